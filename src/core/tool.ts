@@ -1,0 +1,31 @@
+import type { JsonObject } from "./json.js";
+
+export const EFFECTS = ["read", "idempotent", "reversible", "irreversible"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** Lowest first. */
+export const RISKS = ["low", "medium", "high", "critical"] as const;
+export type Risk = (typeof RISKS)[number];
+
+/** All that the ledger knows of a tool: plain data, stored with each of its calls. */
+export interface ToolDefinition {
+  name: string;
+  description?: string;
+  version?: string;
+  effect: Effect;
+  risk: Risk;
+  /** JSON Schema of the parsed arguments. */
+  schema?: JsonObject;
+  /** The tool checks its arguments with a schema that has no JSON form, so only the gate can check an edit. */
+  opaqueSchema?: boolean;
+  /** Names of secret arguments; `a.b` reaches into an object. */
+  secrets: string[];
+  /** More than one only where repeating the tool is safe. */
+  attempts: number;
+  /** The tool can find out whether an interrupted call took effect. */
+  verifiable: boolean;
+}
+
+export function isSafeToRepeat(effect: Effect): boolean {
+  return effect === "read" || effect === "idempotent";
+}
