@@ -11,8 +11,10 @@ export type Level = (typeof LEVELS)[number];
 export interface PolicySource {
   /** YAML or JSON. */
   text: string;
-  /** Absolute and real. Its folder is the workspace. Absent for a policy given as an object. */
+  /** Absolute. Its folder is real, and is the workspace. Absent for a policy given as an object. */
   file?: string;
+  /** Where `file` leads, if it is a symlink. */
+  target?: string;
 }
 
 /** What a `require` rule demands of the people who approve. */

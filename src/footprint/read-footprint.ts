@@ -6,6 +6,15 @@ import type { Limits } from "../core/limits.js";
 export interface Disk {
   /** The path after symlinks, whether or not its end exists yet. */
   realPath(path: string): string;
+  /** What is there, after symlinks; undefined for nothing. */
+  kindOf(path: string): "file" | "folder" | undefined;
+  /** Empty for what is not a readable folder; undefined when it holds more than `most` entries. */
+  list(folder: string, most: number): DiskEntry[] | undefined;
+}
+
+export interface DiskEntry {
+  name: string;
+  kind: "file" | "folder" | "link";
 }
 
 export interface FootprintQuery {

@@ -1,0 +1,68 @@
+import { type Dir, lstatSync, opendirSync, readlinkSync, statSync } from "node:fs";
+import { posix } from "node:path";
+import type { Disk, DiskEntry } from "../footprint/read-footprint.js";
+
+/** Linux gives up on a path after this many links. */
+const MOST_LINKS = 40;
+/** No system call takes a longer path, so a longer one leads nowhere. */
+const LONGEST_PATH = 4096;
+/** These lead somewhere else in each process, so ours says nothing of the tool's. */
+const PER_PROCESS = /^\/(proc\/(self|thread-self)|dev\/(fd|stdin|stdout|stderr))$/;
+
+export const localDisk: Disk = { realPath, kindOf, list };
+
+/** Step by step, as the kernel does: `link/..` is the parent of the link's target, and a dangling link still leads on. */
+function realPath(path: string): string {
+  if (path.length > LONGEST_PATH) return posix.normalize(path);
+  const ahead = path.split("/").reverse();
+  let reached = "/";
+  let links = 0;
+  for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+    const next = posix.join(reached, name);
+    if (PER_PROCESS.test(next)) return [next, ...ahead.reverse()].join("/");
+    const target = name === "" || links >= MOST_LINKS ? undefined : attempt(() => linkTarget(next));
+    if (target === undefined) reached = next;
+    else {
+      links++;
+      if (target.startsWith("/")) reached = "/";
+      ahead.push(...target.split("/").reverse());
+    }
+  }
+  return reached;
+}
+
+function linkTarget(path: string): string | undefined {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+}
+
+function kindOf(path: string): "file" | "folder" | undefined {
+  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  return stats && (stats.isDirectory() ? "folder" : "file");
+}
+
+function list(folder: string, most: number): DiskEntry[] | undefined {
+  const open = kindOf(folder) === "folder" ? attempt(() => opendirSync(folder)) : undefined;
+  if (!open) return [];
+  try {
+    return attempt(() => readEntries(open, most));
+  } finally {
+    open.closeSync();
+  }
+}
+
+function readEntries(folder: Dir, most: number): DiskEntry[] | undefined {
+  const entries: DiskEntry[] = [];
+  for (let entry = folder.readSync(); entry; entry = folder.readSync()) {
+    if (entries.length >= most) return undefined;
+    entries.push({ name: entry.name, kind: entry.isSymbolicLink() ? "link" : entry.isDirectory() ? "folder" : "file" });
+  }
+  return entries;
+}
+
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

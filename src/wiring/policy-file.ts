@@ -1,0 +1,118 @@
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { describeError, HoldpointError, hasCode } from "../core/errors.js";
+import type { PolicySource } from "../core/policy.js";
+import { BUILT_IN_POLICY, parsePolicy } from "../policy/parse-policy.js";
+import { POLICY_FILE_NAMES, type Policy, type PolicyDocument } from "../policy/policy.js";
+
+const MOST_BYTES = 4 * 1024 * 1024;
+/** Some file systems keep times this coarsely, so a file this fresh can change again and look the same. */
+const TIMESTAMP_GRAIN_MS = 2000;
+
+/** The nearest policy file, in `from` or a folder above it. */
+export function findPolicyFile(from: string): string | undefined {
+  for (let folder = resolve(from); ; folder = dirname(folder)) {
+    const [first, second] = POLICY_FILE_NAMES.map((name) => join(folder, name)).filter(isPresent);
+    if (second)
+      throw new HoldpointError("invalid_policy", `${first}: ${basename(second)} is beside it. Keep only one of them.`);
+    if (first || folder === dirname(folder)) return first;
+  }
+}
+
+/** A dangling link counts: passing over it would put a looser policy in its place. */
+function isPresent(file: string): boolean {
+  return existsSync(dirname(file)) && lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+}
+
+/**
+ * Loads a policy, and returns a function that gives the current one. That function never throws: when the
+ * file has turned bad it keeps the last good policy, and tells `onReloadError` once for each fault.
+ */
+export async function openPolicy(
+  option: string | PolicyDocument | undefined,
+  cwd: string,
+  onReloadError: (error: HoldpointError) => void,
+): Promise<() => Promise<Policy>> {
+  const chosen = option ?? findPolicyFile(cwd);
+  if (typeof chosen === "string") return followFile(resolve(cwd, chosen), onReloadError);
+  const policy = await parsePolicy(chosen === undefined ? BUILT_IN_POLICY : { text: JSON.stringify(chosen) });
+  return async () => policy;
+}
+
+async function followFile(file: string, onError: (error: HoldpointError) => void): Promise<() => Promise<Policy>> {
+  let stamp = stampOf(file);
+  let current = Promise.resolve(await parsePolicy(readPolicyFile(file)));
+  let reported: string | undefined;
+
+  async function reload(last: Policy): Promise<Policy> {
+    try {
+      const source = readPolicyFile(file);
+      const same = source.text === last.source.text && source.target === last.source.target;
+      // An editor empties a file before it writes it, and an empty policy has lost every deny rule.
+      if (!same && source.text.trim() === "")
+        throw new HoldpointError("invalid_policy", `${file}: it is now empty. For no rules, write "mode: standard".`);
+      const policy = same ? last : await parsePolicy(source);
+      reported = undefined;
+      return policy;
+    } catch (error) {
+      const fault = hasCode(error, "invalid_policy") ? error : unreadable(file, describeError(error));
+      if (fault.message !== reported) queueMicrotask(() => onError(fault));
+      reported = fault.message;
+      return last;
+    }
+  }
+
+  return () => {
+    const now = stampOf(file);
+    if (now === undefined || now !== stamp) current = current.then(reload);
+    stamp = now;
+    return current;
+  };
+}
+
+/** Equal while the file is unchanged; undefined when only its content can tell. */
+function stampOf(file: string): string | undefined {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(file);
+    return Date.now() - ctimeMs < TIMESTAMP_GRAIN_MS ? undefined : `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+  } catch {
+    return undefined;
+  }
+}
+
+export function readPolicyFile(path: string): PolicySource {
+  const text = readSettingsText(path);
+  const file = join(realpathSync(dirname(path)), basename(path));
+  const target = realpathSync(path);
+  return { text, file, ...(target === file ? {} : { target }) };
+}
+
+/** A small text file as an editor saved it: UTF-8 or UTF-16, with or without a byte order mark. */
+export function readSettingsText(file: string): string {
+  let bytes: Buffer;
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) throw new Error("it is not a file");
+    if (stats.size > MOST_BYTES) throw new Error("it is over the limit of 4 MiB");
+    bytes = readFileSync(file);
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
+    throw unreadable(file, missing ? "there is no such file" : describeError(error));
+  }
+  try {
+    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    if (!text.includes("\0")) return text;
+  } catch {
+    // Refused below: a guessed code page could turn a deny rule's path into one that matches nothing.
+  }
+  throw unreadable(file, "it is not UTF-8 or UTF-16 text. Save it as UTF-8");
+}
+
+function encodingOf([first, second]: Buffer): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
+  return (first === 0xfe && second === 0xff) || first === 0 ? "utf-16be" : "utf-8";
+}
+
+function unreadable(file: string, cause: string): HoldpointError {
+  return new HoldpointError("invalid_policy", `${file}: cannot be read: ${cause}.`, { details: { file } });
+}
