@@ -1,6 +1,10 @@
 /** What a call would do, as far as its arguments tell. A tool with no binding has none. */
 export interface Footprint {
   parts: Part[];
+  /** The keys of the path patterns that its folders were searched for. */
+  searchedFor?: string[];
+  /** Read without the agent's disk: no link was followed, no glob expanded and no folder searched. */
+  withoutDisk?: boolean;
 }
 
 export type Part = CommandPart | PathPart | FetchPart | UnreadablePart;
@@ -8,11 +12,44 @@ export type Part = CommandPart | PathPart | FetchPart | UnreadablePart;
 interface PartOrigin {
   /** The top-level argument that the part was read from. A part from a secret argument is masked. */
   argument: string;
+  /** Index of the command that has this part as an operand, or runs it. A redirect has none. */
+  parent?: number;
+  /** Only suspected, like the operand of an unknown program. It can meet a stricter rule, and needs no allowance. */
+  guessed?: boolean;
+}
+
+/** A word of a command, after expansion. */
+export type Word = string | UnknownWord;
+
+export interface UnknownWord {
+  /** As written. */
+  text: string;
+  /** What it is sure to start with. */
+  prefix: string;
+  /** It may become any number of words. */
+  several?: boolean;
 }
 
 export interface CommandPart extends PartOrigin {
   kind: "command";
   text: string;
+  /** The program and its arguments. */
+  words: Word[];
+  /**
+   * `passive`: it only arranges other commands, as `cd` and `timeout` do, and needs no rule.
+   * `known`: the other parts say all that it does. `unknown`: it may do anything.
+   */
+  standing: "passive" | "known" | "unknown";
+  /** Why a program that is usually known is not, this time. Never quotes the call. */
+  caution?: string;
+  /** The `NAME=value` words that it runs under. */
+  variables?: Word[];
+  /** The words as written, where an expansion changed them. */
+  spelt?: string[];
+  /** The words without harmless global options, and the real folders that those options move to. */
+  plain?: { words: Word[]; folders: string[] };
+  /** A shell function that starts copies of itself. */
+  multiplies?: boolean;
 }
 
 export interface PathPart extends PartOrigin {
@@ -21,24 +58,60 @@ export interface PathPart extends PartOrigin {
   path: string;
   /** Absolute, after symlinks. */
   real: string;
+  /** The folder only becomes the working one. */
+  entered?: boolean;
+  /** All beneath it is meant too. Once `searched`, what is sensitive or watched there has a part of its own. */
+  tree?: "searched" | "unsearched";
+  /** It came from a `*` that takes the whole of its folder. */
+  sweeping?: boolean;
 }
 
 export interface FetchPart extends PartOrigin {
   kind: "fetch";
   host: string;
+  /** Without the colon. */
+  scheme: string;
+  port?: number;
 }
 
 export interface UnreadablePart extends PartOrigin {
   kind: "unreadable";
   text: string;
+  /** Never quotes the call. */
+  cause: string;
+  /** Set when only a path or a host is unknown, and not what is done with it. */
+  access?: "read" | "write" | "fetch";
 }
 
 /** Which of a tool's arguments hold a command, a path or a URL. */
 export interface Binding {
+  /** A line of bash, or a program and its arguments as a list. */
   shell?: string;
   read?: string[];
   write?: string[];
   fetch?: string[];
+  /** The folder that the command runs in, and that relative paths start from. */
+  cwd?: string[];
+  /** A folder whose files are read, except those that git ignores. The working folder when absent. */
+  search?: string[];
+  /** A glob that chooses the files of a search, ignored ones included. */
+  filter?: string[];
+  /** A glob of names to list, from the working folder. */
+  glob?: string[];
+  /** Globs of files to read. */
+  readGlob?: string[];
+  /** A source and its new name. */
+  move?: [string, string];
+  /** A patch in the format of Codex's `apply_patch`. */
+  patch?: string[];
+  /** Text whose URLs are all fetched. */
+  links?: string[];
+  /** Input for a shell that cannot be parsed. */
+  foreignShell?: string[];
+  /** Names the shell that runs the command. */
+  shellProgram?: string;
+  /** The tool only shares a name with one that we know, so all its parts are guesses. */
+  guessed?: boolean;
 }
 
 /** By tool name. These add to the built-in ones. */
@@ -67,13 +140,17 @@ export function isRedirected(part: Part): boolean {
 export function describePart(part: Part): string {
   switch (part.kind) {
     case "command":
-      return `runs ${part.text}`;
+      return `${part.guessed ? "may run" : "runs"} ${part.text}`;
     case "read":
-    case "write":
-      return `${part.kind}s ${part.real}${isRedirected(part) ? ` (through ${part.path})` : ""}`;
+    case "write": {
+      const verb = part.guessed ? "may use" : part.entered ? "works in" : `${part.kind}s`;
+      const beneath = part.tree ? " and what is in it" : "";
+      return `${verb} ${part.real}${beneath}${isRedirected(part) ? ` (through ${part.path})` : ""}`;
+    }
     case "fetch":
-      return `reaches ${part.host}`;
+      return `${part.guessed ? "may reach" : "reaches"} ${part.host}`;
     case "unreadable":
-      return `cannot be read: ${part.text}`;
+      if (part.access === "fetch") return `reaches an unknown host: ${part.text}`;
+      return part.access ? `${part.access}s an unknown path: ${part.text}` : `cannot be read: ${part.text}`;
   }
 }

@@ -7,6 +7,8 @@ export type Mode = (typeof MODES)[number];
 export const LEVELS = ["allow", "ask", "require", "deny"] as const;
 export type Level = (typeof LEVELS)[number];
 
+export const POLICY_FILE_NAMES = ["holdpoint.yaml", "holdpoint.yml", "holdpoint.json"];
+
 /** A policy as it is stored with a round and sent to a server. */
 export interface PolicySource {
   /** YAML or JSON. */

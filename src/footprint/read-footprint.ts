@@ -1,48 +1,50 @@
-import type { Binding, Bindings, Footprint } from "../core/footprint.js";
-import type { JsonObject } from "../core/json.js";
-import type { Limits } from "../core/limits.js";
+import type { Binding, Footprint } from "../core/footprint.js";
+import { ownValue } from "../core/json.js";
+import { clip } from "../core/visible.js";
+import { bindingFor, boundArguments } from "./bindings.js";
+import { recordInterference } from "./interference.js";
+import { watchKey } from "./path-pattern.js";
+import type { FootprintQuery } from "./query.js";
+import { OverLimit, type Recording, recordUnreadable, startRecording } from "./recording.js";
+import { enterFolder, recordArguments } from "./tool-arguments.js";
 
-/** The agent's disk. Paths are absolute. Never throws. */
-export interface Disk {
-  /** The path after symlinks, whether or not its end exists yet. */
-  realPath(path: string): string;
-  /** What is there, after symlinks; undefined for nothing. */
-  kindOf(path: string): "file" | "folder" | undefined;
-  /** Empty for what is not a readable folder; undefined when it holds more than `most` entries. */
-  list(folder: string, most: number): DiskEntry[] | undefined;
-}
-
-export interface DiskEntry {
-  name: string;
-  kind: "file" | "folder" | "link";
-}
-
-export interface FootprintQuery {
-  tool: string;
-  args: JsonObject;
-  /** Absolute and real, as is `home`. */
-  cwd: string;
-  home: string;
-  bindings: Bindings;
-  limits: Limits;
-  /** Absent in the ledger, which never looks at the agent's disk. */
-  disk?: Disk;
-}
-
-const BUILT_IN: Bindings = { exec: { shell: "command" } };
-
-export function bindingFor(tool: string, bindings: Bindings): Binding | undefined {
-  return [bindings, BUILT_IN].find((table) => Object.hasOwn(table, tool))?.[tool];
-}
-
-/** The top-level arguments that hold the tool's command, paths or URLs. */
-export function boundArguments(binding: Binding): string[] {
-  const { shell, read = [], write = [], fetch = [] } = binding;
-  return [...(shell ? [shell] : []), ...read, ...write, ...fetch];
-}
+export { bindingFor, boundArguments } from "./bindings.js";
+export type { Disk, DiskEntry, FootprintQuery } from "./query.js";
 
 /** What a call would do; undefined for a tool with no binding. Never throws on a call's content. */
 export async function readFootprint(query: FootprintQuery): Promise<Footprint | undefined> {
-  const argument = bindingFor(query.tool, query.bindings)?.shell;
-  return argument ? { parts: [{ kind: "command", argument, text: String(query.args[argument]) }] } : undefined;
+  const binding = bindingFor(query.tool, query.bindings);
+  if (!binding) return undefined;
+  const recording = startRecording(query);
+  const recordShell = binding.shell ? (await import("./shell/read-line.js")).recordShell : undefined;
+  try {
+    const place = enterFolder(recording, binding);
+    const present = recordArguments(recording, place, binding) || hasCommand(query, binding);
+    if (hasCommand(query, binding)) recordShell?.(recording, place, binding);
+    if (!present) {
+      recording.argument = binding.shell ?? boundArguments(binding)[0] ?? "";
+      recordUnreadable(recording, place, recording.argument, "the argument that says what it does is missing");
+    }
+    recordInterference(recording);
+  } catch (error) {
+    // A parser that overflows its stack, or fails in any other way, has not read the call.
+    const cause = error instanceof OverLimit ? error.message : "it could not be parsed";
+    const value = ownValue(query.args, recording.argument);
+    const text = clip(typeof value === "string" ? value : recording.argument, 200);
+    recording.parts.push({ kind: "unreadable", argument: recording.argument, text, cause });
+  }
+  return finish(recording);
+}
+
+function hasCommand({ args }: FootprintQuery, { shell }: Binding): boolean {
+  return shell !== undefined && ownValue(args, shell) != null;
+}
+
+function finish({ query, parts, doubt }: Recording): Footprint {
+  for (const part of parts)
+    if (doubt && part.kind === "command" && part.standing === "known")
+      Object.assign(part, { standing: "unknown", caution: doubt });
+  if (!query.disk) return { parts, withoutDisk: true };
+  const searched = query.watched?.length && parts.some((part) => "tree" in part);
+  return searched ? { parts, searchedFor: (query.watched ?? []).map(watchKey) } : { parts };
 }

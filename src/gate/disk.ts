@@ -1,4 +1,4 @@
-import { type Dir, lstatSync, opendirSync, readlinkSync, statSync } from "node:fs";
+import { type Dir, lstatSync, opendirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { posix } from "node:path";
 import type { Disk, DiskEntry } from "../footprint/read-footprint.js";
 
@@ -6,10 +6,11 @@ import type { Disk, DiskEntry } from "../footprint/read-footprint.js";
 const MOST_LINKS = 40;
 /** No system call takes a longer path, so a longer one leads nowhere. */
 const LONGEST_PATH = 4096;
+const LARGEST_TEXT = 64 * 1024;
 /** These lead somewhere else in each process, so ours says nothing of the tool's. */
 const PER_PROCESS = /^\/(proc\/(self|thread-self)|dev\/(fd|stdin|stdout|stderr))$/;
 
-export const localDisk: Disk = { realPath, kindOf, list };
+export const localDisk: Disk = { realPath, kindOf, list, readText };
 
 /** Step by step, as the kernel does: `link/..` is the parent of the link's target, and a dangling link still leads on. */
 function realPath(path: string): string {
@@ -57,6 +58,13 @@ function readEntries(folder: Dir, most: number): DiskEntry[] | undefined {
     entries.push({ name: entry.name, kind: entry.isSymbolicLink() ? "link" : entry.isDirectory() ? "folder" : "file" });
   }
   return entries;
+}
+
+function readText(path: string): string | undefined {
+  return attempt(() => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= LARGEST_TEXT ? readFileSync(path, "utf8") : undefined;
+  });
 }
 
 function attempt<T>(look: () => T): T | undefined {

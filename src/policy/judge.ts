@@ -1,72 +1,97 @@
 import { posix } from "node:path";
-import { parseDuration } from "../core/duration.js";
-import type { Footprint } from "../core/footprint.js";
-import type { JsonObject } from "../core/json.js";
-import { type Finding, LEVELS, type Level, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
-import { RISKS, type ToolDefinition } from "../core/tool.js";
+import type { Bindings } from "../core/footprint.js";
+import { LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
+import { bindingFor } from "../footprint/bindings.js";
+import type { WatchedPath } from "../footprint/path-pattern.js";
+import { floorRulings } from "./floor.js";
+import { judgeLayer } from "./judge-layer.js";
+import type { JudgedCall, Ruling } from "./judged-call.js";
 import type { Policy } from "./policy.js";
 
-export interface Layer {
-  policy?: Policy;
-  mode?: Mode;
-  onAsk?: OnAsk;
-}
+export type { JudgedCall } from "./judged-call.js";
 
-export interface JudgedCall {
-  tool: ToolDefinition;
-  args: JsonObject;
-  footprint?: Footprint;
-  run: { owner: string; thread: string; agent?: string; cwd: string; home: string; permissions: JsonObject };
-  storePaths: string[];
+/** The first has the ledger's policy. Each later one is a child run's, or a local policy, and can only tighten. */
+export interface Layer {
+  policy?: Policy | undefined;
+  mode?: Mode | undefined;
+  /** Settles this layer's own asks. */
+  onAsk?: OnAsk | undefined;
 }
 
 export function workspaceOf(policy: Policy, cwd: string): string {
   return policy.source.file ? posix.dirname(policy.source.file) : cwd;
 }
 
-export function judge(layers: Layer[], call: JudgedCall): Verdict {
-  const { tool } = call;
-  const verdict: Verdict = { level: "allow", findings: [], requirements: [] };
-  for (const [depth, { policy, mode, onAsk }] of layers.entries()) {
-    const rules = (policy?.rules ?? []).filter(
-      ({ tool: name, effect, risk }) =>
-        (!name || (name.endsWith("*") ? tool.name.startsWith(name.slice(0, -1)) : name === tool.name)) &&
-        (!effect || effect === tool.effect) &&
-        (!risk || RISKS.indexOf(tool.risk) >= RISKS.indexOf(risk)),
-    );
-    const findings: Finding[] = [];
-    for (const {
-      level,
-      tool: name,
-      effect,
-      risk,
-      reason,
-      expiresIn,
-      approvers,
-      quorum = 1,
-      notOwner = false,
-    } of rules) {
-      const rule = `${level}: ${name ?? effect ?? risk}`;
-      findings.push({ level, rule, ...(reason ? { reason } : {}) });
-      if (level === "require")
-        verdict.requirements.push({ rule, quorum, notOwner, ...(approvers ? { approvers: [approvers].flat() } : {}) });
-      if (expiresIn) verdict.expiresInMs = Math.min(verdict.expiresInMs ?? Infinity, parseDuration(expiresIn) ?? 0);
-    }
-    const alone = depth === 0 && mode && policy?.modes.includes(mode);
-    for (const each of [alone ? undefined : policy?.mode, mode]) {
-      const level = each && modeLevel(each, !call.footprint && tool.effect === "read");
-      if (level && (rules.length === 0 || level === "deny")) findings.push({ level, rule: `mode: ${each}` });
-    }
-    for (const finding of findings)
-      verdict.findings.push(
-        finding.level === "ask" && onAsk && onAsk !== "parent" ? { ...finding, level: onAsk } : finding,
-      );
+/** What `readFootprint` needs to know of the layers. A later one may bind only a tool that is not yet bound. */
+export function footprintTerms(layers: Layer[]): { bindings: Bindings; watched: WatchedPath[] } {
+  const [first, ...later] = layers.flatMap(({ policy }) => policy ?? []);
+  let { bindings = {}, watched = [] } = first ?? {};
+  for (const policy of later) {
+    const added = Object.entries(policy.bindings).filter(([tool]) => !bindingFor(tool, bindings));
+    bindings = { ...bindings, ...Object.fromEntries(added) };
+    watched = [...watched, ...policy.watched];
   }
-  verdict.findings.sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
-  return { ...verdict, level: verdict.findings[0]?.level ?? "ask" };
+  return { bindings, watched };
 }
 
-function modeLevel(mode: Mode, reads: boolean): Level {
-  if (mode === "open" || (reads && mode !== "manual")) return "allow";
-  return mode === "plan" ? "deny" : "ask";
+export function judge(layers: Layer[], call: JudgedCall): Verdict {
+  let rulings = call.footprint ? [...floorRulings(call, policyFiles(layers)), ...unreadableRulings(call)] : [];
+  let workspace = call.run.cwd;
+  let hasFootprint = false;
+  for (const [depth, { policy, mode, onAsk }] of layers.entries()) {
+    if (policy) workspace = workspaceOf(policy, call.run.cwd);
+    // A binding that only a child gives must not turn its parent's `refund` into a harmless read.
+    const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
+    hasFootprint ||= binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed;
+    const replaced = mode !== undefined && (mode === policy?.mode || (depth === 0 && policy?.modes.includes(mode)));
+    const modes = [replaced ? undefined : policy?.mode, mode].filter((each) => each !== undefined);
+    const own = judgeLayer({ policy, modes, workspace, hasFootprint }, call);
+    rulings = rulings.concat(depth > 0 ? own.map((ruling) => applyOnAsk(ruling, onAsk)) : own);
+  }
+  return verdictOf(rulings);
+}
+
+function policyFiles(layers: Layer[]): string[] {
+  return layers.flatMap(({ policy }) => [policy?.source.file ?? [], policy?.source.target ?? []].flat());
+}
+
+function unreadableRulings({ footprint }: JudgedCall): Ruling[] {
+  return (footprint?.parts ?? []).flatMap((part, index): Ruling[] =>
+    part.kind === "unreadable" && !part.access && !part.guessed
+      ? [
+          {
+            finding: { level: "ask", rule: "built-in: what cannot be read", reason: part.cause, part: index },
+            uncertain: true,
+          },
+        ]
+      : [],
+  );
+}
+
+function applyOnAsk(ruling: Ruling, onAsk: OnAsk = "parent"): Ruling {
+  const { finding, uncertain } = ruling;
+  if (finding.level !== "ask" || onAsk === "parent" || (onAsk === "allow" && uncertain)) return ruling;
+  return { finding: { ...finding, level: onAsk, rule: `${finding.rule} (onAsk: ${onAsk})` } };
+}
+
+function verdictOf(rulings: Ruling[]): Verdict {
+  const findings = rulings
+    .map(({ finding }) => finding)
+    .sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
+  if (findings.length === 0) findings.push({ level: "ask", rule: "built-in: no policy" });
+  const verdict: Verdict = { level: findings[0]?.level ?? "ask", findings, requirements: [] };
+  for (const { finding, terms, uncertain } of rulings) {
+    const { requirement, expiresInMs } = terms ?? {};
+    if (requirement && !verdict.requirements.some((each) => isSameRequirement(each, requirement)))
+      verdict.requirements.push(requirement);
+    if (expiresInMs !== undefined) verdict.expiresInMs = Math.min(expiresInMs, verdict.expiresInMs ?? expiresInMs);
+    if (uncertain && finding.level !== "allow") verdict.ungrantable = UNGRANTABLE;
+  }
+  return verdict;
+}
+
+const UNGRANTABLE = "Part of this call is only known when it runs, so it cannot be allowed for next time.";
+
+function isSameRequirement(a: Verdict["requirements"][number], b: Verdict["requirements"][number]): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
 }

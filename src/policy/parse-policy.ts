@@ -1,22 +1,86 @@
-import { describeError, HoldpointError } from "../core/errors.js";
+import { posix } from "node:path";
+import type { Binding } from "../core/footprint.js";
+import { isJsonObject } from "../core/json.js";
 import { LEVELS, MODES, type PolicySource } from "../core/policy.js";
-import type { Policy, PolicyDocument } from "./policy.js";
+import { EFFECTS, RISKS } from "../core/tool.js";
+import type { WatchedPath } from "../footprint/path-pattern.js";
+import { escapeGlob } from "../footprint/wildcard.js";
+import { conditionCompiler } from "./condition.js";
+import { readDocument } from "./document.js";
+import { choiceOf, entriesOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf } from "./field.js";
+import { parseRule } from "./parse-rule.js";
+import type { Policy, PolicyTest } from "./policy.js";
+import type { Rule } from "./rule.js";
+import { indexRules } from "./rule-index.js";
+import { requirePassingTests } from "./run-tests.js";
 
 export const BUILT_IN_POLICY: PolicySource = { text: '{"mode":"standard"}' };
 
+export const POLICY_KEYS = ["mode", "modes", ...LEVELS, "tools", "tests", "$schema"] as const;
+export const BINDING_KEYS = ["shell", "cwd", "read", "write", "fetch"] as const;
+export const TEST_KEYS = ["tool", "args", "expect", "mode", "effect", "risk"] as const;
+
+/** Refuses a policy whole, at its first fault. It also runs those of its tests that do not turn on the disk. */
 export async function parsePolicy(source: PolicySource): Promise<Policy> {
-  try {
-    const document: PolicyDocument = (await import("yaml")).parse(source.text) ?? {};
-    const { mode = "standard", modes, allow, ask, require, deny, ...rest } = document;
-    if (!MODES.includes(mode)) throw new Error(`"${mode}" is not a mode`);
-    if (Object.keys(rest).length > 0) throw new Error(`"${Object.keys(rest)[0]}" is not supported`);
-    const rules = LEVELS.flatMap((level) =>
-      [document[level] ?? []].flat().map((rule) => ({ ...(typeof rule === "string" ? { tool: rule } : rule), level })),
-    );
-    if (rules.some((rule) => rule.when || rule.rule || !/^[\w-]*\*?$/.test(rule.tool ?? "")))
-      throw new Error("only rules by tool name, effect and risk are supported");
-    return { source, bindings: {}, mode, modes: [modes ?? []].flat(), rules };
-  } catch (error) {
-    throw new HoldpointError("invalid_policy", `${source.file ?? "policy"}: ${describeError(error)}`);
-  }
+  const policy = await compilePolicy(source);
+  await requirePassingTests(policy);
+  return policy;
+}
+
+/** The same, without running the tests. */
+export async function compilePolicy(source: PolicySource): Promise<Policy> {
+  const document = await readDocument(source);
+  const fields = fieldsOf({ source, document, path: [], value: document.value }, POLICY_KEYS);
+  const items = LEVELS.flatMap((level) => itemsOf(fields[level]).map((field) => ({ level, field })));
+  const conditional = items.some(({ field: { value } }) => isJsonObject(value) && "when" in value);
+  const compile = conditional ? await conditionCompiler() : undefined;
+  const rules = items.map(({ field, level }) => parseRule(field, level, compile));
+  return {
+    source,
+    mode: fields.mode ? choiceOf(fields.mode, MODES) : "standard",
+    modeLine: fields.mode && lineOf(fields.mode),
+    modes: itemsOf(fields.modes).map((field) => choiceOf(field, MODES)),
+    rules: indexRules(rules),
+    bindings: Object.fromEntries(
+      (fields.tools ? entriesOf(fields.tools) : []).map(([tool, field]) => [tool, parseBinding(tool, field)]),
+    ),
+    watched: watchedBy(rules, source),
+    tests: itemsOf(fields.tests).map(parseTest),
+  };
+}
+
+function parseBinding(tool: string, field: Field): Binding {
+  if (tool.includes("*")) refuse(field, `"${tool}" is a glob, and tools takes exact names. List each tool`);
+  const { shell, ...lists } = fieldsOf(field, BINDING_KEYS);
+  const named = Object.entries(lists).map(([key, list]) => [key, itemsOf(list).map(textOf)] as const);
+  if (!shell && !named.some(([key, names]) => key !== "cwd" && names.length > 0))
+    refuse(field, `"${tool}" binds no argument. Say which is its shell, read, write or fetch`);
+  return { ...(shell && { shell: textOf(shell) }), ...Object.fromEntries(named) };
+}
+
+function parseTest(field: Field): PolicyTest {
+  const { tool, args, expect, mode, effect, risk } = fieldsOf(field, TEST_KEYS);
+  if (!tool || !expect)
+    return refuse(field, "a test needs tool and expect, as in { tool: Bash, args: { command: ls }, expect: allow }");
+  const given = args?.value ?? {};
+  return {
+    tool: textOf(tool),
+    args: isJsonObject(given) ? given : refuse(args ?? field, "args must be a map, as in { command: ls }"),
+    expect: choiceOf(expect, LEVELS),
+    mode: mode && choiceOf(mode, MODES),
+    effect: effect ? choiceOf(effect, EFFECTS) : "irreversible",
+    risk: risk ? choiceOf(risk, RISKS) : "medium",
+    line: lineOf(field),
+  };
+}
+
+function watchedBy(rules: Rule[], { file, target: linked }: PolicySource): WatchedPath[] {
+  const named = rules.flatMap(({ level, target }) =>
+    level !== "allow" && target && "paths" in target ? target.paths : [],
+  );
+  const own = [file ?? [], linked ?? []].flat();
+  return [
+    ...named.map(({ root, glob, writeOnly }) => ({ root, glob, writeOnly })),
+    ...own.map((path) => ({ root: posix.dirname(path), glob: escapeGlob(posix.basename(path)), writeOnly: true })),
+  ];
 }

@@ -2,19 +2,27 @@ import type { Bindings } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import type { Level, Mode, PolicySource } from "../core/policy.js";
 import type { Effect, Risk } from "../core/tool.js";
+import type { WatchedPath } from "../footprint/path-pattern.js";
+import type { RuleIndex } from "./rule-index.js";
 
-export const POLICY_FILE_NAMES = ["holdpoint.yaml", "holdpoint.yml", "holdpoint.json"];
-
+/** A list may be empty, or be written as its one item. */
 type OneOrMany<T> = T | readonly T[] | null;
 
+/** A rule with conditions or terms. It applies when all of `rule`, `tool`, `effect`, `risk` and `when` do. */
 export interface RuleDocument {
+  /** `Shell(…)`, `Read(…)`, `Write(…)`, `Fetch(…)`, or a tool's name. */
   rule?: string;
+  /** A tool's name, or a glob of names. */
   tool?: string;
   effect?: Effect;
+  /** This risk or higher. In `allow`, this risk or lower. */
   risk?: Risk;
+  /** CEL, over `args`, `tool` and `run`. */
   when?: string;
   reason?: string;
+  /** For `ask` and `require`, such as `4h`. */
   expiresIn?: string;
+  /** The rest are for `require`. */
   approvers?: OneOrMany<string>;
   quorum?: number;
   notOwner?: boolean;
@@ -23,18 +31,36 @@ export interface RuleDocument {
 /** A policy file's content, as an object. */
 export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string | RuleDocument>>> {
   mode?: Mode;
+  /** The modes that a run may choose in place of `mode`. */
   modes?: OneOrMany<Mode>;
+  /** Which of a tool's arguments hold a command, paths or URLs. */
   tools?: Record<
     string,
-    { shell?: string; read?: OneOrMany<string>; write?: OneOrMany<string>; fetch?: OneOrMany<string> }
+    { shell?: string; cwd?: string } & Partial<Record<"read" | "write" | "fetch", OneOrMany<string>>>
   >;
-  tests?: OneOrMany<{ tool: string; args?: JsonObject; expect: Level }>;
+  /** Checked when the policy is loaded. */
+  tests?: OneOrMany<{ tool: string; args?: JsonObject; expect: Level; mode?: Mode; effect?: Effect; risk?: Risk }>;
+}
+
+export interface PolicyTest {
+  tool: string;
+  args: JsonObject;
+  expect: Level;
+  mode?: Mode | undefined;
+  effect: Effect;
+  risk: Risk;
+  line?: number | undefined;
 }
 
 export interface Policy {
   source: PolicySource;
-  bindings: Bindings;
   mode: Mode;
+  /** Where `mode` is set, if it is. */
+  modeLine?: number | undefined;
   modes: Mode[];
-  rules: (RuleDocument & { level: Level })[];
+  rules: RuleIndex;
+  bindings: Bindings;
+  /** The paths that its stricter rules name, and its own file. */
+  watched: WatchedPath[];
+  tests: PolicyTest[];
 }

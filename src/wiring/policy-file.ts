@@ -1,9 +1,12 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
-import type { PolicySource } from "../core/policy.js";
+import { POLICY_FILE_NAMES, type PolicySource } from "../core/policy.js";
+import { localDisk } from "../gate/disk.js";
 import { BUILT_IN_POLICY, parsePolicy } from "../policy/parse-policy.js";
-import { POLICY_FILE_NAMES, type Policy, type PolicyDocument } from "../policy/policy.js";
+import type { Policy, PolicyDocument } from "../policy/policy.js";
+import { type Machine, requirePassingTests } from "../policy/run-tests.js";
 
 const MOST_BYTES = 4 * 1024 * 1024;
 /** Some file systems keep times this coarsely, so a file this fresh can change again and look the same. */
@@ -35,13 +38,24 @@ export async function openPolicy(
 ): Promise<() => Promise<Policy>> {
   const chosen = option ?? findPolicyFile(cwd);
   if (typeof chosen === "string") return followFile(resolve(cwd, chosen), onReloadError);
-  const policy = await parsePolicy(chosen === undefined ? BUILT_IN_POLICY : { text: JSON.stringify(chosen) });
+  const policy = await loadPolicy(chosen === undefined ? BUILT_IN_POLICY : { text: JSON.stringify(chosen) }, cwd);
   return async () => policy;
+}
+
+/** Parses a policy and runs all its tests, on this machine's disk. */
+async function loadPolicy(source: PolicySource, cwd: string): Promise<Policy> {
+  const policy = await parsePolicy(source);
+  if (policy.tests.length > 0) await requirePassingTests(policy, localMachine(cwd));
+  return policy;
+}
+
+export function localMachine(cwd: string): Machine {
+  return { disk: localDisk, cwd: localDisk.realPath(resolve(cwd)), home: localDisk.realPath(homedir()) };
 }
 
 async function followFile(file: string, onError: (error: HoldpointError) => void): Promise<() => Promise<Policy>> {
   let stamp = stampOf(file);
-  let current = Promise.resolve(await parsePolicy(readPolicyFile(file)));
+  let current = Promise.resolve(await loadPolicy(readPolicyFile(file), dirname(file)));
   let reported: string | undefined;
 
   async function reload(last: Policy): Promise<Policy> {
@@ -51,7 +65,7 @@ async function followFile(file: string, onError: (error: HoldpointError) => void
       // An editor empties a file before it writes it, and an empty policy has lost every deny rule.
       if (!same && source.text.trim() === "")
         throw new HoldpointError("invalid_policy", `${file}: it is now empty. For no rules, write "mode: standard".`);
-      const policy = same ? last : await parsePolicy(source);
+      const policy = same ? last : await loadPolicy(source, dirname(file));
       reported = undefined;
       return policy;
     } catch (error) {

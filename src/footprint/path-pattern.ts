@@ -1,0 +1,97 @@
+import { posix } from "node:path";
+import { literalOf, matchesWildcard, parseGlob, type Wildcard } from "./wildcard.js";
+
+/** A glob of names beneath a folder. One that starts with `**` is also met outside that folder. */
+export interface WatchedPath {
+  /** Absolute, `~`, or relative to the run's folder. */
+  root: string;
+  glob: string;
+  /** Reading it is of no concern. */
+  writeOnly: boolean;
+}
+
+/** A glob, name by name. */
+export type PathPattern = (Wildcard | "**")[];
+
+export interface Reach {
+  /** It matches the path itself. */
+  exact: boolean;
+  /** It matches a folder that the path is in. */
+  above: boolean;
+  /** It could match something beneath the path. */
+  beneath: boolean;
+}
+
+export function watchKey({ root, glob, writeOnly }: WatchedPath): string {
+  return `${writeOnly ? "write" : "read"}:${root}//${glob}`;
+}
+
+export function resolveRoot(root: string, { cwd, home }: { cwd: string; home: string }): string {
+  if (root === ".") return cwd;
+  return root === "~" ? home : root.startsWith("/") ? root : posix.resolve(cwd, root);
+}
+
+export function parsePathPattern(glob: string): PathPattern {
+  return namesOf(glob).map((name) => (name === "**" ? name : parseGlob(name)));
+}
+
+export function namesOf(path: string): string[] {
+  return path.split("/").filter(Boolean);
+}
+
+/** For comparing as a file system does that ignores letter case and the composition of accents. */
+export function fold(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: the whole of ASCII is meant
+  return /^[\x00-\x7f]*$/.test(text) ? text.toLowerCase() : text.toUpperCase().toLowerCase().normalize("NFC");
+}
+
+/** The path is the folder, or is beneath it. */
+export function isWithin(folder: string, path: string): boolean {
+  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
+}
+
+export function reach(pattern: PathPattern, names: string[]): Reach {
+  let positions = skipStars(pattern, [0]);
+  let above = false;
+  for (const name of names) {
+    above ||= positions.includes(pattern.length);
+    const next: number[] = [];
+    for (const position of positions) {
+      const step = pattern[position];
+      if (step === "**") next.push(position);
+      else if (step && matchesWildcard(step, name)) next.push(position + 1);
+    }
+    positions = skipStars(pattern, next);
+    if (positions.length === 0) break;
+  }
+  const exact = positions.includes(pattern.length);
+  return { exact, above, beneath: positions.length > (exact ? 1 : 0) };
+}
+
+function skipStars(pattern: PathPattern, positions: number[]): number[] {
+  const all: number[] = [];
+  for (const start of positions)
+    for (let at = start; !all.includes(at); at++) {
+      all.push(at);
+      if (pattern[at] !== "**") break;
+    }
+  return all;
+}
+
+/** How a stricter rule meets a path. All three are folded already. */
+export function reachWidely(root: string, pattern: PathPattern, path: string): { hit: boolean; beneath: boolean } {
+  if (!isWithin(root, path) && pattern[0] !== "**") return { hit: false, beneath: isWithin(path, root) };
+  // The folders that a path shares with the root are nobody's choice, so they match no name.
+  const names = isWithin(root, path) ? namesOf(path.slice(root.length)) : namesBeyond(root, path);
+  const { exact, above, beneath } = reach(pattern, names);
+  return { hit: exact || above, beneath };
+}
+
+function namesBeyond(root: string, path: string): string[] {
+  return namesOf(posix.relative(root, path)).filter((name) => name !== "..");
+}
+
+/** The last name in it that has no wildcard. */
+export function lastLiteral(pattern: PathPattern): string | undefined {
+  return pattern.map((step) => (step === "**" ? undefined : literalOf(step))).findLast(Boolean);
+}

@@ -1,0 +1,31 @@
+import { awk } from "./awk.js";
+import { find } from "./find.js";
+import { git } from "./git.js";
+import { SEARCHERS } from "./grep.js";
+import { LAUNCHERS } from "./launchers.js";
+import { NETWORK } from "./network.js";
+import { READERS } from "./readers.js";
+import type { Program } from "./reading.js";
+import { sed } from "./sed.js";
+import { SHELLS } from "./shells.js";
+import { WRAPPERS } from "./wrappers.js";
+import { WRITERS } from "./writers.js";
+
+/** Every program that we know something of, by name. */
+export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
+  Object.entries({
+    ...READERS,
+    ...WRITERS,
+    ...SEARCHERS,
+    ...NETWORK,
+    ...WRAPPERS,
+    ...SHELLS,
+    ...LAUNCHERS,
+    awk,
+    gawk: awk,
+    mawk: awk,
+    find,
+    git,
+    sed,
+  }),
+);

@@ -1,0 +1,81 @@
+import type { Word } from "../../core/footprint.js";
+import { expandBraces } from "../braces.js";
+import type { TreeFilter } from "../tree.js";
+import { afterFirst, filesOf, has, type Options, parseOptions, valuesOf } from "./options.js";
+import { known, type Program, reads } from "./reading.js";
+
+const SHARED = `-A= -B= -C= -e= -m= -f=read --after-context= --before-context= --regexp= --max-count= --file=read --count
+  --fixed-strings --ignore-case --invert-match --word-regexp --line-regexp --files-with-matches --files-without-match
+  --only-matching --quiet --no-messages --byte-offset --line-number --with-filename --no-filename --null --text
+  --line-buffered --help --version`;
+
+const GREP = {
+  permitted: `${SHARED} -abcEFGhHiIlLnoPqrRsTUvVwxyzZ# --extended-regexp --basic-regexp --perl-regexp --silent --null-data
+    --recursive --dereference-recursive --include= --exclude= --exclude-dir= --exclude-from=read --binary-files=
+    --color? --colour? --context= --label= --group-separator= --no-group-separator`,
+  risky: { "-d= --directories=": "it may search folders", "-D= --devices=": "it may read devices" },
+};
+
+const RIPGREP = {
+  permitted: `${SHARED} -.0abcFhHiIlLnNopPqsSuUvVwx -E= -g= -j= -M= -r= -t= -T= -d= --context= --color= --colors= --column
+    --case-sensitive --smart-case --count-matches --files --follow --glob= --iglob= --heading --no-heading --hidden --json
+    --max-columns= --max-columns-preview --max-depth= --max-filesize= --multiline --multiline-dotall --no-config
+    --no-ignore --no-ignore-vcs --no-line-number --passthru --pcre2 --pretty --replace= --sort= --sortr= --stats --trim
+    --threads= --type= --type-not= --type-list --unrestricted --vimgrep --encoding=`,
+  risky: {
+    "--pre=program --hostname-bin=program": "it runs a program",
+    "-z --search-zip": "it runs decompressors",
+    "--type-add= --ignore-file=read": "it changes which files are searched",
+  },
+};
+
+function filesSearched(options: Options): Word[] {
+  return has(options, "-e", "--regexp", "-f", "--file", "--files") ? options.operands : afterFirst(options.operands);
+}
+
+function literals(words: Word[]): string[] | undefined {
+  return words.length > 0 && words.every((word) => typeof word === "string") ? words : undefined;
+}
+
+const grep: Program = (args) => {
+  const options = parseOptions(GREP, args);
+  const files = filesSearched(options);
+  const links = has(options, "-R", "--dereference-recursive");
+  if (!links && !has(options, "-r", "--recursive", "-d", "--directories"))
+    return known([...options.effects, ...filesOf(files).map((file) => reads(file))], options.caution);
+  // With both kinds of filter their order decides, so neither is relied on.
+  const mixed = has(options, "--include") && has(options, "--exclude", "--exclude-from");
+  const tree: TreeFilter = {
+    links,
+    only: mixed ? undefined : literals(valuesOf(options, "--include")),
+    exceptFiles: mixed ? undefined : literals(valuesOf(options, "--exclude")),
+    exceptFolders: literals(valuesOf(options, "--exclude-dir")),
+  };
+  const searched = files.length > 0 ? filesOf(files) : ["."];
+  return known([...options.effects, ...searched.map((file) => reads(file, tree))], options.caution);
+};
+
+const rg: Program = (args) => {
+  const options = parseOptions(RIPGREP, args);
+  const files = filesSearched(options);
+  const links = has(options, "-L", "--follow");
+  const globs = valuesOf(options, "-g", "--glob", "--iglob").filter(
+    (glob) => typeof glob !== "string" || glob[0] !== "!",
+  );
+  // A glob brings back hidden and ignored files, and a type hidden ones.
+  const widened = globs.length > 0 || options.caution !== undefined || has(options, "-u", "--unrestricted");
+  const tree: TreeFilter = {
+    links,
+    only: literals(globs)?.flatMap((glob) => expandBraces(glob.replace(/^\*\*\//, "")) ?? "*"),
+    skipsHidden: !widened && !has(options, "-.", "--hidden", "-t", "--type"),
+    skipsIgnored: !widened && !has(options, "--no-ignore", "--no-ignore-vcs"),
+  };
+  const namesOnly = has(options, "--files") && !links;
+  const searched = files.length > 0 ? filesOf(files) : ["."];
+  return known(
+    [...options.effects, ...searched.map((file) => reads(file, namesOnly ? undefined : tree))],
+    options.caution,
+  );
+};
+
+export const SEARCHERS: Record<string, Program> = { grep, egrep: grep, fgrep: grep, rg };

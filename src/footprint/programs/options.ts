@@ -1,0 +1,145 @@
+import type { Word } from "../../core/footprint.js";
+import { type Effect, isSeveral, mayBeFlag, reads, restOf, SOME_WORDS, startOf, writes } from "./reading.js";
+
+/**
+ * A program's flags, separated by spaces. `-abc` is three flags and `-#` a number. `-n=` takes a value, and
+ * `--color?` may have one attached. `-f=read` says what the value is: `read`, `write`, `fetch`, `enter`,
+ * `program` or `script`.
+ */
+export interface FlagTable {
+  /** These leave the program doing no more than its effects say. Any other flag makes it unknown. */
+  permitted: string;
+  /** Flags that are left out on purpose, with the harm that they can do. */
+  risky?: Record<string, string>;
+  /** The first operand ends the flags, as it does for a wrapper. */
+  inOrder?: boolean;
+}
+
+export interface Options {
+  /** Each with its value, or with "" if it has none. */
+  flags: [name: string, value: Word][];
+  operands: Word[];
+  /** Those of the flags' values. */
+  effects: Effect[];
+  caution: string | undefined;
+  /** How many operands came before `--`, if it is there. */
+  beforeDashes?: number;
+}
+
+interface Flag {
+  name: string;
+  takes: "nothing" | "value" | "attached";
+  role: string;
+  harm: string | undefined;
+}
+
+export const UNLISTED_FLAG = "it has a flag that is not known to be harmless";
+export const UNKNOWN_WORD = "a word that is only known when it runs could be any flag";
+
+const compiled = new WeakMap<FlagTable, Map<string, Flag>>();
+
+function compile(table: FlagTable): Map<string, Flag> {
+  const flags = new Map<string, Flag>();
+  const groups: [string, string?][] = [[table.permitted], ...Object.entries(table.risky ?? {})];
+  for (const [specs, harm] of groups)
+    for (const spec of specs.trim().split(/\s+/)) {
+      const [, names = "", mark, role = ""] = /^([^=?]*)([=?])?(.*)$/.exec(spec) ?? [];
+      const takes = mark === "=" ? "value" : mark ? "attached" : "nothing";
+      for (const name of names.startsWith("--") ? [names] : [...names.slice(1)].map((letter) => `-${letter}`))
+        flags.set(name, { name, takes, role, harm });
+    }
+  compiled.set(table, flags);
+  return flags;
+}
+
+/** Reads arguments as getopt does. */
+export function parseOptions(table: FlagTable, args: Word[]): Options {
+  const flags = compiled.get(table) ?? compile(table);
+  const options: Options = { flags: [], operands: [], effects: [], caution: undefined };
+  let at = 0;
+
+  function take(flag: Flag, attached: Word | undefined): void {
+    const separate = attached === undefined && flag.takes === "value";
+    const value = attached ?? (separate ? (args[++at] ?? "") : "");
+    options.flags.push([flag.name, value]);
+    options.caution = flag.harm ?? options.caution;
+    if (flag.role && value !== "") options.effects.push(...effectsOf(flag.role, value));
+    // A BSD program takes no flags after an operand, so there this value would be a file.
+    else if (separate && options.operands.length > 0 && typeof value === "string")
+      options.effects.push({ kind: "perhaps-read", word: value });
+    if (!isSeveral(value)) return;
+    options.caution ??= UNKNOWN_WORD;
+    options.operands.push(SOME_WORDS);
+  }
+
+  function takeLong(word: Word, text: string): void {
+    const equals = text.indexOf("=");
+    const name = equals < 0 ? text : text.slice(0, equals);
+    if (equals < 0 && typeof word !== "string") options.caution ??= UNKNOWN_WORD;
+    else if (!flags.has(name)) options.caution ??= UNLISTED_FLAG;
+    // An abbreviation is never permitted, but what it most likely stands for still counts.
+    const flag = flags.get(name) ?? [...flags.values()].find((each) => each.name.startsWith(name));
+    if (flag) take(flag, equals < 0 ? undefined : restOf(word, equals + 1));
+  }
+
+  function takeShort(word: Word, text: string): void {
+    for (let index = 1; index < text.length; index++) {
+      const letter = text[index] as string;
+      const flag = flags.get(`-${letter}`) ?? (/\d/.test(letter) ? flags.get("-#") : undefined);
+      if (!flag) options.caution ??= UNLISTED_FLAG;
+      else if (flag.takes === "nothing") take(flag, undefined);
+      else {
+        const last = index === text.length - 1;
+        // If the unknown rest is empty, the next word becomes the value.
+        if (last && typeof word !== "string") options.caution ??= UNKNOWN_WORD;
+        take(flag, last && typeof word === "string" ? undefined : restOf(word, index + 1));
+        return;
+      }
+    }
+    if (typeof word !== "string") options.caution ??= UNKNOWN_WORD;
+  }
+
+  for (; at < args.length; at++) {
+    const word = args[at] as Word;
+    const text = startOf(word);
+    if (word === "--") {
+      options.beforeDashes = options.operands.length;
+      at++;
+      break;
+    }
+    if (text.startsWith("--")) takeLong(word, text);
+    else if (text.startsWith("-") && word !== "-") takeShort(word, text);
+    else {
+      if (mayBeFlag(word)) options.caution ??= UNKNOWN_WORD;
+      if (table.inOrder) break;
+      options.operands.push(word);
+    }
+  }
+  options.operands = options.operands.concat(args.slice(at));
+  return options;
+}
+
+function effectsOf(role: string, word: Word): Effect[] {
+  if (role === "read" || role === "write") return word === "-" ? [] : [role === "read" ? reads(word) : writes(word)];
+  if (role === "enter") return [{ kind: "path", word, access: "enter" }];
+  if (role === "program") return [{ kind: "run", words: [word, SOME_WORDS] }];
+  return [{ kind: role === "fetch" ? "fetch" : "script", word }];
+}
+
+export function has({ flags }: Options, ...names: string[]): boolean {
+  return flags.some(([name]) => names.includes(name));
+}
+
+export function valuesOf({ flags }: Options, ...names: string[]): Word[] {
+  return flags.flatMap(([name, value]) => (names.includes(name) ? [value] : []));
+}
+
+/** Without `-`, which is the standard input. */
+export function filesOf(operands: Word[]): Word[] {
+  return operands.filter((word) => word !== "-");
+}
+
+/** The operands after the first, which is not a file. A word that may be several could be both. */
+export function afterFirst(operands: Word[]): Word[] {
+  return isSeveral(operands[0]) ? operands : operands.slice(1);
+}

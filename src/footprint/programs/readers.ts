@@ -1,0 +1,217 @@
+import type { Word } from "../../core/footprint.js";
+import { afterFirst, type FlagTable, filesOf, has, parseOptions, UNKNOWN_WORD } from "./options.js";
+import { isSeveral, known, mayBeFlag, type Program, reads, unknown, writes } from "./reading.js";
+
+const LISTED_FILES = { "--files0-from=read": "it reads whichever files a list names" };
+
+/** Every operand is a file that it reads. With none it reads `fallback`, or its input. */
+function reader(permitted: string, risky: FlagTable["risky"] = {}, fallback?: string): Program {
+  const table = { permitted: `${permitted} --help --version`, risky };
+  return (args) => {
+    const { operands, effects, caution } = parseOptions(table, args);
+    const files = operands.length === 0 && fallback ? [fallback] : fallback ? operands : filesOf(operands);
+    return known([...effects, ...files.map((file) => reads(file))], caution);
+  };
+}
+
+/** Its operands are only text. */
+function printer(permitted: string, risky: FlagTable["risky"] = {}): Program {
+  const table = { permitted: `${permitted} --help --version`, risky };
+  return (args) => {
+    const { effects, caution } = parseOptions(table, args);
+    return known(effects, caution);
+  };
+}
+
+/** It reads its first operand and writes its second. */
+function converter(permitted: string, risky: FlagTable["risky"] = {}): Program {
+  const table = { permitted, risky, inOrder: false };
+  return (args) => {
+    const { operands, caution } = parseOptions(table, args);
+    const input = filesOf(operands.slice(0, 1)).map((file) => reads(file));
+    return known([...input, ...filesOf(afterFirst(operands)).map((file) => writes(file))], caution);
+  };
+}
+
+/** No argument makes it touch a file or run a program. */
+const inert: Program = () => known([]);
+
+const checksum = reader("-btz --binary --text --tag --zero", { "-c --check": "it reads whichever files a list names" });
+
+const SHASUM = {
+  permitted: "-btU -a= --algorithm= --tag",
+  risky: { "-c --check": "it reads whichever files a list names" },
+};
+
+const DATE = {
+  permitted:
+    "-uR -I? -d= -r=read -f=read --utc --universal --rfc-email --iso-8601? --rfc-3339= --date= --reference=read",
+  risky: { "-s= --set=": "it sets the clock" },
+};
+
+const date: Program = (args) => {
+  const { operands, effects, caution } = parseOptions(DATE, args);
+  const sets = operands.some((word) => typeof word !== "string" || !word.startsWith("+"));
+  return known(effects, caution ?? (sets ? "it sets the clock" : undefined));
+};
+
+const DIFF = {
+  permitted: `-abBcdEiNpqrstTuwyZ# -C= -U= -F= -I= -W= -x= -X=read --brief --context? --unified? --side-by-side --width=
+    --recursive --new-file --exclude= --ignore-case --ignore-all-space --ignore-space-change --ignore-blank-lines --text
+    --strip-trailing-cr --suppress-common-lines --report-identical-files --color? --label= --minimal --no-dereference`,
+  risky: {
+    "-l --paginate": "it runs pr",
+    "--from-file=read --to-file=read": "it compares more files than its operands",
+  },
+};
+
+const diff: Program = (args) => {
+  const options = parseOptions(DIFF, args);
+  // Even without -r it compares the files in two folders.
+  const tree = { links: !has(options, "--no-dereference") };
+  return known([...options.effects, ...filesOf(options.operands).map((file) => reads(file, tree))], options.caution);
+};
+
+const JQ_FLAG =
+  /^(-[acCejMnrRsS]+|--(raw-output|raw-input|compact-output|slurp|sort-keys|null-input|exit-status|tab))$/;
+
+const jq: Program = (args) => {
+  const operands: Word[] = [];
+  let caution = args.some(isSeveral) ? UNKNOWN_WORD : undefined;
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at] as Word;
+    if (word === "--arg" || word === "--argjson") at += 2;
+    else if (word === "--indent") at++;
+    else if (!mayBeFlag(word) || typeof word !== "string") operands.push(word);
+    else if (!JQ_FLAG.test(word)) caution = "it has a flag that is not known to be harmless";
+  }
+  const [filter = "."] = operands;
+  if (typeof filter !== "string" || /(?<![.\w])(env|ENV|import|include|modulemeta)\b|\.\.\s*env/.test(filter))
+    caution ??= "its filter may read the environment or other files";
+  return known(
+    filesOf(afterFirst(operands)).map((file) => reads(file)),
+    caution,
+  );
+};
+
+export const FILE_TEST = /^-[bcdefgGhkLNOprsSuwx]$/;
+export const FILE_COMPARISON = /^-(nt|ot|ef)$/;
+
+const test: Program = (all) => {
+  const args = all.at(-1) === "]" ? all.slice(0, -1) : all;
+  const is = (pattern: RegExp, word: Word | undefined): boolean => typeof word === "string" && pattern.test(word);
+  const files = args.filter(
+    (_, at) => is(FILE_TEST, args[at - 1]) || is(FILE_COMPARISON, args[at - 1]) || is(FILE_COMPARISON, args[at + 1]),
+  );
+  const effects = files.map((file) => reads(file));
+  const subscripted = (word: Word | undefined): boolean => typeof word === "object" || Boolean(word?.includes("["));
+  // `-v 'a[$(…)]'` runs what is in the subscript, and an unknown word could be that `-v`.
+  if (args.some((word, at) => word === "-v" && subscripted(args[at + 1])))
+    return unknown([...effects, { kind: "unreadable", cause: "a variable's subscript can run commands" }]);
+  const risky = args.some((word, at) => isSeveral(word) || (typeof word === "object" && subscripted(args[at + 1])));
+  return known(effects, risky ? UNKNOWN_WORD : undefined);
+};
+
+const pager: Program = (args) =>
+  unknown(args.filter((word) => typeof word !== "string" || !/^[-+]/.test(word)).map((file) => reads(file)));
+
+export const READERS: Record<string, Program> = {
+  cat: reader(
+    "-AbeEnstTuv --number --number-nonblank --show-all --show-ends --show-tabs --show-nonprinting --squeeze-blank",
+  ),
+  head: reader("-qvz# -c= -n= --bytes= --lines= --quiet --silent --verbose --zero-terminated"),
+  tail: reader("-fFqrvz# -c= -n= -s= --bytes= --lines= --follow? --retry --pid= --quiet --silent --verbose"),
+  tac: reader("-br -s= --before --regex --separator="),
+  rev: reader(""),
+  nl: reader("-p -b= -d= -f= -h= -i= -l= -n= -s= -v= -w= --body-numbering= --number-format= --number-width="),
+  wc: reader("-clLmw --bytes --chars --lines --max-line-length --words", LISTED_FILES),
+  cut: reader("-nsz -b= -c= -d= -f= --bytes= --characters= --delimiter= --fields= --complement --output-delimiter="),
+  paste: reader("-sz -d= --serial --delimiters="),
+  comm: reader("-123z --check-order --nocheck-order --output-delimiter= --total"),
+  join: reader("-iz -a= -e= -j= -o= -t= -v= -1= -2= --ignore-case --header --check-order --nocheck-order"),
+  column: reader("-etx -c= -o= -s= --table --separator= --output-separator="),
+  fold: reader("-bs# -w= --bytes --spaces --width="),
+  fmt: reader("-cstu# -g= -p= -w= --width="),
+  expand: reader("-i# -t= --initial --tabs="),
+  unexpand: reader("-a# -t= --all --tabs="),
+  od: reader("-abcdfilosvx -A= -j= -N= -t= -w? --address-radix= --format= --read-bytes= --skip-bytes="),
+  hexdump: reader("-bcCdovx -e= -n= -s="),
+  strings: reader("-adf# -e= -n= -t= --all --bytes="),
+  base64: reader("-dD -w= --decode --wrap=", {
+    "-i": "on macOS it takes a file",
+    "-o=write": "on macOS it writes a file",
+  }),
+  cmp: reader("-bls -i= -n= --quiet --silent --verbose --bytes="),
+  sort: reader(
+    `-bcCdfghimMnrRsuVz -k= -t= -S= -o=write --key= --field-separator= --output=write --numeric-sort --reverse --unique
+     --human-numeric-sort --general-numeric-sort --version-sort --ignore-case --stable --zero-terminated --check?`,
+    { ...LISTED_FILES, "--compress-program=program": "it runs a program", "-T=write": "it writes to another folder" },
+  ),
+  shuf: reader("-rz -i= -n= -o=write --head-count= --input-range= --output=write"),
+  uniq: converter("-cdDiuz -f= -s= -w= --count --repeated --unique --ignore-case --skip-fields= --check-chars="),
+  xxd: (args, input) =>
+    // Its flags are not getopt's: `-ps` is one, and so is `-cols`.
+    converter("-abeipu -c= -g= -l= -s=", { "-r": "it patches its output file" })(
+      args.map((word) => (typeof word === "string" && /^-[a-z]{2,}/.test(word) ? "--unlisted" : word)),
+      input,
+    ),
+  cksum: reader(""),
+  md5sum: checksum,
+  sha1sum: checksum,
+  sha256sum: checksum,
+  sha512sum: checksum,
+  shasum: reader(SHASUM.permitted, SHASUM.risky),
+  ls: reader(
+    `-1aAbBcCdfFgGhHiklmnNopqQrRsStuUvxXZ -I= -w= --all --almost-all --classify? --color? --directory --format= --full-time
+     --group-directories-first --hide= --human-readable --ignore= --inode --recursive --reverse --size --sort= --time=
+     --time-style= --quoting-style=`,
+    { "-L --dereference": "it follows links out of the folder" },
+    ".",
+  ),
+  tree: reader(
+    "-aACdDfFghinpqrstuv -I= -L= -P= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=",
+    { "-o=write -R": "it writes files", "-l": "it follows links out of the folder" },
+    ".",
+  ),
+  du: reader(
+    "-0abchkmsSx -B= -d= -t= --all --apparent-size --bytes --exclude= --human-readable --max-depth= --summarize --total",
+    { ...LISTED_FILES, "-L --dereference": "it follows links out of the folder" },
+    ".",
+  ),
+  df: reader("-ahHiklmPT -t= -x= --human-readable --total --output?"),
+  stat: reader("-fLt -c= --dereference --format= --printf= --terse"),
+  file: reader("-bhikL --brief --mime --mime-type --mime-encoding", {
+    "-C --compile": "it writes a file",
+    "-f=read --files-from=read": "it reads whichever files a list names",
+    "-z -Z --uncompress": "it runs a decompressor",
+  }),
+  readlink: reader("-efmnqsvz --canonicalize"),
+  realpath: reader("-eLmPqsz --relative-to=read --relative-base=read"),
+  diff,
+  jq,
+  test,
+  "[": test,
+  date,
+  echo: inert,
+  true: inert,
+  false: inert,
+  ":": inert,
+  pwd: inert,
+  basename: inert,
+  dirname: inert,
+  seq: inert,
+  sleep: inert,
+  expr: inert,
+  tr: inert,
+  whoami: inert,
+  id: inert,
+  uname: inert,
+  nproc: inert,
+  type: inert,
+  which: printer("-as"),
+  // These can start a shell or a decompressor, so they are never known; what they read still counts.
+  less: pager,
+  more: pager,
+  bat: pager,
+  zcat: pager,
+};

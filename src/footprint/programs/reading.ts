@@ -1,0 +1,71 @@
+import type { CommandPart, UnknownWord, UnreadablePart, Word } from "../../core/footprint.js";
+import type { PathUse } from "../paths.js";
+import type { Transfer } from "../transfer.js";
+import type { TreeFilter } from "../tree.js";
+
+/** Tells what one program would do with its arguments, and with a heredoc if it is given one. Pure. */
+export type Program = (args: Word[], input: Word | undefined) => Reading;
+
+export interface Reading {
+  standing: CommandPart["standing"];
+  /** The harm that this use of the program could do. With one, the standing is `unknown`. */
+  caution?: string | undefined;
+  /** In order: an `enter` moves the effects after it. */
+  effects: Effect[];
+  /** The arguments without harmless global options. */
+  plain?: Word[] | undefined;
+}
+
+export type Effect =
+  | ({ kind: "path"; word: Word } & PathUse)
+  /** A read if it seems to be a path. Otherwise it is something else, such as a branch. */
+  | { kind: "perhaps-read"; word: Word }
+  | { kind: "fetch"; word: Word }
+  | ({ kind: "transfer" } & Transfer)
+  | { kind: "patch"; text: string }
+  /** It obeys the git repository that it runs in. */
+  | { kind: "repository" }
+  /** `inShell`: in the shell itself, so it can be `cd`. `elsewhere`: in a folder that cannot be told. */
+  | { kind: "run"; words: Word[]; variables?: Word[]; guessed?: boolean; inShell?: boolean; elsewhere?: boolean }
+  | { kind: "script"; word: Word; guessed?: boolean; elsewhere?: boolean }
+  | { kind: "unreadable"; cause: string; access?: UnreadablePart["access"] };
+
+/** The `{}` of `find`: any of the files beneath a folder. */
+export interface FoundWord extends UnknownWord {
+  beneath: { folder: string; filter: TreeFilter };
+}
+
+export const SOME_WORDS: UnknownWord = { text: "…", prefix: "", several: true };
+
+export function known(effects: Effect[], caution?: string): Reading {
+  return { standing: caution ? "unknown" : "known", caution, effects };
+}
+
+export function unknown(effects: Effect[] = []): Reading {
+  return { standing: "unknown", effects };
+}
+
+export function reads(word: Word, tree?: TreeFilter): Effect {
+  return { kind: "path", word, access: "read", tree };
+}
+
+export function writes(word: Word, tree?: TreeFilter): Effect {
+  return { kind: "path", word, access: "write", tree };
+}
+
+export function mayBeFlag(word: Word): boolean {
+  return typeof word === "string" ? word.length > 1 && word[0] === "-" : word.prefix === "" || word.prefix[0] === "-";
+}
+
+export function isSeveral(word: Word | undefined): boolean {
+  return typeof word === "object" && word.several === true;
+}
+
+/** The word from its `start`th character. */
+export function restOf(word: Word, start: number): Word {
+  return typeof word === "string" ? word.slice(start) : { ...word, prefix: word.prefix.slice(start) };
+}
+
+export function startOf(word: Word): string {
+  return typeof word === "string" ? word : word.prefix;
+}

@@ -1,0 +1,35 @@
+import type { Word } from "../../core/footprint.js";
+import { afterFirst, filesOf, has, parseOptions, valuesOf } from "./options.js";
+import { type Effect, known, type Program, reads, writes } from "./reading.js";
+import { readSedScript } from "./sed-script.js";
+
+const SED = {
+  permitted: `-Enrsuz -e= -i? --expression= --in-place? --quiet --silent --regexp-extended --separate --unbuffered
+    --null-data --sandbox --debug --follow-symlinks --help --version`,
+  risky: {
+    "-f=read --file=read": "its script is in a file",
+    "-l= --line-length= --posix": "it changes how the arguments or the script are read",
+  },
+};
+
+export const sed: Program = (all) => {
+  // BSD's way to say that there is no backup. To GNU it would be an empty script.
+  const args = all.filter((word, at) => word !== "" || all[at - 1] !== "-i");
+  const options = parseOptions(SED, args);
+  const flagged = has(options, "-e", "--expression", "-f", "--file");
+  const scripts = flagged ? valuesOf(options, "-e", "--expression") : options.operands.slice(0, 1);
+  const files = flagged ? options.operands : afterFirst(options.operands);
+  const script = scripts.every((each) => typeof each === "string") ? readSedScript(scripts.join("\n")) : undefined;
+  const suffix = valuesOf(options, "-i", "--in-place").at(-1);
+  const used =
+    suffix === undefined ? filesOf(files).map((file) => reads(file)) : files.flatMap((file) => edits(file, suffix));
+  const caution = options.caution ?? (script?.understood ? undefined : "its script could not be read");
+  return known([...options.effects, ...(script?.effects ?? []), ...used], caution);
+};
+
+function edits(file: Word, suffix: Word): Effect[] {
+  if (suffix === "") return [writes(file)];
+  // A `*` in the suffix stands for the file's name, and lets the backup go anywhere.
+  const plain = typeof file === "string" && typeof suffix === "string" && !/[*/]/.test(suffix);
+  return [writes(file), writes(plain ? file + suffix : { text: "a backup of sed's", prefix: "" })];
+}

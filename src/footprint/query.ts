@@ -1,0 +1,35 @@
+import type { Bindings } from "../core/footprint.js";
+import type { JsonObject } from "../core/json.js";
+import type { Limits } from "../core/limits.js";
+import type { WatchedPath } from "./path-pattern.js";
+
+/** The agent's disk. Paths are absolute. Never throws. */
+export interface Disk {
+  /** The path after symlinks, whether or not its end exists yet. */
+  realPath(path: string): string;
+  /** What is there, after symlinks; undefined for nothing. */
+  kindOf(path: string): "file" | "folder" | undefined;
+  /** Empty for what is not a readable folder; undefined when it holds more than `most` entries. */
+  list(folder: string, most: number): DiskEntry[] | undefined;
+  /** A small regular file's text; undefined for anything else. */
+  readText(path: string): string | undefined;
+}
+
+export interface DiskEntry {
+  name: string;
+  kind: "file" | "folder" | "link";
+}
+
+export interface FootprintQuery {
+  tool: string;
+  args: JsonObject;
+  /** Absolute and real, as is `home`. */
+  cwd: string;
+  home: string;
+  bindings: Bindings;
+  limits: Limits;
+  /** Absent in the ledger, which never looks at the agent's disk. */
+  disk?: Disk;
+  /** What stricter rules name, to be looked for in folders that are read or written whole. Without it, those ask. */
+  watched?: WatchedPath[];
+}

@@ -1,0 +1,107 @@
+import type { Part, UnreadablePart, Word } from "../core/footprint.js";
+import { clip } from "../core/visible.js";
+import type { FootprintQuery } from "./query.js";
+import type { Wildcard } from "./wildcard.js";
+
+const MOST_PARTS = 4096;
+/** Counted in characters handled, and the like. It bounds what loops, braces and globs can multiply. */
+const MOST_WORK = 2_000_000;
+const MOST_ENTRIES = 100_000;
+
+/** The footprint of one call, while it is being read. */
+export interface Recording {
+  query: FootprintQuery;
+  /** The argument that is being read. */
+  argument: string;
+  parts: Part[];
+  indexes: Map<string, number>;
+  workLeft: number;
+  /** How many more entries of folders may be listed. */
+  entriesLeft: number;
+  /** Above zero in a loop, a pipeline or the background, where what is written later may happen first. */
+  unordered: number;
+  changes: Change[];
+  looks: Look[];
+  /** Words that came from a glob ending in a bare `*`. */
+  swept: Set<string>;
+  /** Why none of the line's programs counts as known. */
+  doubt?: string;
+}
+
+/** Where a command stands, and whose its parts are. */
+export interface Place {
+  /** Every folder that it may run in, as the shell spells it; undefined when that cannot be told. */
+  folders: string[] | undefined;
+  parent?: number | undefined;
+  guessed?: boolean | undefined;
+}
+
+/** Something that the line itself does to the disk. */
+export interface Change {
+  kind: "write" | "remove" | "link";
+  real: string;
+}
+
+/** An answer taken from the disk, which the first `after` changes could spoil. */
+export type Look = { after: number; place: Place; real: string } & (
+  | { kind: "glob"; name: Wildcard }
+  | { kind: "read" | "write"; spelt: string; tree: boolean }
+  | { kind: "copy"; to: string }
+);
+
+/** Ends the reading of an argument. Its message is the cause. */
+export class OverLimit extends Error {}
+
+type Draft<Each = Part> = Each extends Part ? Omit<Each, "argument" | "parent" | "guessed"> : never;
+
+export function startRecording(query: FootprintQuery): Recording {
+  return {
+    query,
+    argument: "",
+    parts: [],
+    indexes: new Map(),
+    workLeft: Math.max(MOST_WORK, 16 * query.limits.shellBytes),
+    entriesLeft: MOST_ENTRIES,
+    unordered: 0,
+    changes: [],
+    looks: [],
+    swept: new Set(),
+  };
+}
+
+/** Returns the part's index. The same part twice is kept once. */
+export function record(recording: Recording, { parent, guessed }: Place, draft: Draft): number {
+  const part: Part = { ...draft, argument: recording.argument };
+  if (parent !== undefined) part.parent = parent;
+  if (guessed) part.guessed = true;
+  const key = JSON.stringify(part);
+  spend(recording, key.length / 4);
+  const known = recording.indexes.get(key);
+  if (known !== undefined) return known;
+  if (recording.parts.length >= MOST_PARTS) throw new OverLimit(`it has more than ${MOST_PARTS} parts`);
+  recording.indexes.set(key, recording.parts.length);
+  return recording.parts.push(part) - 1;
+}
+
+export function recordUnreadable(
+  recording: Recording,
+  place: Place,
+  text: string,
+  cause: string,
+  access?: UnreadablePart["access"],
+): void {
+  record(recording, place, { kind: "unreadable", text: clip(text, 200), cause, ...(access && { access }) });
+}
+
+export function spend(recording: Recording, work: number): void {
+  recording.workLeft -= work;
+  if (recording.workLeft < 0) throw new OverLimit("it expands to more than can be checked");
+}
+
+export function changesSoFar(recording: Recording): number {
+  return recording.unordered > 0 ? Number.POSITIVE_INFINITY : recording.changes.length;
+}
+
+export function textOf(word: Word): string {
+  return typeof word === "string" ? word : word.text;
+}

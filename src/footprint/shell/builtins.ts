@@ -1,0 +1,204 @@
+import type { Word } from "../../core/footprint.js";
+import { parseOptions, UNKNOWN_WORD, valuesOf } from "../programs/options.js";
+import { type Effect, known, mayBeFlag, type Reading, reads, startOf, unknown } from "../programs/reading.js";
+import { HARMLESS_SETTINGS, isStreamed } from "../programs/shells.js";
+import { textOf } from "../recording.js";
+import { isHarmlessVariable, isScratchVariable } from "../variables.js";
+import { assign, setVariable, splitAssignment } from "./assignments.js";
+import { changeFolder } from "./change-folder.js";
+import { either, estranged, forgetting, type Scope } from "./scope.js";
+import { cannotRead, type Shell } from "./shell.js";
+
+export interface BuiltinReading extends Reading {
+  /** Changes the shell's state, and may return the state on failure. */
+  change?: (shell: Shell, command: { index: number; text: string; variables: Word[] }) => Scope | undefined;
+}
+
+type Builtin = (args: Word[]) => BuiltinReading;
+
+const SUBSCRIPT = "a variable's name or subscript can run commands";
+const PASSIVE: Reading = { standing: "passive", effects: [] };
+
+function changing(reading: Reading, change: (shell: Shell) => void): BuiltinReading {
+  return { ...reading, change: (shell) => void change(shell) };
+}
+
+function becoming(reading: Reading, next: (scope: Scope) => Scope): BuiltinReading {
+  return changing(reading, (shell) => {
+    shell.scope = next(shell.scope);
+  });
+}
+
+/** It fills variables with what cannot be known. */
+function filling(reading: Reading, names: Word[]): BuiltinReading {
+  return changing(reading, (shell) => {
+    for (const name of names)
+      if (typeof name === "string" && /^\w+$/.test(name)) assign(shell, name, undefined);
+      else cannotRead(shell, textOf(name), SUBSCRIPT);
+  });
+}
+
+/** After it, nothing about the shell can be told. */
+function opaque(cause: string, scripts: Word[] = []): BuiltinReading {
+  const effects = scripts.map((word): Effect => ({ kind: "script", word }));
+  return becoming(unknown([{ kind: "unreadable", cause }, ...effects]), estranged);
+}
+
+function moving(name: string): Builtin {
+  return (args) => ({
+    ...PASSIVE,
+    change: (shell, { index, variables }) => changeFolder(shell, name, args, index, variables),
+  });
+}
+
+function declaring(exports: boolean, locks = false): Builtin {
+  return (args) => {
+    const flags = args.filter((word) => typeof word === "string" && /^[-+]/.test(word));
+    const operands = args.filter((word) => !flags.includes(word));
+    const evaluates = flags.some(
+      (flag) => /[in]/.test(startOf(flag)) || (/a/i.test(startOf(flag)) && operands.some(splitAssignment)),
+    );
+    if (evaluates && !(exports && flags.every((flag) => flag === "-n")))
+      return opaque("what it declares is evaluated, and can run commands");
+    const harmless = (word: Word): boolean =>
+      isHarmlessVariable(word) || (!exports && isScratchVariable(splitAssignment(word)?.name ?? ""));
+    const passive = flags.length === 0 && !locks && operands.length > 0 && operands.every(harmless);
+    return changing(passive ? PASSIVE : unknown(), (shell) => {
+      for (const word of operands) {
+        const { name, value } = splitAssignment(word) ?? { name: textOf(word), value: undefined };
+        // `declare x='(…)'` is parsed again if `x` is an array.
+        if (!/^\w+$/.test(name) || (typeof value === "string" && value.startsWith("(")))
+          cannotRead(shell, textOf(word), SUBSCRIPT);
+        // `local` fails outside a function, so only what is exported is sure to be set.
+        else setVariable(shell, name, exports ? value : undefined, word);
+      }
+      if (flags.length > 0 || locks) shell.scope = estranged(shell.scope);
+    });
+  };
+}
+
+const READ = { permitted: "-rs -a= -d= -n= -N= -p= -t= -u=", inOrder: true };
+
+const read: Builtin = (args) => {
+  const options = parseOptions(READ, args);
+  return filling(known([], options.caution), [...options.operands, ...valuesOf(options, "-a")]);
+};
+
+const printf: Builtin = ([first = "", ...rest]) => {
+  if (typeof first !== "string") return mayBeFlag(first) ? becoming(known([], UNKNOWN_WORD), forgetting) : known([]);
+  if (first.startsWith("-v")) return becomingUnknown(first.length > 2 ? first.slice(2) : (rest[0] ?? ""));
+  const format = first === "--" ? (rest[0] ?? "") : first;
+  // `%n` stores a count in the variable that its argument names.
+  return typeof format !== "string" || /%[^a-z%]*[hlLjzt]*n/.test(format)
+    ? becoming(known([], "it may set a variable"), estranged)
+    : known([]);
+};
+
+function becomingUnknown(name: Word): BuiltinReading {
+  const { change } = filling(unknown(), [name]);
+  return {
+    ...known([], "it sets a variable"),
+    change(shell, command) {
+      shell.scope = forgetting(shell.scope);
+      return change?.(shell, command);
+    },
+  };
+}
+
+const set: Builtin = (args) => {
+  const harmless = (word: Word, at: number): boolean =>
+    typeof word === "string" &&
+    (/^[-+][euvx]+$/.test(word) ||
+      (/^[-+][euvx]*o$/.test(word) && HARMLESS_SETTINGS.has(args[at + 1] ?? "")) ||
+      HARMLESS_SETTINGS.has(word));
+  if (args.length > 0 && args.every(harmless)) return PASSIVE;
+  return args.length === 0 || args[0] === "--" ? unknown() : becoming(unknown(), estranged);
+};
+
+const jump: Builtin = () =>
+  changing(PASSIVE, ({ exits, scope }) => {
+    for (const exit of exits) exit.scope = either(scope, exit.scope ?? scope);
+  });
+
+const exit: Builtin = (args) =>
+  // With more than one argument it is an error, and the shell goes on.
+  args.length > 1 || typeof args[0] === "object" ? PASSIVE : becoming(PASSIVE, (scope) => ({ ...scope, ended: true }));
+
+const source: Builtin = (args) => {
+  const [file = ""] = args[0] === "--" ? args.slice(1) : args;
+  return isStreamed(file)
+    ? opaque("it runs text that is only known when it runs")
+    : becoming(unknown([reads(file)]), forgetting);
+};
+
+const evaluate: Builtin = (args) => {
+  const reading = opaque(
+    "eval runs text as commands",
+    args.every((word) => typeof word === "string") ? [args.join(" ")] : [],
+  );
+  return becoming(reading, (scope) => ({ ...estranged(scope), folders: undefined }));
+};
+
+const trap: Builtin = (args) => {
+  const [action = ""] = args[0] === "--" ? args.slice(1) : args;
+  if (action === "" || action === "-" || action === "-p" || action === "-l") return unknown();
+  // The action runs later, in whatever state the shell has by then, and can change that state.
+  const reading = unknown([{ kind: "script", word: action, elsewhere: true }]);
+  const onlyAtExit = args.slice(1).every((signal) => signal === "EXIT" || signal === "0");
+  return onlyAtExit ? reading : becoming(reading, (scope) => ({ ...estranged(scope), folders: undefined }));
+};
+
+const redefining: Builtin = (args) => (args.length === 0 ? unknown() : opaque("it changes what later words run"));
+
+const mapfile: Builtin = (args) => {
+  const options = parseOptions({ permitted: "-t -d= -n= -O= -s= -u=", inOrder: true }, args);
+  return options.caution ? opaque("it can run a command for each line") : filling(known([]), options.operands);
+};
+
+/** The commands that change the shell's own state. */
+export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
+  Object.entries({
+    cd: moving("cd"),
+    pushd: moving("pushd"),
+    popd: moving("popd"),
+    export: declaring(true),
+    declare: declaring(false),
+    typeset: declaring(false),
+    local: declaring(false),
+    readonly: declaring(false, true),
+    unset: (args) =>
+      filling(
+        unknown(),
+        args.filter((word) => word !== "-v" && word !== "-f"),
+      ),
+    read,
+    mapfile,
+    readarray: mapfile,
+    getopts: (args) => filling(known([]), args.slice(1, 2)),
+    wait: (args) =>
+      args.some((word) => mayBeFlag(word) && word !== "-n" && textOf(word) !== "$!")
+        ? becoming(unknown(), forgetting)
+        : PASSIVE,
+    printf,
+    set,
+    shopt: () => becoming(unknown(), estranged),
+    shift: () => PASSIVE,
+    break: jump,
+    continue: jump,
+    return: jump,
+    exit,
+    source,
+    ".": source,
+    eval: evaluate,
+    trap,
+    let: () => opaque("arithmetic on text that is not known to be a number can run commands"),
+    alias: redefining,
+    enable: redefining,
+    hash: (args) => (args.every((word) => word === "-r") ? unknown() : redefining(args)),
+    compgen: redefining,
+    complete: redefining,
+    bind: redefining,
+    fc: () => opaque("it runs commands from the history"),
+    jobs: (args) => (args.includes("-x") ? opaque("it runs a command") : unknown()),
+  } satisfies Record<string, Builtin>),
+);

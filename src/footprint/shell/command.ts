@@ -1,0 +1,126 @@
+import type { CommandPart, Word } from "../../core/footprint.js";
+import { programName } from "../program-name.js";
+import { PROGRAMS } from "../programs/all-programs.js";
+import { type Reading, unknown } from "../programs/reading.js";
+import { record, spend, textOf } from "../recording.js";
+import { isHarmlessVariable } from "../variables.js";
+import { assign, checkInert, splitAssignment } from "./assignments.js";
+import { BUILTINS, type BuiltinReading } from "./builtins.js";
+import { type Invocation, plainFolders, recordEffects, recordMentions } from "./effects.js";
+import { callFunction } from "./loops.js";
+import type { Command, WordNode } from "./parser.js";
+import { recordRedirects } from "./redirects.js";
+import { either, forgetting, type Scope, withVariable } from "./scope.js";
+import { cannotRead, nested, placeOf, type Shell } from "./shell.js";
+import { expandAssignment, expandWords } from "./words.js";
+
+/** Only here is a program with a folder in its name the one that we know. */
+const SYSTEM_FOLDER = /^(\/usr)?\/bin\/(?=[^/]+$)/;
+const LITERAL_PARTS = new Set(["Literal", "SingleQuoted", "DoubleQuoted", "AnsiCQuoted"]);
+
+/** Follows a simple command, and returns the state if it fails. */
+export function walkCommand(shell: Shell, node: Command): Scope {
+  const written = node.name ? [node.name, ...node.args] : [];
+  const words = written.flatMap((each) =>
+    each.type === "Word" ? expandWords(shell, each) : [expandAssignment(shell, each)],
+  );
+  const start = shell.scope;
+  const variables: Word[] = [];
+  for (const each of node.prefix) {
+    if (each.type !== "Assignment") continue;
+    const word = expandAssignment(shell, each);
+    variables.push(word);
+    if (words.length === 0) assign(shell, each.name, splitAssignment(word)?.value, word);
+    // It is set for the assignments after it, and stays set after a special builtin.
+    else shell.scope = withVariable(shell.scope, each.name, undefined);
+  }
+  // Shells differ on whether a redirect sees the assignments beside it.
+  const assigned = shell.scope;
+  if (node.redirects.length > 0) shell.scope = either(start, assigned);
+  const input = recordRedirects(shell, node.redirects);
+  const skipped = shell.scope;
+  if (!node.name || words.length === 0) return skipped;
+
+  const spelt = written.map(({ text }) => text);
+  if (isComputed(node.name)) words[0] = { text: node.name.text, prefix: "", several: true };
+  const failed = callFunctions(shell, words, () => runCommand(shell, { words, variables, spelt, input }));
+  return node.redirects.length > 0 ? either(skipped, failed) : failed;
+}
+
+function isComputed({ parts = [] }: WordNode): boolean {
+  return parts.some(
+    (part) =>
+      !LITERAL_PARTS.has(part.type) ||
+      (part.type === "DoubleQuoted" && part.parts.some(({ type }) => type !== "Literal")),
+  );
+}
+
+/** The function may not have been defined on the way here, so the program of that name counts as well. */
+function callFunctions(shell: Shell, words: Word[], runProgram: () => Scope): Scope {
+  const [name] = words;
+  const bodies = typeof name === "string" ? shell.functions.get(name) : undefined;
+  if (typeof name !== "string" || !bodies) return runProgram();
+  const start = forgetting(shell.scope);
+  let after = either(either(start, runProgram()), shell.scope);
+  if (shell.calling.has(name)) {
+    const multiplies = shell.recording.unordered > 0;
+    record(shell.recording, placeOf(shell), { kind: "command", text: name, words, standing: "unknown", multiplies });
+    cannotRead(shell, name, "a function calls itself");
+  } else {
+    shell.calling.add(name);
+    for (const body of bodies) {
+      shell.scope = start;
+      nested(shell, () => callFunction(shell, body));
+      after = either(after, shell.scope);
+    }
+    shell.calling.delete(name);
+  }
+  shell.scope = forgetting(after);
+  return shell.scope;
+}
+
+/** Records a program with its arguments, and all that it does. Returns the state if it fails. */
+export function runCommand(shell: Shell, invocation: Invocation): Scope {
+  const { words, variables, spelt, input } = invocation;
+  const [program = "", ...args] = words;
+  const text = [...variables.map(textOf), ...(spelt ?? words.map(quote))].join(" ");
+  spend(shell.recording, text.length + words.length);
+  for (const word of variables) checkInert(shell, textOf(word).split(/\+?=/, 1)[0] ?? "", word);
+  if (typeof program !== "string") {
+    cannotRead(shell, text, "its program is only known when it runs");
+    shell.scope = forgetting(shell.scope);
+    shell.disturbed = true;
+    return shell.scope;
+  }
+
+  const name = programName(program);
+  const builtin = BUILTINS.get(program);
+  const reading: BuiltinReading = builtin?.(args) ?? PROGRAMS.get(name)?.(args, input) ?? unknown();
+  const all = [...shell.scope.steering, ...variables];
+  const genuine = builtin !== undefined || program.replace(SYSTEM_FOLDER, "") === name;
+  const part: Omit<CommandPart, "argument"> = { kind: "command", text, words, ...standingOf(reading, genuine, all) };
+  if (all.length > 0) part.variables = all;
+  if (spelt && (spelt.length !== words.length || spelt.some((each, at) => each !== words[at]))) part.spelt = spelt;
+  const folders = reading.plain && plainFolders(shell, reading.effects);
+  if (reading.plain && folders) part.plain = { words: [program, ...reading.plain], folders };
+  const index = record(shell.recording, placeOf(shell, shell.parent), part);
+
+  const failed = recordEffects(shell, { ...invocation, text, index }, reading.effects, runCommand);
+  if (reading.standing === "unknown") recordMentions(shell, index, args, reading.effects);
+  const outcome = reading.change?.(shell, { index, text, variables: all }) ?? failed ?? shell.scope;
+  shell.disturbed ||= part.standing === "unknown";
+  return outcome;
+}
+
+function standingOf(reading: Reading, genuine: boolean, variables: Word[]): Pick<CommandPart, "standing" | "caution"> {
+  const { standing, caution } = reading;
+  if (caution) return { standing: "unknown", caution };
+  if (standing === "unknown" || !genuine) return { standing: "unknown" };
+  if (variables.every(isHarmlessVariable)) return { standing };
+  return { standing: "unknown", caution: "it runs under a variable that is not known to be harmless" };
+}
+
+function quote(word: Word): string {
+  if (typeof word !== "string") return word.text;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

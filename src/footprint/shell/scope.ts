@@ -1,0 +1,83 @@
+import type { Word } from "../../core/footprint.js";
+
+/** A variable that holds some whole number. */
+export const NUMBER = Symbol("number");
+export type Value = string | typeof NUMBER;
+
+/** What is known of the shell's state at one point in a line. Never changed in place. */
+export interface Scope {
+  /** Every folder that it may be in; undefined when that cannot be told. */
+  folders: string[] | undefined;
+  /** A variable that is not here may hold anything. */
+  variables: ReadonlyMap<string, Value>;
+  /** Assignments, such as to `PATH`, that every later command runs under. */
+  steering: Word[];
+  /** Its settings were changed, so variables and globs may not behave as usual. */
+  strange: boolean;
+  /** It has exited. */
+  ended: boolean;
+}
+
+const MOST_FOLDERS = 8;
+const MOST_VARIABLES = 64;
+const LONGEST_VALUE = 8192;
+
+export function freshScope(folders: string[] | undefined, home: Value | undefined): Scope {
+  const variables = new Map<string, Value>(home === undefined ? [] : [["HOME", home]]);
+  return { folders, variables, steering: [], strange: false, ended: false };
+}
+
+export function withVariable(scope: Scope, name: string, value: Value | undefined): Scope {
+  const variables = new Map(scope.variables);
+  const tracked = value !== undefined && !scope.strange && (value === NUMBER || value.length <= LONGEST_VALUE);
+  variables.delete(name);
+  if (tracked && variables.size < MOST_VARIABLES) variables.set(name, value);
+  return { ...scope, variables };
+}
+
+/** After code that may have set any variable. It is trusted to leave `HOME` alone. */
+export function forgetting(scope: Scope): Scope {
+  return { ...scope, variables: new Map([...scope.variables].filter(([name]) => name === "HOME")) };
+}
+
+export function estranged(scope: Scope): Scope {
+  return { ...scope, variables: new Map(), strange: true };
+}
+
+export function isNumber(value: Value | undefined): boolean {
+  return value === NUMBER || (value !== undefined && /^-?\d+$/.test(value));
+}
+
+export function boundFolders(folders: string[] | undefined): string[] | undefined {
+  const distinct = folders && [...new Set(folders)];
+  return distinct && distinct.length <= MOST_FOLDERS ? distinct : undefined;
+}
+
+/** What is known when either may be the case. */
+export function either(a: Scope, b: Scope): Scope {
+  if (a === b || b.ended) return a;
+  if (a.ended) return b;
+  const variables = new Map<string, Value>();
+  for (const [name, value] of a.variables) {
+    const other = b.variables.get(name);
+    if (value === other) variables.set(name, value);
+    else if (isNumber(value) && isNumber(other)) variables.set(name, NUMBER);
+  }
+  return {
+    folders: boundFolders(a.folders && b.folders && [...a.folders, ...b.folders]),
+    variables,
+    steering: a.steering.length >= b.steering.length ? a.steering : b.steering,
+    strange: a.strange || b.strange,
+    ended: false,
+  };
+}
+
+/** `wider` came from joining `scope` with something, and nothing was lost. */
+export function isSettled(scope: Scope, wider: Scope): boolean {
+  return (
+    scope.folders?.length === wider.folders?.length &&
+    scope.strange === wider.strange &&
+    scope.steering.length === wider.steering.length &&
+    [...scope.variables].every(([name, value]) => wider.variables.get(name) === value)
+  );
+}

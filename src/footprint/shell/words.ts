@@ -1,0 +1,84 @@
+import type { Word } from "../../core/footprint.js";
+import { expandBraces } from "../braces.js";
+import { expandGlob, hasGlob } from "../expand-glob.js";
+import { spend } from "../recording.js";
+import { escapeGlob, unescapeGlob } from "../wildcard.js";
+import { checkNumeric } from "./arithmetic.js";
+import type { NumericWord } from "./assignments.js";
+import type { Assignment, HereDoc, WordNode } from "./parser.js";
+import { cannotRead, placeOf, type Shell } from "./shell.js";
+import { MARK, QUOTED, SOME_NUMBER, SOME_TEXT, SOME_WORDS, templateOf, templateOfParts } from "./template.js";
+
+const NEEDS_EXPANSION = /[\\{~*?[]/;
+
+/** The words that one written word becomes, through braces, `~`, variables and globs. */
+export function expandWords(shell: Shell, node: WordNode): Word[] {
+  if (!node.parts && !NEEDS_EXPANSION.test(node.text)) return [node.value];
+  const template = templateOf(shell, node, "words");
+  const branches = expandBraces(template);
+  // Braces are expanded first and as text, so `{$,}x` and `$x{a,b}` make variables that the parser never saw.
+  const braced = branches?.length !== 1 || branches[0] !== template;
+  if (braced && /(^|[^\\])(\\\\)*[$`]/.test(template)) cannotRead(shell, node.text, "its braces build an expansion");
+  if (!branches && /\{[a-z]\.\.[a-z]/i.test(template))
+    cannotRead(shell, node.text, "its braces may build an expansion");
+  if (!branches || (braced && /\$[\w{]/.test(node.text))) return [{ text: node.text, prefix: "", several: true }];
+  return branches.flatMap((branch) => (branch === "" ? [] : expandBranch(shell, node.text, branch)));
+}
+
+function expandBranch(shell: Shell, text: string, branch: string): Word[] {
+  spend(shell.recording, branch.length);
+  const template = expandTilde(shell, branch).replaceAll(QUOTED, "");
+  const prefix = unescapeGlob(/^(?:[^\\*?[\0]|\\.)*/s.exec(template.slice(0, 1024))?.[0] ?? "");
+  if (template.includes(SOME_WORDS)) return [{ text, prefix: "", several: true }];
+  if (!hasGlob(template)) return [finish(text, template)];
+  const certain = !template.includes(MARK) && !shell.scope.strange;
+  return (certain && expandGlob(shell.recording, placeOf(shell), template)) || [{ text, prefix, several: true }];
+}
+
+function expandTilde(shell: Shell, template: string): string {
+  if (!template.includes("~")) return template;
+  const home = shell.scope.variables.get("HOME");
+  const replace = (_: string, before: string, user: string): string => {
+    if (user.includes(MARK) || user.includes("\\")) return `${before}~${user}`;
+    return before + (user === "" && typeof home === "string" ? escapeGlob(home) : SOME_TEXT);
+  };
+  // Bash also expands it in any word that looks like an assignment, as in `of=~/x`.
+  const assigns = /^[a-z_]\w*\+?=/i.test(template);
+  return template.replace(assigns ? /(^\w+\+?=|:)~([^/:]*)/g : /^()~([^/:]*)/, replace);
+}
+
+function finish(text: string, template: string): NumericWord {
+  const unknown = template.indexOf(MARK);
+  if (unknown < 0) return unescapeGlob(template);
+  const word = { text, prefix: unescapeGlob(template.slice(0, unknown)) };
+  return template.slice(unknown) === SOME_NUMBER && /^(\w+=)?$/.test(word.prefix) ? { ...word, numeric: true } : word;
+}
+
+/** A word that is neither split nor matched against files, such as that of `case`. */
+export function expandText(shell: Shell, node: WordNode): Word {
+  return finish(node.text, expandTilde(shell, templateOf(shell, node, "text")).replaceAll(QUOTED, ""));
+}
+
+/** As one `NAME=value` word. */
+export function expandAssignment(shell: Shell, { name, value, index, append, text }: Assignment): Word {
+  const start = `${name}${append || index ? "+" : ""}=`;
+  if (index) {
+    expandText(shell, index);
+    checkNumeric(shell, index.text);
+  }
+  if (value.type === "Word")
+    return finish(text, expandTilde(shell, start + templateOf(shell, value, "text")).replaceAll(QUOTED, ""));
+  for (const element of value.elements) {
+    expandWords(shell, element);
+    if (element.text.startsWith("[")) checkNumeric(shell, element.text.slice(1, element.text.lastIndexOf("]")));
+  }
+  return { text, prefix: start };
+}
+
+export function expandHereDoc(shell: Shell, { body, delimiter, operator }: HereDoc): Word {
+  const unknown = { text: "a heredoc", prefix: "" };
+  const escaped = !delimiter?.quoted && body.text.includes("\\");
+  if (body.parts) templateOfParts(shell, body.parts, "text");
+  if (body.parts || escaped) return unknown;
+  return operator === "<<-" ? body.text.replace(/(^|\n)\t+/g, "$1") : body.text;
+}

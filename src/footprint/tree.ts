@@ -1,0 +1,106 @@
+import { posix } from "node:path";
+import { type IgnoreRules, ignoreRulesAbove, isIgnored, withIgnoreFile } from "./ignore-files.js";
+import { fold, parsePathPattern, reachWidely, resolveRoot } from "./path-pattern.js";
+import type { DiskEntry } from "./query.js";
+import type { Recording } from "./recording.js";
+import { isSensitive } from "./sensitive-paths.js";
+import { isPlainGlob, matchesWildcard, parseGlob } from "./wildcard.js";
+
+/** Which of the things beneath a folder a program uses. Empty: all of them. */
+export interface TreeFilter {
+  /** It follows the links that it meets. */
+  links?: boolean;
+  skipsHidden?: boolean;
+  skipsIgnored?: boolean;
+  /** Globs of names. A file must match one, in any letter case. */
+  only?: string[];
+  exceptFiles?: string[];
+  exceptFolders?: string[];
+}
+
+export interface Search {
+  complete: boolean;
+  /** What is sensitive or watched, relative to the folder. */
+  found: string[];
+  links: string[];
+}
+
+/** Other people's files: the keys in them are test data. They are searched only for what a rule names. */
+const VENDORED = new Set(["node_modules", ".git", ".venv", "venv", "site-packages"]);
+const MOST_FOUND = 64;
+const MOST_GLOBS = 16;
+
+/** Looks beneath a real folder for what would matter if it stood beneath one of `judgedAs`. */
+export function searchTree(
+  recording: Recording,
+  access: "read" | "write",
+  folder: string,
+  filter: TreeFilter,
+  judgedAs: string[],
+): Search {
+  const { disk, watched = [] } = recording.query;
+  const search: Search = { complete: true, found: [], links: [] };
+  if (!disk) return search;
+  const bases = [...new Set(judgedAs.map(fold))];
+  const uses = compileFilter(filter);
+  const ignore = filter.skipsIgnored ? ignoreRulesAbove(disk, folder) : undefined;
+  const patterns = watched
+    .filter(({ writeOnly }) => access === "write" || !writeOnly)
+    .map(({ root, glob }) => ({
+      root: fold(resolveRoot(root, recording.query)),
+      pattern: parsePathPattern(fold(glob)),
+    }));
+  const queue = [{ inner: "", patterns, vendored: false, ignore }];
+
+  for (const at of queue) {
+    const here = posix.join(folder, at.inner);
+    const entries = disk.list(here, recording.entriesLeft);
+    if (!entries || search.found.length + search.links.length > MOST_FOUND) return cutShort(search);
+    recording.entriesLeft -= entries.length * Math.max(1, at.patterns.length / 8);
+    const rules: IgnoreRules | undefined = at.ignore && withIgnoreFile(disk, at.ignore, here, entries);
+    for (const entry of entries) {
+      const inner = at.inner ? `${at.inner}/${entry.name}` : entry.name;
+      if (!uses(entry) || (rules && isIgnored(rules, `${here}/${entry.name}`, entry.kind === "folder"))) continue;
+      const paths = bases.map((base) => `${base === "/" ? "" : base}/${fold(inner)}`);
+      const reaches = at.patterns.map(({ root, pattern }) => paths.map((path) => reachWidely(root, pattern, path)));
+      const matters =
+        reaches.some((each) => each.some(({ hit }) => hit)) ||
+        (!at.vendored && paths.some((path) => isSensitive(access, path)));
+      // With a filter on names, a folder matters only for the files in it that pass.
+      const named = matters && !(filter.only && entry.kind === "folder");
+      if (named) search.found.push(inner);
+      if (entry.kind === "link" && (filter.links || access === "write")) search.links.push(inner);
+      if (entry.kind !== "folder") continue;
+      const vendored = at.vendored || VENDORED.has(entry.name) || named;
+      // What a pattern has hit already needs no second part, but another pattern may be stricter further in.
+      const left = at.patterns.filter((_, index) =>
+        reaches[index]?.some(({ hit, beneath }) => (hit ? !named : beneath)),
+      );
+      if (!vendored || left.length > 0 || filter.links) queue.push({ inner, patterns: left, vendored, ignore: rules });
+    }
+  }
+  return search.found.length + search.links.length > MOST_FOUND ? cutShort(search) : search;
+}
+
+function cutShort({ found, links }: Search): Search {
+  return { complete: false, found: found.slice(0, MOST_FOUND), links: links.slice(0, MOST_FOUND) };
+}
+
+function compileFilter({ skipsHidden, only, exceptFiles, exceptFolders }: TreeFilter): (entry: DiskEntry) => boolean {
+  const wanted = anyOf(only?.map(fold)) ?? (() => true);
+  const unwantedFile = anyOf(exceptFiles);
+  const unwantedFolder = anyOf(exceptFolders);
+  return ({ name, kind }) => {
+    if (skipsHidden && name.startsWith(".")) return false;
+    if (kind === "link") return true;
+    return kind === "folder" ? !unwantedFolder?.(name) : wanted(fold(name)) && !unwantedFile?.(name);
+  };
+}
+
+/** Undefined for globs that cannot be relied on, which then filter nothing out. */
+function anyOf(globs: string[] | undefined): ((name: string) => boolean) | undefined {
+  const reliable = (glob: string): boolean => glob.length < 256 && isPlainGlob(glob) && !/[/[]/.test(glob);
+  if (!globs || globs.length > MOST_GLOBS || !globs.every(reliable)) return undefined;
+  const wildcards = globs.map(parseGlob);
+  return (name) => wildcards.some((wildcard) => matchesWildcard(wildcard, name));
+}

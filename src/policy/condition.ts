@@ -1,0 +1,111 @@
+import type { CelInput } from "@bufbuild/cel";
+import { describeError } from "../core/errors.js";
+import { isJsonObject, type Json } from "../core/json.js";
+import type { JudgedCall } from "./judged-call.js";
+import { Mistake, suggest } from "./mistake.js";
+
+/** Undefined when it cannot be evaluated, or gives something other than true or false. */
+export type Condition = (call: JudgedCall) => boolean | undefined;
+
+type Cel = typeof import("@bufbuild/cel");
+type Expression = NonNullable<ReturnType<Cel["parse"]>["expr"]>;
+
+const FIELDS: Record<string, string[] | undefined> = {
+  tool: ["name", "version", "effect", "risk"],
+  run: ["owner", "thread", "agent", "cwd", "permissions"],
+};
+const VARIABLES = ["args", "tool", "run"];
+const TYPES = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type", "type"];
+const MACROS = ["has", "all", "exists", "exists_one", "map", "filter"];
+
+/** CEL is slow to load, so a policy without conditions never asks for this. */
+export async function conditionCompiler(): Promise<(text: string) => Condition> {
+  const [cel, { strings }] = await Promise.all([import("@bufbuild/cel"), import("@bufbuild/cel/ext")]);
+  const environment = cel.celEnv({ funcs: strings });
+  const functions = [...new Set([...environment.funcs].map(({ name }) => name))].filter((name) =>
+    /^[a-z]\w*$/i.test(name),
+  );
+
+  return (text) => {
+    let evaluate: (bindings: Record<string, CelInput>) => unknown;
+    try {
+      const parsed = cel.parse(text);
+      checkNames(parsed.expr, VARIABLES, [...functions, ...MACROS, "dyn"]);
+      evaluate = cel.plan(environment, parsed);
+    } catch (error) {
+      if (error instanceof Mistake) throw error;
+      const mend = /\b(and|or|not)\b|[^=!<>]=[^=]|===/.test(text) ? ". Its operators are ==, !=, &&, || and !" : "";
+      throw new Mistake(`the condition is not CEL: ${describeError(error).replace(/^<input>:/, "")}${mend}`);
+    }
+    return (call) => {
+      try {
+        const result = evaluate(bindingsOf(call));
+        return typeof result === "boolean" ? result : undefined;
+      } catch {
+        return undefined;
+      }
+    };
+  };
+}
+
+/** A misspelt name would fail on every call, and an allow rule would then silently never apply. */
+function checkNames(expression: Expression | undefined, variables: string[], functions: string[]): void {
+  const check = (inner: Expression | undefined, more: string[] = []): void =>
+    checkNames(inner, [...variables, ...more], functions);
+  const node = expression?.exprKind;
+  switch (node?.case) {
+    case "identExpr":
+      if (![...variables, ...TYPES].includes(node.value.name))
+        throw new Mistake(
+          `the condition uses "${node.value.name}". It sees only args, tool and run, as in args.${/^args?$/i.test(node.value.name) ? "amount" : node.value.name}`,
+        );
+      break;
+    case "selectExpr": {
+      const owner = node.value.operand?.exprKind;
+      const fields =
+        owner?.case === "identExpr" && Object.hasOwn(FIELDS, owner.value.name) ? FIELDS[owner.value.name] : undefined;
+      if (fields && !fields.includes(node.value.field))
+        throw new Mistake(
+          `the condition uses a field "${node.value.field}" that is not there. ${suggest(node.value.field, fields)}`,
+        );
+      check(node.value.operand);
+      break;
+    }
+    case "callExpr":
+      if (/^[a-z]/i.test(node.value.function) && !functions.includes(node.value.function))
+        throw new Mistake(
+          `the condition calls "${node.value.function}", which CEL does not have. ${suggest(node.value.function, functions)}`,
+        );
+      for (const inner of [node.value.target, ...node.value.args]) check(inner);
+      break;
+    case "listExpr":
+      for (const inner of node.value.elements) check(inner);
+      break;
+    case "structExpr":
+      for (const entry of node.value.entries) check(entry.value);
+      break;
+    case "comprehensionExpr":
+      check(node.value.iterRange);
+      check(node.value.loopStep, [node.value.iterVar, node.value.accuVar]);
+  }
+}
+
+const bindings = new WeakMap<JudgedCall, Record<string, CelInput>>();
+
+function bindingsOf(call: JudgedCall): Record<string, CelInput> {
+  const { name, version = "", effect, risk } = call.tool;
+  const { owner, thread, agent = "", cwd, permissions } = call.run;
+  const bound = bindings.get(call) ?? {
+    args: toCel(call.args),
+    tool: toCel({ name, version, effect, risk }),
+    run: toCel({ owner, thread, agent, cwd, permissions }),
+  };
+  bindings.set(call, bound);
+  return bound;
+}
+
+/** As maps, so that an argument named `$typeName` or `constructor` is only data. */
+function toCel(value: Json): CelInput {
+  if (Array.isArray(value)) return value.map(toCel);
+  return isJsonObject(value) ? new Map(Object.entries(value).map(([key, inner]) => [key, toCel(inner)])) : value;
+}

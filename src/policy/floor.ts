@@ -1,0 +1,121 @@
+import { posix } from "node:path";
+import type { CommandPart, Part, PathPart } from "../core/footprint.js";
+import type { Level } from "../core/policy.js";
+import { fold, isWithin } from "../footprint/path-pattern.js";
+import { programName } from "../footprint/program-name.js";
+import { isHookSettings, isPolicyFile } from "../footprint/sensitive-paths.js";
+import type { JudgedCall, Ruling } from "./judged-call.js";
+
+interface Guard {
+  level: Level;
+  name: string;
+  reason: string;
+}
+
+const DECIDING: Guard = {
+  level: "deny",
+  name: "deciding commands",
+  reason: "An agent cannot decide, or manage Holdpoint.",
+};
+const STORE: Guard = { level: "deny", name: "Holdpoint's store", reason: "An agent cannot read or change the store." };
+const AROUND_STORE: Guard = { level: "require", name: "Holdpoint's store", reason: "The store is in this folder." };
+const POLICY: Guard = { level: "require", name: "the policy", reason: "It may change the rules that it is judged by." };
+const HOOKS: Guard = {
+  level: "require",
+  name: "hook settings",
+  reason: "It may switch off the hook that brings calls here.",
+};
+const WRECKING: Guard = {
+  level: "require",
+  name: "machine-wrecking commands",
+  reason: "It may wreck or stop the machine.",
+};
+const UNKNOWN_WRITE: Guard = {
+  level: "ask",
+  name: "an unknown path",
+  reason: "It could be the policy, the store or anything else.",
+};
+
+/** Every other subcommand is denied, so that one added later is too. */
+const HARMLESS_SUBCOMMAND = /^(|-h|--help|help|-V|--version|list|show|audit|exec|doctor|policy)$/;
+const OUR_SCRIPT = /(^|\/)holdpoint(@[^/]*)?(\/dist\/cli\/main\.js)?$/i;
+const SCRIPT_RUNNER = /^(node|nodejs|bun|deno|tsx)$/;
+
+const WRECKING_PROGRAM =
+  /^(mkfs(\..*)?|mke2fs|mkswap|wipefs|blkdiscard|[sc]?fdisk|s?gdisk|parted|shutdown|reboot|halt|poweroff)$/;
+const WRECKING_ARGUMENT: Record<string, RegExp> = {
+  systemctl: /^(poweroff|reboot|halt|kexec|emergency|rescue)$/,
+  init: /^[016]$/,
+  telinit: /^[016]$/,
+  diskutil: /^(erase|zero|partition|secureErase|reformat)/i,
+  rm: /^--no-preserve-root$/,
+};
+const SYSTEM_FOLDER =
+  /^(\/private)?\/(bin|boot|dev|etc|home|lib(32|64)?|opt|root|sbin|srv|sys|system|library|applications|users|usr(\/(s?bin|lib(64)?|local|share))?|var(\/lib)?)$/;
+const SYSTEM_FILE =
+  /^\/(dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|k?mem$)|boot\/|proc\/sysrq-trigger$|(private\/)?etc\/(passwd|shadow|sudoers|fstab)$)/;
+
+/** What holds in every mode and under every rule. `policyFiles` are absolute. */
+export function floorRulings(call: JudgedCall, policyFiles: string[]): Ruling[] {
+  return (call.footprint?.parts ?? []).flatMap((part, index) => {
+    const guard = guardFor(part, call, policyFiles);
+    if (!guard) return [];
+    const rule = `built-in: ${guard.name}`;
+    const terms = guard.level === "require" ? { requirement: { rule, quorum: 1, notOwner: false } } : {};
+    return [
+      {
+        finding: { level: guard.level, rule, reason: guard.reason, part: index },
+        terms,
+        uncertain: guard === UNKNOWN_WRITE,
+      },
+    ];
+  });
+}
+
+function guardFor(part: Part, call: JudgedCall, policyFiles: string[]): Guard | undefined {
+  if (part.kind === "command") return decides(part) ? DECIDING : wrecks(part) ? WRECKING : undefined;
+  if (part.kind === "unreadable") return part.access === "write" && !part.guessed ? UNKNOWN_WRITE : undefined;
+  return part.kind === "fetch" ? undefined : guardForPath(part, call, policyFiles.map(fold));
+}
+
+function decides({ words }: CommandPart): boolean {
+  const [program] = words;
+  if (typeof program !== "string") return false;
+  const isOurs = (word: unknown): boolean => typeof word === "string" && OUR_SCRIPT.test(word);
+  const name = programName(program);
+  const at = name === "holdpoint" || isOurs(program) ? 0 : SCRIPT_RUNNER.test(name) ? words.findIndex(isOurs) : -1;
+  // `bun add holdpoint zod` names the package, not the program.
+  if (at < 0 || (at > 0 && words[at] === "holdpoint")) return false;
+  const [subcommand = "", ...rest] = words.slice(at + 1);
+  if (subcommand === "grants") return rest.some((word) => typeof word !== "string" || word === "revoke");
+  return typeof subcommand !== "string" || !HARMLESS_SUBCOMMAND.test(subcommand);
+}
+
+function wrecks({ words: [program, ...args], multiplies }: CommandPart): boolean {
+  if (multiplies) return true;
+  const name = typeof program === "string" ? programName(program) : "";
+  if (name === "kill") return args.length > 1 && args.at(-1) === "-1";
+  const argument = Object.hasOwn(WRECKING_ARGUMENT, name) ? WRECKING_ARGUMENT[name] : undefined;
+  return WRECKING_PROGRAM.test(name) || args.some((word) => typeof word === "string" && argument?.test(word));
+}
+
+function guardForPath(part: PathPart, { storePaths, run }: JudgedCall, policyFiles: string[]): Guard | undefined {
+  const paths = (part.real === part.path ? [part.real] : [part.real, part.path]).map(fold);
+  const stores = storePaths.map(fold);
+  const any = (test: (path: string) => boolean): boolean => paths.some(test);
+  if (any((path) => stores.some((store) => isWithin(store, path.replace(/-(wal|shm|journal)$/, ""))))) return STORE;
+  // An unknown program may write the files that it names.
+  if (part.kind === "write" || (part.guessed && part.parent !== undefined)) {
+    if (any((path) => isPolicyFile(path) || policyFiles.includes(path))) return POLICY;
+    if (any(isHookSettings)) return HOOKS;
+  }
+  if (part.kind === "write") {
+    const isVital = (path: string): boolean => SYSTEM_FOLDER.test(path) || isWithin(path, fold(run.home));
+    if (any((path) => SYSTEM_FILE.test(path))) return WRECKING;
+    if (part.tree && any((path) => isVital(path) || (part.sweeping === true && isVital(posix.dirname(path)))))
+      return WRECKING;
+    if (part.tree === "unsearched" && any((path) => policyFiles.some((file) => isWithin(path, file)))) return POLICY;
+  }
+  if (!part.tree || !any((path) => stores.some((store) => isWithin(path, store)))) return undefined;
+  return part.kind === "write" ? AROUND_STORE : { ...AROUND_STORE, level: "ask" };
+}

@@ -1,0 +1,135 @@
+import type { Part } from "../core/footprint.js";
+import type { Finding, Mode } from "../core/policy.js";
+import { namesInner } from "./command-pattern.js";
+import type { JudgedCall, Ruling } from "./judged-call.js";
+import { allowsPart, matchesCall, meetsPart } from "./match-rule.js";
+import { type ModeAnswer, modeOnPart, modeOnTool, needsNoRule } from "./modes.js";
+import type { Policy } from "./policy.js";
+import type { Rule } from "./rule.js";
+import { rulesForPart, rulesForTool } from "./rule-index.js";
+
+/** What one layer judges by. */
+export interface Terms {
+  policy: Policy | undefined;
+  /** Each has its say. */
+  modes: Mode[];
+  workspace: string;
+  /** The footprint tells this layer what the call does. If not, its parts can only meet stricter rules. */
+  hasFootprint: boolean;
+}
+
+const FAILED_CONDITION = "Its condition could not be evaluated for this call, which counts as a match.";
+const MIGHT_MEET = "Something that is only known when it runs might meet this rule.";
+
+export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
+  const { policy, hasFootprint } = terms;
+  const rulings: Ruling[] = [];
+  let allowance: Rule | undefined;
+  for (const rule of policy ? rulesForTool(policy.rules, call.tool.name) : []) {
+    const match = matchesCall(rule, call, hasFootprint);
+    if (rule.level === "allow") allowance ??= match === "yes" ? rule : undefined;
+    else if (match !== "no")
+      rulings.push(byRule(terms, rule, undefined, match === "maybe" ? FAILED_CONDITION : undefined));
+  }
+
+  const parts = call.footprint?.parts ?? [];
+  if (!hasFootprint || parts.length === 0) {
+    const effect = hasFootprint ? "read" : call.tool.effect;
+    rulings.push(...settle(terms, undefined, rulings.length > 0, allowance, (mode) => modeOnTool(mode, effect)));
+  }
+
+  /** For each command, the allow rules that cover it. */
+  const allowing: Rule[][] = [];
+  for (const [index, part] of parts.entries()) {
+    const candidates = policy ? rulesForPart(policy.rules, part) : [];
+    const stricter = stricterRulings(terms, call, candidates, part, index);
+    for (const ruling of stricter) rulings.push(ruling);
+    if (part.guessed || !hasFootprint) continue;
+    const rules = allowRules(terms, call, candidates, part, allowing[part.parent ?? -1] ?? []);
+    allowing[index] = rules;
+    // `judge` speaks for what cannot be read at all, whatever the rules say.
+    const decided = stricter.length > 0 || (part.kind === "unreadable" && !part.access);
+    rulings.push(
+      ...settle(terms, index, decided, rules[0] ?? allowance, (mode) => modeOnPart(mode, part, terms.workspace), part),
+    );
+  }
+  return rulings;
+}
+
+function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], part: Part, index: number): Ruling[] {
+  const rulings: Ruling[] = [];
+  const asksAnyway = part.kind === "unreadable" && !part.access && !part.guessed;
+  let doubted = false;
+  for (const rule of candidates) {
+    if (rule.level === "allow" || !rule.target) continue;
+    const match = meetsPart(rule.target, part, call);
+    // One doubt is enough to ask. Only a requirement or a deadline adds to it.
+    if (match === "no" || (match === "maybe" && (asksAnyway || doubted) && !rule.requirement && !rule.expiresInMs))
+      continue;
+    const condition = matchesCall(rule, call, terms.hasFootprint);
+    if (condition === "no") continue;
+    const ruling = byRule(
+      terms,
+      rule,
+      index,
+      match === "maybe" ? MIGHT_MEET : condition === "maybe" ? FAILED_CONDITION : undefined,
+    );
+    if (match === "maybe" && rule.level === "deny") ruling.finding.level = "ask";
+    doubted ||= match === "maybe";
+    rulings.push({ ...ruling, uncertain: match === "maybe" });
+  }
+  return rulings;
+}
+
+/** An allowed command's operands are allowed with it. A command that it runs is only if the rule spells that out. */
+function allowRules(terms: Terms, call: JudgedCall, candidates: Rule[], part: Part, parents: Rule[]): Rule[] {
+  const own = candidates.filter(
+    (rule) =>
+      rule.level === "allow" &&
+      rule.target &&
+      allowsPart(rule.target, part, call, terms.workspace) &&
+      matchesCall(rule, call, terms.hasFootprint) === "yes",
+  );
+  const inherited = parents.filter(
+    ({ target }) =>
+      part.kind !== "command" ||
+      (target?.kind === "Shell" && target.commands.some((pattern) => namesInner(pattern, part))),
+  );
+  return [...own, ...inherited];
+}
+
+/** What an allow rule or the modes say. A mode's denial stands even where a rule has decided. */
+function settle(
+  terms: Terms,
+  index: number | undefined,
+  decided: boolean,
+  allowance: Rule | undefined,
+  ask: (mode: Mode) => ModeAnswer,
+  part?: Part,
+): Ruling[] {
+  const rulings = !decided && allowance ? [byRule(terms, allowance, index)] : [];
+  for (const mode of terms.modes) {
+    if ((decided || allowance) && mode !== "plan") continue;
+    const { level, reason } = ask(mode);
+    if ((decided || allowance) && level !== "deny") continue;
+    const free = part && needsNoRule(part, terms.workspace);
+    const line = !free && mode === terms.policy?.mode ? terms.policy.modeLine : undefined;
+    rulings.push({
+      finding: finding(terms, { level, rule: free ? "built-in: needs no rule" : `mode: ${mode}` }, line, index, reason),
+      uncertain: part?.kind === "unreadable",
+    });
+  }
+  return rulings;
+}
+
+function byRule(terms: Terms, rule: Rule, index: number | undefined, note?: string): Ruling {
+  const reason = note && rule.reason ? `${rule.reason} ${note}` : (note ?? rule.reason);
+  return { finding: finding(terms, { level: rule.level, rule: rule.label }, rule.line, index, reason), terms: rule };
+}
+
+function finding({ policy }: Terms, start: Finding, line?: number, part?: number, reason?: string): Finding {
+  if (line !== undefined && policy?.source.file) Object.assign(start, { file: policy.source.file, line });
+  if (reason !== undefined) start.reason = reason;
+  if (part !== undefined) start.part = part;
+  return start;
+}

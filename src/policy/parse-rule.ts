@@ -1,0 +1,74 @@
+import { parseDuration } from "../core/duration.js";
+import { isJsonObject } from "../core/json.js";
+import type { Level, Requirement } from "../core/policy.js";
+import { EFFECTS, RISKS } from "../core/tool.js";
+import type { Condition } from "./condition.js";
+import { choiceOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
+import { parseRuleText, parseToolName, type Rule } from "./rule.js";
+
+const SELECTORS = ["rule", "tool", "effect", "risk", "when"] as const;
+export const RULE_KEYS = [...SELECTORS, "reason", "expiresIn", "approvers", "quorum", "notOwner"] as const;
+
+type Fields = Partial<Record<(typeof RULE_KEYS)[number], Field>>;
+
+export function parseRule(field: Field, level: Level, compile: ((text: string) => Condition) | undefined): Rule {
+  const fields: Fields = isJsonObject(field.value) ? fieldsOf(field, RULE_KEYS) : { rule: field };
+  const { rule, tool, effect, risk, when, reason } = fields;
+  const selectors = SELECTORS.flatMap((key) => (fields[key] ? [describe(key, fields[key])] : []));
+  if (selectors.length === 0)
+    refuse(field, `this rule does not say what it is about. Give it one of: ${SELECTORS.join(", ")}`);
+  const label = `${level}: ${selectors.join(" ")}`;
+  const about = rule ? within(rule, () => parseRuleText(textOf(rule), level, field.source)) : {};
+  if (tool && about.tool) refuse(tool, "rule and tool both name a tool. Keep one");
+  if (effect && about.target)
+    refuse(effect, "effect counts only for tools without a footprint, so this rule would match nothing. Remove it");
+  return {
+    level,
+    label,
+    line: lineOf(field),
+    target: about.target,
+    tool: tool ? within(tool, () => parseToolName(textOf(tool))) : about.tool,
+    effect: effect && choiceOf(effect, EFFECTS),
+    risk: risk && choiceOf(risk, RISKS),
+    when: when && within(when, () => compile?.(conditionOf(when))),
+    reason: reason && textOf(reason),
+    expiresInMs: fields.expiresIn && deadlineOf(fields.expiresIn, level),
+    requirement: requirementOf(fields, level, label),
+  };
+}
+
+function conditionOf(field: Field): string {
+  return typeof field.value === "boolean" ? String(field.value) : textOf(field);
+}
+
+function describe(key: string, field: Field): string {
+  if (key === "rule" || key === "tool") return textOf(field);
+  return `${key} ${key === "when" ? conditionOf(field).replace(/\s+/g, " ") : textOf(field)}`;
+}
+
+function deadlineOf(field: Field, level: Level): number {
+  if (level !== "ask" && level !== "require")
+    refuse(field, "expiresIn is a deadline for an answer. Use it under ask or require");
+  return (
+    (typeof field.value === "string" && parseDuration(field.value)) ||
+    refuse(field, "expiresIn needs a duration with its unit, such as 30m or 4h")
+  );
+}
+
+function requirementOf({ approvers, quorum, notOwner }: Fields, level: Level, rule: string): Requirement | undefined {
+  const misplaced = level === "require" ? undefined : (approvers ?? quorum ?? notOwner);
+  if (misplaced) refuse(misplaced, `${misplaced.path.at(-1)} only works under require. Move the rule there`);
+  if (level !== "require") return undefined;
+  if (quorum && !(Number.isInteger(quorum.value) && Number(quorum.value) >= 1))
+    refuse(quorum, "quorum must be a whole number, 1 or more");
+  if (notOwner && typeof notOwner.value !== "boolean") refuse(notOwner, "notOwner must be true or false");
+  const names = itemsOf(approvers).map(textOf);
+  if (approvers && names.length === 0)
+    refuse(approvers, "approvers is empty, so nobody could approve. Name someone, or remove it");
+  return {
+    rule,
+    ...(approvers && { approvers: names }),
+    quorum: Number(quorum?.value ?? 1),
+    notOwner: notOwner?.value === true,
+  };
+}

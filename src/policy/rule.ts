@@ -1,0 +1,74 @@
+import { posix } from "node:path";
+import type { Level, PolicySource, Requirement } from "../core/policy.js";
+import type { Effect, Risk } from "../core/tool.js";
+import { parseStars, type Wildcard } from "../footprint/wildcard.js";
+import { type CommandPattern, parseCommandPattern } from "./command-pattern.js";
+import type { Condition } from "./condition.js";
+import { type HostPattern, parseHostPattern } from "./host-pattern.js";
+import { likeliest, Mistake } from "./mistake.js";
+import { type PathRule, parsePathRules } from "./path-rule.js";
+
+export interface Rule {
+  level: Level;
+  /** Such as `deny: Read(.env)`. */
+  label: string;
+  line?: number | undefined;
+  reason?: string | undefined;
+  expiresInMs?: number | undefined;
+  requirement?: Requirement | undefined;
+  tool?: Wildcard | undefined;
+  effect?: Effect | undefined;
+  risk?: Risk | undefined;
+  when?: Condition | undefined;
+  /** Absent in a rule about the whole call. */
+  target?: Target | undefined;
+}
+
+/** The parts of a footprint that a rule is about. */
+export type Target =
+  | { kind: "Shell"; commands: CommandPattern[] }
+  | { kind: "Read" | "Write"; paths: PathRule[] }
+  | { kind: "Fetch"; host: HostPattern };
+
+/** `maybe`: it turns on something that is only known when the call runs. */
+export type Match = "yes" | "maybe" | "no";
+
+const KINDS = ["Shell", "Read", "Write", "Fetch"];
+const ALIASES: Record<string, string> = { bash: "Shell", exec: "Shell", edit: "Write", webfetch: "Fetch" };
+
+export function parseRuleText(text: string, level: Level, source: PolicySource): Pick<Rule, "tool" | "target"> {
+  const open = text.indexOf("(");
+  if (open < 0) return { tool: parseToolName(text) };
+  const kind = text.slice(0, open).trim();
+  if (!text.endsWith(")"))
+    throw new Mistake(`"${text}" has no closing bracket. If the rule holds a comma, ": " or " #", put it in quotes`);
+  const pattern = text.slice(open + 1, -1).trim();
+  if (!KINDS.includes(kind)) {
+    const meant = Object.hasOwn(ALIASES, kind.toLowerCase()) ? ALIASES[kind.toLowerCase()] : likeliest(kind, KINDS);
+    const mend = meant ? `Did you mean ${meant}(${pattern.replace(/^domain:/, "").replace(/:\*$/, " *")})?` : "";
+    throw new Mistake(
+      `"${kind}(…)" is not a kind of rule. ${mend || "Use Shell, Read, Write or Fetch, or a tool's name with when"}`,
+    );
+  }
+  if (pattern === "")
+    throw new Mistake(
+      `${kind}() is empty. To match everything, write ${kind}(${kind === "Read" || kind === "Write" ? "**" : "*"})`,
+    );
+  if (kind === "Fetch") return { target: { kind, host: parseHostPattern(pattern) } };
+  if (kind === "Read" || kind === "Write") {
+    const workspace = source.file ? posix.dirname(source.file) : ".";
+    return { target: { kind, paths: parsePathRules(pattern, workspace, kind === "Write") } };
+  }
+  // Claude Code spells a last `*` as `:*`. Read literally, such a stricter rule would silently stop nothing.
+  const spellings = level !== "allow" && pattern.endsWith(":*") ? [pattern, `${pattern.slice(0, -2)} *`] : [pattern];
+  return { target: { kind: "Shell", commands: spellings.map(parseCommandPattern) } };
+}
+
+export function parseToolName(text: string): Wildcard {
+  if (/^[\p{L}\p{N}_.:/@*-]+$/u.test(text)) return parseStars(text);
+  if (text.includes("(")) throw new Mistake(`"${text}" is not a tool's name. Did you mean rule: ${text}?`);
+  if (text.endsWith(")"))
+    throw new Mistake(`"${text}" has no opening bracket. If a comma split the rule, put it in quotes`);
+  const mend = text.includes(",") ? "Make each name an item of the list" : `For a command, write Shell(${text})`;
+  throw new Mistake(text === "" ? "a rule is empty. Remove it" : `"${text}" is not a tool's name. ${mend}`);
+}

@@ -1,0 +1,180 @@
+import type { CommandPart, Word } from "../core/footprint.js";
+import { programName } from "../footprint/program-name.js";
+import { ANY_RUN, matchesWildcard, prefixOf, type Wildcard } from "../footprint/wildcard.js";
+import { type CommandPattern, matchesSpelling, type PatternWord } from "./command-pattern.js";
+import { spellingsOf } from "./flag-synonyms.js";
+import type { Match } from "./rule.js";
+
+/** A pattern taken apart for stricter rules, where the order of flags means nothing. */
+export interface WidePattern {
+  variables: PatternWord[];
+  program: Wildcard;
+  /** The pattern's program has a wildcard after a folder, so the folder is what it is about. */
+  byFolder: boolean;
+  flags: PatternWord[];
+  /** Words that follow a flag, and may be its value. They can stand anywhere. */
+  floating: PatternWord[];
+  operands: PatternWord[];
+  /** More operands may follow. */
+  open: boolean;
+}
+
+const widened = new WeakMap<CommandPattern, WidePattern>();
+
+export function widen(pattern: CommandPattern): WidePattern {
+  const wide = widened.get(pattern) ?? takeApart(pattern.words);
+  widened.set(pattern, wide);
+  return wide;
+}
+
+function takeApart(words: PatternWord[]): WidePattern {
+  const start = words.findIndex(({ raw }, at) => !/^\w+=/.test(raw) || at === words.length - 1);
+  const [first, ...rest] = words.slice(start) as [PatternWord, ...PatternWord[]];
+  const text = first.wildcard.map((token) => (typeof token === "string" ? token : "\0")).join("");
+  const byFolder = text.includes("/") && programName(text).includes("\0");
+  const name = byFolder ? `\0${text.replace(/^(\.|~)\//, "").toLowerCase()}` : programName(text);
+  const program = [...name].map((character) => (character === "\0" ? ANY_RUN : character));
+  const open = words.at(-1)?.wildcard.at(-1) === ANY_RUN;
+  const wide: WidePattern = {
+    variables: words.slice(0, start),
+    program,
+    byFolder,
+    flags: [],
+    floating: [],
+    operands: [],
+    open,
+  };
+  for (const [at, word] of rest.entries()) {
+    const equals = word.wildcard.indexOf("=");
+    if (isFlag(word) && equals > 0) {
+      wide.flags.push(slice(word, 0, equals));
+      wide.floating.push(slice(word, equals + 1));
+    } else if (isFlag(word)) wide.flags.push(word);
+    else if (word.raw !== "*")
+      (isFlag(rest[at - 1]) && !rest[at - 1]?.raw.includes("=") ? wide.floating : wide.operands).push(word);
+    else if (at < rest.length - 1) wide.operands.push(word);
+  }
+  if (first.raw === "*") wide.operands.unshift(first);
+  wide.open ||= wide.floating.length > 0;
+  return wide;
+}
+
+function isFlag(word: PatternWord | undefined): boolean {
+  return word !== undefined && word.wildcard[0] === "-" && word.wildcard.length > 1;
+}
+
+function slice({ wildcard: whole }: PatternWord, start: number, end?: number): PatternWord {
+  const wildcard = whole.slice(start, end);
+  return { raw: "", wildcard, literal: wildcard.includes(ANY_RUN) ? undefined : wildcard.join("") };
+}
+
+/** A stricter rule's match: past any variable, folder and option, with flags in any order or bundle. */
+export function meetsCommand(pattern: CommandPattern, part: CommandPart, home: string): Match {
+  if (matchesSpelling(pattern, part)) return "yes";
+  const wide = widen(pattern);
+  const [program, ...args] = part.words;
+  if (typeof program !== "string") return wide.program[0] === ANY_RUN || wide.variables.length > 0 ? "maybe" : "no";
+  const name = programName(program);
+  if (!matchesWildcard(wide.program, wide.byFolder ? program.toLowerCase() : name)) return "no";
+  const meets = (hopeful: boolean): boolean => {
+    const is = (expected: PatternWord, word: Word): boolean => isWord(expected, word, home, hopeful);
+    return (
+      wide.variables.every((expected) => part.variables?.some((word) => is(expected, word))) &&
+      wide.flags.every((flag) => hasFlag(name, flag, args, hopeful)) &&
+      wide.floating.every((expected) => args.some((word) => valuesIn(word).some((value) => is(expected, value)))) &&
+      hasOperands(wide, args, is, hopeful)
+    );
+  };
+  if (meets(false)) return "yes";
+  return [...args, ...(part.variables ?? [])].some((word) => typeof word !== "string") && meets(true) ? "maybe" : "no";
+}
+
+/** `./build/` and `build` are one word to a stricter rule. */
+export function plainOperand(word: string): string {
+  return word.length > 1 && word.includes("/") ? word.replace(/^\.\/(?=.)/, "").replace(/(?<=.)\/$/, "") : word;
+}
+
+/** `hopeful`: an unknown word counts as whatever it could be. */
+function isWord(expected: PatternWord, word: Word, home: string, hopeful: boolean): boolean {
+  const atHome = /^(~|\$HOME)(\/|$)/.exec(expected.raw)?.[1];
+  const wildcard = atHome ? [...home, ...expected.wildcard.slice(atHome.length)] : expected.wildcard;
+  if (typeof word !== "string") {
+    const start = prefixOf(wildcard);
+    return word.text === expected.raw || (hopeful && (start.startsWith(word.prefix) || word.prefix.startsWith(start)));
+  }
+  if (expected.literal !== undefined)
+    return plainOperand(atHome ? wildcard.join("") : expected.literal) === plainOperand(word);
+  return (
+    matchesWildcard(wildcard, word) ||
+    matchesWildcard(wildcard, plainOperand(word)) ||
+    matchesWildcard(wildcard, `./${word}`)
+  );
+}
+
+/** The word, and what may be a value attached to it as a flag. */
+function valuesIn(word: Word): Word[] {
+  if (typeof word !== "string") return word.prefix.startsWith("-") ? [{ ...word, prefix: "" }] : [word];
+  return word.startsWith("-") ? [word.slice(2), word.slice(word.indexOf("=") + 1)] : [word];
+}
+
+function hasFlag(program: string, { literal, wildcard }: PatternWord, args: Word[], hopeful: boolean): boolean {
+  const couldBe = (word: Word): boolean =>
+    typeof word !== "string" && (/^-[^=]*$|^$/.test(word.prefix) || (word.prefix[0] === "+" && program === "git"));
+  if (hopeful && args.some(couldBe)) return true;
+  const words = args.map((word) => (typeof word === "string" ? word : word.prefix));
+  if (literal === undefined) {
+    const stem = prefixOf(wildcard);
+    if (words.some((word) => matchesWildcard(wildcard, word))) return true;
+    return (
+      stem.length === wildcard.length - 1 &&
+      stem.length > 1 &&
+      hasFlag(program, slice({ raw: "", literal, wildcard }, 0, -1), args, hopeful)
+    );
+  }
+  const present = (flag: string): boolean =>
+    spellingsOf(program, words, flag).some((spelling) => words.some((word) => spells(program, word, spelling)));
+  return (
+    present(literal) ||
+    (program !== "find" &&
+      /^-[a-z\d]{2,}$/i.test(literal) &&
+      [...literal.slice(1)].every((letter) => present(`-${letter}`)))
+  );
+}
+
+function spells(program: string, word: string, flag: string): boolean {
+  if (flag === "+") return word.startsWith("+");
+  const name = word.split("=", 1)[0] as string;
+  // Most programs take any start of a long flag for the flag.
+  if (flag.startsWith("--")) return name === flag || (name.length > 2 && flag.startsWith(name));
+  const bundle = flag.length === 2 && program !== "find" ? /^-[a-z\d]+/i.exec(word)?.[0] : undefined;
+  return name === flag || name === `-${flag}` || (bundle?.includes(flag[1] as string) ?? false);
+}
+
+/** In order. A word after a flag may be that flag's value, so it may be passed over. */
+function hasOperands(
+  { operands, open }: WidePattern,
+  args: Word[],
+  is: (expected: PatternWord, word: Word) => boolean,
+  hopeful: boolean,
+): boolean {
+  const passStars = (at: number): number[] => (operands[at]?.raw === "*" ? [at, ...passStars(at + 1)] : [at]);
+  let positions = new Set(passStars(0));
+  let afterFlag = false;
+  for (const word of args) {
+    if (open && positions.has(operands.length)) return true;
+    const text = typeof word === "string" ? word : word.prefix;
+    const flagLike = /^[-+]./.test(text) || (hopeful && typeof word !== "string" && (text === "" || text === "-"));
+    const several = hopeful && typeof word !== "string" && word.several === true;
+    const next = new Set<number>(flagLike || afterFlag || several ? positions : []);
+    for (const at of several ? next : positions) {
+      const expected = operands[at];
+      if (expected?.raw === "*") next.add(at);
+      if (expected && (expected.raw === "*" || is(expected, word)))
+        for (const reached of passStars(at + 1)) next.add(reached);
+    }
+    if (next.size === 0) return false;
+    positions = next;
+    afterFlag = flagLike && !text.includes("=") && text !== "--";
+  }
+  return positions.has(operands.length);
+}

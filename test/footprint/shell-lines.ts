@@ -1,0 +1,200 @@
+import fc from "fast-check";
+
+/** The stand-ins. No generated line has an absolute path, or a loop that does not end. */
+export const PROGRAMS = ["one", "two", "fails"];
+
+const pick = fc.constantFrom;
+const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+const join = (parts: fc.Arbitrary<string>[], glue = "") => fc.tuple(...parts).map((all) => all.join(glue));
+const shape = (templates: string[], ...holes: fc.Arbitrary<string>[]) =>
+  fc
+    .tuple(pick(...templates), ...holes)
+    .map(([template, ...fills]) => template.replace(/%(\d)/g, (_, at) => fills[at] as string));
+
+const program = pick(
+  ...PROGRAMS,
+  "o'n'e",
+  '"two"',
+  "\\one",
+  "t\\\nwo",
+  "$'\\x6fne'",
+  "command one",
+  "builtin command two",
+);
+const plainWord = pick(
+  ...["x", "'a b'", '"a;b"', "a\\ b", "a#b", "''", "-f", "~", "~/x", "k=~/x", "'~'", "{a,b}c", "{1..3}", "{a}", "x{,}"],
+  ...[
+    "*.in",
+    "?.in",
+    "d/*.in",
+    "*/c.in",
+    ".h*",
+    "'*'",
+    "[ab].in",
+    "none*",
+    "$v",
+    '"$v"',
+    "${v}x",
+    "$((1+2))",
+    "$PWD",
+    "'$(two)'",
+  ],
+);
+const target = pick(
+  "f",
+  "'g h'",
+  "d/f",
+  "../f",
+  "link/f",
+  "link/../f",
+  "~/f",
+  '"$v"',
+  "$v.out",
+  "f{1..1}",
+  "a.i?",
+  "$PWD/p",
+);
+const redirect = shape(
+  [">%0", ">>%0", "2>%0", "&>%0", ">|%0", "<>%0", ">&%0", "3>%0", "2>&1", "<a.in", "<missing"],
+  target,
+);
+const stateChange = pick(
+  ...[
+    "cd d",
+    "cd ..",
+    "cd link",
+    "cd link/..",
+    "cd -P link",
+    "cd missing",
+    "cd",
+    "pushd d",
+    "popd",
+    "command cd d",
+    "cd d >d/no/f",
+  ],
+  ...[
+    "v=p",
+    "v=q",
+    "v+=r",
+    "v='s t'",
+    "export v=u",
+    "unset v",
+    "read v <a.in",
+    "printf -v v w",
+    "local v=l",
+    ": ${v:=z}",
+    "v=y :",
+  ],
+  ...["((v=1))", "break", "continue", "exit", "return", "true", "false", "HOME=$PWD"],
+);
+
+export const { lines } = fc.letrec<Record<"lines" | "word" | "simple" | "compound", string>>((tie) => ({
+  word: fc.oneof(
+    { maxDepth: 2, depthIdentifier: "line" },
+    { weight: 5, arbitrary: plainWord },
+    {
+      weight: 1,
+      arbitrary: shape(
+        ["$( %0\n)", '"a$( %0\n)"', "<( %0\n)", "${u:-$( %0\n)}", '"${u:-`two`}"', "`one \\`two\\``"],
+        tie("lines"),
+      ),
+    },
+  ),
+  simple: fc.oneof(
+    shape(
+      ["%0 %1", "%0 %1 %2", "%3 %0 %1", "%0 %1 %3", "w=%1 %0 %2", "%0 <<<%1", "%3"],
+      program,
+      tie("word"),
+      plainWord,
+      redirect,
+    ),
+    shape(["%0 %1"], program, redirect),
+    stateChange,
+  ),
+  compound: fc.oneof(
+    shape(
+      [
+        ...["( %0\n)", "{ %0\n}", "{ %0\n} >o", "! { %0\n}", "time { %0\n}", "{ %0\n} & wait", "{ %0\n} | { %1\n}"],
+        ...[
+          "if %0\nthen %1\nfi",
+          "if fails; then %0\nelse %1\nfi",
+          "for v in m n; do %0\ndone",
+          "for v in *.in; do %0\ndone",
+        ],
+        ...["for ((i=0; i<2; i++)); do { %0\n}; i=2; break; done", "while read -r k; do %0\ndone <<<$'1\\n2'"],
+        ...["case x in y) %0\n;; x) %1\n;; esac", "case x in x) %0\n;& y) %1\n;; esac", "[[ -n $( %0\n) ]]"],
+        ...["{ one <<E\n$( %0\n)\nE\n}", "{ one <<'E'\n$(two)\nE\n%0\n}", "{ one # ; two\n%0\n}"],
+      ],
+      tie("lines"),
+      tie("lines"),
+    ),
+    shape(["{ fn() { %0\n}; %1; fn; }"], tie("simple"), stateChange),
+    tie("lines").map((line) => `bash -c ${quote(line)}`),
+  ),
+  lines: fc.oneof(
+    { maxDepth: 2, depthIdentifier: "line" },
+    join([tie("simple"), pick("; ", " && ", " || ", "\n", " | "), tie("simple")]),
+    join([stateChange, pick("; ", " && ", " || "), tie("simple"), pick("; ", " && "), tie("simple")]),
+    join([tie("simple"), pick("; ", " && "), tie("compound"), pick("; ", " && ", " || "), tie("simple")]),
+  ),
+}));
+
+const piece = pick(
+  ...[
+    "a",
+    "b",
+    "1",
+    " ",
+    " ",
+    ",",
+    "..",
+    "{",
+    "}",
+    "{a,b}",
+    "'",
+    "''",
+    '"',
+    '""',
+    "\\",
+    "\\\n",
+    "$",
+    "$v",
+    "${v}",
+    "${u:-",
+    "${v#",
+    "${v/",
+  ],
+  ...[
+    "$(",
+    ")",
+    "$(two)",
+    "`",
+    "`two`",
+    "$'",
+    "#",
+    "~",
+    "=",
+    ":",
+    "*",
+    "?",
+    "[",
+    "]",
+    "!",
+    "-",
+    ";",
+    "\n",
+    "two",
+    ">",
+    "<<E\n",
+    "\nE\n",
+  ],
+);
+
+export const oddWords = fc
+  .tuple(
+    pick("%", '"%"', '"${u:-%}"', "${u:-%}", "{%,c}", "<<E\n%\nE", "$(one %)"),
+    fc.array(piece, { minLength: 1, maxLength: 7 }),
+  )
+  .map(([frame, pieces]) => `v=x; one ${frame.replace("%", () => pieces.join(""))}`)
+  // `${v/` brings the only slash, which must not start a path.
+  .filter((line) => !/>.*\//s.test(line));
