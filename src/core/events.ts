@@ -1,0 +1,89 @@
+import type { Cause } from "./ending.js";
+import type { JsonObject } from "./json.js";
+import type { Level } from "./policy.js";
+import type { CallStatus } from "./states.js";
+
+interface OfCall {
+  round: string;
+  call: string;
+  tool: string;
+  /** The request that last held the call. */
+  request?: string;
+}
+
+interface OfRequest {
+  round: string;
+  request: string;
+}
+
+/** Who or what moved a call, and why. */
+export interface Grounds {
+  by?: string;
+  rule?: string;
+  grant?: string;
+  cause?: Cause;
+  reason?: string;
+  attempt?: number;
+}
+
+type Move = Exclude<CallStatus, "submitted">;
+
+/** What each type of event carries. None holds a secret. */
+export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds } & {
+  "call.submitted": OfCall & {
+    callId: string;
+    agents: string[];
+    /** Absent where they could not be parsed. */
+    args?: JsonObject;
+    verdict?: { level: Level; rule: string; file?: string; line?: number };
+  };
+  "call.edited": OfCall & { by: string; before: JsonObject; after: JsonObject };
+  "call.edit_refused": OfCall & { reason: string };
+  "call.verified": OfCall & { finding: "happened" | "absent" | "unsure" };
+  /** An attempt reported after its call had moved on. */
+  "call.late_result": OfCall & { attempt: number; cause: Cause };
+  "request.reviewing": OfRequest;
+  "request.deferred": OfRequest & { by: string; reason?: string };
+  /** A person is needed. `repeated` marks a resumed round's reminder. */
+  "request.waiting": OfRequest & { fingerprint: string; note?: string; repeated?: boolean };
+  /** A decision that left the request open for more approvers. */
+  "request.voted": OfRequest & { by: string; approved: string[]; denied: string[] };
+  "request.decided": OfRequest & { by: string; approved: string[]; denied: string[] };
+  "request.aborted": OfRequest & { by: string; reason?: string };
+  "request.expired": OfRequest;
+  "request.cancelled": OfRequest & { cause: Cause };
+  "round.stopped": { round: string; cause: Cause };
+  "grant.created": { round: string; grant: string; by: string; tool: string; label: string; scope: "thread" | "owner" };
+  "grant.revoked": { grant: string; by?: string; tool: string; label: string };
+  "run.cancelled": { run: string; reason?: string };
+  "thread.deleted": { rounds: number };
+};
+
+export type EventType = keyof EventData;
+
+export type NewEvent = { [Type in EventType]: { type: Type } & EventData[Type] }[EventType];
+
+/** One line of the audit trail, committed together with the change that it records. */
+export type AuditEvent<Type extends EventType = EventType> = {
+  [Each in Type]: { type: Each } & EventData[Each] & {
+      /** Pass it as `after` to go on from here. */
+      cursor: string;
+      at: string;
+      owner: string;
+      thread: string;
+    };
+}[Type];
+
+export interface EventQuery {
+  after?: string;
+  owner?: string;
+  thread?: string;
+  round?: string;
+  /** At most this many, from the oldest. */
+  limit?: number;
+  /** At most this many, from the newest. Still listed oldest first. */
+  last?: number;
+  /** With nothing to list, wait this long for something. */
+  waitMs?: number;
+  signal?: AbortSignal;
+}

@@ -1,0 +1,110 @@
+import type { AuditEvent, EventQuery } from "./events.js";
+import type { ApprovalRequest, CallCard, Origin } from "./request.js";
+import type { RequestStatus } from "./states.js";
+
+/** A person's name, with the groups that the host program vouches for. */
+export type Person = string | { name: string; groups?: string[] };
+
+export interface RememberOptions {
+  match?: "exact" | "pattern";
+  /** One of the card's patterns. Default: the narrowest. */
+  pattern?: string;
+  scope?: "thread" | "owner";
+  /** Such as `"8h"`, or milliseconds. */
+  expiresIn?: string | number;
+}
+
+export interface Answer {
+  /** `id` of one of the request's calls. */
+  call: string;
+  decision: "approve" | "deny";
+  /** Replaces the arguments. Ignored beside a denial. */
+  args?: Record<string, unknown>;
+  remember?: boolean | RememberOptions;
+  /** Ignored beside an approval. */
+  reason?: string;
+}
+
+export interface Decision {
+  by: Person;
+  fingerprint: string;
+  /** One for each call. */
+  answers: Answer[];
+  /** For every denial without its own. */
+  reason?: string;
+}
+
+export interface Approval extends Pick<Answer, "args" | "remember"> {
+  by: Person;
+  /** May be left out only while the request carries no edit. */
+  fingerprint?: string;
+}
+
+export interface Refusal {
+  by: Person;
+  reason?: string;
+}
+
+/** The request after a decision, and what the approver should be told, such as why nothing was remembered. */
+export interface DecidedRequest extends ApprovalRequest {
+  notices: string[];
+}
+
+export interface RequestQuery {
+  /** Default: `open`, which is listed oldest first. The rest are listed newest first. */
+  status?: "open" | "all" | RequestStatus;
+  owner?: string;
+  thread?: string;
+  idPrefix?: string;
+  /** The id of the last request of the page before. */
+  after?: string;
+  limit?: number;
+}
+
+export interface Resolution {
+  by: Person;
+  outcome: "happened" | "absent" | "retry";
+  reason?: string;
+  /** The attempt that was looked into. With it, a resolution sent twice cannot apply to a later attempt. */
+  attempt?: number;
+}
+
+/** A call whose outcome nobody knows yet. */
+export interface UnknownCall extends CallCard, Origin {
+  attempt: number;
+}
+
+export interface Grant {
+  id: string;
+  owner: string;
+  /** Where it was made. */
+  thread: string;
+  scope: "thread" | "owner";
+  match: "exact" | "pattern";
+  tool: string;
+  /** What it allows, in words. */
+  label: string;
+  by: string;
+  createdAt: string;
+  expiresAt?: string;
+}
+
+/** What people, and the programs that speak for them, can do. */
+export interface Inbox {
+  list(query?: RequestQuery): Promise<ApprovalRequest[]>;
+  get(id: string): Promise<ApprovalRequest>;
+  /** Answers every call at once. The first decision wins, and sending the same one again succeeds. */
+  decide(id: string, decision: Decision): Promise<DecidedRequest>;
+  approve(id: string, approval: Approval): Promise<DecidedRequest>;
+  deny(id: string, refusal: Refusal): Promise<DecidedRequest>;
+  /** Ends the whole round, so that nothing more in it runs. */
+  abort(id: string, refusal: Refusal): Promise<ApprovalRequest>;
+  /** The card as an edit would leave it, or the error that the edit would get. Changes nothing. */
+  tryEdit(id: string, edit: { call: string; args: Record<string, unknown> }): Promise<CallCard>;
+  unknown(query?: { owner?: string }): Promise<UnknownCall[]>;
+  resolve(call: string, resolution: Resolution): Promise<CallCard>;
+  grants(query?: { owner?: string; thread?: string }): Promise<Grant[]>;
+  /** Revokes one grant by its id, or all that were made in a thread, and returns them. */
+  revoke(target: string | { owner: string; thread: string }, options?: { by?: Person }): Promise<Grant[]>;
+  events(query?: EventQuery): Promise<AuditEvent[]>;
+}

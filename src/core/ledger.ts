@@ -1,0 +1,173 @@
+import type { Cause, Ending } from "./ending.js";
+import type { AuditEvent } from "./events.js";
+import type { Bindings, Footprint } from "./footprint.js";
+import type { Json, JsonObject } from "./json.js";
+import type { Limits } from "./limits.js";
+import type { Mode, OnAsk, PolicySource } from "./policy.js";
+import type { ApprovalRequest, ChatMessage } from "./request.js";
+import type { CallStatus, RoundStatus } from "./states.js";
+import type { ToolDefinition } from "./tool.js";
+
+export interface ThreadName {
+  owner: string;
+  thread: string;
+}
+
+/** One run in a chain of runs, outermost first. */
+export interface RunLink {
+  id: string;
+  agent?: string;
+  mode?: Mode;
+  /** Can only tighten the ledger's. */
+  policy?: PolicySource;
+  onAsk?: OnAsk;
+}
+
+export interface RunContext extends ThreadName {
+  lineage: RunLink[];
+  cwd: string;
+  home: string;
+  permissions: JsonObject;
+  unattended: boolean;
+}
+
+/** What only the gate can find wrong with a call. */
+export interface Problem {
+  cause: Extract<Cause, "invalid_arguments" | "unknown_tool" | "precondition">;
+  reason: string;
+}
+
+export interface CallContent {
+  callId: string;
+  tool: ToolDefinition;
+  /** False where the arguments could not be parsed. `args` is then empty, and `raw` has what came. */
+  parsed: boolean;
+  args: JsonObject;
+  /** The arguments as the model gave them, where parsing changed them. */
+  raw?: Json;
+}
+
+export interface SubmittedCall extends CallContent {
+  problem?: Problem;
+  footprint?: Footprint;
+  preview?: string;
+}
+
+export interface Submission {
+  /** Also names this caller as the round's waiter. */
+  operation: string;
+  gate: string;
+  run: RunContext;
+  calls: SubmittedCall[];
+  key?: string;
+  /** The caller has no ids: an identical call that has lost its own caller is taken over. */
+  rejoin?: boolean;
+  attached?: boolean;
+  /** How long this caller counts as alive without renewing. Used with `rejoin` and `attached`. */
+  leaseMs: number;
+  messages?: ChatMessage[];
+  /** JSON text. */
+  state?: string;
+}
+
+/** A call as its agent sees it: secrets are not masked. */
+export interface CallView extends CallContent {
+  id: string;
+  status: CallStatus;
+  fingerprint: string;
+  edit?: { by: string; automatic: boolean; originalArgs: JsonObject };
+  attempts: number;
+  /** The outcome is unknown, and the tool's `verify` has yet to be asked. */
+  verifyDue?: boolean;
+  /** The ending first delivered. */
+  ending?: Ending;
+  resolution?: Ending;
+}
+
+export interface RoundView {
+  id: string;
+  /** Grows with every change. */
+  version: number;
+  status: RoundStatus;
+  key?: string;
+  run: RunContext;
+  /** Aborted or cancelled: a tool that is still running should stop. */
+  stopped: boolean;
+  /** Its waiter must keep renewing. */
+  leased: boolean;
+  /** A caller has had its results. */
+  delivered: boolean;
+  request?: ApprovalRequest;
+  calls: CallView[];
+  /** Ids of the calls that may be claimed now. */
+  claimable: string[];
+  /** JSON text. Only from `submit`, `resume` and `resumable`. */
+  state?: string;
+}
+
+export interface Claim {
+  round: string;
+  call: string;
+  /** The operation's id, and from then on the fencing token. */
+  token: string;
+  leaseMs: number;
+  waiter: string;
+  /** Of the stored call that the gate has just checked. */
+  fingerprint: string;
+  /** The tool, and what the call would do, as they are now. */
+  tool: ToolDefinition;
+  footprint?: Footprint;
+  problem?: Problem;
+  /** The claiming run's, which may be stricter than the submitting run's was. */
+  lineage?: RunLink[];
+}
+
+export interface Settlement {
+  round: string;
+  call: string;
+  token: string;
+  ending: Ending & { cause: "returned" | "threw" | "interrupted" };
+  /** If this finishes the round, the caller is there to take its results. */
+  deliver: boolean;
+}
+
+export interface Verification extends Pick<Ending, "output" | "truncated"> {
+  round: string;
+  call: string;
+  attempt: number;
+  finding: "happened" | "absent" | "unsure";
+}
+
+export interface Subscription {
+  /** Resolves once every event committed so far has been passed on. */
+  catchUp(): Promise<void>;
+  stop(): void;
+}
+
+/**
+ * All that an agent can do. Nothing here approves. Every write may be repeated after a lost reply: it is
+ * recognised by its operation id or token, or changes nothing the second time.
+ */
+export interface Ledger {
+  /** What a gate must know to prepare this chain's calls. */
+  terms(lineage: RunLink[]): Promise<{ bindings: Bindings; limits: Limits }>;
+  submit(submission: Submission): Promise<RoundView>;
+  /** The round, as soon as it is past `version`, or when the time or the signal runs out. */
+  wait(query: { round: string; version: number; waitMs: number }, signal?: AbortSignal): Promise<RoundView>;
+  /** The tool may start only if `granted`. */
+  claim(claim: Claim): Promise<{ granted: boolean; round: RoundView }>;
+  /** Extends a claim's lease by its token, or a waiter's by its id. False once it has been lost. */
+  renew(lease: { round: string; holder: string; leaseMs: number }): Promise<boolean>;
+  settle(settlement: Settlement): Promise<RoundView>;
+  verify(verification: Verification): Promise<RoundView>;
+  /** The waiter goes, taking the results if `deliver` and there are any. */
+  leave(departure: { round: string; waiter: string; deliver: boolean }): Promise<RoundView>;
+  cancelRound(round: string): Promise<RoundView>;
+  cancelRun(run: ThreadName & { run: string; reason?: string }): Promise<void>;
+  resumable(gate: string): Promise<RoundView[]>;
+  /** Announces an open request again. Refused if a call still needs a tool that is not in `tools`. */
+  resume(query: { round: string; gate: string; tools: string[] }): Promise<RoundView>;
+  deleteThread(thread: ThreadName): Promise<void>;
+  /** Passes on the later events of gates of this name, from any process. Keeps no process alive. */
+  subscribe(gate: string, listener: (event: AuditEvent) => void): Subscription;
+}

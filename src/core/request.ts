@@ -1,0 +1,77 @@
+import type { Ending } from "./ending.js";
+import type { Part } from "./footprint.js";
+import type { JsonObject } from "./json.js";
+import type { Finding, Requirement } from "./policy.js";
+import type { CallStatus, RequestStatus } from "./states.js";
+import type { Effect, Risk } from "./tool.js";
+
+export interface ChatMessage {
+  role: "user" | "assistant";
+  content: string;
+}
+
+/** Who is asking, and from where. */
+export interface Origin {
+  round: string;
+  owner: string;
+  thread: string;
+  /** The chain of agents, outermost first. */
+  agents: string[];
+  cwd: string;
+  permissions: JsonObject;
+}
+
+/** The calls of one round that need a person, shown as one card. Secrets are masked throughout. */
+export interface ApprovalRequest extends Origin {
+  id: string;
+  /** Changes whenever the calls on the card do. A decision quotes it. */
+  fingerprint: string;
+  status: RequestStatus;
+  calls: CallCard[];
+  createdAt: string;
+  expiresAt?: string;
+  /** Why it is being asked again. */
+  note?: string;
+  /** The recent conversation, as the agent gave it. Absent from the agent's own copy. */
+  messages?: ChatMessage[];
+  /** Set once it is no longer open. `by` is absent where no person or approver ended it. */
+  outcome?: { at: string; by?: string; reason?: string };
+}
+
+/** One call, as a person sees it. */
+export interface CallCard {
+  /** Holdpoint's id, which an answer names. */
+  id: string;
+  /** The provider's id, only echoed. */
+  callId: string;
+  tool: string;
+  args: JsonObject;
+  status: CallStatus;
+  description?: string;
+  effect: Effect;
+  risk: Risk;
+  schema?: JsonObject;
+  /** The top-level arguments that an edit may set. Empty: no edit is offered. */
+  editable: string[];
+  /** The argument that holds a shell command. */
+  commandArgument?: string;
+  /** The tool's own account of what it would do. */
+  preview?: string;
+  footprint: { kind: Part["kind"]; text: string }[];
+  /** Why it is held, with the part of the footprint that each rule met. */
+  reasons: (Omit<Finding, "part"> & { part?: string })[];
+  requirements: Requirement[];
+  approvedBy: string[];
+  remember: RememberOffer;
+  edit?: { by: string; originalArgs: JsonObject };
+  ending?: Ending;
+}
+
+/** What "always allow" could store for a call. */
+export interface RememberOffer {
+  exact: boolean;
+  /** Narrowest first. */
+  patterns: string[];
+  /** Why there is no pattern, or nothing at all. */
+  whyNot?: string;
+}

@@ -1,0 +1,64 @@
+import type { Ending } from "./ending.js";
+import { STATUS_OF } from "./ending.js";
+import type { Json } from "./json.js";
+import type { CallView } from "./ledger.js";
+import { messageFor } from "./messages.js";
+import type { ApprovalRequest } from "./request.js";
+import { maskSecrets } from "./secrets.js";
+import type { ResultStatus, RoundStatus } from "./states.js";
+
+export interface Outcome {
+  status: ResultStatus;
+  /** What the tool returned. A replay has its JSON form. */
+  output?: unknown;
+  /** `output` is only the start of the result, as text. */
+  truncated?: boolean;
+  /** What to tell the model. */
+  message: string;
+}
+
+export interface CallResult extends Outcome {
+  /** Holdpoint's id, which is also the tool's `idempotencyKey`. */
+  id: string;
+  /** The provider's id, as it was given. */
+  callId: string;
+  tool: string;
+  /** The arguments that ran, or would have. For the transcript, so secrets are not masked. */
+  args: Json;
+  edited: boolean;
+  /** What was learnt after this result was first delivered. */
+  resolution?: Outcome;
+}
+
+/** The calls of one model turn. */
+export interface Round {
+  id: string;
+  status: RoundStatus;
+  /** The open request, or else the last one. */
+  request?: ApprovalRequest;
+  /** Empty while pending; else one for each call, in call order. */
+  results: CallResult[];
+  state?: unknown;
+}
+
+function outcomeOf(call: CallView, ending: Ending): Outcome {
+  const edit = call.edit && { automatic: call.edit.automatic, args: maskSecrets(call.args, call.tool.secrets) };
+  return {
+    status: STATUS_OF[ending.cause],
+    output: ending.output,
+    ...(ending.truncated && { truncated: true }),
+    message: messageFor(ending, { tool: call.tool.name, attempts: call.attempts, edit }),
+  };
+}
+
+export function resultOf(call: CallView, ending: Ending): CallResult {
+  return {
+    id: call.id,
+    callId: call.callId,
+    tool: call.tool.name,
+    args: call.parsed ? call.args : (call.raw ?? null),
+    edited: call.edit !== undefined,
+    ...outcomeOf(call, ending),
+    ...(call.resolution && { resolution: outcomeOf(call, call.resolution) }),
+  };
+}

@@ -1,0 +1,93 @@
+// What the inbox accepts. Unknown fields are refused: a misspelt `args` would approve the call unedited.
+import { z } from "zod";
+import { parseDuration } from "../core/duration.js";
+import { type ErrorCode, HoldpointError } from "../core/errors.js";
+import { isJsonObject } from "../core/json.js";
+import { isName, NAME_RULE } from "../core/names.js";
+import { REQUEST_STATUSES } from "../core/states.js";
+import { describeIssues } from "./issues.js";
+
+const name = z.string().refine(isName, `must be ${NAME_RULE}`);
+const count = z.int().positive();
+const reason = z.string().transform((text) => text.trim().toWellFormed() || undefined);
+const person = z.union([name, z.strictObject({ name, groups: z.array(name).optional() })], "must name who decides");
+
+const duration = z.union([z.string(), z.number()]).transform((value, context) => {
+  const ms = parseDuration(typeof value === "number" ? `${value}ms` : value);
+  if (!ms) context.addIssue('must be a duration such as "8h"');
+  return ms;
+});
+
+const remember = z.union([
+  z.boolean(),
+  z.strictObject({
+    match: z.enum(["exact", "pattern"]).optional(),
+    pattern: z.string().optional(),
+    scope: z.enum(["thread", "owner"]).optional(),
+    expiresIn: duration.optional(),
+  }),
+]);
+
+// Checked, with the tool's schema and the limits, only where the edit counts.
+const args = z.unknown();
+
+const answer = z.strictObject({
+  call: name,
+  decision: z.enum(["approve", "deny"]),
+  args: args.optional(),
+  remember: remember.optional(),
+  reason: reason.optional(),
+});
+
+export const INBOX_INPUT = {
+  decision: z.strictObject({ by: person, fingerprint: name, answers: z.array(answer), reason: reason.optional() }),
+  approval: answer.omit({ call: true, decision: true }).extend({ by: person, fingerprint: name.optional() }),
+  refusal: z.strictObject({ by: person, reason: reason.optional(), fingerprint: name.optional() }),
+  edit: z.strictObject({ call: name, args: z.custom(isJsonObject, "must be an object") }),
+  resolution: z.strictObject({
+    by: person,
+    outcome: z.enum(["happened", "absent", "retry"]),
+    reason: reason.optional(),
+    attempt: count.optional(),
+  }),
+  revocation: z.strictObject({
+    target: z.union([name, z.strictObject({ owner: name, thread: name })], "must be an id, or an owner and a thread"),
+    by: person.optional(),
+  }),
+  scope: z.strictObject({ owner: name, thread: name }).partial(),
+  requestQuery: z
+    .strictObject({
+      status: z.enum(["open", "all", ...REQUEST_STATUSES]),
+      owner: name,
+      thread: name,
+      idPrefix: name,
+      after: name,
+      limit: count,
+    })
+    .partial(),
+  eventQuery: z
+    .strictObject({
+      after: z.string().regex(/^\d{1,15}$/, "must be an event's cursor"),
+      owner: name,
+      thread: name,
+      round: name,
+      limit: count,
+      last: count,
+      waitMs: z.union([z.number().nonnegative(), z.literal(Infinity)]),
+      signal: z.instanceof(AbortSignal),
+    })
+    .partial(),
+};
+
+export type InboxInput = { [Kind in keyof typeof INBOX_INPUT]: z.output<(typeof INBOX_INPUT)[Kind]> };
+
+export function parseInboxInput<Kind extends keyof InboxInput>(
+  kind: Kind,
+  value: unknown,
+  code: ErrorCode,
+): InboxInput[Kind] {
+  const result = INBOX_INPUT[kind].safeParse(value);
+  if (result.success) return result.data as InboxInput[Kind];
+  const issues = result.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
+  throw new HoldpointError(code, `${describeIssues(issues)}.`, { details: { issues } });
+}

@@ -1,0 +1,17 @@
+import { clip } from "../core/visible.js";
+
+/** One thing wrong with a value, and where in it. */
+export interface Issue {
+  path: (string | number)[];
+  message: string;
+}
+
+const MOST_LISTED = 8;
+
+export function describeIssues(issues: readonly Issue[]): string {
+  const listed = issues
+    .slice(0, MOST_LISTED)
+    .map(({ path, message }) => clip(path.length > 0 ? `${path.join(".")}: ${message}` : message, 300));
+  if (issues.length > MOST_LISTED) listed.push(`and ${issues.length - MOST_LISTED} more`);
+  return listed.join("; ");
+}

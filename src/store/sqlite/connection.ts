@@ -1,0 +1,80 @@
+import { pause } from "../../core/pause.js";
+import type { SqlValue } from "../store.js";
+import type { Database, Statement } from "./driver.js";
+import { isBusy, storeError } from "./errors.js";
+
+/** How long another process may hold the lock before we give up. */
+export const BUSY_TIMEOUT_MS = 10_000;
+
+/** A short, uneven wait, so that processes that collided do not collide again. */
+export function backOff(waitedMs: number): Promise<void> {
+  return pause(1 + Math.random() * Math.min(2 + waitedMs / 10, 25));
+}
+
+/** A database whose statements are prepared once and whose errors are coded. */
+export class Connection {
+  readonly path: string;
+  readonly #database: Database;
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(database: Database, path: string) {
+    this.#database = database;
+    this.path = path;
+  }
+
+  all<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
+    return this.#coded(() => this.#prepared(sql).all(...parameters) as Row[]);
+  }
+
+  run(sql: string, ...parameters: SqlValue[]): void {
+    this.#coded(() => this.#prepared(sql).run(...parameters));
+  }
+
+  exec(script: string): void {
+    this.#coded(() => this.#database.exec(script));
+  }
+
+  /** Ends whatever transaction is open. After some errors SQLite has done so itself. */
+  rollBack(): void {
+    try {
+      this.#database.exec("ROLLBACK");
+    } catch {}
+  }
+
+  /**
+   * Repeats a step while the database is locked. SQLite's own busy handler would block the event loop, and
+   * with it the lock's holder, if that is another gate in this process.
+   */
+  async whenFree<Result>(step: () => Result): Promise<Result> {
+    const started = performance.now();
+    for (;;) {
+      try {
+        return step();
+      } catch (error) {
+        this.rollBack();
+        const waitedMs = performance.now() - started;
+        if (!isBusy(error) || waitedMs > BUSY_TIMEOUT_MS) throw error;
+        await backOff(waitedMs);
+      }
+    }
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#database.close();
+  }
+
+  #prepared(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #coded<Result>(step: () => Result): Result {
+    try {
+      return step();
+    } catch (error) {
+      throw storeError(this.path, error);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { randomBytes } from "node:crypto";
+import { HoldpointError } from "../../core/errors.js";
+import type { Connection } from "./connection.js";
+import { MIGRATIONS } from "./migrations.js";
+
+/** "Hold" in ASCII. It marks the file as ours. */
+const APPLICATION_ID = 0x486f6c64;
+
+/** The store's format, unless a newer Holdpoint wrote it. That can happen while we have it open. */
+export function readFormat(connection: Connection): number {
+  const format = connection.all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
+  if (format <= MIGRATIONS.length) return format;
+  throw new HoldpointError(
+    "store_too_new",
+    `The store ${connection.path} has format ${format}, from a newer version of Holdpoint; this one reads up to format ${MIGRATIONS.length}. Upgrade holdpoint.`,
+    { details: { format, supported: MIGRATIONS.length } },
+  );
+}
+
+function refuseForeignDatabase(connection: Connection): void {
+  const [file] = connection.all<{ id: number; tables: number }>(
+    "SELECT application_id AS id, (SELECT count(*) FROM sqlite_schema) AS tables FROM pragma_application_id",
+  );
+  if (file?.id === APPLICATION_ID || file?.tables === 0) return;
+  const message = `${connection.path} is another program's database, not a Holdpoint store. Choose another path.`;
+  throw new HoldpointError("store_corrupt", message);
+}
+
+/** Brings the file to the current format. Safe when several processes start at once. */
+export function prepareDatabase(connection: Connection): void {
+  // Before anything is written, so that a file that we refuse is left as it was.
+  refuseForeignDatabase(connection);
+  const format = readFormat(connection);
+  // secure_delete: a deleted or rewritten row leaves no secret in the file.
+  connection.exec(
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+  );
+  if (format === MIGRATIONS.length) return;
+
+  connection.run("BEGIN IMMEDIATE");
+  for (const migration of MIGRATIONS.slice(readFormat(connection))) connection.exec(migration);
+  connection.run(
+    "INSERT INTO settings (name, value) VALUES ('key', ?) ON CONFLICT DO NOTHING",
+    randomBytes(32).toString("hex"),
+  );
+  connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+}

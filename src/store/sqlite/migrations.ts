@@ -1,0 +1,88 @@
+/** Entry N takes a store from format N to N + 1. A released entry is never changed. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+  CREATE TABLE policies (digest TEXT PRIMARY KEY, data TEXT NOT NULL) STRICT;
+
+  CREATE TABLE threads (id TEXT PRIMARY KEY, owner TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (owner, name)) STRICT;
+
+  CREATE TABLE runs (
+    thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (thread_id, id)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE rounds (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+    gate TEXT NOT NULL,
+    operation TEXT NOT NULL,
+    round_key TEXT,
+    identity TEXT,
+    created_at INTEGER NOT NULL,
+    delivered INTEGER NOT NULL,
+    due_at INTEGER,
+    data TEXT NOT NULL,
+    UNIQUE (thread_id, operation)
+  ) STRICT;
+  CREATE UNIQUE INDEX rounds_by_key ON rounds (thread_id, round_key) WHERE round_key IS NOT NULL;
+  CREATE INDEX rounds_undelivered ON rounds (thread_id, identity) WHERE delivered = 0;
+  CREATE INDEX rounds_resumable ON rounds (gate) WHERE delivered = 0;
+  CREATE INDEX rounds_due ON rounds (due_at) WHERE due_at IS NOT NULL;
+
+  CREATE TABLE attachments (
+    round_id TEXT NOT NULL REFERENCES rounds (id) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (round_id, kind)
+  ) STRICT;
+
+  CREATE TABLE calls (
+    id TEXT PRIMARY KEY,
+    round_id TEXT NOT NULL REFERENCES rounds (id) ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    data TEXT NOT NULL,
+    UNIQUE (round_id, position)
+  ) STRICT;
+  CREATE INDEX calls_unknown ON calls (round_id) WHERE status = 'unknown';
+
+  CREATE TABLE requests (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    round_id TEXT NOT NULL REFERENCES rounds (id) ON DELETE CASCADE,
+    owner TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    status TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX requests_by_round ON requests (round_id);
+  CREATE INDEX requests_open ON requests (seq) WHERE status IN ('reviewing', 'waiting');
+
+  CREATE TABLE grants (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+    owner TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    lookup TEXT NOT NULL,
+    expires_at INTEGER,
+    data TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX grants_by_lookup ON grants (owner, lookup);
+  CREATE INDEX grants_by_thread ON grants (thread_id);
+
+  -- No reference to its thread: the audit trail outlives it. AUTOINCREMENT keeps a cursor from being used twice.
+  CREATE TABLE events (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    owner TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    gate TEXT,
+    round_id TEXT,
+    data TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX events_by_round ON events (round_id);
+  `,
+];

@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Store } from "../store.js";
+import { Connection } from "./connection.js";
+import { loadDriver } from "./driver.js";
+import { storeError } from "./errors.js";
+import { prepareDatabase } from "./format.js";
+import { TransactionQueue } from "./transactions.js";
+
+const IN_MEMORY = ":memory:";
+
+/** Makes the file ourselves, since it will hold secrets and SQLite would let others read it. */
+function createPrivately(path: string): string {
+  // Closing any descriptor of a database drops this process's locks on it, so an existing one is not opened.
+  if (!existsSync(path)) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(path, "", { flag: "a", mode: 0o600 });
+  }
+  return realpathSync(path);
+}
+
+async function connect(location: string): Promise<{ connection: Connection; key: string }> {
+  let connection: Connection | undefined;
+  try {
+    const { DatabaseSync } = await loadDriver();
+    const path = location === IN_MEMORY ? location : createPrivately(resolve(location));
+    const opened = new Connection(new DatabaseSync(path), path);
+    connection = opened;
+    const [row] = await opened.whenFree(() => {
+      prepareDatabase(opened);
+      return opened.all<{ value: string }>("SELECT value FROM settings WHERE name = 'key'");
+    });
+    if (!row) throw new Error("its settings are malformed");
+    return { connection, key: row.value };
+  } catch (error) {
+    connection?.close();
+    throw storeError(location, error);
+  }
+}
+
+export async function openSqlite(location: string): Promise<Store> {
+  const { connection, key } = await connect(location);
+  const listeners: (() => void)[] = [];
+  const queue = new TransactionQueue(connection, () => {
+    for (const listener of listeners) listener();
+  });
+  let closing: Promise<void> | undefined;
+  return {
+    paths: location === IN_MEMORY ? [] : ["", "-wal", "-shm", "-journal"].map((suffix) => connection.path + suffix),
+    key,
+    pollMs: 25,
+    read: (work) => queue.read(work),
+    write: (work) => queue.write(work),
+    onCommit: (listener) => void listeners.push(listener),
+    purge: async () => {
+      // The log keeps old pages until it is emptied, which another process's transaction can put off.
+      await queue.between(() =>
+        connection.whenFree(() => {
+          const [result] = connection.all<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)");
+          if (result?.busy) throw storeError(connection.path, new Error("database is locked"));
+        }),
+      );
+    },
+    close: () => {
+      closing ??= queue.close().then(() => connection.close());
+      return closing;
+    },
+  };
+}
