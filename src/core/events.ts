@@ -1,7 +1,7 @@
 import type { Cause } from "./ending.js";
 import type { JsonObject } from "./json.js";
 import type { Level } from "./policy.js";
-import type { CallStatus } from "./states.js";
+import { CALL_STATUSES, type CallStatus, REQUEST_STATUSES } from "./states.js";
 
 interface OfCall {
   round: string;
@@ -60,6 +60,14 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
 };
 
 export type EventType = keyof EventData;
+
+export const EVENT_TYPES: readonly EventType[] = [
+  ...CALL_STATUSES.map((status) => `call.${status}` as const),
+  ...REQUEST_STATUSES.map((status) => `request.${status}` as const),
+  ...(["call.edited", "call.edit_refused", "call.verified", "call.late_result"] as const),
+  ...(["request.deferred", "request.voted", "round.stopped"] as const),
+  ...(["grant.created", "grant.revoked", "run.cancelled", "thread.deleted"] as const),
+];
 
 export type NewEvent = { [Type in EventType]: { type: Type } & EventData[Type] }[EventType];
 

@@ -6,12 +6,16 @@ import type { ToolDefinition } from "./tool.js";
 
 /** SHA-256, in hex, over the RFC 8785 form of a JSON value. */
 export function digest(value: unknown): string {
-  return createHash("sha256").update(canonicalize(value) ?? "").digest("hex");
+  return createHash("sha256")
+    .update(canonicalize(value) ?? "")
+    .digest("hex");
 }
 
 /** The same under the store's key, so that a digest cannot be used to guess a secret. */
 export function keyedDigest(value: unknown, storeKey: string): string {
-  return createHmac("sha256", storeKey).update(canonicalize(value) ?? "").digest("hex");
+  return createHmac("sha256", storeKey)
+    .update(canonicalize(value) ?? "")
+    .digest("hex");
 }
 
 /** What a decision binds to. */

@@ -15,6 +15,8 @@ export interface Limits {
   /** Beyond these a shell line cannot be read, so it asks. */
   shellBytes: number;
   shellDepth: number;
+  /** How long an approval waits for a caller without ids, such as `holdpoint exec`, to come back for it. */
+  uncollectedMs: number;
 }
 
 const KiB = 1024;
@@ -30,6 +32,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   messageBytes: 64 * KiB,
   shellBytes: 128 * KiB,
   shellDepth: 16,
+  uncollectedMs: 3_600_000,
 };
 
 export function limitExceeded(limits: Limits, limit: keyof Limits, what: string): HoldpointError {

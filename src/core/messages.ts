@@ -75,7 +75,9 @@ export function messageFor(ending: Ending, { tool, attempts, edit }: Circumstanc
     lines.push(`${editor} changed this call. ${lead}: ${JSON.stringify(edit.args)}`);
   }
   if (!started && attempts > 0) {
-    lines.push("An earlier attempt at this call was interrupted and may have happened. What follows is about its retry.");
+    lines.push(
+      "An earlier attempt at this call was interrupted and may have happened. What follows is about its retry.",
+    );
   }
   lines.push(`The call to ${tool} ${WORDING[ending.cause](ending)}`);
   return lines.join("\n");

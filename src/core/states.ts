@@ -18,6 +18,7 @@ const TRANSITIONS = {
 } as const;
 
 export type CallStatus = keyof typeof TRANSITIONS;
+export const CALL_STATUSES = Object.keys(TRANSITIONS) as CallStatus[];
 
 const UNCLAIMED = ["submitted", "reviewing", "waiting", "held", "ready"] as const;
 

@@ -15,6 +15,14 @@ export function visibleLines(text: string): string[] {
   return text.split("\n").map(visible);
 }
 
+/** JSON that parses to the same value, with each hidden character as an escape. */
+export function inertJson(value: unknown, indent?: number): string {
+  const spell = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(value, null, indent).replace(/[^\n -~]/gu, (character) =>
+    visible(character) === character ? character : character.split("").map(spell).join(""),
+  );
+}
+
 /** Cuts text for a summary. Never for what a person approves. */
 export function clip(text: string, characters: number): string {
   return text.length <= characters ? text : `${text.slice(0, characters - 1).toWellFormed()}…`;

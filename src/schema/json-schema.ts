@@ -40,11 +40,17 @@ function draftOf(uri: unknown): "07" | "2019" | "2020" {
 }
 
 function toIssue({ instancePath, params, message }: ErrorObject): Issue {
-  const path = instancePath.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const path = instancePath
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
   const { missingProperty, additionalProperty, allowedValues } = params as Record<string, unknown>;
   if (typeof missingProperty === "string") return { path: [...path, missingProperty], message: "is required" };
   if (typeof additionalProperty === "string") return { path: [...path, additionalProperty], message: "is not allowed" };
-  return { path, message: allowedValues ? `must be one of ${JSON.stringify(allowedValues)}` : (message ?? "is invalid") };
+  return {
+    path,
+    message: allowedValues ? `must be one of ${JSON.stringify(allowedValues)}` : (message ?? "is invalid"),
+  };
 }
 
 async function compile({ $schema, $async, ...schema }: JsonObject): Promise<Validator> {

@@ -4,7 +4,10 @@ import type { Issue } from "./issues.js";
 function resolveRef(root: JsonObject, ref: Json | undefined): Json | undefined {
   if (typeof ref !== "string" || !/^#(\/|$)/.test(ref)) return undefined;
   const keys = decodeURIComponent(ref).split("/").slice(1);
-  return keys.reduce<Json | undefined>((at, key) => ownValue(at, key.replaceAll("~1", "/").replaceAll("~0", "~")), root);
+  return keys.reduce<Json | undefined>(
+    (at, key) => ownValue(at, key.replaceAll("~1", "/").replaceAll("~0", "~")),
+    root,
+  );
 }
 
 /** The schemas, and all that they refer to or branch into. */

@@ -28,7 +28,11 @@ export async function appendEvents(
   for (const event of events) {
     await tx.run(
       "INSERT INTO events (at, owner, thread, gate, round_id, data) VALUES (?, ?, ?, ?, ?, ?)",
-      ...[tx.now, source.owner, source.thread, source.gate ?? null, "round" in event ? event.round : null],
+      tx.now,
+      source.owner,
+      source.thread,
+      source.gate ?? null,
+      "round" in event ? event.round : null,
       JSON.stringify(event),
     );
   }

@@ -13,7 +13,12 @@ export interface GrantFilter {
 export function insertGrant(tx: Transaction, grant: GrantRecord): Promise<void> {
   return tx.run(
     "INSERT INTO grants (id, thread_id, owner, thread, lookup, expires_at, data) VALUES (?, ?, ?, ?, ?, ?, ?)",
-    ...[grant.id, grant.threadId, grant.owner, grant.thread, grant.lookup, grant.expiresAt ?? null],
+    grant.id,
+    grant.threadId,
+    grant.owner,
+    grant.thread,
+    grant.lookup,
+    grant.expiresAt ?? null,
     JSON.stringify(grant),
   );
 }

@@ -2,7 +2,11 @@ import type { PolicySource } from "../core/policy.js";
 import type { Transaction } from "./store.js";
 
 export function savePolicy(tx: Transaction, digest: string, source: PolicySource): Promise<void> {
-  return tx.run("INSERT INTO policies (digest, data) VALUES (?, ?) ON CONFLICT DO NOTHING", digest, JSON.stringify(source));
+  return tx.run(
+    "INSERT INTO policies (digest, data) VALUES (?, ?) ON CONFLICT DO NOTHING",
+    digest,
+    JSON.stringify(source),
+  );
 }
 
 export async function loadPolicy(tx: Transaction, digest: string): Promise<PolicySource | undefined> {

@@ -23,7 +23,10 @@ export async function loadRound(tx: Transaction, id: string): Promise<RoundRecor
   const calls = await tx.all<{ data: string }>("SELECT data FROM calls WHERE round_id = ? ORDER BY position", id);
   const round = remember<RoundRecord>(row.data);
   round.calls = calls.map((call) => remember<CallRecord>(call.data));
-  storedRequests.set(round, round.requests.map((request) => request.status));
+  storedRequests.set(
+    round,
+    round.requests.map((request) => request.status),
+  );
   return round;
 }
 
@@ -36,8 +39,14 @@ export async function saveRound(tx: Transaction, round: RoundRecord, index: Roun
     await tx.run(
       `INSERT INTO rounds (id, thread_id, gate, operation, round_key, identity, created_at, delivered, due_at, data)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[round.id, round.threadId, round.gate, round.operation, round.key ?? null, round.identity ?? null],
-      ...[round.createdAt, ...changing],
+      round.id,
+      round.threadId,
+      round.gate,
+      round.operation,
+      round.key ?? null,
+      round.identity ?? null,
+      round.createdAt,
+      ...changing,
     );
   }
   storedText.set(round, data);
@@ -52,7 +61,11 @@ async function saveCalls(tx: Transaction, round: RoundRecord): Promise<void> {
     if (before === undefined) {
       await tx.run(
         "INSERT INTO calls (id, round_id, position, status, data) VALUES (?, ?, ?, ?, ?)",
-        ...[call.id, round.id, position, call.status, data],
+        call.id,
+        round.id,
+        position,
+        call.status,
+        data,
       );
     } else if (before !== data) {
       await tx.run("UPDATE calls SET status = ?, data = ? WHERE id = ?", call.status, data, call.id);
@@ -67,11 +80,18 @@ async function indexRequests(tx: Transaction, round: RoundRecord): Promise<void>
     if (before[position] === undefined) {
       await tx.run(
         "INSERT INTO requests (id, round_id, owner, thread, status) VALUES (?, ?, ?, ?, ?)",
-        ...[id, round.id, round.run.owner, round.run.thread, status],
+        id,
+        round.id,
+        round.run.owner,
+        round.run.thread,
+        status,
       );
     } else if (before[position] !== status) {
       await tx.run("UPDATE requests SET status = ? WHERE id = ?", status, id);
     }
   }
-  storedRequests.set(round, round.requests.map((request) => request.status));
+  storedRequests.set(
+    round,
+    round.requests.map((request) => request.status),
+  );
 }

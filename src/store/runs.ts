@@ -14,6 +14,8 @@ export async function loadRun(tx: Transaction, threadId: string, id: string): Pr
 export function saveRun(tx: Transaction, threadId: string, id: string, run: RunRecord): Promise<void> {
   return tx.run(
     "INSERT INTO runs (thread_id, id, data) VALUES (?, ?, ?) ON CONFLICT (thread_id, id) DO UPDATE SET data = excluded.data",
-    ...[threadId, id, JSON.stringify(run)],
+    threadId,
+    id,
+    JSON.stringify(run),
   );
 }

@@ -14,7 +14,9 @@ export async function lockOrCreateThread(tx: Transaction, name: ThreadName): Pro
     if (id) return id;
     await tx.run(
       "INSERT INTO threads (id, owner, name) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-      ...[newId(), name.owner, name.thread],
+      newId(),
+      name.owner,
+      name.thread,
     );
   }
 }

@@ -1,0 +1,21 @@
+import type { Limits } from "../core/limits.js";
+import type { Policy } from "../policy/policy.js";
+import type { Feed } from "../store/feed.js";
+import type { Store } from "../store/store.js";
+
+/** What every operation works with. */
+export interface LedgerContext {
+  store: Store;
+  feed: Feed;
+  limits: Limits;
+  /** The policy as it is now. */
+  policy(): Promise<Policy>;
+  /** Aborted when the ledger starts to close, which ends every wait. */
+  closing: AbortSignal;
+  /** Present where there are automatic approvers. */
+  reviews?: {
+    leaseMs: number;
+    /** Asks them about a request that has been committed as `reviewing`. */
+    start(round: string, request: string): void;
+  };
+}

@@ -1,0 +1,127 @@
+import { HoldpointError } from "../../core/errors.js";
+import { keyedDigest } from "../../core/fingerprint.js";
+import type { DecidedRequest } from "../../core/inbox.js";
+import { maskSecrets } from "../../core/secrets.js";
+import type { Actor, CallRecord, RequestRecord } from "../../store/records.js";
+import type { LedgerContext } from "../context.js";
+import { requestViewWithMessages } from "../round/card.js";
+import { beginChange } from "../round/change-round.js";
+import { makeGrant } from "../round/grants.js";
+import { earliest, requestOf, undecidedCalls } from "../round/progress.js";
+import { announce, closeRequest, passToPerson, revise } from "../round/requests.js";
+import type { RoundChange } from "../round/round-change.js";
+import { keptRules } from "../round/rules.js";
+import { isApproved, mayApprove, requirementsOf } from "../round/votes.js";
+import { type Ballot, essenceOf, type Mark, pairMarks } from "./ballot.js";
+import { checkEdit, edited } from "./edit.js";
+import { callsToDecide, requireOpen, requireRoundOfRequest } from "./open-request.js";
+import { toRemember } from "./remember.js";
+
+function requireCurrentCard({ fingerprint, marks }: Ballot, request: RequestRecord): void {
+  // Refusing everything is safe whatever the card says now.
+  if (fingerprint === undefined && !Array.isArray(marks) && marks.decision === "deny") return;
+  if ((fingerprint ?? request.openingFingerprint) === request.fingerprint) return;
+  const cause = fingerprint === undefined ? "has been edited" : "does not have that fingerprint";
+  const message = `Request ${request.id} ${cause}. Look at it again, and decide with the fingerprint that it has now.`;
+  throw new HoldpointError("stale_fingerprint", message);
+}
+
+async function approveCall(
+  context: LedgerContext,
+  change: RoundChange,
+  [call, mark]: [CallRecord, Extract<Mark, { decision: "approve" }>],
+  actor: Actor,
+): Promise<{ wasEdited: boolean; notice?: string }> {
+  const requireSay = (): void => {
+    if (mayApprove(actor, call, change.round.run.owner)) return;
+    const rules = requirementsOf(call).map(({ rule }) => rule);
+    const needs = actor.automatic ? "a person" : "somebody other than its owner";
+    throw new HoldpointError("forbidden", `The call to ${call.tool.name} needs ${needs} (${rules.join("; ")}).`);
+  };
+  requireSay();
+  const edit = mark.args && (await checkEdit(context, change, call, mark.args));
+  if (edit) {
+    const [before, after] = [maskSecrets(call.args, call.tool.secrets), maskSecrets(edit.args, call.tool.secrets)];
+    Object.assign(call, edited(call, edit, actor));
+    if (actor.automatic) requireSay();
+    change.record({ type: "call.edited", ...change.about(call), by: actor.label, before, after });
+  }
+  const { remember, notice } = mark.remember ? toRemember(call, actor, mark.remember) : {};
+  call.votes = [...call.votes.filter((vote) => vote.actor.name !== actor.name), { actor, remember }];
+  return { wasEdited: edit !== undefined, notice };
+}
+
+/** Every call has its answer: the approved ones, and those held beside them, may run. */
+async function release({ limits }: LedgerContext, change: RoundChange, request: RequestRecord): Promise<void> {
+  const { round, now } = change;
+  const claimBy = earliest(request.expiresAt, round.identity ? now + limits.uncollectedMs : undefined);
+  for (const call of undecidedCalls(round)) {
+    change.move(call, "ready", { by: call.votes.map((vote) => vote.actor.label).join(", ") });
+    call.claimBy = claimBy;
+    for (const vote of call.votes) if (vote.remember) await makeGrant(change, await keptRules(change), call, vote);
+  }
+  for (const call of round.calls) if (call.status === "held") change.move(call, "ready");
+}
+
+async function cast(
+  context: LedgerContext,
+  change: RoundChange,
+  request: RequestRecord,
+  ballot: Ballot,
+): Promise<string[]> {
+  const { round } = change;
+  const { actor } = ballot;
+  requireOpen(round, request);
+  const theirs = callsToDecide(round, actor);
+  requireCurrentCard(ballot, request);
+
+  const tally = {
+    round: round.id,
+    request: request.id,
+    by: actor.label,
+    approved: [] as string[],
+    denied: [] as string[],
+  };
+  const notices: string[] = [];
+  let anyEdited = false;
+  for (const [call, mark] of pairMarks(round, theirs, ballot.marks)) {
+    (mark.decision === "deny" ? tally.denied : tally.approved).push(call.id);
+    if (mark.decision === "deny") {
+      change.end(call, {
+        cause: "refused",
+        by: actor.label,
+        automatic: actor.automatic || undefined,
+        reason: mark.reason,
+      });
+      continue;
+    }
+    const { wasEdited, notice } = await approveCall(context, change, [call, mark], actor);
+    anyEdited ||= wasEdited;
+    if (notice) notices.push(notice);
+  }
+  if (anyEdited) revise(change, request, undecidedCalls(round));
+
+  if (undecidedCalls(round).every((call) => isApproved(call, round.run.owner))) {
+    closeRequest(change, request, "decided", { by: actor.label });
+    change.record({ type: "request.decided", ...tally });
+    await release(context, change, request);
+    return notices;
+  }
+  change.record({ type: "request.voted", ...tally });
+  if (request.status === "reviewing") passToPerson(change, request);
+  else if (anyEdited) announce(change, request);
+  return [...notices, "The request still waits for other approvers."];
+}
+
+/** Applies a ballot whole or not at all. The same ballot again gets the first one's answer. */
+export function decide(context: LedgerContext, id: string, ballot: Ballot): Promise<DecidedRequest> {
+  return context.store.write(async (tx) => {
+    const change = await beginChange(tx, await requireRoundOfRequest(tx, id));
+    const request = requestOf(change.round, id);
+    const essence = keyedDigest(essenceOf(ballot, request), context.store.key);
+    const notices = request.accepted[essence] ?? (await cast(context, change, request, ballot));
+    request.accepted[essence] = notices;
+    await change.save();
+    return { ...(await requestViewWithMessages(tx, change.round, request)), notices };
+  });
+}

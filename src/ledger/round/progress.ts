@@ -1,0 +1,68 @@
+// What follows from a round's record, without changing it.
+import { HoldpointError } from "../../core/errors.js";
+import { hasResult, isOpen, isUnclaimed, type RoundStatus } from "../../core/states.js";
+import { clip } from "../../core/visible.js";
+import type { CallRecord, RequestRecord, RoundRecord } from "../../store/records.js";
+
+export function notFound(what: string, id: unknown): HoldpointError {
+  return new HoldpointError("not_found", `There is no ${what} ${clip(String(id), 80)}.`);
+}
+
+export function callOf(round: RoundRecord, id: string): CallRecord {
+  const call = round.calls.find((each) => each.id === id);
+  if (!call) throw notFound("call", id);
+  return call;
+}
+
+export function requestOf(round: RoundRecord, id: string): RequestRecord {
+  const request = round.requests.find((each) => each.id === id);
+  if (!request) throw notFound("request", id);
+  return request;
+}
+
+export function openRequestOf(round: RoundRecord): RequestRecord | undefined {
+  return round.requests.find((request) => isOpen(request.status));
+}
+
+export function lastRequestFor(round: RoundRecord, call: CallRecord): RequestRecord | undefined {
+  return round.requests.findLast((request) => request.calls.includes(call.id));
+}
+
+/** The calls that an open request still needs an answer for. */
+export function undecidedCalls(round: RoundRecord): CallRecord[] {
+  return round.calls.filter((call) => call.status === "waiting" || call.status === "reviewing");
+}
+
+export function isOver(call: CallRecord): boolean {
+  return hasResult(call.status) && !call.verifyDue;
+}
+
+export function statusOf(round: RoundRecord): RoundStatus {
+  if (!round.calls.every(isOver)) return "pending";
+  return round.stopped ? "aborted" : "done";
+}
+
+/** Calls run in order, and none while a request is open. A round of reads alone may run at once. */
+export function claimableCalls(round: RoundRecord): CallRecord[] {
+  if (openRequestOf(round)) return [];
+  const remaining = round.calls.filter((call) => !isOver(call));
+  const onlyReads = round.calls.every((call) => call.tool.effect === "read");
+  return (onlyReads ? remaining : remaining.slice(0, 1)).filter((call) => call.status === "ready");
+}
+
+/** When an attached round's unclaimed calls lose their waiter. */
+export function abandonedAt(round: RoundRecord): number | undefined {
+  return round.attached && round.calls.some((call) => isUnclaimed(call.status)) ? round.waiter?.until : undefined;
+}
+
+export function earliest(...times: (number | undefined)[]): number | undefined {
+  const given = times.filter((time) => time !== undefined);
+  return given.length > 0 ? Math.min(...given) : undefined;
+}
+
+/** When time alone will next change the round. */
+export function dueAt(round: RoundRecord): number | undefined {
+  const request = openRequestOf(round);
+  const ofCalls = round.calls.flatMap((call) => [call.leaseUntil, call.claimBy]);
+  return earliest(request?.expiresAt, request?.reviewUntil, abandonedAt(round), ...ofCalls);
+}

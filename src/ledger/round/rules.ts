@@ -1,0 +1,56 @@
+import { digest } from "../../core/fingerprint.js";
+import type { Bindings } from "../../core/footprint.js";
+import type { RunLink } from "../../core/ledger.js";
+import type { PolicySource } from "../../core/policy.js";
+import type { Layer } from "../../policy/judge.js";
+import { parsePolicy } from "../../policy/parse-policy.js";
+import type { Policy } from "../../policy/policy.js";
+import { loadPolicy, savePolicy } from "../../store/policies.js";
+import type { RoundChange } from "./round-change.js";
+
+/** The ledger's policy together with all that a chain of runs adds to it. */
+export interface Rules {
+  policy: Policy;
+  layers: Layer[];
+  bindings: Bindings;
+}
+
+const MOST_CACHED = 200;
+const parsed = new Map<string, Promise<Policy>>();
+const digests = new WeakMap<PolicySource, string>();
+
+function parseOnce(source: PolicySource): Promise<Policy> {
+  const key = JSON.stringify(source);
+  const policy = parsed.get(key) ?? parsePolicy(source);
+  if (parsed.size >= MOST_CACHED) parsed.clear();
+  parsed.set(key, policy);
+  return policy;
+}
+
+export async function rulesFor(policy: Policy, lineage: RunLink[]): Promise<Rules> {
+  const layers: Layer[] = [{ policy, mode: lineage[0]?.mode }];
+  for (const [depth, link] of lineage.entries()) {
+    const own = link.policy && (await parseOnce(link.policy));
+    if (depth > 0) layers.push({ policy: own, mode: link.mode, onAsk: link.onAsk });
+    else if (own) layers.push({ policy: own });
+  }
+  // The outermost binding of a tool stands, so that a child cannot point a rule at the wrong argument.
+  const bindings = Object.fromEntries(
+    layers.toReversed().flatMap((layer) => Object.entries(layer.policy?.bindings ?? {})),
+  );
+  return { policy, layers, bindings };
+}
+
+/** Keeps the policy with the round, so that any inbox can judge an edit by it. */
+export async function keepPolicy(change: RoundChange, { source }: Policy): Promise<void> {
+  const id = digests.get(source) ?? digest(JSON.stringify(source));
+  digests.set(source, id);
+  if (change.round.policy !== id) await savePolicy(change.tx, id, source);
+  change.round.policy = id;
+}
+
+export async function keptRules({ tx, round }: Pick<RoundChange, "tx" | "round">): Promise<Rules> {
+  const source = await loadPolicy(tx, round.policy ?? "");
+  if (!source) throw new Error(`Round ${round.id} has a request but no policy.`);
+  return rulesFor(await parseOnce(source), round.run.lineage);
+}
