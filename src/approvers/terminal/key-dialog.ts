@@ -1,0 +1,117 @@
+import type { ReadStream } from "node:tty";
+import type { ApproverContext } from "../../core/approver.js";
+import type { Answer } from "../../core/inbox.js";
+import type { ApprovalRequest, CallCard } from "../../core/request.js";
+import { visible } from "../../core/visible.js";
+import { type Dialog, type Draft, editCall } from "./edit-dialog.js";
+import { Keyboard, NoAnswer } from "./keyboard.js";
+import { renderCall, renderRequest } from "./render-card.js";
+import type { Screen } from "./screen.js";
+
+/** Keys typed before a card appears were not meant for it. */
+const TYPE_AHEAD_MS = 100;
+/** A hand may be on its way to answer a card that has just gone. */
+const REACTION_MS = 700;
+let withdrawnAt = -Infinity;
+
+const ACTIONS = { y: "yes", n: "no", r: "no, with a reason", e: "edit", a: "always", x: "abort" } as const;
+type Action = (typeof ACTIONS)[keyof typeof ACTIONS];
+
+async function chooseAction({ keyboard, screen }: Dialog, card: CallCard, title: string): Promise<Action> {
+  const { style } = screen;
+  const offered = Object.entries(ACTIONS).filter(
+    ([, action]) => (action !== "edit" || card.editable.length > 0) && (action !== "always" || card.remember.exact),
+  );
+  const legend = offered.map(([key, action]) => `${style.bold(`[${key}]`)} ${action}`).join("  ");
+  await screen.write(`${legend}\n${style.bold(`Run ${title}${visible(card.tool)}?`)} `);
+  const action = await keyboard.choose(
+    Object.fromEntries(
+      offered.flatMap(([key, each]) => [
+        [key, each],
+        [each, each],
+      ]),
+    ),
+  );
+  await screen.print(action as Action);
+  return action as Action;
+}
+
+/** Shows what would be remembered, and lets the approver pick where there is a choice. */
+async function chooseGrant({ keyboard, screen }: Dialog, { remember }: CallCard): Promise<Answer["remember"]> {
+  if (remember.patterns.length === 0) {
+    await screen.print("Always allowing this exact call, in this thread.");
+    return true;
+  }
+  const options: [string, Answer["remember"]][] = [
+    ["this exact call", true],
+    ...remember.patterns
+      .slice(0, 8)
+      .map((pattern): [string, Answer["remember"]] => [pattern, { match: "pattern", pattern }]),
+  ];
+  await screen.print(...options.map(([label], index) => `  ${screen.style.bold(`[${index + 1}]`)} ${visible(label)}`));
+  await screen.write("Always allow which, in this thread? (Esc goes back) ");
+  const numbered = Object.fromEntries(options.map((option, index) => [index + 1, option]));
+  const [label, chosen] = await keyboard.choose<(typeof options)[number]>({ ...numbered, escape: ["back", undefined] });
+  await screen.print(visible(label));
+  return chosen;
+}
+
+async function answerCall(dialog: Dialog, card: CallCard, title: string): Promise<Answer | "abort"> {
+  const { keyboard, screen } = dialog;
+  const call = card.id;
+  let draft: Draft = { card };
+  for (;;) {
+    const action = await chooseAction(dialog, draft.card, title);
+    if (action === "abort") return action;
+    if (action === "no") return { call, decision: "deny" };
+    if (action === "yes") return { call, decision: "approve", args: draft.args };
+    if (action === "always") {
+      const remember = await chooseGrant(dialog, draft.card);
+      if (remember) return { call, decision: "approve", args: draft.args, remember };
+    } else if (action === "edit") {
+      const shown = draft.card;
+      draft = await editCall(dialog, draft);
+      if (draft.card !== shown) await screen.print("", ...renderCall(draft.card, title, screen.style), "");
+    } else {
+      const reason = await keyboard.line("Reason: ");
+      if (reason !== undefined) return { call, decision: "deny", reason };
+    }
+  }
+}
+
+/** Asks about each call in turn. Nothing is submitted until the last has its answer. */
+export async function keyDialog(
+  input: ReadStream,
+  screen: Screen,
+  request: ApprovalRequest,
+  context: ApproverContext,
+): Promise<Answer[] | "abort" | "defer"> {
+  const { signal, refusal } = context;
+  const keyboard = new Keyboard(input, screen, signal);
+  let shown = false;
+  try {
+    await keyboard.discardFor(withdrawnAt + REACTION_MS > performance.now() ? REACTION_MS : TYPE_AHEAD_MS);
+    if (signal.aborted) return "defer";
+    shown = true;
+    await screen.print("", ...renderRequest(request, screen.style), "");
+    if (refusal) await screen.print(screen.style.red(visible(refusal)));
+    const answers: Answer[] = [];
+    for (const [index, card] of request.calls.entries()) {
+      const title = request.calls.length > 1 ? `${index + 1}. ` : "";
+      const answer = await answerCall({ ...context, keyboard, screen }, card, title);
+      if (answer === "abort") return answer;
+      answers.push(answer);
+    }
+    return answers;
+  } catch (error) {
+    if (!(error instanceof NoAnswer)) throw error;
+    withdrawnAt = performance.now();
+    if (shown)
+      await screen.print(
+        screen.style.dim(signal.aborted ? "(answered elsewhere, or the wait is over)" : "(no answer)"),
+      );
+    return "defer";
+  } finally {
+    keyboard.release();
+  }
+}

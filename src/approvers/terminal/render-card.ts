@@ -1,0 +1,103 @@
+import { formatDuration } from "../../core/duration.js";
+import { shortId } from "../../core/ids.js";
+import type { JsonObject } from "../../core/json.js";
+import type { Requirement } from "../../core/policy.js";
+import type { ApprovalRequest, CallCard } from "../../core/request.js";
+import { isOpen } from "../../core/states.js";
+import { clip, visible } from "../../core/visible.js";
+import { renderText, renderValue } from "./render-value.js";
+import type { Style } from "./style.js";
+
+const LABEL_WIDTH = 11;
+const VALUE_INDENT = " ".repeat(LABEL_WIDTH);
+/** The arguments say everything. The footprint and the reasons only explain them, so those may be cut. */
+const MOST_EXPLAINING_LINES = 12;
+const SCREENFUL = 20;
+
+/** Lines that are drawn already, the first of them behind a label. */
+function labelled(label: string, lines: string[], style: Style): string[] {
+  const lead = style.dim(`  ${label}`.padEnd(LABEL_WIDTH));
+  return lines.map((line, index) => (index === 0 ? lead + line.slice(LABEL_WIDTH) : line));
+}
+
+function field(label: string, texts: (string | undefined)[], style: Style): string[] {
+  const given = texts.filter((text) => text !== undefined);
+  const shown = given.slice(0, MOST_EXPLAINING_LINES).flatMap((text) => {
+    const line = VALUE_INDENT + visible(text);
+    return line.length <= style.columns ? [line] : renderText(text, VALUE_INDENT, style);
+  });
+  const hidden = given.length - MOST_EXPLAINING_LINES;
+  return labelled(label, hidden > 0 ? [...shown, `${VALUE_INDENT}and ${hidden} more (see --json)`] : shown, style);
+}
+
+function argumentLines(args: JsonObject, commandArgument: string | undefined, style: Style): string[] {
+  const lines = Object.entries(args).flatMap(([name, value]) =>
+    name === commandArgument && typeof value === "string"
+      ? [`${VALUE_INDENT}${visible(name)}:`, ...renderText(value, `${VALUE_INDENT}  `, style)]
+      : renderValue(name, value, VALUE_INDENT, style),
+  );
+  return lines.length > 0 ? lines : [`${VALUE_INDENT}(none)`];
+}
+
+function describeReason({ rule, file, line, reason, part }: CallCard["reasons"][number]): string {
+  const place = file && line ? ` (${file}:${line})` : "";
+  return `${rule}${place}${part ? `, as it ${clip(part, 120)}` : ""}${reason ? `. ${reason}` : ""}`;
+}
+
+function describeRequirement({ quorum, approvers, notOwner }: Requirement): string {
+  const from = approvers ? ` of ${approvers.join(", ")}` : "";
+  return `${quorum === 1 ? "one person" : `${quorum} people`}${from}${notOwner ? ", not the owner" : ""}`;
+}
+
+export function renderCall(call: CallCard, title: string, style: Style): string[] {
+  const { edit, ending, commandArgument } = call;
+  const risk = `${call.risk} risk`;
+  const traits = `${call.effect}, ${call.risk === "high" || call.risk === "critical" ? style.red(risk) : risk}`;
+  const args = argumentLines(call.args, commandArgument, style);
+  const ended =
+    ending && `${call.status}${ending.by ? ` by ${ending.by}` : ""}${ending.reason ? `: ${ending.reason}` : ""}`;
+  return [
+    `${style.bold(`${title}${visible(call.tool)}`)}  ${traits}`,
+    ...field("about", [call.description && clip(call.description, 300)], style),
+    ...(edit ? labelled("was", argumentLines(edit.originalArgs, commandArgument, style), style) : []),
+    ...field("edited", [edit && `by ${edit.by}`], style),
+    ...labelled("args", args, style),
+    ...(call.preview ? labelled("preview", renderText(call.preview, VALUE_INDENT, style), style) : []),
+    ...field(
+      "effects",
+      call.footprint.map((part) => clip(part.text, 200)),
+      style,
+    ),
+    ...field("held by", [...new Set(call.reasons.map(describeReason))], style),
+    ...field("needs", call.requirements.map(describeRequirement), style),
+    ...field(
+      "approved",
+      call.approvedBy.map((by) => `by ${by}`),
+      style,
+    ),
+    ...field("outcome", [ended], style),
+    ...(args.length > SCREENFUL
+      ? [style.yellow(`  The arguments take ${args.length} lines. Scroll up to read them all.`)]
+      : []),
+  ];
+}
+
+/** The whole card. Whatever came from a model or a user is inert, with its hidden characters spelt out. */
+export function renderRequest(request: ApprovalRequest, style: Style): string[] {
+  const { agents, owner, outcome, expiresAt, calls } = request;
+  const asker = agents.length > 0 ? `${agents.join(" > ")}, for ${owner}` : owner;
+  const timeLeft = expiresAt && isOpen(request.status) ? formatDuration(Date.parse(expiresAt) - Date.now()) : undefined;
+  const said = request.messages?.findLast((message) => message.role === "user")?.content;
+  const permissions = Object.keys(request.permissions).length > 0 ? JSON.stringify(request.permissions) : undefined;
+  return [
+    `${style.bold(`Request ${shortId(request.id)}`)}  ${request.status}${outcome?.by ? ` by ${visible(outcome.by)}` : ""}`,
+    ...field("from", [asker], style),
+    ...field("thread", [request.thread === request.cwd ? undefined : request.thread], style),
+    ...field("folder", [request.cwd], style),
+    ...field("may use", [permissions], style),
+    ...field("asked", [said && clip(said.replace(/\s+/g, " "), 300)], style),
+    ...field("expires", [timeLeft && `in ${timeLeft}`], style),
+    ...field("note", [request.note], style),
+    ...calls.flatMap((call, index) => ["", ...renderCall(call, calls.length > 1 ? `${index + 1}. ` : "", style)]),
+  ];
+}

@@ -1,0 +1,59 @@
+import type { Readable, Writable } from "node:stream";
+import type { ReadStream } from "node:tty";
+import type { Approver, ApproverContext, ApproverReply } from "../../core/approver.js";
+import { osUser } from "../../core/os-user.js";
+import type { ApprovalRequest } from "../../core/request.js";
+
+export interface TerminalOptions {
+  /** Default: standard input. A terminal gets single keys; any other stream gives one line for each call. */
+  input?: Readable;
+  /** Default: standard error. */
+  output?: Writable;
+}
+
+/** By input, the end of the last dialog in its queue. */
+const queues = new WeakMap<Readable, Promise<unknown>>();
+const guarded = new WeakSet<Readable | Writable>();
+
+export function terminalActor(): string {
+  return `cli:${osUser()}`;
+}
+
+/** A stream's error makes the dialog defer. Unheard, it would also end the process. */
+function guard(stream: Readable | Writable): void {
+  if (!guarded.has(stream)) stream.on("error", () => {});
+  guarded.add(stream);
+}
+
+async function converse(
+  { input, output }: Required<TerminalOptions>,
+  request: ApprovalRequest,
+  context: ApproverContext,
+): Promise<ApproverReply> {
+  if (context.signal.aborted) return "defer";
+  for (const stream of [input, output]) guard(stream);
+  const screen = (await import("./screen.js")).screenOn(output);
+  const outcome = (input as ReadStream).isTTY
+    ? await (await import("./key-dialog.js")).keyDialog(input as ReadStream, screen, request, context)
+    : await (await import("./plain-dialog.js")).plainDialog(input, screen, request, context);
+  if (outcome === "defer") return outcome;
+  return outcome === "abort" ? { decision: "abort", by: terminalActor() } : { by: terminalActor(), answers: outcome };
+}
+
+/** Asks the person at the terminal, one request at a time. The end of input, or an error, leaves a request open. */
+export function terminalApprover(options: TerminalOptions = {}): Approver {
+  const terminal: Approver = (request, context) => {
+    const { input = process.stdin, output = process.stderr } = options;
+    const turn = (queues.get(input) ?? Promise.resolve())
+      .then(() => converse({ input, output }, request, context))
+      .catch((): ApproverReply => "defer");
+    queues.set(input, turn);
+    return turn;
+  };
+  return Object.assign(terminal, { person: true });
+}
+
+/** Resolves once every dialog on this input has ended and given the terminal back. */
+export async function terminalReleased(input: Readable): Promise<void> {
+  await queues.get(input);
+}

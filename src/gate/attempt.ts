@@ -1,0 +1,141 @@
+import { HoldpointError, hasCode } from "../core/errors.js";
+import { newId } from "../core/ids.js";
+import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
+import { following, pause } from "../core/pause.js";
+import type { ToolContext, VerifyResult } from "./define-tool.js";
+import { inspectStored, runInfo, type Setting } from "./inspect.js";
+import { type Finish, invoke } from "./invoke.js";
+import { keepLease, watchForStop } from "./leases.js";
+import { outputToStore } from "./outcome.js";
+import type { GateParts } from "./parts.js";
+import type { ReadyTool } from "./toolbox.js";
+
+const DEFAULT_BACKOFF_MS = 200;
+const SETTLE_AGAIN_MS = 250;
+
+/** One caller of `execute` or `resume`. */
+export interface Caller {
+  waiter: string;
+  /** Absent on `resume`, which has no run of its own. */
+  lineage?: RunLink[];
+  /** Cancels the round. */
+  signal?: AbortSignal;
+  /** Aborted once the caller stops waiting, for whatever reason. */
+  leaving: AbortSignal;
+  /** Aborted if nobody will see the results. */
+  gone?: AbortSignal;
+  /** By call id, how each tool that this caller ran ended. The value is the tool's own, not its JSON form. */
+  finishes: Map<string, Finish>;
+}
+
+function toolFor({ tools }: GateParts, call: CallView): ReadyTool {
+  const ready = tools.get(call.tool.name);
+  if (ready) return ready;
+  const message = `This round needs the tool "${call.tool.name}". Add it to the gate's tools.`;
+  throw new HoldpointError("unknown_tool", message, { details: { tool: call.tool.name } });
+}
+
+function contextFor(round: RoundView, call: CallView, signal: AbortSignal): ToolContext {
+  return { ...runInfo(round.run), idempotencyKey: call.id, callId: call.callId, attempt: call.attempts, signal };
+}
+
+/** The effect has happened by now, so a store that is briefly away is waited for, as long as the lease could last. */
+async function settle({ ledger, leaseMs }: GateParts, settlement: Settlement): Promise<RoundView> {
+  const deadline = performance.now() + leaseMs;
+  for (;;) {
+    try {
+      return await ledger.settle(settlement);
+    } catch (error) {
+      if (!hasCode(error, "store_unavailable") || performance.now() > deadline) throw error;
+      await pause(SETTLE_AGAIN_MS);
+    }
+  }
+}
+
+async function runClaimed(
+  parts: GateParts,
+  caller: Caller,
+  { round, call, token }: { round: RoundView; call: CallView; token: string },
+  { limits }: Setting,
+): Promise<RoundView> {
+  const { ledger, leaseMs, abandoning } = parts;
+  const { tool } = toolFor(parts, call);
+  const settlementOf = (finish: Finish, deliver: boolean): Settlement => ({
+    round: round.id,
+    call: call.id,
+    token,
+    deliver,
+    ending:
+      finish.cause === "returned" ? { cause: "returned", ...outputToStore(finish.value, limits.resultBytes) } : finish,
+  });
+
+  const stop = new AbortController();
+  const stopBecause = (why: string) => (): void => stop.abort(new DOMException(why, "AbortError"));
+  const done = new AbortController();
+  caller.signal?.addEventListener("abort", () => stop.abort(caller.signal?.reason), { signal: done.signal });
+  if (caller.signal?.aborted) stop.abort(caller.signal.reason);
+  void keepLease(ledger, { round: round.id, holder: token, leaseMs }, done.signal, stopBecause("The claim was lost."));
+  void watchForStop(ledger, round, done.signal, stopBecause("The round was stopped."));
+
+  const run = (): unknown => tool.run(structuredClone(call.args), contextFor(round, call, stop.signal));
+  const { finish, late } = await invoke(run, stop, { timeoutMs: tool.timeoutMs, abandoning });
+  done.abort();
+  caller.finishes.set(call.id, finish);
+  // First, so that an interrupted call is not retried. A failure here must not cost the result, and is met again later.
+  if (caller.signal?.aborted) await ledger.cancelRound(round.id).catch(() => {});
+  const settled = await settle(parts, settlementOf(finish, !caller.gone?.aborted));
+  // If the gate has closed by then, the call stays unknown, which is still true.
+  late?.then((lateFinish) => settle(parts, settlementOf(lateFinish, false))).catch(() => {});
+  return settled;
+}
+
+/** Claims a ready call and, only if the claim is committed, runs it and records how it ended. */
+export async function attemptCall(
+  parts: GateParts,
+  caller: Caller,
+  round: RoundView,
+  call: CallView,
+): Promise<RoundView> {
+  const { ledger, leaseMs } = parts;
+  const ready = toolFor(parts, call);
+  if (call.attempts > 0) {
+    const { backoffMs = DEFAULT_BACKOFF_MS } = ready.tool.retry || {};
+    await pause(backoffMs * 2 ** Math.min(call.attempts - 1, 10), caller.leaving);
+  }
+  const setting = { ...(await ledger.terms(round.run.lineage)), run: round.run };
+  const findings = await inspectStored(ready, call, setting);
+  if (caller.leaving.aborted) return round;
+
+  const token = newId();
+  const { waiter, lineage } = caller;
+  const claim = { round: round.id, call: call.id, fingerprint: call.fingerprint, token, leaseMs, waiter, lineage };
+  const { granted, round: claimed } = await ledger.claim({ ...claim, ...findings });
+  // The arguments that run are those that the claim came back with.
+  const stored = claimed.calls.find(({ id }) => id === call.id);
+  return granted && stored ? runClaimed(parts, caller, { round: claimed, call: stored, token }, setting) : claimed;
+}
+
+/** Asks the tool whether an interrupted attempt took effect. Anything but a clear answer is "unsure". */
+export async function verifyCall(
+  parts: GateParts,
+  caller: Caller,
+  round: RoundView,
+  call: CallView,
+): Promise<RoundView> {
+  const { ledger, abandoning } = parts;
+  const { tool } = toolFor(parts, call);
+  const stop = following(caller.gone);
+  const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop.signal));
+  const { finish } = await invoke(verify, stop, { timeoutMs: tool.timeoutMs, abandoning });
+  stop.abort();
+  const answer = finish.value as VerifyResult | null | undefined;
+  const { outcome, output } = typeof answer === "object" && answer ? answer : { outcome: answer, output: undefined };
+  const { limits } = await ledger.terms(round.run.lineage);
+  return ledger.verify({
+    round: round.id,
+    call: call.id,
+    attempt: call.attempts,
+    finding: outcome === "happened" || outcome === "absent" ? outcome : "unsure",
+    ...outputToStore(output, limits.resultBytes),
+  });
+}

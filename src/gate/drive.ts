@@ -1,0 +1,82 @@
+import { hasCode } from "../core/errors.js";
+import type { RoundView } from "../core/ledger.js";
+import { following } from "../core/pause.js";
+import type { Round } from "../core/round.js";
+import { attemptCall, type Caller, verifyCall } from "./attempt.js";
+import { Attendance } from "./attendance.js";
+import { keepLease } from "./leases.js";
+import type { GateParts } from "./parts.js";
+import { endedByDeletion, toRound } from "./results.js";
+
+/** `waitMs: 0` means "don't wait for a person". Code that answers quickly is still heard. */
+const REVIEW_GRACE_MS = 2000;
+/** After a claim that changed nothing: another caller holds a round without ids, and may yet go away. */
+const CLAIM_AGAIN_MS = 500;
+
+export interface Visit extends Pick<Caller, "waiter" | "lineage" | "signal" | "gone"> {
+  waitMs: number;
+  /** The waiter's own lease, where the round has one. */
+  leaseMs: number;
+}
+
+/** Does whatever this process can do for the round now, and gives the newest view of it. */
+async function work(parts: GateParts, caller: Caller, view: RoundView): Promise<RoundView> {
+  const steps = view.calls.flatMap((call) => {
+    if (call.verifyDue) return [verifyCall(parts, caller, view, call)];
+    return view.claimable.includes(call.id) ? [attemptCall(parts, caller, view, call)] : [];
+  });
+  // Every step is seen to its end before one's error is passed on, so that no tool is left running unwatched.
+  await Promise.allSettled(steps);
+  return (await Promise.all(steps)).reduce((newest, next) => (next.version >= newest.version ? next : newest), view);
+}
+
+/** Works on a round and waits for it, in turn, until it has its results or the caller stops waiting. */
+async function advance(parts: GateParts, caller: Caller, at: { view: RoundView }, waitMs: number): Promise<void> {
+  const { ledger } = parts;
+  const started = performance.now();
+  const attendance = new Attendance(parts.attend);
+  try {
+    while (at.view.status === "pending" && !caller.leaving.aborted) {
+      const { id, version, request, claimable } = at.view;
+      await attendance.follow(waitMs > 0 ? request : undefined);
+      at.view = await work(parts, caller, at.view);
+      if (at.view.version > version) continue;
+
+      const patienceMs = request?.status === "reviewing" ? Math.max(waitMs, REVIEW_GRACE_MS) : waitMs;
+      const remainingMs = patienceMs - (performance.now() - started);
+      if (remainingMs <= 0) break;
+      const sleepMs = claimable.length > 0 ? Math.min(remainingMs, CLAIM_AGAIN_MS) : remainingMs;
+      at.view = await ledger.wait({ round: id, version, waitMs: sleepMs }, caller.leaving);
+    }
+  } finally {
+    await attendance.follow(undefined);
+  }
+  if (caller.signal?.aborted && at.view.status === "pending") at.view = await ledger.cancelRound(at.view.id);
+}
+
+/** Sees a submitted round as far as one call of `execute` or `resume` can. */
+export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseMs, ...visit }: Visit): Promise<Round> {
+  const { ledger } = parts;
+  const { waiter, signal, gone } = visit;
+  const leaving = following(parts.closing, signal, gone);
+  const caller: Caller = { ...visit, leaving: leaving.signal, finishes: new Map() };
+  const left = new AbortController();
+  const leasing = first.leased && keepLease(ledger, { round: first.id, holder: waiter, leaseMs }, left.signal);
+  const at = { view: first };
+  try {
+    await advance(parts, caller, at, waitMs).finally(() => left.abort());
+    await leasing;
+    const finished = at.view.status !== "pending";
+    if (finished ? !at.view.delivered : at.view.leased) {
+      const after = await ledger.leave({ round: first.id, waiter, deliver: finished && !gone?.aborted });
+      // What is returned must be what was marked as delivered.
+      if (finished) at.view = after;
+    }
+  } catch (error) {
+    if (!hasCode(error, "not_found")) throw error;
+    at.view = endedByDeletion(at.view, caller.finishes);
+  } finally {
+    leaving.abort();
+  }
+  return toRound({ ...at.view, state: first.state }, caller.finishes);
+}

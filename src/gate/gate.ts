@@ -1,0 +1,127 @@
+import { setMaxListeners } from "node:events";
+import { HoldpointError } from "../core/errors.js";
+import { type AuditEvent, EVENT_TYPES, type EventType } from "../core/events.js";
+import { newId } from "../core/ids.js";
+import type { Inbox } from "../core/inbox.js";
+import { requireName } from "../core/names.js";
+import { checkOptions, is, oneOf } from "../core/options.js";
+import { osUser } from "../core/os-user.js";
+import type { Round } from "../core/round.js";
+import { drive } from "./drive.js";
+import { WAIT_CHECKS, type WaitOptions } from "./execute.js";
+import { Listeners } from "./listeners.js";
+import type { GateParts } from "./parts.js";
+import { toRound } from "./results.js";
+import { makeRun, type Run } from "./run.js";
+import { type RunOptions, rootContext } from "./run-context.js";
+
+const DEFAULT_GRACE_MS = 5000;
+
+/** A round whose results no caller has had. */
+export interface ResumableRound extends Omit<Round, "results"> {
+  owner: string;
+  thread: string;
+  key?: string;
+}
+
+export interface Gate {
+  readonly inbox: Inbox;
+  run(options?: RunOptions): Run;
+  /** Of gates with this one's name, oldest first. */
+  resumable(): Promise<ResumableRound[]>;
+  /** Announces the round's open request again, if it has one, and goes on as `execute` would. */
+  resume(round: string, options?: WaitOptions): Promise<Round>;
+  /** Erases a thread's rounds, requests, grants and secrets. The owner defaults to the OS user. */
+  deleteThread(thread: { owner?: string; thread: string }): Promise<void>;
+  /**
+   * Calls the listener after each commit that concerns a gate of this name, in any process. It may decide, and
+   * it may throw. Returns a function that removes it.
+   */
+  on<Type extends EventType>(type: Type, listener: (event: AuditEvent<Type>) => unknown): () => void;
+  on(type: "*", listener: (event: AuditEvent) => unknown): () => void;
+  /** Waiting rounds return `pending` and stay open. A running tool gets `graceMs` (5 s); then it is `unknown`. */
+  close(options?: { graceMs?: number }): Promise<void>;
+}
+
+export interface GateSetup extends Pick<GateParts, "name" | "ledger" | "tools" | "leaseMs" | "attend"> {
+  inbox: Inbox;
+  /** Closes the ledger, once the gate has finished with it. */
+  release(): Promise<void>;
+}
+
+async function resume(parts: GateParts, round: string, options: WaitOptions): Promise<Round> {
+  checkOptions("resume", options, WAIT_CHECKS);
+  const { ledger, leaseMs } = parts;
+  const view = await ledger.resume({ round, gate: parts.name, tools: [...parts.tools.keys()] });
+  const waiter = newId();
+  if (view.leased) await ledger.renew({ round, holder: waiter, leaseMs });
+  return drive(parts, view, { waiter, leaseMs, signal: options.signal, waitMs: options.waitMs ?? Infinity });
+}
+
+async function resumable({ ledger, name }: GateParts): Promise<ResumableRound[]> {
+  return (await ledger.resumable(name)).map((view) => {
+    const { results: _, ...round } = toRound(view);
+    return { ...round, owner: view.run.owner, thread: view.run.thread, key: view.key };
+  });
+}
+
+function deleteThread({ ledger }: GateParts, name: Parameters<Gate["deleteThread"]>[0]): Promise<void> {
+  checkOptions("deleteThread", name, { owner: is.name, thread: is.name });
+  return ledger.deleteThread({
+    owner: name.owner ?? osUser(),
+    thread: requireName(name.thread, "deleteThread: thread"),
+  });
+}
+
+/** The gate, and the parts with which Holdpoint's own doors reach past its public face. */
+export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: Gate; parts: GateParts } {
+  const [closing, abandoning] = [new AbortController(), new AbortController()];
+  setMaxListeners(0, closing.signal, abandoning.signal);
+  const listeners = new Listeners(setup.ledger, setup.name);
+  const underWay = new Set<Promise<unknown>>();
+  let closed: Promise<void> | undefined;
+
+  const requireNotClosed = (): void => {
+    if (closed) throw new HoldpointError("closed", "The gate has been closed.");
+  };
+  const track: GateParts["track"] = async (work) => {
+    requireNotClosed();
+    // Catching up first makes sure that a listener added a moment ago misses nothing of this work.
+    const working = listeners
+      .catchUp()
+      .then(work)
+      .finally(() => listeners.catchUp());
+    underWay.add(working);
+    return working.finally(() => underWay.delete(working));
+  };
+  const parts: GateParts = { ...setup, closing: closing.signal, abandoning: abandoning.signal, track };
+
+  const close = async (graceMs: number): Promise<void> => {
+    closing.abort();
+    const timer = graceMs < 2 ** 31 ? setTimeout(() => abandoning.abort(), graceMs) : undefined;
+    await Promise.allSettled(underWay);
+    clearTimeout(timer);
+    await listeners.catchUp();
+    listeners.stop();
+    await release();
+  };
+
+  const gate: Gate = {
+    inbox,
+    run: (options = {}) => makeRun(parts, rootContext(options)),
+    resumable: () => track(() => resumable(parts)),
+    resume: (round, options = {}) => track(() => resume(parts, round, options)),
+    deleteThread: (name) => track(() => deleteThread(parts, name)),
+    on(type: EventType | "*", listener: (event: never) => unknown) {
+      requireNotClosed();
+      checkOptions("on", { type, listener }, { type: oneOf(["*", ...EVENT_TYPES]), listener: is.function });
+      return listeners.add({ type, listener });
+    },
+    async close(options = {}) {
+      checkOptions("close", options, { graceMs: is.duration });
+      closed ??= close(options.graceMs ?? DEFAULT_GRACE_MS);
+      await closed;
+    },
+  };
+  return { gate, parts };
+}

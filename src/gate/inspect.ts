@@ -1,0 +1,103 @@
+// What the gate finds out about a call on the agent's side, for the ledger to judge.
+import { describeError } from "../core/errors.js";
+import type { Footprint } from "../core/footprint.js";
+import { type Json, type JsonObject, sameJson } from "../core/json.js";
+import type { CallView, Claim, Ledger, Problem, RunContext, SubmittedCall } from "../core/ledger.js";
+import type { ToolDefinition } from "../core/tool.js";
+import { clip } from "../core/visible.js";
+import { readFootprint } from "../footprint/read-footprint.js";
+import { faultInStored, parseArguments, readRaw } from "./arguments.js";
+import type { RunInfo } from "./define-tool.js";
+import { localDisk } from "./disk.js";
+import type { ReadyTool, Toolbox } from "./toolbox.js";
+
+export interface ToolCall {
+  /** The provider's id. It is only echoed, and may be empty. */
+  id?: string | null;
+  tool: string;
+  /** An object, or its JSON text. */
+  args: unknown;
+}
+
+/** Where calls are made, and on what terms. */
+export type Setting = Awaited<ReturnType<Ledger["terms"]>> & { run: RunContext };
+
+export function runInfo({ owner, thread, cwd, permissions }: RunContext): RunInfo {
+  return { owner, thread, cwd, permissions: structuredClone(permissions) };
+}
+
+function footprintOf(
+  tool: string,
+  args: JsonObject,
+  { run, bindings, limits }: Setting,
+): Promise<Footprint | undefined> {
+  return readFootprint({ tool, args, cwd: run.cwd, home: run.home, bindings, limits, disk: localDisk });
+}
+
+// The tool's own functions get copies: what they do to their arguments must not change what is stored or run.
+async function checkPrecondition({ tool }: ReadyTool, args: JsonObject, run: RunContext): Promise<Problem | undefined> {
+  if (!tool.precondition) return undefined;
+  try {
+    const answer: unknown = await tool.precondition(structuredClone(args), runInfo(run));
+    if (answer === true || answer === undefined) return undefined;
+    return {
+      cause: "precondition",
+      reason: typeof answer === "string" ? answer : `It returned ${describeError(answer)}.`,
+    };
+  } catch (error) {
+    return { cause: "precondition", reason: describeError(error) };
+  }
+}
+
+async function previewOf({ tool }: ReadyTool, args: JsonObject, { run, limits }: Setting): Promise<string | undefined> {
+  if (!tool.preview) return undefined;
+  try {
+    const preview: unknown = await tool.preview(structuredClone(args), runInfo(run));
+    const text = typeof preview === "string" ? preview : JSON.stringify(preview, null, 2);
+    return text?.length > limits.argumentBytes ? "The preview is too large to show." : text;
+  } catch (error) {
+    return `The preview failed: ${describeError(error)}`;
+  }
+}
+
+function unknownTool(name: string): ToolDefinition {
+  return { name: clip(name, 200), effect: "irreversible", risk: "medium", secrets: [], attempts: 1, verifiable: false };
+}
+
+export async function inspectNew(tools: Toolbox, call: ToolCall, setting: Setting): Promise<SubmittedCall> {
+  const ready = tools.get(call.tool);
+  const { raw, fault } = readRaw(call.args, setting.limits);
+  const identity = { callId: call.id ?? "", tool: ready?.definition ?? unknownTool(call.tool) };
+  const unparsed = (problem: Problem): SubmittedCall => ({ ...identity, parsed: false, args: {}, raw, problem });
+  if (!ready) return unparsed({ cause: "unknown_tool", reason: [...tools.keys()].join(", ") });
+
+  const parsing = fault === undefined ? await parseArguments(ready, raw, setting.limits) : { fault };
+  if (parsing.fault !== undefined) return unparsed({ cause: "invalid_arguments", reason: parsing.fault });
+  const { args } = parsing;
+  const problem = await checkPrecondition(ready, args, setting.run);
+  return {
+    ...identity,
+    parsed: true,
+    args,
+    problem,
+    raw: sameJson(raw, args) ? undefined : raw,
+    footprint: await footprintOf(call.tool, args, setting),
+    preview: problem ? undefined : await previewOf(ready, args, setting),
+  };
+}
+
+/** Looks at a stored call again, just before it is claimed. */
+export async function inspectStored(
+  ready: ReadyTool,
+  call: CallView,
+  setting: Setting,
+): Promise<Pick<Claim, "tool" | "footprint" | "problem">> {
+  const tool = ready.definition;
+  const toolChanged = tool.version !== call.tool.version || !sameJson(tool.schema as Json, call.tool.schema as Json);
+  const fault = call.edit || toolChanged ? await faultInStored(ready, call, setting.limits) : undefined;
+  if (fault !== undefined) return { tool, problem: { cause: "invalid_arguments", reason: fault } };
+  // On a retry, the first attempt may itself have made the precondition false.
+  const problem = call.attempts === 0 ? await checkPrecondition(ready, call.args, setting.run) : undefined;
+  // Last, so that as little time as possible lies between looking at the disk and running.
+  return { tool, problem, footprint: await footprintOf(tool.name, call.args, setting) };
+}

@@ -1,0 +1,18 @@
+import type { Ledger } from "../core/ledger.js";
+import type { Toolbox } from "./toolbox.js";
+
+/** What a gate's runs and rounds share. */
+export interface GateParts {
+  name: string;
+  ledger: Ledger;
+  tools: Toolbox;
+  leaseMs: number;
+  /** Asks the approvers who are people about a request, until the signal aborts. */
+  attend?(request: string, signal: AbortSignal): Promise<void>;
+  /** Aborted by `close`: waits end, and nothing more is claimed. */
+  closing: AbortSignal;
+  /** Aborted when `close` has waited long enough for running tools. */
+  abandoning: AbortSignal;
+  /** Runs work that `close` must wait for. The gate's listeners have heard of all it did before it resolves. */
+  track<Result>(work: () => Promise<Result>): Promise<Result>;
+}

@@ -1,0 +1,77 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { digest } from "../core/fingerprint.js";
+import { newId } from "../core/ids.js";
+import type { JsonObject } from "../core/json.js";
+import type { RunContext } from "../core/ledger.js";
+import { DEFAULT_LIMITS } from "../core/limits.js";
+import { isName } from "../core/names.js";
+import { checkOptions, is, oneOf } from "../core/options.js";
+import { osUser } from "../core/os-user.js";
+import { toPlainJson } from "../core/plain-json.js";
+import { MODES, type Mode, type OnAsk } from "../core/policy.js";
+import { localDisk } from "./disk.js";
+
+export interface RunOptions {
+  /** Whose agent this is. Default: the OS user. */
+  owner?: string;
+  /** The conversation, within which keys and grants count. Default: `id`, else the working folder. */
+  thread?: string;
+  /** Give one to find the run again after a restart. */
+  id?: string;
+  /** A name for the card. */
+  agent?: string;
+  mode?: Mode;
+  cwd?: string;
+  /** What the run's tools may use. Shown on the card, bound into approvals, and given back to the tools. */
+  permissions?: Record<string, unknown>;
+  /** Nobody is there to answer, so a call that would ask is blocked. */
+  unattended?: boolean;
+}
+
+export interface ChildOptions extends Omit<RunOptions, "owner" | "thread"> {
+  /** A policy as an object. It can only tighten its ancestors'. */
+  policy?: object;
+  /** Settles what the child's own policy and mode would ask. Default: `parent`, which asks a person. */
+  onAsk?: OnAsk;
+}
+
+const SHARED_CHECKS = {
+  id: is.name,
+  agent: is.name,
+  mode: oneOf(MODES),
+  cwd: is.text,
+  permissions: is.object,
+  unattended: is.boolean,
+};
+
+function plainPermissions(permissions: object): JsonObject {
+  return toPlainJson(permissions, DEFAULT_LIMITS) as JsonObject;
+}
+
+export function rootContext(options: RunOptions): RunContext {
+  checkOptions("run", options, { owner: is.name, thread: is.name, ...SHARED_CHECKS });
+  const { id, agent, mode, owner = osUser(), permissions = {}, unattended = false } = options;
+  const cwd = localDisk.realPath(resolve(options.cwd ?? "."));
+  return {
+    owner,
+    cwd,
+    unattended,
+    thread: options.thread ?? id ?? (isName(cwd) ? cwd : digest(cwd)),
+    lineage: [{ id: id ?? newId(), agent, mode }],
+    home: localDisk.realPath(homedir()),
+    permissions: plainPermissions(permissions),
+  };
+}
+
+export function childContext(parent: RunContext, options: ChildOptions): RunContext {
+  checkOptions("child", options, { ...SHARED_CHECKS, policy: is.object, onAsk: oneOf(["parent", "deny", "allow"]) });
+  const { id = newId(), agent, mode, onAsk, policy, cwd, permissions, unattended = false } = options;
+  return {
+    ...parent,
+    lineage: [...parent.lineage, { id, agent, mode, onAsk, policy: policy && { text: JSON.stringify(policy) } }],
+    cwd: cwd === undefined ? parent.cwd : localDisk.realPath(resolve(parent.cwd, cwd)),
+    permissions: permissions ? plainPermissions(permissions) : parent.permissions,
+    unattended: parent.unattended || unattended,
+  };
+}

@@ -1,0 +1,36 @@
+import type { RunContext } from "../core/ledger.js";
+import { checkOptions, is } from "../core/options.js";
+import type { Round } from "../core/round.js";
+import { clip } from "../core/visible.js";
+import { type ExecuteOptions, execute } from "./execute.js";
+import type { ToolCall } from "./inspect.js";
+import type { GateParts } from "./parts.js";
+import { type ChildOptions, childContext } from "./run-context.js";
+
+/** One agent at work in one thread. */
+export interface Run {
+  readonly id: string;
+  /** Submits one model turn's calls, waits for whatever decision they need, and runs them. */
+  execute(calls: readonly ToolCall[], options?: ExecuteOptions): Promise<Round>;
+  /** Cancels the rounds of this run and its children, which then refuse new ones. */
+  cancel(options?: { reason?: string }): Promise<void>;
+  /** A run for a sub-agent, in the same thread, under the stricter of its own rules and its ancestors'. */
+  child(options?: ChildOptions): Run;
+}
+
+export function makeRun(parts: GateParts, context: RunContext): Run {
+  const { owner, thread } = context;
+  const id = context.lineage.at(-1)?.id ?? "";
+  return {
+    id,
+    execute: (calls, options) => execute(parts, context, calls, options),
+    cancel: (options = {}) =>
+      parts.track(async () => {
+        checkOptions("cancel", options, { reason: is.text });
+        const { limits } = await parts.ledger.terms([]);
+        const reason = options.reason && clip(options.reason, limits.reasonCharacters);
+        await parts.ledger.cancelRun({ owner, thread, run: id, reason });
+      }),
+    child: (options = {}) => makeRun(parts, childContext(context, options)),
+  };
+}

@@ -1,0 +1,59 @@
+import { describeError, HoldpointError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import { isSafeToRepeat, type ToolDefinition } from "../core/tool.js";
+import { listedKeys } from "../schema/listed-keys.js";
+import { readToolInput, type ToolInput } from "../schema/tool-input.js";
+import { checkTool, type Tool } from "./define-tool.js";
+
+/** A tool with its schema read. */
+export interface ReadyTool {
+  tool: Tool<JsonObject>;
+  definition: ToolDefinition;
+  input?: ToolInput;
+}
+
+/** By name. */
+export type Toolbox = ReadonlyMap<string, ReadyTool>;
+
+async function readInput({ name, input, secrets = [] }: Tool): Promise<ToolInput | undefined> {
+  if (input === undefined) return undefined;
+  const read = await readToolInput(input).catch((cause: unknown) => {
+    throw new HoldpointError("invalid_tool", `Tool "${name}": its input is wrong: ${describeError(cause)}.`, { cause });
+  });
+  // A misspelt name would leave the real secret in plain view.
+  const listed = listedKeys(read.schema ?? {});
+  const stray = secrets.find((secret) => !listed.some((key) => secret === key || secret.startsWith(`${key}.`)));
+  if (stray && listed.length > 0) {
+    throw new HoldpointError("invalid_tool", `Tool "${name}": the secret "${stray}" is not one of its arguments.`);
+  }
+  return read;
+}
+
+export async function readyTool(tool: Tool): Promise<ReadyTool> {
+  checkTool(tool);
+  const { name, description, version, effect = "irreversible", risk = "medium", secrets = [], retry } = tool;
+  const input = await readInput(tool);
+  const definition: ToolDefinition = {
+    name,
+    description,
+    effect,
+    risk,
+    version: version === undefined ? undefined : String(version).toWellFormed(),
+    schema: input?.schema,
+    opaqueSchema: input && !input.schema ? true : undefined,
+    secrets: [...secrets],
+    attempts: isSafeToRepeat(effect) && retry !== false ? (retry?.attempts ?? 3) : 1,
+    verifiable: tool.verify !== undefined,
+  };
+  return { tool: tool as Tool<JsonObject>, definition, input };
+}
+
+export async function openToolbox(tools: readonly Tool[]): Promise<Toolbox> {
+  const toolbox = new Map<string, ReadyTool>();
+  for (const tool of tools) {
+    const ready = await readyTool(tool);
+    if (toolbox.has(tool.name)) throw new HoldpointError("invalid_tool", `Two tools are named "${tool.name}".`);
+    toolbox.set(tool.name, ready);
+  }
+  return toolbox;
+}

@@ -1,0 +1,16 @@
+export { type TerminalOptions, terminalApprover } from "./approvers/terminal/terminal-approver.js";
+export type { Approver, ApproverContext, ApproverReply } from "./core/approver.js";
+export { type ErrorCode, HoldpointError, OutcomeUnknown } from "./core/errors.js";
+export type { AuditEvent, EventType } from "./core/events.js";
+export type { Answer, Decision, Grant, Inbox } from "./core/inbox.js";
+export type { Limits } from "./core/limits.js";
+export type { ApprovalRequest, CallCard } from "./core/request.js";
+export type { CallResult, Round } from "./core/round.js";
+export { defineTool, type Tool, type ToolContext } from "./gate/define-tool.js";
+export type { ExecuteOptions } from "./gate/execute.js";
+export type { Gate } from "./gate/gate.js";
+export type { ToolCall } from "./gate/inspect.js";
+export type { Run } from "./gate/run.js";
+export type { ChildOptions, RunOptions } from "./gate/run-context.js";
+export type { PolicyDocument } from "./policy/policy.js";
+export { createGate, type GateOptions } from "./wiring/create-gate.js";
