@@ -1,0 +1,35 @@
+import { Command } from "commander";
+import { renderRequest } from "../../approvers/terminal/render-card.js";
+import { styleFor } from "../../approvers/terminal/style.js";
+import type { ApprovalRequest } from "../../core/request.js";
+import { isOpen } from "../../core/states.js";
+import { visible } from "../../core/visible.js";
+import { requestByPrefix } from "../by-prefix.js";
+import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
+import { printData } from "../print.js";
+import { withInbox } from "../with-inbox.js";
+
+/** What `approve` may need to be given. */
+function footer({ calls, fingerprint }: ApprovalRequest): string[] {
+  const patterns = calls
+    .flatMap((call) => call.remember.patterns)
+    .map((pattern) => `Pattern on offer: ${visible(pattern)}`);
+  return ["", ...patterns, `Fingerprint: ${fingerprint}`];
+}
+
+export const command = new Command("show")
+  .description("show a request with all its arguments")
+  .argument("<id>", "the request's id, or its start")
+  .addOption(jsonOption())
+  .addOption(storeOption())
+  .addHelpText("after", examples("holdpoint show 3f2a", "holdpoint show 3f2a --json"))
+  .action((id: string, flags: DataFlags) =>
+    withInbox(flags, async (inbox) => {
+      const request = await requestByPrefix(inbox, id);
+      const style = styleFor(process.stdout);
+      await printData(flags.json, request, () => [
+        ...renderRequest(request, style),
+        ...(isOpen(request.status) ? footer(request).map(style.dim) : []),
+      ]);
+    }),
+  );

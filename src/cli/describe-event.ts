@@ -1,0 +1,87 @@
+import type { AuditEvent, Grounds } from "../core/events.js";
+import { shortId } from "../core/ids.js";
+import { clip } from "../core/visible.js";
+
+function json(value: unknown): string {
+  return clip(JSON.stringify(value), 300);
+}
+
+function withReason(text: string, reason: string | undefined): string {
+  return reason ? `${text}: ${clip(reason, 300)}` : text;
+}
+
+function describeMove(move: string, { by, rule, grant, cause, reason, attempt }: Grounds): string {
+  const notes = [
+    cause && !["returned", "threw", "refused", "policy"].includes(cause) && cause.replaceAll("_", " "),
+    by && `${move === "ready" || move === "running" ? "approved by" : "by"} ${by}`,
+    grant ? `grant ${shortId(grant)}` : rule,
+    attempt !== undefined && attempt > 1 && `attempt ${attempt}`,
+  ].filter(Boolean);
+  return withReason(notes.length > 0 ? `${move} (${notes.join("; ")})` : move, reason);
+}
+
+function describeTally({ approved, denied }: { approved: string[]; denied: string[] }): string {
+  if (approved.length > 0 && denied.length > 0)
+    return `approved ${approved.length} and denied ${denied.length} calls of`;
+  return denied.length > 0 ? "denied" : "approved";
+}
+
+function describeRequestEvent(event: Extract<AuditEvent, { type: `request.${string}` }>): string {
+  const request = `request ${shortId(event.request)}`;
+  switch (event.type) {
+    case "request.reviewing":
+      return `${request} went to the automatic approvers`;
+    case "request.deferred":
+      return withReason(`${event.by} deferred ${request}`, event.reason);
+    case "request.waiting":
+      return withReason(`${request} ${event.repeated ? "still waits" : "waits"} for a person`, event.note);
+    case "request.voted":
+      return `${event.by} ${describeTally(event)} ${request}, which waits for others`;
+    case "request.decided":
+      return `${event.by} ${describeTally(event)} ${request}`;
+    case "request.aborted":
+      return withReason(`${event.by} aborted ${request}`, event.reason);
+    case "request.expired":
+      return `${request} expired unanswered`;
+    case "request.cancelled":
+      return `${request} was cancelled`;
+  }
+}
+
+function describeCallEvent(event: Extract<AuditEvent, { type: `call.${string}` }>): string {
+  const { tool } = event;
+  switch (event.type) {
+    case "call.submitted": {
+      const caller = event.agents.length > 0 ? `${event.agents.join(" > ")}, for ${event.owner},` : event.owner;
+      return `${caller} called ${tool} ${event.args ? json(event.args) : "(arguments not parsed)"}`;
+    }
+    case "call.edited":
+      return `${event.by} edited ${tool} from ${json(event.before)} to ${json(event.after)}`;
+    case "call.edit_refused":
+      return withReason(`the edit of ${tool} was undone`, event.reason);
+    case "call.verified":
+      return `${tool} was checked: ${event.finding}`;
+    case "call.late_result":
+      return `attempt ${event.attempt} at ${tool} reported late: it ${event.cause}`;
+    default:
+      return `${tool} ${describeMove(event.type.slice("call.".length), event)}`;
+  }
+}
+
+/** An event as a sentence. Long values are cut, and nothing is made inert yet. */
+export function describeEvent(event: AuditEvent): string {
+  switch (event.type) {
+    case "round.stopped":
+      return `the round was stopped (${event.cause.replaceAll("_", " ")})`;
+    case "grant.created":
+      return `${event.by} always allowed ${event.tool} ${clip(event.label, 300)} for this ${event.scope} (grant ${shortId(event.grant)})`;
+    case "grant.revoked":
+      return `grant ${shortId(event.grant)} for ${event.tool} was revoked${event.by ? ` by ${event.by}` : ""}`;
+    case "run.cancelled":
+      return withReason(`run ${event.run} was cancelled`, event.reason);
+    case "thread.deleted":
+      return `${event.owner}'s thread ${event.thread} was deleted`;
+    default:
+      return "call" in event ? describeCallEvent(event) : describeRequestEvent(event);
+  }
+}

@@ -1,0 +1,45 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { isInForeground } from "./own-terminal.js";
+
+/** How a command ended: an exit code, or the signal that killed it. */
+export type Exit = number | NodeJS.Signals;
+
+export function describeExit(exit: Exit): string {
+  return typeof exit === "number" ? `It exited with code ${exit}.` : `It was killed by ${exit}.`;
+}
+
+/** Reads `describeExit` back from a stored result, for a replay. */
+export function exitIn(message: string): Exit | undefined {
+  const [, code, signal] = /It (?:exited with code (\d+)|was killed by (SIG\w+))\.$/.exec(message) ?? [];
+  return code === undefined ? (signal as NodeJS.Signals | undefined) : Number(code);
+}
+
+export function exitCodeOf(exit: Exit): number {
+  return typeof exit === "number" ? exit : 128 + (constants.signals[exit] ?? 0);
+}
+
+/** The approved command, on this process's own standard streams. */
+export class Child {
+  #process: ChildProcess | undefined;
+  exit: Exit | undefined;
+
+  get started(): boolean {
+    return this.#process?.pid !== undefined;
+  }
+
+  async run(line: string, cwd: string): Promise<Exit> {
+    // bash, since that is the grammar by which the policy read the line.
+    this.#process = spawn("bash", ["-c", "--", line], { cwd, stdio: "inherit" });
+    const [code, signal] = (await once(this.#process, "exit")) as [number | null, NodeJS.Signals];
+    this.exit = code ?? signal;
+    return this.exit;
+  }
+
+  forward(signal: NodeJS.Signals): void {
+    // The terminal sends these to the command itself, and many programs take a second one as "stop by force".
+    const fromTerminal = (signal === "SIGINT" || signal === "SIGQUIT") && isInForeground();
+    if (!fromTerminal) this.#process?.kill(signal);
+  }
+}

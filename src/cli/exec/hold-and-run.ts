@@ -1,0 +1,99 @@
+import { terminalApprover, terminalReleased } from "../../approvers/terminal/terminal-approver.js";
+import type { Approver } from "../../core/approver.js";
+import type { Round } from "../../core/round.js";
+import { defineTool, type Tool } from "../../gate/define-tool.js";
+import { execute } from "../../gate/execute.js";
+import { rootContext } from "../../gate/run-context.js";
+import { wireGate } from "../../wiring/create-gate.js";
+import { EXIT, reportFailure, say } from "../failure.js";
+import { Child, describeExit, type Exit } from "./child.js";
+import { openOwnTerminal } from "./own-terminal.js";
+import { howToAnswer, reportNotRunHere } from "./report.js";
+
+const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
+/** Somebody is usually watching, so a run that was killed should turn `unknown` soon. */
+const LEASE_MS = 10_000;
+
+export interface ExecFlags {
+  wait?: number;
+  key?: string;
+  policy?: string;
+  store?: string;
+}
+
+function execTool(child: Child, line: string, beforeRunning: () => Promise<void>): Tool {
+  // No schema, which spares loading a validator: the command is the tool's bound argument, so it can be edited.
+  return defineTool({
+    name: "exec",
+    run: async ({ command }, { cwd }) => {
+      await beforeRunning();
+      if (command !== line) say(`running the command as its approver edited it: ${command}`);
+      const exit = await child.run(String(command), cwd);
+      if (exit !== 0) throw new Error(describeExit(exit));
+    },
+  });
+}
+
+const sayWhereToAnswer: Approver = Object.assign(
+  ({ id }: { id: string }) => {
+    say(`waiting for approval. Answer with ${howToAnswer(id)}.`);
+    return "defer" as const;
+  },
+  { person: true },
+);
+
+async function submitAndWait(
+  line: string,
+  flags: ExecFlags,
+  child: Child,
+  stop: Record<"signal" | "gone", AbortSignal>,
+): Promise<Round> {
+  const terminal = openOwnTerminal();
+  const giveTerminalBack = async (): Promise<void> => {
+    if (!terminal) return;
+    await terminalReleased(terminal.input);
+    terminal.input.destroy();
+  };
+  const { gate, parts } = await wireGate({
+    name: "holdpoint exec",
+    store: flags.store,
+    policy: flags.policy,
+    leaseMs: LEASE_MS,
+    tools: [execTool(child, line, giveTerminalBack)],
+    approvers: terminal ? [terminalApprover(terminal), sayWhereToAnswer] : [sayWhereToAnswer],
+  });
+  try {
+    const calls = [{ tool: "exec", args: { command: line } }];
+    const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
+    return await execute(parts, rootContext({}), calls, options, { rejoin: true, gone: stop.gone });
+  } finally {
+    await giveTerminalBack();
+    await gate.close();
+  }
+}
+
+/** Holds a command, runs what is approved, and gives the way in which this process should end. */
+export async function holdAndRun(line: string, flags: ExecFlags): Promise<Exit> {
+  const child = new Child();
+  const [withdrawn, gone] = [new AbortController(), new AbortController()];
+  let stoppedBy: NodeJS.Signals | undefined;
+  const onSignal = (signal: NodeJS.Signals): void => {
+    if (child.started) {
+      child.forward(signal);
+      return;
+    }
+    stoppedBy = signal;
+    // Ctrl-C means "never mind". Anything else only ends this process, and the request waits for the next.
+    (signal === "SIGINT" ? withdrawn : gone).abort();
+  };
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  try {
+    const round = await submitAndWait(line, flags, child, { signal: withdrawn.signal, gone: gone.signal });
+    return child.exit ?? stoppedBy ?? reportNotRunHere(round);
+  } catch (error) {
+    reportFailure(error);
+    return child.exit ?? EXIT.notRun;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  }
+}

@@ -1,0 +1,42 @@
+import { shortId } from "../../core/ids.js";
+import type { Round } from "../../core/round.js";
+import { EXIT, say } from "../failure.js";
+import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";
+
+export function howToAnswer(request: string): string {
+  const id = shortId(request);
+  return `holdpoint show ${id}, then holdpoint approve ${id} or holdpoint deny ${id}`;
+}
+
+/** Says why the command did not run here, and gives the exit code for that. */
+export function reportNotRunHere({ request, results: [result] }: Round): number {
+  if (!result) {
+    const open = request?.status === "waiting";
+    say(
+      open
+        ? `still waiting. Answer with ${howToAnswer(request.id)}; then run this again.`
+        : "it is still running elsewhere.",
+    );
+    return EXIT.waiting;
+  }
+  const { status, message } = result.resolution ?? result;
+  if (status === "succeeded" || status === "failed") {
+    const exit: Exit | undefined = status === "succeeded" ? 0 : exitIn(message);
+    say(exit === undefined ? message : `this ran earlier, and was not run again. ${describeExit(exit)}`);
+    return exit === undefined ? EXIT.notRun : exitCodeOf(exit);
+  }
+  if (status === "unknown") {
+    say(
+      `this was started earlier, and may or may not have happened. Check, then: holdpoint resolve ${shortId(result.id)}`,
+    );
+    return EXIT.unknown;
+  }
+  // The full message is worded for a model, which is who reads a pipe.
+  const ending = process.stderr.isTTY ? request?.calls[0]?.ending : undefined;
+  say(
+    ending
+      ? `not run: ${status}${ending.by ? ` by ${ending.by}` : ""}${ending.reason ? `: ${ending.reason}` : ""}`
+      : message,
+  );
+  return EXIT.notRun;
+}

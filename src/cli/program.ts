@@ -1,0 +1,61 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { EXIT, say } from "./failure.js";
+
+/** In the order of the help. Each is loaded only when it is run or listed. */
+const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  init: () => import("./commands/init.js"),
+  exec: () => import("./commands/exec.js"),
+  inbox: () => import("./commands/inbox.js"),
+  list: () => import("./commands/list.js"),
+  show: () => import("./commands/show.js"),
+  approve: () => import("./commands/approve.js"),
+  deny: () => import("./commands/deny.js"),
+  abort: () => import("./commands/abort.js"),
+  resolve: () => import("./commands/resolve.js"),
+  grants: () => import("./commands/grants.js"),
+  audit: () => import("./commands/audit.js"),
+};
+
+const EXAMPLES = `
+Examples:
+  holdpoint exec -- ./deploy.sh prod    hold a command until somebody approves it
+  holdpoint inbox                       answer requests as they arrive
+  holdpoint approve 3f2a                approve one; the start of an id is enough
+  holdpoint audit                       see who decided what, and what ran
+
+The store is in HOLDPOINT_HOME, or else in your state folder.`;
+
+/** Gives a command, and those under it, one-line errors that end with where to look. */
+function reportMisuseBriefly(command: Command, path: string): void {
+  const outputError = (text: string): void => {
+    say(
+      `${text
+        .replace(/^error: /, "")
+        .trim()
+        .replaceAll("\n", " ")
+        .replace(/\.$/, "")}. See ${path} --help.`,
+    );
+  };
+  command.exitOverride().configureOutput({ outputError });
+  for (const inner of command.commands) reportMisuseBriefly(inner, `${path} ${inner.name()}`);
+}
+
+export async function runProgram(args: string[]): Promise<void> {
+  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+  const program = new Command("holdpoint")
+    .description("Human approval for AI agents' tool calls.")
+    .version(version)
+    .enablePositionalOptions()
+    .addHelpText("after", EXAMPLES);
+  const named = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
+  for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS))
+    program.addCommand((await load()).command);
+  reportMisuseBriefly(program, "holdpoint");
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  }
+}
