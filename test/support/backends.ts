@@ -1,0 +1,23 @@
+import { join } from "node:path";
+import { createGate } from "../../src/index.js";
+
+/**
+ * What the contract suite runs against. Each is given a scratch folder, and gives:
+ * - `connect(options)`: the options, for `createGate`, of an agent whose ledger has this policy, these approvers and limits;
+ * - `inbox()`: an inbox on that ledger that acts for whoever `by` names;
+ * - `decider(by)`: the `createGate` options of another process that decides as `by`;
+ * - `close()`.
+ */
+export const BACKENDS = {
+  async sqlite(folder) {
+    const store = join(folder, "store", "holdpoint.db");
+    // Under a policy of its own, as the CLI is: a request is judged by the one that it keeps.
+    const decider = await createGate({ store, policy: { mode: "open" } });
+    return {
+      connect: async (options) => ({ store, ...options }),
+      inbox: () => decider.inbox,
+      decider: async () => ({ store, policy: {} }),
+      close: () => decider.close(),
+    };
+  },
+};

@@ -1,0 +1,41 @@
+import { spawn } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { expect, onTestFinished } from "vitest";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const CLI = `${ROOT}dist/cli/main.js`;
+
+/** The environment, less what would make a test depend on the settings of whoever runs it. */
+export function cleanEnvironment(more = {}) {
+  const personal = /^(HOLDPOINT_(?!TEST_)|FORCE_COLOR$|NO_COLOR$|VISUAL$|EDITOR$)/;
+  return { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !personal.test(name))), ...more };
+}
+
+/** Starts a real process, which is killed if it outlives the test. With `input`, its stdin gets that and ends. */
+export function start(program, args, { input, env, ...options } = {}) {
+  // Its own session, so that it never reaches the terminal in which the tests run.
+  const child = spawn(program, args, { detached: true, env: cleanEnvironment(env), ...options });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  child.stdin.on("error", () => {});
+  if (input !== undefined) child.stdin.end(input);
+  const ended = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal, ...output })));
+  const kill = () => {
+    try {
+      process.kill(-child.pid, "SIGKILL");
+    } catch {}
+    return ended;
+  };
+  onTestFinished(kill);
+  return {
+    child,
+    ended,
+    kill,
+    output,
+    says: (text) => expect.poll(() => output.stdout + output.stderr).toContain(text),
+  };
+}
