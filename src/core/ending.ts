@@ -8,6 +8,9 @@ export const STATUS_OF = {
   threw: "failed",
   absent: "failed",
   interrupted: "unknown",
+  released: "released",
+  // Never stored: a released call, as it looks to any caller but the one that claimed it.
+  unreported: "unknown",
   refused: "denied",
   policy: "blocked",
   invalid_arguments: "blocked",

@@ -120,6 +120,15 @@ export interface Claim {
   problem?: Problem;
   /** The claiming run's, which may be stricter than the submitting run's was. */
   lineage?: RunLink[];
+  /** The caller's host runs the tool, so a granted claim ends the call as `released`, with no lease. */
+  release?: boolean;
+}
+
+/** A host's word on how a released call ended. It may come from any process. */
+export interface HostReport extends ThreadName {
+  /** The host's id for the call. */
+  callId: string;
+  ending: Ending & { cause: "returned" | "threw" };
 }
 
 export interface Settlement {
@@ -159,6 +168,8 @@ export interface Ledger {
   /** Extends a claim's lease by its token, or a waiter's by its id. False once it has been lost. */
   renew(lease: { round: string; holder: string; leaseMs: number }): Promise<boolean>;
   settle(settlement: Settlement): Promise<RoundView>;
+  /** Ends the thread's newest released call with this id. False, with nothing changed, if there is none. */
+  report(report: HostReport): Promise<boolean>;
   verify(verification: Verification): Promise<RoundView>;
   /** The waiter goes, taking the results if `deliver` and there are any. */
   leave(departure: { round: string; waiter: string; deliver: boolean }): Promise<RoundView>;

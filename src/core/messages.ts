@@ -39,6 +39,9 @@ const WORDING: Record<Cause, (ending: Ending) => string> = {
   absent: () => "was started and interrupted. A later check found that it did not take effect.",
   interrupted: (ending) =>
     `was started, but its outcome is unknown: it may have happened. Do not repeat it. Tell the user that somebody needs to check.${because(ending, "Cause")}`,
+  released: () => "may run, and was handed to the program that runs it.",
+  unreported: () =>
+    "was handed over to be run once already, and no result came back: it may have happened. Do not repeat it. Tell the user that somebody needs to check.",
   refused: refusal,
   policy: (ending) => `did not run: the policy blocks it (${ending.rule}). ${NO_WAY_ROUND}${because(ending)}`,
   invalid_arguments: (ending) =>
@@ -67,7 +70,7 @@ const WORDING: Record<Cause, (ending: Ending) => string> = {
 
 /** What the model is told: different for each ending, and always saying whether the tool ran. */
 export function messageFor(ending: Ending, { tool, attempts, edit }: Circumstances): string {
-  const started = ["succeeded", "failed", "unknown"].includes(STATUS_OF[ending.cause]);
+  const started = ["succeeded", "failed", "unknown", "released"].includes(STATUS_OF[ending.cause]);
   const lines: string[] = [];
   if (edit) {
     const editor = edit.automatic ? "An automatic check" : "A person";

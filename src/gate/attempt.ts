@@ -8,6 +8,7 @@ import { type Finish, invoke } from "./invoke.js";
 import { keepLease, watchForStop } from "./leases.js";
 import { outputToStore } from "./outcome.js";
 import type { GateParts } from "./parts.js";
+import type { OwnEnding } from "./results.js";
 import type { ReadyTool } from "./toolbox.js";
 
 const DEFAULT_BACKOFF_MS = 200;
@@ -25,7 +26,7 @@ export interface Caller {
   /** Aborted if nobody will see the results. */
   gone?: AbortSignal;
   /** By call id, how each tool that this caller ran ended. The value is the tool's own, not its JSON form. */
-  finishes: Map<string, Finish>;
+  finishes: Map<string, OwnEnding>;
 }
 
 function toolFor({ tools }: GateParts, call: CallView): ReadyTool {
@@ -109,7 +110,11 @@ export async function attemptCall(
   const token = newId();
   const { waiter, lineage } = caller;
   const claim = { round: round.id, call: call.id, fingerprint: call.fingerprint, token, leaseMs, waiter, lineage };
-  const { granted, round: claimed } = await ledger.claim({ ...claim, ...findings });
+  const { granted, round: claimed } = await ledger.claim({ ...claim, ...findings, release: ready.hosted });
+  if (granted && ready.hosted) {
+    caller.finishes.set(call.id, { cause: "released" });
+    return claimed;
+  }
   // The arguments that run are those that the claim came back with.
   const stored = claimed.calls.find(({ id }) => id === call.id);
   return granted && stored ? runClaimed(parts, caller, { round: claimed, call: stored, token }, setting) : claimed;

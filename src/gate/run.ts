@@ -1,3 +1,4 @@
+import { HoldpointError } from "../core/errors.js";
 import type { RunContext } from "../core/ledger.js";
 import { checkOptions, is } from "../core/options.js";
 import type { Round } from "../core/round.js";
@@ -18,10 +19,24 @@ export interface Run {
   child(options?: ChildOptions): Run;
 }
 
+/** What Holdpoint's own adapters need of a run, to bring it tools that its gate was not given. */
+export interface RunInternals {
+  parts: GateParts;
+  context: RunContext;
+}
+
+const internals = new WeakMap<Run, RunInternals>();
+
+export function internalsOf(run: Run): RunInternals {
+  const found = internals.get(run);
+  if (found) return found;
+  throw new HoldpointError("invalid_input", "The first argument must be a run, from gate.run() or run.child().");
+}
+
 export function makeRun(parts: GateParts, context: RunContext): Run {
   const { owner, thread } = context;
   const id = context.lineage.at(-1)?.id ?? "";
-  return {
+  const run: Run = {
     id,
     execute: (calls, options) => execute(parts, context, calls, options),
     cancel: (options = {}) =>
@@ -33,4 +48,6 @@ export function makeRun(parts: GateParts, context: RunContext): Run {
       }),
     child: (options = {}) => makeRun(parts, childContext(context, options)),
   };
+  internals.set(run, { parts, context });
+  return run;
 }

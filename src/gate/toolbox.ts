@@ -10,6 +10,8 @@ export interface ReadyTool {
   tool: Tool<JsonObject>;
   definition: ToolDefinition;
   input?: ToolInput;
+  /** A host runs it, so its calls are released and `tool.run` is never called. */
+  hosted?: boolean;
 }
 
 /** By name. */

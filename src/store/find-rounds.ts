@@ -47,6 +47,12 @@ export function roundsWithUnknownCalls(tx: Transaction): Promise<string[]> {
   );
 }
 
+/** Newest first. */
+export function roundsWithReleasedCalls(tx: Transaction, threadId: string): Promise<string[]> {
+  const released = "EXISTS (SELECT 1 FROM calls WHERE round_id = rounds.id AND status = 'released')";
+  return ids(tx, `SELECT id FROM rounds WHERE thread_id = ? AND ${released} ORDER BY seq DESC`, threadId);
+}
+
 export function findRequests(tx: Transaction, query: RequestQuery): Promise<{ id: string; round_id: string }[]> {
   const { status = "open", idPrefix } = query;
   const oldestFirst = status === "open";

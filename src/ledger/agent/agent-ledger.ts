@@ -6,6 +6,7 @@ import { claimCall } from "./claim.js";
 import { deleteThread } from "./delete-thread.js";
 import { leave } from "./leave.js";
 import { renew } from "./renew.js";
+import { report } from "./report.js";
 import { resumable, resume } from "./resume.js";
 import { settle } from "./settle.js";
 import { submit } from "./submit.js";
@@ -25,6 +26,7 @@ export function agentLedger(context: LedgerContext): Ledger {
     claim: (claim) => claimCall(context, claim),
     renew: (lease) => renew(context, lease),
     settle: (settlement) => settle(context, settlement),
+    report: (hostReport) => report(context, hostReport),
     verify: (verification) => verify(context, verification),
     leave: (departure) => leave(context, departure),
     cancelRound: (round) => cancelRound(context, round),

@@ -94,8 +94,9 @@ async function decideClaim(
   call.tool = { ...claim.tool, secrets: [...new Set([...call.tool.secrets, ...claim.tool.secrets])] };
   if (typeof grounds === "string") return askAgain(change, call, fresh, grounds);
   call.tokens.push(claim.token);
-  change.move(call, "running", { ...grounds, attempt: call.tokens.length });
-  call.leaseUntil = change.now + claim.leaseMs;
+  change.move(call, claim.release ? "released" : "running", { ...grounds, attempt: call.tokens.length });
+  if (claim.release) call.ending = { cause: "released" };
+  else call.leaseUntil = change.now + claim.leaseMs;
 }
 
 /** Judges the call afresh and, if it may run, commits that it is running. */
@@ -106,5 +107,6 @@ export async function claimCall(context: LedgerContext, claim: Claim): Promise<{
     await decideClaim(context, change, claim, { rules: await rulesFor(policy, change.round.run.lineage), claimant });
   });
   const call = callOf(round, claim.call);
-  return { granted: call.status === "running" && call.tokens.at(-1) === claim.token, round: roundView(round) };
+  const claimed = call.status === (claim.release ? "released" : "running");
+  return { granted: claimed && call.tokens.at(-1) === claim.token, round: roundView(round) };
 }
