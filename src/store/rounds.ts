@@ -5,6 +5,8 @@ import type { Transaction } from "./store.js";
 export interface RoundIndex {
   /** When time alone will next change it. */
   dueAt: number | undefined;
+  /** What a search of the history finds a call by. */
+  searchText(call: CallRecord): string;
 }
 
 // The text that each record had in the store, so that only what has changed is written.
@@ -50,25 +52,27 @@ export async function saveRound(tx: Transaction, round: RoundRecord, index: Roun
     );
   }
   storedText.set(round, data);
-  await saveCalls(tx, round);
+  await saveCalls(tx, round, index);
   await indexRequests(tx, round);
 }
 
-async function saveCalls(tx: Transaction, round: RoundRecord): Promise<void> {
+async function saveCalls(tx: Transaction, round: RoundRecord, { searchText }: RoundIndex): Promise<void> {
   for (const [position, call] of round.calls.entries()) {
     const data = JSON.stringify(call);
     const before = storedText.get(call);
     if (before === undefined) {
       await tx.run(
-        "INSERT INTO calls (id, round_id, position, status, data) VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO calls (id, round_id, position, status, search, data) VALUES (?, ?, ?, ?, ?, ?)",
         call.id,
         round.id,
         position,
         call.status,
+        searchText(call),
         data,
       );
     } else if (before !== data) {
-      await tx.run("UPDATE calls SET status = ?, data = ? WHERE id = ?", call.status, data, call.id);
+      const sql = "UPDATE calls SET status = ?, search = ?, data = ? WHERE id = ?";
+      await tx.run(sql, call.status, searchText(call), data, call.id);
     }
     storedText.set(call, data);
   }

@@ -1,11 +1,14 @@
 import { type Ending, STATUS_OF } from "../../core/ending.js";
 import type { Grounds, NewEvent } from "../../core/events.js";
 import { type CallStatus, canMove } from "../../core/states.js";
+import { saveAudiences } from "../../store/audiences.js";
 import { appendEvents } from "../../store/events.js";
 import type { CallRecord, RoundRecord } from "../../store/records.js";
 import { saveRound } from "../../store/rounds.js";
 import type { Transaction } from "../../store/store.js";
+import { audiencesOf } from "./audience.js";
 import { dueAt, lastRequestFor } from "./progress.js";
+import { searchTextOf } from "./search-text.js";
 
 /** One round, being changed inside one transaction. A call moves only through here, so every move has its event. */
 export class RoundChange {
@@ -53,7 +56,8 @@ export class RoundChange {
   async save(): Promise<void> {
     const { round, tx } = this;
     if (this.#events.length > 0) round.version += 1;
-    await saveRound(tx, round, { dueAt: dueAt(round) });
+    await saveRound(tx, round, { dueAt: dueAt(round), searchText: (call) => searchTextOf(round, call) });
+    if (this.#events.length > 0) await saveAudiences(tx, audiencesOf(round));
     await appendEvents(tx, { ...round.run, gate: round.gate }, this.#events.splice(0));
   }
 }

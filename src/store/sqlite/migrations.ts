@@ -44,6 +44,7 @@ export const MIGRATIONS: readonly string[] = [
     round_id TEXT NOT NULL REFERENCES rounds (id) ON DELETE CASCADE,
     position INTEGER NOT NULL,
     status TEXT NOT NULL,
+    search TEXT NOT NULL,
     data TEXT NOT NULL,
     UNIQUE (round_id, position)
   ) STRICT;
@@ -84,5 +85,25 @@ export const MIGRATIONS: readonly string[] = [
     data TEXT NOT NULL
   ) STRICT;
   CREATE INDEX events_by_round ON events (round_id);
+
+  -- Who sees a call, request or round that a rule sends to named approvers. It outlives its thread, as events do.
+  CREATE TABLE audiences (
+    subject TEXT NOT NULL,
+    member TEXT NOT NULL,
+    PRIMARY KEY (subject, member)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE accounts (name TEXT PRIMARY KEY, data TEXT NOT NULL) STRICT;
+  CREATE TABLE agent_keys (digest TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;
+
+  CREATE TABLE sign_ins (
+    digest TEXT PRIMARY KEY,
+    account TEXT NOT NULL REFERENCES accounts (name) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    expires_at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX sign_ins_by_account ON sign_ins (account);
+
+  CREATE TABLE sign_in_attempts (digest TEXT PRIMARY KEY, tries INTEGER NOT NULL, expires_at INTEGER NOT NULL) STRICT;
   `,
 ];

@@ -1,0 +1,51 @@
+// Who sees a call, a request or a round. One that has no rows here is seen by its owner and by admins.
+import type { SqlValue, Transaction } from "./store.js";
+
+/** Stands for the owner and the admins among the members of an audience. No name is blank. */
+export const OWNER_OR_ADMIN = "";
+
+/** Whose eyes a query is for. */
+export type Viewer =
+  | { kind: "person"; name: string; groups: string[]; admin: boolean }
+  /** Sees all of one owner's, or with no owner, everything. */
+  | { kind: "program"; owner?: string };
+
+export interface Condition {
+  sql: string;
+  values: SqlValue[];
+}
+
+export async function saveAudiences(tx: Transaction, audiences: Map<string, string[]>): Promise<void> {
+  for (const [subject, members] of audiences) {
+    await tx.run("DELETE FROM audiences WHERE subject = ?", subject);
+    for (const member of members)
+      await tx.run("INSERT INTO audiences (subject, member) VALUES (?, ?)", subject, member);
+  }
+}
+
+export async function loadAudience(tx: Transaction, subject: string): Promise<string[]> {
+  const rows = await tx.all<{ member: string }>("SELECT member FROM audiences WHERE subject = ?", subject);
+  return rows.length > 0 ? rows.map((row) => row.member) : [OWNER_OR_ADMIN];
+}
+
+export function isInAudience(viewer: Viewer, members: string[], owner: string): boolean {
+  if (viewer.kind === "program") return (viewer.owner ?? owner) === owner;
+  const { name, groups, admin } = viewer;
+  return members.some((member) =>
+    member === OWNER_OR_ADMIN ? admin || name === owner : member === name || groups.includes(member),
+  );
+}
+
+/** `isInAudience` in SQL, given the columns that hold a row's subject and its owner. */
+export function seenBy(viewer: Viewer, subject: string, owner: string): Condition {
+  if (viewer.kind === "program") {
+    return viewer.owner === undefined ? { sql: "1 = 1", values: [] } : { sql: `${owner} = ?`, values: [viewer.owner] };
+  }
+  const names = [viewer.name, ...viewer.groups];
+  const rows = `SELECT 1 FROM audiences WHERE subject = ${subject}`;
+  const named = `EXISTS (${rows} AND member IN (${names.map(() => "?").join(", ")}))`;
+  const unrouted = `(NOT EXISTS (${rows}) OR EXISTS (${rows} AND member = '${OWNER_OR_ADMIN}'))`;
+  return viewer.admin
+    ? { sql: `(${unrouted} OR ${named})`, values: names }
+    : { sql: `((${owner} = ? AND ${unrouted}) OR ${named})`, values: [viewer.name, ...names] };
+}
