@@ -60,6 +60,11 @@ export class Connection {
   }
 
   close(): void {
+    try {
+      // The Node 20 driver keeps the file open until its statements are collected. Until then a copy of the file
+      // alone would lack whatever is still in the log.
+      this.#database.exec("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch {}
     this.#statements.clear();
     this.#database.close();
   }
