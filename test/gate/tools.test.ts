@@ -1,0 +1,82 @@
+import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { createGate, defineTool } from "../../src/index.js";
+import { failureOf } from "../support/world.js";
+
+const run = (args) => args;
+const open = (tools, more) => createGate({ store: ":memory:", policy: { mode: "open" }, tools, ...more });
+
+async function resultOf(input, args) {
+  const gate = await open([defineTool({ name: "t", input, run })]);
+  onTestFinished(() => gate.close());
+  return (await gate.run().execute([{ tool: "t", args }])).results[0];
+}
+
+test.each([
+  ["no run", { run: undefined }, "needs a name and run"],
+  ["a misspelt option", { secret: ["token"] }, '"secret" is not one of'],
+  ["an unknown effect", { effect: "write" }, "effect must be one of"],
+  ["retries, though it is irreversible", { retry: { attempts: 2 } }, "only a read or idempotent tool"],
+  [
+    "a JSON Schema that is wrong",
+    { input: { type: "object", properties: { a: { type: "text" } } } },
+    "properties/a/type",
+  ],
+  ["a $ref to elsewhere", { input: { $ref: "urn:example:other" } }, "can't resolve reference"],
+  ["an async JSON Schema", { input: { $async: true } }, "$async"],
+  ["a bare shape", { input: { order: z.string() } }, "z.object"],
+  ["a schema for a string", { input: z.string() }, "must describe an object"],
+  ["a function for a schema", { input: () => true }, "Standard Schema or a JSON Schema"],
+  ["a secret that it does not take", { input: z.object({ token: z.string() }), secrets: ["tokn"] }, '"tokn"'],
+])("a tool with %s is refused by name", async (_, change, cause) => {
+  const error = await failureOf(open([{ name: "pay", run, ...change }]));
+  expect(error).toMatchObject({ code: "invalid_tool", message: expect.stringContaining(cause) });
+  expect(error.message).toContain('"pay"');
+});
+
+test("two tools of one name, and wrong gate options, are refused", async () => {
+  expect(
+    (
+      await failureOf(
+        open([
+          { name: "a", run },
+          { name: "a", run },
+        ]),
+      )
+    ).code,
+  ).toBe("invalid_tool");
+  for (const options of [
+    { approver: () => "approve" },
+    { leaseMs: 0 },
+    { limits: { call: 5 } },
+    { store: "mysql://u:hunter2@h/db" },
+  ]) {
+    const error = await failureOf(open([], options));
+    expect([error.code, error.message.includes("hunter2")]).toEqual(["invalid_input", false]);
+  }
+});
+
+test.each([
+  ["http://json-schema.org/draft-07/schema#", { items: [{ type: "number" }] }],
+  [undefined, { prefixItems: [{ type: "number" }] }],
+])("a JSON Schema with $schema %s checks and fills in by its own draft", async ($schema, pair) => {
+  const input = {
+    $schema,
+    $id: "urn:example:same",
+    type: "object",
+    properties: { pair: { type: "array", ...pair }, n: { default: 1 } },
+  };
+  expect((await resultOf(input, { pair: [1] })).output).toEqual({ pair: [1], n: 1 });
+  expect(await resultOf(input, { pair: ["1"] })).toMatchObject({
+    status: "blocked",
+    message: expect.stringContaining("pair.0: must be number"),
+  });
+});
+
+test("a tool gets plain JSON, whatever its schema makes", async () => {
+  const input = z.object({ on: z.coerce.date(), id: z.string().refine(async (id) => id !== "") });
+  expect((await resultOf(input, { on: "2030-01-02", id: "a", extra: 1 })).output).toEqual({
+    on: "2030-01-02T00:00:00.000Z",
+    id: "a",
+  });
+});
