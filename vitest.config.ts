@@ -1,7 +1,21 @@
 import { defineConfig } from "vitest/config";
+import { providePostgres } from "./scripts/throwaway-postgres.mjs";
 
 /** The contract suite runs once for each of these. See test/support/backends.ts. */
 const BACKENDS = ["sqlite"];
+/** And these once for each database. */
+const STORED = ["test/stored/*.test.ts", "test/proof/*.test.ts"];
+const POSTGRES_ONLY = ["test/postgres/*.test.ts"];
+
+const hasPostgres =
+  process.env.HOLDPOINT_TEST_POSTGRES ||
+  providePostgres("the PostgreSQL suites", ", or set HOLDPOINT_TEST_POSTGRES to a database's URL");
+const postgres = {
+  name: "postgres",
+  include: ["test/contract/*.test.ts", ...STORED, ...POSTGRES_ONLY],
+  provide: { backend: "postgres" },
+  globalSetup: "test/support/postgres-setup.ts",
+};
 
 export default defineConfig({
   test: {
@@ -12,11 +26,16 @@ export default defineConfig({
     // Most of a test's time is spent waiting on other processes, so even a small machine has room for these.
     maxWorkers: 3,
     projects: [
-      { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/contract/**"] } },
+      { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: postgres.include } },
       ...BACKENDS.map((backend) => ({
         extends: true,
-        test: { name: backend, include: ["test/contract/*.test.ts"], provide: { backend } },
+        test: {
+          name: backend,
+          include: ["test/contract/*.test.ts", ...(backend === "sqlite" ? STORED : [])],
+          provide: { backend },
+        },
       })),
+      ...(hasPostgres ? [{ extends: true, test: postgres }] : []),
     ],
   },
 });

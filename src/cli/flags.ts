@@ -10,7 +10,7 @@ export interface DataFlags extends StoreFlags {
 }
 
 export function storeOption(): Option {
-  return new Option("--store <path>", "use this store, not the default one");
+  return new Option("--store <location>", "a SQLite file or a postgres:// URL (default: HOLDPOINT_STORE)");
 }
 
 export function jsonOption(): Option {

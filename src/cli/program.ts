@@ -24,7 +24,7 @@ Examples:
   holdpoint approve 3f2a                approve one; the start of an id is enough
   holdpoint audit                       see who decided what, and what ran
 
-The store is in HOLDPOINT_HOME, or else in your state folder.`;
+The store is HOLDPOINT_STORE, or else a file in HOLDPOINT_HOME or in your state folder.`;
 
 /** Gives a command, and those under it, one-line errors that end with where to look. */
 function reportMisuseBriefly(command: Command, path: string): void {

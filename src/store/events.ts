@@ -38,7 +38,7 @@ export async function appendEvents(
   }
 }
 
-/** Oldest first. Writers take turns, so `seq` is the order of commits and a cursor skips nothing. */
+/** Oldest first. On either database `seq` is the order of commits, so a cursor skips nothing. */
 export async function findEvents(tx: Transaction, filter: EventFilter): Promise<StoredEvent[]> {
   const { sql, values } = where({
     "seq > ?": filter.after === undefined ? undefined : Number(filter.after),

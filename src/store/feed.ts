@@ -19,18 +19,21 @@ export class Feed {
   /** Undefined while nobody listens. */
   #cursor: string | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #hearsCommits = false;
   #reading: Promise<void> = Promise.resolve();
   #nextRead: Promise<void> | undefined;
 
   constructor(store: Store) {
     this.#store = store;
-    store.onCommit(() => this.#poll());
   }
 
   /** The listener must not throw. It may be given events from just before it subscribed. */
   subscribe(round: string | undefined, listener: Listener): FeedSubscription {
     const listeners = this.#listeners.get(round) ?? new Set();
     this.#listeners.set(round, listeners.add(listener));
+    // Not before somebody listens, since hearing of commits can take a connection.
+    if (!this.#hearsCommits) this.#store.onCommit(() => this.#poll());
+    this.#hearsCommits = true;
     this.#timer ??= setInterval(() => this.#poll(), this.#store.pollMs).unref();
     const ready = this.#cursor === undefined ? this.catchUp() : Promise.resolve();
     // A subscriber that does not wait for it is served by the next poll.

@@ -2,12 +2,14 @@ export type SqlValue = string | number | null;
 
 /** SQL that every database accepts, with `?` for each parameter. Text from outside goes in parameters only. */
 export interface Transaction {
-  /** The store's clock, in milliseconds, when the transaction began. */
+  /** The store's clock, in milliseconds, when the transaction began or last took a lock. */
   readonly now: number;
-  /** The clause that locks selected rows; empty where a write has the whole database to itself. */
-  readonly rowLock: string;
   all<Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]>;
   run(sql: string, ...parameters: SqlValue[]): Promise<void>;
+  /** Selects rows of one table, and keeps other writers from them until the transaction ends. */
+  lock<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
+  /** Selects rows of one table, and keeps them from being deleted until the transaction ends. */
+  hold<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
 }
 
 export type Work<Result> = (tx: Transaction) => Promise<Result>;
@@ -19,8 +21,13 @@ export interface Store {
   readonly key: string;
   /** How often to look for other processes' commits while somebody waits. */
   readonly pollMs: number;
+  /** The work sees one snapshot. */
   read<Result>(work: Work<Result>): Promise<Result>;
-  /** Resolves once the work is on disk. If it throws, nothing of it is kept. `work` must not start another. */
+  /**
+   * Resolves once the work is on disk. If the work throws, nothing of it is kept. It must not start another.
+   * Writes can overlap, so it must `lock` what it reads in order to change. It may be run again, even after it was
+   * kept, if the connection broke during the commit; `store_unavailable` too leaves open whether it was kept.
+   */
   write<Result>(work: Work<Result>): Promise<Result>;
   /** A hint that something was committed. It only shortens a wait. */
   onCommit(listener: () => void): void;

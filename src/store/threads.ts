@@ -4,8 +4,8 @@ import type { Transaction } from "./store.js";
 
 /** Locks the thread until the transaction ends, and gives its id. */
 export async function lockThread(tx: Transaction, { owner, thread }: ThreadName): Promise<string | undefined> {
-  const sql = `SELECT id FROM threads WHERE owner = ? AND name = ? ${tx.rowLock}`;
-  return (await tx.all<{ id: string }>(sql, owner, thread))[0]?.id;
+  const sql = "SELECT id FROM threads WHERE owner = ? AND name = ?";
+  return (await tx.lock<{ id: string }>(sql, owner, thread))[0]?.id;
 }
 
 export async function lockOrCreateThread(tx: Transaction, name: ThreadName): Promise<string> {
@@ -21,9 +21,10 @@ export async function lockOrCreateThread(tx: Transaction, name: ThreadName): Pro
   }
 }
 
-export async function lockThreadOfRound(tx: Transaction, round: string): Promise<void> {
-  if (!tx.rowLock) return;
-  await tx.all(`SELECT id FROM threads WHERE id = (SELECT thread_id FROM rounds WHERE id = ?) ${tx.rowLock}`, round);
+/** False if there is no such round, and so no lock. */
+export async function lockThreadOfRound(tx: Transaction, round: string): Promise<boolean> {
+  const sql = "SELECT id FROM threads WHERE id = (SELECT thread_id FROM rounds WHERE id = ?)";
+  return (await tx.lock(sql, round)).length > 0;
 }
 
 /** Takes its runs, rounds, requests and grants with it. Gives the number of rounds. */

@@ -8,14 +8,17 @@ import { openToolbox } from "../gate/toolbox.js";
 import { openLedger } from "../ledger/open-ledger.js";
 import type { PolicyDocument } from "../policy/policy.js";
 import { lazyInbox } from "./lazy-inbox.js";
-import { openStore } from "./open-store.js";
+import { openStore, STORE_CHECK, type StoreOption } from "./open-store.js";
 import { openPolicy } from "./policy-file.js";
 
 const DEFAULT_LEASE_MS = 30_000;
 
 export interface GateOptions {
-  /** A SQLite file's path, or `":memory:"`. Default: the file in `HOLDPOINT_HOME` that the CLI uses too. */
-  store?: string;
+  /**
+   * A SQLite file's path, `":memory:"`, a `postgres://` URL, or your own `pg` pool. Default: `HOLDPOINT_STORE`, else
+   * the file in `HOLDPOINT_HOME`; the CLI uses the same.
+   */
+  store?: StoreOption;
   /** A file's path, or the same thing as an object. Default: the nearest `holdpoint.yaml`, else the built-in one. */
   policy?: string | PolicyDocument;
   tools?: readonly Tool[];
@@ -28,7 +31,7 @@ export interface GateOptions {
 }
 
 const CHECKS: Record<keyof GateOptions, Check> = {
-  store: is.name,
+  store: STORE_CHECK,
   policy: [(value) => is.name[0](value) || is.object[0](value), "a path or an object"],
   tools: is.list,
   name: is.name,

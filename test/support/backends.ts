@@ -1,5 +1,18 @@
 import { join } from "node:path";
 import { createGate } from "../../src/index.js";
+import { scratchSchema } from "./postgres.js";
+
+async function embedded(store) {
+  // Under a policy of its own, as the CLI is: a request is judged by the one that it keeps.
+  const decider = await createGate({ store, policy: { mode: "open" } });
+  return {
+    store,
+    connect: async (options) => ({ store, ...options }),
+    inbox: () => decider.inbox,
+    decider: async () => ({ store, policy: {} }),
+    close: () => decider.close(),
+  };
+}
 
 /**
  * What the contract suite runs against. Each is given a scratch folder, and gives:
@@ -9,15 +22,6 @@ import { createGate } from "../../src/index.js";
  * - `close()`.
  */
 export const BACKENDS = {
-  async sqlite(folder) {
-    const store = join(folder, "store", "holdpoint.db");
-    // Under a policy of its own, as the CLI is: a request is judged by the one that it keeps.
-    const decider = await createGate({ store, policy: { mode: "open" } });
-    return {
-      connect: async (options) => ({ store, ...options }),
-      inbox: () => decider.inbox,
-      decider: async () => ({ store, policy: {} }),
-      close: () => decider.close(),
-    };
-  },
+  sqlite: (folder) => embedded(join(folder, "store", "holdpoint.db")),
+  postgres: () => embedded(scratchSchema()),
 };

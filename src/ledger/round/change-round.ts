@@ -17,7 +17,7 @@ export async function requireRound(tx: Transaction, id: string): Promise<RoundRe
 
 /** Locks and loads a round as it was stored. For a lease's own holder, whose word outranks a deadline not yet noticed. */
 export async function beginChangeAsStored(tx: Transaction, id: string): Promise<RoundChange> {
-  if (isName(id)) await lockThreadOfRound(tx, id);
+  if (!isName(id) || !(await lockThreadOfRound(tx, id))) throw notFound("round", id);
   return new RoundChange(tx, await requireRound(tx, id));
 }
 

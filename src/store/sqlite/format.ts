@@ -1,20 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { HoldpointError } from "../../core/errors.js";
+import { requireKnownFormat } from "../format.js";
+import { MIGRATIONS } from "../migrations.js";
 import type { Connection } from "./connection.js";
-import { MIGRATIONS } from "./migrations.js";
 
 /** "Hold" in ASCII. It marks the file as ours. */
 const APPLICATION_ID = 0x486f6c64;
 
-/** The store's format, unless a newer Holdpoint wrote it. That can happen while we have it open. */
 export function readFormat(connection: Connection): number {
   const format = connection.all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
-  if (format <= MIGRATIONS.length) return format;
-  throw new HoldpointError(
-    "store_too_new",
-    `The store ${connection.path} has format ${format}, from a newer version of Holdpoint; this one reads up to format ${MIGRATIONS.length}. Upgrade holdpoint.`,
-    { details: { format, supported: MIGRATIONS.length } },
-  );
+  return requireKnownFormat(connection.path, format);
 }
 
 function refuseForeignDatabase(connection: Connection): void {

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { HoldpointError, hasCode } from "../../core/errors.js";
+import { checkParameters } from "../parameters.js";
 import type { SqlValue, Transaction, Work } from "../store.js";
 import { BUSY_TIMEOUT_MS, backOff, type Connection } from "./connection.js";
 import { isBusy } from "./errors.js";
@@ -70,11 +71,15 @@ export class TransactionQueue {
 
   #transaction(): Transaction {
     const connection = this.#connection;
+    const all = async <Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> =>
+      connection.all<Row>(sql, ...checkParameters(parameters));
     return {
       now: Date.now(),
-      rowLock: "",
-      all: async <Row>(sql: string, ...parameters: SqlValue[]) => connection.all<Row>(sql, ...parameters),
-      run: async (sql, ...parameters) => connection.run(sql, ...parameters),
+      all,
+      run: async (sql, ...parameters) => connection.run(sql, ...checkParameters(parameters)),
+      // A write has the whole database to itself.
+      lock: all,
+      hold: all,
     };
   }
 

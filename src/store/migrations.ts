@@ -1,4 +1,7 @@
-/** Entry N takes a store from format N to N + 1. A released entry is never changed. */
+/**
+ * Entry N takes a store from format N to N + 1. A released entry is never changed. They are in SQLite's words, with
+ * TEXT and INTEGER as the only types; postgres/schema.ts translates them.
+ */
 export const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
@@ -31,6 +34,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX rounds_undelivered ON rounds (thread_id, identity) WHERE delivered = 0;
   CREATE INDEX rounds_resumable ON rounds (gate) WHERE delivered = 0;
   CREATE INDEX rounds_due ON rounds (due_at) WHERE due_at IS NOT NULL;
+
+  -- The keys of pruned rounds, so that a replay of one is refused and not taken for a new round.
+  CREATE TABLE pruned_keys (
+    thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+    round_key TEXT NOT NULL,
+    PRIMARY KEY (thread_id, round_key)
+  ) STRICT, WITHOUT ROWID;
 
   CREATE TABLE attachments (
     round_id TEXT NOT NULL REFERENCES rounds (id) ON DELETE CASCADE,

@@ -1,0 +1,52 @@
+import type { Client } from "pg";
+
+const RECONNECT_MS = 1000;
+
+type Listening = Client & { processID?: number; unref?(): void };
+
+/** Hears of other processes' commits, on a connection of its own. Polling covers whatever it misses. */
+export class Listener {
+  readonly #newClient: () => Listening;
+  readonly #schema: string;
+  readonly #heard: () => void;
+  #client: Listening | undefined;
+  #started = false;
+  #stopped = false;
+
+  constructor(newClient: () => Client, schema: string, heard: () => void) {
+    this.#newClient = newClient;
+    this.#schema = schema;
+    this.#heard = heard;
+  }
+
+  start(): void {
+    if (!this.#started) this.#listen().catch(() => {});
+    this.#started = true;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    // Not waited for: a connection that has gone silent would never answer.
+    this.#client?.end().catch(() => {});
+  }
+
+  async #listen(): Promise<void> {
+    if (this.#stopped) return;
+    const client = this.#newClient();
+    this.#client = client;
+    client.on("error", () => void client.end().catch(() => {}));
+    client.once("end", () => setTimeout(() => this.#listen().catch(() => {}), RECONNECT_MS).unref());
+    client.on("notification", ({ payload }) => payload === this.#schema && this.#heard());
+    try {
+      await client.connect();
+      client.unref?.();
+      const { rows } = await client.query<{ pid: number }>("SELECT pg_backend_pid() AS pid");
+      // A pooler makes up the process id that it greets us with. LISTEN would stay on a session that others get.
+      if (Number(rows[0]?.pid) !== client.processID) return this.stop();
+      await client.query("LISTEN holdpoint");
+      this.#heard();
+    } catch {
+      await client.end();
+    }
+  }
+}

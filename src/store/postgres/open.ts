@@ -1,0 +1,73 @@
+import type { Client, ClientConfig, Pool } from "pg";
+import type { Store } from "../store.js";
+import { Listener } from "./listener.js";
+import type { PostgresLocation } from "./location.js";
+import { migrate } from "./migrate.js";
+import { PATIENCE, type Patience } from "./patience.js";
+import type { PostgresPool } from "./pool.js";
+import { Transactions } from "./transactions.js";
+
+async function ownPool(url: string, { connectMs }: Patience): Promise<Pool> {
+  const { default: pg } = await import("pg");
+  // Given to the pool, the time-out would also cut short a wait in its queue.
+  class TimedClient extends pg.Client {
+    constructor(config?: ClientConfig) {
+      super({ ...config, connectionTimeoutMillis: connectMs });
+    }
+  }
+  const pool = new pg.Pool({
+    connectionString: url,
+    Client: TimedClient,
+    fallback_application_name: "holdpoint",
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 30_000,
+    allowExitOnIdle: true,
+  });
+  // The pool has dropped the idle connection that broke, and the next transaction opens another.
+  return pool.on("error", () => {});
+}
+
+/** Like the pool's own, but outside it: a client that is never given back would keep the pool from ending. */
+function clientLike(pool: PostgresPool): Client {
+  const { Client, options } = pool as unknown as { Client: new (options: unknown) => Client; options: unknown };
+  return new Client(options);
+}
+
+export async function openPostgres(location: PostgresLocation, patience: Patience = PATIENCE): Promise<Store> {
+  const { source, schema } = location;
+  const pool = typeof source === "string" ? await ownPool(source, patience) : source;
+  const transactions = new Transactions(pool, location, patience);
+  const listeners = new Set<() => void>();
+  const committed = (): void => {
+    for (const listener of listeners) listener();
+  };
+  const listener = new Listener(() => clientLike(pool), schema, committed);
+  const close = async (): Promise<void> => {
+    listener.stop();
+    await transactions.close();
+    if (pool !== source) await (pool as Pool).end();
+  };
+
+  // Not tried again: a wrong address is a mistake to report at once.
+  const key = await transactions
+    .once((connection) => migrate(connection, location, patience))
+    .catch((error: unknown) => close().then(() => Promise.reject(error)));
+  let closing: Promise<void> | undefined;
+  return {
+    paths: [],
+    key,
+    pollMs: 250,
+    read: (work) => transactions.run("read", work),
+    write: (work) => transactions.run("write", work).finally(committed),
+    onCommit(heard) {
+      listeners.add(heard);
+      listener.start();
+    },
+    // Dead rows go with the server's own vacuum.
+    purge: async () => {},
+    close: () => {
+      closing ??= close();
+      return closing;
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import pg from "pg";
+import { inject, onTestFinished } from "vitest";
+import { newId } from "../../src/core/ids.js";
+
+export const schemaOf = (url) => new URL(url).searchParams.get("schema");
+
+/** Runs statements on a connection of their own, in the URL's schema, and gives the last one's rows. */
+export async function sql(url, text) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(`SET search_path = ${schemaOf(url) ?? "public"}; ${text}`)).at(-1).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** The URL of a store in the tests' database. Its schema goes when the test ends. */
+export function scratchSchema(whenOver = onTestFinished) {
+  const url = new URL(inject("postgres"));
+  url.searchParams.set("schema", `test_${newId()}`);
+  whenOver(() => sql(url.href, `DROP SCHEMA IF EXISTS ${schemaOf(url)} CASCADE`));
+  return url.href;
+}
