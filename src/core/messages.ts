@@ -77,7 +77,7 @@ export function messageFor(ending: Ending, { tool, attempts, edit }: Circumstanc
     const lead = started ? "These arguments ran in place of yours" : "Its arguments became";
     lines.push(`${editor} changed this call. ${lead}: ${JSON.stringify(edit.args)}`);
   }
-  if (!started && attempts > 0) {
+  if (started ? ending.cause === "threw" && attempts > 1 : attempts > 0) {
     lines.push(
       "An earlier attempt at this call was interrupted and may have happened. What follows is about its retry.",
     );

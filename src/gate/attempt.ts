@@ -1,18 +1,22 @@
-import { HoldpointError, hasCode } from "../core/errors.js";
+import { HoldpointError } from "../core/errors.js";
 import { newId } from "../core/ids.js";
 import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
 import { following, pause } from "../core/pause.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
 import { inspectStored, runInfo, type Setting } from "./inspect.js";
 import { type Finish, invoke } from "./invoke.js";
-import { keepLease, watchForStop } from "./leases.js";
+import { claimStands, keepLease, moment, watchForStop } from "./leases.js";
 import { outputToStore } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import type { OwnEnding } from "./results.js";
+import { settle, settleWhenPossible } from "./settle.js";
 import type { ReadyTool } from "./toolbox.js";
 
 const DEFAULT_BACKOFF_MS = 200;
-const SETTLE_AGAIN_MS = 250;
+
+/** The attempts whose tool is at work in this process, even if we have stopped waiting for it. */
+const atWork = new Set<string>();
+const attemptOf = (call: CallView): string => `${call.id} ${call.attempts}`;
 
 /** One caller of `execute` or `resume`. */
 export interface Caller {
@@ -38,19 +42,6 @@ function toolFor({ tools }: GateParts, call: CallView): ReadyTool {
 
 function contextFor(round: RoundView, call: CallView, signal: AbortSignal): ToolContext {
   return { ...runInfo(round.run), idempotencyKey: call.id, callId: call.callId, attempt: call.attempts, signal };
-}
-
-/** The effect has happened by now, so a store that is briefly away is waited for, as long as the lease could last. */
-async function settle({ ledger, leaseMs }: GateParts, settlement: Settlement): Promise<RoundView> {
-  const deadline = performance.now() + leaseMs;
-  for (;;) {
-    try {
-      return await ledger.settle(settlement);
-    } catch (error) {
-      if (!hasCode(error, "store_unavailable") || performance.now() > deadline) throw error;
-      await pause(SETTLE_AGAIN_MS);
-    }
-  }
 }
 
 async function runClaimed(
@@ -79,15 +70,18 @@ async function runClaimed(
   void watchForStop(ledger, round, done.signal, stopBecause("The round was stopped."));
 
   const run = (): unknown => tool.run(structuredClone(call.args), contextFor(round, call, stop.signal));
+  atWork.add(attemptOf(call));
   const { finish, late } = await invoke(run, stop, { timeoutMs: tool.timeoutMs, abandoning });
+  void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
   done.abort();
   caller.finishes.set(call.id, finish);
   // First, so that an interrupted call is not retried. A failure here must not cost the result, and is met again later.
   if (caller.signal?.aborted) await ledger.cancelRound(round.id).catch(() => {});
-  const settled = await settle(parts, settlementOf(finish, !caller.gone?.aborted));
-  // If the gate has closed by then, the call stays unknown, which is still true.
-  late?.then((lateFinish) => settle(parts, settlementOf(lateFinish, false))).catch(() => {});
-  return settled;
+  try {
+    return await settle(parts, settlementOf(finish, !caller.gone?.aborted));
+  } finally {
+    void late?.then((lateFinish) => settleWhenPossible(parts, settlementOf(lateFinish, false)));
+  }
 }
 
 /** Claims a ready call and, only if the claim is committed, runs it and records how it ended. */
@@ -110,6 +104,7 @@ export async function attemptCall(
   const token = newId();
   const { waiter, lineage } = caller;
   const claim = { round: round.id, call: call.id, fingerprint: call.fingerprint, token, leaseMs, waiter, lineage };
+  const askedAt = moment();
   const { granted, round: claimed } = await ledger.claim({ ...claim, ...findings, release: ready.hosted });
   if (granted && ready.hosted) {
     caller.finishes.set(call.id, { cause: "released" });
@@ -117,7 +112,10 @@ export async function attemptCall(
   }
   // The arguments that run are those that the claim came back with.
   const stored = claimed.calls.find(({ id }) => id === call.id);
-  return granted && stored ? runClaimed(parts, caller, { round: claimed, call: stored, token }, setting) : claimed;
+  if (!granted || !stored || !(await claimStands(ledger, { round: round.id, holder: token, leaseMs }, askedAt))) {
+    return claimed;
+  }
+  return runClaimed(parts, caller, { round: claimed, call: stored, token }, setting);
 }
 
 /** Asks the tool whether an interrupted attempt took effect. Anything but a clear answer is "unsure". */
@@ -129,6 +127,8 @@ export async function verifyCall(
 ): Promise<RoundView> {
   const { ledger, abandoning } = parts;
   const { tool } = toolFor(parts, call);
+  // While the attempt goes on, "absent" only means "not yet".
+  const mayYetHappen = atWork.has(attemptOf(call));
   const stop = following(caller.gone);
   const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop.signal));
   const { finish } = await invoke(verify, stop, { timeoutMs: tool.timeoutMs, abandoning });
@@ -140,7 +140,7 @@ export async function verifyCall(
     round: round.id,
     call: call.id,
     attempt: call.attempts,
-    finding: outcome === "happened" || outcome === "absent" ? outcome : "unsure",
+    finding: outcome === "happened" || (outcome === "absent" && !mayYetHappen) ? outcome : "unsure",
     ...outputToStore(output, limits.resultBytes),
   });
 }

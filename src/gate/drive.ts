@@ -1,4 +1,4 @@
-import { hasCode } from "../core/errors.js";
+import { HoldpointError, hasCode } from "../core/errors.js";
 import type { RoundView } from "../core/ledger.js";
 import { following } from "../core/pause.js";
 import type { Round } from "../core/round.js";
@@ -54,6 +54,16 @@ async function advance(parts: GateParts, caller: Caller, at: { view: RoundView }
   if (caller.signal?.aborted && at.view.status === "pending") at.view = await ledger.cancelRound(at.view.id);
 }
 
+/** An error reads as "nothing happened", so it names the round and says which tools have been started. */
+function inRound(error: unknown, round: RoundView, { finishes }: Caller): unknown {
+  if (!(error instanceof HoldpointError)) return error;
+  const started = round.calls.filter((call) => call.attempts > 0 || finishes.has(call.id));
+  const tools = started.map((call) => call.tool.name).join(", ");
+  const warning = tools && ` Round ${round.id} has already started ${tools}: resume it, and do not submit it anew.`;
+  const details = { ...error.details, round: round.id, started: started.map((call) => call.id) };
+  return new HoldpointError(error.code, error.message + warning, { details, cause: error.cause });
+}
+
 /** Sees a submitted round as far as one call of `execute` or `resume` can. */
 export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseMs, ...visit }: Visit): Promise<Round> {
   const { ledger } = parts;
@@ -73,7 +83,7 @@ export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseM
       if (finished) at.view = after;
     }
   } catch (error) {
-    if (!hasCode(error, "not_found")) throw error;
+    if (!hasCode(error, "not_found")) throw inRound(error, at.view, caller);
     at.view = endedByDeletion(at.view, caller.finishes);
   } finally {
     leaving.abort();

@@ -5,10 +5,27 @@ import { pause } from "../core/pause.js";
 /** A tool that is done sooner costs no watching. */
 const WATCH_AFTER_MS = 50;
 
+type Lease = Parameters<Ledger["renew"]>[0];
+
+/** On both clocks: one stands still while the machine sleeps, and the other can be set back. */
+export function moment(): { wall: number; steady: number } {
+  return { wall: Date.now(), steady: performance.now() };
+}
+
+/**
+ * Whether a claim that was asked for at that moment still holds. If the answer was slow, or this process was frozen,
+ * the call may have been given up as unknown and even run by another, so the ledger is asked again.
+ */
+export async function claimStands(ledger: Ledger, lease: Lease, askedAt: ReturnType<typeof moment>): Promise<boolean> {
+  const now = moment();
+  if (Math.max(now.wall - askedAt.wall, now.steady - askedAt.steady) < lease.leaseMs / 2) return true;
+  return ledger.renew(lease);
+}
+
 /** Renews a lease until `done` aborts. A renewal that fails is tried again, since two more fit in the lease. */
 export async function keepLease(
   ledger: Ledger,
-  lease: Parameters<Ledger["renew"]>[0],
+  lease: Lease,
   done: AbortSignal,
   onLost: () => void = () => {},
 ): Promise<void> {

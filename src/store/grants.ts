@@ -37,6 +37,11 @@ export async function findGrants(tx: Transaction, filter: GrantFilter): Promise<
 }
 
 /** False if another transaction deleted it first. */
+export async function holdGrant(tx: Transaction, id: string): Promise<boolean> {
+  return (await tx.hold("SELECT id FROM grants WHERE id = ?", id)).length > 0;
+}
+
+/** False if another transaction deleted it first. */
 export async function deleteGrant(tx: Transaction, id: string): Promise<boolean> {
   return (await tx.all("DELETE FROM grants WHERE id = ? RETURNING id", id)).length > 0;
 }

@@ -57,9 +57,9 @@ export interface CallRecord extends CallContent {
   settled?: string[];
   verifyDue?: boolean;
   ending?: Ending;
-  /** An `unknown` ending that a caller has had. Replays keep giving it. */
+  /** The ending that a caller has had, where it can differ from `ending`. Replays keep giving it. */
   deliveredEnding?: Ending;
-  /** An attempt's report that came after the call had ended otherwise. */
+  /** An attempt's success, reported when the call had ended otherwise or had moved on to another attempt. */
   lateEnding?: Ending;
   /** Digest of the operator's last resolution. */
   resolution?: string;

@@ -2,11 +2,12 @@ import type { Grounds } from "../../core/events.js";
 import { isRedirected, partKey } from "../../core/footprint.js";
 import type { Claim, RoundView, RunLink } from "../../core/ledger.js";
 import { LEVELS } from "../../core/policy.js";
+import { isSafeToRepeat } from "../../core/tool.js";
 import type { Assessment, CallRecord, RoundRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
 import { assess, type Judgement } from "../round/assess.js";
 import { changeRound } from "../round/change-round.js";
-import { grantFor } from "../round/grants.js";
+import { heldGrantFor } from "../round/grants.js";
 import { callOf, claimableCalls } from "../round/progress.js";
 import type { RoundChange } from "../round/round-change.js";
 import { roundView } from "../round/round-view.js";
@@ -41,9 +42,12 @@ function asksAboutMore(call: CallRecord, { verdict, footprint }: Assessment): bo
 async function authorise(change: RoundChange, call: CallRecord, fresh: Judgement): Promise<Grounds | string> {
   const { verdict, fingerprint } = fresh.assessment;
   const rule = verdict.findings[0]?.rule;
+  if (call.tokens.length > 0 && isSafeToRepeat(call.tool.effect) && !isSafeToRepeat(fresh.call.tool.effect)) {
+    return "An earlier attempt may have happened, and the tool no longer says that it is safe to repeat.";
+  }
   if (call.votes.length === 0) {
     if (verdict.level === "allow") return { rule };
-    const grant = await grantFor(change, fresh);
+    const grant = await heldGrantFor(change, fresh);
     return grant ? { rule, grant: grant.id } : "What allowed this call no longer covers it.";
   }
   if (fingerprint !== call.assessment?.fingerprint) return "The tool has changed since this call was approved.";
@@ -67,6 +71,7 @@ async function decideClaim(
 ): Promise<void> {
   const call = callOf(change.round, claim.call);
   if (!mayClaim(change.round, call, claim)) return;
+  if (call.lateEnding) return change.end(call, call.lateEnding);
   const { problem } = claim;
   const editInDoubt = call.edit !== undefined && call.tokens.length === 0;
   if (problem) {

@@ -9,7 +9,11 @@ import { roundView } from "../round/round-view.js";
 export function markDelivered(round: RoundRecord): void {
   if (statusOf(round) === "pending") return;
   round.delivered = true;
-  for (const call of round.calls) if (call.status === "unknown") call.deliveredEnding ??= call.ending;
+  for (const call of round.calls) {
+    const awaitsReport = call.tokens.length > (call.settled?.length ?? 0);
+    const mayChange = call.status === "unknown" || (awaitsReport && !["succeeded", "released"].includes(call.status));
+    if (mayChange) call.deliveredEnding ??= call.lateEnding ?? call.ending;
+  }
 }
 
 export async function leave(context: LedgerContext, departure: Parameters<Ledger["leave"]>[0]): Promise<RoundView> {

@@ -18,7 +18,7 @@ function acceptLate(change: RoundChange, call: CallRecord, attempt: number, endi
   // One attempt's failure says nothing of another's, but any success means that the effect happened.
   const settlesUnknown = call.status === "unknown" && (succeeded || call.tokens.length === 1);
   if (settlesUnknown || (succeeded && call.status === "ready")) change.end(call, ending);
-  else if (succeeded && call.ending && call.status !== "succeeded") call.lateEnding = ending;
+  else if (succeeded && call.status !== "succeeded") call.lateEnding = ending;
 }
 
 function applySettlement(change: RoundChange, { call: id, token, ending: given }: Settlement): void {
@@ -35,7 +35,7 @@ function applySettlement(change: RoundChange, { call: id, token, ending: given }
     return;
   }
   call.settled = [...(call.settled ?? []), token];
-  if (holdsClaim) change.end(call, ending);
+  if (holdsClaim) change.end(call, ending.cause === "threw" ? (call.lateEnding ?? ending) : ending);
   else acceptLate(change, call, attempt, ending);
 }
 

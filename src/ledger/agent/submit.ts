@@ -96,11 +96,17 @@ async function trySubmit(
 /** Starts a round, or finds the one that this submission repeats. */
 export async function submit(context: LedgerContext, submission: Submission): Promise<RoundView> {
   const attempt = { policy: await context.policy(), seen: new Map() };
+  // Outside the work, which may be run again after its commit and then finds its own round.
+  let made: string | undefined;
+  const work = async (tx: Transaction): Promise<RoundView | undefined> => {
+    const submitted = await trySubmit(context, tx, submission, attempt);
+    if (submitted?.isNew) made = submitted.view.id;
+    return submitted?.view;
+  };
   for (;;) {
-    const submitted = await context.store.write((tx) => trySubmit(context, tx, submission, attempt));
-    if (submitted) {
-      const { view, isNew } = submitted;
-      if (isNew && view.request?.status === "reviewing") context.reviews?.start(view.id, view.request.id);
+    const view = await context.store.write(work);
+    if (view) {
+      if (view.id === made && view.request?.status === "reviewing") context.reviews?.start(view.id, view.request.id);
       return view;
     }
     await pause(LOOK_AGAIN_MS);

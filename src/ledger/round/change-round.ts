@@ -55,6 +55,8 @@ export async function readRound(store: Store, id: string): Promise<{ round: Roun
 
 /** How often whoever follows events looks for deadlines that have passed. */
 export const SWEEP_EVERY_MS = 1000;
+/** So that a backlog does not keep renewals and claims waiting behind it. */
+const SWEPT_AT_ONCE = 64;
 
 /** Notices every deadline and dead lease in the store. Whoever looks at the store does this first. */
 export async function sweep(store: Store): Promise<void> {
@@ -63,5 +65,7 @@ export async function sweep(store: Store): Promise<void> {
     changeRound(store, id, () => {}).catch((error: unknown) => {
       if (!hasCode(error, "not_found")) throw error;
     });
-  await Promise.all(overdue.map(sweepOne));
+  for (let start = 0; start < overdue.length; start += SWEPT_AT_ONCE) {
+    await Promise.all(overdue.slice(start, start + SWEPT_AT_ONCE).map(sweepOne));
+  }
 }

@@ -9,7 +9,7 @@ import { clip } from "../../core/visible.js";
 import { workspaceOf } from "../../policy/judge.js";
 import { patternCovers } from "../../policy/patterns.js";
 import { appendEvents } from "../../store/events.js";
-import { deleteGrant, findGrants, type GrantFilter, insertGrant } from "../../store/grants.js";
+import { deleteGrant, findGrants, type GrantFilter, holdGrant, insertGrant } from "../../store/grants.js";
 import type { Assessment, CallRecord, GrantRecord, Vote } from "../../store/records.js";
 import type { Transaction } from "../../store/store.js";
 import type { Judgement } from "./assess.js";
@@ -51,6 +51,14 @@ export async function grantFor({ tx, round }: RoundChange, judgement: Judgement)
     if (grant) return grant;
   }
   return undefined;
+}
+
+/** The same, kept from being revoked until this transaction ends: once a revocation is acknowledged, nothing starts on it. */
+export async function heldGrantFor(change: RoundChange, judgement: Judgement): Promise<GrantRecord | undefined> {
+  for (;;) {
+    const grant = await grantFor(change, judgement);
+    if (!grant || (await holdGrant(change.tx, grant.id))) return grant;
+  }
 }
 
 /** Stores what a vote asked to have remembered, for the call as it was approved. */

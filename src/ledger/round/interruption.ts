@@ -15,6 +15,10 @@ export function cancelCallsAfter(change: RoundChange, call: CallRecord): void {
 
 /** A running call's effect may or may not have happened. */
 export function interrupt(change: RoundChange, call: CallRecord, reason: string | undefined): void {
+  if (call.lateEnding) {
+    change.end(call, call.lateEnding);
+    return;
+  }
   if (!call.tool.verifiable && mayRetry(change, call)) {
     change.move(call, "ready", { cause: "interrupted", reason, attempt: call.tokens.length });
     return;

@@ -7,7 +7,9 @@ import { claimableCalls, openRequestOf, statusOf } from "./progress.js";
 
 function callView(call: CallRecord): CallView {
   const { id, callId, tool, parsed, args, raw, status, edit, verifyDue, deliveredEnding, ending, lateEnding } = call;
-  const later = deliveredEnding && status !== "unknown" ? ending : undefined;
+  // A success is the truth, however the call had ended by then.
+  const latest = ending && status !== "succeeded" ? (lateEnding ?? ending) : ending;
+  const first = deliveredEnding ?? latest;
   return {
     id,
     callId,
@@ -20,8 +22,8 @@ function callView(call: CallRecord): CallView {
     fingerprint: call.assessment?.fingerprint ?? "",
     edit: edit && { by: edit.by, automatic: edit.automatic, originalArgs: edit.originalArgs },
     attempts: call.tokens.length,
-    ending: deliveredEnding ?? ending,
-    resolution: lateEnding ?? later,
+    ending: first,
+    resolution: latest?.cause === first?.cause ? undefined : latest,
   };
 }
 
