@@ -185,6 +185,11 @@ const piece = pick(
     "\n",
     "two",
     ">",
+    "E",
+    "\nE",
+    "\t",
+    "(",
+    "\ntwo\n",
     "<<E\n",
     "\nE\n",
   ],
@@ -192,7 +197,20 @@ const piece = pick(
 
 export const oddWords = fc
   .tuple(
-    pick("%", '"%"', '"${u:-%}"', "${u:-%}", "{%,c}", "<<E\n%\nE", "$(one %)"),
+    pick(
+      "%",
+      '"%"',
+      '"${u:-%}"',
+      "${u:-%}",
+      "{%,c}",
+      "<<E\n%\nE",
+      "$(one %)",
+      "$(one <<E\n%\nE\n)",
+      "<<-'E'\n%\nE",
+      "`one %`",
+      "$((%))",
+      "${v:%}",
+    ),
     fc.array(piece, { minLength: 1, maxLength: 7 }),
   )
   .map(([frame, pieces]) => `v=x; one ${frame.replace("%", () => pieces.join(""))}`)

@@ -49,6 +49,7 @@ function templateOfPart(shell: Shell, part: WordPart, context: Context): string 
       return QUOTED + (/[^\0-\x7f]/.test(part.value) && part.text.includes("\\") ? SOME_TEXT : literal(part.value));
     case "DoubleQuoted":
     case "LocaleString":
+      checkContinuations(shell, part.text);
       return (
         QUOTED +
         part.parts
@@ -77,6 +78,11 @@ function templateOfPart(shell: Shell, part: WordPart, context: Context): string 
       unordered(shell, () => output(shell, part.script, part.text));
       return PIPE;
   }
+}
+
+/** Bash joins continued lines before it looks for expansions. In quotes and heredocs the parser does not. */
+export function checkContinuations(shell: Shell, text: string): void {
+  if (/\$(\w+(\\\n)+\w|\\\n)/.test(text)) cannotRead(shell, text, "a line continuation splits an expansion");
 }
 
 function substituted(value: Value | undefined, context: Context): string {

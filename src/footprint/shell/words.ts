@@ -7,7 +7,16 @@ import { checkNumeric } from "./arithmetic.js";
 import type { NumericWord } from "./assignments.js";
 import type { Assignment, HereDoc, WordNode } from "./parser.js";
 import { cannotRead, placeOf, type Shell } from "./shell.js";
-import { MARK, QUOTED, SOME_NUMBER, SOME_TEXT, SOME_WORDS, templateOf, templateOfParts } from "./template.js";
+import {
+  checkContinuations,
+  MARK,
+  QUOTED,
+  SOME_NUMBER,
+  SOME_TEXT,
+  SOME_WORDS,
+  templateOf,
+  templateOfParts,
+} from "./template.js";
 
 const NEEDS_EXPANSION = /[\\{~*?[]/;
 
@@ -78,6 +87,7 @@ export function expandAssignment(shell: Shell, { name, value, index, append, tex
 export function expandHereDoc(shell: Shell, { body, delimiter, operator }: HereDoc): Word {
   const unknown = { text: "a heredoc", prefix: "" };
   const escaped = !delimiter?.quoted && body.text.includes("\\");
+  if (escaped) checkContinuations(shell, body.text);
   if (body.parts) templateOfParts(shell, body.parts, "text");
   if (body.parts || escaped) return unknown;
   return operator === "<<-" ? body.text.replace(/(^|\n)\t+/g, "$1") : body.text;
