@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   abort: () => import("./commands/abort.js"),
   resolve: () => import("./commands/resolve.js"),
   grants: () => import("./commands/grants.js"),
+  policy: () => import("./commands/policy.js"),
   audit: () => import("./commands/audit.js"),
 };
 

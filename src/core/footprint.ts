@@ -117,6 +117,15 @@ export interface Binding {
 /** By tool name. These add to the built-in ones. */
 export type Bindings = Record<string, Binding>;
 
+/** A glob of names beneath a folder. One that starts with `**` is also met outside that folder. */
+export interface WatchedPath {
+  /** Absolute, `~`, or relative to the run's folder. */
+  root: string;
+  glob: string;
+  /** Reading it is of no concern. */
+  writeOnly: boolean;
+}
+
 /** Equal for two parts that do the same thing. An approval covers the parts that were shown, by this key. */
 export function partKey(part: Part): string {
   switch (part.kind) {

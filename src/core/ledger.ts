@@ -1,6 +1,6 @@
 import type { Cause, Ending } from "./ending.js";
 import type { AuditEvent } from "./events.js";
-import type { Bindings, Footprint } from "./footprint.js";
+import type { Bindings, Footprint, WatchedPath } from "./footprint.js";
 import type { Json, JsonObject } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Mode, OnAsk, PolicySource } from "./policy.js";
@@ -18,6 +18,8 @@ export interface RunLink {
   id: string;
   agent?: string;
   mode?: Mode;
+  /** The workspace of a policy that has no file. */
+  cwd?: string;
   /** Can only tighten the ledger's. */
   policy?: PolicySource;
   onAsk?: OnAsk;
@@ -159,7 +161,7 @@ export interface Subscription {
  */
 export interface Ledger {
   /** What a gate must know to prepare this chain's calls. */
-  terms(lineage: RunLink[]): Promise<{ bindings: Bindings; limits: Limits }>;
+  terms(lineage: RunLink[]): Promise<{ bindings: Bindings; watched: WatchedPath[]; limits: Limits }>;
   submit(submission: Submission): Promise<RoundView>;
   /** The round, as soon as it is past `version`, or when the time or the signal runs out. */
   wait(query: { round: string; version: number; waitMs: number }, signal?: AbortSignal): Promise<RoundView>;

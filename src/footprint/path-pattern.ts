@@ -1,13 +1,11 @@
 import { posix } from "node:path";
+import type { WatchedPath } from "../core/footprint.js";
 import { literalOf, matchesWildcard, parseGlob, type Wildcard } from "./wildcard.js";
 
-/** A glob of names beneath a folder. One that starts with `**` is also met outside that folder. */
-export interface WatchedPath {
-  /** Absolute, `~`, or relative to the run's folder. */
-  root: string;
-  glob: string;
-  /** Reading it is of no concern. */
-  writeOnly: boolean;
+/** What a root is resolved against. */
+export interface Base {
+  cwd: string;
+  home: string;
 }
 
 /** A glob, name by name. */
@@ -22,11 +20,11 @@ export interface Reach {
   beneath: boolean;
 }
 
-export function watchKey({ root, glob, writeOnly }: WatchedPath): string {
-  return `${writeOnly ? "write" : "read"}:${root}//${glob}`;
+export function watchKey({ root, glob, writeOnly }: WatchedPath, base: Base): string {
+  return `${writeOnly ? "write" : "read"}:${resolveRoot(root, base)}//${glob}`;
 }
 
-export function resolveRoot(root: string, { cwd, home }: { cwd: string; home: string }): string {
+export function resolveRoot(root: string, { cwd, home }: Base): string {
   if (root === ".") return cwd;
   return root === "~" ? home : root.startsWith("/") ? root : posix.resolve(cwd, root);
 }

@@ -1,7 +1,6 @@
-import type { Bindings } from "../core/footprint.js";
+import type { Bindings, WatchedPath } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import type { Limits } from "../core/limits.js";
-import type { WatchedPath } from "./path-pattern.js";
 
 /** The agent's disk. Paths are absolute. Never throws. */
 export interface Disk {

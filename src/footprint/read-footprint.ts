@@ -46,5 +46,5 @@ function finish({ query, parts, doubt }: Recording): Footprint {
       Object.assign(part, { standing: "unknown", caution: doubt });
   if (!query.disk) return { parts, withoutDisk: true };
   const searched = query.watched?.length && parts.some((part) => "tree" in part);
-  return searched ? { parts, searchedFor: (query.watched ?? []).map(watchKey) } : { parts };
+  return searched ? { parts, searchedFor: (query.watched ?? []).map((path) => watchKey(path, query)) } : { parts };
 }

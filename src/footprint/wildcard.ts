@@ -49,7 +49,10 @@ function parseBracket(characters: string[], start: number): { token: Token; end:
 
 /** False for named classes such as `[[:alpha:]]`, whose meaning is the locale's, and for an overlong bracket. */
 export function isPlainGlob(glob: string): boolean {
-  return !glob.includes("[") || (glob.length < LONGEST_BRACKET && !/\[.*\[[:=.]/s.test(glob));
+  if (!glob.includes("[")) return true;
+  const special = glob.replace(/\\./gs, "__");
+  const open = special.indexOf("[");
+  return open < 0 || (special.length - open < LONGEST_BRACKET && !/\[[:=.]/.test(special.slice(open + 1)));
 }
 
 /** Only `*` is special. */

@@ -29,9 +29,9 @@ export function runInfo({ owner, thread, cwd, permissions }: RunContext): RunInf
 function footprintOf(
   tool: string,
   args: JsonObject,
-  { run, bindings, limits }: Setting,
+  { run, bindings, watched, limits }: Setting,
 ): Promise<Footprint | undefined> {
-  return readFootprint({ tool, args, cwd: run.cwd, home: run.home, bindings, limits, disk: localDisk });
+  return readFootprint({ tool, args, cwd: run.cwd, home: run.home, bindings, watched, limits, disk: localDisk });
 }
 
 // The tool's own functions get copies: what they do to their arguments must not change what is stored or run.

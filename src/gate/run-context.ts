@@ -58,7 +58,7 @@ export function rootContext(options: RunOptions): RunContext {
     cwd,
     unattended,
     thread: options.thread ?? id ?? (isName(cwd) ? cwd : digest(cwd)),
-    lineage: [{ id: id ?? newId(), agent, mode }],
+    lineage: [{ id: id ?? newId(), agent, mode, cwd }],
     home: localDisk.realPath(homedir()),
     permissions: plainPermissions(permissions),
   };
@@ -67,10 +67,14 @@ export function rootContext(options: RunOptions): RunContext {
 export function childContext(parent: RunContext, options: ChildOptions): RunContext {
   checkOptions("child", options, { ...SHARED_CHECKS, policy: is.object, onAsk: oneOf(["parent", "deny", "allow"]) });
   const { id = newId(), agent, mode, onAsk, policy, cwd, permissions, unattended = false } = options;
+  const folder = cwd === undefined ? parent.cwd : localDisk.realPath(resolve(parent.cwd, cwd));
   return {
     ...parent,
-    lineage: [...parent.lineage, { id, agent, mode, onAsk, policy: policy && { text: JSON.stringify(policy) } }],
-    cwd: cwd === undefined ? parent.cwd : localDisk.realPath(resolve(parent.cwd, cwd)),
+    lineage: [
+      ...parent.lineage,
+      { id, agent, mode, onAsk, cwd: folder, policy: policy && { text: JSON.stringify(policy) } },
+    ],
+    cwd: folder,
     permissions: permissions ? plainPermissions(permissions) : parent.permissions,
     unattended: parent.unattended || unattended,
   };

@@ -19,6 +19,7 @@ const DECIDING: Guard = {
 };
 const STORE: Guard = { level: "deny", name: "Holdpoint's store", reason: "An agent cannot read or change the store." };
 const AROUND_STORE: Guard = { level: "require", name: "Holdpoint's store", reason: "The store is in this folder." };
+const PERHAPS_STORE: Guard = { level: "require", name: "Holdpoint's store", reason: "It seems to name the store." };
 const POLICY: Guard = { level: "require", name: "the policy", reason: "It may change the rules that it is judged by." };
 const HOOKS: Guard = {
   level: "require",
@@ -39,6 +40,7 @@ const UNKNOWN_WRITE: Guard = {
 /** Every other subcommand is denied, so that one added later is too. */
 const HARMLESS_SUBCOMMAND = /^(|-h|--help|help|-V|--version|list|show|audit|exec|doctor|policy)$/;
 const OUR_SCRIPT = /(^|\/)holdpoint(@[^/]*)?(\/dist\/cli\/main\.js)?$/i;
+const NAMES_STORE = /HOLDPOINT_HOME|holdpoint\.db/;
 const SCRIPT_RUNNER = /^(node|nodejs|bun|deno|tsx)$/;
 
 const WRECKING_PROGRAM =
@@ -73,7 +75,16 @@ export function floorRulings(call: JudgedCall, policyFiles: string[]): Ruling[] 
 }
 
 function guardFor(part: Part, call: JudgedCall, policyFiles: string[]): Guard | undefined {
-  if (part.kind === "command") return decides(part) ? DECIDING : wrecks(part) ? WRECKING : undefined;
+  const unknown =
+    part.kind === "command"
+      ? part.words.filter((word) => typeof word !== "string")
+      : part.kind === "unreadable"
+        ? [part]
+        : [];
+  if (part.kind === "command" && decides(part)) return DECIDING;
+  if (part.kind === "command" && wrecks(part)) return WRECKING;
+  if (unknown.some(({ text }) => NAMES_STORE.test(text))) return PERHAPS_STORE;
+  if (part.kind === "command") return undefined;
   if (part.kind === "unreadable") return part.access === "write" && !part.guessed ? UNKNOWN_WRITE : undefined;
   return part.kind === "fetch" ? undefined : guardForPath(part, call, policyFiles.map(fold));
 }
@@ -101,7 +112,8 @@ function wrecks({ words: [program, ...args], multiplies }: CommandPart): boolean
 
 function guardForPath(part: PathPart, { storePaths, run }: JudgedCall, policyFiles: string[]): Guard | undefined {
   const paths = (part.real === part.path ? [part.real] : [part.real, part.path]).map(fold);
-  const stores = storePaths.map(fold);
+  // A run that works inside Holdpoint's own folder is kept from the store's files alone.
+  const stores = storePaths.filter((store) => !isWithin(store, run.cwd)).map(fold);
   const any = (test: (path: string) => boolean): boolean => paths.some(test);
   if (any((path) => stores.some((store) => isWithin(store, path.replace(/-(wal|shm|journal)$/, ""))))) return STORE;
   // An unknown program may write the files that it names.

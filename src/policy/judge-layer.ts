@@ -62,7 +62,7 @@ function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], par
   let doubted = false;
   for (const rule of candidates) {
     if (rule.level === "allow" || !rule.target) continue;
-    const match = meetsPart(rule.target, part, call);
+    const match = meetsPart(rule.target, part, call, terms.workspace);
     // One doubt is enough to ask. Only a requirement or a deadline adds to it.
     if (match === "no" || (match === "maybe" && (asksAnyway || doubted) && !rule.requirement && !rule.expiresInMs))
       continue;

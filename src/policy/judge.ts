@@ -1,8 +1,7 @@
 import { posix } from "node:path";
-import type { Bindings } from "../core/footprint.js";
+import type { Bindings, WatchedPath } from "../core/footprint.js";
 import { LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
 import { bindingFor } from "../footprint/bindings.js";
-import type { WatchedPath } from "../footprint/path-pattern.js";
 import { floorRulings } from "./floor.js";
 import { judgeLayer } from "./judge-layer.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
@@ -14,6 +13,8 @@ export type { JudgedCall } from "./judged-call.js";
 export interface Layer {
   policy?: Policy | undefined;
   mode?: Mode | undefined;
+  /** The folder of the run that brought the policy. A child that moves elsewhere does not move its workspace. */
+  cwd?: string | undefined;
   /** Settles this layer's own asks. */
   onAsk?: OnAsk | undefined;
 }
@@ -24,13 +25,16 @@ export function workspaceOf(policy: Policy, cwd: string): string {
 
 /** What `readFootprint` needs to know of the layers. A later one may bind only a tool that is not yet bound. */
 export function footprintTerms(layers: Layer[]): { bindings: Bindings; watched: WatchedPath[] } {
-  const [first, ...later] = layers.flatMap(({ policy }) => policy ?? []);
-  let { bindings = {}, watched = [] } = first ?? {};
-  for (const policy of later) {
-    const added = Object.entries(policy.bindings).filter(([tool]) => !bindingFor(tool, bindings));
+  let bindings = layers[0]?.policy?.bindings ?? {};
+  for (const { policy } of layers.slice(1)) {
+    const added = Object.entries(policy?.bindings ?? {}).filter(([tool]) => !bindingFor(tool, bindings));
     bindings = { ...bindings, ...Object.fromEntries(added) };
-    watched = [...watched, ...policy.watched];
   }
+  const watched = layers.flatMap(({ policy, cwd }) =>
+    (policy?.watched ?? []).map((path) =>
+      cwd && path.root[0] === "." ? { ...path, root: posix.resolve(cwd, path.root) } : path,
+    ),
+  );
   return { bindings, watched };
 }
 
@@ -38,8 +42,8 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
   let rulings = call.footprint ? [...floorRulings(call, policyFiles(layers)), ...unreadableRulings(call)] : [];
   let workspace = call.run.cwd;
   let hasFootprint = false;
-  for (const [depth, { policy, mode, onAsk }] of layers.entries()) {
-    if (policy) workspace = workspaceOf(policy, call.run.cwd);
+  for (const [depth, { policy, mode, onAsk, cwd }] of layers.entries()) {
+    if (policy) workspace = workspaceOf(policy, cwd ?? call.run.cwd);
     // A binding that only a child gives must not turn its parent's `refund` into a harmless read.
     const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
     hasFootprint ||= binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed;

@@ -9,8 +9,12 @@ import type { Match, Rule, Target } from "./rule.js";
 import { meetsCommand } from "./wide-match.js";
 
 /** All of a rule but its target. `maybe`: its condition could not be evaluated. */
-export function matchesCall({ level, tool, effect, risk, when }: Rule, call: JudgedCall, hasFootprint: boolean): Match {
-  if (tool && !matchesWildcard(tool, call.tool.name)) return "no";
+export function matchesCall(
+  { level, tools, effect, risk, when }: Rule,
+  call: JudgedCall,
+  hasFootprint: boolean,
+): Match {
+  if (tools && !tools.some((tool) => matchesWildcard(tool, call.tool.name))) return "no";
   if (effect && (hasFootprint || effect !== call.tool.effect)) return "no";
   const above = risk ? RISKS.indexOf(call.tool.risk) - RISKS.indexOf(risk) : 0;
   if (level === "allow" ? above > 0 : above < 0) return "no";
@@ -20,20 +24,21 @@ export function matchesCall({ level, tool, effect, risk, when }: Rule, call: Jud
 
 /** An allow rule's narrow match. */
 export function allowsPart(target: Target, part: Part, call: JudgedCall, workspace: string): boolean {
+  const base = { cwd: workspace, home: call.run.home };
   switch (target.kind) {
     case "Shell":
       return part.kind === "command" && target.commands.some((pattern) => allowsCommand(pattern, part, workspace));
     case "Fetch":
       return part.kind === "fetch" && allowsHost(target.host, part);
     case "Read":
-      return part.kind === "read" && target.paths.some((path) => allowsPath(path, part, call));
+      return part.kind === "read" && target.paths.some((path) => allowsPath(path, part, base));
     case "Write":
-      return part.kind === "write" && target.paths.some((path) => allowsPath(path, part, call));
+      return part.kind === "write" && target.paths.some((path) => allowsPath(path, part, base));
   }
 }
 
 /** A stricter rule's wide match. What may not be read may not be written. */
-export function meetsPart(target: Target, part: Part, call: JudgedCall): Match {
+export function meetsPart(target: Target, part: Part, call: JudgedCall, workspace: string): Match {
   const access = part.kind === "unreadable" ? (part.access ?? "command") : part.kind;
   const concerns = { Shell: ["command"], Fetch: ["fetch"], Read: ["read", "write"], Write: ["write"] }[target.kind];
   if (!concerns.includes(access)) return "no";
@@ -42,6 +47,8 @@ export function meetsPart(target: Target, part: Part, call: JudgedCall): Match {
   const matches =
     target.kind === "Shell"
       ? target.commands.map((pattern) => part.kind === "command" && meetsCommand(pattern, part, call.run.home))
-      : target.paths.map((path) => "real" in part && meetsPath(path, part, call));
+      : target.paths.map(
+          (path) => "real" in part && meetsPath(path, part, { cwd: workspace, home: call.run.home }, call.footprint),
+        );
   return matches.includes("yes") ? "yes" : matches.includes("maybe") ? "maybe" : "no";
 }

@@ -1,9 +1,8 @@
 import { posix } from "node:path";
-import type { Binding } from "../core/footprint.js";
+import type { Binding, WatchedPath } from "../core/footprint.js";
 import { isJsonObject } from "../core/json.js";
 import { LEVELS, MODES, type PolicySource } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
-import type { WatchedPath } from "../footprint/path-pattern.js";
 import { escapeGlob } from "../footprint/wildcard.js";
 import { conditionCompiler } from "./condition.js";
 import { readDocument } from "./document.js";

@@ -19,7 +19,7 @@ export function parseRule(field: Field, level: Level, compile: ((text: string) =
     refuse(field, `this rule does not say what it is about. Give it one of: ${SELECTORS.join(", ")}`);
   const label = `${level}: ${selectors.join(" ")}`;
   const about = rule ? within(rule, () => parseRuleText(textOf(rule), level, field.source)) : {};
-  if (tool && about.tool) refuse(tool, "rule and tool both name a tool. Keep one");
+  if (tool && about.tools) refuse(tool, "rule and tool both name a tool. Keep one");
   if (effect && about.target)
     refuse(effect, "effect counts only for tools without a footprint, so this rule would match nothing. Remove it");
   return {
@@ -27,7 +27,7 @@ export function parseRule(field: Field, level: Level, compile: ((text: string) =
     label,
     line: lineOf(field),
     target: about.target,
-    tool: tool ? within(tool, () => parseToolName(textOf(tool))) : about.tool,
+    tools: tool ? itemsOf(tool).map((name) => within(name, () => parseToolName(textOf(name)))) : about.tools,
     effect: effect && choiceOf(effect, EFFECTS),
     risk: risk && choiceOf(risk, RISKS),
     when: when && within(when, () => compile?.(conditionOf(when))),
@@ -42,7 +42,9 @@ function conditionOf(field: Field): string {
 }
 
 function describe(key: string, field: Field): string {
-  if (key === "rule" || key === "tool") return textOf(field);
+  if (key === "rule") return textOf(field);
+  if (key === "tool")
+    return itemsOf(field).map(textOf).join(", ") || refuse(field, "tool is empty. Name one, or remove it");
   return `${key} ${key === "when" ? conditionOf(field).replace(/\s+/g, " ") : textOf(field)}`;
 }
 

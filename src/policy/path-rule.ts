@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import type { PathPart } from "../core/footprint.js";
+import type { Footprint, PathPart, WatchedPath } from "../core/footprint.js";
 import { expandBraces } from "../footprint/braces.js";
 import {
+  type Base,
   fold,
   isWithin,
   namesOf,
@@ -10,11 +11,9 @@ import {
   reach,
   reachWidely,
   resolveRoot,
-  type WatchedPath,
   watchKey,
 } from "../footprint/path-pattern.js";
 import { isPlainGlob, literalOf } from "../footprint/wildcard.js";
-import type { JudgedCall } from "./judged-call.js";
 import { Mistake } from "./mistake.js";
 import type { Match } from "./rule.js";
 
@@ -64,16 +63,16 @@ function anchor(text: string, workspace: string): { root: string; glob: string }
 }
 
 /** By where the path really leads, in its exact letter case. */
-export function allowsPath(rule: PathRule, part: PathPart, { run }: JudgedCall): boolean {
-  const root = resolveRoot(rule.root, run);
+export function allowsPath(rule: PathRule, part: PathPart, base: Base): boolean {
+  const root = resolveRoot(rule.root, base);
   if (!isWithin(root, part.real)) return false;
   const { exact, above } = reach(rule.pattern, namesOf(part.real.slice(root.length)));
   return rule.descends ? exact || above : exact && !part.tree;
 }
 
 /** By how the path is spelt or where it leads, in any letter case. */
-export function meetsPath(rule: PathRule, part: PathPart, { run, footprint }: JudgedCall): Match {
-  const root = fold(resolveRoot(rule.root, run));
+export function meetsPath(rule: PathRule, part: PathPart, base: Base, footprint: Footprint | undefined): Match {
+  const root = fold(resolveRoot(rule.root, base));
   // `~/**/x` is about the home folder, though `**/x` alone is about anywhere.
   const paths = [part.real, part.path]
     .map(fold)
@@ -81,14 +80,14 @@ export function meetsPath(rule: PathRule, part: PathPart, { run, footprint }: Ju
   const reaches = paths.map((path) => reachWidely(root, rule.folded, path));
   if (reaches.some(({ hit }) => hit)) return "yes";
   if (!part.tree || footprint?.withoutDisk || !reaches.some(({ beneath }) => beneath)) return "no";
-  return part.tree === "searched" && wasSearchedFor(rule, footprint?.searchedFor) ? "no" : "maybe";
+  return part.tree === "searched" && wasSearchedFor(watchKey(rule, base), footprint?.searchedFor) ? "no" : "maybe";
 }
 
 const searches = new WeakMap<string[], Set<string>>();
 
-function wasSearchedFor(rule: PathRule, keys: string[] | undefined): boolean {
+function wasSearchedFor(key: string, keys: string[] | undefined): boolean {
   if (!keys) return false;
   const all = searches.get(keys) ?? new Set(keys);
   searches.set(keys, all);
-  return all.has(watchKey(rule));
+  return all.has(key);
 }

@@ -1,8 +1,7 @@
-import type { Bindings } from "../core/footprint.js";
+import type { Bindings, WatchedPath } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import type { Level, Mode, PolicySource } from "../core/policy.js";
 import type { Effect, Risk } from "../core/tool.js";
-import type { WatchedPath } from "../footprint/path-pattern.js";
 import type { RuleIndex } from "./rule-index.js";
 
 /** A list may be empty, or be written as its one item. */
@@ -12,8 +11,8 @@ type OneOrMany<T> = T | readonly T[] | null;
 export interface RuleDocument {
   /** `Shell(…)`, `Read(…)`, `Write(…)`, `Fetch(…)`, or a tool's name. */
   rule?: string;
-  /** A tool's name, or a glob of names. */
-  tool?: string;
+  /** A tool's name, or a glob of names. Of several, any will do. */
+  tool?: string | readonly string[];
   effect?: Effect;
   /** This risk or higher. In `allow`, this risk or lower. */
   risk?: Risk;

@@ -36,8 +36,8 @@ export function indexRules(all: Rule[]): RuleIndex {
     hosts: new Map(),
   };
   for (const rule of all) {
-    const { target, tool } = rule;
-    if (!target) file(index.tools, [tool ? prefixOf(tool) : ""], rule);
+    const { target, tools } = rule;
+    if (!target) file(index.tools, tools?.map(prefixOf) ?? [""], rule);
     else if (target.kind === "Shell") file(index.commands, [ANY, ...target.commands.flatMap(commandKeys)], rule);
     else if (target.kind === "Fetch") file(index.hosts, [ANY, target.host.host], rule);
     else file(index.paths, [ANY, ...target.paths.map(pathKey)], rule);

@@ -16,7 +16,7 @@ export interface Rule {
   reason?: string | undefined;
   expiresInMs?: number | undefined;
   requirement?: Requirement | undefined;
-  tool?: Wildcard | undefined;
+  tools?: Wildcard[] | undefined;
   effect?: Effect | undefined;
   risk?: Risk | undefined;
   when?: Condition | undefined;
@@ -36,9 +36,9 @@ export type Match = "yes" | "maybe" | "no";
 const KINDS = ["Shell", "Read", "Write", "Fetch"];
 const ALIASES: Record<string, string> = { bash: "Shell", exec: "Shell", edit: "Write", webfetch: "Fetch" };
 
-export function parseRuleText(text: string, level: Level, source: PolicySource): Pick<Rule, "tool" | "target"> {
+export function parseRuleText(text: string, level: Level, source: PolicySource): Pick<Rule, "tools" | "target"> {
   const open = text.indexOf("(");
-  if (open < 0) return { tool: parseToolName(text) };
+  if (open < 0) return { tools: [parseToolName(text)] };
   const kind = text.slice(0, open).trim();
   if (!text.endsWith(")"))
     throw new Mistake(`"${text}" has no closing bracket. If the rule holds a comma, ": " or " #", put it in quotes`);

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { HoldpointError } from "../core/errors.js";
 import { type Check, is } from "../core/options.js";
 import { locatePool, locateUrl, malformedUrl, type PostgresLocation } from "../store/postgres/location.js";
@@ -40,6 +41,9 @@ export function locateStore(
 
 export async function openStore(store?: StoreOption): Promise<Store> {
   const location = locateStore(store);
-  if (typeof location === "string") return openSqlite(location);
-  return (await import("../store/postgres/open.js")).openPostgres(location);
+  if (typeof location !== "string") return (await import("../store/postgres/open.js")).openPostgres(location);
+  const opened = await openSqlite(location);
+  // The rest of Holdpoint's own folder is no place for an agent either.
+  if (dirname(location) === holdpointHome()) opened.paths.push(realpathSync(holdpointHome()));
+  return opened;
 }

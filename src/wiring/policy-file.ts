@@ -7,6 +7,7 @@ import { localDisk } from "../gate/disk.js";
 import { BUILT_IN_POLICY, parsePolicy } from "../policy/parse-policy.js";
 import type { Policy, PolicyDocument } from "../policy/policy.js";
 import { type Machine, requirePassingTests } from "../policy/run-tests.js";
+import { holdpointHome } from "./home.js";
 
 const MOST_BYTES = 4 * 1024 * 1024;
 /** Some file systems keep times this coarsely, so a file this fresh can change again and look the same. */
@@ -50,7 +51,9 @@ async function loadPolicy(source: PolicySource, cwd: string): Promise<Policy> {
 }
 
 export function localMachine(cwd: string): Machine {
-  return { disk: localDisk, cwd: localDisk.realPath(resolve(cwd)), home: localDisk.realPath(homedir()) };
+  const real = (path: string): string => localDisk.realPath(resolve(path));
+  const storePaths = [holdpointHome(), join(holdpointHome(), "holdpoint.db")].map(real);
+  return { disk: localDisk, cwd: real(cwd), home: real(homedir()), storePaths };
 }
 
 async function followFile(file: string, onError: (error: HoldpointError) => void): Promise<() => Promise<Policy>> {

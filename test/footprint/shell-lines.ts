@@ -215,4 +215,6 @@ export const oddWords = fc
   )
   .map(([frame, pieces]) => `v=x; one ${frame.replace("%", () => pieces.join(""))}`)
   // `${v/` brings the only slash, which must not start a path.
-  .filter((line) => !/>.*\//s.test(line));
+  .filter((line) => !/>.*\//s.test(line))
+  // We let such a glob match `..`, as bash did before 5.2.
+  .filter((line) => !/\..*[*?[]/s.test(line));

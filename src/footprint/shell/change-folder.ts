@@ -1,6 +1,6 @@
 import type { Word } from "../../core/footprint.js";
 import { locate, normalize, realPath, recordPath } from "../paths.js";
-import { isHarmlessVariable } from "../variables.js";
+import { startOf } from "../programs/reading.js";
 import { boundFolders, type Scope } from "./scope.js";
 import { placeOf, type Shell } from "./shell.js";
 
@@ -12,7 +12,7 @@ export function changeFolder(shell: Shell, name: string, args: Word[], parent: n
   const target = targetOf(scope, name, args);
   const place = placeOf(shell, parent);
   // `CDPATH` and `cdable_vars` would send it anywhere.
-  const usual = !scope.strange && variables.every(isHarmlessVariable);
+  const usual = !scope.strange && !variables.some((word) => /^(CDPATH|HOME|PWD)\b/.test(startOf(word)));
   const spellings =
     usual || (typeof target === "string" && /^\.{0,2}\//.test(target)) ? locate(place, target) : undefined;
   const folders = boundFolders(spellings?.flatMap((spelt) => destinations(shell, spelt, args.includes("-P"))));

@@ -45,6 +45,8 @@ function templateOfPart(shell: Shell, part: WordPart, context: Context): string 
     case "SingleQuoted":
       return QUOTED + literal(part.value);
     case "AnsiCQuoted":
+      // Bash keeps a backslash before a line end here, and the parser drops both.
+      if (part.text.includes("\\\n")) return SOME_TEXT;
       // Beyond ASCII an escape makes bytes, or a character of the locale's choosing.
       return QUOTED + (/[^\0-\x7f]/.test(part.value) && part.text.includes("\\") ? SOME_TEXT : literal(part.value));
     case "DoubleQuoted":

@@ -17,10 +17,10 @@ import { wait } from "./wait.js";
 /** The ledger as an agent sees it. */
 export function agentLedger(context: LedgerContext): Ledger {
   return {
-    terms: async (lineage) => ({
-      bindings: (await rulesFor(await context.policy(), lineage)).bindings,
-      limits: context.limits,
-    }),
+    async terms(lineage) {
+      const { bindings, watched } = await rulesFor(await context.policy(), lineage);
+      return { bindings, watched, limits: context.limits };
+    },
     submit: (submission) => submit(context, submission),
     wait: (query, signal) => wait(context, query, signal),
     claim: (claim) => claimCall(context, claim),

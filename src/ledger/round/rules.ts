@@ -1,8 +1,8 @@
 import { digest } from "../../core/fingerprint.js";
-import type { Bindings } from "../../core/footprint.js";
+import type { Bindings, WatchedPath } from "../../core/footprint.js";
 import type { RunLink } from "../../core/ledger.js";
 import type { PolicySource } from "../../core/policy.js";
-import type { Layer } from "../../policy/judge.js";
+import { footprintTerms, type Layer } from "../../policy/judge.js";
 import { parsePolicy } from "../../policy/parse-policy.js";
 import type { Policy } from "../../policy/policy.js";
 import { loadPolicy, savePolicy } from "../../store/policies.js";
@@ -13,6 +13,7 @@ export interface Rules {
   policy: Policy;
   layers: Layer[];
   bindings: Bindings;
+  watched: WatchedPath[];
 }
 
 const MOST_CACHED = 200;
@@ -28,17 +29,13 @@ function parseOnce(source: PolicySource): Promise<Policy> {
 }
 
 export async function rulesFor(policy: Policy, lineage: RunLink[]): Promise<Rules> {
-  const layers: Layer[] = [{ policy, mode: lineage[0]?.mode }];
+  const layers: Layer[] = [{ policy, mode: lineage[0]?.mode, cwd: lineage[0]?.cwd }];
   for (const [depth, link] of lineage.entries()) {
     const own = link.policy && (await parseOnce(link.policy));
-    if (depth > 0) layers.push({ policy: own, mode: link.mode, onAsk: link.onAsk });
-    else if (own) layers.push({ policy: own });
+    if (depth > 0) layers.push({ policy: own, mode: link.mode, onAsk: link.onAsk, cwd: link.cwd });
+    else if (own) layers.push({ policy: own, cwd: link.cwd });
   }
-  // The outermost binding of a tool stands, so that a child cannot point a rule at the wrong argument.
-  const bindings = Object.fromEntries(
-    layers.toReversed().flatMap((layer) => Object.entries(layer.policy?.bindings ?? {})),
-  );
-  return { policy, layers, bindings };
+  return { policy, layers, ...footprintTerms(layers) };
 }
 
 /** Keeps the policy with the round, so that any inbox can judge an edit by it. */

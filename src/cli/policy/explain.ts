@@ -1,0 +1,37 @@
+import { relative } from "node:path";
+import { describePart } from "../../core/footprint.js";
+import type { Finding } from "../../core/policy.js";
+import { clip, visible } from "../../core/visible.js";
+import type { Trial } from "../../policy/run-tests.js";
+
+export function verdictData({ call, verdict }: Trial): object {
+  const { level, findings, requirements, ungrantable } = verdict;
+  const parts = call.footprint?.parts.map((part) => ({ kind: part.kind, text: describePart(part) })) ?? [];
+  return {
+    verdict: level === "require" ? "ask" : level,
+    ...(level === "require" && { required: true, requirements }),
+    ...(ungrantable && { ungrantable }),
+    findings,
+    parts,
+  };
+}
+
+/** The verdict, then each part with what was said of it. */
+export function explain({ call, verdict }: Trial): string[] {
+  const byPart = new Map<number | undefined, Finding[]>();
+  for (const finding of verdict.findings) byPart.set(finding.part, [...(byPart.get(finding.part) ?? []), finding]);
+  const section = (title: string, findings: Finding[] = []): string[] =>
+    findings[0]
+      ? [
+          `  ${findings[0].level.padEnd(8)} ${clip(title, 300)}`,
+          ...findings.map((each) => `           ${grounds(each)}`),
+        ]
+      : [];
+  const parts = (call.footprint?.parts ?? []).flatMap((part, index) => section(describePart(part), byPart.get(index)));
+  const heading = verdict.level === "require" ? "ask (a person is required every time)" : verdict.level;
+  return [heading, ...section("the whole call", byPart.get(undefined)), ...parts].map(visible);
+}
+
+function grounds({ rule, file, line, reason }: Finding): string {
+  return `${rule}${file ? ` (${relative(process.cwd(), file)}:${line})` : ""}${reason ? ` - ${reason}` : ""}`;
+}

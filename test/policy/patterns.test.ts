@@ -1,0 +1,64 @@
+import { expect, it } from "vitest";
+import { offerPatterns, patternCovers } from "../../src/policy/patterns.js";
+import { makeWorkspace } from "./workspace.js";
+
+const { judged } = makeWorkspace();
+const policy = { ask: "Shell(git push --force *)" };
+
+async function offer(input: string, tool = "Bash") {
+  const { call, verdict } = await judged(policy, tool, input);
+  return offerPatterns(call, verdict);
+}
+
+it.each([
+  ["git commit -m x", ["git commit *"]],
+  ["CI=1 timeout 9 git -C pkg commit", ["git commit *"]],
+  ["git push origin main", ["git push origin main *", "git push origin *", "git push *"]],
+  ["npm run build && git status", ["npm run build *"]],
+  ["git add . && git commit -m x", ["git add *, git commit *"]],
+  ["pytest tests/a.py", ["pytest *"]],
+  ["deploy s3cr3t0k3n", ["deploy *"]],
+  ["echo x > src/deep/a.ts", ["Write(src/deep/a.ts)", "Write(src/deep/**)", "Write(**)"]],
+  ["cat .env", ["Read(.env)"]],
+  ["cat ~/notes", [expect.stringMatching(/\/notes\)$/)]],
+  ["curl https://a.test/x?token=1", ["Fetch(a.test)"]],
+])("offers for %s, narrowest first", async (command, labels) => {
+  expect((await offer(command)).patterns.map(({ label }) => label)).toEqual(labels);
+});
+
+it.each([
+  ["python3.12 x.py", "Interpreters"],
+  ["sudo make install", "Interpreters"],
+  ["uv run pytest", "Interpreters"],
+  ["git config core.pager x", "Interpreters"],
+  ["kubectl -n x get pods", "no subcommand"],
+  ["rm -r src", "deletes recursively"],
+  ["A=1 make all", "variable"],
+  ["$X", "only known when it runs"],
+  ["rm holdpoint.yaml", "ordinary ask"],
+])("offers none for %s, and says why", async (command, why) => {
+  expect(await offer(command)).toEqual({ patterns: [], whyNone: expect.stringContaining(why) });
+});
+
+it.each([
+  ["git commit -m x", "git commit --amend && git log", true],
+  ["git commit -m x", "git commit -m x && git push", false],
+  ["git commit -m x", "git commit -m x > log", false],
+  ["git commit -m x", 'git commit -m "$(touch m)"', false],
+  ["git commit -m x", "git -c core.editor=x commit", false],
+  ["git commit -m x", "GIT_EDITOR=x git commit", false],
+  ["git commit -m x", "git -C out commit", false],
+  ["git commit -m x", "./git commit", false],
+  ["git push", "git push --force", false],
+  ["touch src/a", "touch docs/b", true],
+  ["touch src/a", "touch src/.env", false],
+  ["touch src/a", "touch .git/config", false],
+  ["touch src/a", "touch out/a", false],
+  ["touch src/a", "rm -r src", false],
+  ["curl https://a.test", "curl https://a.test:444", false],
+])("the widest pattern for %s covers %s: %s", async (granted, later, covered) => {
+  const stored = JSON.parse(JSON.stringify((await offer(granted)).patterns.at(-1)));
+  const { call, verdict } = await judged(policy, "Bash", later);
+  expect(verdict.level).toBe("ask");
+  expect(patternCovers(stored, call, verdict)).toBe(covered);
+});

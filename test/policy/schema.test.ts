@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { Ajv } from "ajv";
+import { expect, it } from "vitest";
+import { LEVELS, MODES } from "../../src/core/policy.js";
+import { EFFECTS, RISKS } from "../../src/core/tool.js";
+import { BINDING_KEYS, POLICY_KEYS, parsePolicy, TEST_KEYS } from "../../src/policy/parse-policy.js";
+import { RULE_KEYS } from "../../src/policy/parse-rule.js";
+
+const schema = JSON.parse(readFileSync(new URL("../../policy.schema.json", import.meta.url), "utf8"));
+const validate = new Ajv({ strict: false }).compile(schema);
+const keys = ({ properties }) => Object.keys(properties).sort();
+
+it("lists the keys and values that the parser knows", () => {
+  const { ruleObject, binding, test, mode, effect, risk } = schema.definitions;
+  expect([schema, ruleObject, binding, test].map(keys)).toEqual(
+    [POLICY_KEYS, RULE_KEYS, BINDING_KEYS, TEST_KEYS].map((all) => all.toSorted()),
+  );
+  expect([mode.enum, effect.enum, risk.enum, test.properties.expect.enum]).toEqual([MODES, EFFECTS, RISKS, LEVELS]);
+});
+
+it.each([
+  [true, {}],
+  [true, { $schema: "x", mode: "edit", modes: "plan", allow: null, ask: [], deny: "Read(.env)" }],
+  [
+    true,
+    { require: { tool: ["a", "b*"], when: "args.n > 1", approvers: "x", quorum: 2, notOwner: true, expiresIn: "4h" } },
+  ],
+  [true, { tools: { run: { shell: "script", read: ["a"] } }, tests: [{ tool: "x", expect: "ask" }] }],
+  [false, { mode: "strict" }],
+  [false, { alow: [] }],
+  [false, { allow: ["Bash(ls)"] }],
+  [false, { allow: ["npm test"] }],
+  [false, { ask: [{ tool: "a", quorum: 2 }] }],
+  [false, { deny: [{ tool: "a", expiresIn: "1h" }] }],
+  [false, { deny: [{ reason: "No." }] }],
+  [false, { require: [{ tool: "a", quorum: 0 }] }],
+  [false, { tests: [{ tool: "a" }] }],
+])("agrees with the parser (%s) on %j", async (valid, document) => {
+  const loads = await parsePolicy({ text: JSON.stringify(document) }).then(Boolean, () => false);
+  expect({ loads, validates: validate(document) }).toEqual({ loads: valid, validates: valid });
+});
