@@ -1,7 +1,7 @@
 import type { Binding, Bindings } from "../core/footprint.js";
 
 const CLAUDE_CODE: Bindings = {
-  Bash: { shell: "command", cwd: ["workdir"] },
+  Bash: { shell: "command" },
   Monitor: { shell: "command" },
   PowerShell: { foreignShell: ["command"] },
   Read: { read: ["file_path"] },

@@ -76,7 +76,9 @@ export function locate(place: Place, word: Word): string[] | undefined {
 }
 
 export function realPath(recording: Recording, path: string): string {
-  return recording.query.disk?.realPath(path) ?? normalize(path);
+  const real = recording.realPaths.get(path) ?? recording.query.disk?.realPath(path) ?? normalize(path);
+  recording.realPaths.set(path, real);
+  return real;
 }
 
 /** The real place of the entry itself, even if it is a link. */

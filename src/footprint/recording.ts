@@ -15,6 +15,7 @@ export interface Recording {
   argument: string;
   parts: Part[];
   indexes: Map<string, number>;
+  realPaths: Map<string, string>;
   workLeft: number;
   /** How many more entries of folders may be listed. */
   entriesLeft: number;
@@ -60,6 +61,7 @@ export function startRecording(query: FootprintQuery): Recording {
     argument: "",
     parts: [],
     indexes: new Map(),
+    realPaths: new Map(),
     workLeft: Math.max(MOST_WORK, 16 * query.limits.shellBytes),
     entriesLeft: MOST_ENTRIES,
     unordered: 0,

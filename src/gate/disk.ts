@@ -16,24 +16,27 @@ export const localDisk: Disk = { realPath, kindOf, list, readText };
 function realPath(path: string): string {
   if (path.length > LONGEST_PATH) return posix.normalize(path);
   const ahead = path.split("/").reverse();
-  let reached = "/";
+  const reached: string[] = [];
+  /** How many of the names reached are known to exist. Beneath one that does not, there is no link to find. */
+  let existing = 0;
   let links = 0;
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
-    const next = posix.join(reached, name);
+    if (name === "" || name === ".") continue;
+    if (name === "..") reached.pop();
+    else reached.push(name);
+    existing = Math.min(existing, reached.length);
+    if (existing !== reached.length - 1) continue;
+    const next = `/${reached.join("/")}`;
     if (PER_PROCESS.test(next)) return [next, ...ahead.reverse()].join("/");
-    const target = name === "" || links >= MOST_LINKS ? undefined : attempt(() => linkTarget(next));
-    if (target === undefined) reached = next;
-    else {
-      links++;
-      if (target.startsWith("/")) reached = "/";
+    const stats = attempt(() => lstatSync(next, { throwIfNoEntry: false }));
+    const target = stats?.isSymbolicLink() && links++ < MOST_LINKS ? attempt(() => readlinkSync(next)) : undefined;
+    if (target !== undefined) {
+      reached.length = target.startsWith("/") ? 0 : reached.length - 1;
+      existing = reached.length;
       ahead.push(...target.split("/").reverse());
-    }
+    } else if (stats) existing++;
   }
-  return reached;
-}
-
-function linkTarget(path: string): string | undefined {
-  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+  return `/${reached.join("/")}`;
 }
 
 function kindOf(path: string): "file" | "folder" | undefined {

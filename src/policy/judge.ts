@@ -46,6 +46,7 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
     if (policy) workspace = workspaceOf(policy, cwd ?? call.run.cwd);
     // A binding that only a child gives must not turn its parent's `refund` into a harmless read.
     const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
+    // Nor does a child's binding replace a guessed one, whose parts all stay guesses.
     hasFootprint ||= binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed;
     const replaced = mode !== undefined && (mode === policy?.mode || (depth === 0 && policy?.modes.includes(mode)));
     const modes = [replaced ? undefined : policy?.mode, mode].filter((each) => each !== undefined);

@@ -38,6 +38,7 @@ describe("standard", () => {
     allow git log --oneline -5 main..dev -- src
     allow git -C pkg --no-pager show HEAD~1:src/a.ts
     allow git branch -a && git stash list && git remote -v
+    allow git config --get user.name
     allow jq -r .env.name src/a.ts
     allow echo done > /dev/stderr
     allow command -v node
@@ -102,6 +103,8 @@ describe("standard", () => {
     ask   git show HEAD:.env
     ask   git branch new
     ask   git branch -D main
+    ask   git config user.name x
+    ask   git config --list
     ask   git tag v1
     ask   git stash
     ask   git reflog expire --all
@@ -122,6 +125,7 @@ describe("standard", () => {
     ask   echo §{x@P}
     ask   echo "§{x:-'$(touch m)'}"
     ask   echo {$,}HOME
+    ask   echo "$\⏎(touch m)"
     ask   echo x >&file
     ask   echo x 1<src/a.ts >/dev/stdout
     ask   cat < /dev/tcp/example.test/80
@@ -217,6 +221,7 @@ describe("open, with the floor", () => {
     ask     PS4='$(id)'; set -x; ls
     ask     pwsh -Command ls
     ask     ls *(e:id:)
+    require sqlite3 $HOLDPOINT_HOME/holdpoint.db
     require rm -rf /
     require sudo rm -fr /usr
     require rm -rf ~

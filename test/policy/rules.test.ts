@@ -107,6 +107,8 @@ describe("stricter rules match widely", () => {
     deny  exit; touch m
     deny  echo $(( $(touch m) ))
     deny  git -c alias.t='!touch' t m
+    deny  git rebase --exec 'touch m' main
+    deny  git submodule foreach touch m
     deny  rm -f -r src
     deny  rm src -Rvf
     deny  rm --recursive --force src

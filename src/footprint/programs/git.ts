@@ -1,4 +1,5 @@
 import type { Word } from "../../core/footprint.js";
+import { launched } from "./launchers.js";
 import { afterFirst, type FlagTable, has, type Options, parseOptions, valuesOf } from "./options.js";
 import { type Effect, known, type Program, type Reading, reads, restOf, startOf, unknown, writes } from "./reading.js";
 
@@ -91,6 +92,16 @@ const changing: Subcommand = (args) => {
   return unknown(operands.slice(beforeDashes ?? 0).map((word) => writes(word, {})));
 };
 
+const REBASE = { permitted: "-x=script --exec=script" };
+
+/** Only to look up one of the settings that hold no credential. */
+const config: Subcommand = (args) => {
+  const [key, value] = args[0] === "--get" || args[0] === "get" ? args.slice(1) : args;
+  return value === undefined && typeof key === "string" && /^(user|core|init|branch)\./.test(key)
+    ? known([])
+    : unknown();
+};
+
 const log = inspecting(`${DIFF} ${HISTORY} -cm`, {
   ...DIFF_RISKS,
   "-L=": "it shows a file that its operands do not name",
@@ -126,6 +137,10 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   stash: withAction({ list: log, show: log }),
   worktree: withAction({ list: inspecting("-v --porcelain") }),
   remote: (args) => (args.every((word) => word === "-v" || word === "--verbose") ? known([]) : unknown()),
+  config,
+  submodule: (args) => unknown(args.includes("foreach") ? launched(args.slice(args.indexOf("foreach") + 1), 0) : []),
+  bisect: (args) => unknown(args[0] === "run" ? launched(args.slice(1), 0) : []),
+  rebase: (args) => unknown(parseOptions(REBASE, args).effects),
   rm: changing,
   mv: changing,
   restore: changing,

@@ -208,6 +208,7 @@ export const READERS: Record<string, Program> = {
   uname: inert,
   nproc: inert,
   type: inert,
+  hostname: (args) => known([], args.length > 0 ? "it can rename the machine" : undefined),
   which: printer("-as"),
   // These can start a shell or a decompressor, so they are never known; what they read still counts.
   less: pager,

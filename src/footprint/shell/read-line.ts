@@ -20,7 +20,7 @@ export function recordShell(recording: Recording, place: Place, binding: Binding
     return;
   }
   const text = words.join(" ");
-  if (text.length > limits.shellBytes || new TextEncoder().encode(text).length > limits.shellBytes)
+  if (Buffer.byteLength(text) > limits.shellBytes)
     throw new OverLimit(`it is longer than ${limits.shellBytes} bytes (limits.shellBytes)`);
   // Shells drop a NUL or stop at it, so what runs is not what is parsed.
   if (text.includes("\0")) throw new OverLimit("it holds a NUL character");
