@@ -26,7 +26,9 @@ export function recordTransfer(recording: Recording, place: Place, transfer: Tra
     for (const spelt of targets ?? [])
       for (const into of landings(recording, transfer, spelt)) {
         const destination = into ? inside(spelt, source) : spelt;
-        recordPath(recording, place, destination, { access: "write" });
+        // Writing to `/dev/null` is harmless, but a move or a link would replace it.
+        const replacesDevice = how !== "copy" && spelt.startsWith("/dev/");
+        recordPath(recording, place, destination, { access: replacesDevice ? "remove" : "write" });
         if (how !== "copy" && typeof destination === "string")
           recordArrival(recording, place, how, source, destination);
       }
@@ -64,11 +66,11 @@ function recordArrival(
   let bringsLinks = how === "link";
   for (const spelt of how === "link" ? [] : (locate(place, source) ?? [])) {
     const from = realPath(recording, spelt);
-    const search = searchTree(recording, "write", from, {}, [normalize(destination), to]);
+    const search = searchTree(recording, "write", from, { links: true }, [normalize(destination), to]);
     const { disk } = recording.query;
     if (disk?.kindOf(from) === "folder") {
       // A copy writes through whatever links the destination already holds.
-      const present = searchTree(recording, "write", to, {}, []);
+      const present = searchTree(recording, "write", to, { links: true }, []);
       const through = present.links.filter((inner) => disk.kindOf(`${from}/${inner}`));
       const tree = search.complete && present.complete ? "searched" : "unsearched";
       record(recording, place, { kind: "write", path: normalize(destination), real: to, tree });

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { type IgnoreRules, ignoreRulesAbove, isIgnored, withIgnoreFile } from "./ignore-files.js";
 import { fold, parsePathPattern, reachWidely, resolveRoot } from "./path-pattern.js";
 import type { DiskEntry } from "./query.js";
-import type { Recording } from "./recording.js";
+import { type Recording, spend } from "./recording.js";
 import { isSensitive } from "./sensitive-paths.js";
 import { isPlainGlob, matchesWildcard, parseGlob } from "./wildcard.js";
 
@@ -41,6 +41,7 @@ export function searchTree(
   const { disk, watched = [] } = recording.query;
   const search: Search = { complete: true, found: [], links: [] };
   if (!disk) return search;
+  spend(recording, 1000);
   const bases = [...new Set(judgedAs.map(fold))];
   const uses = compileFilter(filter);
   const ignore = filter.skipsIgnored ? ignoreRulesAbove(disk, folder) : undefined;
@@ -69,7 +70,7 @@ export function searchTree(
       // With a filter on names, a folder matters only for the files in it that pass.
       const named = matters && !(filter.only && entry.kind === "folder");
       if (named) search.found.push(inner);
-      if (entry.kind === "link" && (filter.links || access === "write")) search.links.push(inner);
+      if (entry.kind === "link" && filter.links) search.links.push(inner);
       if (entry.kind !== "folder") continue;
       const vendored = at.vendored || VENDORED.has(entry.name) || named;
       // What a pattern has hit already needs no second part, but another pattern may be stricter further in.

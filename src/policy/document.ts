@@ -18,6 +18,7 @@ const MENDS: Record<string, string> = {
   MULTIPLE_DOCS: "Remove the --- and join the two parts",
   TAG_RESOLVE_FAILED: "Put text that starts with ! in quotes",
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put text that holds ": " in quotes',
+  MULTILINE_IMPLICIT_KEY: 'Check that each key has a ":" and a plain space after it',
   MISSING_CHAR: "Check the brackets, quotes and commas",
 };
 

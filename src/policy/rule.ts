@@ -37,6 +37,9 @@ const KINDS = ["Shell", "Read", "Write", "Fetch"];
 const ALIASES: Record<string, string> = { bash: "Shell", exec: "Shell", edit: "Write", webfetch: "Fetch" };
 
 export function parseRuleText(text: string, level: Level, source: PolicySource): Pick<Rule, "tools" | "target"> {
+  // Pasted from a page or a chat, these look right and match nothing.
+  if (/[\u200b\u200e\u200f\u2060\u00ad\ufeff]|\s[–—]\w/.test(text))
+    throw new Mistake(`"${text}" has a hidden character, or a long dash for a flag's. Type it again`);
   const open = text.indexOf("(");
   if (open < 0) return { tools: [parseToolName(text)] };
   const kind = text.slice(0, open).trim();
@@ -65,6 +68,8 @@ export function parseRuleText(text: string, level: Level, source: PolicySource):
 }
 
 export function parseToolName(text: string): Wildcard {
+  if (/^[./~]|^\*\.|\/\*\*/.test(text) && !text.includes("("))
+    throw new Mistake(`"${text}" is a path, not a tool's name. Did you mean Read(${text}) or Write(${text})?`);
   if (/^[\p{L}\p{N}_.:/@*-]+$/u.test(text)) return parseStars(text);
   if (text.includes("(")) throw new Mistake(`"${text}" is not a tool's name. Did you mean rule: ${text}?`);
   if (text.endsWith(")"))

@@ -48,6 +48,8 @@ it.each([
   ["deny:\n  - a\n  - Raed(.env)", ':3: "Raed(…)" is not a kind of rule. Did you mean Read(.env)?'],
   ["deny: Bash(git push:*)", "Did you mean Shell(git push *)?"],
   ["deny: Shell(rm:*)", "Did you mean Shell(rm *)?"],
+  ["deny: .env", "Did you mean Read(.env) or Write(.env)?"],
+  ["deny: Shell(git push —force *)", "long dash"],
   ["deny: rm -rf", "write Shell(rm -rf)"],
   ["deny: Shell(curl * | sh)", "Write a rule for each"],
   ["deny: Shell(echo #1)", "put it in quotes"],

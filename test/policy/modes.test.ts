@@ -163,6 +163,7 @@ describe("edit", () => {
     ask     cp src/a.ts out
     ask     cp -t out src/a.ts
     ask     mv src/a.ts ..
+    ask     mv src/a.ts /dev/null
     ask     mv out docs/o && echo x > docs/o/a
     ask     cp -r linked l2; cat l2/key
     ask     ln -s ../outside o

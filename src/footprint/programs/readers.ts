@@ -25,7 +25,7 @@ function printer(permitted: string, risky: FlagTable["risky"] = {}): Program {
 
 /** It reads its first operand and writes its second. */
 function converter(permitted: string, risky: FlagTable["risky"] = {}): Program {
-  const table = { permitted, risky, inOrder: false };
+  const table = { permitted, risky };
   return (args) => {
     const { operands, caution } = parseOptions(table, args);
     const input = filesOf(operands.slice(0, 1)).map((file) => reads(file));
@@ -36,12 +36,8 @@ function converter(permitted: string, risky: FlagTable["risky"] = {}): Program {
 /** No argument makes it touch a file or run a program. */
 const inert: Program = () => known([]);
 
-const checksum = reader("-btz --binary --text --tag --zero", { "-c --check": "it reads whichever files a list names" });
-
-const SHASUM = {
-  permitted: "-btU -a= --algorithm= --tag",
-  risky: { "-c --check": "it reads whichever files a list names" },
-};
+const CHECKS_A_LIST = { "-c --check": "it reads whichever files a list names" };
+const checksum = reader("-btz --binary --text --tag --zero", CHECKS_A_LIST);
 
 const DATE = {
   permitted:
@@ -160,7 +156,7 @@ export const READERS: Record<string, Program> = {
   sha1sum: checksum,
   sha256sum: checksum,
   sha512sum: checksum,
-  shasum: reader(SHASUM.permitted, SHASUM.risky),
+  shasum: reader("-btU -a= --algorithm= --tag", CHECKS_A_LIST),
   ls: reader(
     `-1aAbBcCdfFgGhHiklmnNopqQrRsStuUvxXZ -I= -w= --all --almost-all --classify? --color? --directory --format= --full-time
      --group-directories-first --hide= --human-readable --ignore= --inode --recursive --reverse --size --sort= --time=

@@ -86,7 +86,7 @@ const read: Builtin = (args) => {
 
 const printf: Builtin = ([first = "", ...rest]) => {
   if (typeof first !== "string") return mayBeFlag(first) ? becoming(known([], UNKNOWN_WORD), forgetting) : known([]);
-  if (first.startsWith("-v")) return becomingUnknown(first.length > 2 ? first.slice(2) : (rest[0] ?? ""));
+  if (first.startsWith("-v")) return printingInto(first.length > 2 ? first.slice(2) : (rest[0] ?? ""));
   const format = first === "--" ? (rest[0] ?? "") : first;
   // `%n` stores a count in the variable that its argument names.
   return typeof format !== "string" || /%[^a-z%]*[hlLjzt]*n/.test(format)
@@ -94,7 +94,8 @@ const printf: Builtin = ([first = "", ...rest]) => {
     : known([]);
 };
 
-function becomingUnknown(name: Word): BuiltinReading {
+/** `printf -v`. A second `-v` would name another variable, so all are forgotten. */
+function printingInto(name: Word): BuiltinReading {
   const { change } = filling(unknown(), [name]);
   return {
     ...known([], "it sets a variable"),
