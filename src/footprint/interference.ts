@@ -7,6 +7,8 @@ import { matchesWildcard } from "./wildcard.js";
 /** The disk was read before the line ran. This accounts for the answers that the line itself would change. */
 export function recordInterference(recording: Recording): void {
   const links = recording.changes.flatMap((change, index) => (change.kind === "link" ? [{ change, index }] : []));
+  if (recording.trustsIgnoreFiles && recording.changes.some(({ real }) => /\/\.(git|rg)?ignore$/i.test(real)))
+    recording.doubt ??= "the line changes which files its search passes over";
   // Following a copy adds looks, which are then checked in their turn.
   for (const look of recording.looks) {
     if (look.kind === "glob" || look.kind === "copy") {

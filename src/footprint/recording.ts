@@ -25,6 +25,8 @@ export interface Recording {
   looks: Look[];
   /** Words that came from a glob ending in a bare `*`. */
   swept: Set<string>;
+  /** A search has passed over what git ignores. */
+  trustsIgnoreFiles?: boolean;
   /** Why none of the line's programs counts as known. */
   doubt?: string;
 }

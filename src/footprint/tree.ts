@@ -45,6 +45,7 @@ export function searchTree(
   const bases = [...new Set(judgedAs.map(fold))];
   const uses = compileFilter(filter);
   const ignore = filter.skipsIgnored ? ignoreRulesAbove(disk, folder) : undefined;
+  recording.trustsIgnoreFiles ||= ignore !== undefined;
   const patterns = watched
     .filter(({ writeOnly }) => access === "write" || !writeOnly)
     .map(({ root, glob }) => ({

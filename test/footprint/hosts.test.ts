@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { makeWorkspace } from "../policy/workspace.js";
 
 const { parts, level } = makeWorkspace({ ".git/HEAD": "", ".gitignore": "*.log\n/.env\n", "pkg/keys/server.pem": "x" });
+const ignoring = makeWorkspace({ ".git/HEAD": "", ".gitignore": ".env\n" });
 const patch =
   "*** Begin Patch\n*** Update File: src/a.ts\n*** Move to: docs/a.ts\n@@\n-x\n+y\n*** Delete File: src/b.ts\n*** End Patch";
 
@@ -34,6 +35,12 @@ it.each([
 
 it("judges a path both as the kernel reads it and as a tool that tidies it would", async () => {
   expect(await parts("out/../a", "Write")).toEqual(["writes ~/a (through a)", "writes a"]);
+});
+
+it("does not rely on a .gitignore that the line itself changes", async () => {
+  const search = "rg --hidden x src .";
+  expect(await ignoring.level({ mode: "edit" }, search)).toBe("allow");
+  expect(await ignoring.level({ mode: "edit" }, `rm .gitignore; ${search}`)).toBe("ask");
 });
 
 describe("another server's tool with a filesystem tool's name", () => {

@@ -76,6 +76,12 @@ describe("standard", () => {
     ask   grep x src/a.ts -e ../outside/a
     ask   grep "$X" src/a.ts
     ask   rg --hidden x
+    ask   rg --hidden -g '#none' x
+    ask   f=src/a.ts; true && { f=.env; exit --help; }; cat $f
+    ask   sed -n -i '' app/link
+    ask   tree -Lo 2 file
+    ask   xxd src/a.ts -u
+    ask   git log --grep --output=x
     ask   rg --pre cat x src
     ask   find . -exec cat {} +
     ask   find linked -exec cat {} +
@@ -91,6 +97,7 @@ describe("standard", () => {
     ask   sed 's/a/b/e' src/a.ts
     ask   sed '1r .env' src/a.ts
     ask   sed -ni p src/a.ts
+    ask   sed -e 'a\\' -e 'w x' src/a.ts
     ask   sed -e p -e '1e id' src/a.ts
     ask   awk '{ print > "x" }' src/a.ts
     ask   awk '{ print | "sh" }' src/a.ts
@@ -146,6 +153,7 @@ describe("edit", () => {
     allow   mv src/a.ts src/c.ts && cat src/c.ts
     allow   cp -r src copy && echo x > copy/new.ts
     allow   mkdir -p a/b && cd a/b && touch c
+    allow   sed -i '' '/a/d' src/a.ts
     allow   rm -f src/*.ts
     allow   rm out
     allow   echo x | tee -a docs/log > /dev/null

@@ -1,6 +1,6 @@
 import type { Word } from "../../core/footprint.js";
 import { launched } from "./launchers.js";
-import { afterFirst, type FlagTable, has, type Options, parseOptions, valuesOf } from "./options.js";
+import { afterFirst, type FlagTable, has, type Options, parseOptions, UNLISTED_FLAG, valuesOf } from "./options.js";
 import { type Effect, known, type Program, type Reading, reads, restOf, startOf, unknown, writes } from "./reading.js";
 
 const GLOBAL = {
@@ -38,7 +38,9 @@ function inspecting(permitted: string, risky: FlagTable["risky"] = {}): Subcomma
   const table = { permitted, risky };
   return (args) => {
     const options = parseOptions(table, args);
-    return known([...options.effects, ...revisionsAndPaths(options, options.operands)], options.caution);
+    // Git reads its flags in several passes, and one of them may take such a value for a flag.
+    const hidden = options.flags.some(([, value]) => startOf(value).startsWith("--")) ? UNLISTED_FLAG : undefined;
+    return known([...options.effects, ...revisionsAndPaths(options, options.operands)], options.caution ?? hidden);
   };
 }
 

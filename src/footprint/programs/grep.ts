@@ -55,6 +55,11 @@ const grep: Program = (args) => {
   return known([...options.effects, ...searched.map((file) => reads(file, tree))], options.caution);
 };
 
+/** ripgrep reads a glob as a line of `.gitignore`, so an empty one or `#x` chooses nothing and all is searched. */
+function namesMatching(glob: string): string[] {
+  return (/^[\w*?.,{}-]+$/.test(glob) && !glob.includes("..") && expandBraces(glob)) || ["*"];
+}
+
 const rg: Program = (args) => {
   const options = parseOptions(RIPGREP, args);
   const files = filesSearched(options);
@@ -66,7 +71,7 @@ const rg: Program = (args) => {
   const widened = globs.length > 0 || options.caution !== undefined || has(options, "-u", "--unrestricted");
   const tree: TreeFilter = {
     links,
-    only: literals(globs)?.flatMap((glob) => expandBraces(glob.replace(/^\*\*\//, "")) ?? "*"),
+    only: literals(globs)?.flatMap((glob) => namesMatching(glob.replace(/^\*\*\//, ""))),
     skipsHidden: !widened && !has(options, "-.", "--hidden", "-t", "--type"),
     skipsIgnored: !widened && !has(options, "--no-ignore", "--no-ignore-vcs"),
   };

@@ -1,6 +1,6 @@
 import type { Word } from "../../core/footprint.js";
-import { afterFirst, type FlagTable, filesOf, has, parseOptions, UNKNOWN_WORD } from "./options.js";
-import { isSeveral, known, mayBeFlag, type Program, reads, unknown, writes } from "./reading.js";
+import { afterFirst, type FlagTable, filesOf, has, parseOptions, UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
+import { isSeveral, known, mayBeFlag, type Program, reads, startOf, unknown, writes } from "./reading.js";
 
 const LISTED_FILES = { "--files0-from=read": "it reads whichever files a list names" };
 
@@ -23,13 +23,21 @@ function printer(permitted: string, risky: FlagTable["risky"] = {}): Program {
   };
 }
 
-/** It reads its first operand and writes its second. */
+/** It reads its first operand and writes its second, even one that looks like a flag. */
 function converter(permitted: string, risky: FlagTable["risky"] = {}): Program {
-  const table = { permitted, risky };
+  const table = { permitted, risky, inOrder: true };
   return (args) => {
     const { operands, caution } = parseOptions(table, args);
     const input = filesOf(operands.slice(0, 1)).map((file) => reads(file));
     return known([...input, ...filesOf(afterFirst(operands)).map((file) => writes(file))], caution);
+  };
+}
+
+/** For a program that does not read flags as getopt does: a word that matches `odd` is not permitted. */
+function unless(odd: RegExp, program: Program): Program {
+  return (args, input) => {
+    const reading = program(args, input);
+    return args.some((word) => odd.test(startOf(word))) ? known(reading.effects, UNLISTED_FLAG) : reading;
   };
 }
 
@@ -79,7 +87,7 @@ const jq: Program = (args) => {
     if (word === "--arg" || word === "--argjson") at += 2;
     else if (word === "--indent") at++;
     else if (!mayBeFlag(word) || typeof word !== "string") operands.push(word);
-    else if (!JQ_FLAG.test(word)) caution = "it has a flag that is not known to be harmless";
+    else if (!JQ_FLAG.test(word)) caution = UNLISTED_FLAG;
   }
   const [filter = "."] = operands;
   if (typeof filter !== "string" || /(?<![.\w])(env|ENV|import|include|modulemeta)\b|\.\.\s*env/.test(filter))
@@ -132,7 +140,7 @@ export const READERS: Record<string, Program> = {
   unexpand: reader("-a# -t= --all --tabs="),
   od: reader("-abcdfilosvx -A= -j= -N= -t= -w? --address-radix= --format= --read-bytes= --skip-bytes="),
   hexdump: reader("-bcCdovx -e= -n= -s="),
-  strings: reader("-adf# -e= -n= -t= --all --bytes="),
+  strings: unless(/^@/, reader("-adf# -e= -n= -t= --all --bytes=")),
   base64: reader("-dD -w= --decode --wrap=", {
     "-i": "on macOS it takes a file",
     "-o=write": "on macOS it writes a file",
@@ -145,12 +153,8 @@ export const READERS: Record<string, Program> = {
   ),
   shuf: reader("-rz -i= -n= -o=write --head-count= --input-range= --output=write"),
   uniq: converter("-cdDiuz -f= -s= -w= --count --repeated --unique --ignore-case --skip-fields= --check-chars="),
-  xxd: (args, input) =>
-    // Its flags are not getopt's: `-ps` is one, and so is `-cols`.
-    converter("-abeipu -c= -g= -l= -s=", { "-r": "it patches its output file" })(
-      args.map((word) => (typeof word === "string" && /^-[a-z]{2,}/.test(word) ? "--unlisted" : word)),
-      input,
-    ),
+  // `-ps` is one flag, and so is `-cols`.
+  xxd: unless(/^-[a-z]{2}/, converter("-abeipu -c= -g= -l= -s=", { "-r": "it patches its output file" })),
   cksum: reader(""),
   md5sum: checksum,
   sha1sum: checksum,
@@ -164,10 +168,14 @@ export const READERS: Record<string, Program> = {
     { "-L --dereference": "it follows links out of the folder" },
     ".",
   ),
-  tree: reader(
-    "-aACdDfFghinpqrstuv -I= -L= -P= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=",
-    { "-o=write -R": "it writes files", "-l": "it follows links out of the folder" },
-    ".",
+  // In `-Lo 2 file`, each letter takes a word.
+  tree: unless(
+    /^-[a-zA-Z]*[ILP]\D/,
+    reader(
+      "-aACdDfFghinpqrstuv -I= -L= -P= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=",
+      { "-o=write -R": "it writes files", "-l": "it follows links out of the folder" },
+      ".",
+    ),
   ),
   du: reader(
     "-0abchkmsSx -B= -d= -t= --all --apparent-size --bytes --exclude= --human-readable --max-depth= --summarize --total",

@@ -20,6 +20,8 @@ export type Effect =
   | ({ kind: "path"; word: Word } & PathUse)
   /** A read if it seems to be a path. Otherwise it is something else, such as a branch. */
   | { kind: "perhaps-read"; word: Word }
+  /** A write if there is such a file. */
+  | { kind: "perhaps-write"; word: string }
   | { kind: "fetch"; word: Word }
   | ({ kind: "transfer" } & Transfer)
   | { kind: "patch"; text: string }

@@ -50,8 +50,8 @@ function readCommand(cursor: Cursor, effects: Effect[]): boolean {
   const command = cursor.text[cursor.at++] ?? "";
   if (command === "") return false;
   if (command === "{") return true;
-  if ("aic".includes(command)) skipText(cursor);
-  else if (command === "#") skip(cursor, REST_OF_LINE);
+  if ("aic".includes(command)) return skipText(cursor);
+  if (command === "#") skip(cursor, REST_OF_LINE);
   else if ("rRwW".includes(command)) effects.push(("rR".includes(command) ? reads : writes)(fileName(cursor)));
   else if (command === "e") effects.push(RUNS, { kind: "script", word: fileName(cursor), guessed: true });
   else if (command === "s" || command === "y") return readSubstitution(cursor, command, effects);
@@ -75,12 +75,12 @@ function fileName(cursor: Cursor): string {
 }
 
 /** The text of `a`, `i` or `c` runs to the first line end that has no backslash before it. */
-function skipText(cursor: Cursor): void {
+function skipText(cursor: Cursor): boolean {
   const { text } = cursor;
-  // The backslash that opens the text escapes nothing but a line end.
-  skip(cursor, /[ \t]*\\(?=\\)/y);
+  // Whether a first line of nothing but backslashes goes on depends on how the script was split into `-e`s.
+  if (skip(cursor, /[ \t]*\\{2,}\n/y)) return false;
   while (cursor.at < text.length && text[cursor.at] !== "\n") cursor.at += text[cursor.at] === "\\" ? 2 : 1;
-  cursor.at = Math.min(cursor.at, text.length);
+  return true;
 }
 
 function skipDelimited(cursor: Cursor, delimiter: string | undefined, isRegex: boolean): boolean {

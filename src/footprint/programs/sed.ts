@@ -13,7 +13,7 @@ const SED = {
 };
 
 export const sed: Program = (all) => {
-  // BSD's way to say that there is no backup. To GNU it would be an empty script.
+  // BSD's way to say that there is no backup.
   const args = all.filter((word, at) => word !== "" || all[at - 1] !== "-i");
   const options = parseOptions(SED, args);
   const flagged = has(options, "-e", "--expression", "-f", "--file");
@@ -23,6 +23,10 @@ export const sed: Program = (all) => {
   const suffix = valuesOf(options, "-i", "--in-place").at(-1);
   const used =
     suffix === undefined ? filesOf(files).map((file) => reads(file)) : files.flatMap((file) => edits(file, suffix));
+  // To GNU that is an empty script, and what BSD takes for the script is the first file.
+  const [first] = options.operands;
+  if (args.length < all.length && !flagged && typeof first === "string")
+    used.push({ kind: "perhaps-write", word: first });
   const caution = options.caution ?? (script?.understood ? undefined : "its script could not be read");
   return known([...options.effects, ...(script?.effects ?? []), ...used], caution);
 };

@@ -122,8 +122,8 @@ const jump: Builtin = () =>
   });
 
 const exit: Builtin = (args) =>
-  // With more than one argument it is an error, and the shell goes on.
-  args.length > 1 || typeof args[0] === "object" ? PASSIVE : becoming(PASSIVE, (scope) => ({ ...scope, ended: true }));
+  // With any other arguments, such as `--help`, the shell may go on.
+  /^\d{0,3}$/.test(args.map(textOf).join(" ")) ? becoming(PASSIVE, (scope) => ({ ...scope, ended: true })) : PASSIVE;
 
 const source: Builtin = (args) => {
   const [file = ""] = args[0] === "--" ? args.slice(1) : args;

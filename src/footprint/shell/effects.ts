@@ -41,6 +41,10 @@ export function recordEffects(shell: Shell, command: Recorded, effects: Effect[]
         if (typeof effect.word !== "string" || seemsPath(recording, place, effect.word))
           recordPath(recording, place, effect.word, { access: "read" });
         break;
+      case "perhaps-write":
+        if (locate(place, effect.word)?.some((path) => recording.query.disk?.kindOf(path)) ?? true)
+          recordPath(recording, place, effect.word, { access: "write" });
+        break;
       case "fetch":
         recordFetch(recording, place, effect.word);
         break;
