@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { examples } from "../flags.js";
 import { check } from "../policy/check.js";
 import { importSettings } from "../policy/import.js";
 import { test } from "../policy/test.js";
@@ -8,4 +9,5 @@ export const command = new Command("policy")
   .enablePositionalOptions()
   .addCommand(check)
   .addCommand(test)
-  .addCommand(importSettings);
+  .addCommand(importSettings)
+  .addHelpText("after", examples("holdpoint policy check -- git push", "holdpoint policy test"));
