@@ -5,6 +5,7 @@ import { chmodSync, rmSync } from "node:fs";
 rmSync("dist", { recursive: true, force: true });
 try {
   execSync("tsc", { stdio: "inherit" });
+  execSync("vite build web", { stdio: "inherit" });
 } catch {
   process.exit(1);
 }

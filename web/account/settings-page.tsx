@@ -1,0 +1,139 @@
+import type { ComponentChildren, TargetedSubmitEvent, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { api } from "../api/routes.js";
+import { notificationPermission } from "../state/notify.js";
+import { letterKeys, notifications, theme } from "../state/preferences.js";
+import { me, signOut } from "../state/session.js";
+import { useAction } from "../state/use-action.js";
+import { Button } from "../ui/button.js";
+import { Choice } from "../ui/choice.js";
+import { Text } from "../ui/text.js";
+import { toast } from "../ui/toast.js";
+import { submitted } from "./sign-in.js";
+
+const ON_OR_OFF = { off: "Off", on: "On" };
+
+const NOTIFICATION_NOTES = {
+  default: "When a request arrives while this tab is in the background. They never show arguments.",
+  denied: "This browser blocks them for this site. Allow them in its site settings first.",
+  unsupported: "This browser offers none here. They need HTTPS, or localhost.",
+};
+
+function Setting({
+  title,
+  note,
+  children,
+}: {
+  title: string;
+  note: ComponentChildren;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <div class="setting">
+      <div>
+        <h2>{title}</h2>
+        <p class="muted">{note}</p>
+      </div>
+      {children}
+    </div>
+  );
+}
+
+function NotificationSetting(): VNode {
+  const [permission, setPermission] = useState(notificationPermission);
+  const choose = async (choice: "on" | "off"): Promise<void> => {
+    notifications.value = choice;
+    if (choice === "on" && (await Notification.requestPermission()) !== "granted") notifications.value = "off";
+    setPermission(notificationPermission());
+  };
+  const blocked = permission === "denied" || permission === "unsupported";
+  return (
+    <Setting title="Notifications" note={NOTIFICATION_NOTES[blocked ? permission : "default"]}>
+      <Choice
+        label="Notifications"
+        value={blocked ? "off" : notifications.value}
+        options={ON_OR_OFF}
+        disabled={blocked}
+        onChange={choose}
+      />
+    </Setting>
+  );
+}
+
+function PasswordSetting(): VNode {
+  const action = useAction();
+  const submit = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
+    const [field, form] = [submitted(event), event.currentTarget];
+    action.run(async () => {
+      await api.setPassword({ password: field("password"), current: field("current") || undefined });
+      form.reset();
+      toast("Your password is set.");
+    });
+  };
+  return (
+    <Setting title="Password" note="With one, you can sign in from any browser, without a link.">
+      <form class="form" method="post" onSubmit={submit}>
+        <input type="text" autocomplete="username" value={me().name} hidden readOnly />
+        <label>
+          Current password, if you signed in with it
+          <input type="password" name="current" autocomplete="current-password" />
+        </label>
+        <label>
+          New password
+          <input type="password" name="password" autocomplete="new-password" required />
+        </label>
+        <p class="error" role="alert">
+          {action.problem?.message}
+        </p>
+        <button type="submit" class="button" aria-disabled={action.busy}>
+          Set password
+        </button>
+      </form>
+    </Setting>
+  );
+}
+
+export function SettingsPage(): VNode {
+  const { name, admin, groups } = me();
+  const leaving = useAction();
+  const standing = `${name}${admin ? ", an admin" : ""}${groups.length > 0 ? `, in ${groups.join(", ")}` : ""}`;
+  return (
+    <main class="detail-pane">
+      <header class="pane-head">
+        <h1>Settings</h1>
+      </header>
+      <div class="detail-scroll">
+        <div class="sheet settings">
+          <Setting title="Account" note={<Text>{leaving.problem?.message ?? `Signed in as ${standing}.`}</Text>}>
+            <Button onPress={() => leaving.run(signOut)}>Sign out</Button>
+          </Setting>
+          <NotificationSetting />
+          <Setting title="Appearance" note="For this browser.">
+            <Choice
+              label="Appearance"
+              value={theme.value}
+              options={{ system: "System", light: "Light", dark: "Dark" }}
+              onChange={(choice) => {
+                theme.value = choice;
+              }}
+            />
+          </Setting>
+          <Setting
+            title="Single-key shortcuts"
+            note="Such as J and K. Turn them off if they get in the way of speech input."
+          >
+            <Choice
+              label="Single-key shortcuts"
+              value={letterKeys.value}
+              options={ON_OR_OFF}
+              onChange={(choice) => {
+                letterKeys.value = choice;
+              }}
+            />
+          </Setting>
+          <PasswordSetting />
+        </div>
+      </div>
+    </main>
+  );
+}

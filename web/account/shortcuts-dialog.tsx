@@ -1,0 +1,34 @@
+import type { VNode } from "preact";
+import { SEND_LABEL } from "../state/shortcuts.js";
+import { Dialog } from "../ui/dialog.js";
+
+const SHORTCUTS: [what: string, ...keys: string[]][] = [
+  ["Next and previous", "J", "K"],
+  ["Approve", SEND_LABEL],
+  ["Deny, with or without a reason", "D", "↵"],
+  ["Edit", "E"],
+  ["Select, to answer several together", "X"],
+  ["Leave a text box, or close the card", "Esc"],
+  ["Inbox, unknown outcomes, history, grants", "1", "2", "3", "4"],
+  ["Search the history", "/"],
+  ["This list", "?"],
+];
+
+export function ShortcutsDialog({ onClose }: { onClose: () => void }): VNode {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      <dl class="shortcuts">
+        {SHORTCUTS.map(([what, ...keys]) => (
+          <div key={what}>
+            <dt>{what}</dt>
+            <dd>
+              {keys.map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

@@ -1,0 +1,71 @@
+import type { AuditEvent } from "../../src/core/events.js";
+import type { DecidedRequest, Decision, Grant, Resolution, UnknownCall } from "../../src/core/inbox.js";
+import type { JsonObject } from "../../src/core/json.js";
+import type { ApprovalRequest, CallCard, Origin } from "../../src/core/request.js";
+import { address, send } from "./http.js";
+
+export interface Session {
+  name: string;
+  admin: boolean;
+  groups: string[];
+}
+
+export type Credentials = { name: string; password: string } | { token: string };
+
+export interface PastCall extends CallCard, Origin {
+  createdAt: string;
+  request?: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next?: string | null;
+}
+
+const PAGE_SIZE = 50;
+
+const at = (...segments: string[]): string => address(segments.map(encodeURIComponent).join("/"));
+
+export const api = {
+  session: (): Promise<Session> => send("GET", at("session")),
+  signIn: (credentials: Credentials): Promise<Session> => send("POST", at("session"), credentials),
+  signOut: (): Promise<void> => send("DELETE", at("session")),
+  setPassword: (change: { password: string; current?: string }): Promise<void> =>
+    send("PUT", at("session", "password"), change),
+
+  async openRequests(after?: string): Promise<Page<ApprovalRequest>> {
+    const url = address("requests", { after, limit: PAGE_SIZE });
+    const { requests, next } = await send<{ requests: ApprovalRequest[]; next?: string }>("GET", url);
+    return { items: requests, next };
+  },
+  request: (id: string): Promise<ApprovalRequest> => send("GET", at("requests", id)),
+  decide: (id: string, decision: Omit<Decision, "by">): Promise<DecidedRequest> =>
+    send("POST", at("requests", id, "decision"), decision),
+  abort: (id: string, reason?: string): Promise<ApprovalRequest> =>
+    send("POST", at("requests", id, "abort"), { reason }),
+  tryEdit: (id: string, call: string, args: JsonObject): Promise<CallCard> =>
+    send("POST", at("requests", id, "try-edit"), { call, args }),
+
+  async unknownCalls(): Promise<Page<UnknownCall>> {
+    return { items: (await send<{ calls: UnknownCall[] }>("GET", at("unknown"))).calls };
+  },
+  resolve: (call: string, resolution: Omit<Resolution, "by">): Promise<CallCard> =>
+    send("POST", at("calls", call, "resolution"), resolution),
+
+  async grants(): Promise<Page<Grant>> {
+    return { items: (await send<{ grants: Grant[] }>("GET", at("grants"))).grants };
+  },
+  revoke: (id: string): Promise<{ grants: Grant[] }> => send("DELETE", at("grants", id)),
+  revokeThread: (owner: string, thread: string): Promise<{ grants: Grant[] }> =>
+    send("DELETE", address("grants", { owner, thread })),
+
+  async history(filter: { search: string; status: string }, after?: string): Promise<Page<PastCall>> {
+    const url = address("history", { ...filter, after, limit: PAGE_SIZE });
+    const { calls, next } = await send<{ calls: PastCall[]; next?: string }>("GET", url);
+    return { items: calls, next };
+  },
+  call: (id: string): Promise<PastCall> => send("GET", at("calls", id)),
+  async eventsOf(round: string): Promise<AuditEvent[]> {
+    return (await send<{ events: AuditEvent[] }>("GET", address("events", { round, limit: 1000 }))).events;
+  },
+};

@@ -1,0 +1,123 @@
+import { effect } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { describeError } from "../src/core/errors.js";
+import { SettingsPage } from "./account/settings-page.js";
+import { ShortcutsDialog } from "./account/shortcuts-dialog.js";
+import { SignIn } from "./account/sign-in.js";
+import { GrantsPage } from "./grants/grants-page.js";
+import { HistoryPage } from "./history/history-page.js";
+import logo from "./logo.svg";
+import { InboxPage } from "./requests/inbox-page.js";
+import { followActivity } from "./state/activity.js";
+import { countOf, queue, title, unknownCalls } from "./state/lists.js";
+import { followForNotifications } from "./state/notify.js";
+import { go, linkTo, route, type Section } from "./state/route.js";
+import { access, checkSession } from "./state/session.js";
+import { useShortcuts } from "./state/shortcuts.js";
+import { Button } from "./ui/button.js";
+import { Empty, Pending } from "./ui/empty.js";
+import { Icon, type IconName } from "./ui/icon.js";
+import { Toasts } from "./ui/toast.js";
+import { UnknownPage } from "./unknown/unknown-page.js";
+
+const PAGES: Record<Section, { label: string; icon: IconName; Page: () => VNode; count?: () => string }> = {
+  requests: { label: "Inbox", icon: "inbox", Page: InboxPage, count: () => countOf(queue) },
+  unknown: { label: "Unknown", icon: "unknown", Page: UnknownPage, count: () => countOf(unknownCalls) },
+  history: { label: "History", icon: "clock", Page: HistoryPage },
+  grants: { label: "Grants", icon: "shield", Page: GrantsPage },
+  settings: { label: "Settings", icon: "person", Page: SettingsPage },
+};
+const SECTIONS = Object.keys(PAGES) as Section[];
+
+function Navigation(): VNode {
+  const [helping, setHelping] = useState(false);
+  useShortcuts({
+    ...Object.fromEntries(SECTIONS.map((section, index) => [index + 1, () => go(section)])),
+    "?": () => setHelping(true),
+  });
+  return (
+    <nav class="nav" aria-label="Sections">
+      <span class="brand">
+        <img src={logo} alt="" width={24} height={24} />
+        <span>Holdpoint</span>
+      </span>
+      {SECTIONS.map((section) => {
+        const { label, icon, count } = PAGES[section];
+        return (
+          <a
+            key={section}
+            class={section}
+            href={linkTo(section)}
+            aria-current={route.value.section === section ? "page" : undefined}
+          >
+            <Icon name={icon} />
+            <span>{label}</span>
+            {count?.() && <span class="count">{count()}</span>}
+          </a>
+        );
+      })}
+      <button type="button" onClick={() => setHelping(true)}>
+        <Icon name="keyboard" />
+        <span>Shortcuts</span>
+      </button>
+      {helping && <ShortcutsDialog onClose={() => setHelping(false)} />}
+    </nav>
+  );
+}
+
+/** A card that cannot be drawn whole is not drawn at all, and so cannot be approved. */
+function CurrentPage(): VNode {
+  const [error, reset] = useErrorBoundary();
+  const { Page } = PAGES[route.value.section];
+  useEffect(() => (error ? reset : undefined), [error, route.value]);
+  if (!error) return <Page />;
+  return (
+    <main class="gate">
+      <Empty icon="warning" title="This page could not be drawn">
+        <p role="alert">{describeError(error)}</p>
+        <Button onPress={() => location.reload()}>Reload</Button>
+      </Empty>
+    </main>
+  );
+}
+
+function SignedIn(): VNode {
+  useEffect(() => {
+    const stops = [
+      queue.follow(),
+      unknownCalls.follow(),
+      followActivity(),
+      ...followForNotifications(),
+      effect(() => {
+        document.title = title.value;
+      }),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+      document.title = "Holdpoint";
+    };
+  }, []);
+  return (
+    <div class="shell">
+      <Navigation />
+      <CurrentPage />
+      <Toasts />
+    </div>
+  );
+}
+
+export function App(): VNode {
+  const current = access.value;
+  if (current.state === "in") return <SignedIn />;
+  if (current.state === "out") return <SignIn note={current.note} />;
+  return (
+    <main class="gate">
+      <Pending
+        what="inbox"
+        problem={current.state === "failed" ? current.problem : undefined}
+        retry={() => checkSession()}
+      />
+    </main>
+  );
+}

@@ -1,0 +1,169 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { CallCard } from "../../src/core/request.js";
+import type { CallStatus } from "../../src/core/states.js";
+import type { Risk } from "../../src/core/tool.js";
+import { clip } from "../../src/core/visible.js";
+import { EditDiff } from "../diff/diff-view.js";
+import type { Tone } from "../ui/detail-pane.js";
+import { Fact, Tag } from "../ui/facts.js";
+import { Icon, type IconName } from "../ui/icon.js";
+import { Code, Text } from "../ui/text.js";
+import { Arguments } from "./arguments.js";
+import { describeRequirement, EFFECT_WORDS, STATUS_WORDS } from "./words.js";
+
+const RISK_TONES: Record<Risk, Tone> = { low: "plain", medium: "plain", high: "warn", critical: "bad" };
+const PART_ICONS: Record<CallCard["footprint"][number]["kind"], IconName> = {
+  command: "command",
+  read: "read",
+  write: "pencil",
+  fetch: "fetch",
+  unreadable: "warning",
+};
+/** The arguments say everything. These lists only explain them, so a long one may be folded. */
+const MOST_UNFOLDED = 8;
+
+export function RiskTag({ risk }: { risk: Risk }): VNode {
+  return <Tag tone={RISK_TONES[risk]}>{`${risk[0]?.toUpperCase()}${risk.slice(1)} risk`}</Tag>;
+}
+
+export function StatusTag({ status }: { status: CallStatus }): VNode {
+  const [word, tone] = STATUS_WORDS[status];
+  return <Tag tone={tone}>{word}</Tag>;
+}
+
+function Folded({ items }: { items: VNode[] }): VNode {
+  return (
+    <>
+      <ul>{items.slice(0, MOST_UNFOLDED)}</ul>
+      {items.length > MOST_UNFOLDED && (
+        <details>
+          <summary>{items.length - MOST_UNFOLDED} more</summary>
+          <ul>{items.slice(MOST_UNFOLDED)}</ul>
+        </details>
+      )}
+    </>
+  );
+}
+
+function ReasonItem({ findings, withParts }: { findings: CallCard["reasons"]; withParts: boolean }): VNode {
+  const { level, rule, file, line } = findings[0] as CallCard["reasons"][number];
+  const explanations = [...Map.groupBy(findings, ({ reason }) => reason)].flatMap(([reason, same]) => {
+    const parts = [...new Set(same.flatMap(({ part }) => (part && withParts ? clip(part, 100) : [])))];
+    const cause =
+      reason?.replace(/^./, (first) => first.toUpperCase()) ??
+      (level === "ask" && rule.startsWith("mode: ") && "No rule allows it");
+    return cause || parts.length > 0 ? { cause, parts: clip(parts.join("; "), 400) } : [];
+  });
+  return (
+    <li class="reason">
+      <code class="rule">
+        <Text>{rule}</Text>
+      </code>{" "}
+      {file && (
+        <span class="muted" title={file}>
+          <Text>{`${file.split(/[\\/]/).at(-1)}${line ? `:${line}` : ""}`}</Text>
+        </span>
+      )}
+      {explanations.map(({ cause, parts }) => (
+        <p>
+          {cause && <Text>{cause}</Text>}{" "}
+          {parts && (
+            <span class="muted">
+              <Text>{cause ? `(${parts})` : `It ${parts}`}</Text>
+            </span>
+          )}
+        </p>
+      ))}
+    </li>
+  );
+}
+
+function reasonItems({ reasons, footprint }: CallCard): VNode[] {
+  const byRule = Map.groupBy(reasons, ({ rule, file, line }) => JSON.stringify([rule, file, line]));
+  return [...byRule.values()].map((findings) => <ReasonItem findings={findings} withParts={footprint.length > 1} />);
+}
+
+function Grounds({ call }: { call: CallCard }): VNode {
+  const { footprint, reasons, requirements } = call;
+  const parts = footprint.map(({ kind, text }) => (
+    <li class={`part ${kind}`}>
+      <Icon name={PART_ICONS[kind]} />
+      <Text>{clip(text, 300)}</Text>
+    </li>
+  ));
+  return (
+    <dl class="facts grounds">
+      {parts.length > 0 && (
+        <Fact label="What it does">
+          <Folded items={parts} />
+        </Fact>
+      )}
+      {reasons.length > 0 && (
+        <Fact label={reasons[0]?.level === "deny" ? "Blocked by" : "Held by"}>
+          <Folded items={reasonItems(call)} />
+        </Fact>
+      )}
+      {requirements.length > 0 && (
+        <Fact label="Needs">
+          <Text>{requirements.map(describeRequirement).join(". ")}</Text>
+        </Fact>
+      )}
+    </dl>
+  );
+}
+
+interface Props {
+  call: CallCard;
+  /** Its place among several. */
+  number?: number;
+  /** At the end of the heading's line. */
+  corner?: ComponentChildren;
+  /** Above the arguments. */
+  editor?: ComponentChildren;
+  argumentsTitle?: string;
+  /** The timeline shows the edit instead. */
+  withoutEdit?: boolean;
+  children?: ComponentChildren;
+}
+
+export function CallView({ call, number, corner, editor, argumentsTitle, withoutEdit, children }: Props): VNode {
+  const { tool, description, edit, preview } = call;
+  return (
+    <article class="call" aria-label={number ? `Call ${number}: ${tool}` : tool}>
+      <header>
+        {number && <span class="number">{number}</span>}
+        <h3>
+          <Text>{tool}</Text>
+        </h3>
+        <span class="tags">
+          <RiskTag risk={call.risk} />
+          <Tag>{EFFECT_WORDS[call.effect]}</Tag>
+        </span>
+        {corner}
+      </header>
+      {description && (
+        <p class="about">
+          <Text>{clip(description.replace(/\s+/g, " "), 300)}</Text>
+        </p>
+      )}
+      {editor}
+      <Arguments call={call} title={argumentsTitle ?? "Arguments"} />
+      {edit && !withoutEdit && (
+        <div class="passage">
+          <h4>
+            Edited by <Text>{edit.by}</Text>
+          </h4>
+          <EditDiff before={edit.originalArgs} after={call.args} />
+        </div>
+      )}
+      {preview && (
+        <div class="passage">
+          <h4>The tool’s preview</h4>
+          <Code text={preview} />
+        </div>
+      )}
+      <Grounds call={call} />
+      {children}
+    </article>
+  );
+}

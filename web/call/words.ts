@@ -1,0 +1,96 @@
+import type { Cause } from "../../src/core/ending.js";
+import type { Json } from "../../src/core/json.js";
+import type { Requirement } from "../../src/core/policy.js";
+import type { CallCard, Origin } from "../../src/core/request.js";
+import type { CallStatus } from "../../src/core/states.js";
+import type { Effect } from "../../src/core/tool.js";
+import { me } from "../state/session.js";
+import type { Tone } from "../ui/detail-pane.js";
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function askerOf({ agents, owner }: Origin): string {
+  return agents.length > 0 ? `${agents.join(" › ")}, for ${owner}` : owner;
+}
+
+/** For a list: the owner is named only where it is somebody else. */
+export function sourceOf({ agents, owner, thread, cwd }: Origin): string {
+  const place = thread === cwd ? cwd.split(/[\\/]/).at(-1) : thread;
+  return [owner !== me().name && owner, agents.join(" › "), place].filter(Boolean).join(" · ");
+}
+
+export function toolsOf(calls: CallCard[]): string {
+  const tools = calls.map((call) => call.tool);
+  const withCount = (tool: string): string => {
+    const count = tools.filter((each) => each === tool).length;
+    return count > 1 ? `${tool} ×${count}` : tool;
+  };
+  return [...new Set(tools)].map(withCount).join(", ");
+}
+
+/** A line for a list. Never what a person approves. */
+export function summaryOf({ args, commandArgument, footprint }: CallCard, { cwd }: Origin): string {
+  const brief = (value: Json): string =>
+    (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200).replace(/\s+/g, " ");
+  const command = commandArgument && args[commandArgument];
+  if (command) return brief(command);
+  if (footprint.length > 0) return footprint.map(({ text }) => brief(text.replace(` ${cwd}/`, " "))).join(", ");
+  const pairs = Object.entries(args).map(([name, value]) => `${name}: ${brief(value)}`);
+  return pairs.join(", ") || "no arguments";
+}
+
+export function describeRequirement({ quorum, approvers, notOwner }: Requirement): string {
+  const from = approvers ? ` from ${approvers.join(" or ")}` : "";
+  return `${quorum === 1 ? "One person" : `${quorum} people`}${from}${notOwner ? ", not the owner" : ""}`;
+}
+
+export const EFFECT_WORDS: Record<Effect, string> = {
+  read: "Only reads",
+  idempotent: "Safe to repeat",
+  reversible: "Reversible",
+  irreversible: "Irreversible",
+};
+
+export const STATUS_WORDS: Record<CallStatus, [string, Tone]> = {
+  submitted: ["Submitted", "plain"],
+  reviewing: ["In review", "plain"],
+  waiting: ["Waiting", "warn"],
+  held: ["Held", "plain"],
+  ready: ["Ready to run", "good"],
+  running: ["Running", "good"],
+  released: ["Released", "good"],
+  succeeded: ["Succeeded", "good"],
+  failed: ["Failed", "bad"],
+  unknown: ["Unknown", "warn"],
+  denied: ["Denied", "bad"],
+  blocked: ["Blocked", "bad"],
+  expired: ["Expired", "plain"],
+  cancelled: ["Cancelled", "plain"],
+};
+
+export const CAUSE_WORDS: Record<Cause, string> = {
+  returned: "Succeeded",
+  confirmed: "Confirmed as having happened",
+  threw: "Failed",
+  absent: "Found not to have happened",
+  interrupted: "Interrupted, with its outcome unknown",
+  released: "Released for its host to run",
+  unreported: "Released, and its host has not reported",
+  refused: "Denied",
+  policy: "Blocked by the policy",
+  invalid_arguments: "Blocked: its arguments are not valid",
+  unknown_tool: "Blocked: there is no such tool",
+  duplicate_id: "Blocked: two calls share its id",
+  precondition: "Blocked: its precondition failed",
+  unattended: "Blocked: nobody was there to ask",
+  unanswered: "Expired without an answer",
+  uncollected: "Expired: the agent never came back for it",
+  aborted: "Aborted",
+  withdrawn: "Withdrawn by the agent",
+  waiter_gone: "Cancelled: the agent stopped waiting",
+  thread_deleted: "Cancelled: its thread was deleted",
+  sibling_expired: "Cancelled: another call of its round expired",
+  sibling_unknown: "Cancelled: the outcome of an earlier call is unknown",
+};

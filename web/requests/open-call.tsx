@@ -1,0 +1,108 @@
+import type { VNode } from "preact";
+import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
+import { CallView } from "../call/call-view.js";
+import { EditForm } from "../edit/edit-form.js";
+import { fieldsOf } from "../edit/fields.js";
+import type { Edit } from "../edit/use-edits.js";
+import { me } from "../state/session.js";
+import { Button } from "../ui/button.js";
+import { Choice } from "../ui/choice.js";
+import { Icon } from "../ui/icon.js";
+import type { CallDraft } from "./draft.js";
+import { RememberView } from "./remember-view.js";
+import { sayOf } from "./say.js";
+
+const ARGUMENTS_TITLES: Record<Edit["state"], string> = {
+  unchanged: "Arguments",
+  checking: "Checking your edit…",
+  refused: "The last valid arguments",
+  accepted: "What will run",
+};
+
+export function isEditable(call: CallCard, { owner }: ApprovalRequest): boolean {
+  return sayOf(me(), call, owner) === "decide" && fieldsOf(call).length > 0;
+}
+
+interface Props {
+  request: ApprovalRequest;
+  call: CallCard;
+  number?: number;
+  draft: CallDraft;
+  edit: Edit;
+  /** Nothing can be changed now. Every control keeps its place and its text. */
+  frozen: boolean;
+  onChange: (change: CallDraft) => void;
+}
+
+/** A call with the controls for answering it. */
+export function OpenCall({ request, call, number, draft, edit, frozen, onChange }: Props): VNode {
+  const say = sayOf(me(), call, request.owner);
+  const { denied, typed } = draft;
+  const corner = (
+    <span class="corner">
+      {isEditable(call, request) && (
+        <Button
+          kind="quiet"
+          off={frozen || denied}
+          expanded={Boolean(typed)}
+          onPress={() => onChange({ typed: typed ? undefined : {} })}
+        >
+          <Icon name={typed ? "cross" : "pencil"} />
+          {typed ? "Discard" : "Edit"}
+        </Button>
+      )}
+      {number && say === "decide" && (
+        <Choice
+          label={`Answer to call ${number}`}
+          value={denied ? "deny" : "approve"}
+          options={{ approve: "Approve", deny: "Deny" }}
+          disabled={frozen}
+          onChange={(answer) => onChange({ denied: answer === "deny" })}
+        />
+      )}
+    </span>
+  );
+  const editor = denied ? (
+    <div class="editor">
+      <input
+        type="text"
+        aria-label={`Reason for denying call ${number}`}
+        placeholder="Why not? The model is told (optional)"
+        value={draft.reason ?? ""}
+        readOnly={frozen}
+        onInput={(event) => onChange({ reason: event.currentTarget.value })}
+      />
+    </div>
+  ) : (
+    typed && (
+      <EditForm
+        call={call}
+        typed={typed}
+        issues={edit.issues}
+        frozen={frozen}
+        onChange={(typed) => onChange({ typed })}
+      />
+    )
+  );
+  return (
+    <CallView
+      call={edit.card}
+      number={number}
+      corner={corner}
+      editor={editor}
+      argumentsTitle={ARGUMENTS_TITLES[edit.state]}
+    >
+      {say === "decide" && !denied && (
+        <RememberView
+          card={edit.card}
+          origin={request}
+          wish={draft.wish}
+          frozen={frozen}
+          onChange={(wish) => onChange({ wish })}
+        />
+      )}
+      {say === "deny" && <p class="remember muted">Somebody else must approve this call. You may deny it.</p>}
+      {say === "none" && <p class="remember muted">This call is for somebody else to decide.</p>}
+    </CallView>
+  );
+}

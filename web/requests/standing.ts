@@ -1,0 +1,39 @@
+import type { ApprovalRequest } from "../../src/core/request.js";
+import { isOpen } from "../../src/core/states.js";
+import { CAUSE_WORDS } from "../call/words.js";
+import type { Tone } from "../ui/detail-pane.js";
+
+/** The card on screen is no longer the one that a decision would apply to. */
+export function hasChanged(seen: ApprovalRequest, latest: ApprovalRequest): boolean {
+  return (
+    isOpen(latest.status) && (latest.fingerprint !== seen.fingerprint || latest.calls.length !== seen.calls.length)
+  );
+}
+
+export function describeChange({ calls }: ApprovalRequest): string {
+  const editors = [...new Set(calls.flatMap((call) => call.edit?.by ?? []))];
+  return `This request has changed since you opened it.${editors.length > 0 ? ` It was edited by ${editors.join(" and ")}.` : ""}`;
+}
+
+export function describeTally(approved: number, denied: number): string {
+  if (approved > 0 && denied > 0) return `Approved ${approved} and denied ${denied}`;
+  return denied > 0 ? "Denied" : "Approved";
+}
+
+/** How a request that is no longer open ended, and by whom. */
+export function describeOutcome({ status, outcome, calls }: ApprovalRequest): { tone: Tone; text: string } {
+  const quoting = (reason?: string): string => (reason ? `: “${reason}”` : ".");
+  if (status === "expired") return { tone: "plain", text: "Expired without an answer. Nothing ran." };
+  if (status === "aborted") return { tone: "plain", text: `Aborted by ${outcome?.by}${quoting(outcome?.reason)}` };
+  if (status !== "decided") {
+    const ending = calls.find((call) => call.status === "cancelled")?.ending;
+    return { tone: "plain", text: `${ending ? CAUSE_WORDS[ending.cause] : "Cancelled"}${quoting(ending?.reason)}` };
+  }
+  const denied = calls.filter((call) => call.status === "denied");
+  const deciders = calls.flatMap((call) => (call.status === "denied" ? (call.ending?.by ?? []) : call.approvedBy));
+  const by = [...new Set(deciders)].join(" and ") || outcome?.by;
+  const edited = calls.some((call) => call.edit) ? ", with an edit" : "";
+  const reason = denied.find((call) => call.ending?.reason)?.ending?.reason;
+  const text = `${describeTally(calls.length - denied.length, denied.length)} by ${by}${edited}${quoting(reason)}`;
+  return { tone: denied.length === 0 ? "good" : "plain", text };
+}

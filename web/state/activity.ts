@@ -1,0 +1,44 @@
+import { signal } from "@preact/signals";
+import type { AuditEvent } from "../../src/core/events.js";
+import { followEvents, type News } from "../api/stream.js";
+import { checkSession } from "./session.js";
+
+/** A restart or a dropped connection that mends itself sooner is not worth a word. */
+const OFFLINE_AFTER_MS = 1500;
+
+export const offline = signal(false);
+
+export type Concern = (event: AuditEvent) => boolean;
+
+const watchers = new Set<{ concerns: Concern; reload: () => void }>();
+
+/** Calls `reload` on each event that concerns it, and whenever events may have been missed. Returns how to stop. */
+export function onActivity(concerns: Concern, reload: () => void): () => void {
+  const watcher = { concerns, reload };
+  watchers.add(watcher);
+  return () => void watchers.delete(watcher);
+}
+
+export function followActivity(): () => void {
+  const stop = new AbortController();
+  let doubt: number | undefined;
+  const hear = (news: News): void => {
+    if (news === "offline") {
+      doubt ??= setTimeout(() => {
+        offline.value = true;
+      }, OFFLINE_AFTER_MS);
+    } else {
+      clearTimeout(doubt);
+      doubt = undefined;
+      offline.value = false;
+      for (const { concerns, reload } of watchers) if (news === "online" || concerns(news)) reload();
+    }
+    // A stream cannot say why it ended, and another tab may have signed in as somebody else.
+    if (typeof news === "string") void checkSession();
+  };
+  followEvents(hear, stop.signal);
+  return () => {
+    stop.abort();
+    clearTimeout(doubt);
+  };
+}

@@ -1,0 +1,52 @@
+import { effect } from "@preact/signals";
+import { clip, visible } from "../../src/core/visible.js";
+import { askerOf, toolsOf } from "../call/words.js";
+import { queue, unknownCalls } from "./lists.js";
+import type { LiveList } from "./live-list.js";
+import { notifications } from "./preferences.js";
+import { go, type Section } from "./route.js";
+
+export function notificationPermission(): NotificationPermission | "unsupported" {
+  return "Notification" in window && isSecureContext ? Notification.permission : "unsupported";
+}
+
+function show(section: Section, id: string, [title, body]: [string, string]): Notification | undefined {
+  if (notifications.peek() === "off" || notificationPermission() !== "granted" || document.hasFocus()) return undefined;
+  try {
+    // With a tag, several tabs show it once.
+    const shown = new Notification(visible(clip(title, 100)), { body: visible(clip(body, 200)), tag: id });
+    shown.onclick = () => {
+      window.focus();
+      go(section, id);
+    };
+    return shown;
+  } catch {
+    // Phones allow them only from a service worker.
+    return undefined;
+  }
+}
+
+function announce<Item extends { id: string }>(
+  section: Section,
+  list: LiveList<Item>,
+  describe: (item: Item) => [title: string, body: string],
+): () => void {
+  let known: Map<string, Notification | undefined> | undefined;
+  return effect(() => {
+    const items = list.items.value;
+    if (!items) return;
+    const before = known;
+    const notificationOf = (item: Item): Notification | undefined =>
+      !before || before.has(item.id) ? before?.get(item.id) : show(section, item.id, describe(item));
+    known = new Map(items.map((item) => [item.id, notificationOf(item)]));
+    for (const [id, shown] of before ?? []) if (!known.has(id)) shown?.close();
+  });
+}
+
+/** Announces what arrives while the person is elsewhere. Never with arguments: a lock screen may show it. */
+export function followForNotifications(): (() => void)[] {
+  return [
+    announce("requests", queue, (request) => [`Approval needed: ${toolsOf(request.calls)}`, askerOf(request)]),
+    announce("unknown", unknownCalls, (call) => [`Outcome unknown: ${call.tool}`, askerOf(call)]),
+  ];
+}

@@ -1,0 +1,64 @@
+import { signal } from "@preact/signals";
+import { Problem, toProblem, unauthenticated } from "../api/http.js";
+import { api, type Credentials, type Session } from "../api/routes.js";
+
+export type Access =
+  | { state: "loading" }
+  | { state: "failed"; problem: Problem }
+  | { state: "out"; note?: string }
+  | { state: "in"; session: Session };
+
+export const access = signal<Access>({ state: "loading" });
+
+let lastName: string | undefined;
+
+/** Who is signed in. Only for views that are shown to somebody who is. */
+export function me(): Session {
+  return access.value.state === "in" ? access.value.session : { name: "", admin: false, groups: [] };
+}
+
+function enter(session: Session): void {
+  // What one person loaded and typed stays across their own sign-ins, and is never shown to the next.
+  if (lastName !== undefined && lastName !== session.name) location.reload();
+  else access.value = { state: "in", session };
+  lastName = session.name;
+}
+
+export async function signIn(credentials: Credentials): Promise<void> {
+  enter(await api.signIn(credentials));
+}
+
+export async function signOut(): Promise<void> {
+  await api.signOut();
+  location.replace(location.pathname);
+}
+
+/** `note` is for the sign-in page, should it come to that. */
+export async function checkSession(note?: string): Promise<void> {
+  try {
+    enter(await api.session());
+  } catch (error) {
+    if (access.value.state === "in") return;
+    const signedOut = error instanceof Problem && error.status === 401;
+    if (!signedOut) access.value = { state: "failed", problem: toProblem(error) };
+    else if (note || access.value.state !== "out") access.value = { state: "out", note };
+  }
+}
+
+/** Spends the one-time link in the address, if there is one. */
+function followSignInLink(): boolean {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!token) return false;
+  history.replaceState(null, "", location.pathname);
+  signIn({ token }).catch((error) => checkSession(toProblem(error).message));
+  return true;
+}
+
+export function startSession(): void {
+  unauthenticated.subscribe(() => {
+    if (access.peek().state !== "in") return;
+    access.value = { state: "out", note: "You have been signed out. Sign in again to carry on where you were." };
+  });
+  window.addEventListener("hashchange", followSignInLink);
+  if (!followSignInLink()) void checkSession();
+}

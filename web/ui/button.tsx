@@ -1,0 +1,65 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+
+/** Longer than a double click or a bouncing key, and shorter than reading anything. */
+const ARMING_MS = 500;
+
+/** False for a moment after `subject` appears or changes, so that input meant for what was there before is lost. */
+export function useArmed(subject: string): boolean {
+  const [armedFor, setArmedFor] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => setArmedFor(subject), ARMING_MS);
+    return () => {
+      clearTimeout(timer);
+      setArmedFor(undefined);
+    };
+  }, [subject]);
+  return armedFor === subject;
+}
+
+interface Props {
+  kind?: "primary" | "danger" | "quiet";
+  /** It keeps its place and its focus, and does nothing. */
+  off?: boolean;
+  /** As `off`, but too brief to be worth greying. */
+  arming?: boolean;
+  expanded?: boolean;
+  keys?: string;
+  onPress: () => void;
+  children: ComponentChildren;
+}
+
+/** Acts only on a press that both began and ended while it was on, and never on the second click of two. */
+export function Button({ kind, off, arming, expanded, keys, onPress, children }: Props): VNode {
+  const inert = Boolean(off || arming);
+  const beganInert = useRef(false);
+  const begin = (): void => {
+    beganInert.current = inert;
+  };
+  const click = (event: MouseEvent): void => {
+    const stray = beganInert.current || (arming !== undefined && event.detail > 1);
+    beganInert.current = false;
+    if (!inert && !stray) onPress();
+  };
+  return (
+    <button
+      type="button"
+      class={`button ${kind ?? ""} ${off ? "off" : ""}`}
+      aria-disabled={inert}
+      aria-expanded={expanded}
+      onPointerDown={begin}
+      onKeyDown={(event) => {
+        if (!event.repeat) begin();
+        else if (event.key === "Enter") event.preventDefault();
+      }}
+      onClick={click}
+    >
+      {children}
+      {keys && (
+        <span class="keys" aria-hidden="true">
+          {keys}
+        </span>
+      )}
+    </button>
+  );
+}

@@ -1,0 +1,124 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Resolution, UnknownCall } from "../../src/core/inbox.js";
+import { isSafeToRepeat } from "../../src/core/tool.js";
+import { api } from "../api/routes.js";
+import { CallView } from "../call/call-view.js";
+import { OriginView } from "../call/origin-view.js";
+import { describeEvent } from "../history/describe-event.js";
+import { Timeline, useCallEvents } from "../history/timeline.js";
+import { clearDraft, draftFor } from "../requests/draft.js";
+import { ReasonBox } from "../requests/reason-box.js";
+import { unknownCalls } from "../state/lists.js";
+import type { Row } from "../state/live-list.js";
+import { go, isWide, route } from "../state/route.js";
+import { describeFailure, useAction } from "../state/use-action.js";
+import { Button, useArmed } from "../ui/button.js";
+import { BarRemark, DetailPane, type Remark } from "../ui/detail-pane.js";
+import { Dialog } from "../ui/dialog.js";
+import { Icon } from "../ui/icon.js";
+import { Text } from "../ui/text.js";
+import { toast } from "../ui/toast.js";
+
+const CONFIRMATIONS: Record<Resolution["outcome"], string> = {
+  happened: "Recorded that it happened.",
+  absent: "Recorded that it did not happen.",
+  retry: "It will run again when its agent next picks it up.",
+};
+
+export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownCall> }): VNode {
+  // A finding is about the attempt that was looked into, and never about a later one.
+  const [seen, show] = useState(latest);
+  const [confirming, setConfirming] = useState(false);
+  const { id, tool, attempt } = seen;
+  const events = useCallEvents(seen);
+  const draft = draftFor(id);
+  const action = useAction();
+  const armed = useArmed(String(attempt));
+  const superseded = latest.attempt !== attempt;
+  const off = gone || superseded || action.busy;
+
+  const resolve = (outcome: Resolution["outcome"]) => (): void =>
+    action.run(async () => {
+      await api.resolve(id, { outcome, attempt, reason: draft.value.reason.trim() || undefined });
+      clearDraft(id);
+      toast(`${tool}: ${CONFIRMATIONS[outcome]}`);
+      if (route.value.id === id) go("unknown", isWide() ? unknownCalls.neighbourOf(id) : undefined, "replace");
+      unknownCalls.remove(id);
+    });
+
+  const remark = (): Remark | undefined => {
+    if (action.busy) return undefined;
+    if (gone) {
+      const all = events.value ?? [];
+      const sequel = all[all.findLastIndex((event) => event.type === "call.unknown") + 1];
+      return { tone: "good", text: <Text>{`Resolved elsewhere. ${sequel ? describeEvent(sequel).text : ""}`}</Text> };
+    }
+    if (superseded) {
+      const text = (
+        <>
+          It was run again, and that outcome is unknown too.{" "}
+          <Button kind="quiet" onPress={() => show(latest)}>
+            Show attempt {latest.attempt}
+          </Button>
+        </>
+      );
+      return { tone: "warn", text };
+    }
+    return action.problem && { tone: "bad", text: <Text>{describeFailure(action.problem)}</Text> };
+  };
+  const bar = (
+    <>
+      <BarRemark remark={remark()} />
+      <div class="bar-row">
+        <ReasonBox
+          label="What you found"
+          value={draft.value.reason}
+          frozen={gone}
+          onInput={(reason) => {
+            draft.value = { reason, calls: {} };
+          }}
+        />
+        <div class="buttons even">
+          <Button kind="quiet" off={off} onPress={() => setConfirming(true)}>
+            Run again…
+          </Button>
+          <Button off={off} arming={!armed} onPress={resolve("absent")}>
+            It did not happen
+          </Button>
+          <Button off={off} arming={!armed} onPress={resolve("happened")}>
+            It happened
+          </Button>
+        </div>
+      </div>
+    </>
+  );
+  return (
+    <DetailPane title={<Text>{`Did ${tool} happen?`}</Text>} bar={bar}>
+      <p class="remark warn">
+        <Icon name="warning" />
+        <span>
+          {attempt > 1 ? `Attempt ${attempt} at this call` : "This call"} started, and may have taken effect. Look in
+          the system that it acts on, and say what you find.
+        </span>
+      </p>
+      <OriginView origin={seen} />
+      <CallView call={seen} withoutEdit />
+      <Timeline events={events} />
+      {confirming && (
+        <Dialog
+          title="Run it again?"
+          confirm={{ label: "Run again", onPress: resolve("retry") }}
+          onClose={() => setConfirming(false)}
+        >
+          <p>
+            <Text>{tool}</Text> will run once more with the same arguments, without another approval.{" "}
+            {isSafeToRepeat(seen.effect)
+              ? "The tool says that this is safe."
+              : "If the earlier attempt did take effect, it will have happened twice."}
+          </p>
+        </Dialog>
+      )}
+    </DetailPane>
+  );
+}
