@@ -1,6 +1,7 @@
 import pg from "pg";
 import { inject, onTestFinished } from "vitest";
 import { newId } from "../../src/core/ids.js";
+import { PATIENCE } from "../../src/store/postgres/patience.js";
 
 export const schemaOf = (url) => new URL(url).searchParams.get("schema");
 
@@ -16,9 +17,16 @@ export async function sql(url, text) {
 }
 
 /** The URL of a store in the tests' database. Its schema goes when the test ends. */
-export function scratchSchema(whenOver = onTestFinished) {
+export function scratchSchema() {
   const url = new URL(inject("postgres"));
   url.searchParams.set("schema", `test_${newId()}`);
-  whenOver(() => sql(url.href, `DROP SCHEMA IF EXISTS ${schemaOf(url)} CASCADE`));
+  onTestFinished(() => sql(url.href, `DROP SCHEMA IF EXISTS ${schemaOf(url)} CASCADE`));
   return url.href;
+}
+
+/** Shortens the store's waits for one test, so that it need not sit them out. */
+export function impatient(changes) {
+  const before = { ...PATIENCE };
+  Object.assign(PATIENCE, changes);
+  onTestFinished(() => void Object.assign(PATIENCE, before));
 }

@@ -1,6 +1,6 @@
-import { pause } from "../../core/pause.js";
 import type { SqlValue } from "../store.js";
 import { storeError } from "./errors.js";
+import { within } from "./patience.js";
 import type { PooledClient } from "./pool.js";
 
 /** bigint, smallint, integer and numeric. */
@@ -15,6 +15,7 @@ export class Connection {
   readonly #client: PooledClient;
   readonly #label: string;
   #broken: unknown;
+  wentSilent = false;
   // Without a listener, a connection that breaks between two statements would crash the process.
   readonly #onError = (error: unknown): void => {
     this.#broken ??= error;
@@ -31,17 +32,15 @@ export class Connection {
     let count = 0;
     // Unnamed, since a prepared statement would outlive the transaction.
     const config = { text: values.length > 0 ? sql.replaceAll("?", () => `$${++count}`) : sql, values, types };
-    const answered = new AbortController();
     try {
       if (this.#broken) throw this.#broken;
-      const answer = await Promise.race([this.#client.query(config), pause(timeoutMs, answered.signal)]);
+      const answer = await within(timeoutMs, this.#client.query(config));
       if (answer) return ([answer].flat().at(-1) as Answer<Row>).rows;
+      this.wentSilent = true;
       this.#broken = new Error(`no answer came within ${timeoutMs} ms`);
       throw this.#broken;
     } catch (error) {
       throw storeError(this.#label, error);
-    } finally {
-      answered.abort();
     }
   }
 

@@ -53,6 +53,8 @@ export async function migrate(
   await query(beginning("write", schema, patience));
   let format = await readFormat(query, location);
   if ((format ?? 0) < migrations.length) {
+    // Waiting with the lock that reading took would deadlock with a process that is migrating.
+    await query(`ROLLBACK; ${beginning("write", schema, patience)}`);
     // Whoever is ahead of us may need long for a large store.
     await slowly(`SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(${LOCK_CLASS}, hashtext('${schema}'))`);
     format = await readFormat(query, location);

@@ -1,5 +1,6 @@
 import type { Client, ClientConfig, Pool } from "pg";
 import type { Store } from "../store.js";
+import { Lender } from "./lender.js";
 import { Listener } from "./listener.js";
 import type { PostgresLocation } from "./location.js";
 import { migrate } from "./migrate.js";
@@ -36,7 +37,8 @@ function clientLike(pool: PostgresPool): Client {
 export async function openPostgres(location: PostgresLocation, patience: Patience = PATIENCE): Promise<Store> {
   const { source, schema } = location;
   const pool = typeof source === "string" ? await ownPool(source, patience) : source;
-  const transactions = new Transactions(pool, location, patience);
+  const lender = new Lender(pool, location.label, patience);
+  const transactions = new Transactions(lender, location, patience);
   const listeners = new Set<() => void>();
   const committed = (): void => {
     for (const listener of listeners) listener();
@@ -49,8 +51,8 @@ export async function openPostgres(location: PostgresLocation, patience: Patienc
   };
 
   // Not tried again: a wrong address is a mistake to report at once.
-  const key = await transactions
-    .once((connection) => migrate(connection, location, patience))
+  const key = await lender
+    .lend((connection) => migrate(connection, location, patience))
     .catch((error: unknown) => close().then(() => Promise.reject(error)));
   let closing: Promise<void> | undefined;
   return {

@@ -13,3 +13,11 @@ export interface Patience {
 }
 
 export const PATIENCE: Patience = { connectMs: 5000, lockMs: 10_000, silentMs: 5000, answerMs: 20_000, retryMs: 5000 };
+
+/** Undefined if the time runs out first. */
+export function within<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = ms === Infinity ? undefined : setTimeout(() => resolve(undefined), ms);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -11,6 +11,7 @@ export interface PooledClient {
   query(config: { text: string }): Promise<unknown>;
   /** With `true`, the connection is closed, not reused. */
   release(destroy?: boolean): void;
+  unref?(): void;
   on(event: "error", listener: (error: Error) => void): unknown;
   off(event: "error", listener: (error: Error) => void): unknown;
 }

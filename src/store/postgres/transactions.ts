@@ -3,11 +3,11 @@ import { pause } from "../../core/pause.js";
 import { requireKnownFormat } from "../format.js";
 import { checkParameters } from "../parameters.js";
 import type { SqlValue, Transaction, Work } from "../store.js";
-import { Connection } from "./connection.js";
-import { mayPass, storeError } from "./errors.js";
+import type { Connection } from "./connection.js";
+import { mayPass } from "./errors.js";
+import type { Lender } from "./lender.js";
 import type { PostgresLocation } from "./location.js";
 import type { Patience } from "./patience.js";
-import type { PooledClient, PostgresPool } from "./pool.js";
 
 const NOW = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
@@ -26,37 +26,23 @@ export function beginning(kind: "read" | "write", schema: string, { lockMs, sile
 
 /** Runs each transaction on a client of the pool, and runs it again after a fault that may pass. */
 export class Transactions {
-  readonly #pool: PostgresPool;
+  readonly #lender: Lender;
   readonly #location: PostgresLocation;
   readonly #patience: Patience;
   readonly #underWay = new Set<Promise<unknown>>();
-  #lastAnswerAt = 0;
   #closed = false;
 
-  constructor(pool: PostgresPool, location: PostgresLocation, patience: Patience) {
-    this.#pool = pool;
+  constructor(lender: Lender, location: PostgresLocation, patience: Patience) {
+    this.#lender = lender;
     this.#location = location;
     this.#patience = patience;
   }
 
   async run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
     if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
-    const running = this.#persist(() => this.once((connection) => this.#transact(connection, kind, work)));
+    const running = this.#persist(() => this.#lender.lend((connection) => this.#transact(connection, kind, work)));
     this.#underWay.add(running);
     return running.finally(() => this.#underWay.delete(running));
-  }
-
-  /** Lends a connection, and rolls back whatever a failure leaves open. */
-  async once<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
-    const connection = new Connection(await this.#borrow(), this.#location.label);
-    try {
-      return await use(connection);
-    } catch (error) {
-      await connection.rollBack(this.#patience.connectMs);
-      throw error;
-    } finally {
-      connection.release();
-    }
   }
 
   /** Refuses new work and finishes what is under way. */
@@ -83,32 +69,12 @@ export class Transactions {
     }
   }
 
-  /** Waits its turn for as long as the database answers others, so that a burst of work is slow and not refused. */
-  async #borrow(): Promise<PooledClient> {
-    const { answerMs } = this.#patience;
-    const over = new AbortController();
-    try {
-      const borrowing = this.#pool.connect();
-      do {
-        const client = await Promise.race([borrowing, pause(answerMs, over.signal)]);
-        if (client) return client;
-      } while (performance.now() - this.#lastAnswerAt < answerMs);
-      borrowing.then((client) => client.release()).catch(() => {});
-      throw new Error(`its pool had no free connection for ${answerMs} ms`);
-    } catch (error) {
-      throw storeError(this.#location.label, error);
-    } finally {
-      over.abort();
-    }
-  }
-
   async #transact<Result>(connection: Connection, kind: "read" | "write", work: Work<Result>): Promise<Result> {
     const { schema, label } = this.#location;
     const { answerMs, connectMs } = this.#patience;
     const opening = `${beginning(kind, schema, this.#patience)}; SELECT ${NOW} AS now, format FROM holdpoint_format`;
     const [start] = await connection.query<{ now: number; format: number }>(opening, [], connectMs);
     if (!start) throw new HoldpointError("store_corrupt", `The store ${label} is corrupt: it has lost its format.`);
-    this.#lastAnswerAt = performance.now();
     requireKnownFormat(label, start.format);
 
     const all = async <Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> =>

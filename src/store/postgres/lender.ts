@@ -1,0 +1,60 @@
+import { Connection } from "./connection.js";
+import { storeError } from "./errors.js";
+import { type Patience, within } from "./patience.js";
+import type { PooledClient, PostgresPool } from "./pool.js";
+
+/** Lends the pool's connections, and keeps track of which can still be trusted. */
+export class Lender {
+  readonly #pool: PostgresPool;
+  readonly #label: string;
+  readonly #patience: Patience;
+  readonly #lastUse = new WeakMap<PooledClient, number>();
+  #lastSuccessAt = -Infinity;
+  #lastSilenceAt = -Infinity;
+
+  constructor(pool: PostgresPool, label: string, patience: Patience) {
+    this.#pool = pool;
+    this.#label = label;
+    this.#patience = patience;
+  }
+
+  /** Rolls back whatever a failure leaves open. */
+  async lend<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+    const client = await this.#borrow().catch((error: unknown) => Promise.reject(storeError(this.#label, error)));
+    const connection = new Connection(client, this.#label);
+    try {
+      const result = await use(connection);
+      this.#lastSuccessAt = performance.now();
+      return result;
+    } catch (error) {
+      await connection.rollBack(this.#patience.connectMs);
+      throw error;
+    } finally {
+      this.#lastUse.set(client, performance.now());
+      if (connection.wentSilent) this.#lastSilenceAt = performance.now();
+      connection.release();
+    }
+  }
+
+  async #borrow(): Promise<PooledClient> {
+    for (;;) {
+      const client = await this.#nextFree();
+      if ((this.#lastUse.get(client) ?? Infinity) >= this.#lastSilenceAt) return client;
+      // Whatever cut one connection without a word has probably cut the idle ones, and each would cost a time-out.
+      client.unref?.();
+      client.release(true);
+    }
+  }
+
+  /** Waits its turn for as long as the database answers others, so that a burst of work is slow and not refused. */
+  async #nextFree(): Promise<PooledClient> {
+    const { answerMs } = this.#patience;
+    const borrowing = this.#pool.connect();
+    do {
+      const client = await within(answerMs, borrowing);
+      if (client) return client;
+    } while (performance.now() - this.#lastSuccessAt < answerMs);
+    borrowing.then((client) => client.release()).catch(() => {});
+    throw new Error(`its pool had no free connection for ${answerMs} ms`);
+  }
+}

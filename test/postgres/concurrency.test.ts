@@ -1,0 +1,152 @@
+// What only a database with overlapping writers can get wrong.
+import { expect, onTestFinished, test, vi } from "vitest";
+import { appendEvents, findEvents } from "../../src/store/events.js";
+import { deleteGrant } from "../../src/store/grants.js";
+import { lockOrCreateThread } from "../../src/store/threads.js";
+import { openStore } from "../../src/wiring/open-store.js";
+import { impatient, scratchSchema, sql } from "../support/postgres.js";
+import { openOn } from "../support/stores.js";
+import { failureOf, lookup, refund, statuses } from "../support/world.js";
+
+const thread = { owner: "ana", thread: "t" };
+const record = (tx, run) => appendEvents(tx, thread, [{ type: "run.cancelled", run }]);
+
+async function open(url = scratchSchema()) {
+  const store = await openStore(url);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+/** Does the work, and keeps its transaction open until `commit`. */
+async function underWay(store, work) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  let writing;
+  const pid = await new Promise((resolve, reject) => {
+    writing = store.write(async (tx) => {
+      await work(tx);
+      resolve((await tx.all("SELECT pg_backend_pid() AS pid"))[0].pid);
+      await released;
+    });
+    writing.catch(reject);
+  });
+  onTestFinished(() => release());
+  const waiters = `SELECT 1 FROM pg_stat_activity WHERE ${pid} = ANY (pg_blocking_pids(pid))`;
+  return {
+    blocks: () => expect.poll(() => store.read((tx) => tx.all(waiters))).not.toEqual([]),
+    commit() {
+      release();
+      return writing;
+    },
+  };
+}
+
+test("a cursor does not skip an event that was written first and committed last", async () => {
+  const store = await open();
+  const slow = await underWay(store, (tx) => record(tx, "slow"));
+  await store.write((tx) => record(tx, "quick"));
+  const [{ event: seen }] = await store.read((tx) => findEvents(tx, {}));
+  await slow.commit();
+  const later = await store.read((tx) => findEvents(tx, { after: seen.cursor }));
+  expect([seen.run, ...later.map(({ event }) => event.run)]).toEqual(["quick", "slow"]);
+});
+
+test("a read sees one snapshot", async () => {
+  const store = await open();
+  await store.read(async (tx) => {
+    await store.write((other) => record(other, "meanwhile"));
+    expect(await findEvents(tx, {})).toEqual([]);
+  });
+});
+
+test("the clock is read after a wait for the thread's lock", async () => {
+  const store = await open();
+  await store.write((tx) => lockOrCreateThread(tx, thread));
+  const holder = await underWay(store, (tx) => lockOrCreateThread(tx, thread));
+  const waiting = store.write(async (tx) => (await lockOrCreateThread(tx, thread)) && tx.now);
+  await holder.blocks();
+  const beforeRelease = await store.read(async (tx) => tx.now);
+  await holder.commit();
+  expect(await waiting).toBeGreaterThanOrEqual(beforeRelease);
+});
+
+test("a process whose clock is a day ahead expires nothing", async () => {
+  const { inbox, step } = await openOn(scratchSchema(), { policy: { ask: [{ tool: "refund", expiresIn: "1h" }] } });
+  const { request } = await step([refund]);
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 86_400_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  await inbox.approve(request.id, { by: "ana" });
+  expect(statuses(await step([refund]))).toEqual(["succeeded"]);
+});
+
+test("a claim does not start on a grant that is being revoked", async () => {
+  const url = scratchSchema();
+  const { inbox, step, ran } = await openOn(url);
+  await inbox.approve((await step([refund], "first")).request.id, { by: "ana", remember: { scope: "owner" } });
+  const [grant] = await inbox.grants();
+  const revoking = await underWay(await open(url), (tx) => deleteGrant(tx, grant.id));
+  const round = step([refund], "second");
+  await revoking.blocks();
+  await revoking.commit();
+  expect([(await round).request.status, ran()]).toEqual(["waiting", []]);
+});
+
+test("two writes that deadlock both succeed", async () => {
+  const store = await open();
+  const lock = (tx, name) => lockOrCreateThread(tx, { owner: "ana", thread: name });
+  let holding = 0;
+  const cross = (first, second) =>
+    store.write(async (tx) => {
+      await lock(tx, first);
+      holding += 1;
+      await vi.waitUntil(() => holding > 1, { timeout: 60_000 });
+      return lock(tx, second);
+    });
+  expect(new Set(await Promise.all([cross("a", "b"), cross("b", "a")])).size).toBe(2);
+  expect(holding).toBeGreaterThan(2);
+});
+
+test("a process that freezes with a thread's lock loses it", async () => {
+  const url = scratchSchema();
+  const { step } = await openOn(url);
+  const frozen = await open(url);
+  impatient({ silentMs: 1000 });
+  await underWay(frozen, (tx) => lockOrCreateThread(tx, thread));
+  expect(statuses(await step([lookup]))).toEqual(["succeeded"]);
+});
+
+test("a lock that stays held gives a coded error, and holds up no other thread", async () => {
+  impatient({ lockMs: 200, silentMs: 60_000 });
+  const url = scratchSchema();
+  const { gate, inbox, step, ran } = await openOn(url);
+  await inbox.approve((await step([refund])).request.id, { by: "ana" });
+  const holder = await underWay(await open(url), (tx) => lockOrCreateThread(tx, thread));
+  const message = expect.stringContaining("held a lock");
+  expect(await failureOf(step([refund]))).toMatchObject({ code: "store_unavailable", message });
+  await gate.run({ thread: "another" }).execute([lookup]);
+  expect(ran()).toEqual(["lookup"]);
+  await holder.commit();
+  expect(statuses(await step([refund]))).toEqual(["succeeded"]);
+});
+
+test("another process's commit is announced, also after the listener's connection was ended", async () => {
+  const url = scratchSchema();
+  const name = new URL(url).searchParams.get("schema");
+  const [hearer, writer] = [await open(`${url}&application_name=${name}`), await open(url)];
+  let heard = 0;
+  hearer.onCommit(() => heard++);
+  // It also speaks up each time that it starts to listen, since it may have missed something.
+  await expect.poll(() => heard).toBe(1);
+  await sql(url, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = '${name}'`);
+  await expect.poll(() => heard).toBe(2);
+  await writer.write((tx) => record(tx, "run"));
+  await expect.poll(() => heard).toBe(3);
+});
+
+test("a write that has swallowed a failed statement is not acknowledged", async () => {
+  const store = await open();
+  const careless = store.write((tx) => record(tx, "run").then(() => tx.all("SELECT 1 / 0").catch(() => {})));
+  expect((await failureOf(careless)).code).toBe("store_unavailable");
+});

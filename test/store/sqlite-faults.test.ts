@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { loadDriver } from "../../src/store/sqlite/driver.js";
+import { entries } from "../proof/journal.mjs";
+import { ROOT, start } from "../support/processes.js";
+import { scratchFolder } from "../support/scratch.js";
+import { openOn } from "../support/stores.js";
+import { failureOf, refund, statuses } from "../support/world.js";
+
+test("a database that is locked at the claim gives a coded error, and no tool starts", async () => {
+  const store = join(scratchFolder(), "store.db");
+  const other = new (await loadDriver()).DatabaseSync(store);
+  onTestFinished(() => other.close());
+  let checks = 0;
+  // The second check is the one just before the claim.
+  const precondition = () => void (++checks === 2 && other.exec("BEGIN IMMEDIATE"));
+  const { gate, inbox, step, ran } = await openOn(store, { changes: { refund: { precondition } } });
+  const round = await step([refund]);
+  await inbox.approve(round.request.id, { by: "ana" });
+
+  // A hundred times as fast, to spare the wait for the lock.
+  const now = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now() * 100);
+  const error = await failureOf(gate.resume(round.id)).finally(() => clock.mockRestore());
+  expect([error, ran()]).toMatchObject([{ code: "store_unavailable", message: expect.stringContaining("locked") }, []]);
+  other.exec("ROLLBACK");
+  expect([statuses(await step([refund])), ran()]).toEqual([["succeeded"], ["refund"]]);
+});
+
+test("wherever the disk fills up, the error is coded, and a tool has started only under a claim on disk", async () => {
+  const outcomes = new Set();
+  // In blocks of 512 bytes: a limit on the size of files, which the store's log meets a step later each time.
+  for (let blocks = 64; !outcomes.has("done"); blocks += 64) {
+    const folder = scratchFolder();
+    const [store, effectsFile] = [join(folder, "store.db"), join(folder, "effects")];
+    const before = await openOn(store);
+    await before.inbox.approve((await before.step([refund])).request.id, { by: "ana" });
+    await before.gate.close();
+
+    const run = { owner: "ana", thread: "t", cwd: "/" };
+    const job = {
+      gate: { store, policy: {}, leaseMs: 100 },
+      effectsFile,
+      run,
+      calls: [refund],
+      execute: { key: "step" },
+    };
+    const command = [process.execPath, `${ROOT}test/support/agent-process.mjs`, JSON.stringify(job)];
+    const { stdout } = await start("sh", ["-c", `ulimit -f ${blocks}; exec "$@"`, "sh", ...command], { input: "go\n" })
+      .ended;
+    const { error, status } = JSON.parse(stdout.trim().split("\n").at(-1));
+    const ran = entries(effectsFile).length;
+    outcomes.add(status ?? `${error.code} after ${ran}`);
+
+    const after = await openOn(store);
+    const claims = (await after.inbox.events()).filter(({ type }) => type === "call.running");
+    expect(claims).toHaveLength(ran);
+    await after.run.execute([refund], { key: "step" });
+    expect(ran + after.ran().length).toBe(1);
+  }
+  expect([...outcomes]).toEqual(["store_unavailable after 0", "store_unavailable after 1", "done"]);
+});
