@@ -16,6 +16,8 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   grants: () => import("./commands/grants.js"),
   policy: () => import("./commands/policy.js"),
   audit: () => import("./commands/audit.js"),
+  backup: () => import("./commands/backup.js"),
+  prune: () => import("./commands/prune.js"),
 };
 
 const EXAMPLES = `

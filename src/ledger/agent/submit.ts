@@ -5,6 +5,7 @@ import { pause } from "../../core/pause.js";
 import type { Policy } from "../../policy/policy.js";
 import { saveAttachment } from "../../store/attachments.js";
 import { roundByKey, roundByOperation } from "../../store/find-rounds.js";
+import { wasPruned } from "../../store/pruning.js";
 import type { RoundRecord } from "../../store/records.js";
 import type { Transaction } from "../../store/store.js";
 import { lockOrCreateThread } from "../../store/threads.js";
@@ -58,6 +59,10 @@ async function findEarlier(
 ): Promise<RoundChange | "undecided" | undefined> {
   const { key, operation } = submission;
   const id = await (key === undefined ? roundByOperation(tx, threadId, operation) : roundByKey(tx, threadId, key));
+  if (!id && key !== undefined && (await wasPruned(tx, threadId, key))) {
+    const message = `The round with the key "${key}" was finished and has been pruned, so it cannot be replayed.`;
+    throw new HoldpointError("round_conflict", message, { details: { pruned: true } });
+  }
   if (!id) return identity ? findOrphan(tx, { threadId, identity }, { operation, seen }) : undefined;
   const change = await beginChange(tx, id);
   requireSameCalls(change, submission);

@@ -19,7 +19,7 @@ function createPrivately(path: string): string {
   return realpathSync(path);
 }
 
-async function connect(location: string): Promise<{ connection: Connection; key: string }> {
+export async function connect(location: string): Promise<{ connection: Connection; key: string }> {
   let connection: Connection | undefined;
   try {
     const { DatabaseSync } = await loadDriver();

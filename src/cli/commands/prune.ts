@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import { type Pruned, prune } from "../../ledger/upkeep/prune.js";
+import { openStore } from "../../wiring/open-store.js";
+import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
+import { printData } from "../print.js";
+
+const REPLAY = `
+A pruned round can no longer be replayed or resumed. Its key stays taken, so a replay is refused and
+nothing runs again. Rounds that wait, run or have an unknown outcome are kept, as are grants.`;
+
+function count(number: number, thing: string): string {
+  return `${number} ${thing}${number === 1 ? "" : "s"}`;
+}
+
+function summary({ rounds, events, kept }: Pruned, audit: boolean | undefined): string[] {
+  const pruned = `Pruned ${count(rounds, "finished round")}${audit ? ` and ${count(events, "audit event")}` : ""}.`;
+  return [kept > 0 ? `${pruned} Kept ${count(kept, "unfinished round")}.` : pruned];
+}
+
+export const command: Command = new Command("prune")
+  .description("erase old, finished rounds with their arguments and results")
+  .requiredOption("--older-than <duration>", "only those that have not changed for this long", durationFlag)
+  .option("--audit", "erase the audit trail of that age too, except that of rounds that are kept")
+  .addOption(jsonOption())
+  .addOption(storeOption())
+  .addHelpText("after", REPLAY)
+  .addHelpText("after", examples("holdpoint prune --older-than 30d", "holdpoint prune --older-than 365d --audit"))
+  .action(async ({ olderThan, audit, json, store: location }: DataFlags & { olderThan: number; audit?: boolean }) => {
+    const store = await openStore(location);
+    const pruned = await prune(store, { olderThanMs: olderThan, audit }).finally(() => store.close());
+    await printData(json, pruned, () => summary(pruned, audit));
+  });

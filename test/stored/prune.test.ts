@@ -1,0 +1,75 @@
+import { expect, test } from "vitest";
+import { OutcomeUnknown } from "../../src/index.js";
+import { CLI, start } from "../support/processes.js";
+import { openOn, scratchStore, tamper } from "../support/stores.js";
+import { codeOf, failureOf, lookup, refund, statuses } from "../support/world.js";
+
+const DAY_MS = 86_400_000;
+const add = { tool: "add", args: { a: 1, b: 2 } };
+
+const prune = (store, ...flags) =>
+  start(process.execPath, [CLI, "prune", ...flags], { env: { HOLDPOINT_STORE: store } }).ended;
+const pruned = async (store, ...flags) =>
+  JSON.parse((await prune(store, "--older-than", "30d", "--json", ...flags)).stdout);
+
+function age(store, days) {
+  const by = days * DAY_MS;
+  return tamper(store, `UPDATE rounds SET created_at = created_at - ${by}; UPDATE events SET at = at - ${by}`);
+}
+
+test("prune erases only rounds that finished long ago, and a replay of one is refused, not run again", async () => {
+  const store = scratchStore();
+  const changes = { add: { result: () => Promise.reject(new OutcomeUnknown()) } };
+  const { gate, inbox, step, ran } = await openOn(store, { policy: { allow: ["add"] }, changes });
+  const old = await step([lookup], "old");
+  await step([add], "unknown");
+  await step([refund], "waiting");
+  await inbox.approve((await step([refund], "approved")).request.id, { by: "ana" });
+  const decidedLately = await step([refund], "decided lately");
+  await age(store, 31);
+  await inbox.deny(decidedLately.request.id, { by: "ana" });
+  await step([lookup], "new");
+  const events = await inbox.events();
+
+  expect(await prune(store, "--older-than", "30d")).toMatchObject({
+    code: 0,
+    stdout: "Pruned 1 finished round. Kept 3 unfinished rounds.\n",
+  });
+  expect(await inbox.events()).toEqual(events);
+  expect(await failureOf(step([lookup], "old"))).toMatchObject({ code: "round_conflict", details: { pruned: true } });
+  expect(await codeOf(gate.resume(old.id))).toBe("not_found");
+  expect(statuses(await step([refund], "decided lately"))).toEqual(["denied"]);
+  expect(statuses(await step([refund], "approved"))).toEqual(["succeeded"]);
+  expect(statuses(await step([lookup], "new"))).toEqual(["succeeded"]);
+  expect([(await inbox.list()).length, (await inbox.unknown()).length]).toEqual([1, 1]);
+  expect(ran()).toEqual(["lookup", "add", "lookup", "refund"]);
+});
+
+test("with --audit the old events go too, but not those of a round that is kept, nor a grant", async () => {
+  const store = scratchStore();
+  const { inbox, step } = await openOn(store);
+  await inbox.approve((await step([refund], "done")).request.id, { by: "ana", remember: true });
+  await step([refund], "done");
+  const waiting = await step([add], "waiting");
+  await age(store, 31);
+  const all = await inbox.events();
+  const kept = all.filter(({ round }) => round === waiting.id);
+  expect(await pruned(store, "--audit")).toEqual({ rounds: 1, events: all.length - kept.length, kept: 1 });
+  expect(await inbox.events()).toEqual(kept);
+  expect(statuses(await step([refund], "by grant"))).toEqual(["succeeded"]);
+});
+
+test("prune goes through more rounds than fit in one page", async () => {
+  const store = scratchStore();
+  const { step } = await openOn(store);
+  for (let key = 0; key < 120; key++) await step([{ tool: "missing", args: {} }], String(key));
+  await age(store, 31);
+  expect(await pruned(store)).toEqual({ rounds: 120, events: 0, kept: 0 });
+});
+
+test.each([[[]], [["--older-than", "30"]]])("prune needs an age with its unit: %j", async (flags) => {
+  expect(await prune(scratchStore(), ...flags)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--older-than"),
+  });
+});
