@@ -1,0 +1,124 @@
+import { on } from "node:events";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { createGate } from "holdpoint";
+import { startPostgres } from "../../../scripts/throwaway-postgres.mjs";
+import { draw, pick } from "../seeded.mjs";
+import { Member } from "./cast.mjs";
+import { Dispatch } from "./dispatch.mjs";
+import { persist } from "./member.mjs";
+import { APPROVERS, LEASE_MS, POLICY } from "./plan.mjs";
+import { tally } from "./tally.mjs";
+
+const STALLED_MS = 120_000;
+
+/** Waits until the worker has a tool at work, or else a moment. */
+async function whileRunning(worker) {
+  try {
+    for await (const [{ started }] of on(worker, "message", { signal: AbortSignal.timeout(1000) })) if (started) return;
+  } catch {}
+}
+
+/** By name, with how often each comes in one turn of them all. */
+function mishaps({ workers, approvers, postgres }) {
+  const killWorker = (wait) => async (label) => {
+    const worker = pick(workers, ...label);
+    await wait(worker, label);
+    await worker.restart();
+  };
+  const freeze = async (label) => {
+    const worker = pick(workers, ...label);
+    await whileRunning(worker);
+    worker.signal("SIGSTOP");
+    await setTimeout(2 * LEASE_MS);
+    worker.signal("SIGCONT");
+  };
+  return [
+    ["workers killed", killWorker(whileRunning)],
+    ["workers killed", killWorker((_, label) => setTimeout(draw(...label, "delay") * 50))],
+    ["workers frozen past their lease", freeze],
+    ["approvers killed", (label) => pick(approvers, ...label).restart()],
+    ...(postgres ? [["PostgreSQL crashes", () => postgres.crash().then(postgres.start)]] : []),
+  ];
+}
+
+/** Reads the audit trail with a cursor, until the signal aborts and there is no more. */
+async function follow(inbox, signal) {
+  const cursors = [];
+  for (;;) {
+    const last = signal.aborted;
+    const page = await persist(() => inbox.events({ after: cursors.at(-1), limit: 500 }));
+    cursors.push(...page.map(({ cursor }) => cursor));
+    if (last && page.length === 0) return cursors;
+    if (page.length < 500) await setTimeout(25);
+  }
+}
+
+/** Rounds that an operator has sent back to be run again. */
+async function reopened(gate) {
+  const rounds = await persist(() => gate.resumable());
+  return rounds.map(({ key }) => Number(key.replace("round-", "")));
+}
+
+async function conduct({ seed, rounds, every, onProgress }, stage) {
+  const { workers, approvers, gate } = stage;
+  const dispatch = new Dispatch(seed, workers);
+  const happened = {};
+  const all = mishaps(stage);
+  let finished = 0;
+  let mishap = Promise.resolve();
+  dispatch.on("finished", () => {
+    finished += 1;
+    stage.watchdog.refresh();
+    onProgress?.(finished);
+    if (finished % every !== 0 || finished >= rounds) return;
+    const index = finished / every - 1;
+    const order = ([name], place) => draw(seed, Math.floor(index / all.length), name, place);
+    const shuffled = all.map((each, place) => [order(each, place), each]).sort(([a], [b]) => a - b);
+    const [, [name, cause]] = shuffled[index % all.length];
+    happened[name] = (happened[name] ?? 0) + 1;
+    mishap = mishap.then(() => cause([seed, index])).catch(stage.fail);
+  });
+
+  const over = new AbortController();
+  const following = follow(gate.inbox, over.signal).catch(stage.fail);
+  await dispatch.run(Array.from({ length: rounds }, (_, round) => round));
+  await mishap;
+  await Promise.all(approvers.map((approver) => approver.kill()));
+  await dispatch.run(await reopened(gate));
+  await Promise.all(workers.map((worker) => worker.kill()));
+  over.abort();
+  return { happened, followed: await following, reports: dispatch.reports, events: await gate.inbox.events() };
+}
+
+/** One run against one database, in `folder`. A mishap comes after `every` so many finished rounds. */
+export async function runChaos(options) {
+  const { database, seed, folder, withoutGuard } = options;
+  const postgres = database === "postgres" ? await startPostgres() : undefined;
+  const embedded = { store: postgres?.url ?? join(folder, "store", "holdpoint.db"), policy: POLICY };
+  const execArgv = withoutGuard ? ["--import", new URL("without-guard.mjs", import.meta.url).href] : [];
+  const workers = [1, 2, 3, 4].map(() => new Member("worker.mjs", { seed, folder, gate: embedded }, execArgv));
+  const approvers = APPROVERS.map((by) => new Member("approver.mjs", { seed, folder, by, gate: embedded }));
+  const members = [...workers, ...approvers];
+
+  let fail;
+  const failure = new Promise((_, reject) => {
+    fail = reject;
+  });
+  for (const member of members) member.on("error", fail);
+  const watchdog = globalThis.setTimeout(
+    () => fail(new Error("The run has stalled: a call has no ending.")),
+    STALLED_MS,
+  );
+  try {
+    const gate = await createGate(embedded);
+    const stage = { workers, approvers, postgres, gate, watchdog, fail };
+    const { happened, ...record } = await Promise.race([conduct(options, stage), failure]).finally(() => gate.close());
+    const { faults, counts } = tally({ seed, folder, ...record });
+    return { faults, counts: { rounds: options.rounds, ...counts, ...happened } };
+  } finally {
+    clearTimeout(watchdog);
+    await Promise.all(members.map((member) => member.kill()));
+    await postgres?.remove();
+  }
+}
