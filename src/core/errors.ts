@@ -8,7 +8,10 @@ export type ErrorCode =
   | "limit_exceeded"
   | "unknown_tool"
   | "not_found"
+  | "unauthenticated"
   | "forbidden"
+  | "too_many_attempts"
+  | "already_exists"
   | "round_conflict"
   | "run_cancelled"
   | "already_decided"
@@ -19,6 +22,7 @@ export type ErrorCode =
   | "store_unavailable"
   | "store_corrupt"
   | "store_too_new"
+  | "internal_error"
   | "closed";
 
 /** Every error that Holdpoint raises. Branch on `code`; the message is for people. */

@@ -1,6 +1,6 @@
 import type { AuditEvent, EventQuery } from "./events.js";
 import type { ApprovalRequest, CallCard, Origin } from "./request.js";
-import type { RequestStatus } from "./states.js";
+import type { CallStatus, RequestStatus } from "./states.js";
 
 /** A person's name, with the groups that the host program vouches for. */
 export type Person = string | { name: string; groups?: string[] };
@@ -72,6 +72,22 @@ export interface Resolution {
 /** A call whose outcome nobody knows yet. */
 export interface UnknownCall extends CallCard, Origin {
   attempt: number;
+}
+
+/** Any call that was ever submitted, whether or not it needed a person. */
+export interface PastCall extends CallCard, Origin {
+  createdAt: string;
+  /** The request that last held it. */
+  request?: string;
+}
+
+export interface HistoryQuery {
+  /** Words that must all occur. A secret is never searched. */
+  search?: string;
+  status?: CallStatus;
+  /** The id of the last call of the page before. */
+  after?: string;
+  limit: number;
 }
 
 export interface Grant {

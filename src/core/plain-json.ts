@@ -62,6 +62,15 @@ export function toPlainJson(value: unknown, limits: Limits): Json {
 // Strings are matched only to be passed over.
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
 
+export function requireExactNumbers(json: string): void {
+  if (!/\d{16}/.test(json)) return;
+  for (const [token] of json.matchAll(STRING_OR_NUMBER)) {
+    if (/^-?\d{16,}$/.test(token) && JSON.stringify(Number(token)) !== token) {
+      throw notJson("The text", "holds a number too large to keep exactly; send it as a string");
+    }
+  }
+}
+
 /** Parses JSON text, refusing a whole number that would come out as a different one. */
 export function parseJsonText(text: string, limits: Limits): Json {
   if (text.length > limits.argumentBytes) throw limitExceeded(limits, "argumentBytes", "The size of the arguments");
@@ -73,10 +82,6 @@ export function parseJsonText(text: string, limits: Limits): Json {
     const position = /at position \d+/.exec(describeError(error))?.[0];
     throw notJson("The text", `is not valid JSON${position ? ` (${position})` : ""}`);
   }
-  for (const [token] of text.matchAll(STRING_OR_NUMBER)) {
-    if (/^-?\d{16,}$/.test(token) && JSON.stringify(Number(token)) !== token) {
-      throw notJson("The text", "holds a number too large to keep exactly; send it as a string");
-    }
-  }
+  requireExactNumbers(text);
   return toPlainJson(value, limits);
 }

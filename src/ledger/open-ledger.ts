@@ -13,6 +13,8 @@ export interface LedgerOptions extends Pick<LedgerContext, "store" | "policy" | 
 
 export interface OpenLedger {
   ledger: Ledger;
+  /** For a server, which acts for many callers. */
+  context: LedgerContext;
   /** Loaded on demand: a call that the policy allows never needs it. */
   inbox(): Promise<Inbox>;
   /** Present where a person's approver is set. Asks it about a request until the signal aborts. */
@@ -49,6 +51,7 @@ export function openLedger({ store, policy, limits, approvers, leaseMs }: Ledger
 
   return {
     ledger: agentLedger(context),
+    context,
     inbox,
     attend: people.length > 0 ? attend : undefined,
     async close() {

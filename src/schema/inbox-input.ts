@@ -2,12 +2,17 @@
 import { z } from "zod";
 import { parseDuration } from "../core/duration.js";
 import { type ErrorCode, HoldpointError } from "../core/errors.js";
-import { isJsonObject } from "../core/json.js";
+import { isJsonObject, type JsonObject } from "../core/json.js";
 import { isName, NAME_RULE } from "../core/names.js";
 import { REQUEST_STATUSES } from "../core/states.js";
 import { describeIssues } from "./issues.js";
 
-const name = z.string().refine(isName, `must be ${NAME_RULE}`);
+const MOST_ISSUES = 100;
+
+export const name = z.string().refine(isName, `must be ${NAME_RULE}`);
+export const cursor = z.string().regex(/^\d{1,15}$/, "must be an event's cursor");
+/** Taken as it is, where a schema of records would copy it and drop a key. */
+export const object = z.custom<JsonObject>(isJsonObject, "must be an object").meta({ type: "object" });
 const count = z.int().positive();
 const reason = z.string().transform((text) => text.trim().toWellFormed() || undefined);
 const person = z.union([name, z.strictObject({ name, groups: z.array(name).optional() })], "must name who decides");
@@ -43,7 +48,7 @@ export const INBOX_INPUT = {
   decision: z.strictObject({ by: person, fingerprint: name, answers: z.array(answer), reason: reason.optional() }),
   approval: answer.omit({ call: true, decision: true }).extend({ by: person, fingerprint: name.optional() }),
   refusal: z.strictObject({ by: person, reason: reason.optional(), fingerprint: name.optional() }),
-  edit: z.strictObject({ call: name, args: z.custom(isJsonObject, "must be an object") }),
+  edit: z.strictObject({ call: name, args: object }),
   resolution: z.strictObject({
     by: person,
     outcome: z.enum(["happened", "absent", "retry"]),
@@ -67,7 +72,7 @@ export const INBOX_INPUT = {
     .partial(),
   eventQuery: z
     .strictObject({
-      after: z.string().regex(/^\d{1,15}$/, "must be an event's cursor"),
+      after: cursor,
       owner: name,
       thread: name,
       round: name,
@@ -81,13 +86,21 @@ export const INBOX_INPUT = {
 
 export type InboxInput = { [Kind in keyof typeof INBOX_INPUT]: z.output<(typeof INBOX_INPUT)[Kind]> };
 
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  code: ErrorCode,
+): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const issues = result.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
+  throw new HoldpointError(code, `${describeIssues(issues)}.`, { details: { issues: issues.slice(0, MOST_ISSUES) } });
+}
+
 export function parseInboxInput<Kind extends keyof InboxInput>(
   kind: Kind,
   value: unknown,
   code: ErrorCode,
 ): InboxInput[Kind] {
-  const result = INBOX_INPUT[kind].safeParse(value);
-  if (result.success) return result.data as InboxInput[Kind];
-  const issues = result.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
-  throw new HoldpointError(code, `${describeIssues(issues)}.`, { details: { issues } });
+  return parseInput(INBOX_INPUT[kind], value, code) as InboxInput[Kind];
 }

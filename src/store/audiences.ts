@@ -1,5 +1,6 @@
 // Who sees a call, a request or a round. One that has no rows here is seen by its owner and by admins.
 import type { SqlValue, Transaction } from "./store.js";
+import { where } from "./where.js";
 
 /** Stands for the owner and the admins among the members of an audience. No name is blank. */
 export const OWNER_OR_ADMIN = "";
@@ -10,7 +11,9 @@ export type Viewer =
   /** Sees all of one owner's, or with no owner, everything. */
   | { kind: "program"; owner?: string };
 
-export interface Condition {
+export const SEES_ALL: Viewer = { kind: "program" };
+
+interface Condition {
   sql: string;
   values: SqlValue[];
 }
@@ -48,4 +51,10 @@ export function seenBy(viewer: Viewer, subject: string, owner: string): Conditio
   return viewer.admin
     ? { sql: `(${unrouted} OR ${named})`, values: names }
     : { sql: `((${owner} = ? AND ${unrouted}) OR ${named})`, values: [viewer.name, ...names] };
+}
+
+/** A WHERE clause that also holds a condition from `seenBy`. */
+export function whereSeen(seen: Condition, conditions: Parameters<typeof where>[0]): Condition {
+  const { sql, values } = where({ ...conditions, [seen.sql]: true });
+  return { sql, values: [...values, ...seen.values] };
 }

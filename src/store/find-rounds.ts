@@ -1,4 +1,5 @@
 import type { RequestQuery } from "../core/inbox.js";
+import { seenBy, type Viewer, whereSeen } from "./audiences.js";
 import type { SqlValue, Transaction } from "./store.js";
 import { limitOrAll, where } from "./where.js";
 
@@ -25,13 +26,14 @@ export async function roundOfCall(tx: Transaction, call: string): Promise<string
 /** Oldest first. */
 export function undeliveredRounds(
   tx: Transaction,
-  filter: { threadId?: string; identity?: string; gate?: string },
+  filter: { threadId?: string; identity?: string; gate?: string; owner?: string },
 ): Promise<string[]> {
   const { sql, values } = where({
     "delivered = 0": true,
     "thread_id = ?": filter.threadId,
     "identity = ?": filter.identity,
     "gate = ?": filter.gate,
+    "(SELECT owner FROM threads WHERE threads.id = thread_id) = ?": filter.owner,
   });
   return ids(tx, `SELECT id FROM rounds ${sql} ORDER BY seq`, ...values);
 }
@@ -53,10 +55,14 @@ export function roundsWithReleasedCalls(tx: Transaction, threadId: string): Prom
   return ids(tx, `SELECT id FROM rounds WHERE thread_id = ? AND ${released} ORDER BY seq DESC`, threadId);
 }
 
-export function findRequests(tx: Transaction, query: RequestQuery): Promise<{ id: string; round_id: string }[]> {
+export function findRequests(
+  tx: Transaction,
+  viewer: Viewer,
+  query: RequestQuery,
+): Promise<{ id: string; round_id: string }[]> {
   const { status = "open", idPrefix } = query;
   const oldestFirst = status === "open";
-  const { sql, values } = where({
+  const { sql, values } = whereSeen(seenBy(viewer, "requests.id", "owner"), {
     "status IN ('reviewing', 'waiting')": status === "open" || undefined,
     "status = ?": status === "open" || status === "all" ? undefined : status,
     "owner = ?": query.owner,
@@ -71,4 +77,17 @@ export function findRequests(tx: Transaction, query: RequestQuery): Promise<{ id
     ...values,
     limitOrAll(query.limit),
   );
+}
+
+/** The round that has this id, or that holds the call with this id, if the viewer sees it. */
+export async function roundSeen(
+  tx: Transaction,
+  viewer: Viewer,
+  of: "round" | "call",
+  id: string,
+): Promise<string | undefined> {
+  const { sql, values } = whereSeen(seenBy(viewer, "rounds.id", "threads.owner"), {
+    [of === "round" ? "rounds.id = ?" : "rounds.id = (SELECT round_id FROM calls WHERE id = ?)"]: id,
+  });
+  return (await ids(tx, `SELECT rounds.id FROM rounds JOIN threads ON threads.id = thread_id ${sql}`, ...values))[0];
 }

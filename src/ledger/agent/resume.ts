@@ -14,11 +14,11 @@ function belongsTo(round: RoundRecord, gate: string): boolean {
 }
 
 /** The rounds whose results no caller has had, oldest first. */
-export async function resumable({ store }: LedgerContext, gate: string): Promise<RoundView[]> {
+export async function resumable({ store }: LedgerContext, gate: string, owner?: string): Promise<RoundView[]> {
   await sweep(store);
   return store.read(async (tx) => {
     const views: RoundView[] = [];
-    for (const id of await undeliveredRounds(tx, { gate })) {
+    for (const id of await undeliveredRounds(tx, { gate, owner })) {
       const round = await requireRound(tx, id);
       if (belongsTo(round, gate)) views.push(await roundViewWithState(tx, round));
     }

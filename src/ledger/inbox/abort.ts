@@ -1,17 +1,25 @@
 import type { ApprovalRequest } from "../../core/request.js";
+import type { Viewer } from "../../store/audiences.js";
 import type { Actor } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
-import { requestViewWithMessages } from "../round/card.js";
 import { beginChange } from "../round/change-round.js";
 import { requestOf } from "../round/progress.js";
 import { closeRequest, stopRound } from "../round/requests.js";
 import { callsToDecide, requireOpen, requireRoundOfRequest } from "./open-request.js";
+import { requestSeenBy, requireSeen } from "./sight.js";
 
-export function abort(context: LedgerContext, id: string, actor: Actor, reason?: string): Promise<ApprovalRequest> {
+export function abort(
+  context: LedgerContext,
+  viewer: Viewer,
+  id: string,
+  actor: Actor,
+  reason?: string,
+): Promise<ApprovalRequest> {
   return context.store.write(async (tx) => {
     const change = await beginChange(tx, await requireRoundOfRequest(tx, id));
     const { round } = change;
     const request = requestOf(round, id);
+    requireSeen(viewer, round, request);
     const by = actor.label;
     const isRepeat = request.status === "aborted" && request.outcome?.by === by && request.outcome.reason === reason;
     if (!isRepeat) {
@@ -22,6 +30,6 @@ export function abort(context: LedgerContext, id: string, actor: Actor, reason?:
       stopRound(change, { cause: "aborted", by, automatic: actor.automatic || undefined, reason });
     }
     await change.save();
-    return requestViewWithMessages(tx, round, request);
+    return requestSeenBy(tx, viewer, round, request);
   });
 }

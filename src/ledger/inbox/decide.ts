@@ -2,9 +2,9 @@ import { HoldpointError } from "../../core/errors.js";
 import { keyedDigest } from "../../core/fingerprint.js";
 import type { DecidedRequest } from "../../core/inbox.js";
 import { maskSecrets } from "../../core/secrets.js";
+import type { Viewer } from "../../store/audiences.js";
 import type { Actor, CallRecord, RequestRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
-import { requestViewWithMessages } from "../round/card.js";
 import { beginChange } from "../round/change-round.js";
 import { makeGrant } from "../round/grants.js";
 import { earliest, requestOf, undecidedCalls } from "../round/progress.js";
@@ -16,6 +16,7 @@ import { type Ballot, essenceOf, type Mark, pairMarks } from "./ballot.js";
 import { checkEdit, edited } from "./edit.js";
 import { callsToDecide, requireOpen, requireRoundOfRequest } from "./open-request.js";
 import { toRemember } from "./remember.js";
+import { requestSeenBy, requireSeen } from "./sight.js";
 
 function requireCurrentCard({ fingerprint, marks }: Ballot, request: RequestRecord): void {
   // Refusing everything is safe whatever the card says now.
@@ -114,14 +115,16 @@ async function cast(
 }
 
 /** Applies a ballot whole or not at all. The same ballot again gets the first one's answer. */
-export function decide(context: LedgerContext, id: string, ballot: Ballot): Promise<DecidedRequest> {
+export function decide(context: LedgerContext, viewer: Viewer, id: string, ballot: Ballot): Promise<DecidedRequest> {
   return context.store.write(async (tx) => {
     const change = await beginChange(tx, await requireRoundOfRequest(tx, id));
     const request = requestOf(change.round, id);
     const essence = keyedDigest(essenceOf(ballot, request), context.store.key);
+    // An edit can send a request to other approvers. Its author may still repeat it after a lost reply.
+    if (!request.accepted[essence]) requireSeen(viewer, change.round, request);
     const notices = request.accepted[essence] ?? (await cast(context, change, request, ballot));
     request.accepted[essence] = notices;
     await change.save();
-    return { ...(await requestViewWithMessages(tx, change.round, request)), notices };
+    return { ...(await requestSeenBy(tx, viewer, change.round, request)), notices };
   });
 }

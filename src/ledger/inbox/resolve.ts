@@ -3,6 +3,7 @@ import { digest } from "../../core/fingerprint.js";
 import { isName } from "../../core/names.js";
 import type { CallCard } from "../../core/request.js";
 import type { InboxInput } from "../../schema/inbox-input.js";
+import type { Viewer } from "../../store/audiences.js";
 import { roundOfCall } from "../../store/find-rounds.js";
 import type { Actor, CallRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
@@ -11,6 +12,7 @@ import { beginChange } from "../round/change-round.js";
 import { callOf, notFound } from "../round/progress.js";
 import type { RoundChange } from "../round/round-change.js";
 import { mayApprove, mayDecide } from "../round/votes.js";
+import { sees } from "./sight.js";
 
 type Resolution = Omit<InboxInput["resolution"], "by">;
 
@@ -36,13 +38,20 @@ function runAgain(
 }
 
 /** An operator's word on a call whose outcome is unknown. */
-export function resolve(context: LedgerContext, id: string, actor: Actor, resolution: Resolution): Promise<CallCard> {
+export function resolve(
+  context: LedgerContext,
+  viewer: Viewer,
+  id: string,
+  actor: Actor,
+  resolution: Resolution,
+): Promise<CallCard> {
   const { outcome, reason, attempt } = resolution;
   return context.store.write(async (tx) => {
     const roundId = isName(id) ? await roundOfCall(tx, id) : undefined;
     if (!roundId) throw notFound("call", id);
     const change = await beginChange(tx, roundId);
     const call = callOf(change.round, id);
+    if (!sees(viewer, change.round, call)) throw notFound("call", id);
     if (!mayDecide(actor, call, change.round.run.owner)) {
       throw new HoldpointError("forbidden", `This call is not for ${actor.label} to resolve.`);
     }

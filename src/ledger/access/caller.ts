@@ -1,0 +1,48 @@
+import { loadKey } from "../../store/agent-keys.js";
+import type { Viewer } from "../../store/audiences.js";
+import { loadSignIn } from "../../store/sign-ins.js";
+import type { Store } from "../../store/store.js";
+import { isFreshLinkSignIn } from "./sign-ins.js";
+import { digestOfToken, isKey } from "./tokens.js";
+
+export interface PersonCaller {
+  kind: "person";
+  name: string;
+  groups: string[];
+  admin: boolean;
+  /** Absent where a host app signed them in. */
+  signIn?: { token: string; hasPassword: boolean; needsCurrentPassword: boolean };
+}
+
+export interface AgentCaller {
+  kind: "agent";
+  name: string;
+  /** Undefined: it acts for any owner. */
+  owner: string | undefined;
+}
+
+/** Whoever a request to a server comes from. A monitor reads metrics and nothing else. */
+export type Caller = PersonCaller | AgentCaller | { kind: "monitor"; name: string };
+
+export function viewerOf(caller: Caller): Viewer {
+  if (caller.kind === "person") return caller;
+  return { kind: "program", owner: caller.kind === "agent" ? caller.owner : undefined };
+}
+
+/** Read from the store every time, so that a revocation holds at once on every server. */
+export async function callerWith(store: Store, token: string): Promise<Caller | undefined> {
+  const digest = digestOfToken(token);
+  if (isKey(token)) {
+    const key = await store.read((tx) => loadKey(tx, digest));
+    if (key?.scope === "metrics") return { kind: "monitor", name: key.name };
+    return key && { kind: "agent", name: key.name, owner: key.scope === "owner" ? key.owner : undefined };
+  }
+  return store.read(async (tx) => {
+    const found = await loadSignIn(tx, digest);
+    if (!found) return undefined;
+    const { name, groups, admin, password } = found.account;
+    const hasPassword = password !== undefined;
+    const needsCurrentPassword = hasPassword && !isFreshLinkSignIn(found, tx.now);
+    return { kind: "person", name, groups, admin, signIn: { token, hasPassword, needsCurrentPassword } };
+  });
+}

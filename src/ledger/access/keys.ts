@@ -1,0 +1,35 @@
+import { HoldpointError } from "../../core/errors.js";
+import { requireName } from "../../core/names.js";
+import { allKeys, deleteKey, insertKey, type KeyRecord, type KeyScope } from "../../store/agent-keys.js";
+import type { Store } from "../../store/store.js";
+import { isoTime } from "../round/card.js";
+import { notFound } from "../round/progress.js";
+import { newToken } from "./tokens.js";
+
+export type Key = KeyScope & { name: string; createdAt: string };
+
+function keyView(record: KeyRecord): Key {
+  return { ...record, createdAt: isoTime(record.createdAt) };
+}
+
+/** The only time that `key` can be had: the store keeps its digest. */
+export async function createKey(store: Store, name: string, scope: KeyScope): Promise<Key & { key: string }> {
+  requireName(name, "A key's name");
+  if (scope.scope === "owner") requireName(scope.owner, "A key's owner");
+  const { token, digest } = newToken("key");
+  return store.write(async (tx) => {
+    const record = { name, ...scope, createdAt: tx.now };
+    if (await insertKey(tx, digest, record)) return { key: token, ...keyView(record) };
+    throw new HoldpointError("already_exists", `There is already a key ${name}. Revoke it, or choose another name.`);
+  });
+}
+
+export async function listKeys(store: Store): Promise<Key[]> {
+  return (await store.read(allKeys)).map(keyView);
+}
+
+export async function revokeKey(store: Store, name: string): Promise<Key> {
+  const revoked = await store.write((tx) => deleteKey(tx, requireName(name, "A key's name")));
+  if (!revoked) throw notFound("key", name);
+  return keyView(revoked);
+}

@@ -1,0 +1,91 @@
+import type { AuditEvent, EventQuery } from "../../core/events.js";
+import { isInAudience, loadAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
+import { latestCursor, type StoredEvent } from "../../store/events.js";
+import { eventsOfSeenRounds } from "../../store/seen-events.js";
+import type { Transaction } from "../../store/store.js";
+import type { LedgerContext } from "../context.js";
+import { SWEEP_EVERY_MS, sweep } from "../round/change-round.js";
+import { watch } from "../watch.js";
+
+const ROWS_AT_ONCE = 100;
+
+export interface EventSearch extends EventQuery {
+  /** Only those that concern a gate of this name, or no gate. */
+  gate?: string;
+  /** The listing ends early once it is this large. */
+  characters?: number;
+  /** Somebody else notices deadlines, so a wait need not. */
+  swept?: boolean;
+}
+
+export interface EventPage {
+  events: AuditEvent[];
+  /** Nothing up to here is left to list. */
+  cursor: string;
+}
+
+function subjectOf(event: AuditEvent): string | undefined {
+  if ("call" in event) return event.call;
+  if ("request" in event) return event.request;
+  return event.type === "round.stopped" ? event.round : undefined;
+}
+
+/** Approvers who share a round see each other's calls no more in its events than on its card. */
+async function isSeen(tx: Transaction, viewer: Viewer, event: AuditEvent): Promise<boolean> {
+  if (viewer.kind === "program") return true;
+  const subject = subjectOf(event);
+  return isInAudience(viewer, subject ? await loadAudience(tx, subject) : [OWNER_OR_ADMIN], event.owner);
+}
+
+async function readPage(tx: Transaction, viewer: Viewer, search: EventSearch): Promise<EventPage> {
+  const { last, limit = Infinity, characters } = search;
+  const cursor = await latestCursor(tx);
+  const newestFirst = last !== undefined;
+  const range = { after: Number(search.after ?? 0), before: Number(cursor) + 1 };
+  const events: AuditEvent[] = [];
+  let room = characters ?? Infinity;
+  for (let more = true; more; ) {
+    const rows = await eventsOfSeenRounds(tx, viewer, {
+      ...search,
+      ...range,
+      newestFirst,
+      limit: Math.min(last ?? limit, ROWS_AT_ONCE),
+    });
+    more = rows.length === Math.min(last ?? limit, ROWS_AT_ONCE);
+    for (const event of rows) {
+      range[newestFirst ? "before" : "after"] = Number(event.cursor);
+      if (!(await isSeen(tx, viewer, event))) continue;
+      events.push(event);
+      if (characters) room -= JSON.stringify(event).length;
+      if (events.length < (last ?? limit) && room > 0) continue;
+      return newestFirst ? { events: events.reverse(), cursor } : { events, cursor: event.cursor };
+    }
+  }
+  return { events: newestFirst ? events.reverse() : events, cursor };
+}
+
+export function currentCursor({ store }: LedgerContext): Promise<string> {
+  return store.read(latestCursor);
+}
+
+export function listEvents(context: LedgerContext, viewer: Viewer, search: EventSearch): Promise<EventPage> {
+  const { waitMs = 0, signal, swept } = search;
+  const owner = search.owner ?? (viewer.kind === "program" ? viewer.owner : undefined);
+  const concerns = ({ event, gate }: StoredEvent): boolean =>
+    (owner ?? event.owner) === event.owner &&
+    (search.thread ?? event.thread) === event.thread &&
+    (gate === null || (search.gate ?? gate) === gate);
+  let { after } = search;
+  return watch(context, {
+    round: search.round,
+    waitMs,
+    signal,
+    wakes: concerns,
+    look: async () => {
+      if (!swept) await sweep(context.store);
+      const page = await context.store.read((tx) => readPage(tx, viewer, { ...search, after }));
+      after = page.cursor;
+      return { value: page, enough: page.events.length > 0, lookAgainInMs: swept ? Infinity : SWEEP_EVERY_MS };
+    },
+  });
+}

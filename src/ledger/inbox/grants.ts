@@ -1,0 +1,39 @@
+import type { Grant } from "../../core/inbox.js";
+import type { ThreadName } from "../../core/ledger.js";
+import { isInAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
+import { findGrants } from "../../store/grants.js";
+import type { LedgerContext } from "../context.js";
+import { grantView, revokeGrants } from "../round/grants.js";
+import { notFound } from "../round/progress.js";
+
+/** A call that names its approvers makes no grant, so a grant is its owner's and the admins' to see. */
+function seesGrantsOf(viewer: Viewer, { owner }: { owner: string }): boolean {
+  return isInAudience(viewer, [OWNER_OR_ADMIN], owner);
+}
+
+export async function listGrants(
+  { store }: LedgerContext,
+  viewer: Viewer,
+  filter: Partial<ThreadName>,
+): Promise<Grant[]> {
+  const grants = await store.read((tx) => findGrants(tx, filter));
+  return grants.filter((grant) => seesGrantsOf(viewer, grant)).map(grantView);
+}
+
+export function revoke(
+  { store }: LedgerContext,
+  viewer: Viewer,
+  target: string | ThreadName,
+  by: string | undefined,
+): Promise<Grant[]> {
+  return store.write(async (tx) => {
+    if (typeof target !== "string") {
+      if (!seesGrantsOf(viewer, target)) throw notFound("thread", target.thread);
+      return (await revokeGrants(tx, target, by)).map(grantView);
+    }
+    const [grant] = await findGrants(tx, { id: target });
+    const revoked = grant && seesGrantsOf(viewer, grant) ? await revokeGrants(tx, { id: target }, by) : [];
+    if (revoked.length === 0) throw notFound("grant", target);
+    return revoked.map(grantView);
+  });
+}

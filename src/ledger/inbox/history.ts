@@ -1,0 +1,31 @@
+import type { HistoryQuery, PastCall } from "../../core/inbox.js";
+import type { Viewer } from "../../store/audiences.js";
+import { findCalls } from "../../store/history.js";
+import type { RoundRecord } from "../../store/records.js";
+import type { LedgerContext } from "../context.js";
+import { cardOf, isoTime, originOf } from "../round/card.js";
+import { requireRound, sweep } from "../round/change-round.js";
+import { callOf, lastRequestFor } from "../round/progress.js";
+import { foldForSearch } from "../round/search-text.js";
+import { fillPage, PAGE_CHARACTERS } from "./page.js";
+
+/** Every call that the viewer sees, allowed ones too, newest first. */
+export async function pageOfHistory(
+  { store }: LedgerContext,
+  viewer: Viewer,
+  { search = "", limit, ...filter }: HistoryQuery,
+): Promise<{ calls: PastCall[]; next?: string }> {
+  const words = foldForSearch(search).split(/\s+/).filter(Boolean);
+  await sweep(store);
+  return store.read(async (tx) => {
+    const rows = await findCalls(tx, viewer, { ...filter, words, limit: limit + 1 });
+    let round: RoundRecord | undefined;
+    const { items, next } = await fillPage(rows, { limit, characters: PAGE_CHARACTERS }, async ({ id, round_id }) => {
+      if (round?.id !== round_id) round = await requireRound(tx, round_id);
+      const call = callOf(round, id);
+      const request = lastRequestFor(round, call)?.id;
+      return { ...cardOf(call), ...originOf(round), createdAt: isoTime(round.createdAt), request };
+    });
+    return { calls: items, next };
+  });
+}

@@ -1,0 +1,27 @@
+// To whoever may not see a call, it does not exist. Nor does a request that holds none of theirs.
+import type { ApprovalRequest } from "../../core/request.js";
+import { isInAudience, type Viewer } from "../../store/audiences.js";
+import type { CallRecord, RequestRecord, RoundRecord } from "../../store/records.js";
+import type { Transaction } from "../../store/store.js";
+import { audienceOf } from "../round/audience.js";
+import { requestViewWithMessages } from "../round/card.js";
+import { callOf, notFound } from "../round/progress.js";
+
+export function sees(viewer: Viewer, round: RoundRecord, call: CallRecord): boolean {
+  return isInAudience(viewer, audienceOf(call), round.run.owner);
+}
+
+export function requireSeen(viewer: Viewer, round: RoundRecord, request: RequestRecord): void {
+  if (!request.calls.some((id) => sees(viewer, round, callOf(round, id)))) throw notFound("request", request.id);
+}
+
+/** The card with only the viewer's calls, which are those that their decision must answer. */
+export async function requestSeenBy(
+  tx: Transaction,
+  viewer: Viewer,
+  round: RoundRecord,
+  request: RequestRecord,
+): Promise<ApprovalRequest> {
+  const whole = await requestViewWithMessages(tx, round, request);
+  return { ...whole, calls: whole.calls.filter(({ id }) => sees(viewer, round, callOf(round, id))) };
+}

@@ -1,0 +1,37 @@
+import type { AuditEvent } from "../core/events.js";
+import { seenBy, type Viewer, whereSeen } from "./audiences.js";
+import type { Transaction } from "./store.js";
+
+interface Filter {
+  after: number;
+  before: number;
+  newestFirst: boolean;
+  limit: number;
+  owner?: string;
+  thread?: string;
+  round?: string;
+  gate?: string;
+}
+
+/** The events of each round in which the viewer sees any call, and those of the threads that they see. */
+export async function eventsOfSeenRounds(tx: Transaction, viewer: Viewer, filter: Filter): Promise<AuditEvent[]> {
+  const { sql, values } = whereSeen(seenBy(viewer, "events.round_id", "owner"), {
+    "seq > ?": filter.after,
+    "seq < ?": filter.before,
+    "owner = ?": filter.owner,
+    "thread = ?": filter.thread,
+    "round_id = ?": filter.round,
+    "(gate = ? OR gate IS NULL)": filter.gate,
+  });
+  const rows = await tx.all<{ seq: number; at: number; owner: string; thread: string; data: string }>(
+    `SELECT seq, at, owner, thread, data FROM events ${sql} ORDER BY seq ${filter.newestFirst ? "DESC" : "ASC"} LIMIT ?`,
+    ...values,
+    filter.limit,
+  );
+  return rows.map(({ seq, at, data, ...thread }) => ({
+    cursor: String(seq),
+    at: new Date(at).toISOString(),
+    ...JSON.parse(data),
+    ...thread,
+  }));
+}
