@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 import { providePostgres } from "./scripts/throwaway-postgres.mjs";
 
 /** The contract suite runs once for each of these. See test/support/backends.ts. */
-const BACKENDS = ["sqlite"];
+const BACKENDS = ["sqlite", "http"];
 /** And these once for each database. */
 const STORED = ["test/stored/*.test.ts", "test/proof/*.test.ts"];
 const POSTGRES_ONLY = ["test/postgres/*.test.ts"];

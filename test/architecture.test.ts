@@ -17,7 +17,7 @@ const MAY_IMPORT = {
   gate: ["core", "schema", "footprint"],
   approvers: ["core"],
   notify: ["core"],
-  server: ["core", "ledger"],
+  server: ["core", "schema", "ledger"],
   adapters: ["core", "gate"],
   tools: ["core", "gate"],
   wiring: ANYTHING,

@@ -5,6 +5,7 @@ export const EXIT = { failed: 1, usage: 2, waiting: 75, unknown: 76, notRun: 77 
 
 /** What to do about it here, where the error's own text cannot know. */
 const MENDS: Partial<Record<ErrorCode, string>> = {
+  unauthenticated: "A person signs in with: holdpoint login",
   already_decided: "See what is still open with: holdpoint list",
   request_expired: "The agent has to ask again.",
   request_cancelled: "The agent has to ask again.",

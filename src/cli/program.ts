@@ -18,6 +18,11 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   audit: () => import("./commands/audit.js"),
   backup: () => import("./commands/backup.js"),
   prune: () => import("./commands/prune.js"),
+  serve: () => import("./commands/serve.js"),
+  keys: () => import("./commands/keys.js"),
+  users: () => import("./commands/users.js"),
+  login: () => import("./commands/login.js"),
+  logout: () => import("./commands/logout.js"),
 };
 
 const EXAMPLES = `
@@ -27,7 +32,7 @@ Examples:
   holdpoint approve 3f2a                approve one; the start of an id is enough
   holdpoint audit                       see who decided what, and what ran
 
-The store is HOLDPOINT_STORE, or else a file in HOLDPOINT_HOME or in your state folder.`;
+The store is HOLDPOINT_STORE, or else a file in HOLDPOINT_HOME or in your state folder. With HOLDPOINT_URL, commands go to that server.`;
 
 /** Gives a command, and those under it, one-line errors that end with where to look. */
 function reportMisuseBriefly(command: Command, path: string): void {

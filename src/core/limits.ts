@@ -35,6 +35,8 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   uncollectedMs: 3_600_000,
 };
 
+export const DEFAULT_LEASE_MS = 30_000;
+
 export function limitExceeded(limits: Limits, limit: keyof Limits, what: string): HoldpointError {
   return new HoldpointError("limit_exceeded", `${what} is over the limit of ${limits[limit]} (limits.${limit}).`, {
     details: { limit, maximum: limits[limit] },

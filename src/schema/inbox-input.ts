@@ -17,6 +17,15 @@ const count = z.int().positive();
 const reason = z.string().transform((text) => text.trim().toWellFormed() || undefined);
 const person = z.union([name, z.strictObject({ name, groups: z.array(name).optional() })], "must name who decides");
 
+/** Counts the items before it checks them, so that a huge list is refused quickly. */
+export function listOf<Item extends z.ZodType>(item: Item, most: number): z.ZodType<z.output<Item>[]> {
+  const count = (value: unknown, context: z.RefinementCtx): unknown => {
+    if (Array.isArray(value) && value.length > most) context.addIssue(`must have at most ${most} items`);
+    return value;
+  };
+  return z.preprocess(count, z.array(item).max(most));
+}
+
 const duration = z.union([z.string(), z.number()]).transform((value, context) => {
   const ms = parseDuration(typeof value === "number" ? `${value}ms` : value);
   if (!ms) context.addIssue('must be a duration such as "8h"');

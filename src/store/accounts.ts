@@ -16,10 +16,7 @@ export async function insertAccount(tx: Transaction, account: AccountRecord): Pr
 }
 
 export async function loadAccount(tx: Transaction, name: string, lock = false): Promise<AccountRecord | undefined> {
-  const [row] = await tx.all<{ data: string }>(
-    `SELECT data FROM accounts WHERE name = ? ${lock ? tx.rowLock : ""}`,
-    name,
-  );
+  const [row] = await tx[lock ? "lock" : "all"]<{ data: string }>("SELECT data FROM accounts WHERE name = ?", name);
   return row && (JSON.parse(row.data) as AccountRecord);
 }
 

@@ -1,65 +1,68 @@
-import type { Approver } from "../core/approver.js";
-import type { HoldpointError } from "../core/errors.js";
-import { DEFAULT_LIMITS, type Limits } from "../core/limits.js";
-import { type Check, checkOptions, is, listOf } from "../core/options.js";
+import { HoldpointError } from "../core/errors.js";
+import { isJsonObject } from "../core/json.js";
+import { DEFAULT_LEASE_MS } from "../core/limits.js";
+import { type Check, checkOptions, is } from "../core/options.js";
 import type { Tool } from "../gate/define-tool.js";
-import { assembleGate, type Gate } from "../gate/gate.js";
+import { assembleGate, type Gate, type GateSetup } from "../gate/gate.js";
 import { openToolbox } from "../gate/toolbox.js";
 import { openLedger } from "../ledger/open-ledger.js";
-import type { PolicyDocument } from "../policy/policy.js";
 import { lazyInbox } from "./lazy-inbox.js";
-import { openStore, STORE_CHECK, type StoreOption } from "./open-store.js";
-import { openPolicy } from "./policy-file.js";
+import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
+import type { ServerOptions } from "./open-server.js";
+import { openStore } from "./open-store.js";
+import { findPolicyFile, openPolicy } from "./policy-file.js";
 
-const DEFAULT_LEASE_MS = 30_000;
-
-export interface GateOptions {
-  /**
-   * A SQLite file's path, `":memory:"`, a `postgres://` URL, or your own `pg` pool. Default: `HOLDPOINT_STORE`, else
-   * the file in `HOLDPOINT_HOME`; the CLI uses the same.
-   */
-  store?: StoreOption;
-  /** A file's path, or the same thing as an object. Default: the nearest `holdpoint.yaml`, else the built-in one. */
-  policy?: string | PolicyDocument;
+export interface GateOptions extends LedgerOptions {
+  /** In place of `store`. The server's policy then rules, and `policy` can only tighten it. */
+  server?: ServerOptions;
   tools?: readonly Tool[];
   /** Tells this program's rounds from others' in a shared store, for `resumable` and `on`. */
   name?: string;
-  approvers?: readonly Approver[];
-  /** How long a silent process keeps its claim before the call is `unknown`. Default: 30 s. */
-  leaseMs?: number;
-  limits?: Partial<Limits>;
 }
 
-const CHECKS: Record<keyof GateOptions, Check> = {
-  store: STORE_CHECK,
-  policy: [(value) => is.name[0](value) || is.object[0](value), "a path or an object"],
-  tools: is.list,
-  name: is.name,
-  approvers: listOf(is.function),
-  leaseMs: is.count,
-  limits: is.object,
-};
+/** `owner` is set where a server's key fixes it. */
+export type WiredGate = ReturnType<typeof assembleGate> & { owner?: string };
 
-function limitsWith(given: Partial<Limits>): Limits {
-  const checks = Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.count]));
-  checkOptions("createGate: limits", given, checks as Record<keyof Limits, typeof is.count>);
-  return { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
-}
+type Own = Pick<GateSetup, "name" | "tools" | "leaseMs">;
+
+const CHECKS: Record<keyof GateOptions, Check> = { ...LEDGER_CHECKS, server: is.object, tools: is.list, name: is.name };
 
 function warnOfReload(error: HoldpointError): void {
   process.emitWarning(`${error.message} The last good policy stays in force.`, "HoldpointWarning", error.code);
 }
 
-export async function wireGate(options: GateOptions): Promise<ReturnType<typeof assembleGate>> {
-  checkOptions("createGate", options, CHECKS);
-  const { name = "default", leaseMs = DEFAULT_LEASE_MS, approvers = [] } = options;
-  const limits = limitsWith(options.limits ?? {});
-  const tools = await openToolbox(options.tools ?? []);
+async function embeddedGate(options: GateOptions, own: Own): Promise<WiredGate> {
+  const limits = limitsWith("createGate", options.limits);
   const policy = await openPolicy(options.policy, process.cwd(), warnOfReload);
   // Last, so that a mistake above leaves no file behind and nothing open.
   const store = await openStore(options.store);
-  const { ledger, inbox, attend, close } = openLedger({ store, policy, limits, leaseMs, approvers: [...approvers] });
-  return assembleGate({ name, ledger, tools, leaseMs, attend, inbox: lazyInbox(inbox), release: close });
+  const approvers = [...(options.approvers ?? [])];
+  const { ledger, inbox, attend, close } = openLedger({ store, policy, limits, leaseMs: own.leaseMs, approvers });
+  return assembleGate({ ...own, ledger, attend, inbox: lazyInbox(inbox), release: close });
+}
+
+async function remoteGate(options: GateOptions, server: ServerOptions, own: Own): Promise<WiredGate> {
+  const stray = (["store", "approvers", "limits"] as const).find((name) => options[name] !== undefined);
+  if (stray) {
+    const mend = "Give it to createHandler, where the ledger is.";
+    throw new HoldpointError("invalid_input", `createGate: ${stray} cannot go with server. ${mend}`);
+  }
+  // Not the built-in one, which would ask about all that the server allows.
+  const local = options.policy ?? findPolicyFile(process.cwd());
+  const policy = local === undefined ? undefined : await openPolicy(local, process.cwd(), warnOfReload);
+  const { owner, ...remote } = await (await import("./open-server.js")).openServer(server, policy);
+  const { gate, parts } = assembleGate({ ...own, ...remote });
+  const owned = <Given extends { owner?: string }>(given: Given): Given =>
+    isJsonObject(given) && given.owner === undefined ? { ...given, owner } : given;
+  const run: Gate["run"] = (given = {}) => gate.run(owned(given));
+  return { gate: { ...gate, run, deleteThread: (name) => gate.deleteThread(owned(name)) }, parts, owner };
+}
+
+export async function wireGate(options: GateOptions): Promise<WiredGate> {
+  checkOptions("createGate", options, CHECKS);
+  const { name = "default", leaseMs = DEFAULT_LEASE_MS, server } = options;
+  const own = { name, leaseMs, tools: await openToolbox(options.tools ?? []) };
+  return server ? remoteGate(options, server, own) : embeddedGate(options, own);
 }
 
 /** Opens a gate. Every option has a default. */

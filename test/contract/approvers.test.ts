@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
-import { decision, newWorld, refund, statuses } from "../support/world.js";
+import { backendName, decision, newWorld, refund, statuses } from "../support/world.js";
 
 const person = (approver) => Object.assign(approver, { person: true });
 const forever = { waitMs: undefined };
+// On a server a person signs in and answers in the inbox, so it takes no approver that stands for one.
+const takesPeople = backendName !== "http";
 
 test("approvers are asked in order; one that defers, throws or talks nonsense passes the request on", async () => {
   const world = await newWorld();
@@ -12,7 +14,7 @@ test("approvers are asked in order; one that defers, throws or talks nonsense pa
     return reply(request);
   };
   const approvers = [
-    person(replying("person", () => "deny")),
+    ...(takesPeople ? [person(replying("person", () => "deny"))] : []),
     replying("defers", () => "defer"),
     replying("throws", () => Promise.reject(new Error("It broke."))),
     replying("nonsense", () => true),
@@ -76,24 +78,27 @@ test("a person can decide while an automatic approver is stuck, which is then to
   await expect.poll(() => signal.aborted).toBe(true);
 });
 
-test("a person's approver is asked again on each execute, and stops when the request is answered elsewhere", async () => {
-  const world = await newWorld();
-  const signals = [];
-  const silent = person((_, { signal }) => new Promise(() => signals.push(signal)));
-  const first = await world.open({ approvers: [silent] });
-  const left = first.step([refund], forever);
-  await expect.poll(() => signals).toHaveLength(1);
-  await first.gate.close();
-  expect([(await left).status, signals[0].aborted]).toEqual(["pending", true]);
+test.runIf(takesPeople)(
+  "a person's approver is asked again on each execute, and stops when the request is answered elsewhere",
+  async () => {
+    const world = await newWorld();
+    const signals = [];
+    const silent = person((_, { signal }) => new Promise(() => signals.push(signal)));
+    const first = await world.open({ approvers: [silent] });
+    const left = first.step([refund], forever);
+    await expect.poll(() => signals).toHaveLength(1);
+    await first.gate.close();
+    expect([(await left).status, signals[0].aborted]).toEqual(["pending", true]);
 
-  const round = (await world.open({ approvers: [silent] })).step([refund], forever);
-  await expect.poll(() => signals).toHaveLength(2);
-  await world.inbox.approve((await world.requests())[0].id, { by: "ana" });
-  expect(statuses(await round)).toEqual(["succeeded"]);
-  expect(signals[1].aborted).toBe(true);
-});
+    const round = (await world.open({ approvers: [silent] })).step([refund], forever);
+    await expect.poll(() => signals).toHaveLength(2);
+    await world.inbox.approve((await world.requests())[0].id, { by: "ana" });
+    expect(statuses(await round)).toEqual(["succeeded"]);
+    expect(signals[1].aborted).toBe(true);
+  },
+);
 
-test("a person whose edit is refused is told why, and asked again", async () => {
+test.runIf(takesPeople)("a person whose edit is refused is told why, and asked again", async () => {
   const world = await newWorld();
   const refusals = [];
   const editor = person((_, { refusal }) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lookup, newWorld, refund, statuses } from "../support/world.js";
+import { backendName, lookup, newWorld, refund, statuses } from "../support/world.js";
 
 const execute = { key: "step" };
 
@@ -115,7 +115,8 @@ test("a live process keeps its claim, and its attached call, for longer than one
   expect([world.ran(), await world.inbox.unknown()]).toEqual([["hang"], []]);
 });
 
-test("a request whose automatic approver's process dies goes to a person", async () => {
+// With a server, approvers run there and not in the agent's process.
+test.skipIf(backendName === "http")("a request whose automatic approver's process dies goes to a person", async () => {
   const world = await newWorld();
   const agent = await world.agent({ gate: { leaseMs: 1000 }, stuckApprover: true, calls: [refund], execute });
   agent.go();

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { createGate } from "../../src/index.js";
+import { httpBackend } from "./http-backend.js";
 import { scratchSchema } from "./postgres.js";
 
 async function embedded(store) {
@@ -23,5 +24,6 @@ async function embedded(store) {
  */
 export const BACKENDS = {
   sqlite: (folder) => embedded(join(folder, "store", "holdpoint.db")),
+  http: httpBackend,
   postgres: () => embedded(scratchSchema()),
 };

@@ -3,7 +3,6 @@ import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
 import { formatDuration } from "../../core/duration.js";
 import { shortId } from "../../core/ids.js";
 import type { Grant } from "../../core/inbox.js";
-import { osUser } from "../../core/os-user.js";
 import { visible } from "../../core/visible.js";
 import { byPrefix } from "../by-prefix.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
@@ -32,13 +31,13 @@ const revoke: Command = new Command("revoke")
   )
   .action((id: string | undefined) => {
     const flags = revoke.optsWithGlobals<DataFlags & { thread?: string; owner?: string }>();
-    const { thread, owner = osUser() } = flags;
+    const { thread, owner } = flags;
     if ((id === undefined) === (thread === undefined)) revoke.error("give either a grant's id or --thread");
-    return withInbox(flags, async (inbox) => {
+    return withInbox(flags, async (inbox, me) => {
       const target =
         thread === undefined
           ? byPrefix(await inbox.grants(), id ?? "", "grant", "holdpoint grants").id
-          : { owner, thread };
+          : { owner: owner ?? me, thread };
       const revoked = await inbox.revoke(target, { by: terminalActor() });
       await printData(flags.json, revoked, () => describeRevoked(revoked));
     });

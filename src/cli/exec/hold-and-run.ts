@@ -6,6 +6,7 @@ import { execute } from "../../gate/execute.js";
 import { rootContext } from "../../gate/run-context.js";
 import { wireGate } from "../../wiring/create-gate.js";
 import { EXIT, reportFailure, say } from "../failure.js";
+import { agentServer } from "../server-settings.js";
 import { Child, describeExit, type Exit } from "./child.js";
 import { openOwnTerminal } from "./own-terminal.js";
 import { howToAnswer, reportNotRunHere } from "./report.js";
@@ -34,9 +35,13 @@ function execTool(child: Child, line: string, beforeRunning: () => Promise<void>
   });
 }
 
+function sayWaiting(request: string): void {
+  say(`waiting for approval. Answer with ${howToAnswer(request)}.`);
+}
+
 const sayWhereToAnswer: Approver = Object.assign(
   ({ id }: { id: string }) => {
-    say(`waiting for approval. Answer with ${howToAnswer(id)}.`);
+    sayWaiting(id);
     return "defer" as const;
   },
   { person: true },
@@ -48,24 +53,31 @@ async function submitAndWait(
   child: Child,
   stop: Record<"signal" | "gone", AbortSignal>,
 ): Promise<Round> {
-  const terminal = openOwnTerminal();
+  const server = agentServer(flags);
+  // A key cannot approve, so with a server nobody is asked here.
+  const terminal = server ? undefined : openOwnTerminal();
   const giveTerminalBack = async (): Promise<void> => {
     if (!terminal) return;
     await terminalReleased(terminal.input);
     terminal.input.destroy();
   };
-  const { gate, parts } = await wireGate({
+  const { gate, parts, owner } = await wireGate({
     name: "holdpoint exec",
+    server,
     store: flags.store,
     policy: flags.policy,
     leaseMs: LEASE_MS,
     tools: [execTool(child, line, giveTerminalBack)],
-    approvers: terminal ? [terminalApprover(terminal), sayWhereToAnswer] : [sayWhereToAnswer],
+    approvers: server ? undefined : [...(terminal ? [terminalApprover(terminal)] : []), sayWhereToAnswer],
   });
   try {
     const calls = [{ tool: "exec", args: { command: line } }];
     const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
-    return await execute(parts, rootContext({}), calls, options, { rejoin: true, gone: stop.gone });
+    const attend = server ? async (id: string) => sayWaiting(id) : parts.attend;
+    return await execute({ ...parts, attend }, rootContext({ owner }), calls, options, {
+      rejoin: true,
+      gone: stop.gone,
+    });
   } finally {
     await giveTerminalBack();
     await gate.close();

@@ -11,7 +11,7 @@ export interface PersonCaller {
   groups: string[];
   admin: boolean;
   /** Absent where a host app signed them in. */
-  signIn?: { token: string; hasPassword: boolean; needsCurrentPassword: boolean };
+  signIn?: { token: string; password: "none" | "resettable" | "set" };
 }
 
 export interface AgentCaller {
@@ -25,8 +25,13 @@ export interface AgentCaller {
 export type Caller = PersonCaller | AgentCaller | { kind: "monitor"; name: string };
 
 export function viewerOf(caller: Caller): Viewer {
-  if (caller.kind === "person") return caller;
+  if (caller.kind === "person")
+    return { kind: "person", name: caller.name, groups: caller.groups, admin: caller.admin };
   return { kind: "program", owner: caller.kind === "agent" ? caller.owner : undefined };
+}
+
+export function sameViewer(a: Viewer, b: Viewer): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** Read from the store every time, so that a revocation holds at once on every server. */
@@ -41,8 +46,7 @@ export async function callerWith(store: Store, token: string): Promise<Caller | 
     const found = await loadSignIn(tx, digest);
     if (!found) return undefined;
     const { name, groups, admin, password } = found.account;
-    const hasPassword = password !== undefined;
-    const needsCurrentPassword = hasPassword && !isFreshLinkSignIn(found, tx.now);
-    return { kind: "person", name, groups, admin, signIn: { token, hasPassword, needsCurrentPassword } };
+    const state = password === undefined ? "none" : isFreshLinkSignIn(found, tx.now) ? "resettable" : "set";
+    return { kind: "person", name, groups, admin, signIn: { token, password: state } };
   });
 }

@@ -125,6 +125,6 @@ export function decide(context: LedgerContext, viewer: Viewer, id: string, ballo
     const notices = request.accepted[essence] ?? (await cast(context, change, request, ballot));
     request.accepted[essence] = notices;
     await change.save();
-    return { ...(await requestSeenBy(tx, viewer, change.round, request)), notices };
+    return { ...(await requestSeenBy(tx, viewer, change.round, request, ballot.actor.name)), notices };
   });
 }

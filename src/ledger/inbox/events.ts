@@ -22,6 +22,8 @@ export interface EventPage {
   events: AuditEvent[];
   /** Nothing up to here is left to list. */
   cursor: string;
+  /** The page was full. */
+  more: boolean;
 }
 
 function subjectOf(event: AuditEvent): string | undefined {
@@ -58,10 +60,12 @@ async function readPage(tx: Transaction, viewer: Viewer, search: EventSearch): P
       events.push(event);
       if (characters) room -= JSON.stringify(event).length;
       if (events.length < (last ?? limit) && room > 0) continue;
-      return newestFirst ? { events: events.reverse(), cursor } : { events, cursor: event.cursor };
+      return newestFirst
+        ? { events: events.reverse(), cursor, more: true }
+        : { events, cursor: event.cursor, more: true };
     }
   }
-  return { events: newestFirst ? events.reverse() : events, cursor };
+  return { events: newestFirst ? events.reverse() : events, cursor, more: false };
 }
 
 export function currentCursor({ store }: LedgerContext): Promise<string> {

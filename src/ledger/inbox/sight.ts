@@ -15,13 +15,19 @@ export function requireSeen(viewer: Viewer, round: RoundRecord, request: Request
   if (!request.calls.some((id) => sees(viewer, round, callOf(round, id)))) throw notFound("request", request.id);
 }
 
-/** The card with only the viewer's calls, which are those that their decision must answer. */
+/**
+ * The card with only the viewer's calls, which are those that their decision must answer. The reply to a `voter`
+ * also has a call that their edit has just sent to other approvers.
+ */
 export async function requestSeenBy(
   tx: Transaction,
   viewer: Viewer,
   round: RoundRecord,
   request: RequestRecord,
+  voter?: string,
 ): Promise<ApprovalRequest> {
   const whole = await requestViewWithMessages(tx, round, request);
-  return { ...whole, calls: whole.calls.filter(({ id }) => sees(viewer, round, callOf(round, id))) };
+  const isShown = (call: CallRecord): boolean =>
+    sees(viewer, round, call) || call.votes.some(({ actor }) => actor.name === voter);
+  return { ...whole, calls: whole.calls.filter(({ id }) => isShown(callOf(round, id))) };
 }

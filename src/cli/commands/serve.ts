@@ -1,0 +1,87 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { osUser } from "../../core/os-user.js";
+import { visible } from "../../core/visible.js";
+import { examples, type StoreFlags, storeOption } from "../flags.js";
+import { print } from "../print.js";
+import { DEFAULT_PORT, signInLink } from "../sign-in-link.js";
+
+interface Flags extends StoreFlags {
+  port: number;
+  host: string;
+  policy?: string;
+  url?: string;
+  allowHost?: string[];
+  logLevel?: string;
+}
+
+function portFlag(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Write a port, 0 to 65535.");
+  return Number(text);
+}
+
+function hostFlag(text: string): string {
+  // An unset shell variable gives an empty host, which Node takes for every interface.
+  if (text.trim() === "") throw new InvalidArgumentError("Write an address, such as 127.0.0.1 or 0.0.0.0.");
+  return text;
+}
+
+/** Resolves at the first signal. A second ends the process at once. */
+function stopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off("SIGINT", stop).off("SIGTERM", stop);
+      resolve();
+    };
+    process.on("SIGINT", stop).on("SIGTERM", stop);
+  });
+}
+
+async function serve({ port, host, url, policy, allowHost = [], ...flags }: Flags): Promise<void> {
+  // The help lists every command, and must not load a server to do so.
+  const [{ jsonLog, wireHandler }, { listen }, { addFirstAdmin }] = await Promise.all([
+    import("../../wiring/wire-handler.js"),
+    import("../../server/listen.js"),
+    import("../../ledger/access/accounts.js"),
+  ]);
+  const log = jsonLog(flags.logLevel ?? (process.stderr.isTTY ? "warn" : "info"));
+  const { handler, store } = await wireHandler({ store: flags.store, policy, url, hosts: [host, ...allowHost], log });
+  const listening = await listen(handler, host, port).catch(async (error: unknown) => {
+    await handler.close();
+    throw error;
+  });
+  try {
+    const stopped = stopSignal();
+    const [address, admin] = [url ?? listening.url, osUser()];
+    const token = await addFirstAdmin(store, admin);
+    const signIn = token
+      ? `Sign in as ${admin}, with a link that works once: ${signInLink(address, token)}`
+      : `For a sign-in link: holdpoint users link NAME --url ${address}`;
+    await print(`Holdpoint is listening on ${listening.url}`, visible(signIn));
+    if (!url?.startsWith("https:") && !/^(127\.|::1$|localhost$)/.test(host)) {
+      log.warn({ host }, "passwords and keys cross the network in the clear. Put it behind TLS, and set --url");
+    }
+    await stopped;
+    log.info({}, "stopping");
+  } finally {
+    await listening.stop();
+  }
+}
+
+export const command = new Command("serve")
+  .description("start the HTTP API and the web inbox")
+  .option("--port <n>", "listen on this port; 0 takes any that is free", portFlag, DEFAULT_PORT)
+  .option("--host <address>", "listen on this address", hostFlag, "127.0.0.1")
+  .addOption(storeOption())
+  .option("--policy <file>", "use this policy, not the nearest holdpoint.yaml")
+  .option("--url <url>", "the address at which people reach it, behind a proxy")
+  .option("--allow-host <name...>", "other names to answer to")
+  .addOption(
+    new Option("--log-level <level>", "default: info, or warn on a terminal").choices([
+      "debug",
+      "info",
+      "warn",
+      "error",
+    ]),
+  )
+  .addHelpText("after", examples("holdpoint serve", "holdpoint serve --url https://approvals.example.com"))
+  .action(serve);

@@ -1,0 +1,134 @@
+import { setMaxListeners } from "node:events";
+import * as http from "node:http";
+import * as https from "node:https";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeError, type ErrorCode, HoldpointError, hasCode } from "../core/errors.js";
+import { isName } from "../core/names.js";
+import { following, pause } from "../core/pause.js";
+import { parseServerUrl, serverAddress } from "../core/server-url.js";
+
+/** Beyond any wait that was asked for, a server that is silent this long has gone. */
+const SILENCE_MS = 30_000;
+const LONGEST_BACKOFF_MS = 2000;
+/** Below the minute after which most proxies give up. */
+export const LONGEST_POLL_MS = 50_000;
+
+export interface Exchange {
+  query?: Record<string, string | number | undefined>;
+  body?: unknown;
+  /** Keep trying for this long while the server or its store is away. Only for what is safe to repeat. */
+  patienceMs?: number;
+  signal?: AbortSignal;
+  /** It does not keep the process alive. */
+  background?: boolean;
+}
+
+function parseReply(status: number, text: string, server: string): unknown {
+  if (status === 204) return undefined;
+  let reply: { code?: unknown; detail?: unknown; details?: Record<string, unknown> } | undefined;
+  try {
+    reply = JSON.parse(text);
+  } catch {
+    // A proxy's page, which is reported below.
+  }
+  if (status === 200 && reply) return reply;
+  if (typeof reply?.code === "string" && typeof reply.detail === "string") {
+    throw new HoldpointError(reply.code as ErrorCode, reply.detail, { details: reply.details });
+  }
+  const code =
+    status >= 500 || status === 429 ? "store_unavailable" : status === 413 ? "limit_exceeded" : "invalid_input";
+  throw new HoldpointError(code, `${server} answered ${status}, and not as a Holdpoint server does.`);
+}
+
+/** Requests to one server, as one caller. A redirect is never followed, since the key would go with it. */
+export class Connection {
+  readonly url: string;
+  readonly #base: URL;
+  readonly #headers: Record<string, string>;
+  readonly #agent: http.Agent;
+  readonly #closing = new AbortController();
+
+  constructor(url: string, token?: string) {
+    this.#base = parseServerUrl(url);
+    this.url = serverAddress(url);
+    // As pasted from a file, it ends in a line break.
+    const trimmed = token?.trim();
+    if (trimmed !== undefined && !/^[!-~]+$/.test(trimmed)) {
+      throw new HoldpointError("invalid_input", "The key is not one. Make one with: holdpoint keys create NAME");
+    }
+    this.#headers = { "content-type": "application/json", ...(trimmed && { authorization: `Bearer ${trimmed}` }) };
+    this.#agent = new (this.#base.protocol === "https:" ? https : http).Agent({ keepAlive: true, timeout: SILENCE_MS });
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  async send<Reply>(method: string, path: string, exchange: Exchange = {}): Promise<Reply> {
+    const { patienceMs = 0, background } = exchange;
+    const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
+    const over = following(this.#closing.signal, exchange.signal);
+    let firstFailure: number | undefined;
+    try {
+      for (let backoffMs = 25; ; backoffMs = Math.min(2 * backoffMs, LONGEST_BACKOFF_MS)) {
+        if (this.#closing.signal.aborted) throw new HoldpointError("closed", "The gate has been closed.");
+        try {
+          return (await this.#once(method, path, { ...exchange, signal: over.signal }, body)) as Reply;
+        } catch (error) {
+          if (this.#closing.signal.aborted) continue;
+          firstFailure ??= performance.now();
+          const patient = performance.now() - firstFailure < patienceMs && !over.signal.aborted;
+          if (!patient || !hasCode(error, "store_unavailable")) throw error;
+        }
+        // At random, so that the agents who lost a server together do not come back together.
+        const delayMs = backoffMs * (0.5 + Math.random() / 2);
+        await (background ? sleep(delayMs, undefined, { ref: false }) : pause(delayMs, over.signal));
+      }
+    } finally {
+      over.abort();
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#agent.destroy();
+  }
+
+  async #once(
+    method: string,
+    path: string,
+    { query = {}, signal, background }: Exchange,
+    body?: string,
+  ): Promise<unknown> {
+    const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
+    const search = given.length > 0 ? `?${new URLSearchParams(given as [string, string][])}` : "";
+    const request = (this.#base.protocol === "https:" ? https : http).request(this.#base, {
+      method,
+      path: `${this.#base.pathname.replace(/\/+$/, "")}/v1/${path}${search}`,
+      headers: this.#headers,
+      agent: this.#agent,
+      timeout: Number(query.waitMs ?? 0) + SILENCE_MS,
+    });
+    const abandon = (): void => void request.destroy(new Error("the request was given up"));
+    signal?.addEventListener("abort", abandon);
+    request.on("timeout", () => request.destroy(new Error("it did not answer in time")));
+    if (background) request.on("socket", (socket) => socket.unref());
+    let reply: [status: number, text: string];
+    try {
+      const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+        request.on("response", resolve).on("error", reject).end(body);
+        if (signal?.aborted) abandon();
+      });
+      reply = [response.statusCode ?? 0, (await buffer(response)).toString()];
+    } catch (cause) {
+      throw new HoldpointError("store_unavailable", `Cannot reach ${this.url}: ${describeError(cause)}.`, { cause });
+    } finally {
+      signal?.removeEventListener("abort", abandon);
+    }
+    return parseReply(...reply, this.url);
+  }
+}
+
+/** The path of something, by its id. */
+export function pathOf(collection: string, id: unknown, action?: string): string {
+  if (!isName(id) || /^\.+$/.test(id)) throw new HoldpointError("not_found", "There is nothing with that id.");
+  return `${collection}/${encodeURIComponent(id)}${action ? `/${action}` : ""}`;
+}

@@ -1,0 +1,48 @@
+import { setMaxListeners } from "node:events";
+import { describeError, hasCode } from "../core/errors.js";
+import type { AuditEvent } from "../core/events.js";
+import type { Subscription } from "../core/ledger.js";
+import { type Connection, type Exchange, LONGEST_POLL_MS } from "./connection.js";
+
+export interface EventPage {
+  events: AuditEvent[];
+  cursor: string;
+  more: boolean;
+}
+
+/** Follows a gate's events by long polls, which go on from their cursor after a restart. */
+export function subscribe(connection: Connection, gate: string, listener: (event: AuditEvent) => void): Subscription {
+  const stopped = new AbortController();
+  setMaxListeners(0, stopped.signal);
+  let cursor: string | undefined;
+
+  /** Two reads may overlap, and each event is passed on by the first that has it. */
+  async function read(waitMs: number, exchange: Exchange): Promise<boolean> {
+    const query = { gate, after: cursor ?? "now", waitMs: cursor === undefined ? 0 : waitMs };
+    const page = await connection.send<EventPage>("GET", "events", { ...exchange, query, signal: stopped.signal });
+    // Another read has fixed the start, and what came between the two is still to be fetched.
+    if (query.after === "now" && cursor !== undefined) return true;
+    for (const event of page.events) {
+      if (stopped.signal.aborted || Number(event.cursor) <= Number(cursor)) continue;
+      cursor = event.cursor;
+      listener(event);
+    }
+    if (cursor === undefined || Number(page.cursor) > Number(cursor)) cursor = page.cursor;
+    return page.more;
+  }
+
+  async function follow(): Promise<void> {
+    while (!stopped.signal.aborted) await read(LONGEST_POLL_MS, { patienceMs: Infinity, background: true });
+  }
+  follow().catch((error: unknown) => {
+    if (stopped.signal.aborted || hasCode(error, "closed")) return;
+    process.emitWarning(`The gate's listeners hear nothing more: ${describeError(error)}`, "HoldpointWarning");
+  });
+
+  return {
+    async catchUp() {
+      for (let more = true; more; ) more = await read(0, {});
+    },
+    stop: () => stopped.abort(),
+  };
+}

@@ -1,0 +1,17 @@
+import { HoldpointError } from "../../core/errors.js";
+import type { Inbox } from "../../core/inbox.js";
+import type { Actor } from "../../store/records.js";
+import { type Caller, viewerOf } from "../access/caller.js";
+import type { LedgerContext } from "../context.js";
+import { inboxFor } from "./inbox-for.js";
+
+function actorOf(caller: Caller): Actor {
+  if (caller.kind !== "person") throw new HoldpointError("forbidden", "A key cannot decide.");
+  const { name, groups, admin } = caller;
+  return { label: name, name, groups, admin, automatic: false };
+}
+
+/** The inbox of one caller of a server. It acts as they are signed in, whatever `by` says. */
+export function callerInbox(context: LedgerContext, caller: Caller): Inbox {
+  return inboxFor(context, { viewer: viewerOf(caller), actorFor: () => actorOf(caller) });
+}

@@ -1,0 +1,84 @@
+import { describeError, HoldpointError, hasCode } from "../../core/errors.js";
+import { newId } from "../../core/ids.js";
+import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
+import type { RoundView, RunContext, SubmittedCall } from "../../core/ledger.js";
+import type { Limits } from "../../core/limits.js";
+import { requireName } from "../../core/names.js";
+import { parseJsonText, toPlainJson } from "../../core/plain-json.js";
+import type { AgentInput } from "../../schema/agent-input.js";
+import type { AgentCaller } from "../access/caller.js";
+import { submit } from "../agent/submit.js";
+import type { LedgerContext } from "../context.js";
+import { boundedMessages, boundedState, boundedTool } from "./bounds.js";
+import { footprintFor, UNSTATED } from "./footprint.js";
+import { ownerFor } from "./ownership.js";
+import { contextAt } from "./workspace.js";
+
+type Given = AgentInput["submission"];
+type GivenCall = NonNullable<Given["calls"]>[number];
+
+/** A retry looks again and again at a rejoining caller's lease until it ends, so that must be soon. */
+const LONGEST_REJOIN_LEASE_MS = 10_000;
+
+function runOf(agent: AgentCaller, given: Given, limits: Limits): RunContext {
+  return {
+    owner: ownerFor(agent, given.owner),
+    thread: given.thread ?? agent.name,
+    lineage: given.lineage ?? [{ id: newId(), agent: given.agent ?? agent.name, mode: given.mode }],
+    cwd: given.cwd ?? UNSTATED.cwd,
+    home: given.home ?? UNSTATED.home,
+    permissions: toPlainJson(given.permissions, limits) as JsonObject,
+    unattended: given.unattended,
+  };
+}
+
+function boundedRaw(raw: unknown, limits: Limits): Json {
+  return typeof raw === "string" && raw.length <= limits.argumentBytes ? raw.toWellFormed() : toPlainJson(raw, limits);
+}
+
+/** A model's mistake blocks its call, with a result that says why. Only a limit refuses the whole round. */
+function readArguments(given: unknown, limits: Limits): { args: JsonObject } | { fault: string; raw: Json } {
+  try {
+    const args = typeof given === "string" ? parseJsonText(given, limits) : toPlainJson(given, limits);
+    return isJsonObject(args) ? { args } : { fault: "They must be a JSON object.", raw: args };
+  } catch (error) {
+    if (!hasCode(error, "invalid_input")) throw error;
+    return { fault: describeError(error), raw: typeof given === "string" ? given.toWellFormed() : null };
+  }
+}
+
+async function callOf(context: LedgerContext, run: RunContext, given: GivenCall): Promise<SubmittedCall> {
+  const { limits } = context;
+  const { id: callId, problem, preview } = given;
+  const tool = boundedTool(given.tool, limits);
+  const raw = given.raw === undefined ? undefined : boundedRaw(given.raw, limits);
+  if (!given.parsed) return { callId, tool, parsed: false, args: {}, raw, problem };
+
+  requireName(tool.name, "A tool's name");
+  if ((preview?.length ?? 0) > limits.argumentBytes) {
+    throw new HoldpointError("limit_exceeded", `A preview is over the limit of ${limits.argumentBytes} characters.`);
+  }
+  const read = readArguments(given.args, limits);
+  if ("fault" in read) {
+    const invalid = { cause: "invalid_arguments", reason: read.fault } as const;
+    return { callId, tool, parsed: false, args: {}, raw: read.raw, problem: invalid };
+  }
+  const { args } = read;
+  const footprint = await footprintFor(context, run, { tool: tool.name, args, given: given.footprint });
+  return { callId, tool, parsed: true, args, raw, problem, preview, footprint };
+}
+
+export async function submitFor(shared: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {
+  const { limits } = shared;
+  const { gate, key, attached, rejoin, tool, args, operation = newId() } = given;
+  const run = runOf(agent, given, limits);
+  const context = contextAt(shared, run.lineage[0]?.cwd ?? run.cwd);
+  const state = boundedState(given.state, limits);
+  const calls: SubmittedCall[] = [];
+  for (const call of given.calls ?? (tool ? [{ id: "", tool, args, parsed: true }] : [])) {
+    calls.push(await callOf(context, run, call));
+  }
+  const messages = boundedMessages(given.messages, limits);
+  const leaseMs = rejoin ? Math.min(given.leaseMs, LONGEST_REJOIN_LEASE_MS) : given.leaseMs;
+  return submit(context, { operation, gate, run, calls, key, rejoin, attached, leaseMs, messages, state });
+}

@@ -1,0 +1,180 @@
+// What a server accepts from an agent. Unknown fields are refused: a misspelt `secrets` would fail open.
+import { posix } from "node:path";
+import { z } from "zod";
+import type { Footprint } from "../core/footprint.js";
+import { DEFAULT_LEASE_MS } from "../core/limits.js";
+import { MODES } from "../core/policy.js";
+import { EFFECTS, isSafeToRepeat, RISKS } from "../core/tool.js";
+import { listOf, name, object } from "./inbox-input.js";
+
+const LONGEST_LEASE_MS = 86_400_000;
+const MOST_POLICY_CHARACTERS = 1024 * 1024;
+
+const json = z.custom<unknown>((value) => value !== undefined, "is required");
+const leaseMs = z.int().positive().max(LONGEST_LEASE_MS).default(DEFAULT_LEASE_MS);
+const callId = z.string().max(1024);
+
+const path = z
+  .string()
+  .max(4096)
+  .refine((text) => /^(\/|[a-z]:[\\/])/i.test(text) && !text.includes("\0") && text.isWellFormed(), "must be absolute")
+  .transform((text) => posix.normalize(text).replace(/(?<=.)\/$/, ""));
+
+const lineage = listOf(
+  z.strictObject({
+    id: name,
+    agent: name.optional(),
+    mode: z.enum(MODES).optional(),
+    cwd: path.optional(),
+    onAsk: z.enum(["parent", "deny", "allow"]).optional(),
+    policy: z
+      .strictObject({ text: z.string().max(MOST_POLICY_CHARACTERS), file: path.optional(), target: path.optional() })
+      .optional(),
+  }),
+  64,
+).describe("The chain of runs, outermost first. A policy or a mode here can only tighten the server's.");
+
+const definition = z
+  .strictObject({
+    // A model may call a tool by any name at all, and is then told that there is none.
+    name: z.string().max(1024),
+    description: z.string().max(65_536).optional(),
+    version: z
+      .string()
+      .max(1024)
+      .refine((text) => text.isWellFormed(), "must be valid Unicode")
+      .optional(),
+    effect: z.enum(EFFECTS).default("irreversible"),
+    risk: z.enum(RISKS).default("medium"),
+    schema: object.optional().describe("JSON Schema of the arguments, by which an approver's edit is checked."),
+    opaqueSchema: z.boolean().optional(),
+    secrets: listOf(name, 256).default([]),
+    attempts: z.int().positive().max(1000).default(1),
+    verifiable: z.boolean().default(false),
+  })
+  .refine(({ attempts, effect }) => attempts === 1 || isSafeToRepeat(effect), {
+    path: ["attempts"],
+    message: "can be above 1 only for a read or idempotent tool",
+  })
+  .meta({ id: "ToolInput" });
+
+const tool = z.union([name.transform((only) => definition.parse({ name: only })), definition]);
+
+const word = z.union([z.string(), z.looseObject({ text: z.string(), prefix: z.string() })]);
+const part = z.looseObject({ argument: z.string(), parent: z.int().optional(), guessed: z.boolean().optional() });
+const footprint = z
+  .looseObject({
+    parts: listOf(
+      z.discriminatedUnion("kind", [
+        part.extend({
+          kind: z.literal("command"),
+          text: z.string(),
+          words: z.array(word),
+          standing: z.enum(["passive", "known", "unknown"]),
+          caution: z.string().optional(),
+          variables: z.array(word).optional(),
+          spelt: z.array(z.string()).optional(),
+          plain: z.looseObject({ words: z.array(word), folders: z.array(z.string()) }).optional(),
+        }),
+        part.extend({ kind: z.enum(["read", "write"]), path: z.string(), real: z.string() }),
+        part.extend({ kind: z.literal("fetch"), host: z.string(), scheme: z.string(), port: z.int().optional() }),
+        part.extend({ kind: z.literal("unreadable"), text: z.string(), cause: z.string() }),
+      ]),
+      100_000,
+    ),
+    searchedFor: z.array(z.string()).optional(),
+  })
+  .meta({
+    id: "Footprint",
+    description: "What the library found on the agent's disk. Others leave it out.",
+  }) satisfies z.ZodType<Footprint>;
+
+const problem = z
+  .strictObject({ cause: z.enum(["invalid_arguments", "unknown_tool", "precondition"]), reason: z.string() })
+  .describe("A fault that the agent found, which blocks the call.");
+
+const call = z.strictObject({
+  id: callId.default("").describe("The provider's id, only echoed."),
+  tool,
+  args: json.describe("An object, or its JSON text."),
+  preview: z.string().optional(),
+  problem: problem.optional(),
+  footprint: footprint.optional(),
+  parsed: z.boolean().default(true).describe("False where the agent could not parse the arguments."),
+  raw: z.unknown().optional().describe("The arguments as the model gave them, where parsing changed them."),
+});
+
+const place = {
+  owner: name.optional().describe("Default: the key's."),
+  thread: name,
+};
+
+const submission = z
+  .strictObject({
+    tool: tool.optional().describe("With `args`, for a round of one call."),
+    args: z.unknown().optional(),
+    calls: z.array(call).optional(),
+    owner: place.owner,
+    thread: name.optional().describe("Default: the name of the agent's key."),
+    key: name.optional().describe("The same key and calls in a thread find the same round again."),
+    agent: name.optional(),
+    mode: z.enum(MODES).optional(),
+    lineage: lineage.optional(),
+    cwd: path.optional().describe("Where the agent works."),
+    home: path.optional(),
+    permissions: object.default({}),
+    unattended: z.boolean().default(false),
+    messages: listOf(z.strictObject({ role: z.enum(["user", "assistant"]), content: z.string() }), 65_536).default([]),
+    state: z.unknown().optional(),
+    gate: name.default("http"),
+    operation: name.optional().describe("Makes the request safe to repeat, and names the caller as a waiter."),
+    attached: z.boolean().optional(),
+    rejoin: z.boolean().optional(),
+    leaseMs,
+  })
+  .refine(
+    ({ tool: one, args, calls }) => (calls ? one === undefined && args === undefined : one && args !== undefined),
+    "give either tool and args, or calls",
+  )
+  .refine(
+    ({ lineage: chain, agent, mode }) => !chain || (chain.length > 0 && !agent && !mode),
+    "lineage needs a run, and takes the place of agent and mode",
+  );
+
+const result = { output: z.unknown().optional(), truncated: z.boolean().optional() };
+const said = { reason: z.string().optional().describe("The error's text."), ...result };
+
+export const AGENT_INPUT = {
+  terms: z.strictObject({ lineage: lineage.default([]) }),
+  submission,
+  claim: z.strictObject({
+    token: name.optional().describe("Your own random id makes the claim safe to repeat. Default: a new one."),
+    leaseMs,
+    fingerprint: z.string().max(64).optional(),
+    waiter: name.optional(),
+    tool: tool.optional(),
+    footprint: footprint.optional(),
+    problem: problem.optional(),
+    lineage: lineage.optional(),
+    release: z.boolean().optional().describe("Something else runs the tool, so the call ends as `released`."),
+  }),
+  lease: z.strictObject({ holder: name.describe("A claim's token, or a waiter's operation."), leaseMs }),
+  settlement: z.strictObject({
+    token: name,
+    cause: z.enum(["returned", "threw", "interrupted"]).default("returned"),
+    ...said,
+    deliver: z.boolean().default(true),
+  }),
+  report: z.strictObject({ ...place, callId, cause: z.enum(["returned", "threw"]).default("returned"), ...said }),
+  verification: z.strictObject({
+    attempt: z.int().positive(),
+    finding: z.enum(["happened", "absent", "unsure"]),
+    ...result,
+  }),
+  departure: z.strictObject({ waiter: name.optional(), deliver: z.boolean().default(true) }),
+  resumption: z.strictObject({ gate: name.default("http"), tools: listOf(name, 10_000) }),
+  cancellation: z.strictObject({ ...place, run: name, reason: z.string().optional() }),
+  thread: z.strictObject(place),
+};
+
+export type AgentInput = { [Kind in keyof typeof AGENT_INPUT]: z.output<(typeof AGENT_INPUT)[Kind]> };

@@ -1,0 +1,91 @@
+import { setMaxListeners } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { describeError } from "../core/errors.js";
+import { pause } from "../core/pause.js";
+import type { OpenLedger } from "../ledger/open-ledger.js";
+import { SWEEP_EVERY_MS, sweep } from "../ledger/round/change-round.js";
+import { createApp, type Log } from "./app.js";
+import type { Authenticate } from "./credentials.js";
+import { Metrics } from "./metrics.js";
+import type { Site } from "./site.js";
+
+const GRACE_MS = 5000;
+
+/** Holdpoint's API and inbox, to be mounted in any server. */
+export interface Handler {
+  /** For Hono, Next.js and whatever else speaks the Fetch API. */
+  fetch(request: Request): Promise<Response>;
+  /** For `node:http` and Express. Mount it ahead of anything that reads bodies. */
+  listener(request: IncomingMessage, response: ServerResponse): void;
+  /** Ends waits and streams, gives the requests under way five seconds, and closes the store. */
+  close(): Promise<void>;
+}
+
+/** Deadlines pass whether or not anybody is looking. Gives the function that stops it. */
+function keepSweeping({ context }: OpenLedger, log: Log): () => void {
+  let [busy, failing] = [false, false];
+  const sweepOnce = async (): Promise<void> => {
+    if (busy) return;
+    busy = true;
+    try {
+      await sweep(context.store);
+      if (failing) log.info({}, "the store answers again");
+      failing = false;
+    } catch (error) {
+      if (!failing && !context.closing.aborted) log.error({ error: describeError(error) }, "the store does not answer");
+      failing = true;
+    }
+    busy = false;
+  };
+  const timer = setInterval(sweepOnce, SWEEP_EVERY_MS).unref();
+  return () => clearInterval(timer);
+}
+
+export function handlerFor(
+  ledger: OpenLedger,
+  options: { site: Site; log: Log; authenticate?: Authenticate },
+): Handler {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const app = createApp({
+    ...options,
+    ledger: ledger.context,
+    metrics: new Metrics(),
+    stopping: stopping.signal,
+    hosted: options.authenticate !== undefined,
+  });
+  const stopSweeping = keepSweeping(ledger, options.log);
+  const underWay = new Set<Promise<unknown>>();
+
+  const fetch = (request: Request): Promise<Response> => {
+    const answering = app(request).finally(() => underWay.delete(answering));
+    underWay.add(answering);
+    return answering;
+  };
+  // Left to itself, it would replace the host app's global Request and Response.
+  const listen = getRequestListener(fetch, { overrideGlobalObjects: false });
+
+  const close = async (): Promise<void> => {
+    stopping.abort();
+    stopSweeping();
+    const done = new AbortController();
+    await Promise.race([Promise.allSettled(underWay), pause(GRACE_MS, done.signal)]);
+    done.abort();
+    await ledger.close();
+  };
+  let closed: Promise<void> | undefined;
+
+  return {
+    fetch,
+    listener(request, response) {
+      // Express takes its mount path off `url`, and with it the missing slash that calls for a redirect.
+      request.url = (request as { originalUrl?: string }).originalUrl ?? request.url;
+      void listen(request, response);
+    },
+    close() {
+      closed ??= close();
+      return closed;
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { type Caller, viewerOf } from "../ledger/access/caller.js";
+import type { LedgerContext } from "../ledger/context.js";
+import { backlogOf } from "../ledger/inbox/backlog.js";
+
+export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
+
+function gauge(registry: Registry, name: string, help: string): Gauge {
+  return new Gauge({ name, help, registers: [registry] });
+}
+
+/** One server's figures. No label holds anything that a caller chose. */
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly #responses = new Counter({
+    name: "holdpoint_http_responses_total",
+    help: "Responses, by route and status.",
+    labelNames: ["route", "status"],
+    registers: [this.#registry],
+  });
+  readonly #durations = new Histogram({
+    name: "holdpoint_http_duration_seconds",
+    help: "Time until a response starts, waiting included.",
+    labelNames: ["route"],
+    buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 60],
+    registers: [this.#registry],
+  });
+  readonly #memory = gauge(this.#registry, "process_resident_memory_bytes", "Resident memory.");
+  readonly #processor = new Counter({
+    name: "process_cpu_seconds_total",
+    help: "Processor time, user and system.",
+    registers: [this.#registry],
+  });
+  readonly waiters = gauge(this.#registry, "holdpoint_waiters", "Long polls and event streams that are waiting.");
+
+  responded(route: string, status: number, ms: number): void {
+    this.#responses.inc({ route, status });
+    this.#durations.observe({ route }, ms / 1000);
+  }
+
+  /** The backlog is counted as the caller sees it. The server's own figures are for monitors. */
+  async render(ledger: LedgerContext, caller: Caller): Promise<string> {
+    const { openRequests, oldestMs, unknownCalls } = await backlogOf(ledger, viewerOf(caller));
+    const seen = new Registry();
+    gauge(seen, "holdpoint_requests_open", "Requests that wait for a decision.").set(openRequests);
+    gauge(seen, "holdpoint_oldest_request_seconds", "Age of the oldest open request's round.").set(oldestMs / 1000);
+    gauge(seen, "holdpoint_calls_unknown", "Calls whose outcome somebody must resolve.").set(unknownCalls);
+    if (caller.kind !== "monitor") return seen.metrics();
+
+    const { user, system } = process.cpuUsage();
+    this.#processor.reset();
+    this.#processor.inc((user + system) / 1e6);
+    this.#memory.set(process.memoryUsage.rss());
+    return Registry.merge([seen, this.#registry]).metrics();
+  }
+}

@@ -1,0 +1,36 @@
+import { object } from "../../schema/inbox-input.js";
+import { openApiDocument } from "../openapi.js";
+import { type Route, route } from "../route.js";
+import { CALL_ROUTES } from "./calls.js";
+import { EVENT_ROUTES } from "./events.js";
+import { HEALTH_ROUTES } from "./health.js";
+import { RECORD_ROUTES } from "./records.js";
+import { REQUEST_ROUTES } from "./requests.js";
+import { ROUND_ROUTES } from "./rounds.js";
+import { SESSION_ROUTES } from "./session.js";
+
+export const ROUTES: Route[] = [
+  ...ROUND_ROUTES,
+  ...CALL_ROUTES,
+  ...SESSION_ROUTES,
+  ...REQUEST_ROUTES,
+  ...RECORD_ROUTES,
+  ...EVENT_ROUTES,
+  ...HEALTH_ROUTES,
+  route({
+    method: "GET",
+    path: "/v1/openapi.json",
+    name: "describeApi",
+    summary: "This description.",
+    access: "anyone",
+    reply: object,
+    handle: ({ site }) => ({ ...described(), servers: [{ url: site.prefix || "/" }] }),
+  }),
+];
+
+let document: object | undefined;
+
+function described(): object {
+  document ??= openApiDocument(ROUTES);
+  return document;
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { report } from "../../ledger/agent/report.js";
+import { settle } from "../../ledger/agent/settle.js";
+import { verify } from "../../ledger/agent/verify.js";
+import { boundedResult } from "../../ledger/remote/bounds.js";
+import { claimFor } from "../../ledger/remote/claim.js";
+import { ownerFor, ownRound } from "../../ledger/remote/ownership.js";
+import { AGENT_INPUT } from "../../schema/agent-input.js";
+import { object } from "../../schema/inbox-input.js";
+import { route } from "../route.js";
+import { text } from "../schemas/people.js";
+import { round, roundReply } from "../schemas/rounds.js";
+
+const POST = { method: "POST", access: "agent" } as const;
+
+export const CALL_ROUTES = [
+  route({
+    ...POST,
+    path: "/v1/calls/{id}/claim",
+    name: "claim",
+    summary: "Ask to run a call. Only if `granted`, run its tool, once, with `args`.",
+    body: AGENT_INPUT.claim,
+    reply: z.object({ granted: z.boolean(), token: text.optional(), args: object.optional(), round }),
+    async handle({ ledger, caller, id, body }) {
+      const { granted, token, round: view } = await claimFor(ledger, caller, id, body);
+      const args = view.calls.find((call) => call.id === id)?.args;
+      return { granted, ...(granted && { token, args }), round: roundReply(view) };
+    },
+  }),
+  route({
+    ...POST,
+    path: "/v1/calls/{id}/settle",
+    name: "settle",
+    summary: "Say how the tool ended: it `returned`, `threw`, or was `interrupted` and may have taken effect.",
+    body: AGENT_INPUT.settlement,
+    reply: round,
+    async handle({ ledger, caller, id, body }) {
+      const { token, deliver, cause, reason } = body;
+      const settlement = { call: id, token, deliver, ending: { cause, reason, ...boundedResult(body, ledger.limits) } };
+      return roundReply(await settle(ledger, { ...settlement, round: await ownRound(ledger, caller, "call", id) }));
+    },
+  }),
+  route({
+    ...POST,
+    path: "/v1/calls/{id}/verify",
+    name: "verify",
+    summary: "Give a verifiable tool's word on whether an interrupted attempt took effect.",
+    body: AGENT_INPUT.verification,
+    reply: round,
+    async handle({ ledger, caller, id, body }) {
+      const finding = { call: id, attempt: body.attempt, finding: body.finding, ...boundedResult(body, ledger.limits) };
+      return roundReply(await verify(ledger, { ...finding, round: await ownRound(ledger, caller, "call", id) }));
+    },
+  }),
+  route({
+    ...POST,
+    path: "/v1/reports",
+    name: "report",
+    summary: "Say how the thread's newest released call with this `callId` ended.",
+    body: AGENT_INPUT.report,
+    reply: z.object({ recorded: z.boolean() }),
+    async handle({ ledger, caller, body }) {
+      const { thread, callId, cause, reason } = body;
+      const ending = { cause, reason, ...boundedResult(body, ledger.limits) };
+      return { recorded: await report(ledger, { owner: ownerFor(caller, body.owner), thread, callId, ending }) };
+    },
+  }),
+];

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { sameViewer, viewerOf } from "../../ledger/access/caller.js";
+import { currentCursor, listEvents } from "../../ledger/inbox/events.js";
+import { PAGE_CHARACTERS } from "../../ledger/inbox/page.js";
+import { cursor, name, parseInput } from "../../schema/inbox-input.js";
+import { eventStream } from "../event-stream.js";
+import { whole } from "../input.js";
+import { route } from "../route.js";
+import { auditEvent, text } from "../schemas/people.js";
+import { waiting, waitMs } from "../waiting.js";
+
+const filter = z.strictObject({ owner: name, thread: name, round: name, gate: name }).partial();
+const after = z.union([cursor, z.literal("now")], "must be an event's cursor, or now");
+
+export const EVENT_ROUTES = [
+  route({
+    method: "GET",
+    path: "/v1/events",
+    name: "listEvents",
+    summary: "The audit trail, oldest first.",
+    access: "person or agent",
+    query: filter.extend({
+      after: after.optional(),
+      limit: whole(1, 1000).default(200),
+      last: whole(1, 1000).optional().describe("At most this many, from the newest."),
+      waitMs,
+    }),
+    reply: z.object({
+      events: z.array(auditEvent),
+      cursor: text.describe("Pass it as `after` to go on from here."),
+      more: z.boolean().describe("The page was full."),
+    }),
+    async handle(visit) {
+      const { ledger, query, callerNow } = visit;
+      const start = query.after === "now" ? await currentCursor(ledger) : query.after;
+      const search = { ...query, after: start, characters: PAGE_CHARACTERS };
+      if (query.waitMs === 0) return listEvents(ledger, viewerOf(visit.caller), search);
+      const viewer = viewerOf(visit.caller);
+      const page = await waiting(visit, (signal) => listEvents(ledger, viewer, { ...search, signal, swept: true }));
+      const viewerNow = viewerOf(await callerNow());
+      return sameViewer(viewer, viewerNow) ? page : listEvents(ledger, viewerNow, { ...search, waitMs: 0 });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/events/stream",
+    name: "streamEvents",
+    summary: "Events as they happen, over SSE. Each message's id is its cursor, and Last-Event-ID resumes.",
+    access: "person or agent",
+    query: filter.extend({ after: after.default("now") }),
+    reply: "text/event-stream",
+    async handle(visit) {
+      const from = parseInput(after, visit.request.headers.get("last-event-id") || visit.query.after, "invalid_input");
+      return eventStream(visit, { ...visit.query, after: from === "now" ? await currentCursor(visit.ledger) : from });
+    },
+  }),
+];

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { newId } from "../../core/ids.js";
+import { agentLedger } from "../../ledger/agent/agent-ledger.js";
+import { cancelRound, cancelRun } from "../../ledger/agent/cancel.js";
+import { deleteThread } from "../../ledger/agent/delete-thread.js";
+import { leave } from "../../ledger/agent/leave.js";
+import { renew } from "../../ledger/agent/renew.js";
+import { resumable, resume } from "../../ledger/agent/resume.js";
+import { checkReason } from "../../ledger/inbox/ballot.js";
+import { ownerFor, ownRound } from "../../ledger/remote/ownership.js";
+import { submitFor } from "../../ledger/remote/submit.js";
+import { waitFor } from "../../ledger/remote/wait.js";
+import { contextAt } from "../../ledger/remote/workspace.js";
+import { AGENT_INPUT } from "../../schema/agent-input.js";
+import { name, object } from "../../schema/inbox-input.js";
+import { whole } from "../input.js";
+import { route } from "../route.js";
+import { text } from "../schemas/people.js";
+import { round, roundReply } from "../schemas/rounds.js";
+import { waiting, waitMs } from "../waiting.js";
+
+const POST = { method: "POST", access: "agent" } as const;
+
+export const ROUND_ROUTES = [
+  route({
+    ...POST,
+    path: "/v1/rounds",
+    name: "submit",
+    summary: "Submit the calls of one model turn, or find the round that this repeats.",
+    body: AGENT_INPUT.submission,
+    reply: round,
+    handle: async ({ ledger, caller, body }) => roundReply(await submitFor(ledger, caller, body)),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/rounds/{id}",
+    name: "wait",
+    summary: "The round, once it is past `version`; without one, once it has a call to claim or has ended.",
+    access: "agent",
+    query: z.strictObject({ version: whole(0, 2 ** 31).optional(), waitMs }),
+    reply: round,
+    async handle(visit) {
+      const { ledger, caller, query } = visit;
+      const id = await ownRound(ledger, caller, "round", visit.id);
+      const view = await waiting(visit, (signal) => waitFor(ledger, { ...query, round: id }, signal));
+      if (query.waitMs > 0) await visit.callerNow();
+      return roundReply(view);
+    },
+  }),
+  route({
+    ...POST,
+    path: "/v1/rounds/{id}/renew",
+    name: "renew",
+    summary: "Extend the lease of a claim or a waiter. Once `held` is false, stop the tool.",
+    body: AGENT_INPUT.lease,
+    reply: z.object({ held: z.boolean() }),
+    handle: async ({ ledger, caller, id, body }) => ({
+      held: await renew(ledger, { ...body, round: await ownRound(ledger, caller, "round", id) }),
+    }),
+  }),
+  route({
+    ...POST,
+    path: "/v1/rounds/{id}/leave",
+    name: "leave",
+    summary: "Stop waiting, and take the results if there are any, so that the round is no longer resumable.",
+    body: AGENT_INPUT.departure,
+    reply: round,
+    async handle({ ledger, caller, id, body: { deliver, waiter = newId() } }) {
+      return roundReply(await leave(ledger, { deliver, waiter, round: await ownRound(ledger, caller, "round", id) }));
+    },
+  }),
+  route({
+    ...POST,
+    path: "/v1/rounds/{id}/cancel",
+    name: "cancelRound",
+    summary: "Withdraw the calls that have not started.",
+    body: z.strictObject({}),
+    reply: round,
+    handle: async ({ ledger, caller, id }) =>
+      roundReply(await cancelRound(ledger, await ownRound(ledger, caller, "round", id))),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/rounds",
+    name: "listResumable",
+    summary: "A gate's rounds whose results no caller has had, oldest first.",
+    access: "agent",
+    query: z.strictObject({ gate: name.default("http") }),
+    reply: z.object({ rounds: z.array(round) }),
+    handle: async ({ ledger, caller, query }) => ({
+      rounds: (await resumable(ledger, query.gate, caller.owner)).map(roundReply),
+    }),
+  }),
+  route({
+    ...POST,
+    path: "/v1/rounds/{id}/resume",
+    name: "resume",
+    summary: "Take a round up again, and announce its open request.",
+    body: AGENT_INPUT.resumption,
+    reply: round,
+    handle: async ({ ledger, caller, id, body }) =>
+      roundReply(await resume(ledger, { ...body, round: await ownRound(ledger, caller, "round", id) })),
+  }),
+  route({
+    ...POST,
+    path: "/v1/runs/cancel",
+    name: "cancelRun",
+    summary: "Cancel the rounds of a run and its children, which then refuse new ones.",
+    body: AGENT_INPUT.cancellation,
+    handle: ({ ledger, caller, body }) =>
+      cancelRun(ledger, {
+        ...body,
+        owner: ownerFor(caller, body.owner),
+        reason: checkReason(body.reason, ledger.limits),
+      }),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/threads",
+    name: "deleteThread",
+    summary: "Erase a thread's rounds, requests, grants and secrets. Its events stay.",
+    access: "agent",
+    query: AGENT_INPUT.thread,
+    handle: ({ ledger, caller, query }) => deleteThread(ledger, { ...query, owner: ownerFor(caller, query.owner) }),
+  }),
+  route({
+    ...POST,
+    path: "/v1/terms",
+    name: "getTerms",
+    summary: "The limits, and what the library needs of the policy to look at the agent's disk.",
+    body: AGENT_INPUT.terms,
+    reply: z.looseObject({ limits: object, bindings: object }),
+    handle: ({ ledger, body }) => agentLedger(contextAt(ledger, body.lineage[0]?.cwd)).terms(body.lineage),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/key",
+    name: "getKey",
+    summary: "This key's name, and its owner unless it acts for any.",
+    access: "agent",
+    reply: z.object({ name: text, owner: text.optional() }),
+    handle: ({ caller }) => ({ name: caller.name, owner: caller.owner }),
+  }),
+];

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { HoldpointError } from "../../core/errors.js";
+import { setPassword } from "../../ledger/access/accounts.js";
+import { callerWith, type PersonCaller } from "../../ledger/access/caller.js";
+import { MOST_PASSWORD_CHARACTERS } from "../../ledger/access/passwords.js";
+import { signInWithLink, signInWithPassword, signOut, tryPassword } from "../../ledger/access/sign-ins.js";
+import { name } from "../../schema/inbox-input.js";
+import { signInCookie } from "../credentials.js";
+import { route, type Served } from "../route.js";
+import { session, text } from "../schemas/people.js";
+
+const password = z.string().max(MOST_PASSWORD_CHARACTERS);
+const credentials = z.union(
+  [z.strictObject({ name, password }), z.strictObject({ token: name })],
+  "give a name and a password, or the token of a sign-in link",
+);
+
+function sessionOf(person: PersonCaller): z.output<typeof session> {
+  return { name: person.name, admin: person.admin, groups: person.groups, password: person.signIn?.password };
+}
+
+function hostSignsIn(): HoldpointError {
+  return new HoldpointError("forbidden", "People sign in and out through the app that this inbox is part of.");
+}
+
+async function signIn(
+  { ledger: { store }, hosted }: Served,
+  given: z.output<typeof credentials>,
+): Promise<{ token: string; person: PersonCaller }> {
+  if (hosted) throw hostSignsIn();
+  const token = await ("token" in given
+    ? signInWithLink(store, given.token)
+    : signInWithPassword(store, given.name, given.password));
+  const person = await callerWith(store, token);
+  if (person?.kind !== "person") throw new HoldpointError("unauthenticated", "The account has just been removed.");
+  return { token, person };
+}
+
+export const SESSION_ROUTES = [
+  route({
+    method: "GET",
+    path: "/v1/session",
+    name: "getSession",
+    summary: "Who is signed in.",
+    access: "person",
+    reply: session,
+    handle: ({ caller }) => sessionOf(caller),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/session",
+    name: "signIn",
+    summary: "Sign a browser in, with a cookie.",
+    access: "anyone",
+    body: credentials,
+    reply: session,
+    async handle(visit) {
+      const { token, person } = await signIn(visit, visit.body);
+      return Response.json(sessionOf(person), { headers: { "set-cookie": signInCookie(visit, token) } });
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/tokens",
+    name: "signInForToken",
+    summary: "Sign a person's program in, with a bearer token.",
+    access: "anyone",
+    body: credentials,
+    reply: session.extend({ token: text }),
+    async handle(visit) {
+      const { token, person } = await signIn(visit, visit.body);
+      return { ...sessionOf(person), token };
+    },
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/session",
+    name: "signOut",
+    summary: "End this sign-in.",
+    access: "person",
+    async handle(visit) {
+      if (!visit.caller.signIn) throw hostSignsIn();
+      await signOut(visit.ledger.store, visit.caller.signIn.token);
+      return new Response(null, { status: 204, headers: { "set-cookie": signInCookie(visit) } });
+    },
+  }),
+  route({
+    method: "PUT",
+    path: "/v1/session/password",
+    name: "setPassword",
+    summary: "Set one's own password, which ends one's other sign-ins.",
+    access: "person",
+    body: z.strictObject({ password, current: password.optional() }),
+    async handle({ ledger: { store }, caller, body }) {
+      if (!caller.signIn) throw hostSignsIn();
+      if (
+        caller.signIn.password === "set" &&
+        !(body.current && (await tryPassword(store, caller.name, body.current)))
+      ) {
+        throw new HoldpointError("forbidden", "Give your current password, or sign in with a new link.");
+      }
+      await setPassword(store, caller.name, body.password, caller.signIn.token);
+    },
+  }),
+];

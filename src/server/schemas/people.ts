@@ -1,0 +1,132 @@
+// What people are sent, for the API's description. Each is checked against the library's own type.
+import { z } from "zod";
+import { STATUS_OF as CAUSES, type Cause, type Ending } from "../../core/ending.js";
+import { EVENT_TYPES } from "../../core/events.js";
+import type { DecidedRequest, Grant, PastCall, UnknownCall } from "../../core/inbox.js";
+import type { Json } from "../../core/json.js";
+import { LEVELS } from "../../core/policy.js";
+import type { ApprovalRequest, CallCard } from "../../core/request.js";
+import { CALL_STATUSES, REQUEST_STATUSES } from "../../core/states.js";
+import { EFFECTS, RISKS } from "../../core/tool.js";
+import { object } from "../../schema/inbox-input.js";
+import { STATUS_OF } from "../problem.js";
+
+export const text = z.string();
+export const json = z.custom<Json>();
+const texts = z.array(text);
+const time = z.iso.datetime();
+
+export const next = text.optional().describe("Pass it as `after` for the next page. Absent on the last.");
+
+export const problemDetails = z
+  .object({ title: text, status: z.int(), code: z.enum(Object.keys(STATUS_OF)), detail: text, details: object })
+  .meta({ id: "Problem" });
+
+export const ending = z
+  .object({
+    cause: z.enum(Object.keys(CAUSES) as Cause[]),
+    reason: text.optional(),
+    by: text.optional(),
+    automatic: z.boolean().optional(),
+    rule: text.optional(),
+    output: json.optional(),
+    truncated: z.boolean().optional(),
+  })
+  .meta({ id: "Ending" }) satisfies z.ZodType<Ending>;
+
+export const callCard = z
+  .object({
+    id: text,
+    callId: text,
+    tool: text,
+    args: object,
+    status: z.enum(CALL_STATUSES),
+    description: text.optional(),
+    effect: z.enum(EFFECTS),
+    risk: z.enum(RISKS),
+    schema: object.optional(),
+    editable: texts,
+    commandArgument: text.optional(),
+    preview: text.optional(),
+    footprint: z.array(z.object({ kind: z.enum(["command", "read", "write", "fetch", "unreadable"]), text })),
+    reasons: z.array(
+      z.object({
+        level: z.enum(LEVELS),
+        rule: text,
+        file: text.optional(),
+        line: z.int().optional(),
+        reason: text.optional(),
+        part: text.optional(),
+      }),
+    ),
+    requirements: z.array(
+      z.object({ rule: text, approvers: texts.optional(), quorum: z.int(), notOwner: z.boolean() }),
+    ),
+    approvedBy: texts,
+    remember: z.object({ exact: z.boolean(), patterns: texts, whyNot: text.optional() }),
+    edit: z.object({ by: text, originalArgs: object }).optional(),
+    ending: ending.optional(),
+  })
+  .meta({ id: "CallCard" }) satisfies z.ZodType<CallCard>;
+
+const origin = { round: text, owner: text, thread: text, agents: texts, cwd: text, permissions: object };
+
+export const approvalRequest = z
+  .object({
+    id: text,
+    fingerprint: text,
+    status: z.enum(REQUEST_STATUSES),
+    ...origin,
+    calls: z.array(callCard),
+    createdAt: time,
+    expiresAt: time.optional(),
+    note: text.optional(),
+    messages: z.array(z.object({ role: z.enum(["user", "assistant"]), content: text })).optional(),
+    outcome: z.object({ at: time, by: text.optional(), reason: text.optional() }).optional(),
+  })
+  .meta({ id: "ApprovalRequest" }) satisfies z.ZodType<ApprovalRequest>;
+
+export const decidedRequest = approvalRequest
+  .extend({ notices: texts })
+  .meta({ id: "DecidedRequest" }) satisfies z.ZodType<DecidedRequest>;
+
+export const unknownCall = callCard
+  .extend({ ...origin, attempt: z.int() })
+  .meta({ id: "UnknownCall" }) satisfies z.ZodType<UnknownCall>;
+
+export const pastCall = callCard
+  .extend({ ...origin, createdAt: time, request: text.optional() })
+  .meta({ id: "PastCall" }) satisfies z.ZodType<PastCall>;
+
+const grant = z
+  .object({
+    id: text,
+    owner: text,
+    thread: text,
+    scope: z.enum(["thread", "owner"]),
+    match: z.enum(["exact", "pattern"]),
+    tool: text,
+    label: text,
+    by: text,
+    createdAt: time,
+    expiresAt: time.optional(),
+  })
+  .meta({ id: "Grant" }) satisfies z.ZodType<Grant>;
+
+export const grants = z.object({ grants: z.array(grant) });
+
+export const auditEvent = z
+  .looseObject({ type: z.enum(EVENT_TYPES), cursor: text, at: time, owner: text, thread: text })
+  .meta({ id: "AuditEvent", description: "Each type has further fields of its own." });
+
+export const session = z
+  .object({
+    name: text,
+    admin: z.boolean(),
+    groups: texts,
+    password: z
+      .enum(["none", "resettable", "set"])
+      .optional()
+      .describe("Only with `set` does a new password need the current one. Absent where a host app signs people in."),
+  })
+  .meta({ id: "Session" });

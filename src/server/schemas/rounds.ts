@@ -1,0 +1,71 @@
+// A round as its agent is sent it.
+import { z } from "zod";
+import type { RoundView } from "../../core/ledger.js";
+import { resultOf } from "../../core/round.js";
+import { CALL_STATUSES } from "../../core/states.js";
+import { object } from "../../schema/inbox-input.js";
+import { approvalRequest, ending, json, text } from "./people.js";
+
+const status = z.enum(CALL_STATUSES);
+
+const outcome = z.object({
+  status,
+  output: json.optional(),
+  truncated: z.boolean().optional(),
+  message: text.describe("What to tell the model."),
+});
+
+const call = z.object({
+  id: text,
+  callId: text,
+  tool: z.looseObject({ name: text }),
+  args: object.describe("Run these, as the granted claim gives them: an approver may have edited them."),
+  parsed: z.boolean(),
+  raw: json.optional(),
+  status,
+  fingerprint: text,
+  edit: z.object({ by: text, automatic: z.boolean(), originalArgs: object }).optional(),
+  attempts: z.int(),
+  verifyDue: z.boolean().optional(),
+  ending: ending.optional(),
+  resolution: ending.optional(),
+});
+
+export const round = z
+  .object({
+    id: text,
+    version: z.int(),
+    status: z.enum(["pending", "done", "aborted"]),
+    key: text.optional(),
+    run: z.looseObject({ owner: text, thread: text, cwd: text }),
+    stopped: z.boolean().describe("A tool that is still running should stop."),
+    leased: z.boolean().describe("Its waiter must keep renewing."),
+    delivered: z.boolean(),
+    request: approvalRequest.optional(),
+    calls: z.array(call),
+    claimable: z.array(text).describe("The ids of the calls that may be claimed now."),
+    results: z
+      .array(
+        outcome.extend({
+          id: text,
+          callId: text,
+          tool: text,
+          args: json,
+          edited: z.boolean(),
+          resolution: outcome.optional(),
+        }),
+      )
+      .describe("Empty while pending; else one for each call, in order."),
+    state: json.optional(),
+  })
+  .meta({ id: "Round" });
+
+/** With the results worded for the model, which an agent without the library could not do for itself. */
+export function roundReply(view: RoundView): object {
+  const ended = view.status === "pending" ? [] : view.calls;
+  return {
+    ...view,
+    results: ended.flatMap((each) => (each.ending ? [resultOf(each, each.ending)] : [])),
+    state: view.state === undefined ? undefined : JSON.parse(view.state),
+  };
+}

@@ -1,0 +1,11 @@
+// The package's `holdpoint/server`.
+import type { Handler } from "../server/handler.js";
+import { type HandlerOptions, wireHandler } from "./wire-handler.js";
+
+export type { Identity } from "../server/credentials.js";
+export type { Handler, HandlerOptions };
+
+/** Opens the store and gives the API and the inbox, to mount in your own server. Every option has a default. */
+export async function createHandler(options: HandlerOptions = {}): Promise<Handler> {
+  return (await wireHandler(options)).handler;
+}

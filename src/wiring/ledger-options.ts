@@ -1,0 +1,34 @@
+import type { Approver } from "../core/approver.js";
+import { DEFAULT_LIMITS, type Limits } from "../core/limits.js";
+import { type Check, checkOptions, is, listOf } from "../core/options.js";
+import type { PolicyDocument } from "../policy/policy.js";
+import { STORE_CHECK, type StoreOption } from "./open-store.js";
+
+/** For whoever holds the store: an embedded gate, or a server. */
+export interface LedgerOptions {
+  /**
+   * A SQLite file's path, `":memory:"`, a `postgres://` URL, or your own `pg` pool. Default: `HOLDPOINT_STORE`, else
+   * the file in `HOLDPOINT_HOME`; the CLI uses the same.
+   */
+  store?: StoreOption;
+  /** A file's path, or the same thing as an object. Default: the nearest `holdpoint.yaml`, else the built-in one. */
+  policy?: string | PolicyDocument;
+  approvers?: readonly Approver[];
+  /** How long a silent process keeps its claim, or its turn to review. Default: 30 s. */
+  leaseMs?: number;
+  limits?: Partial<Limits>;
+}
+
+export const LEDGER_CHECKS: Record<keyof LedgerOptions, Check> = {
+  store: STORE_CHECK,
+  policy: [(value) => is.name[0](value) || is.object[0](value), "a path or an object"],
+  approvers: listOf(is.function),
+  leaseMs: is.count,
+  limits: is.object,
+};
+
+export function limitsWith(subject: string, given: Partial<Limits> = {}): Limits {
+  const checks = Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.count]));
+  checkOptions(`${subject}: limits`, given, checks as Record<keyof Limits, typeof is.count>);
+  return { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
+}

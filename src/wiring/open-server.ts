@@ -1,0 +1,47 @@
+import { Connection } from "../client/connection.js";
+import { remoteInbox } from "../client/remote-inbox.js";
+import { remoteLedger } from "../client/remote-ledger.js";
+import { HoldpointError, hasCode } from "../core/errors.js";
+import { checkOptions, is } from "../core/options.js";
+import type { GateSetup } from "../gate/gate.js";
+import type { Policy } from "../policy/policy.js";
+import { tightenedBy } from "./local-policy.js";
+
+const DEFAULT_PATIENCE_MS = 30_000;
+/** At the start, a server that is away more likely has a wrong address than a restart under way. */
+const FIRST_PATIENCE_MS = 3000;
+
+export interface ServerOptions {
+  url: string;
+  /** From `holdpoint keys create`. */
+  key: string;
+  /** How long a write is tried again while the server is away. A wait goes on for ever. Default: 30 s. */
+  patienceMs?: number;
+}
+
+export interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "release"> {
+  /** Whom the key acts for, unless it acts for anybody. */
+  owner: string | undefined;
+}
+
+export async function openServer(options: ServerOptions, local?: () => Promise<Policy>): Promise<OpenServer> {
+  checkOptions("createGate: server", options, { url: is.text, key: is.text, patienceMs: is.duration });
+  const { url, key, patienceMs = DEFAULT_PATIENCE_MS } = options;
+  if (!url || !key) throw new HoldpointError("invalid_input", "createGate: server needs a url and a key.");
+  const connection = new Connection(url, key);
+  const exchange = { patienceMs: options.patienceMs ?? FIRST_PATIENCE_MS };
+  const { owner } = await connection.send<{ owner?: string }>("GET", "key", exchange).catch(async (error: unknown) => {
+    // A person's token runs no tool, and opens their inbox.
+    const isPerson = hasCode(error, "forbidden") && (await connection.send("GET", "session").catch(() => false));
+    if (isPerson) return { owner: undefined };
+    connection.close();
+    throw error;
+  });
+  const ledger = remoteLedger(connection, patienceMs);
+  return {
+    owner,
+    ledger: local ? tightenedBy(ledger, local) : ledger,
+    inbox: remoteInbox(connection),
+    release: async () => connection.close(),
+  };
+}

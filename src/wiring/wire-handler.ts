@@ -1,0 +1,60 @@
+import { pino } from "pino";
+import { HoldpointError } from "../core/errors.js";
+import { DEFAULT_LEASE_MS } from "../core/limits.js";
+import { type Check, checkOptions, is, listOf } from "../core/options.js";
+import { openLedger } from "../ledger/open-ledger.js";
+import type { Log } from "../server/app.js";
+import type { Authenticate } from "../server/credentials.js";
+import { type Handler, handlerFor } from "../server/handler.js";
+import { siteAt } from "../server/site.js";
+import type { Store } from "../store/store.js";
+import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
+import { openStore } from "./open-store.js";
+import { openPolicy } from "./policy-file.js";
+
+export interface HandlerOptions extends LedgerOptions {
+  /** The address at which people reach it, with the path that it is mounted under. */
+  url?: string;
+  /** Names that it answers to besides that of `url`, `localhost` and IP addresses. */
+  hosts?: readonly string[];
+  /** Takes the place of Holdpoint's own accounts. Its keys still work. */
+  authenticate?: Authenticate;
+  /** Default: warnings and errors, as JSON lines on standard error. */
+  log?: Log;
+}
+
+const isLog = (value: unknown): boolean =>
+  ["debug", "info", "warn", "error"].every((level) => typeof Object(value)[level] === "function");
+
+const CHECKS: Record<keyof HandlerOptions, Check> = {
+  ...LEDGER_CHECKS,
+  url: is.name,
+  hosts: listOf(is.name),
+  authenticate: is.function,
+  log: [isLog, "a logger with debug, info, warn and error"],
+};
+
+export function jsonLog(level: string): Log {
+  const formatters = { level: (label: string) => ({ level: label }) };
+  return pino({ level, base: undefined, formatters, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
+}
+
+export async function wireHandler(options: HandlerOptions): Promise<{ handler: Handler; store: Store }> {
+  checkOptions("createHandler", options, CHECKS);
+  const { authenticate, approvers = [], leaseMs = DEFAULT_LEASE_MS, log = jsonLog("warn") } = options;
+  if (approvers.some((approver) => approver.person)) {
+    throw new HoldpointError(
+      "invalid_input",
+      "createHandler: approvers must be automatic. People answer in the inbox.",
+    );
+  }
+  const site = siteAt(options.url, options.hosts ?? []);
+  const limits = limitsWith("createHandler", options.limits);
+  const policy = await openPolicy(options.policy, process.cwd(), ({ message }) =>
+    log.error({ error: message }, "the last good policy stays in force"),
+  );
+  // Last, so that a mistake above leaves no file behind and nothing open.
+  const store = await openStore(options.store);
+  const ledger = openLedger({ store, policy, limits, leaseMs, approvers: [...approvers] });
+  return { handler: handlerFor(ledger, { site, log, authenticate }), store };
+}
