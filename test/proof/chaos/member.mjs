@@ -10,7 +10,7 @@ export async function persist(work) {
     try {
       return await work();
     } catch (error) {
-      if (!/^(store|server)_unavailable$/.test(error.code)) throw error;
+      if (error.code !== "store_unavailable") throw error;
       await setTimeout(100);
     }
   }

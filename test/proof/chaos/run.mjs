@@ -4,10 +4,10 @@ import { setTimeout } from "node:timers/promises";
 import { createGate } from "holdpoint";
 import { startPostgres } from "../../../scripts/throwaway-postgres.mjs";
 import { draw, pick } from "../seeded.mjs";
-import { Member } from "./cast.mjs";
 import { Dispatch } from "./dispatch.mjs";
 import { persist } from "./member.mjs";
-import { APPROVERS, LEASE_MS, POLICY } from "./plan.mjs";
+import { LEASE_MS } from "./plan.mjs";
+import { startMembers } from "./stage.mjs";
 import { tally } from "./tally.mjs";
 
 const STALLED_MS = 120_000;
@@ -20,7 +20,7 @@ async function whileRunning(worker) {
 }
 
 /** By name, with how often each comes in one turn of them all. */
-function mishaps({ workers, approvers, postgres }) {
+function mishaps({ server, workers, approvers, postgres }) {
   const killWorker = (wait) => async (label) => {
     const worker = pick(workers, ...label);
     await wait(worker, label);
@@ -38,6 +38,7 @@ function mishaps({ workers, approvers, postgres }) {
     ["workers killed", killWorker((_, label) => setTimeout(draw(...label, "delay") * 50))],
     ["workers frozen past their lease", freeze],
     ["approvers killed", (label) => pick(approvers, ...label).restart()],
+    ["servers killed", () => server.restart()],
     ...(postgres ? [["PostgreSQL crashes", () => postgres.crash().then(postgres.start)]] : []),
   ];
 }
@@ -50,7 +51,7 @@ async function follow(inbox, signal) {
     const page = await persist(() => inbox.events({ after: cursors.at(-1), limit: 500 }));
     cursors.push(...page.map(({ cursor }) => cursor));
     if (last && page.length === 0) return cursors;
-    if (page.length < 500) await setTimeout(25);
+    if (page.length < 500) await setTimeout(100);
   }
 }
 
@@ -95,29 +96,31 @@ async function conduct({ seed, rounds, every, onProgress }, stage) {
 export async function runChaos(options) {
   const { database, seed, folder, withoutGuard } = options;
   const postgres = database === "postgres" ? await startPostgres() : undefined;
-  const embedded = { store: postgres?.url ?? join(folder, "store", "holdpoint.db"), policy: POLICY };
-  const execArgv = withoutGuard ? ["--import", new URL("without-guard.mjs", import.meta.url).href] : [];
-  const workers = [1, 2, 3, 4].map(() => new Member("worker.mjs", { seed, folder, gate: embedded }, execArgv));
-  const approvers = APPROVERS.map((by) => new Member("approver.mjs", { seed, folder, by, gate: embedded }));
-  const members = [...workers, ...approvers];
+  const store = postgres?.url ?? join(folder, "store", "holdpoint.db");
+  const { server, workers, approvers } = await startMembers({ store, seed, folder, withoutGuard });
+  const members = [server, ...workers, ...approvers];
 
   let fail;
   const failure = new Promise((_, reject) => {
     fail = reject;
   });
   for (const member of members) member.on("error", fail);
+  // So that a frozen worker is not left behind.
+  const interrupt = (signal) => fail(new Error(`The run was stopped by ${signal}.`));
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
   const watchdog = globalThis.setTimeout(
     () => fail(new Error("The run has stalled: a call has no ending.")),
     STALLED_MS,
   );
   try {
-    const gate = await createGate(embedded);
-    const stage = { workers, approvers, postgres, gate, watchdog, fail };
+    const gate = await createGate({ store, policy: {} });
+    const stage = { server, workers, approvers, postgres, gate, watchdog, fail };
     const { happened, ...record } = await Promise.race([conduct(options, stage), failure]).finally(() => gate.close());
     const { faults, counts } = tally({ seed, folder, ...record });
     return { faults, counts: { rounds: options.rounds, ...counts, ...happened } };
   } finally {
     clearTimeout(watchdog);
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
     await Promise.all(members.map((member) => member.kill()));
     await postgres?.remove();
   }
