@@ -129,7 +129,7 @@ export async function verifyCall(
   const { tool } = toolFor(parts, call);
   // While the attempt goes on, "absent" only means "not yet".
   const mayYetHappen = atWork.has(attemptOf(call));
-  const stop = following(caller.gone);
+  const stop = following(caller.signal, caller.gone);
   const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop.signal));
   const { finish } = await invoke(verify, stop, { timeoutMs: tool.timeoutMs, abandoning });
   stop.abort();

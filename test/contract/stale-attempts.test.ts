@@ -142,3 +142,15 @@ test("if a result cannot be stored, the error says that the tool ran, and the re
   expect((await gate.resume(details.round)).results).toMatchObject([{ status: "succeeded", output: "done" }]);
   expect(world.ran()).toEqual(["refund"]);
 });
+
+test("cancelling a round stops a verify that hangs, and the call stays unknown", async () => {
+  const world = await newWorld();
+  const cancel = new AbortController();
+  const verify = (_, { signal }) =>
+    new Promise((_, reject) => {
+      signal.addEventListener("abort", reject);
+      cancel.abort();
+    });
+  const { step } = await world.open({ policy, changes: { refund: { result: lost, verify } } });
+  expect(statuses(await step([refund], { signal: cancel.signal }))).toEqual(["unknown"]);
+});
