@@ -5,10 +5,13 @@ import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createGate, OutcomeUnknown } from "holdpoint";
+import { addAccount } from "../dist/ledger/access/accounts.js";
+import { createKey } from "../dist/ledger/access/keys.js";
 import { MIGRATIONS } from "../dist/store/migrations.js";
 import { POSTGRES_MIGRATIONS } from "../dist/store/postgres/schema.js";
 import { copySqlite } from "../dist/store/sqlite/copy.js";
-import { CALLS, digestOf, FIXTURE_SCHEMA, fixtureTools, PLACE, POLICY } from "../test/fixtures/contents.mjs";
+import { openStore } from "../dist/wiring/open-store.js";
+import { CALLS, digestOf, FIXTURE_SCHEMA, fixtureTools, PASSWORD, PLACE, POLICY } from "../test/fixtures/contents.mjs";
 import { findPostgres, startPostgres } from "./throwaway-postgres.mjs";
 
 const [fixtures, cli] = [join(process.cwd(), "test/fixtures"), join(process.cwd(), "dist/cli/main.js")];
@@ -32,6 +35,11 @@ async function fill(store, capture) {
   const step = (key) =>
     run.execute(CALLS[key], { key, waitMs: 0, state: { key }, messages: [{ role: "user", content: key }] });
   const ask = async (key) => (await step(key)).request.id;
+
+  const opened = await openStore(store);
+  await addAccount(opened, "bob", { groups: ["finance"], password: PASSWORD });
+  await createKey(opened, "support", { scope: "owner", owner: "ana" });
+  await opened.close();
 
   await step("pruned");
   holdpoint("prune", "--older-than", "0");

@@ -4,7 +4,6 @@ import { createGate } from "../../src/index.js";
 import { Lender } from "../../src/store/postgres/lender.js";
 import { locateUrl } from "../../src/store/postgres/location.js";
 import { migrate } from "../../src/store/postgres/migrate.js";
-import { PATIENCE } from "../../src/store/postgres/patience.js";
 import { POSTGRES_MIGRATIONS } from "../../src/store/postgres/schema.js";
 import { schemaOf, scratchSchema, sql } from "../support/postgres.js";
 import { CLI, start } from "../support/processes.js";
@@ -15,10 +14,8 @@ import { codeOf, failureOf, lookup, refund, statuses } from "../support/world.js
 async function upgrade(url, migration) {
   const pool = new pg.Pool({ connectionString: url });
   const migrations = [...POSTGRES_MIGRATIONS, migration];
-  const lender = new Lender(pool, "", PATIENCE);
-  return lender
-    .lend((connection) => migrate(connection, locateUrl(url), PATIENCE, migrations))
-    .finally(() => pool.end());
+  const lender = new Lender(pool, "");
+  return lender.lend((connection) => migrate(connection, locateUrl(url), migrations)).finally(() => pool.end());
 }
 
 test("a later migration is applied once by racing processes, and an older process then runs nothing", async () => {

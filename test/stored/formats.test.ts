@@ -1,8 +1,12 @@
 import { copyFileSync, readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { callerWith } from "../../src/ledger/access/caller.js";
+import { listKeys } from "../../src/ledger/access/keys.js";
+import { signInWithPassword } from "../../src/ledger/access/sign-ins.js";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { POSTGRES_MIGRATIONS } from "../../src/store/postgres/schema.js";
-import { CALLS, digestOf, FIXTURE_SCHEMA, fixtureTools, PLACE, POLICY } from "../fixtures/contents.mjs";
+import { openStore } from "../../src/wiring/open-store.js";
+import { CALLS, digestOf, FIXTURE_SCHEMA, fixtureTools, PASSWORD, PLACE, POLICY } from "../fixtures/contents.mjs";
 import formats from "../fixtures/formats.json";
 import { schemaOf, sql } from "../support/postgres.js";
 import { ROOT } from "../support/processes.js";
@@ -51,4 +55,12 @@ test.each(Object.keys(formats))("a store of format %s carries on where it stoppe
   await run.execute(CALLS.done, { waitMs: 0 });
   expect(ran).toEqual([2, 50, 4, 0].map((amount) => ({ amount, token: "not-a-real-secret" })));
   expect((await inbox.events({ after: cursor })).filter(({ type }) => type === "call.running")).toHaveLength(4);
+});
+
+test.each(Object.keys(formats))("a store of format %s keeps its users and keys", async (format) => {
+  const store = await openStore(await storeFrom(format));
+  onTestFinished(() => store.close());
+  const caller = await callerWith(store, await signInWithPassword(store, "bob", PASSWORD));
+  expect(caller).toMatchObject({ name: "bob", groups: ["finance"], admin: false });
+  expect(await listKeys(store)).toMatchObject([{ name: "support", scope: "owner", owner: "ana" }]);
 });

@@ -7,7 +7,8 @@ const PASSING = /^(08|40001|40P01|57P0[1235]|53300|25P03|25006)/;
 const MENDS: [RegExp, string][] = [
   [/^55P03/, "Another process has held a lock for too long."],
   [/^53100/, "The database's disk is full."],
-  [/^28/, "Check the user and the password."],
+  // The driver itself complains where there is no password at all.
+  [/^(28|SASL)/, "Check the user and the password."],
   [/^3D/, "Create the database first."],
   [/^42501/, "Its user needs to own the schema, or be allowed to create it."],
   [/^25006/, "It must be the primary, not a standby."],
@@ -36,7 +37,7 @@ export function storeError(label: string, cause: unknown): HoldpointError {
     const message = `The store ${label} is corrupt (${text}). Restore it from a backup.`;
     return new HoldpointError("store_corrupt", message, { details });
   }
-  const mend = MENDS.find(([state]) => state.test(sqlState ?? ""))?.[1] ?? "Check that it is up and can be reached.";
+  const mend = MENDS.find(([state]) => state.test(sqlState ?? text))?.[1] ?? "Check that it is up and can be reached.";
   const error = new HoldpointError("store_unavailable", `The store ${label} cannot be used (${text}). ${mend}`, {
     details,
   });

@@ -1,21 +1,19 @@
 import { Connection } from "./connection.js";
 import { storeError } from "./errors.js";
-import { type Patience, within } from "./patience.js";
+import { PATIENCE, within } from "./patience.js";
 import type { PooledClient, PostgresPool } from "./pool.js";
 
 /** Lends the pool's connections, and keeps track of which can still be trusted. */
 export class Lender {
   readonly #pool: PostgresPool;
   readonly #label: string;
-  readonly #patience: Patience;
   readonly #lastUse = new WeakMap<PooledClient, number>();
   #lastSuccessAt = -Infinity;
   #lastSilenceAt = -Infinity;
 
-  constructor(pool: PostgresPool, label: string, patience: Patience) {
+  constructor(pool: PostgresPool, label: string) {
     this.#pool = pool;
     this.#label = label;
-    this.#patience = patience;
   }
 
   /** Rolls back whatever a failure leaves open. */
@@ -27,7 +25,7 @@ export class Lender {
       this.#lastSuccessAt = performance.now();
       return result;
     } catch (error) {
-      await connection.rollBack(this.#patience.connectMs);
+      await connection.rollBack(PATIENCE.connectMs);
       throw error;
     } finally {
       this.#lastUse.set(client, performance.now());
@@ -48,7 +46,7 @@ export class Lender {
 
   /** Waits its turn for as long as the database answers others, so that a burst of work is slow and not refused. */
   async #nextFree(): Promise<PooledClient> {
-    const { answerMs } = this.#patience;
+    const { answerMs } = PATIENCE;
     const borrowing = this.#pool.connect();
     do {
       const client = await within(answerMs, borrowing);

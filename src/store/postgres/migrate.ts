@@ -4,7 +4,7 @@ import { requireKnownFormat } from "../format.js";
 import type { SqlValue } from "../store.js";
 import type { Connection } from "./connection.js";
 import type { PostgresLocation } from "./location.js";
-import type { Patience } from "./patience.js";
+import { PATIENCE } from "./patience.js";
 import { LOCK_CLASS, POSTGRES_MIGRATIONS } from "./schema.js";
 import { beginning } from "./transactions.js";
 
@@ -44,17 +44,16 @@ async function readFormat(query: Query, { schema, label }: PostgresLocation): Pr
 export async function migrate(
   connection: Connection,
   location: PostgresLocation,
-  patience: Patience,
   migrations: readonly string[] = POSTGRES_MIGRATIONS,
 ): Promise<string> {
   const { schema, label } = location;
-  const query: Query = (sql, ...parameters) => connection.query(sql, parameters, patience.answerMs);
+  const query: Query = (sql, ...parameters) => connection.query(sql, parameters, PATIENCE.answerMs);
   const slowly = (sql: string): Promise<unknown> => connection.query(sql, [], Infinity);
-  await query(beginning("write", schema, patience));
+  await query(beginning("write", schema));
   let format = await readFormat(query, location);
   if ((format ?? 0) < migrations.length) {
     // Waiting with the lock that reading took would deadlock with a process that is migrating.
-    await query(`ROLLBACK; ${beginning("write", schema, patience)}`);
+    await query(`ROLLBACK; ${beginning("write", schema)}`);
     // Whoever is ahead of us may need long for a large store.
     await slowly(`SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(${LOCK_CLASS}, hashtext('${schema}'))`);
     format = await readFormat(query, location);

@@ -4,16 +4,16 @@ import { Lender } from "./lender.js";
 import { Listener } from "./listener.js";
 import type { PostgresLocation } from "./location.js";
 import { migrate } from "./migrate.js";
-import { PATIENCE, type Patience } from "./patience.js";
+import { PATIENCE } from "./patience.js";
 import type { PostgresPool } from "./pool.js";
 import { Transactions } from "./transactions.js";
 
-async function ownPool(url: string, { connectMs }: Patience): Promise<Pool> {
+async function ownPool(url: string): Promise<Pool> {
   const { default: pg } = await import("pg");
   // Given to the pool, the time-out would also cut short a wait in its queue.
   class TimedClient extends pg.Client {
     constructor(config?: ClientConfig) {
-      super({ ...config, connectionTimeoutMillis: connectMs });
+      super({ ...config, connectionTimeoutMillis: PATIENCE.connectMs });
     }
   }
   const pool = new pg.Pool({
@@ -34,11 +34,11 @@ function clientLike(pool: PostgresPool): Client {
   return new Client(options);
 }
 
-export async function openPostgres(location: PostgresLocation, patience: Patience = PATIENCE): Promise<Store> {
+export async function openPostgres(location: PostgresLocation): Promise<Store> {
   const { source, schema } = location;
-  const pool = typeof source === "string" ? await ownPool(source, patience) : source;
-  const lender = new Lender(pool, location.label, patience);
-  const transactions = new Transactions(lender, location, patience);
+  const pool = typeof source === "string" ? await ownPool(source) : source;
+  const lender = new Lender(pool, location.label);
+  const transactions = new Transactions(lender, location);
   const listeners = new Set<() => void>();
   const committed = (): void => {
     for (const listener of listeners) listener();
@@ -52,7 +52,7 @@ export async function openPostgres(location: PostgresLocation, patience: Patienc
 
   // Not tried again: a wrong address is a mistake to report at once.
   const key = await lender
-    .lend((connection) => migrate(connection, location, patience))
+    .lend((connection) => migrate(connection, location))
     .catch((error: unknown) => close().then(() => Promise.reject(error)));
   let closing: Promise<void> | undefined;
   return {

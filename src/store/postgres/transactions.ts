@@ -7,18 +7,18 @@ import type { Connection } from "./connection.js";
 import { mayPass } from "./errors.js";
 import type { Lender } from "./lender.js";
 import type { PostgresLocation } from "./location.js";
-import type { Patience } from "./patience.js";
+import { PATIENCE } from "./patience.js";
 
 const NOW = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
 /** Every setting is local to the transaction, so that neither a pooler nor the pool's other users see it. */
-export function beginning(kind: "read" | "write", schema: string, { lockMs, silentMs }: Patience): string {
+export function beginning(kind: "read" | "write", schema: string): string {
   return [
     // A write locks its thread, and must then see what the lock's last holder committed.
     `BEGIN ISOLATION LEVEL ${kind === "read" ? "REPEATABLE READ READ ONLY" : "READ COMMITTED"}`,
     `SET LOCAL search_path = "${schema}", pg_temp`,
-    `SET LOCAL lock_timeout = ${lockMs}`,
-    `SET LOCAL idle_in_transaction_session_timeout = ${silentMs}`,
+    `SET LOCAL lock_timeout = ${PATIENCE.lockMs}`,
+    `SET LOCAL idle_in_transaction_session_timeout = ${PATIENCE.silentMs}`,
     // What is acknowledged must be on disk, even where the database's other users chose speed.
     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'",
   ].join("; ");
@@ -28,14 +28,12 @@ export function beginning(kind: "read" | "write", schema: string, { lockMs, sile
 export class Transactions {
   readonly #lender: Lender;
   readonly #location: PostgresLocation;
-  readonly #patience: Patience;
   readonly #underWay = new Set<Promise<unknown>>();
   #closed = false;
 
-  constructor(lender: Lender, location: PostgresLocation, patience: Patience) {
+  constructor(lender: Lender, location: PostgresLocation) {
     this.#lender = lender;
     this.#location = location;
-    this.#patience = patience;
   }
 
   async run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
@@ -63,7 +61,7 @@ export class Transactions {
       } catch (error) {
         failingSince ??= performance.now();
         const failedMs = performance.now() - failingSince;
-        if (!mayPass(error) || failedMs >= this.#patience.retryMs) throw error;
+        if (!mayPass(error) || failedMs >= PATIENCE.retryMs) throw error;
         await pause(Math.random() * Math.min(10 + failedMs, 250));
       }
     }
@@ -71,8 +69,8 @@ export class Transactions {
 
   async #transact<Result>(connection: Connection, kind: "read" | "write", work: Work<Result>): Promise<Result> {
     const { schema, label } = this.#location;
-    const { answerMs, connectMs } = this.#patience;
-    const opening = `${beginning(kind, schema, this.#patience)}; SELECT ${NOW} AS now, format FROM holdpoint_format`;
+    const { answerMs, connectMs } = PATIENCE;
+    const opening = `${beginning(kind, schema)}; SELECT ${NOW} AS now, format FROM holdpoint_format`;
     const [start] = await connection.query<{ now: number; format: number }>(opening, [], connectMs);
     if (!start) throw new HoldpointError("store_corrupt", `The store ${label} is corrupt: it has lost its format.`);
     requireKnownFormat(label, start.format);
