@@ -1,47 +1,14 @@
 // A scripted agent with real file and shell tools, at work in a scratch folder. Its read passes; its write and its
 // command wait for you. The script stands in for a model.
-import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { promisify } from "node:util";
-import { createGate, defineTool, terminalApprover } from "holdpoint";
-import { z } from "zod";
+import { join } from "node:path";
+import { createGate, terminalApprover } from "holdpoint";
+import { policy, tools } from "./workspace-tools.mjs";
 
 const workspace = mkdtempSync(join(tmpdir(), "holdpoint-example-"));
 const store = join(mkdtempSync(join(tmpdir(), "holdpoint-store-")), "holdpoint.db");
 writeFileSync(join(workspace, "CHANGES.txt"), "Refunds no longer round to whole dollars.\n");
-
-const tools = [
-  defineTool({
-    name: "read_file",
-    input: z.object({ path: z.string() }),
-    effect: "read",
-    risk: "low",
-    run: ({ path }, { cwd }) => readFileSync(resolve(cwd, path), "utf8"),
-  }),
-  defineTool({
-    name: "write_file",
-    input: z.object({ path: z.string(), content: z.string() }),
-    effect: "reversible",
-    run: ({ path, content }, { cwd }) => {
-      writeFileSync(resolve(cwd, path), content);
-      return `Wrote ${path}.`;
-    },
-  }),
-  defineTool({
-    name: "run_command",
-    input: z.object({ command: z.string() }),
-    risk: "high",
-    run: async ({ command }, { cwd, signal }) =>
-      (await promisify(execFile)("bash", ["-c", command], { cwd, signal })).stdout,
-  }),
-];
-
-const policy = {
-  mode: "standard",
-  tools: { read_file: { read: "path" }, write_file: { write: "path" }, run_command: { shell: "command" } },
-};
 
 const turns = [
   { tool: "read_file", args: { path: "CHANGES.txt" } },

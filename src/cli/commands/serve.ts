@@ -25,15 +25,9 @@ function hostFlag(text: string): string {
   return text;
 }
 
-/** Resolves at the first signal. A second ends the process at once. */
-function stopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    const stop = (): void => {
-      process.off("SIGINT", stop).off("SIGTERM", stop);
-      resolve();
-    };
-    process.on("SIGINT", stop).on("SIGTERM", stop);
-  });
+/** A second signal changes nothing: npm passes on the Ctrl-C that the terminal has sent already. */
+function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 }
 
 async function serve({ port, host, url, policy, allowHost = [], ...flags }: Flags): Promise<void> {

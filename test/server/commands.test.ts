@@ -1,0 +1,111 @@
+import { readFileSync, statSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { findProgram } from "../../scripts/system-packages.mjs";
+import { createGate } from "../../src/index.js";
+import { newCli } from "../support/cli.js";
+import { ROOT, start } from "../support/processes.js";
+import { scratchFolder } from "../support/scratch.js";
+import { refund, statuses } from "../support/world.js";
+import { newSite, send } from "./site.js";
+
+async function started(server) {
+  await server.says(" link");
+  const { stdout } = server.output;
+  return { ...server, url: /listening on (\S+)/.exec(stdout)[1], link: /\S+#token=\S+/.exec(stdout)?.[0] };
+}
+
+const tokenFor = async ({ url, link }) =>
+  (await send(url, "POST", "/v1/tokens", { body: { token: link.split("=")[1] } })).body.token;
+
+test("serve shows the library's requests, and a waiting agent rides out a stop and a kill", async () => {
+  const cli = await newCli();
+  const serve = (port) => started(cli.spawn(["serve", "--port", port]));
+  const first = await serve("0");
+  const { url } = first;
+  const token = await tokenFor(first);
+  const embedded = await cli.step([refund]);
+  expect((await send(url, "GET", "/v1/requests", { token })).body.requests).toMatchObject([
+    { id: embedded.request.id },
+  ]);
+
+  const { key } = await cli.json("keys", "create", "bot");
+  const [ran, heard] = [[], []];
+  const gate = await createGate({ server: { url, key }, tools: [{ name: "refund", run: (args) => ran.push(args) }] });
+  onTestFinished(() => gate.close());
+  gate.on("request.decided", ({ by }) => heard.push(by));
+  const round = gate.run().execute([refund]);
+  const [, request] = await cli.requests(2);
+
+  first.child.kill("SIGTERM");
+  const { code, stderr } = await first.ended;
+  expect([code, JSON.parse(stderr.trim().split("\n").at(-1)).msg]).toEqual([0, "stopping"]);
+  const second = await serve(new URL(url).port);
+  expect(second.link).toBeUndefined();
+  await second.kill();
+  await serve(new URL(url).port);
+  await send(url, "POST", `/v1/requests/${request.id}/approve`, { token });
+  expect(statuses(await round)).toEqual(["succeeded"]);
+  expect([ran, heard]).toEqual([[refund.args], [userInfo().username]]);
+});
+
+test("exec waits on a server with a key, which cannot approve; a person who has logged in can", async () => {
+  const cli = await newCli();
+  const { url, agent, ana } = await newSite({ store: cli.store });
+  const run = (env, args, input = "") => cli.spawn(args, { input, env }).ended;
+  const person = { HOLDPOINT_URL: url, HOLDPOINT_HOME: join(cli.folder, "laptop") };
+  const keyed = { ...person, HOLDPOINT_KEY: agent.token };
+  await run({}, ["users", "add", "bob", "--admin", "--password"], "a long password\n");
+  expect((await run(person, ["login", "--name", "bob"], "a long password\r\n")).stdout).toBe("Signed in as bob.\n");
+  const saved = join(person.HOLDPOINT_HOME, "credentials.json");
+  expect(statSync(saved).mode & 0o777).toBe(0o600);
+  const { token } = JSON.parse(readFileSync(saved, "utf8"))[url];
+
+  const held = cli.spawn(["exec", "--", "touch", "a"], { input: "", env: keyed });
+  await held.says("waiting for approval");
+  const [{ id }] = (await ana.get("/v1/requests")).requests;
+  expect((await run(keyed, ["approve", id])).stderr).toContain("[forbidden]");
+  expect((await run(person, ["approve", id.slice(0, 6), "--args", '{"command":"touch b"}'])).code).toBe(0);
+  expect([(await held.ended).code, cli.has("a"), cli.has("b")]).toEqual([0, false, true]);
+  expect((await run(person, ["audit"])).stdout).toContain("bob");
+
+  await run(person, ["logout"]);
+  expect((await send(url, "GET", "/v1/session", { token })).status).toBe(401);
+  await cli.run("keys", "revoke", "bot");
+  expect(await run(keyed, ["exec", "--", "ls"])).toMatchObject({ code: 77, stdout: "" });
+});
+
+// Each needs programs that a machine with only Node lacks.
+for (const [file, ...programs] of [
+  ["agent.sh", "bash", "curl", "jq"],
+  ["agent.py", "python3"],
+]) {
+  test.runIf(programs.every((name) => findProgram(name)))(`examples/${file} runs the edited call, once`, async () => {
+    const { url, agent, ana } = await newSite();
+    const options = { cwd: scratchFolder(), env: { HOLDPOINT_URL: url, HOLDPOINT_KEY: agent.token, no_proxy: "*" } };
+    const run = () => start(programs[0], [`${ROOT}examples/${file}`], options).ended;
+    const first = run();
+    await expect.poll(async () => (await ana.get("/v1/requests")).requests).toHaveLength(1);
+    const [{ id }] = (await ana.get("/v1/requests")).requests;
+    await ana.post(`/v1/requests/${id}/approve`, { args: { order: "A1", amount: 50 } });
+    expect(await first).toMatchObject({ code: 0, stdout: expect.stringContaining("Refunded 50.") });
+    expect(await run()).toEqual(await first);
+    expect(readFileSync(join(options.cwd, "refunds.txt"), "utf8")).toBe("A1 50\n");
+  });
+}
+
+test("npm start's example has its agents' calls waiting behind the link that it prints", async () => {
+  const env = { TMPDIR: scratchFolder(), PORT: "0" };
+  const example = await started(start(process.execPath, ["examples/web-inbox.mjs"], { cwd: ROOT, env }));
+  const token = await tokenFor(example);
+  const { requests } = (await send(example.url, "GET", "/v1/requests", { token })).body;
+  expect(requests.map(({ calls }) => calls.map(({ tool }) => tool))).toEqual([
+    ["write_file", "run_command"],
+    ["refund"],
+  ]);
+  await send(example.url, "POST", `/v1/requests/${requests[0].id}/approve`, { token });
+  await example.says("release.tgz");
+  example.child.kill("SIGINT");
+  expect(await example.ended).toMatchObject({ code: 0, stderr: "" });
+});
