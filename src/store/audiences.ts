@@ -55,6 +55,6 @@ export function seenBy(viewer: Viewer, subject: string, owner: string): Conditio
 
 /** A WHERE clause that also holds a condition from `seenBy`. */
 export function whereSeen(seen: Condition, conditions: Parameters<typeof where>[0]): Condition {
-  const { sql, values } = where({ ...conditions, [seen.sql]: true });
-  return { sql, values: [...values, ...seen.values] };
+  const { sql, values } = where(conditions);
+  return { sql: `${sql ? `${sql} AND` : "WHERE"} ${seen.sql}`, values: [...values, ...seen.values] };
 }

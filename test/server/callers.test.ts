@@ -176,6 +176,20 @@ test("a key's lists hold only its own owner's", async () => {
   }
 });
 
+test("a key's filters narrow what it sees, and never widen it", async () => {
+  const { agent, keyed } = await newSite();
+  const other = await keyed("other", { scope: "owner", owner: "eve" });
+  // Named after the other owner, so that parameters bound in the wrong order would match it.
+  const { request } = await agent.post("/v1/rounds", { ...refund, thread: "eve" });
+  for (const name of ["requests", "events"]) {
+    const count = async (key, query) => (await key.get(`/v1/${name}?${query}`))[name].length;
+    expect(await count(agent, "thread=eve")).toBeGreaterThan(0);
+    expect(await count(agent, "owner=eve")).toBe(0);
+    for (const query of ["thread=ana", "owner=ana", "owner=ana&thread=eve"]) expect(await count(other, query)).toBe(0);
+  }
+  expect((await agent.get(`/v1/requests?idPrefix=${request.id.slice(0, 4)}`)).requests).toHaveLength(1);
+});
+
 test("a decision names nobody: it is the sign-in's, and a key never borrows a cookie", async () => {
   const { agent, ana, person, url } = await newSite();
   const { request } = await agent.post("/v1/rounds", refund);
