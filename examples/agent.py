@@ -14,9 +14,9 @@ def api(path, body=None):
         return json.load(response)
 
 
-def execute(tool, args, key):
+def execute(tool, schema, args, key):
     """Runs tool(**args) if it is allowed or approved. Returns what to tell the model."""
-    turn = api("/rounds", {"tool": tool.__name__, "args": args, "key": key})
+    turn = api("/rounds", {"tool": {"name": tool.__name__, "schema": schema}, "args": args, "key": key})
     while turn["status"] == "pending":
         if not turn["claimable"]:
             turn = api(f"/rounds/{turn['id']}?waitMs=50000")
@@ -41,4 +41,6 @@ def refund(order, amount):
     return f"Refunded {amount}."
 
 
-print(execute(refund, {"order": "A1", "amount": 500}, key="ticket-17"))
+# With a schema, an approver can edit the arguments.
+SCHEMA = {"type": "object", "properties": {"order": {"type": "string"}, "amount": {"type": "number"}}}
+print(execute(refund, SCHEMA, {"order": "A1", "amount": 500}, key="ticket-17"))

@@ -3,7 +3,12 @@
 set -euo pipefail
 api() { curl -sS --fail-with-body -H "Authorization: Bearer $HOLDPOINT_KEY" "$HOLDPOINT_URL/v1$1" "${@:2}"; }
 
-round=$(api /rounds -d '{"tool": "refund", "args": {"order": "A1", "amount": 500}, "key": "ticket-17"}')
+# With a schema, an approver can edit the arguments. Without one, "tool": "refund" is enough.
+round=$(api /rounds -d '{
+  "tool": {"name": "refund", "schema": {"properties": {"order": {"type": "string"}, "amount": {"type": "number"}}}},
+  "args": {"order": "A1", "amount": 500},
+  "key": "ticket-17"
+}')
 while [ "$(jq -r .status <<<"$round")" = pending ]; do
   call=$(jq -r '.claimable[0] // empty' <<<"$round")
   if [ -z "$call" ]; then

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { getPath } from "hono/utils/url";
-import { describeError, HoldpointError } from "../core/errors.js";
+import { describeError, HoldpointError, hasCode } from "../core/errors.js";
 import type { Caller } from "../ledger/access/caller.js";
 import { type Authenticate, admit } from "./credentials.js";
 import { readBody, readQuery } from "./input.js";
@@ -78,7 +78,8 @@ async function serveRoute(options: AppOptions, route: Route, request: Request, i
   metrics.responded(route.name, status, ms);
   // The route's pattern and never its URL, whose query may hold what somebody searched for.
   const fields = { method: request.method, route: route.path, status, ms: Math.round(ms), caller: caller?.name };
-  if (status >= 500 && !request.signal.aborted) log.error({ ...fields, ...describeFailure(failure) }, "failed");
+  const expected = request.signal.aborted || hasCode(failure, "closed");
+  if (status >= 500 && !expected) log.error({ ...fields, ...describeFailure(failure) }, "failed");
   else if (failure) log.info({ ...fields, code: (failure as HoldpointError).code }, "refused");
   else log[route.method === "GET" || route.access === "agent" ? "debug" : "info"](fields, "answered");
   return response;

@@ -40,7 +40,11 @@ test("serve shows the library's requests, and a waiting agent rides out a stop a
 
   first.child.kill("SIGTERM");
   const { code, stderr } = await first.ended;
-  expect([code, JSON.parse(stderr.trim().split("\n").at(-1)).msg]).toEqual([0, "stopping"]);
+  const levels = stderr
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line).level);
+  expect([code, new Set(levels)]).toEqual([0, new Set(["info"])]);
   const second = await serve(new URL(url).port);
   expect(second.link).toBeUndefined();
   await second.kill();
