@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { findProgram } from "../../scripts/system-packages.mjs";
 import { createGate } from "../../src/index.js";
 import { newCli } from "../support/cli.js";
-import { ROOT, start } from "../support/processes.js";
+import { CLI, ROOT, start } from "../support/processes.js";
 import { scratchFolder } from "../support/scratch.js";
 import { refund, statuses } from "../support/world.js";
 import { newSite, send } from "./site.js";
@@ -78,6 +78,22 @@ test("exec waits on a server with a key, which cannot approve; a person who has 
   expect((await send(url, "GET", "/v1/session", { token })).status).toBe(401);
   await cli.run("keys", "revoke", "bot");
   expect(await run(keyed, ["exec", "--", "ls"])).toMatchObject({ code: 77, stdout: "" });
+});
+
+test("a listener on a remote gate keeps no process alive", async () => {
+  const { url, agent } = await newSite();
+  const program = `
+    const gate = await (await import("holdpoint")).createGate({ server: ${JSON.stringify({ url, key: agent.token })} });
+    gate.on("call.blocked", ({ tool }) => console.log(tool));
+    await gate.run().execute([{ tool: "missing", args: {} }]);`;
+  const ended = await start(process.execPath, ["--input-type=module", "-e", program], { cwd: ROOT }).ended;
+  expect(ended).toMatchObject({ code: 0, stdout: "missing\n", stderr: "" });
+});
+
+test("with HOLDPOINT_URL, a command that works on a store refuses to guess which", async () => {
+  const env = { HOLDPOINT_URL: "http://127.0.0.1:1", HOME: scratchFolder(), XDG_STATE_HOME: "" };
+  const ended = await start(process.execPath, [CLI, "keys", "create", "bot"], { env }).ended;
+  expect(ended).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("--store") });
 });
 
 // Each needs programs that a machine with only Node lacks.

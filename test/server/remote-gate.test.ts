@@ -115,6 +115,10 @@ test("mounted under a path, it takes the host app's word on who is calling", asy
   expect((await (await approveAs("ana")).json()).outcome.by).toBe("ana");
   await gate.resume(id);
   expect(ran).toEqual(["refund"]);
+  const page = await send(url, "GET", "/approvals/");
+  const script = new URL(/<script[^>]* src="([^"]+)"/.exec(page.body)[1], `${url}/approvals/`).pathname;
+  expect(script).toMatch(/^\/approvals\/assets\//);
+  expect((await send(url, "GET", script)).headers["content-type"]).toContain("javascript");
   expect((await send(url, "GET", "/approvals")).headers.location).toBe("/approvals/");
   expect((await send(url, "POST", "/approvals/v1/session", { body: { token: "t" } })).status).toBe(403);
 });
