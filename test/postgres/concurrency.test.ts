@@ -118,13 +118,15 @@ test("a process that freezes with a thread's lock loses it", async () => {
 });
 
 test("a lock that stays held gives a coded error, and holds up no other thread", async () => {
-  impatient({ lockMs: 200, silentMs: 60_000 });
+  impatient({ silentMs: 60_000 });
   const url = scratchSchema();
   const { gate, inbox, step, ran } = await openOn(url);
   await inbox.approve((await step([refund])).request.id, { by: "ana" });
   const holder = await underWay(await open(url), (tx) => lockOrCreateThread(tx, thread));
   const message = expect.stringContaining("held a lock");
+  impatient({ lockMs: 200 });
   expect(await failureOf(step([refund]))).toMatchObject({ code: "store_unavailable", message });
+  impatient({ lockMs: 10_000 });
   await gate.run({ thread: "another" }).execute([lookup]);
   expect(ran()).toEqual(["lookup"]);
   await holder.commit();

@@ -66,7 +66,6 @@ test.each([
 });
 
 test("a waiter whose connections all go silent still hears of its approval", async () => {
-  impatient({ connectMs: 1000, answerMs: 1000, retryMs: 60_000 });
   const store = scratchSchema();
   const relay = await relayTo(store);
   const [agent, approver] = [await openOn(relay.url), await openOn(store)];
@@ -77,6 +76,7 @@ test("a waiter whose connections all go silent still hears of its approval", asy
   await Promise.all([1, 2, 3, 4].map(() => agent.inbox.list()));
   const round = agent.run.execute([refund]);
   await expect.poll(() => listening).toBe(true);
+  impatient({ connectMs: 1000, answerMs: 1000, retryMs: 60_000 });
   relay.silence();
   await approver.inbox.approve((await approver.inbox.list())[0].id, { by: "ana" });
   expect([statuses(await round), agent.ran()]).toEqual([["succeeded"], ["refund"]]);

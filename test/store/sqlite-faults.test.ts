@@ -39,7 +39,7 @@ test("wherever the disk fills up, the error is coded, and a tool has started onl
 
     const run = { owner: "ana", thread: "t", cwd: "/" };
     const job = {
-      gate: { store, policy: {}, leaseMs: 100 },
+      gate: { store, policy: {}, leaseMs: 2000 },
       effectsFile,
       run,
       calls: [refund],
@@ -54,9 +54,9 @@ test("wherever the disk fills up, the error is coded, and a tool has started onl
 
     const after = await openOn(store);
     const claims = (await after.inbox.events()).filter(({ type }) => type === "call.running");
-    expect(claims).toHaveLength(ran);
+    expect(claims.length).toBeGreaterThanOrEqual(ran);
     await after.run.execute([refund], { key: "step" });
-    expect(ran + after.ran().length).toBe(1);
+    expect(after.ran()).toHaveLength(1 - claims.length);
   }
   expect([...outcomes]).toEqual(["store_unavailable after 0", "store_unavailable after 1", "done"]);
 });

@@ -1,4 +1,4 @@
-import { on } from "node:events";
+import { on, once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createGate } from "holdpoint";
@@ -81,6 +81,7 @@ async function conduct({ seed, rounds, every, onProgress }, stage) {
     mishap = mishap.then(() => cause([seed, index])).catch(stage.fail);
   });
 
+  await Promise.all([...workers, ...approvers].map((member) => member.ready || once(member, "ready")));
   const over = new AbortController();
   const following = follow(gate.inbox, over.signal).catch(stage.fail);
   await dispatch.run(Array.from({ length: rounds }, (_, round) => round));
