@@ -1,6 +1,6 @@
 import { HoldpointError } from "../core/errors.js";
 import { newId } from "../core/ids.js";
-import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
+import type { CallView, RoundView, RunLink } from "../core/ledger.js";
 import { following, pause } from "../core/pause.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
 import { inspectStored, runInfo, type Setting } from "./inspect.js";
@@ -9,7 +9,7 @@ import { claimStands, keepLease, moment, watchForStop } from "./leases.js";
 import { outputToStore } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import type { OwnEnding } from "./results.js";
-import { settle, settleWhenPossible } from "./settle.js";
+import { settle, settleWhenPossible, type Undelivered } from "./settle.js";
 import type { ReadyTool } from "./toolbox.js";
 
 const DEFAULT_BACKOFF_MS = 200;
@@ -52,11 +52,10 @@ async function runClaimed(
 ): Promise<RoundView> {
   const { ledger, leaseMs, abandoning } = parts;
   const { tool } = toolFor(parts, call);
-  const settlementOf = (finish: Finish, deliver: boolean): Settlement => ({
+  const settlementOf = (finish: Finish): Undelivered => ({
     round: round.id,
     call: call.id,
     token,
-    deliver,
     ending:
       finish.cause === "returned" ? { cause: "returned", ...outputToStore(finish.value, limits.resultBytes) } : finish,
   });
@@ -78,9 +77,9 @@ async function runClaimed(
   // First, so that an interrupted call is not retried. A failure here must not cost the result, and is met again later.
   if (caller.signal?.aborted) await ledger.cancelRound(round.id).catch(() => {});
   try {
-    return await settle(parts, settlementOf(finish, !caller.gone?.aborted));
+    return await settle(parts, settlementOf(finish), caller.gone);
   } finally {
-    void late?.then((lateFinish) => settleWhenPossible(parts, settlementOf(lateFinish, false)));
+    void late?.then((lateFinish) => settleWhenPossible(parts, settlementOf(lateFinish)));
   }
 }
 

@@ -70,8 +70,14 @@ export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseM
   const { waiter, signal, gone } = visit;
   const leaving = following(parts.closing, signal, gone);
   const caller: Caller = { ...visit, leaving: leaving.signal, finishes: new Map() };
-  const left = new AbortController();
-  const leasing = first.leased && keepLease(ledger, { round: first.id, holder: waiter, leaseMs }, left.signal);
+  // A caller who has gone is no waiter, even while its tool runs on: its retry must find the round free to join.
+  const left = following(gone);
+  const leasing =
+    first.leased &&
+    keepLease(ledger, { round: first.id, holder: waiter, leaseMs }, left.signal).then(async () => {
+      // If this fails, the lease runs out by itself.
+      if (gone?.aborted) await ledger.leave({ round: first.id, waiter, deliver: false }).catch(() => {});
+    });
   const at = { view: first };
   try {
     await advance(parts, caller, at, waitMs).finally(() => left.abort());

@@ -7,8 +7,11 @@ import { beginChange } from "../round/change-round.js";
 import type { RoundChange } from "../round/round-change.js";
 import { asSubmitted } from "./reattach.js";
 
-/** By round, its waiter's lease when this caller first saw it. */
-export type SeenLeases = Map<string, string>;
+/** A renewal that arrives this soon after the retry may have been sent before its caller went. */
+const IN_FLIGHT_MS = 250;
+
+/** By round, when this caller first saw it, and its waiter's lease about then. */
+export type SeenLeases = Map<string, { since: number; lease: string }>;
 
 export function identityOf({ gate, calls, run }: Submission, storeKey: string): string {
   const content = calls.map((call) => [call.tool.name.toWellFormed(), asSubmitted(call)]);
@@ -31,8 +34,9 @@ export async function findOrphan(
     const { waiter } = change.round;
     if (!waiter || waiter.until <= tx.now || waiter.id === caller.operation) return change;
     const lease = `${waiter.id} ${waiter.until}`;
-    if (!caller.seen.has(id)) caller.seen.set(id, lease);
-    undecided ||= caller.seen.get(id) === lease;
+    const { since } = caller.seen.get(id) ?? { since: tx.now };
+    if (tx.now - since < IN_FLIGHT_MS) caller.seen.set(id, { since, lease });
+    undecided ||= caller.seen.get(id)?.lease === lease;
   }
   return undecided ? "undecided" : undefined;
 }
