@@ -96,6 +96,29 @@ test("with HOLDPOINT_URL, a command that works on a store refuses to guess which
   expect(ended).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("--store") });
 });
 
+test("users are added, changed and removed, and a typed password is never shown", async () => {
+  const cli = await newCli();
+  const { url } = await newSite({ store: cli.store });
+  const { link } = await cli.json("users", "add", "bob", "--groups", "finance, ops", "--url", url);
+  const token = await tokenFor({ url, link });
+  const session = async () => (await send(url, "GET", "/v1/session", { token })).body;
+  expect(await session()).toMatchObject({ admin: false, groups: ["finance", "ops"] });
+  await cli.run("users", "set", "bob", "--admin", "--groups", "");
+  expect(await session()).toMatchObject({ admin: true, groups: [] });
+  expect((await cli.run("users", "add", "cli:bob")).stderr).toContain("[invalid_input]");
+
+  const terminal = cli.terminal(["users", "password", "bob"]);
+  await terminal.answer("Password: ", "typed in secret\r");
+  await terminal.answer("Again: ", "typed in secret\r");
+  expect(await terminal.ended).toMatchObject({ exitCode: 0 });
+  expect(terminal.text()).not.toContain("secret");
+  expect((await session()).code).toBe("unauthenticated");
+  const body = { name: "bob", password: "typed in secret" };
+  expect((await send(url, "POST", "/v1/tokens", { body })).status).toBe(200);
+  await cli.run("users", "remove", "bob");
+  expect(await cli.json("users")).toMatchObject([{ name: "ana" }]);
+});
+
 // Each needs programs that a machine with only Node lacks.
 for (const [file, ...programs] of [
   ["agent.sh", "bash", "curl", "jq"],
