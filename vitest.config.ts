@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { provideChromium } from "./scripts/chromium.mjs";
 import { providePostgres } from "./scripts/throwaway-postgres.mjs";
 
 /** The contract suite runs once for each of these. See test/support/backends.ts. */
@@ -16,6 +17,8 @@ const postgres = {
   provide: { backend: "postgres" },
   globalSetup: "test/support/postgres-setup.ts",
 };
+const chromium = provideChromium();
+const browser = { name: "browser", include: ["test/web/browser/*.test.ts"], provide: { chromium } };
 
 export default defineConfig({
   test: {
@@ -26,7 +29,10 @@ export default defineConfig({
     // Most of a test's time is spent waiting on other processes, so even a small machine has room for these.
     maxWorkers: 3,
     projects: [
-      { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: postgres.include } },
+      {
+        extends: true,
+        test: { name: "main", include: ["test/**/*.test.ts"], exclude: [...postgres.include, ...browser.include] },
+      },
       ...BACKENDS.map((backend) => ({
         extends: true,
         test: {
@@ -36,6 +42,7 @@ export default defineConfig({
         },
       })),
       ...(hasPostgres ? [{ extends: true, test: postgres }] : []),
+      ...(chromium ? [{ extends: true, test: browser }] : []),
     ],
   },
 });

@@ -6,7 +6,7 @@ import { SettingsPage } from "./account/settings-page.js";
 import { ShortcutsDialog } from "./account/shortcuts-dialog.js";
 import { SignIn } from "./account/sign-in.js";
 import { GrantsPage } from "./grants/grants-page.js";
-import { HistoryPage } from "./history/history-page.js";
+import { HistoryPage, searchHistory } from "./history/history-page.js";
 import logo from "./logo.svg";
 import { InboxPage } from "./requests/inbox-page.js";
 import { followActivity } from "./state/activity.js";
@@ -34,6 +34,7 @@ function Navigation(): VNode {
   const [helping, setHelping] = useState(false);
   useShortcuts({
     ...Object.fromEntries(SECTIONS.map((section, index) => [index + 1, () => go(section)])),
+    "/": searchHistory,
     "?": () => setHelping(true),
   });
   return (

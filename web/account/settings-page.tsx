@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { api } from "../api/routes.js";
 import { notificationPermission } from "../state/notify.js";
 import { letterKeys, notifications, theme } from "../state/preferences.js";
-import { me, signOut } from "../state/session.js";
+import { checkSession, me, signOut } from "../state/session.js";
 import { useAction } from "../state/use-action.js";
 import { Button } from "../ui/button.js";
 import { Choice } from "../ui/choice.js";
@@ -66,18 +66,21 @@ function PasswordSetting(): VNode {
     const [field, form] = [submitted(event), event.currentTarget];
     action.run(async () => {
       await api.setPassword({ password: field("password"), current: field("current") || undefined });
+      await checkSession();
       form.reset();
       toast("Your password is set.");
     });
   };
   return (
-    <Setting title="Password" note="With one, you can sign in from any browser, without a link.">
+    <Setting title="Password" note="With one, you can sign in from any browser. Setting it ends your other sign-ins.">
       <form class="form" method="post" onSubmit={submit}>
         <input type="text" autocomplete="username" value={me().name} hidden readOnly />
-        <label>
-          Current password, if you signed in with it
-          <input type="password" name="current" autocomplete="current-password" />
-        </label>
+        {me().password === "set" && (
+          <label>
+            Current password
+            <input type="password" name="current" autocomplete="current-password" required />
+          </label>
+        )}
         <label>
           New password
           <input type="password" name="password" autocomplete="new-password" required />
@@ -94,7 +97,7 @@ function PasswordSetting(): VNode {
 }
 
 export function SettingsPage(): VNode {
-  const { name, admin, groups } = me();
+  const { name, admin, groups, password } = me();
   const leaving = useAction();
   const standing = `${name}${admin ? ", an admin" : ""}${groups.length > 0 ? `, in ${groups.join(", ")}` : ""}`;
   return (
@@ -105,7 +108,7 @@ export function SettingsPage(): VNode {
       <div class="detail-scroll">
         <div class="sheet settings">
           <Setting title="Account" note={<Text>{leaving.problem?.message ?? `Signed in as ${standing}.`}</Text>}>
-            <Button onPress={() => leaving.run(signOut)}>Sign out</Button>
+            {password && <Button onPress={() => leaving.run(signOut)}>Sign out</Button>}
           </Setting>
           <NotificationSetting />
           <Setting title="Appearance" note="For this browser.">
@@ -131,7 +134,7 @@ export function SettingsPage(): VNode {
               }}
             />
           </Setting>
-          <PasswordSetting />
+          {password && <PasswordSetting />}
         </div>
       </div>
     </main>

@@ -1,21 +1,18 @@
 import type { AuditEvent } from "../../src/core/events.js";
-import type { DecidedRequest, Decision, Grant, Resolution, UnknownCall } from "../../src/core/inbox.js";
+import type { DecidedRequest, Decision, Grant, PastCall, Resolution, UnknownCall } from "../../src/core/inbox.js";
 import type { JsonObject } from "../../src/core/json.js";
-import type { ApprovalRequest, CallCard, Origin } from "../../src/core/request.js";
+import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
 import { address, send } from "./http.js";
 
 export interface Session {
   name: string;
   admin: boolean;
   groups: string[];
+  /** Only with `set` does a new one need the current one. Absent where a host app signs people in. */
+  password?: "none" | "resettable" | "set";
 }
 
 export type Credentials = { name: string; password: string } | { token: string };
-
-export interface PastCall extends CallCard, Origin {
-  createdAt: string;
-  request?: string;
-}
 
 export interface Page<Item> {
   items: Item[];
@@ -66,6 +63,12 @@ export const api = {
   },
   call: (id: string): Promise<PastCall> => send("GET", at("calls", id)),
   async eventsOf(round: string): Promise<AuditEvent[]> {
-    return (await send<{ events: AuditEvent[] }>("GET", address("events", { round, limit: 1000 }))).events;
+    const events: AuditEvent[] = [];
+    let page: { events: AuditEvent[]; cursor: string; more: boolean } | undefined;
+    do {
+      page = await send<NonNullable<typeof page>>("GET", address("events", { round, after: page?.cursor }));
+      events.push(...page.events);
+    } while (page.more);
+    return events;
   },
 };

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { api, type PastCall } from "../api/routes.js";
+import type { PastCall } from "../../src/core/inbox.js";
+import { api } from "../api/routes.js";
 import { CallView, StatusTag } from "../call/call-view.js";
 import { OriginView } from "../call/origin-view.js";
 import { Value } from "../call/value.js";

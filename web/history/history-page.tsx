@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { api, type PastCall } from "../api/routes.js";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { PastCall } from "../../src/core/inbox.js";
+import { api } from "../api/routes.js";
 import { StatusTag } from "../call/call-view.js";
 import { STATUS_WORDS, sourceOf, summaryOf } from "../call/words.js";
 import { LiveList, type Row } from "../state/live-list.js";
-import { route } from "../state/route.js";
-import { useShortcuts } from "../state/shortcuts.js";
+import { go, route } from "../state/route.js";
+
 import { Select } from "../ui/choice.js";
 import { Empty } from "../ui/empty.js";
 import { Tag } from "../ui/facts.js";
@@ -33,6 +34,14 @@ const STATUS_OPTIONS = {
   ...Object.fromEntries(FILTERS.map((each) => [each, STATUS_WORDS[each][0]])),
 };
 
+const SEARCH_BOX = "history-search";
+
+export function searchHistory(): void {
+  if (route.value.section !== "history") go("history");
+  // After the page has been drawn, and before the next key.
+  queueMicrotask(() => document.querySelector<HTMLInputElement>(`#${SEARCH_BOX}`)?.select());
+}
+
 function historyRow({ item: call }: Row<PastCall>): VNode {
   const tags = (
     <>
@@ -53,7 +62,7 @@ function historyRow({ item: call }: Row<PastCall>): VNode {
 
 export function HistoryPage(): VNode {
   const { id } = route.value;
-  const box = useRef<HTMLInputElement>(null);
+
   const [typed, setTyped] = useState("");
   const [search, setSearch] = useState("");
   const [status, setStatus] = useState("");
@@ -72,13 +81,12 @@ export function HistoryPage(): VNode {
     [search, status],
   );
   useEffect(() => calls.follow(), [calls]);
-  useShortcuts({ "/": () => box.current?.select() });
 
   const tools = (
     <search class="filters">
       <Icon name="search" />
       <input
-        ref={box}
+        id={SEARCH_BOX}
         type="search"
         aria-label="Search the history"
         placeholder="Search"

@@ -7,6 +7,7 @@ import { CallView } from "../call/call-view.js";
 import { OriginView } from "../call/origin-view.js";
 import { counted, toolsOf } from "../call/words.js";
 import { queue } from "../state/lists.js";
+import { go, route } from "../state/route.js";
 import { me } from "../state/session.js";
 import { describeFailure, useAction } from "../state/use-action.js";
 import { Button, useArmed } from "../ui/button.js";
@@ -73,6 +74,8 @@ export function BatchView({ selected, onDone, onBack }: Props): VNode {
       if (failures.length === 0) draft.value = { reason: "", calls: {} };
       const verb = decision === "approve" ? "Approved" : "Denied";
       if (done.length > 0) toast(`${verb} ${counted(done.length, "request")}.`, ...new Set(notices));
+      if (done.includes(route.value.id ?? "")) go("requests", undefined, "replace");
+      queue.remove(...done);
       onDone(done);
     });
 

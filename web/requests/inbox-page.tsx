@@ -6,7 +6,7 @@ import { RiskTag } from "../call/call-view.js";
 import { askerOf, sourceOf, summaryOf, toolsOf } from "../call/words.js";
 import { queue } from "../state/lists.js";
 import type { Row } from "../state/live-list.js";
-import { go, isWide, route } from "../state/route.js";
+import { isWide, route } from "../state/route.js";
 import { me } from "../state/session.js";
 import { useShortcuts } from "../state/shortcuts.js";
 import { Button } from "../ui/button.js";
@@ -64,10 +64,8 @@ export function InboxPage(): VNode {
     setSelected(isSelected(request.id) ? selected.filter((each) => each.id !== request.id) : [...selected, request]);
     setTogether(isWide());
   };
-  const finish = (ids: string[]): void => {
+  const deselect = (ids: string[]): void => {
     setSelected((before) => before.filter((request) => !ids.includes(request.id)));
-    if (id && ids.includes(id)) go("requests", undefined, "replace");
-    queue.reload();
   };
   useEffect(() => {
     if (id) setTogether(false);
@@ -106,7 +104,7 @@ export function InboxPage(): VNode {
     />
   );
   const detail = batching ? (
-    <BatchView selected={selected} onDone={finish} onBack={() => setTogether(false)} />
+    <BatchView selected={selected} onDone={deselect} onBack={() => setTogether(false)} />
   ) : (
     id && <RequestView key={id} id={id} />
   );

@@ -51,9 +51,9 @@ export function OpenCall({ request, call, number, draft, edit, frozen, onChange 
           {typed ? "Discard" : "Edit"}
         </Button>
       )}
-      {number && say === "decide" && (
+      {(number || denied) && say === "decide" && (
         <Choice
-          label={`Answer to call ${number}`}
+          label={`Answer to call ${number ?? 1}`}
           value={denied ? "deny" : "approve"}
           options={{ approve: "Approve", deny: "Deny" }}
           disabled={frozen}
@@ -66,7 +66,7 @@ export function OpenCall({ request, call, number, draft, edit, frozen, onChange 
     <div class="editor">
       <input
         type="text"
-        aria-label={`Reason for denying call ${number}`}
+        aria-label={`Reason for denying call ${number ?? 1}`}
         placeholder="Why not? The model is told (optional)"
         value={draft.reason ?? ""}
         readOnly={frozen}

@@ -127,7 +127,7 @@ export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNo
       <OriginView origin={seen} />
       {calls.map((call, index) => (
         <OpenCall
-          key={call.id}
+          key={version + call.id}
           request={seen}
           call={call}
           number={calls.length > 1 ? index + 1 : undefined}

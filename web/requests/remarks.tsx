@@ -18,7 +18,7 @@ export const REASON_WITHOUT_DENIAL = "The model is told a reason only with a den
 export function approveLabel(answers: Answer[]): string {
   const approved = answers.filter((answer) => answer.decision === "approve");
   const denied = answers.length - approved.length;
-  if (denied > 0) return `Approve ${approved.length}, deny ${denied}`;
+  if (denied > 0) return approved.length > 0 ? `Approve ${approved.length}, deny ${denied}` : `Deny ${denied}`;
   if (answers.length > 1) return answers.length === 2 ? "Approve both" : `Approve all ${answers.length}`;
   if (approved[0]?.remember) return "Approve always";
   return approved[0]?.args ? "Approve edit" : "Approve";

@@ -1,5 +1,6 @@
 import type { ApprovalRequest } from "../../src/core/request.js";
 import { isOpen } from "../../src/core/states.js";
+import { clip } from "../../src/core/visible.js";
 import { CAUSE_WORDS } from "../call/words.js";
 import type { Tone } from "../ui/detail-pane.js";
 
@@ -22,7 +23,7 @@ export function describeTally(approved: number, denied: number): string {
 
 /** How a request that is no longer open ended, and by whom. */
 export function describeOutcome({ status, outcome, calls }: ApprovalRequest): { tone: Tone; text: string } {
-  const quoting = (reason?: string): string => (reason ? `: “${reason}”` : ".");
+  const quoting = (reason?: string): string => (reason ? `: “${clip(reason.replace(/\s+/g, " "), 200)}”` : ".");
   if (status === "expired") return { tone: "plain", text: "Expired without an answer. Nothing ran." };
   if (status === "aborted") return { tone: "plain", text: `Aborted by ${outcome?.by}${quoting(outcome?.reason)}` };
   if (status !== "decided") {

@@ -6,6 +6,9 @@ import { checkSession } from "./session.js";
 /** A restart or a dropped connection that mends itself sooner is not worth a word. */
 const OFFLINE_AFTER_MS = 1500;
 
+/** A stream can die without a word, and a load can fail while the stream lives. */
+const RELOAD_EVERY_MS = 30_000;
+
 export const offline = signal(false);
 
 export type Concern = (event: AuditEvent) => boolean;
@@ -37,7 +40,11 @@ export function followActivity(): () => void {
     if (typeof news === "string") void checkSession();
   };
   followEvents(hear, stop.signal);
+  const backstop = setInterval(() => {
+    for (const { reload } of watchers) reload();
+  }, RELOAD_EVERY_MS);
   return () => {
+    clearInterval(backstop);
     stop.abort();
     clearTimeout(doubt);
   };

@@ -37,8 +37,11 @@ export function ListPane<Item extends { id: string }>(props: Props<Item>): VNode
     const focused = document.activeElement?.closest("li")?.dataset.id;
     list.tidy((id) => id === route.value.id || id === focused || Boolean(keep?.(id)));
   };
+  // Going to another card from outside the list is a safe moment on any screen.
   useEffect(() => {
-    tidy.current();
+    if (!pane.current?.matches(":hover")) tidy.current();
+  }, [openId]);
+  useEffect(() => {
     const timer = setInterval(() => {
       // A finger gives no warning of where it will land, so on a touch screen rows move only while out of sight.
       const inSight = !document.hidden && Boolean(pane.current?.offsetParent);

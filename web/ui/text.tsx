@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { visible, visibleLines } from "../../src/core/visible.js";
 
 /** Past these, text is drawn whole but plainly: an element for each would freeze the page. */
-const MOST_MARKS = 200;
+const MOST_MARKS = 50;
 const MOST_NUMBERED_LINES = 2000;
 const MOST_MARKED_CHARACTERS = 100_000;
 

@@ -25,7 +25,7 @@ export function Toasts(): VNode {
       {offline.value && (
         <p class="toast offline">
           <Icon name="warning" />
-          Offline. Reconnecting… What you see may be out of date.
+          Offline. Reconnecting…
         </p>
       )}
       {lines.value.length > 0 && (

@@ -1,0 +1,71 @@
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
+
+const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
+const LAPTOP = { viewport: { width: 1280, height: 800 } };
+const CHANGES = /\/(decision|abort|resolution)$|\/grants[/?]/;
+
+let browser;
+beforeAll(async () => {
+  browser = await chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic"] });
+});
+afterAll(() => browser?.close());
+
+/**
+ * A person's browser. The test fails if the page throws, breaks its content security policy or asks another host
+ * for anything. `deaf` cuts it off from live events; `clock` lets the test move the page's time.
+ */
+export async function newTab(url, { phone, deaf, clock } = {}) {
+  const context = await browser.newContext({ ...(phone ? PHONE : LAPTOP), locale: "en-GB" });
+  context.setDefaultTimeout(60_000);
+  const faults = [];
+  let decisions = 0;
+  context.on("weberror", (thrown) => faults.push(String(thrown.error())));
+  context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
+  context.on("request", (request) => {
+    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
+    if (request.url().endsWith("/decision")) decisions += 1;
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  if (deaf) await context.route("**/events/stream", () => {});
+  if (clock) await context.clock.install();
+  const page = await context.newPage();
+
+  const button = (name) => page.getByRole("button", { name, exact: true });
+  const card = page.getByRole("region", { name: "Details" });
+  const armed = (name) => button(name).and(page.locator("[aria-disabled=false]")).waitFor();
+  return {
+    page,
+    card,
+    button,
+    armed,
+    rows: page.locator(".row"),
+    reason: page.getByLabel("Reason for denying", { exact: true }),
+    call: (number) => card.getByRole("article").nth(number - 1),
+    field: (name) => card.getByLabel(name, { exact: true }),
+    decisionsSent: () => decisions,
+    go: (route) => page.goto(`${url}#/${route}`),
+    sees: (text, within = page.locator("body")) => expect.poll(() => within.innerText()).toMatch(text),
+    wait: (ms) => page.clock.runFor(ms),
+    stopTime: async () => page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000),
+
+    /** Presses a button that changes something, and gives the server's reply. */
+    async answer(name) {
+      await armed(name);
+      const [response] = await Promise.all([page.waitForResponse(CHANGES), button(name).click()]);
+      return response.json();
+    },
+
+    /** Scrolls down the card, a screen at a time. */
+    readAll: () =>
+      card.evaluate(async (pane) => {
+        for (let top = 0; top < pane.scrollHeight; top += pane.clientHeight - 20) {
+          pane.scrollTop = top;
+          await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        }
+      }),
+  };
+}
