@@ -33,6 +33,14 @@ function describeRequestEvent(event: Extract<AuditEvent, { type: `request.${stri
       return `${request} went to the automatic approvers`;
     case "request.deferred":
       return withReason(`${event.by} deferred ${request}`, event.reason);
+    case "request.review_started":
+      return `the reviewer asked ${event.model} about ${request}`;
+    case "request.reviewed": {
+      const { inputTokens = "?", outputTokens = "?" } = event.usage ?? {};
+      const used = event.usage ? `, using ${inputTokens} + ${outputTokens} tokens` : "";
+      if (event.verdict === "approve") return `the reviewer found ${request} in order${used}`;
+      return withReason(`the reviewer deferred ${request} (${event.cause})${used}`, event.reason);
+    }
     case "request.waiting":
       return withReason(`${request} ${event.repeated ? "still waits" : "waits"} for a person`, event.note);
     case "request.voted":

@@ -1,5 +1,6 @@
 import type { Answer, Decision, Person } from "./inbox.js";
 import type { ApprovalRequest, CallCard } from "./request.js";
+import type { Reviewer } from "./review.js";
 
 export type ApproverReply =
   | "defer"
@@ -27,4 +28,6 @@ export interface Approver {
    * once, never satisfies a `require` rule, and never makes a grant.
    */
   person?: boolean;
+  /** Set by `reviewer()`. Such an approver is asked after the other automatic ones, and its reviews are recorded. */
+  reviewer?: Reviewer;
 }

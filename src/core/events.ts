@@ -1,6 +1,7 @@
 import type { Cause } from "./ending.js";
 import type { JsonObject } from "./json.js";
 import type { Level } from "./policy.js";
+import type { Review } from "./review.js";
 import { CALL_STATUSES, type CallStatus, REQUEST_STATUSES } from "./states.js";
 
 interface OfCall {
@@ -44,6 +45,9 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   "call.late_result": OfCall & { attempt: number; cause: Cause };
   "request.reviewing": OfRequest;
   "request.deferred": OfRequest & { by: string; reason?: string };
+  /** The model reviewer is being called. */
+  "request.review_started": OfRequest & { model: string };
+  "request.reviewed": OfRequest & { model: string } & Review;
   /** A person is needed. `repeated` marks a resumed round's reminder. */
   "request.waiting": OfRequest & { fingerprint: string; note?: string; repeated?: boolean };
   /** A decision that left the request open for more approvers. */
@@ -65,7 +69,7 @@ export const EVENT_TYPES: readonly EventType[] = [
   ...CALL_STATUSES.map((status) => `call.${status}` as const),
   ...REQUEST_STATUSES.map((status) => `request.${status}` as const),
   ...(["call.edited", "call.edit_refused", "call.verified", "call.late_result"] as const),
-  ...(["request.deferred", "request.voted", "round.stopped"] as const),
+  ...(["request.deferred", "request.review_started", "request.reviewed", "request.voted", "round.stopped"] as const),
   ...(["grant.created", "grant.revoked", "run.cancelled", "thread.deleted"] as const),
 ];
 

@@ -12,10 +12,11 @@ export interface LedgerContext {
   policy(): Promise<Policy>;
   /** Aborted when the ledger starts to close, which ends every wait. */
   closing: AbortSignal;
-  /** Present where there are automatic approvers. */
   reviews?: {
     leaseMs: number;
+    /** Whether there are automatic approvers: in code, or the reviewer that this policy names. */
+    wanted(policy: Policy): boolean;
     /** Asks them about a request that has been committed as `reviewing`. */
-    start(round: string, request: string): void;
+    start(round: string, request: string, policy: Policy): void;
   };
 }

@@ -2,6 +2,8 @@ import { setMaxListeners } from "node:events";
 import type { Approver } from "../core/approver.js";
 import type { Inbox } from "../core/inbox.js";
 import type { Ledger } from "../core/ledger.js";
+import type { ReviewerSettings } from "../core/review.js";
+import type { Policy } from "../policy/policy.js";
 import { Feed } from "../store/feed.js";
 import { agentLedger } from "./agent/agent-ledger.js";
 import type { LedgerContext } from "./context.js";
@@ -9,6 +11,8 @@ import type { LedgerContext } from "./context.js";
 export interface LedgerOptions extends Pick<LedgerContext, "store" | "policy" | "limits"> {
   approvers: Approver[];
   leaseMs: number;
+  /** Makes the reviewer that the policy names. */
+  reviewerFrom?(settings: ReviewerSettings): Promise<Approver>;
 }
 
 export interface OpenLedger {
@@ -23,7 +27,7 @@ export interface OpenLedger {
   close(): Promise<void>;
 }
 
-export function openLedger({ store, policy, limits, approvers, leaseMs }: LedgerOptions): OpenLedger {
+export function openLedger({ store, policy, limits, approvers, leaseMs, reviewerFrom }: LedgerOptions): OpenLedger {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const context: LedgerContext = { store, feed: new Feed(store), limits, policy, closing: closing.signal };
@@ -31,15 +35,20 @@ export function openLedger({ store, policy, limits, approvers, leaseMs }: Ledger
   const people = approvers.filter((approver) => approver.person);
   const reviews = new Set<Promise<unknown>>();
 
-  const startReview = (round: string, request: string): void => {
-    const reviewing: Promise<unknown> = import("./approvers/review.js")
-      .then(({ review }) => review(context, { round, request, approvers: automatic, leaseMs }))
+  const startReview = (round: string, request: string, { reviewer }: Policy): void => {
+    const reviewing: Promise<unknown> = Promise.all([
+      import("./approvers/review.js"),
+      reviewer && reviewerFrom?.(reviewer),
+    ])
+      .then(([{ review }, named]) =>
+        review(context, { round, request, approvers: automatic.concat(named ?? []), leaseMs }),
+      )
       // Whatever went wrong, the review's lease runs out and the request goes to a person.
       .catch(() => {})
       .finally(() => reviews.delete(reviewing));
     reviews.add(reviewing);
   };
-  if (automatic.length > 0) context.reviews = { leaseMs, start: startReview };
+  context.reviews = { leaseMs, start: startReview, wanted: ({ reviewer }) => automatic.length > 0 || !!reviewer };
 
   let loadedInbox: Promise<Inbox> | undefined;
   const inbox = (): Promise<Inbox> => {

@@ -15,7 +15,7 @@ import { requirePassingTests } from "./run-tests.js";
 
 export const BUILT_IN_POLICY: PolicySource = { text: '{"mode":"standard"}' };
 
-export const POLICY_KEYS = ["mode", "modes", ...LEVELS, "tools", "tests", "$schema"] as const;
+export const POLICY_KEYS = ["mode", "modes", ...LEVELS, "tools", "reviewer", "tests", "$schema"] as const;
 export const BINDING_KEYS = ["shell", "cwd", "read", "write", "fetch"] as const;
 export const TEST_KEYS = ["tool", "args", "expect", "mode", "effect", "risk"] as const;
 
@@ -45,6 +45,10 @@ export async function compilePolicy(source: PolicySource): Promise<Policy> {
     ),
     watched: watchedBy(rules, source),
     tests: itemsOf(fields.tests).map(parseTest),
+    reviewer:
+      fields.reviewer && fields.reviewer.value !== null
+        ? (await import("./parse-reviewer.js")).parseReviewer(fields.reviewer)
+        : undefined,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Bindings, WatchedPath } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import type { Level, Mode, PolicySource } from "../core/policy.js";
+import type { ReviewerSettings } from "../core/review.js";
 import type { Effect, Risk } from "../core/tool.js";
 import type { RuleIndex } from "./rule-index.js";
 
@@ -37,6 +38,8 @@ export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string |
     string,
     { shell?: string; cwd?: string } & Partial<Record<"read" | "write" | "fetch", OneOrMany<string>>>
   >;
+  /** A model that may answer an `ask`. It counts only in the policy of the gate or server that holds the store. */
+  reviewer?: (Omit<ReviewerSettings, "timeoutMs"> & { timeout?: string }) | null;
   /** Checked when the policy is loaded. */
   tests?: OneOrMany<{ tool: string; args?: JsonObject; expect: Level; mode?: Mode; effect?: Effect; risk?: Risk }>;
 }
@@ -62,4 +65,5 @@ export interface Policy {
   /** The paths that its stricter rules name, and its own file. */
   watched: WatchedPath[];
   tests: PolicyTest[];
+  reviewer?: ReviewerSettings | undefined;
 }

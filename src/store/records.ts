@@ -78,6 +78,8 @@ export interface RequestRecord {
   expiresAt?: number;
   /** While automatic approvers are being asked: the end of their lease. */
   reviewUntil?: number;
+  /** The model that has been asked, and has yet to answer. */
+  reviewer?: string;
   note?: string;
   /** The decisions accepted so far, by digest, with what each was told. */
   accepted: Record<string, string[]>;

@@ -11,6 +11,7 @@ import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.
 import type { ServerOptions } from "./open-server.js";
 import { openStore } from "./open-store.js";
 import { findPolicyFile, openPolicy } from "./policy-file.js";
+import { policyReviewer } from "./policy-reviewer.js";
 
 export interface GateOptions extends LedgerOptions {
   /** In place of `store`. The server's policy then rules, and `policy` can only tighten it. */
@@ -37,7 +38,14 @@ async function embeddedGate(options: GateOptions, own: Own): Promise<WiredGate> 
   // Last, so that a mistake above leaves no file behind and nothing open.
   const store = await openStore(options.store);
   const approvers = [...(options.approvers ?? [])];
-  const { ledger, inbox, attend, close } = openLedger({ store, policy, limits, leaseMs: own.leaseMs, approvers });
+  const { ledger, inbox, attend, close } = openLedger({
+    store,
+    policy,
+    limits,
+    leaseMs: own.leaseMs,
+    approvers,
+    reviewerFrom: policyReviewer,
+  });
   return assembleGate({ ...own, ledger, attend, inbox: lazyInbox(inbox), release: close });
 }
 

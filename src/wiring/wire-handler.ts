@@ -11,6 +11,7 @@ import type { Store } from "../store/store.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
 import { openStore } from "./open-store.js";
 import { openPolicy } from "./policy-file.js";
+import { policyReviewer } from "./policy-reviewer.js";
 
 export interface HandlerOptions extends LedgerOptions {
   /** The address at which people reach it, with the path that it is mounted under. */
@@ -55,6 +56,13 @@ export async function wireHandler(options: HandlerOptions): Promise<{ handler: H
   );
   // Last, so that a mistake above leaves no file behind and nothing open.
   const store = await openStore(options.store);
-  const ledger = openLedger({ store, policy, limits, leaseMs, approvers: [...approvers] });
+  const ledger = openLedger({
+    store,
+    policy,
+    limits,
+    leaseMs,
+    approvers: [...approvers],
+    reviewerFrom: policyReviewer,
+  });
   return { handler: handlerFor(ledger, { site, log, authenticate }), store };
 }

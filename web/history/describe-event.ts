@@ -17,7 +17,7 @@ export function eventsOfCall(events: AuditEvent[], call: string): AuditEvent[] {
   const requests = new Set(own.map((event) => "request" in event && event.request));
   return events.filter((event, index) => {
     if (event.type === "request.voted") return event.approved.includes(call);
-    if (event.type === "request.deferred") return requests.has(event.request);
+    if (event.type === "request.deferred" || event.type === "request.reviewed") return requests.has(event.request);
     if (event.type !== "grant.created") return "call" in event && event.call === call;
     // A grant is recorded right after the approval that it was made from.
     const approval = events.findLast((each, at) => at < index && each.type !== "grant.created");
@@ -43,6 +43,10 @@ export function describeEvent(event: AuditEvent, before?: AuditEvent): Step {
       return plain("Sent to the automatic approvers");
     case "request.deferred":
       return plain(`Passed on by ${event.by}`, event.reason);
+    case "request.reviewed":
+      return event.verdict === "approve"
+        ? plain(`Reviewed by ${event.model}`)
+        : plain(`Passed on by the reviewer (${event.cause})`, event.reason);
     case "call.waiting":
       return { text: `Held for a person${event.rule ? ` (${event.rule})` : ""}`, tone: "warn", quote: event.reason };
     case "call.held":

@@ -94,7 +94,7 @@ export async function admit(
 
   const asked = admissions.filter(({ kind }) => kind === "ask").map(({ call }) => call);
   const request = asked.length > 0 ? addRequest(change, asked) : undefined;
-  if (request && context.reviews && asked.every((call) => call.requirements.length === 0)) {
+  if (request && context.reviews?.wanted(rules.policy) && asked.every((call) => call.requirements.length === 0)) {
     request.status = "reviewing";
     request.reviewUntil = change.now + context.reviews.leaseMs;
   }

@@ -111,7 +111,8 @@ export async function submit(context: LedgerContext, submission: Submission): Pr
   for (;;) {
     const view = await context.store.write(work);
     if (view) {
-      if (view.id === made && view.request?.status === "reviewing") context.reviews?.start(view.id, view.request.id);
+      if (view.id === made && view.request?.status === "reviewing")
+        context.reviews?.start(view.id, view.request.id, attempt.policy);
       return view;
     }
     await pause(LOOK_AGAIN_MS);

@@ -3,6 +3,7 @@ import { digest } from "../../core/fingerprint.js";
 import { newId } from "../../core/ids.js";
 import { isUnclaimed } from "../../core/states.js";
 import type { CallRecord, RequestRecord } from "../../store/records.js";
+import { recordLostReview } from "../approvers/review-record.js";
 import { earliest, openRequestOf, undecidedCalls } from "./progress.js";
 import type { RoundChange } from "./round-change.js";
 
@@ -39,6 +40,7 @@ export function announce(change: RoundChange, request: RequestRecord, repeated?:
 
 /** The automatic approvers have had their turn. */
 export function passToPerson(change: RoundChange, request: RequestRecord): void {
+  recordLostReview(change, request);
   request.status = "waiting";
   request.reviewUntil = undefined;
   for (const call of undecidedCalls(change.round)) change.move(call, "waiting");

@@ -1,0 +1,33 @@
+import { isJsonObject, type JsonObject, sameJson } from "../../core/json.js";
+import { deferral, type Review } from "../../core/review.js";
+
+// Other strings are matched only to be passed over.
+const STRING_OR_KEY = /"[^"\\]*(?:\\.[^"\\]*)*"\s*(:)?/g;
+
+/** `JSON.parse` keeps the last of a repeated key, so the keys are also counted as they were written. */
+function parseFlatObject(text: string): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    const written = [...text.matchAll(STRING_OR_KEY)].filter(([, colon]) => colon).length;
+    return isJsonObject(value) && Object.keys(value).length === written ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Only one reply approves. What is wrong with another is said without quoting it. */
+export function readReply(text: string | undefined, held: string[], mostBytes: number): Review {
+  const invalid = (reason: string): Review => deferral("invalid_response", reason);
+  if (text === undefined) return invalid("The model gave no complete reply in text.");
+  if (Buffer.byteLength(text) > mostBytes) return invalid(`The reply is over the limit of ${mostBytes} bytes.`);
+  const reply = parseFlatObject(text);
+  if (!reply) return invalid("The reply is not one strict JSON object.");
+
+  const { decision, calls, reason = "" } = reply;
+  const hasOnly = (field: string): boolean => Object.keys(reply).every((key) => key === "decision" || key === field);
+  if (decision === "ask" && hasOnly("reason") && typeof reason === "string") return deferral("asked", reason);
+  if (decision !== "approve" || !hasOnly("calls")) return invalid("The reply is neither an approval nor a question.");
+  const named = Array.isArray(calls) && calls.every((id) => typeof id === "string") ? calls : [];
+  if (held.length > 0 && sameJson(named.toSorted(), held.toSorted())) return { verdict: "approve" };
+  return invalid("The approval does not name exactly the held calls.");
+}
