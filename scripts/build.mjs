@@ -9,4 +9,5 @@ try {
 } catch {
   process.exit(1);
 }
-chmodSync("dist/cli/main.js", 0o755);
+await import("./bundle-hook.mjs");
+for (const file of ["dist/cli/main.js", "dist/cli/main.cjs"]) chmodSync(file, 0o755);

@@ -6,6 +6,10 @@ import { EXIT, say } from "./failure.js";
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   init: () => import("./commands/init.js"),
   exec: () => import("./commands/exec.js"),
+  install: () => import("./commands/install.js"),
+  uninstall: () => import("./commands/uninstall.js"),
+  doctor: () => import("./commands/doctor.js"),
+  hook: () => import("./commands/hook.js"),
   inbox: () => import("./commands/inbox.js"),
   list: () => import("./commands/list.js"),
   show: () => import("./commands/show.js"),

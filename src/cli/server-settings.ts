@@ -35,13 +35,13 @@ export function saveSignIn(url: string, signIn: SavedSignIn | undefined): void {
   renameSync(draft, credentialsFile());
 }
 
-/** `--store` outranks the environment. */
-export function serverUrl(flags: StoreFlags): string | undefined {
-  return flags.store === undefined ? process.env.HOLDPOINT_URL || undefined : undefined;
+/** `--store`, and a hook's `--server`, outrank the environment. */
+export function serverUrl(flags: StoreFlags & { server?: string }): string | undefined {
+  return flags.store === undefined ? flags.server || process.env.HOLDPOINT_URL || undefined : undefined;
 }
 
 /** For a command that runs tools. It never uses a person's sign-in. */
-export function agentServer(flags: StoreFlags): ServerOptions | undefined {
+export function agentServer(flags: StoreFlags & { server?: string }): ServerOptions | undefined {
   const [url, key] = [serverUrl(flags), process.env.HOLDPOINT_KEY];
   if (url === undefined) return undefined;
   if (key) return { url, key };

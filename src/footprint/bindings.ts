@@ -1,18 +1,19 @@
 import type { Binding, Bindings } from "../core/footprint.js";
 
+/** Cursor shares some of these names, with the second spelling of their arguments. */
 const CLAUDE_CODE: Bindings = {
   Bash: { shell: "command" },
   Monitor: { shell: "command" },
   PowerShell: { foreignShell: ["command"] },
-  Read: { read: ["file_path"] },
-  Write: { write: ["file_path"] },
+  Read: { read: ["file_path", "path"] },
+  Write: { write: ["file_path", "path"] },
   Edit: { write: ["file_path"] },
   MultiEdit: { write: ["file_path"] },
   NotebookRead: { read: ["notebook_path"] },
   NotebookEdit: { write: ["notebook_path"] },
   LS: { read: ["path"] },
-  Glob: { cwd: ["path"], glob: ["pattern"] },
-  Grep: { search: ["path"], filter: ["glob"] },
+  Glob: { cwd: ["path", "target_directory"], glob: ["pattern", "glob_pattern"] },
+  Grep: { search: ["path", "file_path"], filter: ["glob"] },
   WebFetch: { fetch: ["url"] },
 };
 
@@ -59,6 +60,8 @@ const FILESYSTEM: Bindings = {
 const BUILT_IN: Bindings = {
   exec: { shell: "command" },
   Shell: { shell: "command", cwd: ["working_directory", "cwd"] },
+  Delete: { write: ["file_path", "path"] },
+  StrReplace: { write: ["file_path", "path"] },
   ...CLAUDE_CODE,
   ...CODEX,
   ...GEMINI_CLI,

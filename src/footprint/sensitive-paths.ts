@@ -26,6 +26,10 @@ const HOOK_SETTINGS = new RegExp(
     String.raw`\.claude/settings[^/]*\.json|\.claude\.json|\.mcp\.json|managed-settings\.json`,
     String.raw`\.codex/(config\.toml|hooks\.json)|\.gemini/settings\.json|\.cursor/(hooks|mcp)\.json`,
     "etc/(claude-code|codex|gemini-cli|cursor)(/.*)?",
+    String.raw`application support/((claudecode|geminicli)(/.*)?|cursor/hooks\.json)`,
+    // Plugins and extensions bring hooks of their own, and a .env can unset the hook's variables.
+    String.raw`\.(claude|codex|cursor)/(plugins|managed)(/.*)?|\.gemini/(extensions(/.*)?|\.env|trusted\w+\.json)`,
+    String.raw`\.codex/(managed_config|requirements|[^/]*\.config)\.toml|[^/]*\.holdpoint-bytecode`,
   ].join("|")})$`,
   "s",
 );

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const CLI = `${ROOT}dist/cli/main.js`;
+export const CLI = `${ROOT}dist/cli/main.cjs`;
 
 /** The environment, less what would make a test depend on the settings of whoever runs it. */
 export function cleanEnvironment(more = {}) {

@@ -1,0 +1,33 @@
+import { type Json, ownValue } from "../../core/json.js";
+import type { Dialect } from "./dialect.js";
+import { commonFields } from "./payload.js";
+import { allowToolUse, denyToolUse } from "./pre-tool-use.js";
+
+const BOOKKEEPING = new Set(
+  "Agent Task TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput BashOutput ToolSearch AskUserQuestion EnterPlanMode ExitPlanMode".split(
+    " ",
+  ),
+);
+
+export const claudeCode: Dialect = {
+  events: { before: "PreToolUse", after: ["PostToolUse", "PostToolUseFailure"] },
+  defaultWaitMs: 540_000,
+  callIn(payload) {
+    const call = commonFields(payload, process.env.CLAUDE_PROJECT_DIR || undefined);
+    const leavesSandbox = Boolean(ownValue(call.args as Json, "dangerouslyDisableSandbox"));
+    return {
+      ...call,
+      bookkeeping: BOOKKEEPING.has(call.tool),
+      hostAsks: leavesSandbox || payload.permission_mode === "plan",
+    };
+  },
+  outcomeIn: ({ hook_event_name, error, tool_response }) =>
+    hook_event_name === "PostToolUseFailure"
+      ? { status: "failed", error }
+      : { status: "succeeded", output: tool_response },
+  // "allow" skips Claude Code's own prompt, and with it the dialog that a question or a plan consists of.
+  allow: ({ bookkeeping, hostAsks }, release) =>
+    release.edit || !(bookkeeping || (hostAsks && !release.approved)) ? allowToolUse(release) : undefined,
+  deny: denyToolUse,
+  acknowledge: () => undefined,
+};

@@ -1,0 +1,28 @@
+// The fields that all hosts name alike.
+import { isAbsolute } from "node:path";
+import { HoldpointError } from "../../core/errors.js";
+import type { JsonObject } from "../../core/json.js";
+import type { HostCall } from "./dialect.js";
+
+/** Hosts write a value that they lack as null, or as empty text. */
+export function textIn(payload: JsonObject, field: string): string | undefined {
+  const value = payload[field] ?? "";
+  if (typeof value === "string") return value || undefined;
+  throw new HoldpointError("invalid_input", `The hook's input has a ${field} that is not text.`);
+}
+
+export function commonFields(payload: JsonObject, defaultFolder?: string): Omit<HostCall, "bookkeeping"> {
+  const tool = textIn(payload, "tool_name");
+  if (!tool) throw new HoldpointError("invalid_input", "The hook's input has no tool_name.");
+  const cwd = textIn(payload, "cwd") ?? defaultFolder ?? process.cwd();
+  if (!isAbsolute(cwd)) throw new HoldpointError("invalid_input", "The hook's input has a cwd that is not absolute.");
+  return {
+    tool,
+    cwd,
+    project: defaultFolder ?? cwd,
+    args: payload.tool_input,
+    id: textIn(payload, "tool_use_id"),
+    conversation: textIn(payload, "session_id"),
+    subagent: textIn(payload, "agent_type"),
+  };
+}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { HostCall } from "../../adapters/hooks/dialect.js";
+import { type HookGate, holdCall, recordOutcome } from "../../adapters/hooks/host-calls.js";
+import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
+import type { JsonObject } from "../../core/json.js";
+import type { RunContext } from "../../core/ledger.js";
+import type { HostOutcome } from "../../gate/hosted.js";
+import { childContext, rootContext } from "../../gate/run-context.js";
+import { type GateOptions, wireGate } from "../../wiring/create-gate.js";
+import { holdpointHome } from "../../wiring/home.js";
+import { agentServer } from "../server-settings.js";
+import type { HookFlags } from "./hook-flags.js";
+import { guardSettings } from "./settings-guard.js";
+
+export interface Visit {
+  host: Host;
+  call: HostCall;
+  flags: HookFlags;
+  /** Called before the gate closes, so that trouble in closing cannot cost the answer. */
+  reply(answer: JsonObject | undefined): void;
+}
+
+function runOf({ host, call }: Visit, owner: string | undefined): RunContext {
+  const root = rootContext({ owner, cwd: call.cwd, thread: call.conversation });
+  const policy = guardSettings(host, call.project);
+  // Fixed ids, or the store would keep a run for every call.
+  const run = {
+    ...root,
+    lineage: [{ id: host, agent: host }, ...(policy ? [{ id: `${host} settings`, policy }] : [])],
+  };
+  return call.subagent ? childContext(run, { id: `${host}/${call.subagent}`, agent: call.subagent }) : run;
+}
+
+async function withGate(
+  visit: Visit,
+  policy: GateOptions["policy"],
+  answer: (gate: HookGate) => Promise<JsonObject | undefined>,
+): Promise<void> {
+  const server = agentServer(visit.flags);
+  const notesFolder = join(holdpointHome(), "hook-notes");
+  const { gate, parts, owner } = await wireGate({ name: "holdpoint hook", server, store: visit.flags.store, policy });
+  visit.reply(await answer({ parts, run: runOf(visit, owner), notesFolder }));
+  await gate.close();
+}
+
+export function answerBefore(visit: Visit, waitMs: number): Promise<void> {
+  const { host, call, flags } = visit;
+  // A gate takes the policy that is nearest to its process.
+  if (!flags.policy && existsSync(call.project)) process.chdir(call.project);
+  return withGate(visit, flags.policy, async (gate) => {
+    // The host's clock started with this process.
+    const verdict = await holdCall(gate, call, Math.max(0, waitMs - process.uptime() * 1000));
+    return typeof verdict === "string" ? DIALECTS[host].deny(verdict) : DIALECTS[host].allow(call, verdict);
+  });
+}
+
+export function answerAfter(visit: Visit, outcome: HostOutcome): Promise<void> {
+  // Nothing is judged, so a broken policy must not get in the way.
+  return withGate(visit, {}, async (gate) =>
+    DIALECTS[visit.host].acknowledge(await recordOutcome(gate, visit.call, outcome)),
+  );
+}

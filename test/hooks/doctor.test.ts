@@ -1,0 +1,69 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CLI } from "../support/processes.js";
+import { HOST_NAMES, newHost } from "./stand-in.js";
+
+async function doctor(agent, ...flags) {
+  const { code, stdout } = await agent.holdpoint("doctor", "--json", ...flags);
+  const findings = JSON.parse(stdout);
+  const of = (wanted) => findings.filter(({ status }) => status === wanted);
+  return {
+    code,
+    ok: of("ok").map(({ subject }) => subject),
+    failed: of("failed").map(({ subject, text }) => `${subject}: ${text}`),
+  };
+}
+
+function rewrite(agent, name, from, to) {
+  const file = join(agent.env.HOME, name);
+  writeFileSync(file, readFileSync(file, "utf8").replaceAll(from, to));
+}
+
+test("it passes a sound set-up, by a call through each part, and asks nobody even in manual mode", async () => {
+  const agent = await newHost("codex", { policy: "mode: manual" });
+  await Promise.all(HOST_NAMES.map((name) => agent.holdpoint("install", name)));
+  expect(await doctor(agent)).toEqual({ code: 0, ok: ["policy", "store", ...HOST_NAMES], failed: [] });
+  expect(await agent.events("call.blocked")).toHaveLength(4);
+  expect(await agent.gate.inbox.list({ status: "all" })).toEqual([]);
+});
+
+test("a broken policy and a broken store are each named, with what they do to a hook", async () => {
+  const agent = await newHost("codex", { policy: "mode: standrad" });
+  await agent.holdpoint("install", "codex");
+  expect(await doctor(agent, "--store", agent.folder)).toEqual({
+    code: 1,
+    ok: [],
+    failed: [/^policy: .*holdpoint\.yaml:1/, /^store: /, /^codex: .*denies every call.*holdpoint\.yaml:1/].map((text) =>
+      expect.stringMatching(text),
+    ),
+  });
+});
+
+test("it finds hooks that are switched off, time out first, have lost their program or use another store", async () => {
+  const agent = await newHost("codex");
+  await Promise.all(HOST_NAMES.slice(0, 3).map((name) => agent.holdpoint("install", name)));
+  await agent.holdpoint("install", "cursor", "--store", "other.db");
+  rewrite(agent, ".claude/settings.json", /^\{/g, '{ "disableAllHooks": true,');
+  rewrite(agent, ".codex/hooks.json", CLI, "/gone/dist/cli/main.cjs");
+  writeFileSync(join(agent.env.HOME, ".codex/config.toml"), "[features]\nsteer = true\nhooks = false\n");
+  rewrite(agent, ".gemini/settings.json", "600000", "600");
+  expect((await doctor(agent)).failed).toEqual(
+    [
+      /^claude-code: disableAllHooks/,
+      /^codex: features.hooks/,
+      /^codex: .*does not answer: Error: Cannot find module.*holdpoint install codex/,
+      /^gemini: .*times out before/,
+      /^cursor: .*another store/,
+    ].map((text) => expect.stringMatching(text)),
+  );
+});
+
+test("it does not run a program that a project's settings name", async () => {
+  const agent = await newHost("codex");
+  mkdirSync(join(agent.cwd, ".codex"));
+  const PreToolUse = [{ hooks: [{ type: "command", command: "touch ran holdpoint hook codex" }] }];
+  writeFileSync(join(agent.cwd, ".codex/hooks.json"), JSON.stringify({ hooks: { PreToolUse } }));
+  expect((await doctor(agent)).failed).toEqual([expect.stringContaining("was not run")]);
+  expect(agent.has("ran")).toBe(false);
+});
