@@ -48,8 +48,7 @@ function requestRow(row: Row<ApprovalRequest>): VNode {
 
 const NOTHING_WAITS = (
   <Empty icon="check" title="Nothing is waiting">
-    <p>When an agent’s call needs you, it appears here at once. To see one, run this on the server’s machine:</p>
-    <code class="rule">holdpoint exec -- touch hello.txt</code>
+    <p>When an agent makes a call that needs you, it appears here at once.</p>
   </Empty>
 );
 
