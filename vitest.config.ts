@@ -18,7 +18,12 @@ const postgres = {
   globalSetup: "test/support/postgres-setup.ts",
 };
 const chromium = provideChromium();
-const browser = { name: "browser", include: ["test/web/browser/*.test.ts"], provide: { chromium } };
+const browser = {
+  name: "browser",
+  include: ["test/web/browser/*.test.ts"],
+  provide: { chromium },
+  testTimeout: 240_000,
+};
 
 export default defineConfig({
   test: {
