@@ -1,6 +1,6 @@
 import { Argument, Command } from "commander";
 import { HOSTS } from "../../adapters/hooks/hosts.js";
-import { storeOption } from "../flags.js";
+import { examples, storeOption } from "../flags.js";
 
 const USE = `
 The agent runs this, with a tool call as JSON on standard input. Set it up with: holdpoint install HOST
@@ -15,4 +15,5 @@ export const command: Command = new Command("hook")
   .option("--server <url>", "use this server, with the key in HOLDPOINT_KEY (default: HOLDPOINT_URL)")
   .addOption(storeOption())
   .addHelpText("after", USE)
+  .addHelpText("after", examples("holdpoint hook claude-code --wait 5m < call.json"))
   .action(() => command.error("hook must be the first argument"));
