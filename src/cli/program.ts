@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   uninstall: () => import("./commands/uninstall.js"),
   doctor: () => import("./commands/doctor.js"),
   hook: () => import("./commands/hook.js"),
+  mcp: () => import("./commands/mcp.js"),
   inbox: () => import("./commands/inbox.js"),
   list: () => import("./commands/list.js"),
   show: () => import("./commands/show.js"),

@@ -1,0 +1,20 @@
+import type { Binding } from "../../../core/footprint.js";
+import type { GateParts } from "../../../gate/parts.js";
+
+/** What all the calls through one proxy share. */
+export interface Door {
+  /** The N of `mcp__N__tool`. */
+  name: string;
+  /** Tells this server from another that is given the same name. */
+  identity: string;
+  /** The server runs on this machine, as our child. */
+  local: boolean;
+  waitMs: number;
+  /** Opens the gate, or rejects with why it cannot be opened just now. */
+  parts(): Promise<GateParts>;
+  /** Which of a tool's arguments Holdpoint takes for paths without being told. */
+  builtInBinding(tool: string): Binding | undefined;
+  /** For whoever reads the proxy's log. */
+  say(text: string): void;
+  announce(tool: string, request: string): void;
+}

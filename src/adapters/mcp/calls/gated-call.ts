@@ -1,0 +1,136 @@
+import { describeError } from "../../../core/errors.js";
+import type { JsonObject } from "../../../core/json.js";
+import type { RoundView, RunContext } from "../../../core/ledger.js";
+import { messageFor } from "../../../core/messages.js";
+import { following } from "../../../core/pause.js";
+import { clip } from "../../../core/visible.js";
+import type { ToolContext } from "../../../gate/define-tool.js";
+import { execute } from "../../../gate/execute.js";
+import type { GateParts } from "../../../gate/parts.js";
+import { rootContext } from "../../../gate/run-context.js";
+import type { ReadyTool } from "../../../gate/toolbox.js";
+import { mirroredArguments, mismatchIn } from "../headers.js";
+import { CODE, failure, type Notice, type Reply } from "../protocol.js";
+import { callLedger } from "./call-ledger.js";
+import { Caller, type Leg } from "./caller.js";
+import { lookUp, prepareTool, ruleName } from "./catalog.js";
+import type { Door } from "./door.js";
+import { withFullPaths } from "./filesystem-paths.js";
+import { HeldProgress } from "./progress.js";
+import { notApproved, ownReply, replyFor } from "./replies.js";
+import { type Line, runUpstream } from "./run-upstream.js";
+
+/** Past `--wait` by this much, something that should have answered is hanging. */
+const OVERDUE_MS = 10_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** One `tools/call`, from the gate to the server and back. */
+export class GatedCall {
+  readonly #door: Door;
+  readonly #line: Line;
+  readonly #call: Notice;
+  readonly #tool: string;
+  readonly #caller: Caller;
+  readonly #progress: HeldProgress;
+  readonly #tools = new Map<string, ReadyTool>();
+  #overdue: NodeJS.Timeout | undefined;
+  #announced: string | undefined;
+  #started = false;
+  /** For a caller whose place this one has taken. */
+  #startedEarlier = false;
+  #answer: Reply | undefined;
+
+  constructor(door: Door, line: Line, first: Leg) {
+    this.#door = door;
+    this.#line = line;
+    this.#call = first.request;
+    this.#tool = ruleName(door, first.request.params?.name);
+    this.#caller = new Caller(first);
+    this.#progress = new HeldProgress(first.request, first.exchange);
+  }
+
+  /** Never rejects. Resolves once the ending is recorded and the caller, if still there, has its reply. */
+  async complete(agent: string | undefined): Promise<void> {
+    const giveUp = (): void => this.#caller.dismiss(this.#replyToFault("The store or the MCP server did not answer."));
+    this.#overdue = setTimeout(giveUp, Math.min(this.#door.waitMs + OVERDUE_MS, LONGEST_TIMER_MS));
+    const reply = await this.#pass(agent).catch((error: unknown) => this.#replyToFault(error));
+    this.#stopWaiting();
+    this.#caller.leg.answer(reply);
+  }
+
+  async #pass(agent: string | undefined): Promise<Reply> {
+    const parts = await this.#door.parts();
+    const run = rootContext({ agent });
+    const refusal = await this.#learnTool(parts, run);
+    if (refusal) return refusal;
+
+    const gone = following(this.#caller.gone);
+    // A server that has gone can run nothing, so its approvals are left for the next one.
+    const { closed } = this.#line.upstream;
+    const spareApproval = (): void => void (this.#started || gone.abort());
+    closed.addEventListener("abort", spareApproval, { signal: gone.signal });
+    if (closed.aborted) gone.abort();
+    const beforeClaim = async (): Promise<void> => {
+      if (await this.#learnTool(parts, run)) throw new Error("The MCP server no longer lists this tool.");
+    };
+    const watcher = { gone: gone.signal, see: (view: RoundView) => this.#see(view), beforeClaim };
+    const ledger = callLedger(parts.ledger, watcher, () => this.#answer);
+    const calls = [{ tool: this.#tool, args: this.#call.params?.arguments ?? {} }];
+    const round = await execute(
+      { ...parts, ledger, tools: this.#tools },
+      run,
+      calls,
+      { waitMs: this.#door.waitMs },
+      { rejoin: true, gone: gone.signal },
+    ).finally(() => gone.abort());
+    return replyFor(this.#caller.leg.request, this.#tool, round, this.#answer);
+  }
+
+  /** Puts the tool's present definition in the toolbox, or gives the reply that ends the call. */
+  async #learnTool({ ledger }: GateParts, { lineage }: RunContext): Promise<Reply | undefined> {
+    const [door, call, { upstream }] = [this.#door, this.#call, this.#line];
+    const [{ listed, error }] = await Promise.all([lookUp(upstream, call, this.#caller.gone), ledger.terms(lineage)]);
+    if (error) return { error };
+    if (!listed) return failure(CODE.invalidParams, `Unknown tool: ${clip(String(call.params?.name), 200)}`);
+    const { headers } = this.#caller.leg;
+    const mismatch = headers && mismatchIn(headers, mirroredArguments(listed.inputSchema, call.params?.arguments));
+    if (mismatch) return failure(CODE.headerMismatch, mismatch);
+    const run = (args: JsonObject, context: ToolContext): Promise<Reply> => this.#run(listed, args, context);
+    const ready = await prepareTool(door, listed, { trusted: false, run });
+    this.#tools.set(this.#tool, withFullPaths(ready, door, upstream, call));
+    return undefined;
+  }
+
+  #see({ request, calls }: RoundView): void {
+    this.#startedEarlier = calls.some(({ attempts }) => attempts > 0);
+    if (request?.status !== "waiting" && request?.status !== "reviewing") return;
+    this.#progress.start();
+    if (request.status === "waiting" && request.id !== this.#announced) {
+      this.#announced = request.id;
+      this.#door.announce(this.#tool, request.id);
+    }
+  }
+
+  async #run(listed: JsonObject, args: JsonObject, { signal }: ToolContext): Promise<Reply> {
+    this.#stopWaiting();
+    if (this.#caller.gone.aborted) throw new Error("Its caller left as it was starting, so nothing was sent.");
+    this.#started = true;
+    const stop = following(signal, this.#caller.cancelled);
+    const options = { signal: stop.signal, adjust: this.#progress.following.bind(this.#progress) };
+    this.#answer = await runUpstream(this.#line, this.#caller, { listed, args }, options).finally(() => stop.abort());
+    return this.#answer;
+  }
+
+  #stopWaiting(): void {
+    clearTimeout(this.#overdue);
+    this.#progress.stop();
+  }
+
+  #replyToFault(error: unknown): Reply {
+    if (!this.#caller.gone.aborted) this.#door.say(`${this.#tool}: ${describeError(error)}`);
+    if (!this.#started && !this.#startedEarlier) return notApproved(this.#call, this.#tool, error);
+    // If it has run, failing to record that must not cost the caller the result.
+    const unknown = { cause: "interrupted", reason: describeError(error) } as const;
+    return this.#answer ?? ownReply(this.#call, messageFor(unknown, { tool: this.#tool, attempts: 1 }));
+  }
+}

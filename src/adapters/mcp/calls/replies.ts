@@ -1,0 +1,62 @@
+// What the client is given for each way in which a call can end.
+import { describeError } from "../../../core/errors.js";
+import { shortId } from "../../../core/ids.js";
+import { isJsonObject, ownValue } from "../../../core/json.js";
+import type { Round } from "../../../core/round.js";
+import { CODE, failure, isModern, listAt, type Notice, type Reply } from "../protocol.js";
+
+/** What went wrong, if the server's reply says that something did. */
+export function faultIn(reply: Reply | undefined): string | undefined {
+  if (reply?.error) return `${reply.error.message} (JSON-RPC error ${reply.error.code})`;
+  if (reply?.result.isError !== true) return undefined;
+  const texts = listAt(reply.result, "content").map((block) => ownValue(block, "text"));
+  return texts.filter((text) => typeof text === "string").join("\n") || "The tool reported an error.";
+}
+
+/** Holdpoint's own words. They are marked as an error, or a client would look for the tool's structured output. */
+export function ownReply(call: Notice, text: string): Reply {
+  // A client that asked for a task can take only a task or an error.
+  if (call.params?.task !== undefined) return failure(CODE.internal, text);
+  const result = { content: [{ type: "text", text }], isError: true };
+  return { result: isModern(call) ? { resultType: "complete", ...result } : result };
+}
+
+export function notApproved(call: Notice, tool: string, cause: unknown): Reply {
+  return ownReply(
+    call,
+    `The call to ${tool} was not approved and did not run, because it could not be checked. Nobody refused it. Tell the user; it can be called again once this is mended.\nCause: ${describeError(cause)}`,
+  );
+}
+
+function stillPending({ request }: Round, tool: string): string {
+  const again = "call it again with exactly the same arguments";
+  if (request?.status !== "waiting" && request?.status !== "reviewing")
+    return `The call to ${tool} has no result yet: an earlier, identical call may still be running. To get its result, ${again}; it will not run twice.`;
+  return `The call to ${tool} is waiting for a person's approval and has not run. It is not approved yet, and nobody has refused it. Tell the user that request ${shortId(request.id)} is in their Holdpoint inbox. To go on waiting, ${again}: that joins the same request. Do not look for another way to do the same thing.`;
+}
+
+function withNote({ result, error }: Reply, note: string): Reply {
+  if (error) return { error: { ...error, message: `${error.message}\n${note}` } };
+  if (result.task !== undefined || result.resultType === "task") return { result };
+  return { result: { ...result, content: [...listAt(result, "content"), { type: "text", text: note }] } };
+}
+
+/** An earlier caller's reply, unless this one could not make sense of it. */
+function replayed(call: Notice, output: unknown): Reply | undefined {
+  if (!isJsonObject(output)) return undefined;
+  const { result, error } = output as unknown as Reply;
+  if (error) return { error };
+  if ((result.task === undefined) !== (call.params?.task === undefined)) return undefined;
+  return { result: isModern(call) ? { resultType: "complete", ...result } : result };
+}
+
+/** `answer` is the server's reply, if this very caller ran the tool. */
+export function replyFor(call: Notice, tool: string, round: Round, answer: Reply | undefined): Reply {
+  const [result] = round.results;
+  if (!result) return answer ?? ownReply(call, stillPending(round, tool));
+  const { output, message } = result.resolution ?? result;
+  const reply = answer ?? replayed(call, output);
+  if (!reply) return ownReply(call, message);
+  // The first line of an edited call's message says who changed it, and what ran.
+  return result.edited ? withNote(reply, message.slice(0, message.indexOf("\n"))) : reply;
+}

@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import type { Door } from "../../adapters/mcp/calls/door.js";
+import { type Serving, serveStdio } from "../../adapters/mcp/serve/stdio.js";
+import type { Target } from "../../adapters/mcp/upstream/connect.js";
+import { describeError, HoldpointError } from "../../core/errors.js";
+import { digest } from "../../core/fingerprint.js";
+import { shortId } from "../../core/ids.js";
+import { bindingFor } from "../../footprint/bindings.js";
+import { wireGate } from "../../wiring/create-gate.js";
+import { howToAnswer } from "../exec/report.js";
+import { EXIT, say } from "../failure.js";
+import type { McpFlags } from "./flags.js";
+import { defaultName } from "./server-name.js";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** The SDKs' clients give up after 60 s, and a store that hangs is given 10 s more than this. */
+const DEFAULT_WAIT_MS = 45_000;
+/** A proxy that was killed should leave its call `unknown` before a retry has waited long. */
+const LEASE_MS = 10_000;
+const LINGER_MS = 2000;
+const SHORTEST_TOKEN = 16;
+
+function clientToken(): string {
+  const given = process.env.HOLDPOINT_MCP_TOKEN?.trim();
+  if (given === undefined) return randomBytes(24).toString("base64url");
+  if (given.length >= SHORTEST_TOKEN && /^[!-~]+$/.test(given)) return given;
+  throw new HoldpointError("invalid_input", `HOLDPOINT_MCP_TOKEN must be ${SHORTEST_TOKEN} or more ASCII characters.`);
+}
+
+async function serve(door: Door, target: Target, { listen }: McpFlags): Promise<Serving> {
+  if (!listen) return serveStdio(door, target);
+  const token = clientToken();
+  const { serveHttp } = await import("../../adapters/mcp/serve/http.js");
+  const serving = await serveHttp(door, target, { ...listen, token });
+  const made = process.env.HOLDPOINT_MCP_TOKEN === undefined;
+  say(`listening on ${serving.url}${made ? ` for clients that send "Authorization: Bearer ${token}"` : ""}`);
+  return serving;
+}
+
+/** Serves until the client or the server goes, or a signal comes, and gives the exit code. */
+export async function runProxy(target: Target, flags: McpFlags): Promise<number> {
+  const name = flags.name ?? defaultName(target);
+  const identity = digest("url" in target ? target.url : target);
+  let wiring: ReturnType<typeof wireGate> | undefined;
+  // Hosts hide why a server failed to start. So the proxy stays up, and each call says what is wrong and tries again.
+  const parts: Door["parts"] = async () => {
+    const { store, policy } = flags;
+    wiring ??= wireGate({ name: `holdpoint mcp ${shortId(identity)}`, store, policy, leaseMs: LEASE_MS }).catch(
+      (error: unknown) => {
+        wiring = undefined;
+        throw error;
+      },
+    );
+    return (await wiring).parts;
+  };
+  const closeGate = async (): Promise<void> => (await wiring?.catch(() => undefined))?.gate.close();
+  const door: Door = {
+    name,
+    identity,
+    local: "command" in target,
+    waitMs: flags.wait ?? DEFAULT_WAIT_MS,
+    parts,
+    builtInBinding: (tool) => bindingFor(tool, {}),
+    say,
+    announce: (tool, request) => say(`${tool} is waiting for approval. Answer with ${howToAnswer(request)}.`),
+  };
+
+  const serving = await serve(door, target, flags);
+  say(`rules name this server's tools mcp__${name}__TOOL.`);
+  parts().catch((error: unknown) => say(`no tool will run until this is mended: ${describeError(error)}`));
+  const stop = (): void => {
+    serving.stop();
+    // This bounds the wait for tools that are still running.
+    void closeGate();
+  };
+  for (const signal of SIGNALS) process.on(signal, stop);
+  const inOrder = await serving.ended;
+  await closeGate();
+  for (const signal of SIGNALS) process.off(signal, stop);
+  if (!inOrder) say("the MCP server has gone.");
+  // A process that the server left behind may hold its pipes open for ever.
+  setTimeout(() => process.exit(), LINGER_MS).unref();
+  return inOrder ? 0 : EXIT.failed;
+}
