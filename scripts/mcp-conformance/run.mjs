@@ -12,7 +12,7 @@ import { fileURLToPath } from "node:url";
 const SUITE = "@modelcontextprotocol/conformance";
 const SUITE_VERSION = "0.2.0-alpha.12";
 const REVISIONS = ["2025-11-25", "2026-07-28"];
-const CLI = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../../dist/cli/main.cjs", import.meta.url));
 const FIXTURE = fileURLToPath(new URL("fixture.mjs", import.meta.url));
 
 if (Number.parseInt(process.versions.node, 10) < 22) {

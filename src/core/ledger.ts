@@ -160,8 +160,10 @@ export interface Subscription {
  * recognised by its operation id or token, or changes nothing the second time.
  */
 export interface Ledger {
-  /** What a gate must know to prepare this chain's calls. */
-  terms(lineage: RunLink[]): Promise<{ bindings: Bindings; watched: WatchedPath[]; limits: Limits }>;
+  /** What a gate must know to prepare this chain's calls. `trustHints` names MCP servers. */
+  terms(
+    lineage: RunLink[],
+  ): Promise<{ bindings: Bindings; watched: WatchedPath[]; trustHints: string[]; limits: Limits }>;
   submit(submission: Submission): Promise<RoundView>;
   /** The round, as soon as it is past `version`, or when the time or the signal runs out. */
   wait(query: { round: string; version: number; waitMs: number }, signal?: AbortSignal): Promise<RoundView>;

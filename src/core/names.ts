@@ -20,3 +20,6 @@ export function requireName(value: unknown, what: string): string {
   if (!isName(value)) throw new HoldpointError("invalid_input", `${what} must be ${NAME_RULE}.`);
   return value;
 }
+
+/** No `__`, and no `_` at the end: `mcp__N__tool` must part in one way only. */
+export const MCP_SERVER_NAME = /^[a-z0-9]+([._-][a-z0-9]+)*$/i;

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Binding, WatchedPath } from "../core/footprint.js";
 import { isJsonObject } from "../core/json.js";
+import { MCP_SERVER_NAME } from "../core/names.js";
 import { LEVELS, MODES, type PolicySource } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
 import { escapeGlob } from "../footprint/wildcard.js";
@@ -15,7 +16,7 @@ import { requirePassingTests } from "./run-tests.js";
 
 export const BUILT_IN_POLICY: PolicySource = { text: '{"mode":"standard"}' };
 
-export const POLICY_KEYS = ["mode", "modes", ...LEVELS, "tools", "reviewer", "tests", "$schema"] as const;
+export const POLICY_KEYS = ["mode", "modes", ...LEVELS, "tools", "trustHints", "reviewer", "tests", "$schema"] as const;
 export const BINDING_KEYS = ["shell", "cwd", "read", "write", "fetch"] as const;
 export const TEST_KEYS = ["tool", "args", "expect", "mode", "effect", "risk"] as const;
 
@@ -44,6 +45,7 @@ export async function compilePolicy(source: PolicySource): Promise<Policy> {
       (fields.tools ? entriesOf(fields.tools) : []).map(([tool, field]) => [tool, parseBinding(tool, field)]),
     ),
     watched: watchedBy(rules, source),
+    trustHints: itemsOf(fields.trustHints).map(parseServerName),
     tests: itemsOf(fields.tests).map(parseTest),
     reviewer:
       fields.reviewer && fields.reviewer.value !== null
@@ -59,6 +61,12 @@ function parseBinding(tool: string, field: Field): Binding {
   if (!shell && !named.some(([key, names]) => key !== "cwd" && names.length > 0))
     refuse(field, `"${tool}" binds no argument. Say which is its shell, read, write or fetch`);
   return { ...(shell && { shell: textOf(shell) }), ...Object.fromEntries(named) };
+}
+
+function parseServerName(field: Field): string {
+  const name = textOf(field);
+  if (!MCP_SERVER_NAME.test(name)) refuse(field, `"${name}" is not an MCP server's name. Write the N of mcp__N__tool`);
+  return name;
 }
 
 function parseTest(field: Field): PolicyTest {

@@ -40,6 +40,8 @@ export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string |
   >;
   /** A model that may answer an `ask`. It counts only in the policy of the gate or server that holds the store. */
   reviewer?: (Omit<ReviewerSettings, "timeoutMs"> & { timeout?: string }) | null;
+  /** The MCP servers, by the N of `mcp__N__tool`, whose annotations set their tools' effects. */
+  trustHints?: OneOrMany<string>;
   /** Checked when the policy is loaded. */
   tests?: OneOrMany<{ tool: string; args?: JsonObject; expect: Level; mode?: Mode; effect?: Effect; risk?: Risk }>;
 }
@@ -64,6 +66,7 @@ export interface Policy {
   bindings: Bindings;
   /** The paths that its stricter rules name, and its own file. */
   watched: WatchedPath[];
+  trustHints: string[];
   tests: PolicyTest[];
   reviewer?: ReviewerSettings | undefined;
 }

@@ -140,3 +140,19 @@ test("a schema that cannot be compiled leaves its tool held, and the others work
   await odd;
   expect(space.ran()).toEqual([{ amount: 5 }, { a: 1 }]);
 });
+
+test("a server's hints count only while the policy trusts that server", async () => {
+  const space = await newWorkspace("trustHints: [other]");
+  space.setTools(
+    { ...PAY, annotations: { readOnlyHint: true } },
+    { ...PAY, name: "add", annotations: { destructiveHint: false } },
+  );
+  const wire = await space.session(["--wait", "0s"]);
+  expect(textOf((await wire.call({ amount: 1 })).result)).toContain("waiting");
+  space.write("holdpoint.yaml", "trustHints: [bank]");
+  expect(textOf((await wire.call({ amount: 2 })).result)).toBe("done");
+  await wire.call({ amount: 3 }, { name: "add" });
+  const effects = (await space.requests(2)).map(({ calls }) => calls[0].effect);
+  expect(effects.sort()).toEqual(["irreversible", "reversible"]);
+  expect(space.ran()).toEqual([{ amount: 2 }]);
+});

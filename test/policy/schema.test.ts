@@ -30,6 +30,8 @@ it.each([
   [false, { reviewer: { strictness: "strict" } }],
   [false, { reviewer: { model: { provider: "openai", name: "m", apiKey: "k" } } }],
   [false, { reviewer: { model: { provider: "openai", name: "m" }, timeout: 5 } }],
+  [true, { trustHints: ["crm", "my-files"] }],
+  [false, { trustHints: "mcp__crm__*" }],
   [false, { mode: "strict" }],
   [false, { alow: [] }],
   [false, { allow: ["Bash(ls)"] }],

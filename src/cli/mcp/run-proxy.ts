@@ -6,9 +6,10 @@ import { describeError, HoldpointError } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { shortId } from "../../core/ids.js";
 import { bindingFor } from "../../footprint/bindings.js";
-import { wireGate } from "../../wiring/create-gate.js";
+import { type WiredGate, wireGate } from "../../wiring/create-gate.js";
 import { howToAnswer } from "../exec/report.js";
 import { EXIT, say } from "../failure.js";
+import { agentServer } from "../server-settings.js";
 import type { McpFlags } from "./flags.js";
 import { defaultName } from "./server-name.js";
 
@@ -27,6 +28,12 @@ function clientToken(): string {
   throw new HoldpointError("invalid_input", `HOLDPOINT_MCP_TOKEN must be ${SHORTEST_TOKEN} or more ASCII characters.`);
 }
 
+async function openGate(identity: string, { store, policy }: McpFlags): Promise<WiredGate> {
+  // A retry joins only a call of the same gate, so two servers under one name never share a result.
+  const name = `holdpoint mcp ${shortId(identity)}`;
+  return wireGate({ name, server: agentServer({ store }), store, policy, leaseMs: LEASE_MS });
+}
+
 async function serve(door: Door, target: Target, { listen }: McpFlags): Promise<Serving> {
   if (!listen) return serveStdio(door, target);
   const token = clientToken();
@@ -41,17 +48,14 @@ async function serve(door: Door, target: Target, { listen }: McpFlags): Promise<
 export async function runProxy(target: Target, flags: McpFlags): Promise<number> {
   const name = flags.name ?? defaultName(target);
   const identity = digest("url" in target ? target.url : target);
-  let wiring: ReturnType<typeof wireGate> | undefined;
+  let wiring: Promise<WiredGate> | undefined;
   // Hosts hide why a server failed to start. So the proxy stays up, and each call says what is wrong and tries again.
-  const parts: Door["parts"] = async () => {
-    const { store, policy } = flags;
-    wiring ??= wireGate({ name: `holdpoint mcp ${shortId(identity)}`, store, policy, leaseMs: LEASE_MS }).catch(
-      (error: unknown) => {
-        wiring = undefined;
-        throw error;
-      },
-    );
-    return (await wiring).parts;
+  const open: Door["open"] = () => {
+    wiring ??= openGate(identity, flags).catch((error: unknown) => {
+      wiring = undefined;
+      throw error;
+    });
+    return wiring;
   };
   const closeGate = async (): Promise<void> => (await wiring?.catch(() => undefined))?.gate.close();
   const door: Door = {
@@ -59,7 +63,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
     identity,
     local: "command" in target,
     waitMs: flags.wait ?? DEFAULT_WAIT_MS,
-    parts,
+    open,
     builtInBinding: (tool) => bindingFor(tool, {}),
     say,
     announce: (tool, request) => say(`${tool} is waiting for approval. Answer with ${howToAnswer(request)}.`),
@@ -67,7 +71,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
 
   const serving = await serve(door, target, flags);
   say(`rules name this server's tools mcp__${name}__TOOL.`);
-  parts().catch((error: unknown) => say(`no tool will run until this is mended: ${describeError(error)}`));
+  open().catch((error: unknown) => say(`no tool will run until this is mended: ${describeError(error)}`));
   const stop = (): void => {
     serving.stop();
     // This bounds the wait for tools that are still running.

@@ -1,13 +1,12 @@
 import { InvalidArgumentError } from "commander";
 import type { Target } from "../../adapters/mcp/upstream/connect.js";
+import { MCP_SERVER_NAME } from "../../core/names.js";
 
-/** No `__`, and no `_` at the end: `mcp__N__tool` must part in one way only. */
-const SERVER_NAME = /^[a-z0-9]+([._-][a-z0-9]+)*$/i;
 const LAUNCHERS = /^(npx|npm|pnpx|pnpm|yarn|bunx?|deno|node|tsx|uvx?|pipx|python[\d.]*|env|cmd|exec|dlx|run|x)$/i;
 const SAYS_NOTHING = /^(index|main|__main__|cli|server|mcp|dist|build|src|lib|bin|www|api|\.*)$/i;
 
 export function nameFlag(text: string): string {
-  if (SERVER_NAME.test(text) && text.length <= 64) return text;
+  if (MCP_SERVER_NAME.test(text) && text.length <= 64) return text;
   throw new InvalidArgumentError("Write up to 64 letters and digits, with a single - _ or . between them.");
 }
 
@@ -24,5 +23,5 @@ function nameIn(word: string): string | undefined {
 export function defaultName(target: Target): string {
   const words = "url" in target ? new URL(target.url).hostname.split(".") : [target.command, ...target.args];
   const names = words.filter((word) => !/^(-|\/c$|\w+=|\d+$)/.test(word)).map(nameIn);
-  return names.find((name) => name && SERVER_NAME.test(name) && !LAUNCHERS.test(name))?.slice(0, 64) ?? "server";
+  return names.find((name) => name && MCP_SERVER_NAME.test(name) && !LAUNCHERS.test(name))?.slice(0, 64) ?? "server";
 }

@@ -18,8 +18,9 @@ import { wait } from "./wait.js";
 export function agentLedger(context: LedgerContext): Ledger {
   return {
     async terms(lineage) {
-      const { bindings, watched } = await rulesFor(await context.policy(), lineage);
-      return { bindings, watched, limits: context.limits };
+      const { policy, bindings, watched } = await rulesFor(await context.policy(), lineage);
+      // Trust loosens, so no layer beneath the ledger's own policy can give it.
+      return { bindings, watched, trustHints: policy.trustHints, limits: context.limits };
     },
     submit: (submission) => submit(context, submission),
     wait: (query, signal) => wait(context, query, signal),

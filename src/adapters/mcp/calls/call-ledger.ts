@@ -2,7 +2,6 @@ import type { Ledger, RoundView, Settlement } from "../../../core/ledger.js";
 import { faultIn } from "./replies.js";
 
 export interface CallWatcher {
-  gone: AbortSignal;
   /** Hears how the round stands after its submission and after each wait. */
   see(view: RoundView): void;
   /** A wait has ended in an approval, and the call is about to be claimed. */
@@ -11,11 +10,9 @@ export interface CallWatcher {
 
 /** The ledger as one proxied call uses it. */
 export function callLedger(ledger: Ledger, watcher: CallWatcher, answer: () => Parameters<typeof faultIn>[0]): Ledger {
-  let waiter: string | undefined;
   return {
     ...ledger,
     async submit(submission) {
-      waiter = submission.operation;
       const view = await ledger.submit(submission);
       watcher.see(view);
       return view;
@@ -26,8 +23,6 @@ export function callLedger(ledger: Ledger, watcher: CallWatcher, answer: () => P
       if (view.claimable.length > 0 && !signal?.aborted) await watcher.beforeClaim();
       return view;
     },
-    // The tool may run on after its caller has gone. A retry must then find the round free, or it would run again.
-    renew: async (lease) => (lease.holder === waiter && watcher.gone.aborted ? false : ledger.renew(lease)),
     settle(settlement) {
       // A server's error is a failure, but its whole reply is kept as the output, for a replay to give back.
       const reason = settlement.ending.cause === "returned" ? faultIn(answer()) : undefined;

@@ -11,7 +11,7 @@ export interface Door {
   local: boolean;
   waitMs: number;
   /** Opens the gate, or rejects with why it cannot be opened just now. */
-  parts(): Promise<GateParts>;
+  open(): Promise<{ parts: GateParts; owner?: string }>;
   /** Which of a tool's arguments Holdpoint takes for paths without being told. */
   builtInBinding(tool: string): Binding | undefined;
   /** For whoever reads the proxy's log. */

@@ -59,8 +59,8 @@ export class GatedCall {
   }
 
   async #pass(agent: string | undefined): Promise<Reply> {
-    const parts = await this.#door.parts();
-    const run = rootContext({ agent });
+    const { parts, owner } = await this.#door.open();
+    const run = rootContext({ owner, agent });
     const refusal = await this.#learnTool(parts, run);
     if (refusal) return refusal;
 
@@ -73,7 +73,7 @@ export class GatedCall {
     const beforeClaim = async (): Promise<void> => {
       if (await this.#learnTool(parts, run)) throw new Error("The MCP server no longer lists this tool.");
     };
-    const watcher = { gone: gone.signal, see: (view: RoundView) => this.#see(view), beforeClaim };
+    const watcher = { see: (view: RoundView) => this.#see(view), beforeClaim };
     const ledger = callLedger(parts.ledger, watcher, () => this.#answer);
     const calls = [{ tool: this.#tool, args: this.#call.params?.arguments ?? {} }];
     const round = await execute(
@@ -89,14 +89,17 @@ export class GatedCall {
   /** Puts the tool's present definition in the toolbox, or gives the reply that ends the call. */
   async #learnTool({ ledger }: GateParts, { lineage }: RunContext): Promise<Reply | undefined> {
     const [door, call, { upstream }] = [this.#door, this.#call, this.#line];
-    const [{ listed, error }] = await Promise.all([lookUp(upstream, call, this.#caller.gone), ledger.terms(lineage)]);
+    const [{ listed, error }, { trustHints }] = await Promise.all([
+      lookUp(upstream, call, this.#caller.gone),
+      ledger.terms(lineage),
+    ]);
     if (error) return { error };
     if (!listed) return failure(CODE.invalidParams, `Unknown tool: ${clip(String(call.params?.name), 200)}`);
     const { headers } = this.#caller.leg;
     const mismatch = headers && mismatchIn(headers, mirroredArguments(listed.inputSchema, call.params?.arguments));
     if (mismatch) return failure(CODE.headerMismatch, mismatch);
     const run = (args: JsonObject, context: ToolContext): Promise<Reply> => this.#run(listed, args, context);
-    const ready = await prepareTool(door, listed, { trusted: false, run });
+    const ready = await prepareTool(door, listed, { trusted: trustHints.includes(door.name), run });
     this.#tools.set(this.#tool, withFullPaths(ready, door, upstream, call));
     return undefined;
   }
