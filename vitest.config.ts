@@ -1,5 +1,6 @@
 import { defineConfig } from "vitest/config";
 import { provideChromium } from "./scripts/chromium.mjs";
+import { provideBubblewrap, provideSshServer } from "./scripts/shell-programs.mjs";
 import { providePostgres } from "./scripts/throwaway-postgres.mjs";
 
 /** The contract suite runs once for each of these. See test/support/backends.ts. */
@@ -24,6 +25,10 @@ const browser = {
   provide: { chromium },
   testTimeout: 240_000,
 };
+const skipped = [
+  ...(provideBubblewrap() ? [] : ["test/shell/sandbox-*.test.ts"]),
+  ...(provideSshServer() ? [] : ["test/shell/ssh.test.ts"]),
+];
 
 export default defineConfig({
   test: {
@@ -36,7 +41,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "main", include: ["test/**/*.test.ts"], exclude: [...postgres.include, ...browser.include] },
+        test: {
+          name: "main",
+          include: ["test/**/*.test.ts"],
+          exclude: [...postgres.include, ...browser.include, ...skipped],
+        },
       },
       ...BACKENDS.map((backend) => ({
         extends: true,

@@ -8,19 +8,22 @@ export function findProgram(name, folders = []) {
   return [...folders, ...(process.env.PATH ?? "").split(delimiter)].map((each) => join(each, name)).find(existsSync);
 }
 
-function aptGet(...args) {
-  const command = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120", ...args];
+export function asRoot(...command) {
   // -n: sudo never stops a test run to ask for a password.
   const [program, ...rest] = process.getuid?.() === 0 ? command : ["sudo", "-n", ...command];
   return spawnSync(program, rest, { stdio: ["ignore", "ignore", "inherit"] }).status === 0;
+}
+
+function aptGet(...args) {
+  return asRoot("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120", ...args);
 }
 
 /**
  * What `find` gives, after installing Debian's `packages` if need be and if that can be done unasked. Otherwise
  * says that `suites` are skipped and gives undefined; in CI, throws.
  */
-export function provide({ find, packages, suites, otherwise = "" }) {
-  if (!find() && findProgram("apt-get")) {
+export function provide({ find, packages, suites, otherwise = "", prepare = () => true }) {
+  if (!find() && findProgram("apt-get") && prepare()) {
     console.error(`Installing ${packages.join(" and ")} for ${suites}.`);
     const install = () => aptGet("install", "-y", "--no-install-recommends", ...packages);
     if (!install() && aptGet("update")) install();

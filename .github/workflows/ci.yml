@@ -22,4 +22,6 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      # Ubuntu keeps bubblewrap from using user namespaces.
+      - run: sudo sysctl --ignore -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run

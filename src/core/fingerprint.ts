@@ -29,6 +29,7 @@ export function fingerprintCall(
     tool: tool.name,
     version: tool.version ?? null,
     schema: tool.schema ?? null,
+    sandbox: tool.sandbox,
     args: replaceSecrets(args, tool.secrets, (secret) => keyedDigest(secret, storeKey)),
     cwd: place.cwd,
     permissions: place.permissions,

@@ -149,6 +149,18 @@ export interface Verification extends Pick<Ending, "output" | "truncated"> {
   finding: "happened" | "absent" | "unsure";
 }
 
+export interface Terms {
+  bindings: Bindings;
+  watched: WatchedPath[];
+  /** Names of MCP servers. */
+  trustHints: string[];
+  limits: Limits;
+  /** Of each policy in the chain. `.` is the run's folder. */
+  workspaces: string[];
+  /** For a sandbox to hide. */
+  storePaths: string[];
+}
+
 export interface Subscription {
   /** Resolves once every event committed so far has been passed on. */
   catchUp(): Promise<void>;
@@ -160,10 +172,8 @@ export interface Subscription {
  * recognised by its operation id or token, or changes nothing the second time.
  */
 export interface Ledger {
-  /** What a gate must know to prepare this chain's calls. `trustHints` names MCP servers. */
-  terms(
-    lineage: RunLink[],
-  ): Promise<{ bindings: Bindings; watched: WatchedPath[]; trustHints: string[]; limits: Limits }>;
+  /** What a gate must know to prepare this chain's calls. */
+  terms(lineage: RunLink[]): Promise<Terms>;
   submit(submission: Submission): Promise<RoundView>;
   /** The round, as soon as it is past `version`, or when the time or the signal runs out. */
   wait(query: { round: string; version: number; waitMs: number }, signal?: AbortSignal): Promise<RoundView>;

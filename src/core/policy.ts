@@ -1,6 +1,6 @@
 import type { JsonObject } from "./json.js";
 
-export const MODES = ["manual", "plan", "standard", "edit", "open"] as const;
+export const MODES = ["manual", "plan", "standard", "edit", "sandbox", "open"] as const;
 export type Mode = (typeof MODES)[number];
 
 /** Loosest first. */

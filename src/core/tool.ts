@@ -24,6 +24,17 @@ export interface ToolDefinition {
   attempts: number;
   /** The tool can find out whether an interrupted call took effect. */
   verifiable: boolean;
+  /** Only on Holdpoint's own shell tool, where it is meant to confine: whether this machine can. */
+  sandbox?: "ready" | "missing";
+}
+
+/** How a call runs. `network`: confined, but for the network. `host`: unconfined, at its own request. */
+export type Confinement = "confined" | "network" | "host" | "missing";
+
+/** The policy judges by this and the tool runs by it, so the two cannot differ. Arguments only ever lessen it. */
+export function confinementOf({ sandbox }: Pick<ToolDefinition, "sandbox">, args: JsonObject): Confinement | undefined {
+  if (sandbox !== "ready") return sandbox;
+  return args.host ? "host" : args.network ? "network" : "confined";
 }
 
 export function isSafeToRepeat(effect: Effect): boolean {

@@ -73,6 +73,8 @@ const FILESYSTEM_SERVER = /^(fs|files|file[-_]?system|server-filesystem)$/i;
 export function bindingFor(tool: string, bindings: Bindings): Binding | undefined {
   if (Object.hasOwn(bindings, tool)) return bindings[tool];
   if (Object.hasOwn(BUILT_IN, tool)) return BUILT_IN[tool];
+  // Its paths are another machine's, so being "in the workspace" must not allow them.
+  if (/^ssh(_|$)/.test(tool)) return { shell: "command", guessed: true };
   const cut = tool.lastIndexOf("__");
   const name = tool.slice(cut + 2);
   if (!tool.startsWith("mcp__") || !Object.hasOwn(FILESYSTEM, name)) return undefined;

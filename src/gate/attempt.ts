@@ -1,7 +1,8 @@
 import { HoldpointError } from "../core/errors.js";
 import { newId } from "../core/ids.js";
-import type { CallView, RoundView, RunLink } from "../core/ledger.js";
+import type { CallView, Claim, RoundView, RunLink } from "../core/ledger.js";
 import { following, pause } from "../core/pause.js";
+import { runUnderClaim } from "./claimed-run.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
 import { inspectStored, runInfo, type Setting } from "./inspect.js";
 import { type Finish, invoke } from "./invoke.js";
@@ -48,9 +49,10 @@ async function runClaimed(
   parts: GateParts,
   caller: Caller,
   { round, call, token }: { round: RoundView; call: CallView; token: string },
-  { limits }: Setting,
+  setting: Setting & Pick<Claim, "footprint">,
 ): Promise<RoundView> {
   const { ledger, leaseMs, abandoning } = parts;
+  const { limits } = setting;
   const { tool } = toolFor(parts, call);
   const settlementOf = (finish: Finish): Undelivered => ({
     round: round.id,
@@ -68,7 +70,7 @@ async function runClaimed(
   void keepLease(ledger, { round: round.id, holder: token, leaseMs }, done.signal, stopBecause("The claim was lost."));
   void watchForStop(ledger, round, done.signal, stopBecause("The round was stopped."));
 
-  const run = (): unknown => tool.run(structuredClone(call.args), contextFor(round, call, stop.signal));
+  const run = (): unknown => runUnderClaim(tool, call.args, contextFor(round, call, stop.signal), setting);
   atWork.add(attemptOf(call));
   const { finish, late } = await invoke(run, stop, { timeoutMs: tool.timeoutMs, abandoning });
   void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
@@ -114,7 +116,12 @@ export async function attemptCall(
   if (!granted || !stored || !(await claimStands(ledger, { round: round.id, holder: token, leaseMs }, askedAt))) {
     return claimed;
   }
-  return runClaimed(parts, caller, { round: claimed, call: stored, token }, setting);
+  return runClaimed(
+    parts,
+    caller,
+    { round: claimed, call: stored, token },
+    { ...setting, footprint: findings.footprint },
+  );
 }
 
 /** Asks the tool whether an interrupted attempt took effect. Anything but a clear answer is "unsure". */

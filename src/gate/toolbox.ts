@@ -3,6 +3,7 @@ import type { JsonObject } from "../core/json.js";
 import { isSafeToRepeat, type ToolDefinition } from "../core/tool.js";
 import { listedKeys } from "../schema/listed-keys.js";
 import { readToolInput, type ToolInput } from "../schema/tool-input.js";
+import { sandboxOf } from "./claimed-run.js";
 import { checkTool, type Tool } from "./define-tool.js";
 
 /** A tool with its schema read. */
@@ -46,6 +47,7 @@ export async function readyTool(tool: Tool): Promise<ReadyTool> {
     secrets: [...secrets],
     attempts: isSafeToRepeat(effect) && retry !== false ? (retry?.attempts ?? 3) : 1,
     verifiable: tool.verify !== undefined,
+    sandbox: sandboxOf(tool.run),
   };
   return { tool: tool as Tool<JsonObject>, definition, input };
 }

@@ -58,10 +58,10 @@ const SYSTEM_FILE =
   /^\/(dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|k?mem$)|boot\/|proc\/sysrq-trigger$|(private\/)?etc\/(passwd|shadow|sudoers|fstab)$)/;
 
 /** What holds in every mode and under every rule. `policyFiles` are absolute. */
-export function floorRulings(call: JudgedCall, policyFiles: string[]): Ruling[] {
+export function floorRulings(call: JudgedCall, policyFiles: string[], contained: boolean): Ruling[] {
   return (call.footprint?.parts ?? []).flatMap((part, index) => {
     const guard = guardFor(part, call, policyFiles);
-    if (!guard) return [];
+    if (!guard || (contained && guard === UNKNOWN_WRITE)) return [];
     const rule = `built-in: ${guard.name}`;
     const terms = guard.level === "require" ? { requirement: { rule, quorum: 1, notOwner: false } } : {};
     return [

@@ -1,6 +1,7 @@
 import type { Part } from "../core/footprint.js";
 import type { Finding, Mode } from "../core/policy.js";
 import { namesInner } from "./command-pattern.js";
+import { confinedPart, isConfined } from "./confinement.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
 import { allowsPart, matchesCall, meetsPart } from "./match-rule.js";
 import { type ModeAnswer, modeOnPart, modeOnTool, needsNoRule } from "./modes.js";
@@ -16,6 +17,8 @@ export interface Terms {
   workspace: string;
   /** The footprint tells this layer what the call does. If not, its parts can only meet stricter rules. */
   hasFootprint: boolean;
+  /** The sandbox answers for what cannot be read, so only a rule that it might meet asks about it. */
+  contained: boolean;
 }
 
 const FAILED_CONDITION = "Its condition could not be evaluated for this call, which counts as a match.";
@@ -48,17 +51,19 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
     const rules = allowRules(terms, call, candidates, part, allowing[part.parent ?? -1] ?? []);
     allowing[index] = rules;
     // `judge` speaks for what cannot be read at all, whatever the rules say.
-    const decided = stricter.length > 0 || (part.kind === "unreadable" && !part.access);
-    rulings.push(
-      ...settle(terms, index, decided, rules[0] ?? allowance, (mode) => modeOnPart(mode, part, terms.workspace), part),
-    );
+    const decided = stricter.length > 0 || (part.kind === "unreadable" && !part.access && !terms.contained);
+    const byMode = (mode: Mode): ModeAnswer =>
+      mode === "sandbox" && isConfined(call)
+        ? confinedPart(part, call, terms.workspace)
+        : modeOnPart(mode, part, terms.workspace);
+    rulings.push(...settle(terms, index, decided, rules[0] ?? allowance, byMode, part));
   }
   return rulings;
 }
 
 function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], part: Part, index: number): Ruling[] {
   const rulings: Ruling[] = [];
-  const asksAnyway = part.kind === "unreadable" && !part.access && !part.guessed;
+  const asksAnyway = !terms.contained && part.kind === "unreadable" && !part.access && !part.guessed;
   let doubted = false;
   for (const rule of candidates) {
     if (rule.level === "allow" || !rule.target) continue;

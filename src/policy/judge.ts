@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Bindings, WatchedPath } from "../core/footprint.js";
 import { LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
 import { bindingFor } from "../footprint/bindings.js";
+import { isContained, unconfinedRulings } from "./confinement.js";
 import { floorRulings } from "./floor.js";
 import { judgeLayer } from "./judge-layer.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
@@ -39,21 +40,31 @@ export function footprintTerms(layers: Layer[]): { bindings: Bindings; watched: 
 }
 
 export function judge(layers: Layer[], call: JudgedCall): Verdict {
-  let rulings = call.footprint ? [...floorRulings(call, policyFiles(layers)), ...unreadableRulings(call)] : [];
+  const everyMode = layers.flatMap(modesOf);
+  const contained = isContained(call, everyMode);
+  let rulings = [
+    ...floorRulings(call, policyFiles(layers), contained),
+    ...(contained ? [] : unreadableRulings(call)),
+    ...unconfinedRulings(call, everyMode),
+  ];
   let workspace = call.run.cwd;
   let hasFootprint = false;
-  for (const [depth, { policy, mode, onAsk, cwd }] of layers.entries()) {
+  for (const [depth, layer] of layers.entries()) {
+    const { policy, onAsk, cwd } = layer;
     if (policy) workspace = workspaceOf(policy, cwd ?? call.run.cwd);
     // A binding that only a child gives must not turn its parent's `refund` into a harmless read.
     const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
     // Nor does a child's binding replace a guessed one, whose parts all stay guesses.
     hasFootprint ||= binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed;
-    const replaced = mode !== undefined && (mode === policy?.mode || (depth === 0 && policy?.modes.includes(mode)));
-    const modes = [replaced ? undefined : policy?.mode, mode].filter((each) => each !== undefined);
-    const own = judgeLayer({ policy, modes, workspace, hasFootprint }, call);
+    const own = judgeLayer({ policy, modes: modesOf(layer, depth), workspace, hasFootprint, contained }, call);
     rulings = rulings.concat(depth > 0 ? own.map((ruling) => applyOnAsk(ruling, onAsk)) : own);
   }
   return verdictOf(rulings);
+}
+
+function modesOf({ policy, mode }: Layer, depth: number): Mode[] {
+  const replaced = mode !== undefined && (mode === policy?.mode || (depth === 0 && policy?.modes.includes(mode)));
+  return [replaced ? undefined : policy?.mode, mode].filter((each) => each !== undefined);
 }
 
 function policyFiles(layers: Layer[]): string[] {
@@ -85,12 +96,13 @@ function verdictOf(rulings: Ruling[]): Verdict {
     .sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
   if (findings.length === 0) findings.push({ level: "ask", rule: "built-in: no policy" });
   const verdict: Verdict = { level: findings[0]?.level ?? "ask", findings, requirements: [] };
-  for (const { finding, terms, uncertain } of rulings) {
+  for (const { finding, terms, uncertain, ungrantable } of rulings) {
     const { requirement, expiresInMs } = terms ?? {};
     if (requirement && !verdict.requirements.some((each) => isSameRequirement(each, requirement)))
       verdict.requirements.push(requirement);
     if (expiresInMs !== undefined) verdict.expiresInMs = Math.min(expiresInMs, verdict.expiresInMs ?? expiresInMs);
     if (uncertain && finding.level !== "allow") verdict.ungrantable = UNGRANTABLE;
+    if (ungrantable) verdict.ungrantable = ungrantable;
   }
   return verdict;
 }

@@ -19,4 +19,6 @@ export interface Ruling {
   terms?: Pick<Rule, "requirement" | "expiresInMs">;
   /** It asks because something could not be read, so no grant and no `onAsk: allow` satisfies it. */
   uncertain?: boolean;
+  /** Why no grant satisfies it, where that is another reason. */
+  ungrantable?: string;
 }

@@ -12,6 +12,7 @@ const LEVELS_BY_MODE: Record<Mode, Record<Act, Level>> = {
   plan: { read: "allow", otherRead: "ask", write: "deny", other: "deny" },
   standard: { read: "allow", otherRead: "ask", write: "ask", other: "ask" },
   edit: { read: "allow", otherRead: "ask", write: "allow", other: "ask" },
+  sandbox: { read: "allow", otherRead: "ask", write: "allow", other: "ask" },
   open: { read: "allow", otherRead: "allow", write: "allow", other: "allow" },
 };
 

@@ -1,6 +1,6 @@
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import type { Verdict } from "../core/policy.js";
-import { type Disk, readFootprint } from "../footprint/read-footprint.js";
+import { bindingFor, type Disk, readFootprint } from "../footprint/read-footprint.js";
 import { policyError } from "./document.js";
 import { type JudgedCall, judge, workspaceOf } from "./judge.js";
 import type { Policy, PolicyTest } from "./policy.js";
@@ -11,6 +11,8 @@ export interface Machine {
   cwd: string;
   home: string;
   storePaths?: string[];
+  /** Commands are judged as if the shell tool ran them in its sandbox. */
+  confined?: boolean;
 }
 
 export interface Trial {
@@ -41,7 +43,14 @@ export async function tryCall(policy: Policy, trial: Omit<PolicyTest, "expect">,
     disk,
   });
   const tool = { name, effect, risk, secrets: [], attempts: 1, verifiable: false };
-  const call = { tool, args, footprint, run: { owner: "", thread: "", cwd, home, permissions: {} }, storePaths };
+  const sandbox = machine.confined && bindingFor(name, bindings)?.shell ? ("ready" as const) : undefined;
+  const call = {
+    tool: { ...tool, sandbox },
+    args,
+    footprint,
+    run: { owner: "", thread: "", cwd, home, permissions: {} },
+    storePaths,
+  };
   return { call, verdict: judge([{ policy, mode }], call) };
 }
 

@@ -51,6 +51,7 @@ const definition = z
     secrets: listOf(name, 256).default([]),
     attempts: z.int().positive().max(1000).default(1),
     verifiable: z.boolean().default(false),
+    sandbox: z.enum(["ready", "missing"]).optional().describe("Set by the library's shell tool. Others leave it out."),
   })
   .refine(({ attempts, effect }) => attempts === 1 || isSafeToRepeat(effect), {
     path: ["attempts"],

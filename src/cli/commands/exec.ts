@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { exitCodeOf } from "../exec/child.js";
 import { commandLine } from "../exec/command-line.js";
 import { type ExecFlags, holdAndRun } from "../exec/hold-and-run.js";
@@ -18,6 +18,8 @@ export const command: Command = new Command("exec")
   .option("--wait <duration>", "stop waiting after this long (default: no limit)", durationFlag)
   .option("--key <key>", "run at most once for this key in this folder")
   .option("--policy <file>", "use this policy, not the nearest holdpoint.yaml")
+  .option("--sandbox", "run it confined: no network, and writes only in the workspace")
+  .addOption(new Option("--network", "ask for the network inside the sandbox").implies({ sandbox: true }))
   .addOption(storeOption())
   .passThroughOptions()
   .addHelpText("after", EXIT_CODES)
@@ -26,6 +28,7 @@ export const command: Command = new Command("exec")
     examples(
       "holdpoint exec -- ./deploy.sh prod",
       "holdpoint exec --wait 10m --key release-42 -- npm publish",
+      "holdpoint exec --sandbox -- npm test",
       "holdpoint exec -- 'make && make install'",
     ),
   )

@@ -1,6 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { createReadStream, fstatSync } from "node:fs";
 import { constants } from "node:os";
+import type { Confined, Streams } from "../../tools/sandbox/confine.js";
 import { isInForeground } from "./own-terminal.js";
 
 /** How a command ended: an exit code, or the signal that killed it. */
@@ -23,10 +25,11 @@ export function exitCodeOf(exit: Exit): number {
 /** The approved command, on this process's own standard streams. */
 export class Child {
   #process: ChildProcess | undefined;
+  #confined: Confined | undefined;
   exit: Exit | undefined;
 
   get started(): boolean {
-    return this.#process?.pid !== undefined;
+    return this.#confined !== undefined || this.#process?.pid !== undefined;
   }
 
   async run(line: string, cwd: string): Promise<Exit> {
@@ -37,7 +40,24 @@ export class Child {
     return this.exit;
   }
 
+  async runConfined(start: (streams: Streams) => Promise<Confined>): Promise<Awaited<Confined["ended"]>> {
+    // Handed over as it is, a file could be opened again for writing, through /proc.
+    const input = fstatSync(0);
+    const isOnDisk = input.isFile() || input.isDirectory();
+    this.#confined = await start([isOnDisk ? "pipe" : "inherit", "inherit", "inherit"]);
+    const { stdin } = this.#confined.process;
+    if (stdin)
+      createReadStream("", { fd: 0 })
+        .on("error", () => stdin.end())
+        .pipe(stdin.on("error", () => {}));
+    const ending = await this.#confined.ended;
+    this.exit = ending.exit;
+    return ending;
+  }
+
   forward(signal: NodeJS.Signals): void {
+    // It has a session of its own, so it hears nothing from the terminal.
+    this.#confined?.signal(signal);
     // The terminal sends these to the command itself, and many programs take a second one as "stop by force".
     const fromTerminal = (signal === "SIGINT" || signal === "SIGQUIT") && isInForeground();
     if (!fromTerminal) this.#process?.kill(signal);

@@ -1,13 +1,13 @@
 import { terminalApprover, terminalReleased } from "../../approvers/terminal/terminal-approver.js";
 import type { Approver } from "../../core/approver.js";
 import type { Round } from "../../core/round.js";
-import { defineTool, type Tool } from "../../gate/define-tool.js";
 import { execute } from "../../gate/execute.js";
 import { rootContext } from "../../gate/run-context.js";
 import { wireGate } from "../../wiring/create-gate.js";
 import { EXIT, reportFailure, say } from "../failure.js";
 import { agentServer } from "../server-settings.js";
-import { Child, describeExit, type Exit } from "./child.js";
+import { Child, type Exit } from "./child.js";
+import { execTool } from "./exec-tool.js";
 import { openOwnTerminal } from "./own-terminal.js";
 import { howToAnswer, reportNotRunHere } from "./report.js";
 
@@ -18,21 +18,10 @@ const LEASE_MS = 10_000;
 export interface ExecFlags {
   wait?: number;
   key?: string;
+  sandbox?: boolean;
+  network?: boolean;
   policy?: string;
   store?: string;
-}
-
-function execTool(child: Child, line: string, beforeRunning: () => Promise<void>): Tool {
-  // No schema, which spares loading a validator: the command is the tool's bound argument, so it can be edited.
-  return defineTool({
-    name: "exec",
-    run: async ({ command }, { cwd }) => {
-      await beforeRunning();
-      if (command !== line) say(`running the command as its approver edited it: ${command}`);
-      const exit = await child.run(String(command), cwd);
-      if (exit !== 0) throw new Error(describeExit(exit));
-    },
-  });
 }
 
 function sayWaiting(request: string): void {
@@ -67,11 +56,11 @@ async function submitAndWait(
     store: flags.store,
     policy: flags.policy,
     leaseMs: LEASE_MS,
-    tools: [execTool(child, line, giveTerminalBack)],
+    tools: [await execTool(child, { line, sandbox: flags.sandbox }, giveTerminalBack)],
     approvers: server ? undefined : [...(terminal ? [terminalApprover(terminal)] : []), sayWhereToAnswer],
   });
   try {
-    const calls = [{ tool: "exec", args: { command: line } }];
+    const calls = [{ tool: "exec", args: { command: line, ...(flags.network && { network: true }) } }];
     const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
     const attend = server ? async (id: string) => sayWaiting(id) : parts.attend;
     return await execute({ ...parts, attend }, rootContext({ owner }), calls, options, {

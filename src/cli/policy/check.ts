@@ -18,6 +18,7 @@ interface Flags {
   policy?: string;
   cwd?: string;
   mode?: Mode;
+  confined?: boolean;
   json?: boolean;
   jsonl?: boolean;
 }
@@ -61,6 +62,7 @@ export const check: Command = new Command("check")
   .option("--policy <file>", "the policy (default: the nearest holdpoint.yaml)")
   .option("--cwd <folder>", "where the command would run (default: here)")
   .addOption(new Option("--mode <mode>", "the run's own mode").choices(MODES))
+  .option("--confined", "judge commands as if they ran in the sandbox")
   .addOption(jsonOption())
   .option("--jsonl", 'read {"tool","args"} lines, and print a {"verdict",…} line for each')
   .passThroughOptions()
@@ -73,7 +75,7 @@ export const check: Command = new Command("check")
   )
   .action(async (words: string[], flags: Flags) => {
     if (Boolean(flags.jsonl) === words.length > 0) check.error("give either a command after -- or --jsonl");
-    const machine = localMachine(flags.cwd ?? ".");
+    const machine = { ...localMachine(flags.cwd ?? "."), confined: flags.confined };
     if (machine.disk?.kindOf(machine.cwd) !== "folder")
       throw new HoldpointError("invalid_input", `--cwd ${flags.cwd} is not a folder.`);
     const { mode } = flags;

@@ -1,4 +1,5 @@
 import type { Ledger } from "../../core/ledger.js";
+import { workspaceOf } from "../../policy/judge.js";
 import type { LedgerContext } from "../context.js";
 import { rulesFor } from "../round/rules.js";
 import { cancelRound, cancelRun } from "./cancel.js";
@@ -18,9 +19,11 @@ import { wait } from "./wait.js";
 export function agentLedger(context: LedgerContext): Ledger {
   return {
     async terms(lineage) {
-      const { policy, bindings, watched } = await rulesFor(await context.policy(), lineage);
+      const { policy, bindings, watched, layers } = await rulesFor(await context.policy(), lineage);
+      const workspaces = layers.flatMap((layer) => (layer.policy ? workspaceOf(layer.policy, layer.cwd ?? ".") : []));
+      const { limits, store } = context;
       // Trust loosens, so no layer beneath the ledger's own policy can give it.
-      return { bindings, watched, trustHints: policy.trustHints, limits: context.limits };
+      return { bindings, watched, workspaces, trustHints: policy.trustHints, limits, storePaths: store.paths };
     },
     submit: (submission) => submit(context, submission),
     wait: (query, signal) => wait(context, query, signal),

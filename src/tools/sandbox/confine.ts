@@ -1,0 +1,149 @@
+import { type ChildProcess, type IOType, spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, readFileSync } from "node:fs";
+import type { Duplex, Writable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { fileURLToPath } from "node:url";
+import { pause } from "../../core/pause.js";
+import type { Bounds } from "../../gate/bounds.js";
+import { findBash } from "../system-program.js";
+import { cleanEnvironment } from "./environment.js";
+import { planMounts } from "./mounts.js";
+import { survey } from "./survey.js";
+import { addPlaceholders, type Before, removePlaceholders, sweep } from "./sweep.js";
+import { viewFor } from "./view.js";
+
+export type Streams = [IOType, IOType, IOType];
+
+export interface Bubblewrap {
+  program: string;
+  filter: Buffer;
+  readable: readonly string[];
+}
+
+export interface Job {
+  command: string;
+  network: boolean;
+  streams: Streams;
+  env?: Readonly<Record<string, string>>;
+  signal?: AbortSignal;
+}
+
+export interface Confined {
+  process: ChildProcess;
+  signal(signal: NodeJS.Signals): void;
+  /** Once nothing of the command is left. Rejects if it never started. */
+  ended: Promise<{ exit: number | NodeJS.Signals; notes: string[] }>;
+}
+
+/** `--new-session` takes the terminal away, so that nothing can be typed into it. */
+export const ISOLATION =
+  "--unshare-all --unshare-user --disable-userns --cap-drop ALL --new-session --die-with-parent".split(" ");
+const [ARGUMENTS, FILTER, STATUS, LIFELINE, FIRST_HELD] = [3, 4, 5, 6, 7];
+
+/** A descriptor that this process inherited would be passed on, and could lead anywhere. */
+const CLOSE_AND_RUN =
+  'cd /proc/self/fd && for n in *; do ((n > 2)) && exec {n}>&-; done; cd -- "$1" && exec "$0" --norc -c -- "$2"';
+
+/** Sweeps if this process dies first: its input closes once both this process and the sandbox are gone. */
+function startStandIn(before: Before): ChildProcess & { stdin: Writable } {
+  const script = fileURLToPath(new URL("./sweep-main.js", import.meta.url));
+  const pieces = JSON.stringify(before).match(/.{1,30000}/gsu) ?? [];
+  const args = ["-c", 'while read -r _; do :; done; exec "$@"', "sh", process.execPath, script, ...pieces];
+  return spawn("/bin/sh", args, { cwd: "/", env: {}, detached: true, stdio: ["pipe", "ignore", "ignore"] }).on(
+    "error",
+    () => {},
+  );
+}
+
+/** The first process of a namespace becomes a zombie only when all the others have ended. */
+function isAlive(pid: number): boolean {
+  try {
+    return !/\) [ZX] /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has ended.
+  }
+}
+
+function follow(child: ChildProcess, cleanUp: () => Promise<string[]>): Confined {
+  const reports = child.stdio.at(STATUS) as Duplex;
+  let status = "";
+  let killed = false;
+  reports.setEncoding("utf8").on("data", (text) => {
+    status += text;
+  });
+  const firstProcess = (): number => Number(/"child-pid": (\d+)/.exec(status)?.[1]);
+  const end = async (): Confined["ended"] => {
+    const [code, signal] = await once(child, "exit").catch(() => [1]);
+    await finished(reports, { writable: false }).catch(() => {});
+    for (const pid = firstProcess(); isAlive(pid); await pause(2)) send(pid, "SIGKILL");
+    const notes = await cleanUp();
+    if (signal || killed || status.includes('"exit-code"')) return { exit: code ?? signal, notes };
+    throw new Error("The sandbox could not be set up, so the command did not start.");
+  };
+  return {
+    process: child,
+    ended: end(),
+    signal(signal) {
+      if (child.exitCode !== null || child.signalCode !== null) return;
+      const pid = firstProcess();
+      killed ||= signal === "SIGKILL";
+      if (!pid) reports.once("data", () => send(firstProcess(), "SIGKILL"));
+      else send(signal === "SIGKILL" ? pid : -pid, signal);
+    },
+  };
+}
+
+/** Starts a command under bubblewrap. Where that fails it throws, and nothing runs. */
+export async function confine({ program, filter, readable }: Bubblewrap, bounds: Bounds, job: Job): Promise<Confined> {
+  const placeholders = addPlaceholders(bounds);
+  const held: number[] = [];
+  let standIn: ChildProcess | undefined;
+  try {
+    const view = viewFor(bounds, readable);
+    const outside = await Promise.all(view.shown.map(({ path, search }) => survey(path, search, bounds)));
+    const before = { bounds, placeholders, found: await survey(bounds.workspace, "workspace", bounds) };
+    job.signal?.throwIfAborted();
+    const mounts = planMounts(bounds, view, [...outside.flat(), ...before.found], FIRST_HELD);
+    held.push(...mounts.held);
+    const variables = Object.entries({ ...cleanEnvironment(bounds.home, job.network), ...job.env });
+    const args = [
+      ...ISOLATION,
+      ...(job.network ? ["--share-net"] : []),
+      ...mounts.args,
+      ...variables.flatMap((variable) => ["--setenv", ...variable]),
+      ...["--chdir", bounds.cwd, "--seccomp", FILTER, "--json-status-fd", STATUS, "--sync-fd", LIFELINE],
+    ];
+    // A NUL would end its argument, and start one of its own.
+    if (args.some((arg) => String(arg).includes("\0"))) throw new Error("A variable holds a NUL character.");
+    const bash = findBash();
+    standIn = startStandIn(before);
+    const child = spawn(
+      program,
+      ["--args", String(ARGUMENTS), "--", bash, "--norc", "-c", CLOSE_AND_RUN, bash, bounds.cwd, job.command],
+      {
+        cwd: "/",
+        env: {},
+        detached: true,
+        stdio: [...job.streams, "pipe", "pipe", "pipe", standIn.stdin, ...held],
+      },
+    );
+    (child.stdio[ARGUMENTS] as Duplex).on("error", () => {}).end(`${args.join("\0")}\0`);
+    (child.stdio[FILTER] as Duplex).on("error", () => {}).end(filter);
+    return follow(child, () => sweep(before).finally(() => standIn?.kill("SIGKILL")));
+  } catch (error) {
+    standIn?.kill("SIGKILL");
+    removePlaceholders(placeholders);
+    throw error;
+  } finally {
+    for (const descriptor of held) closeSync(descriptor);
+  }
+}

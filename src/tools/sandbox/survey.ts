@@ -1,0 +1,144 @@
+// Finds what a confined command must not read, or not change, beneath one folder.
+import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { basename, dirname } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import {
+  type Bounds,
+  type ClosedPath,
+  compileClosed,
+  fold,
+  isHookSettings,
+  isPolicyFile,
+  isSecret,
+  isWithin,
+} from "../../gate/bounds.js";
+import { localDisk } from "../../gate/disk.js";
+import { committedIn, isGitFolder, pathsNamedBy, steersGit } from "./git.js";
+
+/**
+ * What is looked for beside the store and the policy's paths: all that matters in a `workspace`; well-known `secrets`;
+ * those at the `top` only; what is `private` to its owner, as root would otherwise read it; or just those `rules`.
+ */
+export type Search = "workspace" | "secrets" | "top" | "private" | "rules";
+
+export interface Found {
+  path: string;
+  /** The path's bytes, as Latin-1: a name need not be UTF-8. */
+  bytes: string;
+  hidden: boolean;
+  /** A command may not make such a thing either. */
+  reserved: boolean;
+  kind: "file" | "folder" | "link" | "unlisted";
+  inode: number;
+  bornMs: number;
+  target?: string;
+}
+
+type Guard = Pick<Found, "hidden" | "reserved">;
+type Visit = { path: string; bytes: string; closed: ClosedPath[]; vendored: boolean };
+
+/** Other people's files: the keys in them are test data, or public certificates. */
+const VENDORED = new Set(["node_modules", ".git", ".venv", "venv", "site-packages"]);
+const FIXED: Guard = { hidden: false, reserved: true };
+const HIDDEN: Guard = { hidden: true, reserved: false };
+const FOLDERS_AT_ONCE = 256;
+
+export const onDisk = (bytes: string): Buffer => Buffer.from(bytes, "latin1");
+const bytesOf = (path: string): string => Buffer.from(path).toString("latin1");
+const textOf = (bytes: string): string => (/^[ -~]*$/.test(bytes) ? bytes : onDisk(bytes).toString());
+
+function statsOf(bytes: string): Stats | undefined {
+  try {
+    return lstatSync(onDisk(bytes));
+  } catch {
+    return undefined;
+  }
+}
+
+function guardByRules(path: string, closed: ClosedPath[], { storePaths }: Bounds): Guard | undefined {
+  const file = path.replace(/-(wal|shm|journal)$/, "");
+  // SQLite would play a planted journal back into the store.
+  if (storePaths.some((store) => isWithin(store, file))) return { hidden: true, reserved: path.endsWith("-journal") };
+  const met = closed.filter(({ meet }) => meet(path).hit);
+  return met.length > 0 ? { hidden: met.some(({ writeOnly }) => !writeOnly), reserved: true } : undefined;
+}
+
+export async function survey(root: string, search: Search, bounds: Bounds): Promise<Found[]> {
+  const found = new Map<string, Found>();
+  const isCommitted = committedIn(bounds.workspace);
+  const inWorkspace = search === "workspace";
+
+  function add(path: string, bytes: string, guard: Guard, kind?: Found["kind"]): void {
+    const [stats, earlier] = [statsOf(bytes), found.get(bytes)];
+    if (!stats) return;
+    const [hidden, reserved] = [guard.hidden || !!earlier?.hidden, guard.reserved || !!earlier?.reserved];
+    if (!kind && earlier?.hidden === hidden && earlier.reserved === reserved) return;
+    const target = stats.isSymbolicLink() ? readlinkSync(onDisk(bytes)) : undefined;
+    kind ??= target ? "link" : stats.isDirectory() ? "folder" : "file";
+    found.set(bytes, { path, bytes, hidden, reserved, kind, target, inode: stats.ino, bornMs: stats.birthtimeMs });
+    // No mount can stand on a link, so what it leads to is guarded in its place.
+    const further = target ? [path] : guard === FIXED && kind === "file" ? pathsNamedBy(path, bounds.home) : [];
+    for (const real of further.map(localDisk.realPath))
+      if (!isWithin(real, root) && (hidden || isWithin(root, real))) add(real, bytesOf(real), guard);
+  }
+
+  function guardByName(entry: Dirent, path: string, at: Visit, inGit: boolean): Guard | undefined {
+    const inner = fold(path.slice(dirname(root).length));
+    const name = inner.slice(inner.lastIndexOf("/") + 1);
+    if (inWorkspace) {
+      if (isPolicyFile(name) || (inGit && steersGit(name)) || (name === ".git" && !entry.isDirectory())) return FIXED;
+      if (!at.vendored && isHookSettings(inner.slice(basename(root).length + 1))) return FIXED;
+    }
+    // Whoever holds the other end is outside.
+    if (entry.isFIFO()) return HIDDEN;
+    if (search === "private") return ((statsOf(bytesOf(path))?.mode ?? 0) & 0o004) === 0 ? HIDDEN : undefined;
+    if (search === "rules" || at.vendored || !isSecret(inner)) return undefined;
+    // A virtual environment is often called .env.
+    if (entry.isDirectory()) return isSecret(`${inner}/-`) ? HIDDEN : undefined;
+    return name !== ".env" && isCommitted(path) ? undefined : HIDDEN;
+  }
+
+  function visit(at: Visit, entries: Dirent[], queue: Visit[]): void {
+    const names = entries.map(({ name }) => name);
+    const inGit = inWorkspace && isGitFolder(at.path, names);
+    const within = found.get(at.bytes)?.reserved;
+    for (const entry of entries) {
+      const [path, bytes] = [`${at.path}/${textOf(entry.name)}`, `${at.bytes}/${entry.name}`];
+      const guards = [guardByRules(path, at.closed, bounds), guardByName(entry, path, at, inGit)];
+      if (within && entry.isSymbolicLink()) guards.push(FIXED);
+      for (const guard of guards) if (guard && (guard.hidden || inWorkspace)) add(path, bytes, guard);
+      if (!entry.isDirectory() || found.get(bytes)?.hidden) continue;
+      const closed = at.closed.filter(({ meet }) => !meet(path).hit && meet(path).beneath);
+      const hasStore = bounds.storePaths.some((store) => isWithin(path, store));
+      if (closed.length > 0 || hasStore || (search !== "rules" && search !== "top"))
+        queue.push({ path, bytes, closed, vendored: at.vendored || VENDORED.has(entry.name) });
+    }
+  }
+
+  const closed = bounds.closed
+    .map(compileClosed)
+    .filter(
+      (each) =>
+        (inWorkspace || !each.writeOnly) &&
+        (isWithin(each.root, root) || isWithin(root, each.root) || search === "secrets"),
+    );
+  const own = guardByRules(root, closed, bounds);
+  if (own) add(root, bytesOf(root), own);
+  const queue = [{ path: root, bytes: bytesOf(root), closed, vendored: false }];
+  for (const [index, at] of queue.entries()) {
+    if (index % FOLDERS_AT_ONCE === FOLDERS_AT_ONCE - 1) await setImmediate();
+    const entries = list(at.bytes);
+    if (entries) visit(at, entries, queue);
+    else add(at.path, at.bytes, HIDDEN, "unlisted");
+  }
+  return [...found.values()];
+}
+
+/** Undefined for a folder that is there and cannot be read. */
+function list(bytes: string): Dirent[] | undefined {
+  try {
+    return readdirSync(onDisk(bytes), { withFileTypes: true, encoding: "latin1" });
+  } catch (error) {
+    return ["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "") ? [] : undefined;
+  }
+}

@@ -1,0 +1,123 @@
+// A mount guards only what exists. What a command makes under a reserved name is set aside when it ends.
+import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { describeError } from "../../core/errors.js";
+import { type Bounds, isWithin } from "../../gate/bounds.js";
+import { isInertConfig } from "./git.js";
+import { type Found, onDisk, survey } from "./survey.js";
+
+/** All that a sweep needs, as plain data. */
+export interface Before {
+  bounds: Bounds;
+  found: Found[];
+  placeholders: string[];
+}
+
+/** Hosts take these up while they run, so they are kept from being made at all. Empty, they mean nothing to git. */
+const HELD_EMPTY = [".claude", ".codex", ".gemini", ".cursor", ".git/hooks"];
+const MOST_NOTES = 20;
+/** By path, how many of this process's commands need a placeholder. Removing one lifts its mount in all of them. */
+const users = new Map<string, number>();
+
+function succeeds(step: () => unknown): boolean {
+  try {
+    step();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function addPlaceholders({ workspace, cwd, writable }: Bounds): string[] {
+  const paths = writable
+    ? [...new Set([workspace, cwd])].flatMap((at) => HELD_EMPTY.map((name) => join(at, name)))
+    : [];
+  const ours = paths.filter((path) => users.has(path) || succeeds(() => mkdirSync(path)));
+  for (const path of ours) users.set(path, (users.get(path) ?? 0) + 1);
+  return ours;
+}
+
+export function removePlaceholders(paths: string[]): void {
+  for (const path of paths) {
+    const left = (users.get(path) ?? 1) - 1;
+    if (left > 0) users.set(path, left);
+    else {
+      users.delete(path);
+      succeeds(() => rmdirSync(path));
+    }
+  }
+}
+
+const asideOf = ({ bytes, inode }: Found): Buffer => onDisk(`${bytes}.quarantined-${inode}`);
+
+function isHarmless({ path, kind }: Found): boolean {
+  if (kind === "file") return basename(path) === "config" && isInertConfig(path);
+  let names = ["?"];
+  if (kind === "folder") succeeds(() => (names = readdirSync(path)));
+  return names.every((name) => name.endsWith(".sample") && basename(path) === "hooks");
+}
+
+function isAsBefore(now: Found, was: Found | undefined): boolean {
+  if (!was || now.kind !== was.kind || now.target !== was.target) return false;
+  if (now.kind === "link" || (now.inode === was.inode && now.bornMs === was.bornMs)) return true;
+  // A mounted file can only be replaced from outside: by an editor, or after another command's sweep took it away.
+  return now.kind === "file" && !succeeds(() => lstatSync(asideOf(was)));
+}
+
+function openUp(bytes: string): void {
+  chmodSync(onDisk(bytes), lstatSync(onDisk(bytes)).mode | 0o700);
+}
+
+function setAside(found: Found): void {
+  succeeds(() => openUp(dirname(found.bytes)));
+  if (succeeds(() => renameSync(onDisk(found.bytes), asideOf(found)))) return;
+  rmSync(onDisk(found.bytes), { recursive: true });
+}
+
+/** Also beneath a folder that the command has made unreadable. */
+async function surveyAll(bounds: Bounds, earlier: Map<string, Found>): Promise<Found[]> {
+  const tried = new Set<string>();
+  for (;;) {
+    const found = await survey(bounds.workspace, "workspace", bounds);
+    const shut = found.filter(
+      ({ kind, bytes }) => kind === "unlisted" && earlier.get(bytes)?.kind !== kind && !tried.has(bytes),
+    );
+    if (shut.length === 0) return found;
+    for (const { bytes } of shut) succeeds(() => tried.add(bytes) && openUp(bytes));
+  }
+}
+
+/** Says what it undid. Nothing of the command may be running. */
+export async function sweep({ bounds, found: before, placeholders }: Before): Promise<string[]> {
+  const earlier = new Map(before.map((each) => [each.bytes, each]));
+  const after = bounds.writable ? await surveyAll(bounds, earlier) : before;
+  const notes: string[] = [];
+  const undo = ({ path }: Found, what: string, step: () => void): void => {
+    const name = relative(bounds.workspace, path);
+    try {
+      step();
+      notes.push(`The sandbox does not let a command make or change ${name}, so it was ${what}.`);
+    } catch (error) {
+      notes.unshift(`${name} is protected, and could not be ${what}. Tell the user. (${describeError(error)})`);
+    }
+  };
+  /** Folders that were mounted, or have been set aside: what is in them needs nothing more. */
+  const settled: string[] = [];
+  const reserved = after.filter(({ reserved, path }) => reserved && isWithin(bounds.workspace, path));
+  for (const now of reserved.sort((a, b) => a.path.length - b.path.length)) {
+    if (settled.some((folder) => isWithin(folder, now.bytes))) continue;
+    const stands = isAsBefore(now, earlier.get(now.bytes));
+    if (!stands && isHarmless(now)) continue;
+    if (!stands) undo(now, `set aside as ${basename(String(asideOf(now)))}`, () => setAside(now));
+    if (now.kind === "folder") settled.push(now.bytes);
+  }
+  for (const link of before) {
+    const { target, bytes } = link;
+    const isGone = link.reserved && !succeeds(() => lstatSync(onDisk(bytes)));
+    if (!target || !isGone || succeeds(() => lstatSync(asideOf(link)))) continue;
+    succeeds(() => openUp(dirname(bytes)));
+    undo(link, "put back", () => symlinkSync(target, onDisk(bytes)));
+  }
+  removePlaceholders(placeholders);
+  return notes.length > MOST_NOTES ? [...notes.slice(0, MOST_NOTES), `And ${notes.length - MOST_NOTES} more.`] : notes;
+}
