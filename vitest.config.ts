@@ -8,6 +8,7 @@ const BACKENDS = ["sqlite", "http"];
 /** And these once for each database. */
 const STORED = ["test/server/{sight,sign-in}.test.ts", "test/stored/*.test.ts", "test/proof/*.test.ts"];
 const POSTGRES_ONLY = ["test/postgres/*.test.ts"];
+const ADAPTERS = ["test/adapters/frameworks.test.ts"];
 
 const hasPostgres =
   process.env.HOLDPOINT_TEST_POSTGRES ||
@@ -44,8 +45,13 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["test/**/*.test.ts"],
-          exclude: [...postgres.include, ...browser.include, ...skipped],
+          exclude: [...postgres.include, ...browser.include, ...skipped, ...ADAPTERS],
         },
+      },
+      // LangChain keeps its checkpoints in PostgreSQL where there is one.
+      {
+        extends: true,
+        test: { name: "adapters", include: ADAPTERS, globalSetup: hasPostgres ? postgres.globalSetup : [] },
       },
       ...BACKENDS.map((backend) => ({
         extends: true,

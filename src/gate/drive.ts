@@ -9,7 +9,7 @@ import type { GateParts } from "./parts.js";
 import { endedByDeletion, toRound } from "./results.js";
 
 /** `waitMs: 0` means "don't wait for a person". Code that answers quickly is still heard. */
-const REVIEW_GRACE_MS = 2000;
+export const REVIEW_GRACE_MS = 2000;
 /** After a claim that changed nothing: another caller holds a round without ids, and may yet go away. */
 const CLAIM_AGAIN_MS = 500;
 

@@ -64,8 +64,12 @@ export function rootContext(options: RunOptions): RunContext {
   };
 }
 
-export function childContext(parent: RunContext, options: ChildOptions): RunContext {
+export function checkChildOptions(options: ChildOptions): void {
   checkOptions("child", options, { ...SHARED_CHECKS, policy: is.object, onAsk: oneOf(["parent", "deny", "allow"]) });
+}
+
+export function childContext(parent: RunContext, options: ChildOptions): RunContext {
+  checkChildOptions(options);
   const { id = newId(), agent, mode, onAsk, policy, cwd, permissions, unattended = false } = options;
   const folder = cwd === undefined ? parent.cwd : localDisk.realPath(resolve(parent.cwd, cwd));
   return {

@@ -1,0 +1,51 @@
+import { asSchema, type ToolSet } from "ai";
+import type { Answer } from "../shared/answers.js";
+import { entryOf } from "../shared/options.js";
+import type { Site } from "../shared/site.js";
+import type { ForeignTool } from "../shared/tools.js";
+
+export type Refiners = Record<string, ((input: unknown) => unknown) | undefined>;
+
+/** What one `generateText` or `streamText` knows, shared by its model and its tools. Calls are by id. */
+export interface Generation {
+  site: Site;
+  tools: ToolSet;
+  refiners?: Refiners;
+  /** The round of each call that the SDK has yet to run. */
+  rounds: Map<string, string>;
+  /** The calls for which the SDK must see that approval is needed: those that pause, or are being resumed. */
+  paused: Set<string>;
+  answers: Map<string, Answer>;
+  /** Settles once the resumed calls so far have their answers. */
+  resumed?: Promise<unknown>;
+}
+
+export function newGeneration(site: Site, tools: ToolSet, refiners: Refiners | undefined): Generation {
+  return { site, tools, refiners, rounds: new Map(), paused: new Set(), answers: new Map() };
+}
+
+/** A tool without `execute` is run by the provider or the browser, out of Holdpoint's reach. */
+export function isHeld({ tools }: Generation, call: { toolName: string; providerExecuted?: boolean }): boolean {
+  return !call.providerExecuted && entryOf(tools, call.toolName)?.execute !== undefined;
+}
+
+/** Parses arguments as the SDK would, and rejects what it would. */
+export async function parseInput({ tools, refiners }: Generation, name: string, args: unknown): Promise<unknown> {
+  const checked = await asSchema(entryOf(tools, name)?.inputSchema).validate?.(args);
+  if (checked && !checked.success) throw checked.error;
+  const value = checked ? checked.value : args;
+  const refine = entryOf(refiners, name);
+  return refine ? refine(value) : value;
+}
+
+export async function foreignTool(generation: Generation, name: string): Promise<ForeignTool> {
+  const tool = entryOf(generation.tools, name);
+  const { jsonSchema, validate } = asSchema(tool?.inputSchema);
+  const parses = validate !== undefined || entryOf(generation.refiners, name) !== undefined;
+  return {
+    name,
+    description: typeof tool?.description === "string" ? tool.description : undefined,
+    schema: await jsonSchema,
+    parse: parses ? (args) => parseInput(generation, name, args) : undefined,
+  };
+}

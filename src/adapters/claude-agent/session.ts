@@ -1,0 +1,116 @@
+import { resolve } from "node:path";
+import { describeError } from "../../core/errors.js";
+import { type Json, type JsonObject, sameJson } from "../../core/json.js";
+import { DEFAULT_LIMITS } from "../../core/limits.js";
+import type { ChatMessage } from "../../core/request.js";
+import { localDisk } from "../../gate/disk.js";
+import { execute } from "../../gate/execute.js";
+import { type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
+import { visibleMessages } from "../../gate/round-input.js";
+import { editNote } from "../shared/answers.js";
+import { entryOf } from "../shared/options.js";
+import { childSite, type Site } from "../shared/site.js";
+import type { TurnCall } from "../shared/turn.js";
+
+/** Three weeks. The SDK times a hook with one timer, and Node's longest is under 25 days. */
+export const LONGEST_WAIT_MS = 21 * 24 * 3_600_000;
+
+export interface HostCall extends TurnCall {
+  cwd?: string;
+  agent?: { id: string; type?: string };
+}
+
+export type Verdict =
+  | { allowed: true; args: JsonObject; note?: string; approved: boolean }
+  /** `stop`: the agent's turn should end here. */
+  | { allowed: false; message: string; stop?: boolean };
+
+interface Released {
+  tool: string;
+  /** The model's own arguments. */
+  given: Json;
+  verdict: Verdict & { allowed: true };
+  /** The id under which the call is stored: that of its first try, if this one joined it. */
+  storedId: string;
+  confirmed: boolean;
+}
+
+function refused(tool: string, why: string, stop?: boolean): Verdict {
+  return { allowed: false, stop, message: `The call to ${tool} ${why}` };
+}
+
+/** One query's calls. A paused call comes back under a new id, so calls are matched by what they are. */
+export class Session {
+  readonly #site: Site;
+  readonly #cwd: string | undefined;
+  /** By the host's id, the calls that it may run and has not reported on. */
+  readonly #released = new Map<string, Released>();
+  #said: ChatMessage[] = [];
+
+  constructor(site: Site, cwd: string | undefined) {
+    this.#site = site;
+    this.#cwd = cwd;
+  }
+
+  hear(role: ChatMessage["role"], content: string | undefined): void {
+    this.#said = visibleMessages([...this.#said, { role, content }], DEFAULT_LIMITS);
+  }
+
+  /** Never rejects: a host takes a hook's error for consent. */
+  async ask(call: HostCall, signal: AbortSignal): Promise<Verdict> {
+    try {
+      return this.#wasReleased(call) ? this.#again(call) : await this.#hold(call, signal);
+    } catch (error) {
+      return refused(call.tool, `did not run: it could not be checked for approval. Cause: ${describeError(error)}`);
+    }
+  }
+
+  /** The verdict on a call that was released a moment ago, once. Nothing if it is another call. */
+  confirm(call: HostCall): Verdict | undefined {
+    const released = this.#wasReleased(call);
+    if (!released) return undefined;
+    if (released.confirmed) return this.#again(call);
+    released.confirmed = true;
+    return released.verdict;
+  }
+
+  async report(id: string, outcome: HostOutcome | undefined): Promise<void> {
+    const released = this.#released.get(id);
+    this.#released.delete(id);
+    if (released && outcome) await reportOutcome(this.#site.parts, this.#site.context, released.storedId, outcome);
+  }
+
+  #wasReleased({ id, tool, args }: HostCall): Released | undefined {
+    const released = this.#released.get(id);
+    const versions = [released?.verdict.args, released?.given];
+    return released?.tool === tool && versions.some((each) => sameJson(each, args as Json)) ? released : undefined;
+  }
+
+  #again({ tool }: HostCall): Verdict {
+    return refused(tool, "was handed over to be run once already: it may have happened. Do not repeat it.");
+  }
+
+  async #hold({ cwd = this.#cwd, agent, ...call }: HostCall, signal: AbortSignal): Promise<Verdict> {
+    const site = agent ? childSite(this.#site, agent.type ?? "sub-agent") : this.#site;
+    const { options } = site;
+    const tools = new Map([[call.tool, await hostedTool({ ...entryOf(options.tools, call.tool), name: call.tool })]]);
+    const context = cwd === undefined ? site.context : { ...site.context, cwd: localDisk.realPath(resolve(cwd)) };
+    const wait = { signal, waitMs: Math.min(site.waitMs, LONGEST_WAIT_MS), messages: site.said ?? this.#said };
+    const { status, request, results } = await execute({ ...site.parts, tools }, context, [call], wait, {
+      rejoin: true,
+    });
+
+    const [result] = results;
+    if (!result) {
+      if (request) await options.onPause?.(request);
+      const advice = "Stop for now. When you are told to go on, make exactly the same call again.";
+      return refused(call.tool, `has not run: it is waiting for a person's approval. ${advice}`, true);
+    }
+    if (result.status !== "released") return { allowed: false, message: result.message, stop: status === "aborted" };
+    const args = result.args as JsonObject;
+    const verdict = { allowed: true, args, note: editNote(result), approved: request !== undefined } as const;
+    const given = call.args as Json;
+    this.#released.set(call.id, { tool: call.tool, given, verdict, storedId: result.callId, confirmed: false });
+    return verdict;
+  }
+}

@@ -1,0 +1,81 @@
+import { interrupt } from "@langchain/langgraph";
+import { type AgentMiddleware, AIMessage, createMiddleware, type Runtime } from "langchain";
+import type { ApprovalRequest } from "../../core/request.js";
+import { internalsOf, type Run } from "../../gate/run.js";
+import { idMaker } from "../shared/call-ids.js";
+import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
+import { type Site, siteOf } from "../shared/site.js";
+import { awaitDecision, holdTurn, reattach, withdraw } from "../shared/turn.js";
+import { callsOf, heldIn, refusalsFor, repairTranscript, rewritten, saidIn, withMark } from "./messages.js";
+import { foreignTool, runTool } from "./tools.js";
+
+export type { HoldOptions, ToolTraits } from "../shared/options.js";
+export { toolContext } from "../shared/site.js";
+
+/** Whatever the agent is resumed with, the decision is then read from the store. */
+function pause(request: ApprovalRequest): void {
+  interrupt({ type: "holdpoint", request });
+}
+
+/**
+ * A middleware for `createAgent` that puts its tools behind a gate. List it last. For an agent that serves many
+ * threads, give a function that makes each one's run.
+ */
+export function holdpointMiddleware(
+  run: Run | ((runtime: Pick<Runtime, "configurable" | "context">) => Run),
+  options: HoldOptions = {},
+): AgentMiddleware {
+  checkHoldOptions("holdpointMiddleware", options);
+  if (typeof run !== "function") internalsOf(run);
+  const siteFor = (runtime: Pick<Runtime, "configurable" | "context">): Site =>
+    siteOf(typeof run === "function" ? run(runtime) : run, options, true);
+
+  return createMiddleware({
+    name: "Holdpoint",
+
+    async beforeModel({ messages }, runtime) {
+      const site = siteFor(runtime);
+      const repaired = await repairTranscript(messages, (round) => withdraw(site, round));
+      return repaired && { messages: repaired };
+    },
+
+    // Only here are the tools known. The round's id then goes into the checkpoint with the message.
+    async wrapModelCall(request, handler) {
+      const response = await handler(request);
+      if (!AIMessage.isInstance(response) || !response.tool_calls?.length) return response;
+      const newId = idMaker(request.state.messages.flatMap(callsOf).map(({ id }) => id));
+      const message = rewritten(response, (call) => ({ ...call, id: newId(call.id) }));
+      const known = request.tools.flatMap((tool) => foreignTool(tool) ?? []);
+      const calls = callsOf(message).filter((call) => known.some(({ name }) => name === call.tool));
+      if (calls.length === 0) return message;
+      const tools = known.filter(({ name }) => calls.some(({ tool }) => tool === name));
+      const site = siteFor(request.runtime);
+      const round = await holdTurn(site, tools, calls, saidIn(request.state.messages));
+      // An abort between two of the graph's steps reaches neither, so an agent that cannot pause waits in this one.
+      if (site.waitMs === Infinity) await awaitDecision(site, round, request.runtime.signal);
+      return withMark(message, { round, calls: calls.map(({ id }) => id) });
+    },
+
+    afterModel: {
+      canJumpTo: ["model"],
+      async hook({ messages }, runtime) {
+        const message = messages.findLast(AIMessage.isInstance);
+        const held = message && heldIn(message);
+        if (!held) return undefined;
+        const site = siteFor(runtime);
+        const refused = await reattach(site, held.round, held.calls);
+        if (refused) return { messages: refusalsFor(message, refused), jumpTo: "model" };
+        // An earlier resume's value is handed back at once, so a resume that came too soon pauses again here.
+        let decided = await awaitDecision(site, held.round, runtime.signal);
+        const quiet = { ...site, waitMs: 0, options: { ...site.options, onPause: undefined } };
+        for (; decided.request; decided = await awaitDecision(quiet, held.round, runtime.signal))
+          pause(decided.request);
+        const { edits } = decided;
+        if (edits.size === 0) return undefined;
+        return { messages: [rewritten(message, (call) => ({ ...call, args: edits.get(call.id ?? "") ?? call.args }))] };
+      },
+    },
+
+    wrapToolCall: (request, handler) => runTool(siteFor(request.runtime), request, handler, pause),
+  });
+}

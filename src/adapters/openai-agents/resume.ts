@@ -1,0 +1,53 @@
+import type { Agent, RunState, RunToolApprovalItem } from "@openai/agents";
+import { isJsonObject } from "../../core/json.js";
+import { refusal } from "../shared/answers.js";
+import { awaitDecision, reattach, type TurnCall } from "../shared/turn.js";
+import type { PausedTurn } from "./saved.js";
+import { type Scope, type Ticket, ticketKey } from "./scope.js";
+
+function callOf({ rawItem }: RunToolApprovalItem): TurnCall[] {
+  if (rawItem.type !== "function_call") return [];
+  const { callId: id, name, namespace, arguments: args } = rawItem;
+  return [{ id, args, tool: namespace ? `${namespace}.${name}` : name }];
+}
+
+/** The SDK pauses at arguments that are no JSON object without asking the tool, so they are in no round. */
+function isMalformed({ args }: TurnCall): boolean {
+  try {
+    return !isJsonObject(JSON.parse(args as string));
+  } catch {
+    return true;
+  }
+}
+
+async function ticketOf({ site, signal }: Scope, { round }: PausedTurn, calls: TurnCall[]): Promise<Ticket> {
+  const refused = await reattach(site, round, calls);
+  if (refused) return { refused };
+  return { round, waiting: (await awaitDecision(site, round, signal)).request !== undefined };
+}
+
+/**
+ * Lets the SDK go on with each paused turn that no longer waits. To the SDK all of its calls are approved,
+ * which only gets each tool invoked: whether it then runs is the store's word. Says whether any call was malformed.
+ */
+export async function takeUp(scope: Scope, state: RunState<unknown, Agent>): Promise<boolean> {
+  const { journal, tickets } = scope;
+  const left = new Set(state.getInterruptions());
+  for (const turn of journal.paused.splice(0)) {
+    const items = turn.callIds.flatMap((callId) => {
+      const item = [...left].find((each) => each.agent.name === turn.agent && callOf(each)[0]?.id === callId);
+      return item && left.delete(item) ? [item] : [];
+    });
+    const ticket = await ticketOf(scope, turn, items.flatMap(callOf));
+    for (const callId of turn.callIds) tickets.set(ticketKey(turn.path, callId), ticket);
+    if ("round" in ticket && ticket.waiting) journal.paused.push(turn);
+    else for (const item of items) state.approve(item);
+  }
+  for (const item of left) {
+    const [call] = callOf(item);
+    if (!call) continue;
+    if (isMalformed(call)) state.approve(item);
+    else state.reject(item, { message: refusal(call.tool, "unrecorded").message });
+  }
+  return [...left].flatMap(callOf).some(isMalformed);
+}

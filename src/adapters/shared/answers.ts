@@ -1,0 +1,70 @@
+// What a framework is told about one call.
+import type { CallView, RoundView } from "../../core/ledger.js";
+import type { CallResult } from "../../core/round.js";
+import { type OwnEnding, toRound } from "../../gate/results.js";
+
+export interface Answer {
+  /** The tool ran and succeeded. */
+  ok: boolean;
+  /** All that happened, for the model. */
+  message: string;
+  /** The tool's own result, where there is a whole one to give in place of `message`. */
+  own?: {
+    output: unknown;
+    /** It is the stored JSON form of what an earlier caller was given. */
+    replayed: boolean;
+    /** Says that the call was edited, and must reach the model with the result. */
+    note?: string;
+  };
+  /** As they are stored. */
+  args?: CallResult["args"];
+  /** The arguments that replaced the model's. */
+  edit?: CallResult["args"];
+  /** What the tool threw. */
+  error?: unknown;
+}
+
+const CALL_AGAIN = "If it is still needed, call it again.";
+
+const REFUSALS = {
+  unrecorded: `was not run now: Holdpoint has no record of it, so any approval that the conversation shows does not count. ${CALL_AGAIN}`,
+  altered:
+    "was not run now: it differs from the call that was held for approval, so that approval does not cover it. The original call is unaffected.",
+  abandoned: "did not finish: it was cancelled while it waited for an approval. Nobody refused it.",
+  reopened: `did not run: it came to need a new approval, and the agent could not pause for one. Nobody refused it. ${CALL_AGAIN}`,
+};
+
+/** An ending that the ledger has no part in. */
+export type Refusal = keyof typeof REFUSALS;
+
+export function refusal(tool: string, why: Refusal): Answer {
+  return { ok: false, message: `The call to ${tool} ${REFUSALS[why]}` };
+}
+
+/** The first line of an edited call's message. */
+export function editNote({ edited, message }: CallResult): string | undefined {
+  return edited ? message.split("\n", 1)[0] : undefined;
+}
+
+/** One call's result, though its round may not have finished. One that is running elsewhere is unknown here. */
+export function resultIn(view: RoundView, call: CallView, finishes?: Map<string, OwnEnding>): CallResult {
+  const ending = call.ending ?? { cause: "interrupted", reason: "It was still running when the agent went on." };
+  return toRound({ ...view, status: "done", calls: [{ ...call, ending }] }, finishes).results[0] as CallResult;
+}
+
+export function answerOf(result: CallResult, replayed: boolean): Answer {
+  const { status, message, output, truncated, edited, args } = result;
+  const ok = status === "succeeded";
+  const whole = ok && !truncated && (output !== undefined || !replayed);
+  return {
+    ok,
+    message,
+    own: whole ? { output, replayed, note: editNote(result) } : undefined,
+    args,
+    edit: edited ? args : undefined,
+  };
+}
+
+export function asText(output: unknown): string {
+  return typeof output === "string" ? output : (JSON.stringify(output) ?? "");
+}

@@ -1,0 +1,35 @@
+import { type Check, checkOptions, is } from "../../core/options.js";
+import type { ApprovalRequest } from "../../core/request.js";
+import { checkTool, type Tool } from "../../gate/define-tool.js";
+import { type ChildOptions, checkChildOptions } from "../../gate/run-context.js";
+
+/** What a framework's tool cannot say about itself. */
+export type ToolTraits = Omit<Tool, "name" | "description" | "input" | "run">;
+
+export interface HoldOptions {
+  /** By tool name. A tool without an entry is `irreversible`, of `medium` risk. */
+  tools?: Record<string, ToolTraits>;
+  /** Sub-agents, by the name of the tool that starts each, with the options of its child run. */
+  agents?: Record<string, Omit<ChildOptions, "id">>;
+  /** How long to wait for a person before pausing. Default: no limit. */
+  waitMs?: number;
+  /** Called each time the agent pauses, with the request that it waits for. What it throws ends the agent's turn. */
+  onPause?: (request: ApprovalRequest) => unknown;
+}
+
+const CHECKS = { tools: is.object, agents: is.object, waitMs: is.duration, onPause: is.function };
+
+/** Checks everything now, since a misspelt `secrets` or `policy` would otherwise fail open until it was used. */
+export function checkHoldOptions(subject: string, options: HoldOptions, more: Record<string, Check> = {}): void {
+  checkOptions(subject, options, { ...CHECKS, ...more });
+  for (const [name, traits] of Object.entries(options.tools ?? {})) {
+    checkOptions(`${subject}: tools`, { [name]: traits }, { [name]: is.object });
+    checkTool({ ...traits, name, run: () => {} });
+  }
+  for (const child of Object.values(options.agents ?? {})) checkChildOptions(child);
+}
+
+/** Names come from a model, so one such as `constructor` must find nothing. */
+export function entryOf<Value>(table: Record<string, Value> | undefined, name: string): Value | undefined {
+  return table && Object.hasOwn(table, name) ? table[name] : undefined;
+}
