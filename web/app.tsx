@@ -7,6 +7,7 @@ import { ShortcutsDialog } from "./account/shortcuts-dialog.js";
 import { SignIn } from "./account/sign-in.js";
 import { GrantsPage } from "./grants/grants-page.js";
 import { HistoryPage, searchHistory } from "./history/history-page.js";
+import { InsightsPage } from "./insights/insights-page.js";
 import logo from "./logo.svg";
 import { InboxPage } from "./requests/inbox-page.js";
 import { followActivity } from "./state/activity.js";
@@ -26,6 +27,7 @@ const PAGES: Record<Section, { label: string; icon: IconName; Page: () => VNode;
   unknown: { label: "Unknown", icon: "unknown", Page: UnknownPage, count: () => countOf(unknownCalls) },
   history: { label: "History", icon: "clock", Page: HistoryPage },
   grants: { label: "Grants", icon: "shield", Page: GrantsPage },
+  insights: { label: "Insights", icon: "chart", Page: InsightsPage },
   settings: { label: "Settings", icon: "person", Page: SettingsPage },
 };
 const SECTIONS = Object.keys(PAGES) as Section[];

@@ -29,6 +29,10 @@ export function table(heads: string[], rows: string[][]): string[] {
   });
 }
 
+export function counted(count: number, thing: string): string {
+  return `${count} ${thing}${count === 1 ? "" : "s"}`;
+}
+
 export function age(time: string): string {
   return formatDuration(Date.now() - Date.parse(time));
 }

@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   resolve: () => import("./commands/resolve.js"),
   grants: () => import("./commands/grants.js"),
   policy: () => import("./commands/policy.js"),
+  reviewer: () => import("./commands/reviewer.js"),
   audit: () => import("./commands/audit.js"),
   backup: () => import("./commands/backup.js"),
   prune: () => import("./commands/prune.js"),

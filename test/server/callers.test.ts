@@ -68,6 +68,8 @@ function cases({ agent, ana, unknownCall }) {
     listHistory: [LISTS, none],
     getCall: [SHOWS, async () => ({ id: (await waiting()).calls[0].id })],
     listUnknown: [LISTS, none],
+    getInsights: [PERSON, none],
+    listSuggestions: [PERSON, none],
     resolve: [THEIRS, async () => ({ id: await unknownCall(ana, fresh()), body: { outcome: "absent" } })],
     listGrants: [LISTS, none],
     revokeGrant: [THEIRS, granted],

@@ -9,7 +9,7 @@ const SHORTCUTS: [what: string, ...keys: string[]][] = [
   ["Edit", "E"],
   ["Select, to answer several together", "X"],
   ["Leave a text box, or close the card", "Esc"],
-  ["Inbox, unknown outcomes, history, grants", "1", "2", "3", "4"],
+  ["Inbox, unknown, history, grants, insights", "1", "2", "3", "4", "5"],
   ["Search the history", "/"],
   ["This list", "?"],
 ];

@@ -1,5 +1,6 @@
 import type { AuditEvent } from "../../src/core/events.js";
 import type { DecidedRequest, Decision, Grant, PastCall, Resolution, UnknownCall } from "../../src/core/inbox.js";
+import type { Insights, Suggestions } from "../../src/core/insights.js";
 import type { JsonObject } from "../../src/core/json.js";
 import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
 import { address, send } from "./http.js";
@@ -62,6 +63,9 @@ export const api = {
     return { items: calls, next };
   },
   call: (id: string): Promise<PastCall> => send("GET", at("calls", id)),
+  insights: (days: number): Promise<Insights> =>
+    send("GET", address("insights", { days, utcOffset: -new Date().getTimezoneOffset() })),
+  suggestions: (days: number): Promise<Suggestions> => send("GET", address("suggestions", { days })),
   async eventsOf(round: string): Promise<AuditEvent[]> {
     const events: AuditEvent[] = [];
     let page: { events: AuditEvent[]; cursor: string; more: boolean } | undefined;

@@ -2,19 +2,15 @@ import { Command } from "commander";
 import { type Pruned, prune } from "../../ledger/upkeep/prune.js";
 import { openStore } from "../../wiring/open-store.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
-import { printData } from "../print.js";
+import { counted, printData } from "../print.js";
 
 const REPLAY = `
 A pruned round can no longer be replayed or resumed. Its key stays taken, so a replay is refused and
 nothing runs again. Rounds that wait, run or have an unknown outcome are kept, as are grants.`;
 
-function count(number: number, thing: string): string {
-  return `${number} ${thing}${number === 1 ? "" : "s"}`;
-}
-
 function summary({ rounds, events, kept }: Pruned, audit: boolean | undefined): string[] {
-  const pruned = `Pruned ${count(rounds, "finished round")}${audit ? ` and ${count(events, "audit event")}` : ""}.`;
-  return [kept > 0 ? `${pruned} Kept ${count(kept, "unfinished round")}.` : pruned];
+  const pruned = `Pruned ${counted(rounds, "finished round")}${audit ? ` and ${counted(events, "audit event")}` : ""}.`;
+  return [kept > 0 ? `${pruned} Kept ${counted(kept, "unfinished round")}.` : pruned];
 }
 
 export const command: Command = new Command("prune")

@@ -10,7 +10,7 @@ const unanchored = new WeakMap<Policy, Promise<Policy>>();
  * A policy file's folder is the workspace only of an agent that works inside it. Anchored there for any other, a
  * rule such as `deny: Write(private/**)` would meet nothing, so its paths start from that agent's own folder.
  */
-function policyAt(policy: Policy, cwd: string | undefined): Policy | Promise<Policy> {
+export function policyAt(policy: Policy, cwd: string | undefined): Policy | Promise<Policy> {
   const { file, text } = policy.source;
   if (file === undefined) return policy;
   const folder = posix.dirname(file);

@@ -4,6 +4,7 @@ import { type Route, route } from "../route.js";
 import { CALL_ROUTES } from "./calls.js";
 import { EVENT_ROUTES } from "./events.js";
 import { HEALTH_ROUTES } from "./health.js";
+import { INSIGHT_ROUTES } from "./insights.js";
 import { RECORD_ROUTES } from "./records.js";
 import { REQUEST_ROUTES } from "./requests.js";
 import { ROUND_ROUTES } from "./rounds.js";
@@ -15,6 +16,7 @@ export const ROUTES: Route[] = [
   ...SESSION_ROUTES,
   ...REQUEST_ROUTES,
   ...RECORD_ROUTES,
+  ...INSIGHT_ROUTES,
   ...EVENT_ROUTES,
   ...HEALTH_ROUTES,
   route({
