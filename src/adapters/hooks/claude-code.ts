@@ -17,6 +17,7 @@ export const claudeCode: Dialect = {
     const leavesSandbox = Boolean(ownValue(call.args as Json, "dangerouslyDisableSandbox"));
     return {
       ...call,
+      transcript: typeof payload.transcript_path === "string" ? payload.transcript_path : undefined,
       bookkeeping: BOOKKEEPING.has(call.tool),
       hostAsks: leavesSandbox || payload.permission_mode === "plan",
     };

@@ -9,6 +9,8 @@ export interface HostCall {
   args: unknown;
   conversation?: string;
   subagent?: string;
+  /** The file in which Claude Code keeps the conversation. */
+  transcript?: string;
   cwd: string;
   /** Where the session began. The policy is sought from here, so that a `cd` cannot choose another. */
   project: string;

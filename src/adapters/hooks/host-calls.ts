@@ -8,7 +8,7 @@ import { DEFAULT_LIMITS } from "../../core/limits.js";
 import type { CallResult, Round } from "../../core/round.js";
 import { clip } from "../../core/visible.js";
 import { readRaw } from "../../gate/arguments.js";
-import { execute } from "../../gate/execute.js";
+import { type ExecuteOptions, execute } from "../../gate/execute.js";
 import { type HostedTool, type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
 import type { GateParts } from "../../gate/parts.js";
 import type { HostCall, Release } from "./dialect.js";
@@ -56,10 +56,14 @@ function noteRelease(gate: HookGate, call: HostCall, result: CallResult): void {
 }
 
 /** Leave for the call to run; or else why it may not, worded for the model. */
-export async function holdCall(gate: HookGate, call: HostCall, waitMs: number): Promise<Release | string> {
+export async function holdCall(
+  gate: HookGate,
+  call: HostCall,
+  options: Pick<ExecuteOptions, "waitMs" | "messages">,
+): Promise<Release | string> {
   const parts = { ...gate.parts, tools: new Map([[call.tool, await hostedTool(toolOf(call))]]) };
   const calls = [{ id: idOf(call, call.args), tool: call.tool, args: call.args }];
-  const round = await execute(parts, gate.run, calls, { waitMs }, { rejoin: true });
+  const round = await execute(parts, gate.run, calls, options, { rejoin: true });
   const [result] = round.results;
   if (!result) return stillWaiting(call, round);
   if (result.status !== "released") return result.message;

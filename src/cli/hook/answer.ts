@@ -10,6 +10,7 @@ import { childContext, rootContext } from "../../gate/run-context.js";
 import { type GateOptions, wireGate } from "../../wiring/create-gate.js";
 import { holdpointHome } from "../../wiring/home.js";
 import { agentServer } from "../server-settings.js";
+import { conversationFor } from "./conversation.js";
 import type { HookFlags } from "./hook-flags.js";
 import { guardSettings } from "./settings-guard.js";
 
@@ -49,8 +50,9 @@ export function answerBefore(visit: Visit, waitMs: number): Promise<void> {
   // A gate takes the policy that is nearest to its process.
   if (!flags.policy && existsSync(call.project)) process.chdir(call.project);
   return withGate(visit, flags.policy, async (gate) => {
+    const messages = await conversationFor(call, flags.policy);
     // The host's clock started with this process.
-    const verdict = await holdCall(gate, call, Math.max(0, waitMs - process.uptime() * 1000));
+    const verdict = await holdCall(gate, call, { waitMs: Math.max(0, waitMs - process.uptime() * 1000), messages });
     return typeof verdict === "string" ? DIALECTS[host].deny(verdict) : DIALECTS[host].allow(call, verdict);
   });
 }
