@@ -95,6 +95,16 @@ test("a protected file that did not exist is refused or set aside, and the model
   expect(readdirSync(join(cwd, "a"))).toContainEqual(expect.stringMatching(/^holdpoint\.yaml\.quarantined-/));
 });
 
+test("neither the sweep nor a folder's mode takes a denied path out from under its rule", async () => {
+  const { unseen, read, has } = await newShell({
+    files: { "a/private/x": "SECRET", "config/private/x": "SECRET" },
+    policy: { deny: ["Read(a/private/**)", "Read(config/private/**)"] },
+  });
+  await unseen("ln -s a .mcp.json; mkdir objects; touch HEAD; chmod 444 a");
+  expect((await unseen("chmod 755 a; cat */private/x")).stdout).toBe("");
+  expect([read("a/private/x"), read("config/private/x"), has("HEAD")]).toEqual(["SECRET", "SECRET", false]);
+});
+
 test("ordinary git works, also with a committed file that is named like a secret", async () => {
   const { unseen, git, cwd } = await newShell({ files: { ...AUTHOR, ".npmrc": "fund=false\n", a: "1\n" } });
   git("init", "-q");

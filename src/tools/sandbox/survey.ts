@@ -63,7 +63,13 @@ function guardByRules(path: string, closed: ClosedPath[], { storePaths }: Bounds
   return met.length > 0 ? { hidden: met.some(({ writeOnly }) => !writeOnly), reserved: true } : undefined;
 }
 
-export async function survey(root: string, search: Search, bounds: Bounds): Promise<Found[]> {
+/** `follows` tells whether what a link or a config names is guarded with it. */
+export async function survey(
+  root: string,
+  search: Search,
+  bounds: Bounds,
+  follows = (_: Found): boolean => true,
+): Promise<Found[]> {
   const found = new Map<string, Found>();
   const isCommitted = committedIn(bounds.workspace);
   const inWorkspace = search === "workspace";
@@ -75,7 +81,9 @@ export async function survey(root: string, search: Search, bounds: Bounds): Prom
     if (!kind && earlier?.hidden === hidden && earlier.reserved === reserved) return;
     const target = stats.isSymbolicLink() ? readlinkSync(onDisk(bytes)) : undefined;
     kind ??= target ? "link" : stats.isDirectory() ? "folder" : "file";
-    found.set(bytes, { path, bytes, hidden, reserved, kind, target, inode: stats.ino, bornMs: stats.birthtimeMs });
+    const entry = { path, bytes, hidden, reserved, kind, target, inode: stats.ino, bornMs: stats.birthtimeMs };
+    found.set(bytes, entry);
+    if (!follows(entry)) return;
     // No mount can stand on a link, so what it leads to is guarded in its place.
     const further = target ? [path] : guard === FIXED && kind === "file" ? pathsNamedBy(path, bounds.home) : [];
     for (const real of further.map(localDisk.realPath))
@@ -137,7 +145,8 @@ export async function survey(root: string, search: Search, bounds: Bounds): Prom
 /** Undefined for a folder that is there and cannot be read. */
 function list(bytes: string): Dirent[] | undefined {
   try {
-    return readdirSync(onDisk(bytes), { withFileTypes: true, encoding: "latin1" });
+    // By its dot, which fails for a folder whose names can be listed but not looked at.
+    return readdirSync(onDisk(`${bytes}/.`), { withFileTypes: true, encoding: "latin1" });
   } catch (error) {
     return ["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "") ? [] : undefined;
   }

@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rm
 import { basename, dirname, join, relative } from "node:path";
 import { describeError } from "../../core/errors.js";
 import { type Bounds, isWithin } from "../../gate/bounds.js";
-import { isInertConfig } from "./git.js";
+import { isInertConfig, steersGit } from "./git.js";
 import { type Found, onDisk, survey } from "./survey.js";
 
 /** All that a sweep needs, as plain data. */
@@ -74,11 +74,13 @@ function setAside(found: Found): void {
   rmSync(onDisk(found.bytes), { recursive: true });
 }
 
-/** Also beneath a folder that the command has made unreadable. */
+/** Also beneath a folder that the command has made unreadable. The command's own links lead the sweep nowhere. */
 async function surveyAll(bounds: Bounds, earlier: Map<string, Found>): Promise<Found[]> {
   const tried = new Set<string>();
   for (;;) {
-    const found = await survey(bounds.workspace, "workspace", bounds);
+    const found = await survey(bounds.workspace, "workspace", bounds, (each) =>
+      isAsBefore(each, earlier.get(each.bytes)),
+    );
     const shut = found.filter(
       ({ kind, bytes }) => kind === "unlisted" && earlier.get(bytes)?.kind !== kind && !tried.has(bytes),
     );
@@ -108,7 +110,12 @@ export async function sweep({ bounds, found: before, placeholders }: Before): Pr
     if (settled.some((folder) => isWithin(folder, now.bytes))) continue;
     const stands = isAsBefore(now, earlier.get(now.bytes));
     if (!stands && isHarmless(now)) continue;
-    if (!stands) undo(now, `set aside as ${basename(String(asideOf(now)))}`, () => setAside(now));
+    // A new HEAD can make an old folder git's. To rename that folder would take what it holds out from under its rule.
+    const holdsGuarded = before.some(({ bytes }) => bytes !== now.bytes && isWithin(now.bytes, bytes));
+    const beside = { ...now, path: join(dirname(now.path), "HEAD"), bytes: join(dirname(now.bytes), "HEAD") };
+    const culprit = holdsGuarded && steersGit(basename(now.path)) ? beside : now;
+    if (!stands && succeeds(() => lstatSync(onDisk(culprit.bytes))))
+      undo(culprit, `set aside as ${basename(String(asideOf(culprit)))}`, () => setAside(culprit));
     if (now.kind === "folder") settled.push(now.bytes);
   }
   for (const link of before) {
