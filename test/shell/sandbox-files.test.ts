@@ -64,8 +64,10 @@ test("the policy, hook settings and git's hooks and config stay as they are, and
   git("config", "core.hooksPath", ".husky/_");
   const names = [...Object.keys(files), "holdpoint.yaml", ".git/config", "app/holdpoint.yaml"];
   const before = names.map(read);
-  await unseen(`for f in ${names.join(" ")}; do echo x >> $f; rm -f $f; echo x > $f; done
+  await unseen(`link=$(stat -c %i app/holdpoint.yaml)
+    for f in ${names.join(" ")}; do echo x >> $f; rm -f $f; echo x > $f; done
     for d in .git .git/hooks .claude app conf locked; do mv -T $d $d.old; done
+    ln -s x app/holdpoint.yaml.quarantined-$link
     echo x > .git/hooks/pre-commit; echo x > .claude/settings.local.json; git config core.pager x`);
   expect(names.map(read)).toEqual(before);
   expect([".git/hooks/pre-commit", ".claude/settings.local.json", ".git.old", "app.old"].filter(has)).toEqual([]);

@@ -121,7 +121,7 @@ export async function sweep({ bounds, found: before, placeholders }: Before): Pr
   for (const link of before) {
     const { target, bytes } = link;
     const isGone = link.reserved && !succeeds(() => lstatSync(onDisk(bytes)));
-    if (!target || !isGone || succeeds(() => lstatSync(asideOf(link)))) continue;
+    if (!target || !isGone) continue;
     succeeds(() => openUp(dirname(bytes)));
     undo(link, "put back", () => symlinkSync(target, onDisk(bytes)));
   }
