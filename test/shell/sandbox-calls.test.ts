@@ -2,9 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { createGate } from "../../src/index.js";
 import { shellTool } from "../../src/tools/index.js";
 import { newCli } from "../support/cli.js";
+import { httpBackend } from "../support/http-backend.js";
 import { CLI, start } from "../support/processes.js";
+import { scratchFolder } from "../support/scratch.js";
 import { lay, newShell, setVariable, sleeper } from "./shell.js";
 
 async function listen(where) {
@@ -48,6 +51,19 @@ test("calls that were allowed or approved as confined ask again if the sandbox h
     expect(again.request.calls[0].reasons).toContainEqual(expect.objectContaining({ rule: "built-in: no sandbox" }));
   }
   expect([has("a"), has("b")]).toEqual([false, false]);
+});
+
+test("through a server, a confined call runs unasked and within the server's rules", async () => {
+  const cwd = scratchFolder();
+  lay(cwd, { "s.sh": "cat open shut", open: "open", shut: "SECRET" });
+  const backend = await httpBackend(scratchFolder());
+  onTestFinished(() => backend.close());
+  const policy = { mode: "sandbox", deny: "Read(shut)" };
+  const gate = await createGate(await backend.connect({ policy, tools: [shellTool()] }));
+  onTestFinished(() => gate.close());
+  const calls = [{ tool: "shell", args: { command: "bash s.sh" } }];
+  const { results } = await gate.run({ owner: "ana", cwd }).execute(calls, { waitMs: 0 });
+  expect(results[0].output).toMatchObject({ exitCode: 1, stdout: "open" });
 });
 
 test("a copy of the tool with another run is not taken to confine", async () => {
