@@ -87,6 +87,10 @@ export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseM
       const after = await ledger.leave({ round: first.id, waiter, deliver: finished && !gone?.aborted });
       // What is returned must be what was marked as delivered.
       if (finished) at.view = after;
+      // An operator has had an unknown call run again in the meantime, so the caller is still owed its results.
+      if (finished && after.status === "pending") {
+        return await drive(parts, { ...after, state: first.state }, { ...visit, waitMs, leaseMs });
+      }
     }
   } catch (error) {
     if (!hasCode(error, "not_found")) throw inRound(error, at.view, caller);

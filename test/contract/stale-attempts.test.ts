@@ -154,3 +154,16 @@ test("cancelling a round stops a verify that hangs, and the call stays unknown",
   const { step } = await world.open({ policy, changes: { refund: { result: lost, verify } } });
   expect(statuses(await step([refund], { signal: cancel.signal }))).toEqual(["unknown"]);
 });
+
+test("a caller still gets results if an operator reopens the round just as it takes them", async () => {
+  const world = await newWorld();
+  const dying = await intercepted(world, { claim: (real) => real().then(lost) }, { leaseMs: 100 });
+  await failureOf(dying.step([refund]));
+  await expect.poll(() => world.inbox.unknown()).toHaveLength(1);
+  const leave = async (real) => {
+    for (const { id } of await world.inbox.unknown()) await world.inbox.resolve(id, { by: "ana", outcome: "retry" });
+    return real();
+  };
+  const { step } = await intercepted(world, { leave });
+  expect([statuses(await step([refund])), world.ran()]).toEqual([["succeeded"], ["refund"]]);
+});

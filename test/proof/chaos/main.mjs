@@ -52,7 +52,7 @@ for (const database of flags.database) {
     );
   }
   const failed = Object.entries(faults).filter(([, list]) => list.length > 0);
-  for (const [name, [first]] of failed) console.error(`FAILED: ${name}, such as ${JSON.stringify(first)}`);
+  for (const [name, list] of failed) console.error(`FAILED: ${name}, such as ${JSON.stringify(list.slice(0, 5))}`);
   if (failed.length > 0) process.exitCode = 1;
   if (failed.length > 0 && !withoutGuard) console.error(`The journals are in ${folder}`);
   else rmSync(folder, { recursive: true, force: true });
