@@ -1,4 +1,6 @@
 import { readFileSync } from "node:fs";
+import { wrapLanguageModel } from "ai";
+import { MockLanguageModelV4 } from "ai/test";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { renderRequest } from "../../src/approvers/terminal/render-card.js";
 import { styleFor } from "../../src/approvers/terminal/style.js";
@@ -83,6 +85,12 @@ test.each([
   expect(await reviewed({ model: approves }, round)).toMatchObject({ cause: "data_unavailable", started: 0, ran: [] });
 });
 
+test("what a built-in guard holds is left to a person, although a grant could cover it", async () => {
+  const { world, ...outcome } = await reviewed({ model: approves }, { calls: [bash("grep -r x ..")] });
+  expect(outcome).toMatchObject({ reason: expect.stringContaining("Holdpoint's store"), started: 0, ran: [] });
+  expect((await world.requests())[0].calls[0].remember.exact).toBe(true);
+});
+
 test("it is not asked about a request with a require", async () => {
   const round = { calls: [refund, bash("make")], policy: { require: "refund" } };
   expect(await reviewed({ model: approves }, round)).toMatchObject({ reviews: [], started: 0, ran: [] });
@@ -160,6 +168,20 @@ test.each([
     expect(await reviewed({ model })).toMatchObject({ ran: [], cause: "invalid_response" });
   },
 );
+
+test("a model that the AI SDK itself has wrapped is given no tools", async () => {
+  const inner = new MockLanguageModelV4({
+    doGenerate: async ({ prompt }) => ({
+      content: [{ type: "text", text: approval(prompt[1].content[0].text) }],
+      finishReason: { unified: "stop", raw: "stop" },
+      usage: { inputTokens: { total: 9 }, outputTokens: { total: 2 } },
+      warnings: [],
+    }),
+  });
+  const model = wrapLanguageModel({ model: inner, middleware: { specificationVersion: "v4" } });
+  expect(await reviewed({ model })).toMatchObject({ model: inner.modelId, ran: ["refund"] });
+  expect(inner.doGenerateCalls.map(({ tools }) => tools)).toEqual([undefined]);
+});
 
 test("a redirect is not followed, and another server never gets the provider's own key", async () => {
   setKey("OPENAI_API_KEY");

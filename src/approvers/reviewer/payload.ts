@@ -17,10 +17,20 @@ function recentMessages(messages: ChatMessage[], limits: ReviewLimits): ChatMess
   return kept;
 }
 
-function whyUnfit({ tool, requirements, remember, footprint, description, schema }: CallCard): string | undefined {
+function whyUnfit({
+  tool,
+  requirements,
+  reasons,
+  remember,
+  footprint,
+  description,
+  schema,
+}: CallCard): string | undefined {
   if (requirements.length > 0) return `A rule requires a person for ${tool}.`;
-  // What no grant may satisfy, the policy could not read, or might meet a stricter rule.
-  if (!remember.exact) return `Part of the call to ${tool} is only known when it runs.`;
+  const guard = reasons.find(({ rule }) => rule.startsWith("built-in: "));
+  if (guard) return `The call to ${tool} is held by ${guard.rule}.`;
+  // A model may not approve what no grant could satisfy.
+  if (!remember.exact) return `The call to ${tool} is not fully known until it runs.`;
   if (footprint.some(({ kind, text }) => text === `${kind} ${MASK}`))
     return `What the call to ${tool} does is in a secret argument.`;
   // A tool with a footprint is one that Holdpoint or the policy defines.

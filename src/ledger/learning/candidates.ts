@@ -31,6 +31,8 @@ export class Candidates {
     // An allow rule outranks only the mode.
     const byMode = findings.every((finding) => finding.level === "allow" || finding.rule.startsWith("mode: "));
     if (level !== "ask" || ungrantable || !byMode) return;
+    // What was approved for the sandbox is no evidence for a rule, which would also hold outside it.
+    if (judgement.call.tool.sandbox) return;
     if (mayBeNamed(judgement.call)) {
       const entry = this.#tools.add(judgement.call.tool.name, {});
       entry.bounds = widenBounds(entry.bounds, judgement.call);
