@@ -187,3 +187,11 @@ test("bad input, or a gate that cannot answer, is a denial and never an error", 
     permissionDecisionReason: expect.stringContaining("closed"),
   });
 });
+
+test("Claude Code's bookkeeping asks nobody, but leaving plan mode does", async () => {
+  const host = await newHost();
+  const call = (tool) => ({ id: `toolu-${tool}`, tool, args: {} });
+  await host.converse([call("TodoWrite"), call("ExitPlanMode")], { hold: { waitMs: 0 } });
+  expect(host.ran).toHaveLength(1);
+  expect(await host.inbox.list()).toMatchObject([{ calls: [{ tool: "ExitPlanMode" }] }]);
+});

@@ -8,6 +8,7 @@ import { execute } from "../../gate/execute.js";
 import { type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
 import { visibleMessages } from "../../gate/round-input.js";
 import { editNote } from "../shared/answers.js";
+import { CLAUDE_BOOKKEEPING } from "../shared/claude-tools.js";
 import { entryOf } from "../shared/options.js";
 import { childSite, type Site } from "../shared/site.js";
 import type { TurnCall } from "../shared/turn.js";
@@ -93,7 +94,9 @@ export class Session {
   async #hold({ cwd = this.#cwd, agent, ...call }: HostCall, signal: AbortSignal): Promise<Verdict> {
     const site = agent ? childSite(this.#site, agent.type ?? "sub-agent") : this.#site;
     const { options } = site;
-    const tools = new Map([[call.tool, await hostedTool({ ...entryOf(options.tools, call.tool), name: call.tool })]]);
+    const effect = CLAUDE_BOOKKEEPING.has(call.tool) ? "read" : undefined;
+    const tool = await hostedTool({ effect, ...entryOf(options.tools, call.tool), name: call.tool });
+    const tools = new Map([[call.tool, tool]]);
     const context = cwd === undefined ? site.context : { ...site.context, cwd: localDisk.realPath(resolve(cwd)) };
     const wait = { signal, waitMs: Math.min(site.waitMs, LONGEST_WAIT_MS), messages: site.said ?? this.#said };
     const { status, request, results } = await execute({ ...site.parts, tools }, context, [call], wait, {

@@ -1,13 +1,8 @@
 import { type Json, ownValue } from "../../core/json.js";
+import { CLAUDE_BOOKKEEPING, CLAUDE_DIALOGS } from "../shared/claude-tools.js";
 import type { Dialect } from "./dialect.js";
 import { commonFields } from "./payload.js";
 import { allowToolUse, denyToolUse } from "./pre-tool-use.js";
-
-const BOOKKEEPING = new Set(
-  "Agent Task TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput BashOutput ToolSearch AskUserQuestion EnterPlanMode ExitPlanMode".split(
-    " ",
-  ),
-);
 
 export const claudeCode: Dialect = {
   events: { before: "PreToolUse", after: ["PostToolUse", "PostToolUseFailure"] },
@@ -18,7 +13,7 @@ export const claudeCode: Dialect = {
     return {
       ...call,
       transcript: typeof payload.transcript_path === "string" ? payload.transcript_path : undefined,
-      bookkeeping: BOOKKEEPING.has(call.tool),
+      bookkeeping: CLAUDE_BOOKKEEPING.has(call.tool) || CLAUDE_DIALOGS.has(call.tool),
       hostAsks: leavesSandbox || payload.permission_mode === "plan",
     };
   },
