@@ -3,13 +3,18 @@ import type { Store } from "../store/store.js";
 import { openStore } from "../wiring/open-store.js";
 import type { StoreFlags } from "./flags.js";
 
-/** For commands that manage access. Holding the store is what entitles somebody to them. */
-export async function withStore(flags: StoreFlags, use: (store: Store) => Promise<void>): Promise<void> {
+/** Somebody who has named only a server means its store, not whatever default one is on this machine. */
+export function requireOwnStore(flags: StoreFlags): void {
   const { HOLDPOINT_URL, HOLDPOINT_STORE, HOLDPOINT_HOME } = process.env;
   if (HOLDPOINT_URL && !(flags.store || HOLDPOINT_STORE || HOLDPOINT_HOME)) {
     const message = "This works on the server's store, not through HOLDPOINT_URL. Run it there, with --store.";
     throw new HoldpointError("invalid_input", message);
   }
+}
+
+/** For commands that manage the store or access to it. Holding the store is what entitles somebody to them. */
+export async function withStore(flags: StoreFlags, use: (store: Store) => Promise<void>): Promise<void> {
+  requireOwnStore(flags);
   const store = await openStore(flags.store);
   try {
     await use(store);

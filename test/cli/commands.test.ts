@@ -124,6 +124,17 @@ test("init writes a policy that loads, and never overwrites one", async () => {
   expect(cli.read("holdpoint.yaml")).toBe("mode: open\n");
 });
 
+test("with only a server named, upkeep does not fall on this machine's default store", async () => {
+  const cli = await newCli();
+  const env = { HOLDPOINT_URL: "http://127.0.0.1:1", HOLDPOINT_HOME: "", XDG_STATE_HOME: "", HOME: cli.folder };
+  for (const args of [
+    ["prune", "--older-than", "1d"],
+    ["backup", "copy.db"],
+  ]) {
+    expect(await cli.spawn(args, { env }).ended).toMatchObject({ code: 1, stderr: expect.stringContaining("--store") });
+  }
+});
+
 test("the default store is private to its user", async () => {
   const cli = await newCli();
   const home = join(cli.folder, "new", "home");

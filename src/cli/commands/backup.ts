@@ -3,6 +3,7 @@ import { visible } from "../../core/visible.js";
 import { backUp } from "../../wiring/backup.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { printData } from "../print.js";
+import { requireOwnStore } from "../with-store.js";
 
 const RESTORING = `
 To restore, stop all that uses the store, delete its -wal and -shm files, and copy the backup over it.
@@ -16,6 +17,7 @@ export const command: Command = new Command("backup")
   .addHelpText("after", RESTORING)
   .addHelpText("after", examples("holdpoint backup backups/holdpoint-$(date +%F).db"))
   .action(async (given: string, flags: DataFlags) => {
+    requireOwnStore(flags);
     const file = await backUp(flags.store, given);
     await printData(flags.json, { file }, () => [visible(`Wrote ${file}`)]);
   });

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { type Pruned, prune } from "../../ledger/upkeep/prune.js";
-import { openStore } from "../../wiring/open-store.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
 import { counted, printData } from "../print.js";
+import { withStore } from "../with-store.js";
 
 const REPLAY = `
 A pruned round can no longer be replayed or resumed. Its key stays taken, so a replay is refused and
@@ -21,8 +21,10 @@ export const command: Command = new Command("prune")
   .addOption(storeOption())
   .addHelpText("after", REPLAY)
   .addHelpText("after", examples("holdpoint prune --older-than 30d", "holdpoint prune --older-than 365d --audit"))
-  .action(async ({ olderThan, audit, json, store: location }: DataFlags & { olderThan: number; audit?: boolean }) => {
-    const store = await openStore(location);
-    const pruned = await prune(store, { olderThanMs: olderThan, audit }).finally(() => store.close());
-    await printData(json, pruned, () => summary(pruned, audit));
-  });
+  .action((flags: DataFlags & { olderThan: number; audit?: boolean }) =>
+    withStore(flags, async (store) => {
+      const { olderThan, audit, json } = flags;
+      const pruned = await prune(store, { olderThanMs: olderThan, audit });
+      await printData(json, pruned, () => summary(pruned, audit));
+    }),
+  );
