@@ -110,28 +110,8 @@ export async function revokeGrants(tx: Transaction, filter: GrantFilter, by?: st
   return revoked;
 }
 
-export function grantView({
-  id,
-  owner,
-  thread,
-  scope,
-  match,
-  tool,
-  label,
-  by,
-  createdAt,
-  expiresAt,
-}: GrantRecord): Grant {
-  return {
-    id,
-    owner,
-    thread,
-    scope,
-    match,
-    tool,
-    label,
-    by,
-    createdAt: isoTime(createdAt),
-    expiresAt: isoTime(expiresAt),
-  };
+export function grantView(grant: GrantRecord): Grant {
+  const { id, owner, thread, scope, match, tool, label, by } = grant;
+  const times = { createdAt: isoTime(grant.createdAt), expiresAt: isoTime(grant.expiresAt) };
+  return { id, owner, thread, scope, match, tool, label, by, ...times };
 }

@@ -62,8 +62,8 @@ export class Connection {
   close(): void {
     try {
       // The Node 20 driver keeps the file open until its statements are collected. Until then a copy of the file
-      // alone would lack whatever is still in the log.
-      this.#database.exec("PRAGMA wal_checkpoint(PASSIVE)");
+      // alone would lack whatever is still in the log, and the next process would have to read that log through.
+      this.#database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     } catch {}
     this.#statements.clear();
     this.#database.close();
