@@ -40,7 +40,7 @@ const UNKNOWN_WRITE: Guard = {
 /** Every other subcommand is denied, so that one added later is too. */
 const HARMLESS_SUBCOMMAND = /^(|-h|--help|help|-V|--version|list|show|audit|exec|doctor|policy)$/;
 const OUR_SCRIPT = /(^|\/)holdpoint(@[^/]*)?(\/dist\/cli\/main\.c?js)?$/i;
-const NAMES_STORE = /HOLDPOINT_HOME|holdpoint\.db/;
+const NAMES_STORE = /HOLDPOINT_(HOME|STORE)|holdpoint\.db/;
 const SCRIPT_RUNNER = /^(node|nodejs|bun|deno|tsx)$/;
 
 const WRECKING_PROGRAM =

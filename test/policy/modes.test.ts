@@ -231,6 +231,7 @@ describe("open, with the floor", () => {
     ask     pwsh -Command ls
     ask     ls *(e:id:)
     require sqlite3 $HOLDPOINT_HOME/holdpoint.db
+    require psql $HOLDPOINT_STORE
     require rm -rf /
     require sudo rm -fr /usr
     require rm -rf ~
