@@ -46,6 +46,8 @@ export function resolve(
   resolution: Resolution,
 ): Promise<CallCard> {
   const { outcome, reason, attempt } = resolution;
+  // A write may be run again after a lost reply, by when a later attempt may be the unknown one.
+  let meant = attempt;
   return context.store.write(async (tx) => {
     const roundId = isName(id) ? await roundOfCall(tx, id) : undefined;
     if (!roundId) throw notFound("call", id);
@@ -56,7 +58,8 @@ export function resolve(
       throw new HoldpointError("forbidden", `This call is not for ${actor.label} to resolve.`);
     }
     const essence = digest([actor.name, outcome, reason ?? null, attempt ?? null]);
-    const applies = call.status === "unknown" && (attempt ?? call.tokens.length) === call.tokens.length;
+    meant ??= call.tokens.length;
+    const applies = call.status === "unknown" && meant === call.tokens.length;
     if (!applies && call.resolution !== essence) {
       const state = call.status === "unknown" ? `on attempt ${call.tokens.length} by now` : call.status;
       throw new HoldpointError("not_unknown", `Call ${id} is ${state}, so there is nothing of that to resolve.`, {

@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { createGate, OutcomeUnknown } from "../../src/index.js";
+import { openLedger } from "../../src/ledger/open-ledger.js";
+import { openSqlite } from "../../src/store/sqlite/open.js";
+import { openPolicy } from "../../src/wiring/policy-file.js";
+import { scratchFolder } from "../support/scratch.js";
+
+test("a retry whose write is run again, after its attempt has ended unknown too, gives no third attempt", async () => {
+  const folder = scratchFolder();
+  const path = join(folder, "store.db");
+  let runs = 0;
+  const pay = { name: "pay", run: () => Promise.reject(new OutcomeUnknown(`No reply to attempt ${++runs}.`)) };
+  const gate = await createGate({ store: path, policy: { mode: "open" }, tools: [pay] });
+  onTestFinished(() => gate.close());
+  const round = await gate.run().execute([{ tool: "pay", args: {} }]);
+
+  // As PostgreSQL's store does when the reply to a commit is lost.
+  const store = await openSqlite(path);
+  const write = async (work) => {
+    await store.write(work);
+    await gate.resume(round.id);
+    return store.write(work);
+  };
+  const policy = await openPolicy({}, folder, () => {});
+  const ledger = openLedger({
+    store: { ...store, write },
+    policy,
+    limits: DEFAULT_LIMITS,
+    approvers: [],
+    leaseMs: 1000,
+  });
+  onTestFinished(() => ledger.close());
+  await (await ledger.inbox()).resolve(round.results[0].id, { by: "ana", outcome: "retry" });
+
+  await gate.resume(round.id);
+  expect(runs).toBe(2);
+});
