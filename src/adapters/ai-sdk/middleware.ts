@@ -1,7 +1,7 @@
 // The model's whole turn is held before the SDK sees it, so that an edit is in every step, message and stream part.
 import type { LanguageModelMiddleware } from "ai";
 import { idMaker } from "../shared/call-ids.js";
-import { awaitDecision, holdTurn, type TurnCall } from "../shared/turn.js";
+import { holdAndAwait, type TurnCall } from "../shared/turn.js";
 import { foreignTool, type Generation, isHeld, parseInput } from "./generation.js";
 
 type Wrapping = Parameters<NonNullable<LanguageModelMiddleware["wrapGenerate"]>>[0];
@@ -48,8 +48,7 @@ async function hold(
   if (calls.length === 0) return;
   const { site } = generation;
   const tools = await Promise.all(calls.map(({ tool }) => foreignTool(generation, tool)));
-  const round = await holdTurn(site, tools, calls, params.prompt);
-  const { request, edits } = await awaitDecision(site, round, params.abortSignal);
+  const { round, request, edits } = await holdAndAwait(site, { tools, calls, said: params.prompt }, params.abortSignal);
   params.abortSignal?.throwIfAborted();
 
   for (const part of parts.filter(({ toolCallId }) => calls.some(({ id }) => id === toolCallId))) {

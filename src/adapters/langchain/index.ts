@@ -5,7 +5,7 @@ import { internalsOf, type Run } from "../../gate/run.js";
 import { idMaker } from "../shared/call-ids.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
 import { type Site, siteOf } from "../shared/site.js";
-import { awaitDecision, holdTurn, reattach, withdraw } from "../shared/turn.js";
+import { awaitDecision, holdAndAwait, holdTurn, reattach, withdraw } from "../shared/turn.js";
 import { callsOf, heldIn, refusalsFor, repairTranscript, rewritten, saidIn, withMark } from "./messages.js";
 import { foreignTool, runTool } from "./tools.js";
 
@@ -50,9 +50,12 @@ export function holdpointMiddleware(
       if (calls.length === 0) return message;
       const tools = known.filter(({ name }) => calls.some(({ tool }) => tool === name));
       const site = siteFor(request.runtime);
-      const round = await holdTurn(site, tools, calls, saidIn(request.state.messages));
+      const said = saidIn(request.state.messages);
       // An abort between two of the graph's steps reaches neither, so an agent that cannot pause waits in this one.
-      if (site.waitMs === Infinity) await awaitDecision(site, round, request.runtime.signal);
+      const round =
+        site.waitMs === Infinity
+          ? (await holdAndAwait(site, { tools, calls, said }, request.runtime.signal)).round
+          : await holdTurn(site, tools, calls, said);
       return withMark(message, { round, calls: calls.map(({ id }) => id) });
     },
 

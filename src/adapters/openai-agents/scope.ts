@@ -5,7 +5,7 @@ import type { Refusal } from "../shared/answers.js";
 import { entryOf } from "../shared/options.js";
 import { childSite, type Site } from "../shared/site.js";
 import type { ForeignTool } from "../shared/tools.js";
-import { awaitDecision, holdTurn, type TurnCall } from "../shared/turn.js";
+import { holdAndAwait, type TurnCall } from "../shared/turn.js";
 import type { Journal, PausedTurn } from "./saved.js";
 
 /** Where a call stands: in a round that has been decided or still waits, or refused. */
@@ -52,8 +52,7 @@ async function hold(scope: Scope, agent: string, tools: ForeignTool[], calls: Tu
   await setImmediate();
   scope.gathering = undefined;
   const site = siteFor(scope, agent);
-  const round = await holdTurn(site, tools, calls, scope.journal.said);
-  const { request } = await awaitDecision(site, round, scope.signal);
+  const { round, request } = await holdAndAwait(site, { tools, calls, said: scope.journal.said }, scope.signal);
   if (request) scope.journal.paused.push({ round, agent, path: scope.path, callIds: calls.map(({ id }) => id) });
   return { round, waiting: request !== undefined };
 }

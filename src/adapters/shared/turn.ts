@@ -86,6 +86,22 @@ export async function awaitDecision(site: Site, round: string, signal?: AbortSig
   }
 }
 
+/**
+ * Holds a turn and waits for its decision, as one piece of the gate's work. A framework may reject the moment that
+ * it is aborted, and a gate closed between the two steps would then leave the request open.
+ */
+export function holdAndAwait(
+  site: Site,
+  turn: { tools: ForeignTool[]; calls: TurnCall[]; said: Said },
+  signal: AbortSignal | undefined,
+): Promise<Decided & { round: string }> {
+  return site.parts.track(async () => {
+    const within: Site = { ...site, parts: { ...site.parts, track: (work) => work() } };
+    const round = await holdTurn(within, turn.tools, turn.calls, turn.said);
+    return { ...(await awaitDecision(within, round, signal)), round };
+  });
+}
+
 /** Cancels whatever in a round has not started. Gives an answer for each call, by the provider's id. */
 export async function withdraw(site: Site, round: unknown): Promise<Map<string, Answer>> {
   const found = await findRound(site, round);
