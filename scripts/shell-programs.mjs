@@ -4,9 +4,10 @@ import { asRoot, findProgram, provide } from "./system-packages.mjs";
 
 export function provideBubblewrap() {
   const trial = "--unshare-all --unshare-user --disable-userns --ro-bind / / --proc /proc true".split(" ");
-  const find = () => spawnSync("bwrap", trial).status === 0;
+  const bindsDescriptors = () => String(spawnSync("bwrap", ["--help"]).stdout).includes("--bind-fd");
+  const find = () => spawnSync("bwrap", trial).status === 0 && bindsDescriptors();
   const prepare = () => !findProgram("bwrap");
-  const otherwise = " 0.8 or later, and allow it user namespaces";
+  const otherwise = " with --bind-fd (0.10, or Debian 12's), and allow it user namespaces";
   return provide({ find, prepare, packages: ["bubblewrap"], suites: "the sandbox's suites", otherwise });
 }
 
