@@ -1,5 +1,4 @@
 import {
-  type Agent,
   type AgentInputItem,
   type NonStreamRunOptions,
   RunContext,
@@ -30,8 +29,8 @@ export interface OpenAIAgentsOptions extends HoldOptions {
   runner?: Runner;
 }
 
-// biome-ignore lint/suspicious/noExplicitAny: the SDK's own bound, which every agent meets
-type AnyAgent = Agent<any, any>;
+/** Whatever the SDK's own runner takes. */
+type AnyAgent = Parameters<Runner["run"]>[0];
 type Input = string | AgentInputItem[];
 type Result = RunResult<unknown, AnyAgent> | StreamedRunResult<unknown, AnyAgent>;
 type RunOptions = NonStreamRunOptions<unknown> | StreamRunOptions<unknown>;
