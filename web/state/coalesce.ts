@@ -1,9 +1,7 @@
 /** Runs a job that never rejects, one at a time. All that is asked for meanwhile becomes one more run. */
 export function coalesce(job: () => Promise<void>, restMs: number): () => void {
   let [running, again] = [false, false];
-  return async () => {
-    again = true;
-    if (running) return;
+  const runWhileAsked = async (): Promise<void> => {
     running = true;
     while (again) {
       again = false;
@@ -11,5 +9,10 @@ export function coalesce(job: () => Promise<void>, restMs: number): () => void {
       if (again) await new Promise((wake) => setTimeout(wake, restMs));
     }
     running = false;
+  };
+  // It gives no promise: a `finally` would wait for one, for as long as events kept coming.
+  return () => {
+    again = true;
+    if (!running) void runWhileAsked();
   };
 }

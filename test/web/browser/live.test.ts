@@ -92,6 +92,7 @@ describe("while a card is open", () => {
     const [first, second] = [await desk.hold(weather("Oslo")), await desk.hold(weather("Rome"))];
     const ana = await desk.open(first.request, { clock: true });
     await ana.armed("Approve");
+    await expect.poll(() => ana.rows.count()).toBe(2);
     await ana.stopTime();
     await ana.answer("Approve");
     await ana.sees("Rome", ana.card);
