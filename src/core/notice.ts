@@ -1,0 +1,51 @@
+// What passes between the outbox, which knows when to send, and a destination, which knows how.
+import type { AuditEvent, EventType } from "./events.js";
+import type { Inbox } from "./inbox.js";
+import type { JsonObject } from "./json.js";
+import type { ApprovalRequest } from "./request.js";
+
+/** One event, on its way to one destination. */
+export interface Notice {
+  /** The same on every attempt. */
+  id: string;
+  event: AuditEvent;
+  /** The event's request as it is now, with secrets masked and no conversation. Absent once it has been erased. */
+  request?: ApprovalRequest;
+  /** The address of its card, where the server knows its own. */
+  link?: string;
+  /** What this destination last kept about this request, such as the message that it posted. */
+  memo?: JsonObject;
+}
+
+/** `cause` is shown to the operator, so it holds no secret and no URL. */
+export type Delivery =
+  | { status: "sent"; memo?: JsonObject }
+  /** Tried again later, and no sooner than `afterMs`. `memo` keeps what a partial success achieved. */
+  | { status: "failed"; cause: string; afterMs?: number; memo?: JsonObject }
+  /** The destination wants nothing more. */
+  | { status: "gone"; cause: string };
+
+export interface Destination {
+  /** The store knows it by this alone. */
+  name: string;
+  events: readonly EventType[];
+  /** The least time between two sends, over all servers. */
+  spacingMs?: number;
+  /**
+   * Called at least once for each event. Those of one request come one at a time, in order. A throw counts as
+   * `failed`. The signal aborts at the time-out, and when the server stops.
+   */
+  send(notice: Notice, signal: AbortSignal): Promise<Delivery>;
+  /** For a destination through which people answer. Runs until the signal aborts, and resolves once it has stopped. */
+  listen?(desk: Desk, signal: AbortSignal): Promise<void>;
+}
+
+/** What a server lends to a destination through which people answer. */
+export interface Desk {
+  /** The inbox of the enabled account that has this Slack member id. It acts as them, whatever `by` says. */
+  inboxOfSlackUser(id: string): Promise<{ name: string; inbox: Inbox } | undefined>;
+  /** The address of a request's card, where the server knows its own. */
+  linkTo(request: string): string | undefined;
+  /** Tells the operator of a fault that no notice would show, such as a lost connection. */
+  warn(cause: string): void;
+}
