@@ -1,32 +1,57 @@
 import type { Transaction } from "./store.js";
 
+/** Who somebody is at an OpenID provider, and what it said of them when they last signed in. */
+export interface ProvidedIdentity {
+  /** A digest of the issuer and the subject. */
+  id: string;
+  issuer: string;
+  /** What the provider calls them. It is shown, and never matched. */
+  label: string;
+  groups: string[];
+  admin: boolean;
+}
+
 export interface AccountRecord {
   name: string;
   admin: boolean;
   groups: string[];
+  disabled?: boolean;
+  /** A Slack member id. */
+  slack?: string;
+  sso?: ProvidedIdentity;
   /** Its scrypt hash, with the salt and the cost. */
   password?: string;
   createdAt: number;
 }
 
-/** False if the name is taken. */
-export async function insertAccount(tx: Transaction, account: AccountRecord): Promise<boolean> {
-  const sql = "INSERT INTO accounts (name, data) VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING name";
-  return (await tx.all(sql, account.name, JSON.stringify(account))).length > 0;
+const parse = ({ data }: { data: string }): AccountRecord => JSON.parse(data) as AccountRecord;
+
+export function saveAccount(tx: Transaction, account: AccountRecord): Promise<void> {
+  return tx.run(
+    `INSERT INTO accounts (name, slack, identity, data) VALUES (?, ?, ?, ?)
+     ON CONFLICT (name) DO UPDATE SET slack = excluded.slack, identity = excluded.identity, data = excluded.data`,
+    account.name,
+    account.slack ?? null,
+    account.sso?.id ?? null,
+    JSON.stringify(account),
+  );
 }
 
 export async function loadAccount(tx: Transaction, name: string, lock = false): Promise<AccountRecord | undefined> {
-  const [row] = await tx[lock ? "lock" : "all"]<{ data: string }>("SELECT data FROM accounts WHERE name = ?", name);
-  return row && (JSON.parse(row.data) as AccountRecord);
+  const rows = await tx[lock ? "lock" : "all"]<{ data: string }>("SELECT data FROM accounts WHERE name = ?", name);
+  return rows.map(parse)[0];
+}
+
+export async function loadAccountBy(
+  tx: Transaction,
+  column: "slack" | "identity",
+  value: string,
+): Promise<AccountRecord | undefined> {
+  return (await tx.all<{ data: string }>(`SELECT data FROM accounts WHERE ${column} = ?`, value)).map(parse)[0];
 }
 
 export async function allAccounts(tx: Transaction): Promise<AccountRecord[]> {
-  const rows = await tx.all<{ data: string }>("SELECT data FROM accounts ORDER BY name");
-  return rows.map((row) => JSON.parse(row.data) as AccountRecord);
-}
-
-export function updateAccount(tx: Transaction, account: AccountRecord): Promise<void> {
-  return tx.run("UPDATE accounts SET data = ? WHERE name = ?", JSON.stringify(account), account.name);
+  return (await tx.all<{ data: string }>("SELECT data FROM accounts ORDER BY name")).map(parse);
 }
 
 /** Takes its sign-ins with it. */

@@ -103,7 +103,9 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (subject, member)
   ) STRICT, WITHOUT ROWID;
 
-  CREATE TABLE accounts (name TEXT PRIMARY KEY, data TEXT NOT NULL) STRICT;
+  CREATE TABLE accounts (name TEXT PRIMARY KEY, slack TEXT UNIQUE, identity TEXT UNIQUE, data TEXT NOT NULL) STRICT;
+  CREATE TABLE newcomers (identity TEXT PRIMARY KEY, data TEXT NOT NULL) STRICT;
+  CREATE TABLE access_changes (seq INTEGER PRIMARY KEY, operation TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;
   CREATE TABLE agent_keys (digest TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;
 
   CREATE TABLE sign_ins (

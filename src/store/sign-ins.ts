@@ -3,7 +3,7 @@ import type { AccountRecord } from "./accounts.js";
 import type { Transaction } from "./store.js";
 
 /** A link that has yet to be used, or a sign-in and what it was made with. */
-export type SignInKind = "link" | "by-link" | "by-password";
+export type SignInKind = "link" | "by-link" | "by-password" | "by-provider";
 
 export interface SignInRecord {
   digest: string;
@@ -30,9 +30,9 @@ export async function loadSignIn(
   return row && { account: JSON.parse(row.data) as AccountRecord, kind: row.kind, expiresAt: row.expires_at };
 }
 
-/** Uses a link up, and gives its account's name. Of two who race, one gets it. */
-export async function takeLink(tx: Transaction, digest: string): Promise<string | undefined> {
-  const sql = "DELETE FROM sign_ins WHERE digest = ? AND kind = 'link' AND expires_at > ? RETURNING account";
+/** The name of the account whose link this is, while it can be used. */
+export async function loadLink(tx: Transaction, digest: string): Promise<string | undefined> {
+  const sql = "SELECT account FROM sign_ins WHERE digest = ? AND kind = 'link' AND expires_at > ?";
   return (await tx.all<{ account: string }>(sql, digest, tx.now))[0]?.account;
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changeRights, removeAccount } from "../../src/ledger/access/accounts.js";
+import { changeAccount, removeAccount } from "../../src/ledger/access/accounts.js";
 import { newSite, open, refund, toFinance } from "./site.js";
 
 const post = { tool: "post", args: { text: "hello" } };
@@ -112,7 +112,7 @@ test("a stream resumes from Last-Event-ID, follows a change of groups, and ends 
   const stream = await site.follow(bob, { "last-event-id": events[0].cursor });
   await expect.poll(() => stream.ids).toEqual(events.slice(1).map(({ cursor }) => cursor));
 
-  await changeRights(site.store, "bob", { groups: [] });
+  await changeAccount(site.store, "bob", { groups: [] });
   await site.agent.post("/v1/rounds", refund);
   const own = await site.keyed("bobs", { scope: "owner", owner: "bob" });
   await own.post("/v1/rounds", post);

@@ -1,4 +1,4 @@
-import { addAccount, changeRights } from "../../src/ledger/access/accounts.js";
+import { addAccount, changeAccount } from "../../src/ledger/access/accounts.js";
 import { createKey } from "../../src/ledger/access/keys.js";
 import { issue } from "../../src/ledger/access/sign-ins.js";
 import { listen } from "../../src/server/listen.js";
@@ -20,7 +20,7 @@ export async function startServer({ port = 0, ...options }) {
     key: async (name, scope) => (await createKey(store, name, scope)).key,
     /** The token of a person with these rights. */
     async person(name, { admin = false, groups = [] } = {}) {
-      await addAccount(store, name, { admin, groups }).catch(() => changeRights(store, name, { admin, groups }));
+      await addAccount(store, name, { admin, groups }).catch(() => changeAccount(store, name, { admin, groups }));
       return store.write((tx) => issue(tx, name, "by-password"));
     },
   };

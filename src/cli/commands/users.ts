@@ -1,9 +1,9 @@
 import { Command, Option } from "commander";
 import { visible } from "../../core/visible.js";
+import type { Account } from "../../ledger/access/account-view.js";
 import {
-  type Account,
   addAccount,
-  changeRights,
+  changeAccount,
   listAccounts,
   makeLink,
   removeAccount,
@@ -18,6 +18,7 @@ import { withStore } from "../with-store.js";
 interface Flags extends DataFlags {
   admin?: boolean;
   groups?: string[];
+  slack?: string;
   password?: boolean;
   url: string;
 }
@@ -67,12 +68,18 @@ subcommand("list", "list the users", true).action((flags: Flags) =>
 subcommand("add <name>", "add a user, and print their one-time sign-in link")
   .option("--admin", "they decide any owner's requests, unless a rule names others")
   .addOption(groupsOption("groups that a rule's approvers may name"))
+  .option("--slack <id>", "their Slack member id, such as U012AB3CD")
   .option("--password", "ask for a password, or read it from standard input, in place of a link")
   .addOption(urlOption())
   .action((name: string, flags: Flags) =>
     withStore(flags, async (store) => {
       const password = flags.password ? await readPassword({ confirm: true }) : undefined;
-      const account = await addAccount(store, name, { admin: flags.admin, groups: flags.groups, password });
+      const account = await addAccount(store, name, {
+        admin: flags.admin,
+        groups: flags.groups,
+        slack: flags.slack,
+        password,
+      });
       const link = flags.password ? undefined : signInLink(flags.url, await makeLink(store, name));
       const line = `Added ${name}.${link ? ` They sign in with a link that works once: ${link}` : ""}`;
       await printData(flags.json, { ...account, link }, () => [visible(line)]);
@@ -83,10 +90,12 @@ subcommand("set <name>", "change what a user may decide")
   .option("--admin", "make them an admin")
   .option("--no-admin", "make them an ordinary user")
   .addOption(groupsOption('replace their groups; "" leaves none'))
+  .option("--slack <id>", 'their Slack member id; "" leaves none')
   .action((name: string, flags: Flags, self: Command) => {
-    if (flags.admin === undefined && !flags.groups) self.error("give --admin, --no-admin or --groups");
+    const { admin, groups, slack } = flags;
+    if ((admin ?? groups ?? slack) === undefined) self.error("give --admin, --no-admin, --groups or --slack");
     return withStore(flags, async (store) => {
-      const account = await changeRights(store, name, flags);
+      const account = await changeAccount(store, name, { admin, groups, slack: slack === "" ? null : slack });
       await printData(flags.json, account, () => listing([account]));
     });
   });
@@ -112,3 +121,15 @@ subcommand("remove <name>", "remove a user, which ends their sign-ins").action((
     await printData(flags.json, await removeAccount(store, name), () => [visible(`Removed ${name}.`)]);
   }),
 );
+
+for (const [verb, disabled, description] of [
+  ["disable", true, "end a user's sign-ins, and keep them out"],
+  ["enable", false, "let a disabled user sign in again"],
+] as const) {
+  subcommand(`${verb} <name>`, description).action((name: string, flags: Flags) =>
+    withStore(flags, async (store) => {
+      const account = await changeAccount(store, name, { disabled });
+      await printData(flags.json, account, () => [visible(`${disabled ? "Disabled" : "Enabled"} ${name}.`)]);
+    }),
+  );
+}

@@ -1,73 +1,82 @@
 import { HoldpointError } from "../../core/errors.js";
-import { isName, requireName } from "../../core/names.js";
-import { visible } from "../../core/visible.js";
-import {
-  type AccountRecord,
-  allAccounts,
-  deleteAccount,
-  insertAccount,
-  loadAccount,
-  updateAccount,
-} from "../../store/accounts.js";
+import { isName } from "../../core/names.js";
+import { type AccountRecord, allAccounts, deleteAccount, loadAccount, saveAccount } from "../../store/accounts.js";
 import { deleteSignInsOf, forgetAttempts, setSignInKind } from "../../store/sign-ins.js";
 import type { Store, Transaction } from "../../store/store.js";
-import { isoTime } from "../round/card.js";
 import { notFound } from "../round/progress.js";
+import { type Account, accountView, difference } from "./account-view.js";
+import { type Author, changeAccess } from "./changes.js";
 import { hashPassword } from "./passwords.js";
+import { checkGroups, checkNewName, rightsOf } from "./rights.js";
 import { attemptsOf, issue } from "./sign-ins.js";
 import { digestOfToken } from "./tokens.js";
 
-export interface Account {
-  name: string;
-  admin: boolean;
-  groups: string[];
-  hasPassword: boolean;
-  createdAt: string;
+/** What is left out stays as it is, and null takes away. */
+export interface AccountChange {
+  admin?: boolean;
+  groups?: string[];
+  disabled?: boolean;
+  slack?: string | null;
+  sso?: null;
 }
 
-type Rights = Partial<Pick<Account, "admin" | "groups">>;
+export type NewAccount = Pick<AccountChange, "admin" | "groups" | "slack">;
 
-function accountView({ name, admin, groups, password, createdAt }: AccountRecord): Account {
-  return { name, admin, groups, hasPassword: password !== undefined, createdAt: isoTime(createdAt) };
+function checkSlackId(id: string, others: AccountRecord[]): string {
+  if (!/^[UW][A-Z0-9]{2,30}$/.test(id)) {
+    const message = "A Slack member id looks like U012AB3CD. It is in their Slack profile, under Copy member ID.";
+    throw new HoldpointError("invalid_input", message);
+  }
+  const holder = others.find((account) => account.slack === id);
+  if (holder) throw new HoldpointError("already_exists", `The Slack member id ${id} belongs to ${holder.name}.`);
+  return id;
 }
 
-/** A name stands in the audit trail, where it must not pass for another's, or for a channel such as `cli:ana`. */
-function checkName(name: string, what: string): string {
-  requireName(name, what);
-  if (name === name.trim() && name === visible(name) && !/[:,]/.test(name)) return name;
-  throw new HoldpointError(
-    "invalid_input",
-    `${what} cannot hold a colon, a comma, a hidden character or outer spaces.`,
-  );
+function withChange(account: AccountRecord, change: AccountChange, accounts: AccountRecord[]): AccountRecord {
+  const { admin = account.admin, disabled = account.disabled, groups, slack = account.slack } = change;
+  const others = accounts.filter(({ name }) => name !== account.name);
+  return {
+    ...account,
+    admin,
+    disabled,
+    groups: groups ? checkGroups(groups, [account, ...others]) : account.groups,
+    slack: slack === null || slack === undefined ? undefined : checkSlackId(slack, others),
+    sso: change.sso === null ? undefined : account.sso,
+  };
 }
 
-function checkGroups(groups: string[]): string[] {
-  return [...new Set(groups.map((group) => checkName(group, "A group's name")))];
-}
-
-async function requireAccount(tx: Transaction, name: string): Promise<AccountRecord> {
+export async function requireAccount(tx: Transaction, name: string): Promise<AccountRecord> {
   const account = isName(name) ? await loadAccount(tx, name, true) : undefined;
   if (!account) throw notFound("user", name);
   return account;
 }
 
-export async function addAccount(store: Store, name: string, given: Rights & { password?: string }): Promise<Account> {
-  const rights = { name: checkName(name, "A user's name"), admin: given.admin ?? false };
-  const groups = checkGroups(given.groups ?? []);
+export async function addAccount(
+  store: Store,
+  name: string,
+  given: NewAccount & { password?: string },
+  author?: Author,
+): Promise<Account> {
   const password = given.password === undefined ? undefined : await hashPassword(given.password);
-  return store.write(async (tx) => {
-    const account = { ...rights, groups, password, createdAt: tx.now };
-    if (await insertAccount(tx, account)) return accountView(account);
-    throw new HoldpointError("already_exists", `There is already a user ${name}.`);
+  return changeAccess(store, author, async (tx, note) => {
+    const accounts = await allAccounts(tx);
+    const blank = { name: checkNewName(name, accounts), admin: false, groups: [], password, createdAt: tx.now };
+    const account = withChange(blank, given, accounts);
+    await saveAccount(tx, account);
+    note({ action: "user.added", name, to: difference(undefined, account)?.to });
+    return accountView(account);
   });
 }
 
 /** Where there is no admin yet, makes one and gives the token of their link. Of servers that start together, one does. */
 export function addFirstAdmin(store: Store, name: string): Promise<string | undefined> {
-  return store.write(async (tx) => {
-    if ((await allAccounts(tx)).some((account) => account.admin)) return undefined;
-    const added = await insertAccount(tx, { name, admin: true, groups: [], createdAt: tx.now });
-    return added ? issue(tx, name, "link") : undefined;
+  return changeAccess(store, undefined, async (tx, note) => {
+    const bars = (account: AccountRecord): boolean =>
+      rightsOf(account).admin || [account.name, ...rightsOf(account).groups].includes(name);
+    if ((await allAccounts(tx)).some(bars)) return undefined;
+    await saveAccount(tx, { name, admin: true, groups: [], createdAt: tx.now });
+    note({ action: "user.added", name, to: { admin: true } });
+    return issue(tx, name, "link");
   });
 }
 
@@ -75,35 +84,46 @@ export async function listAccounts(store: Store): Promise<Account[]> {
   return (await store.read(allAccounts)).map(accountView);
 }
 
-export function changeRights(store: Store, name: string, { admin, groups }: Rights): Promise<Account> {
-  return store.write(async (tx) => {
+/** To disable an account, or to part it from its provider, ends its sign-ins and links. */
+export function changeAccount(store: Store, name: string, change: AccountChange, author?: Author): Promise<Account> {
+  return changeAccess(store, author, async (tx, note) => {
     const account = await requireAccount(tx, name);
-    const changed = { ...account, admin: admin ?? account.admin, groups: checkGroups(groups ?? account.groups) };
-    await updateAccount(tx, changed);
+    const changed = withChange(account, change, await allAccounts(tx));
+    await saveAccount(tx, changed);
+    if (changed.disabled || changed.sso !== account.sso) await deleteSignInsOf(tx, name);
+    const fields = difference(account, changed);
+    if (fields) note({ action: "user.changed", name, ...fields });
     return accountView(changed);
   });
 }
 
-/** Ends the account's links and sign-ins, except the one whose token is `keeping`. */
+/** Ends the account's links and sign-ins. A person who sets their own gives the token of the sign-in to keep. */
 export async function setPassword(store: Store, name: string, password: string, keeping = ""): Promise<void> {
   const hash = await hashPassword(password);
-  await store.write(async (tx) => {
-    await updateAccount(tx, { ...(await requireAccount(tx, name)), password: hash });
+  await changeAccess(store, keeping ? { name } : undefined, async (tx, note) => {
+    const account = await requireAccount(tx, name);
+    if (account.sso) throw new HoldpointError("forbidden", `${name} uses single sign-on, and so has no password.`);
+    await saveAccount(tx, { ...account, password: hash });
     await deleteSignInsOf(tx, name, digestOfToken(keeping));
     await setSignInKind(tx, digestOfToken(keeping), "by-password");
     await forgetAttempts(tx, attemptsOf(store, name));
+    note({ action: "user.password_set", name });
   });
 }
 
 /** The token of a link that signs this person in once. */
-export function makeLink(store: Store, name: string): Promise<string> {
-  return store.write(async (tx) => issue(tx, (await requireAccount(tx, name)).name, "link"));
+export function makeLink(store: Store, name: string, author?: Author): Promise<string> {
+  return changeAccess(store, author, async (tx, note) => {
+    note({ action: "user.link_made", name });
+    return issue(tx, (await requireAccount(tx, name)).name, "link");
+  });
 }
 
-export function removeAccount(store: Store, name: string): Promise<Account> {
-  return store.write(async (tx) => {
+export function removeAccount(store: Store, name: string, author?: Author): Promise<Account> {
+  return changeAccess(store, author, async (tx, note) => {
     const account = await requireAccount(tx, name);
     await deleteAccount(tx, name);
+    note({ action: "user.removed", name });
     return accountView(account);
   });
 }

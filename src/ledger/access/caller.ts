@@ -1,7 +1,10 @@
+import { isName } from "../../core/names.js";
+import { type AccountRecord, loadAccountBy } from "../../store/accounts.js";
 import { loadKey } from "../../store/agent-keys.js";
 import type { Viewer } from "../../store/audiences.js";
-import { loadSignIn } from "../../store/sign-ins.js";
+import { loadSignIn, type SignInKind } from "../../store/sign-ins.js";
 import type { Store } from "../../store/store.js";
+import { rightsOf } from "./rights.js";
 import { isFreshLinkSignIn } from "./sign-ins.js";
 import { digestOfToken, isKey } from "./tokens.js";
 
@@ -10,8 +13,8 @@ export interface PersonCaller {
   name: string;
   groups: string[];
   admin: boolean;
-  /** Absent where a host app signed them in. */
-  signIn?: { token: string; password: "none" | "resettable" | "set" };
+  /** Absent where a host app or Slack says who they are. */
+  signIn?: { token: string; kind: SignInKind; password: "none" | "resettable" | "set" | "off" };
 }
 
 export interface AgentCaller {
@@ -44,9 +47,20 @@ export async function callerWith(store: Store, token: string): Promise<Caller | 
   }
   return store.read(async (tx) => {
     const found = await loadSignIn(tx, digest);
-    if (!found) return undefined;
-    const { name, groups, admin, password } = found.account;
-    const state = password === undefined ? "none" : isFreshLinkSignIn(found, tx.now) ? "resettable" : "set";
-    return { kind: "person", name, groups, admin, signIn: { token, password: state } };
+    if (!found || found.account.disabled) return undefined;
+    const { account, kind } = found;
+    const ofPassword = isFreshLinkSignIn(found, tx.now) ? "resettable" : "set";
+    const password = account.sso ? "off" : account.password === undefined ? "none" : ofPassword;
+    return { ...personOf(account), signIn: { token, kind, password } };
   });
+}
+
+/** The person whose account has this Slack member id, unless it is disabled. Ask again for each thing they do. */
+export async function callerWithSlackId(store: Store, member: string): Promise<PersonCaller | undefined> {
+  const account = isName(member) ? await store.read((tx) => loadAccountBy(tx, "slack", member)) : undefined;
+  return account && !account.disabled ? personOf(account) : undefined;
+}
+
+function personOf(account: AccountRecord): PersonCaller {
+  return { kind: "person", name: account.name, ...rightsOf(account) };
 }

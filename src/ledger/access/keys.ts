@@ -4,6 +4,7 @@ import { allKeys, deleteKey, insertKey, type KeyRecord, type KeyScope } from "..
 import type { Store } from "../../store/store.js";
 import { isoTime } from "../round/card.js";
 import { notFound } from "../round/progress.js";
+import { type Author, changeAccess } from "./changes.js";
 import { newToken } from "./tokens.js";
 
 export type Key = KeyScope & { name: string; createdAt: string };
@@ -13,14 +14,22 @@ function keyView(record: KeyRecord): Key {
 }
 
 /** The only time that `key` can be had: the store keeps its digest. */
-export async function createKey(store: Store, name: string, scope: KeyScope): Promise<Key & { key: string }> {
+export async function createKey(
+  store: Store,
+  name: string,
+  scope: KeyScope,
+  author?: Author,
+): Promise<Key & { key: string }> {
   requireName(name, "A key's name");
   if (scope.scope === "owner") requireName(scope.owner, "A key's owner");
   const { token, digest } = newToken("key");
-  return store.write(async (tx) => {
+  return changeAccess(store, author, async (tx, note) => {
     const record = { name, ...scope, createdAt: tx.now };
-    if (await insertKey(tx, digest, record)) return { key: token, ...keyView(record) };
-    throw new HoldpointError("already_exists", `There is already a key ${name}. Revoke it, or choose another name.`);
+    if (!(await insertKey(tx, digest, record))) {
+      throw new HoldpointError("already_exists", `There is already a key ${name}. Revoke it, or choose another name.`);
+    }
+    note({ action: "key.created", name, to: scope });
+    return { key: token, ...keyView(record) };
   });
 }
 
@@ -28,8 +37,11 @@ export async function listKeys(store: Store): Promise<Key[]> {
   return (await store.read(allKeys)).map(keyView);
 }
 
-export async function revokeKey(store: Store, name: string): Promise<Key> {
-  const revoked = await store.write((tx) => deleteKey(tx, requireName(name, "A key's name")));
-  if (!revoked) throw notFound("key", name);
-  return keyView(revoked);
+export function revokeKey(store: Store, name: string, author?: Author): Promise<Key> {
+  return changeAccess(store, author, async (tx, note) => {
+    const revoked = await deleteKey(tx, requireName(name, "A key's name"));
+    if (!revoked) throw notFound("key", name);
+    note({ action: "key.revoked", name });
+    return keyView(revoked);
+  });
 }

@@ -1,22 +1,25 @@
 import { HoldpointError } from "../../core/errors.js";
 import { keyedDigest } from "../../core/fingerprint.js";
-import { loadAccount } from "../../store/accounts.js";
+import { type AccountRecord, loadAccount } from "../../store/accounts.js";
 import {
   countAttempt,
   deleteExpiredSignIns,
   deleteSignIn,
   forgetAttempts,
   insertSignIn,
+  loadLink,
+  loadSignIn,
   type SignInKind,
   type SignInRecord,
-  takeLink,
 } from "../../store/sign-ins.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { isPassword } from "./passwords.js";
-import { digestOfToken, newToken } from "./tokens.js";
+import { digestOfToken, newToken, type Token } from "./tokens.js";
 
 const HOUR_MS = 3_600_000;
 export const SIGN_IN_MS = 30 * 24 * HOUR_MS;
+/** The provider is asked again this often, so that its word on who somebody is does not go stale. */
+const PROVIDED_SIGN_IN_MS = 24 * HOUR_MS;
 const LINK_MS = 24 * HOUR_MS;
 const MOST_ATTEMPTS = 5;
 const ATTEMPT_WINDOW_MS = HOUR_MS / 4;
@@ -34,11 +37,23 @@ export function attemptsOf(store: Store, name: string): string {
   return keyedDigest(["attempts", name], store.key);
 }
 
-export async function issue(tx: Transaction, account: string, kind: SignInKind): Promise<string> {
-  const { token, digest } = newToken(kind === "link" ? "link" : "signIn");
-  await deleteExpiredSignIns(tx, account);
-  await insertSignIn(tx, { digest, account, kind, expiresAt: tx.now + (kind === "link" ? LINK_MS : SIGN_IN_MS) });
+/** Holds the account's lock, so that nothing is issued behind the back of whoever disables it. */
+export async function issue(
+  tx: Transaction,
+  name: string,
+  kind: SignInKind,
+  { token, digest }: Token = newToken(kind === "link" ? "link" : "signIn"),
+): Promise<string> {
+  const account = await loadAccount(tx, name, true);
+  if (!account || account.disabled) throw new HoldpointError("forbidden", `The account ${name} is disabled.`);
+  await deleteExpiredSignIns(tx, name);
+  await insertSignIn(tx, { digest, account: name, kind, expiresAt: tx.now + lifeOf(kind, account) });
   return token;
+}
+
+function lifeOf(kind: SignInKind, account: AccountRecord): number {
+  if (kind === "link") return LINK_MS;
+  return account.sso ? PROVIDED_SIGN_IN_MS : SIGN_IN_MS;
 }
 
 /** A link is how somebody who has forgotten their password gets in, so for an hour they may set another. */
@@ -78,10 +93,17 @@ export async function signInWithPassword(store: Store, name: string, password: s
   });
 }
 
-export function signInWithLink(store: Store, token: string): Promise<string> {
+export function signInWithLink(store: Store, link: string): Promise<string> {
+  const [digest, made] = [digestOfToken(link), newToken("signIn")];
   return store.write(async (tx) => {
-    const account = await takeLink(tx, digestOfToken(token));
-    if (account !== undefined) return issue(tx, account, "by-link");
+    const name = await loadLink(tx, digest);
+    // Of two who race, the second finds the link gone once the account's lock is theirs.
+    if (name !== undefined && (await loadAccount(tx, name, true)) && (await loadLink(tx, digest))) {
+      await deleteSignIn(tx, digest);
+      return issue(tx, name, "by-link", made);
+    }
+    // It was this write that used it up, if it is being run again.
+    if (await loadSignIn(tx, made.digest)) return made.token;
     const message = "This link has been used, or has expired. Make another with: holdpoint users link NAME";
     throw new HoldpointError("unauthenticated", message);
   });

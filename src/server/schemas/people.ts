@@ -125,7 +125,7 @@ export const session = z
     admin: z.boolean(),
     groups: texts,
     password: z
-      .enum(["none", "resettable", "set"])
+      .enum(["none", "resettable", "set", "off"])
       .optional()
       .describe("Only with `set` does a new password need the current one. Absent where a host app signs people in."),
   })
