@@ -62,9 +62,22 @@ export interface CallCard {
   reasons: (Omit<Finding, "part"> & { part?: string })[];
   requirements: Requirement[];
   approvedBy: string[];
+  /** The requirements that it still waits for. Absent where there is none. */
+  outstanding?: Outstanding[];
+  /** While it waits, where the card was made for one person. `deny`: their approval could count toward nothing. */
+  you?: { may: "decide" | "deny" | "nothing"; approved: boolean };
   remember: RememberOffer;
   edit?: { by: string; originalArgs: JsonObject };
   ending?: Ending;
+}
+
+/** A requirement that lacks approvals. */
+export interface Outstanding extends Requirement {
+  more: number;
+  /** The accounts that could still give one. Absent where the store has none, and from the agent's own copy. */
+  people?: string[];
+  /** Why the accounts are too few. It still waits, since a host or a provider may know people that the store does not. */
+  unmeetable?: string;
 }
 
 /** What "always allow" could store for a call. */

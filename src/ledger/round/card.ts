@@ -1,14 +1,21 @@
 // What people are shown. Everything that leaves here has its secrets masked.
 import { describePart, type Part } from "../../core/footprint.js";
+import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, ChatMessage, Origin, RememberOffer } from "../../core/request.js";
 import { holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
 import { loadAttachment } from "../../store/attachments.js";
 import type { CallRecord, RequestRecord, RoundRecord } from "../../store/records.js";
 import type { Transaction } from "../../store/store.js";
+import { type Member, outstandingOf } from "./outstanding.js";
 import { undecidedCalls } from "./progress.js";
 import { secretsOf } from "./scrub.js";
-import { requirementsOf } from "./votes.js";
+import { mayApprove, mayDecide, requirementsOf, type Voter } from "./votes.js";
+
+export interface Onlookers {
+  roster?: Member[];
+  reader?: Voter;
+}
 
 export function isoTime(ms: number): string;
 export function isoTime(ms: number | undefined): string | undefined;
@@ -60,16 +67,30 @@ export function cardOf(call: CallRecord): CallCard {
   };
 }
 
+/** The card of a call that waits: what it still lacks and, for a `reader`, what they may do about it. */
+export function openCardOf(call: CallRecord, owner: string, { roster, reader }: Onlookers = {}): CallCard {
+  const card = cardOf(call);
+  const outstanding = outstandingOf(call, owner, roster);
+  if (outstanding.length > 0) card.outstanding = outstanding;
+  if (reader) {
+    const may = !mayDecide(reader, call, owner) ? "nothing" : mayApprove(reader, call, owner) ? "decide" : "deny";
+    card.you = { may, approved: call.votes.some(({ actor }) => isSamePerson(actor.name, reader.name)) };
+  }
+  return card;
+}
+
 /** While it is open it lists the calls still to answer; afterwards, all that it held. */
-export function requestView(round: RoundRecord, request: RequestRecord): ApprovalRequest {
+export function requestView(round: RoundRecord, request: RequestRecord, onlookers?: Onlookers): ApprovalRequest {
   const { id, fingerprint, status, note, outcome } = request;
-  const calls = isOpen(status) ? undecidedCalls(round) : round.calls.filter((call) => request.calls.includes(call.id));
+  const calls = isOpen(status)
+    ? undecidedCalls(round).map((call) => openCardOf(call, round.run.owner, onlookers))
+    : round.calls.filter((call) => request.calls.includes(call.id)).map(cardOf);
   return {
     id,
     fingerprint,
     status,
     ...originOf(round),
-    calls: calls.map(cardOf),
+    calls,
     createdAt: isoTime(request.createdAt),
     expiresAt: isoTime(request.expiresAt),
     note,

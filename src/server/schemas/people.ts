@@ -34,6 +34,8 @@ export const ending = z
   })
   .meta({ id: "Ending" }) satisfies z.ZodType<Ending>;
 
+const requirement = z.object({ rule: text, approvers: texts.optional(), quorum: z.int(), notOwner: z.boolean() });
+
 export const callCard = z
   .object({
     id: text,
@@ -59,10 +61,12 @@ export const callCard = z
         part: text.optional(),
       }),
     ),
-    requirements: z.array(
-      z.object({ rule: text, approvers: texts.optional(), quorum: z.int(), notOwner: z.boolean() }),
-    ),
+    requirements: z.array(requirement),
     approvedBy: texts,
+    outstanding: z
+      .array(requirement.extend({ more: z.int(), people: texts.optional(), unmeetable: text.optional() }))
+      .optional(),
+    you: z.object({ may: z.enum(["decide", "deny", "nothing"]), approved: z.boolean() }).optional(),
     remember: z.object({ exact: z.boolean(), patterns: texts, whyNot: text.optional() }),
     edit: z.object({ by: text, originalArgs: object }).optional(),
     ending: ending.optional(),

@@ -1,0 +1,26 @@
+// One wording for every inbox. The names in it are text from users, so each inbox makes it inert.
+import type { Requirement } from "./policy.js";
+import type { Outstanding } from "./request.js";
+
+const MOST_NAMES = 8;
+
+/** Such as `ana, bob or cyd`. */
+export function listNames(names: string[], joiner: "and" | "or"): string {
+  const shown =
+    names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES - 1), `${names.length - MOST_NAMES + 1} others`] : names;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${joiner} ${shown.at(-1)}` : shown.join("");
+}
+
+/** Such as `2 people from finance, not the owner`. */
+export function describeRequirement({ quorum, approvers, notOwner }: Requirement): string {
+  const from = approvers ? ` from ${listNames(approvers, "or")}` : "";
+  return `${quorum === 1 ? "1 person" : `${quorum} people`}${from}${notOwner ? ", not the owner" : ""}`;
+}
+
+/** Such as `1 more, from cyd or dee`. */
+export function describeOutstanding({ more, quorum, people, approvers, notOwner }: Outstanding): string {
+  const count = more < quorum ? `${more} more` : `${more} ${more === 1 ? "approval" : "approvals"}`;
+  if (people?.length) return `${count}, from ${listNames(people, people.length > more ? "or" : "and")}`;
+  const named = approvers ? listNames(approvers, "or") : notOwner ? "the admins" : "the owner or the admins";
+  return `${count}, from ${named}${notOwner ? ", not the owner" : ""}`;
+}
