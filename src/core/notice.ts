@@ -4,11 +4,32 @@ import type { Inbox } from "./inbox.js";
 import type { JsonObject } from "./json.js";
 import type { ApprovalRequest } from "./request.js";
 
+/** The events that can be sent. Those of a call are sent if it was in a request, or its outcome is unknown. */
+export const NOTICE_TYPES = [
+  "request.waiting",
+  "request.voted",
+  "request.decided",
+  "request.aborted",
+  "request.expired",
+  "request.cancelled",
+  "call.succeeded",
+  "call.failed",
+  "call.unknown",
+  "call.released",
+  "call.blocked",
+  "call.expired",
+  "call.cancelled",
+] as const satisfies readonly EventType[];
+
+export type NoticeType = (typeof NOTICE_TYPES)[number];
+
 /** One event, on its way to one destination. */
 export interface Notice {
   /** The same on every attempt. */
   id: string;
   event: AuditEvent;
+  /** The name of the gate whose round it concerns. */
+  gate?: string;
   /** The event's request as it is now, with secrets masked and no conversation. Absent once it has been erased. */
   request?: ApprovalRequest;
   /** The address of its card, where the server knows its own. */
@@ -28,6 +49,7 @@ export type Delivery =
 export interface Destination {
   /** The store knows it by this alone. */
   name: string;
+  /** From `NOTICE_TYPES`. */
   events: readonly EventType[];
   /** The least time between two sends, over all servers. */
   spacingMs?: number;

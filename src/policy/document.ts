@@ -33,7 +33,8 @@ export function withoutComments(json: string): string {
   return json.replace(STRING_OR_COMMENT, (match) => (/^["']/.test(match) ? match : match.replace(/[^\n]/g, " ")));
 }
 
-export async function readDocument(source: PolicySource): Promise<Document> {
+/** With `holdsSecrets`, no error quotes the text. */
+export async function readDocument(source: PolicySource, { holdsSecrets = false } = {}): Promise<Document> {
   const text = source.text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
   // A policy given as an object has no lines to report, and need not wait for the YAML parser to load.
   const object = source.file === undefined ? parseJson(text) : undefined;
@@ -51,11 +52,15 @@ export async function readDocument(source: PolicySource): Promise<Document> {
     throw policyError(source, lines.linePos(offset).line, message);
   };
   const [fault] = [...document.errors, ...document.warnings];
+  if (fault && holdsSecrets) refuse(fault.pos[0], `this is not valid YAML. ${MENDS[fault.code] ?? MENDS.MISSING_CHAR}`);
   if (fault) refuse(fault.pos[0], [fault.message.split(/[;\n]/)[0], MENDS[fault.code]].filter(Boolean).join(". "));
   yaml.visit(document, {
     Alias(_, alias) {
       if (!alias.resolve(document))
-        refuse(alias.range?.[0] ?? 0, `*${alias.source} is read as a YAML alias. Put it in quotes`);
+        refuse(
+          alias.range?.[0] ?? 0,
+          `*${holdsSecrets ? "…" : alias.source} is read as a YAML alias. Put it in quotes`,
+        );
     },
     Node(_, node) {
       // `when: ! has(x)` would lose its `!`, and mean the opposite.

@@ -1,7 +1,7 @@
 import { pino } from "pino";
-import { HoldpointError } from "../core/errors.js";
 import { DEFAULT_LEASE_MS } from "../core/limits.js";
-import { type Check, checkOptions, is, listOf } from "../core/options.js";
+import { type Check, is, listOf } from "../core/options.js";
+import { checkSection, refuseSetting, settingAt } from "../core/settings.js";
 import { openLedger } from "../ledger/open-ledger.js";
 import type { Log } from "../server/app.js";
 import type { Authenticate } from "../server/credentials.js";
@@ -9,7 +9,8 @@ import { type Handler, handlerFor } from "../server/handler.js";
 import { siteAt } from "../server/site.js";
 import type { Store } from "../store/store.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
-import { openStore } from "./open-store.js";
+import { checkNotify, type NotifyOptions } from "./notify-options.js";
+import { locateStore, openStore } from "./open-store.js";
 import { openPolicy } from "./policy-file.js";
 import { policyReviewer } from "./policy-reviewer.js";
 
@@ -20,6 +21,8 @@ export interface HandlerOptions extends LedgerOptions {
   hosts?: readonly string[];
   /** Takes the place of Holdpoint's own accounts. Its keys still work. */
   authenticate?: Authenticate;
+  /** Where to send word of requests and outcomes. */
+  notify?: NotifyOptions;
   /** Default: warnings and errors, as JSON lines on standard error. */
   log?: Log;
 }
@@ -27,13 +30,26 @@ export interface HandlerOptions extends LedgerOptions {
 const isLog = (value: unknown): boolean =>
   ["debug", "info", "warn", "error"].every((level) => typeof Object(value)[level] === "function");
 
-const CHECKS: Record<keyof HandlerOptions, Check> = {
+export const HANDLER_CHECKS: Record<keyof HandlerOptions, Check> = {
   ...LEDGER_CHECKS,
   url: is.name,
   hosts: listOf(is.name),
   authenticate: is.function,
+  notify: is.anything,
   log: [isLog, "a logger with debug, info, warn and error"],
 };
+
+/** All that can be checked without opening anything. A settings file calls it too, to give a mistake its line. */
+export function checkHandlerOptions(options: HandlerOptions): void {
+  checkSection([], options, HANDLER_CHECKS);
+  if (options.approvers?.some((approver) => approver.person)) {
+    refuseSetting(["approvers"], "must be automatic. People answer in the inbox");
+  }
+  settingAt(["url"], () => siteAt(options.url, []));
+  settingAt(["limits"], () => limitsWith("createHandler", options.limits));
+  if (options.store !== undefined) settingAt(["store"], () => locateStore(options.store));
+  if (options.notify !== undefined) checkNotify(options.notify);
+}
 
 export function jsonLog(level: string): Log {
   const formatters = { level: (label: string) => ({ level: label }) };
@@ -41,14 +57,8 @@ export function jsonLog(level: string): Log {
 }
 
 export async function wireHandler(options: HandlerOptions): Promise<{ handler: Handler; store: Store }> {
-  checkOptions("createHandler", options, CHECKS);
+  checkHandlerOptions(options);
   const { authenticate, approvers = [], leaseMs = DEFAULT_LEASE_MS, log = jsonLog("warn") } = options;
-  if (approvers.some((approver) => approver.person)) {
-    throw new HoldpointError(
-      "invalid_input",
-      "createHandler: approvers must be automatic. People answer in the inbox.",
-    );
-  }
   const site = siteAt(options.url, options.hosts ?? []);
   const limits = limitsWith("createHandler", options.limits);
   const policy = await openPolicy(options.policy, process.cwd(), ({ message }) =>

@@ -6,6 +6,7 @@ import { print } from "../print.js";
 import { DEFAULT_PORT, signInLink } from "../sign-in-link.js";
 
 interface Flags extends StoreFlags {
+  config?: string;
   port: number;
   host: string;
   policy?: string;
@@ -30,15 +31,25 @@ function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 }
 
-async function serve({ port, host, url, policy, allowHost = [], ...flags }: Flags): Promise<void> {
+async function serve({ port, host, config, allowHost = [], ...flags }: Flags): Promise<void> {
   // The help lists every command, and must not load a server to do so.
-  const [{ jsonLog, wireHandler }, { listen }, { addFirstAdmin }] = await Promise.all([
+  const [{ jsonLog, wireHandler }, { listen }, { addFirstAdmin }, { readSettingsFile }] = await Promise.all([
     import("../../wiring/wire-handler.js"),
     import("../../server/listen.js"),
     import("../../ledger/access/accounts.js"),
+    import("../../wiring/settings-file.js"),
   ]);
   const log = jsonLog(flags.logLevel ?? (process.stderr.isTTY ? "warn" : "info"));
-  const { handler, store } = await wireHandler({ store: flags.store, policy, url, hosts: [host, ...allowHost], log });
+  const settings = config === undefined ? {} : await readSettingsFile(config);
+  const url = flags.url ?? settings.url;
+  const { handler, store } = await wireHandler({
+    ...settings,
+    store: flags.store ?? settings.store,
+    policy: flags.policy ?? settings.policy,
+    url,
+    hosts: [host, ...allowHost, ...(settings.hosts ?? [])],
+    log,
+  });
   const listening = await listen(handler, host, port).catch(async (error: unknown) => {
     await handler.close();
     throw error;
@@ -63,6 +74,7 @@ async function serve({ port, host, url, policy, allowHost = [], ...flags }: Flag
 
 export const command = new Command("serve")
   .description("start the HTTP API and the web inbox")
+  .option("--config <file>", "read settings, such as where to send notices, from this YAML file; flags outrank it")
   .option("--port <n>", "listen on this port; 0 takes any that is free", portFlag, DEFAULT_PORT)
   .option("--host <address>", "listen on this address", hostFlag, "127.0.0.1")
   .addOption(storeOption())
@@ -77,5 +89,12 @@ export const command = new Command("serve")
       "error",
     ]),
   )
-  .addHelpText("after", examples("holdpoint serve", "holdpoint serve --url https://approvals.example.com"))
+  .addHelpText(
+    "after",
+    examples(
+      "holdpoint serve",
+      "holdpoint serve --config server.yaml",
+      "holdpoint serve --url https://approvals.example.com",
+    ),
+  )
   .action(serve);

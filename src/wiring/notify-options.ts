@@ -1,0 +1,35 @@
+// The operator's settings are the only place where a destination is named.
+import type { Destination } from "../core/notice.js";
+import { type Check, is } from "../core/options.js";
+import { checkSection } from "../core/settings.js";
+import { checkNtfy, type NtfyOptions, ntfyDestination } from "../notify/ntfy.js";
+import { checkWebhooks, type WebhookOptions } from "../notify/webhook-options.js";
+
+export interface NotifyOptions {
+  webhooks?: readonly WebhookOptions[];
+  ntfy?: NtfyOptions;
+  /** How long one attempt may take. Default: 15 s. */
+  timeoutMs?: number;
+}
+
+const CHECKS: Record<keyof NotifyOptions, Check> = {
+  webhooks: [Array.isArray, 'a list, with "- " before each webhook'],
+  ntfy: is.anything,
+  timeoutMs: is.count,
+};
+
+export function checkNotify(notify: NotifyOptions): void {
+  checkSection(["notify"], notify, CHECKS);
+  if (notify.webhooks) checkWebhooks(["notify", "webhooks"], notify.webhooks);
+  if (notify.ntfy !== undefined) checkNtfy(["notify", "ntfy"], notify.ntfy);
+}
+
+/** Loads only what the settings use. Nothing connects yet. */
+export async function destinationsOf(notify: NotifyOptions): Promise<Destination[]> {
+  const destinations: Destination[] = [];
+  for (const webhook of notify.webhooks ?? []) {
+    destinations.push((await import("../notify/webhook.js")).webhookDestination(webhook));
+  }
+  if (notify.ntfy) destinations.push(ntfyDestination(notify.ntfy));
+  return destinations;
+}

@@ -1,0 +1,75 @@
+// The file of `holdpoint serve --config`: those of `createHandler`'s options that are plain data.
+import { dirname, resolve } from "node:path";
+import { HoldpointError, hasCode } from "../core/errors.js";
+import { isJsonObject } from "../core/json.js";
+import { type Check, is } from "../core/options.js";
+import { checkSection, isPlainWord, refuseSetting, type SettingPath } from "../core/settings.js";
+import { visible } from "../core/visible.js";
+import { type Document, readDocument } from "../policy/document.js";
+import { locateStore } from "./open-store.js";
+import { readSettingsText } from "./policy-file.js";
+import { checkHandlerOptions, HANDLER_CHECKS, type HandlerOptions } from "./wire-handler.js";
+
+/** By this the settings of every section are known for secrets, which the file may only name. */
+const SECRET_KEY = /(secret|token|password)s?$/i;
+const VARIABLE = /^[A-Z_][A-Z\d_]*$/;
+const REFERENCE = "{ env: NAME }";
+const DEEPEST = 16;
+
+function variableOf(path: SettingPath, reference: object): string {
+  const { env: name, ...rest } = reference as { env?: unknown };
+  if (typeof name !== "string" || !VARIABLE.test(name) || Object.keys(rest).length > 0) {
+    refuseSetting(path, `must be ${REFERENCE} alone, with the name of an environment variable in capitals`);
+  }
+  // A secret that was read from a file often ends in a line break.
+  return process.env[name]?.trim() || refuseSetting(path, `names ${name}, which is not set or is empty. Set it`);
+}
+
+/** Puts each variable's value in place of its `{ env: NAME }`. A key with nothing after it counts as absent. */
+function withVariables(value: unknown, path: SettingPath): unknown {
+  if (value === null) return undefined;
+  if (path.length > DEEPEST) refuseSetting(path.slice(0, 1), "is nested too deeply, or holds itself");
+  if (Array.isArray(value)) return value.map((item, index) => withVariables(item, [...path, index]));
+  if (isJsonObject(value)) {
+    if (Object.hasOwn(value, "env")) return variableOf(path, value);
+    const inner = (key: string): unknown => (isPlainWord(key) ? withVariables(value[key], [...path, key]) : value[key]);
+    return Object.fromEntries(Object.keys(value).map((key) => [key, inner(key) ?? undefined]));
+  }
+  if (SECRET_KEY.test(path.findLast((step) => typeof step === "string") ?? "")) {
+    refuseSetting(path, `is a secret. Put it in an environment variable, and write ${REFERENCE} here`);
+  }
+  if (typeof value === "string" && /\$\{\w+\}|^\$\w+$/.test(value)) {
+    refuseSetting(path, `has a $ variable, which is not read. For the whole value, write ${REFERENCE}`);
+  }
+  return value;
+}
+
+function optionsOf(document: Document, folder: string): HandlerOptions {
+  const options = (withVariables(document.value, []) ?? {}) as HandlerOptions;
+  const { approvers: _approvers, authenticate: _authenticate, log: _log, ...checks } = HANDLER_CHECKS;
+  checkSection<object>([], options, { ...checks, policy: [is.name[0], "a file's path"] satisfies Check });
+  checkHandlerOptions(options);
+  const { store, policy } = options;
+  const isFile = store !== undefined && store !== ":memory:" && typeof locateStore(store) === "string";
+  return {
+    ...options,
+    store: isFile ? resolve(folder, store as string) : store,
+    policy: policy && resolve(folder, policy as string),
+  };
+}
+
+/** Paths in it are from its own folder. One mistake refuses it whole. */
+export async function readSettingsFile(path: string): Promise<HandlerOptions> {
+  const file = resolve(path);
+  let document: Document | undefined;
+  try {
+    document = await readDocument({ file, text: readSettingsText(file) }, { holdsSecrets: true });
+    return optionsOf(document, dirname(file));
+  } catch (error) {
+    if (!hasCode(error, "invalid_input", "invalid_policy")) throw error;
+    if (!document) throw new HoldpointError("invalid_input", error.message, { details: error.details });
+    const line = Array.isArray(error.details.path) ? document.lineOf(error.details.path) : undefined;
+    const message = `${file}${line ? `:${line}` : ""}: ${error.message.replace(/^createHandler: /, "")}`;
+    throw new HoldpointError("invalid_input", visible(message), { details: { file, line } });
+  }
+}
