@@ -1,0 +1,78 @@
+import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
+import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
+import type { Requirement } from "../../core/policy.js";
+import type { CallCard } from "../../core/request.js";
+import { clip, inertJson } from "../../core/visible.js";
+import { aside, framed, line, richText } from "./blocks.js";
+
+/** All of them. JSON, so that `"50"` differs from `50`; a command, or text of several lines, as it stands. */
+export function argumentLines(args: JsonObject, commandArgument?: string): RichTextBlockElement[] {
+  const entries = Object.entries(args);
+  const texts = entries.flatMap(([name, value]) => {
+    const standsAlone = typeof value === "string" && (name === commandArgument || value.includes("\n"));
+    // Blank space at either end would not be seen in a frame. Nor could a name pass for one of our own labels.
+    return standsAlone && /^\S(.*\S)?\n?$/s.test(value) && /^\w+$/.test(name) ? [{ name, value }] : [];
+  });
+  const rest = entries.filter(([name]) => !texts.some((text) => text.name === name));
+  return [
+    ...(rest.length > 0 || texts.length === 0 ? [framed(inertJson(Object.fromEntries(rest), 2))] : []),
+    ...texts.flatMap(({ name, value }) => [line("", `"${name}":`), framed(value)]),
+  ];
+}
+
+export function titleOf(call: CallCard, index: number, calls: readonly unknown[]): RichTextBlockElement {
+  const number = calls.length > 1 ? `${index + 1}. ` : "";
+  return line(`${number}${call.tool}`, `${call.effect}, ${call.risk} risk`);
+}
+
+function describeReason({ rule, reason, part }: CallCard["reasons"][number]): string {
+  return `${rule}${part ? `, as it ${clip(part, 120)}` : ""}${reason ? `. ${reason}` : ""}`;
+}
+
+function describeRequirement({ quorum, approvers, notOwner }: Requirement): string {
+  const from = approvers ? ` of ${approvers.join(", ")}` : "";
+  return `${quorum === 1 ? "one person" : `${quorum} people`}${from}${notOwner ? ", not the owner" : ""}`;
+}
+
+function describeEdit({ edit, args }: CallCard): string | undefined {
+  if (!edit) return undefined;
+  const was = Object.entries(edit.originalArgs).filter(([name, value]) => !sameJson(value, ownValue(args, name)));
+  return was.length > 0 ? `${edit.by}, from ${inertJson(Object.fromEntries(was))}` : edit.by;
+}
+
+function standingOf(call: CallCard): RichTextBlockElement[] {
+  const { status, ending, approvedBy } = call;
+  if (status === "denied") return [...aside("Denied by", [ending?.by]), ...aside("Reason", [ending?.reason], 500)];
+  const approved = aside("Approved by", [approvedBy.join(", ")]);
+  if (status !== "waiting") return approved;
+  return [...aside("Needs", call.requirements.map(describeRequirement)), ...approved];
+}
+
+/** The arguments and the preview are whole: they are what a person approves. */
+export function callBlock(call: CallCard, index: number, calls: readonly CallCard[]): RichTextBlock {
+  return richText(
+    titleOf(call, index, calls),
+    ...argumentLines(call.args, call.commandArgument),
+    ...aside("Edited by", [describeEdit(call)]),
+    ...(call.preview?.trim() ? [line("Preview"), framed(call.preview)] : []),
+    ...aside(
+      "Effects",
+      call.footprint.map((part) => part.text),
+    ),
+    ...aside("Held by", call.reasons.map(describeReason)),
+    ...standingOf(call),
+  );
+}
+
+/** The names of calls that there is no room to show, and how far they have come. */
+export function callSummary(calls: readonly CallCard[]): RichTextBlock {
+  const [only] = calls;
+  const label = calls.length === 1 ? "1 call" : `${calls.length} calls`;
+  const tools = calls.map((call) => call.tool);
+  const reasons = calls.flatMap((call) => call.reasons.map(describeReason));
+  return richText(
+    ...aside(label, tools),
+    ...aside("Held by", reasons),
+    ...(only && calls.length === 1 ? standingOf(only) : []),
+  );
+}

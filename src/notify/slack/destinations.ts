@@ -1,0 +1,39 @@
+import type { Destination } from "../../core/notice.js";
+import type { CallCard } from "../../core/request.js";
+import { loadClients } from "./clients.js";
+import { listen } from "./listen.js";
+import { channelsIn, type SlackOptions } from "./options.js";
+import { post } from "./post.js";
+
+const EVENTS = [
+  "request.waiting",
+  "request.voted",
+  "request.decided",
+  "request.aborted",
+  "request.expired",
+  "request.cancelled",
+] as const;
+
+/** Slack allows about one message a second in a channel. */
+const SPACING_MS = 1000;
+
+function belongsIn(channel: string, call: CallCard, options: SlackOptions): boolean {
+  const named = call.requirements.flatMap((requirement) => requirement.approvers ?? []);
+  const theirs = Object.entries(options.channels ?? {}).filter(([name]) => named.includes(name));
+  return theirs.length > 0 ? theirs.some(([, id]) => id === channel) : channel === options.channel;
+}
+
+/** One for each channel, so that a channel that fails delays no other. The first receives the clicks of all. */
+export async function slackDestinations(options: SlackOptions): Promise<Destination[]> {
+  const clients = await loadClients(options);
+  return channelsIn(options).map((channel, index) => ({
+    name: `slack:${channel}`,
+    events: EVENTS,
+    spacingMs: SPACING_MS,
+    send({ request, ...notice }, signal) {
+      const calls = request?.calls.filter((call) => belongsIn(channel, call, options)) ?? [];
+      return post(clients.web(signal), channel, { ...notice, request: request && { ...request, calls } });
+    },
+    listen: index === 0 ? (desk, signal) => listen(clients, desk, signal) : undefined,
+  }));
+}

@@ -1,0 +1,76 @@
+// Socket Mode: one connection, opened again whenever it ends.
+import type { SocketModeClient } from "@slack/socket-mode";
+import type { Desk } from "../../core/notice.js";
+import { following, pause } from "../../core/pause.js";
+import { handleClick } from "./click.js";
+import { type Clients, TIMEOUT_MS } from "./clients.js";
+import type { Workspace } from "./entitlement.js";
+import { failureOf } from "./failure.js";
+import { parsePayload } from "./payload.js";
+import { type Acknowledge, handleSubmission } from "./submission.js";
+
+const FIRST_DELAY_MS = 250;
+const LONGEST_DELAY_MS = 30_000;
+
+interface Envelope {
+  body: unknown;
+  ack: Acknowledge;
+}
+
+async function handle(workspace: Workspace, { body, ack }: Envelope): Promise<void> {
+  // The person meant it, even if the connection has closed since.
+  const acknowledge: Acknowledge = (response) => ack(response).catch(() => {});
+  const payload = parsePayload(body);
+  if (payload?.type === "view_submission") return handleSubmission(workspace, payload, acknowledge);
+  await acknowledge();
+  if (payload) await handleClick(workspace, payload);
+}
+
+/** Resolves when the connection ends. Throws if it never began. */
+async function stayConnected(socket: SocketModeClient, signal: AbortSignal): Promise<void> {
+  const ended = following(signal);
+  socket.once("disconnected", () => ended.abort());
+  try {
+    const greeted = await Promise.race([socket.start().then(() => true), pause(2 * TIMEOUT_MS, ended.signal)]);
+    if (!greeted) throw new Error("Slack sent no greeting.");
+    while (!ended.signal.aborted) await pause(Number.POSITIVE_INFINITY, ended.signal);
+  } finally {
+    ended.abort();
+    await socket.disconnect();
+  }
+}
+
+export async function listen(clients: Clients, desk: Desk, signal: AbortSignal): Promise<void> {
+  const web = clients.web(signal);
+  const underWay = new Set<Promise<void>>();
+  const take = (workspace: Workspace, envelope: Envelope): void => {
+    const work = handle(workspace, envelope)
+      .catch((error: unknown) => {
+        if (!signal.aborted) desk.warn(`A reply to a click was lost: ${failureOf(error).cause}`);
+      })
+      .finally(() => underWay.delete(work));
+    underWay.add(work);
+  };
+
+  let delayMs = 0;
+  while (!signal.aborted) {
+    const began = Date.now();
+    let leastMs = 0;
+    try {
+      const { team_id, enterprise_id } = await web.auth.test();
+      const workspace = { web, desk, teams: [team_id, enterprise_id].flatMap((id) => id || []) };
+      const socket = clients.socket(signal);
+      socket.on("slack_event", (envelope: Envelope) => take(workspace, envelope));
+      await stayConnected(socket, signal);
+      // Slack ends every connection after some hours. One that ends at once is not to be opened in a tight loop.
+      if (Date.now() - began > LONGEST_DELAY_MS) delayMs = 0;
+    } catch (error) {
+      const { cause, afterMs = 0 } = failureOf(error);
+      if (!signal.aborted) desk.warn(`Clicks cannot be received: ${cause}`);
+      leastMs = afterMs;
+    }
+    await pause(Math.max(delayMs, leastMs), signal);
+    delayMs = Math.min(2 * delayMs || FIRST_DELAY_MS, LONGEST_DELAY_MS);
+  }
+  await Promise.all(underWay);
+}

@@ -1,0 +1,52 @@
+import { HoldpointError } from "../../core/errors.js";
+import { isJsonObject } from "../../core/json.js";
+import { type Check, checkOptions } from "../../core/options.js";
+
+export interface SlackOptions {
+  /** `xoxb-…`, which posts. */
+  botToken: string;
+  /** `xapp-…`, with which clicks are received. */
+  appToken: string;
+  /** The id of the channel for every call that `channels` does not claim. */
+  channel?: string;
+  /** By a name in a rule's `approvers`, the id of the channel for that rule's calls. */
+  channels?: Readonly<Record<string, string>>;
+  /** Default: `https://slack.com/api/`. */
+  apiUrl?: string;
+}
+
+const matches = (pattern: RegExp) => (value: unknown) => typeof value === "string" && pattern.test(value);
+const isChannel = matches(/^[CG][A-Z0-9]{2,30}$/);
+
+/** The tokens go there, so it is encrypted unless it is on this machine. */
+function isApiUrl(value: unknown): boolean {
+  if (typeof value !== "string" || !URL.canParse(value)) return false;
+  const { protocol, hostname, username, password, search, hash } = new URL(value);
+  if (username || password || search || hash) return false;
+  return protocol === "https:" || (protocol === "http:" && ["127.0.0.1", "[::1]", "localhost"].includes(hostname));
+}
+
+const CHECKS: Record<keyof SlackOptions, Check> = {
+  botToken: [matches(/^xoxb-[\w.-]+$/), "the app's bot token, which begins xoxb-"],
+  appToken: [matches(/^xapp-[\w.-]+$/), "an app-level token, which begins xapp-"],
+  channel: [isChannel, "a channel's id, such as C0123ABCD, not its name"],
+  channels: [
+    (value) => isJsonObject(value) && Object.values(value).every(isChannel),
+    "a channel's id for each group, such as { finance: C0123ABCD }",
+  ],
+  apiUrl: [isApiUrl, "an https URL, such as https://slack.com/api/"],
+};
+
+export function channelsIn({ channel, channels = {} }: SlackOptions): string[] {
+  return [...new Set([...(channel ? [channel] : []), ...Object.values(channels)])];
+}
+
+/** No message quotes a value, which may be a token. */
+export function checkSlackOptions(subject: string, options: SlackOptions): void {
+  checkOptions(subject, options, CHECKS);
+  const missing = (["botToken", "appToken"] as const).find((key) => options[key] === undefined);
+  if (missing) throw new HoldpointError("invalid_input", `${subject}: ${missing} is missing.`);
+  if (channelsIn(options).length === 0) {
+    throw new HoldpointError("invalid_input", `${subject}: give a channel, or channels.`);
+  }
+}
