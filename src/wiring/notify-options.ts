@@ -3,11 +3,13 @@ import type { Destination } from "../core/notice.js";
 import { type Check, is } from "../core/options.js";
 import { checkSection } from "../core/settings.js";
 import { checkNtfy, type NtfyOptions, ntfyDestination } from "../notify/ntfy.js";
+import { checkSlack, type SlackOptions } from "../notify/slack/options.js";
 import { checkWebhooks, type WebhookOptions } from "../notify/webhook-options.js";
 
 export interface NotifyOptions {
   webhooks?: readonly WebhookOptions[];
   ntfy?: NtfyOptions;
+  slack?: SlackOptions;
   /** How long one attempt may take. Default: 15 s. */
   timeoutMs?: number;
 }
@@ -15,6 +17,7 @@ export interface NotifyOptions {
 const CHECKS: Record<keyof NotifyOptions, Check> = {
   webhooks: [Array.isArray, 'a list, with "- " before each webhook'],
   ntfy: is.anything,
+  slack: is.anything,
   timeoutMs: is.count,
 };
 
@@ -22,6 +25,7 @@ export function checkNotify(notify: NotifyOptions): void {
   checkSection(["notify"], notify, CHECKS);
   if (notify.webhooks) checkWebhooks(["notify", "webhooks"], notify.webhooks);
   if (notify.ntfy !== undefined) checkNtfy(["notify", "ntfy"], notify.ntfy);
+  if (notify.slack !== undefined) checkSlack(["notify", "slack"], notify.slack);
 }
 
 /** Loads only what the settings use. Nothing connects yet. */
@@ -31,5 +35,9 @@ export async function destinationsOf(notify: NotifyOptions): Promise<Destination
     destinations.push((await import("../notify/webhook.js")).webhookDestination(webhook));
   }
   if (notify.ntfy) destinations.push(ntfyDestination(notify.ntfy));
+  if (notify.slack) {
+    const { slackDestinations } = await import("../notify/slack/destinations.js");
+    destinations.push(...(await slackDestinations(notify.slack)));
+  }
   return destinations;
 }

@@ -1,7 +1,7 @@
 import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
-import type { Requirement } from "../../core/policy.js";
 import type { CallCard } from "../../core/request.js";
+import { describeOutstanding } from "../../core/requirement-words.js";
 import { clip, inertJson } from "../../core/visible.js";
 import { aside, framed, line, richText } from "./blocks.js";
 
@@ -29,11 +29,6 @@ function describeReason({ rule, reason, part }: CallCard["reasons"][number]): st
   return `${rule}${part ? `, as it ${clip(part, 120)}` : ""}${reason ? `. ${reason}` : ""}`;
 }
 
-function describeRequirement({ quorum, approvers, notOwner }: Requirement): string {
-  const from = approvers ? ` of ${approvers.join(", ")}` : "";
-  return `${quorum === 1 ? "one person" : `${quorum} people`}${from}${notOwner ? ", not the owner" : ""}`;
-}
-
 function describeEdit({ edit, args }: CallCard): string | undefined {
   if (!edit) return undefined;
   const was = Object.entries(edit.originalArgs).filter(([name, value]) => !sameJson(value, ownValue(args, name)));
@@ -41,11 +36,16 @@ function describeEdit({ edit, args }: CallCard): string | undefined {
 }
 
 function standingOf(call: CallCard): RichTextBlockElement[] {
-  const { status, ending, approvedBy } = call;
+  const { status, ending, approvedBy, outstanding = [] } = call;
   if (status === "denied") return [...aside("Denied by", [ending?.by]), ...aside("Reason", [ending?.reason], 500)];
-  const approved = aside("Approved by", [approvedBy.join(", ")]);
-  if (status !== "waiting") return approved;
-  return [...aside("Needs", call.requirements.map(describeRequirement)), ...approved];
+  return [
+    ...aside("Approved by", [approvedBy.join(", ")]),
+    ...aside("Still needs", outstanding.map(describeOutstanding)),
+    ...aside(
+      "Cannot be met:",
+      outstanding.map((each) => each.unmeetable),
+    ),
+  ];
 }
 
 /** The arguments and the preview are whole: they are what a person approves. */

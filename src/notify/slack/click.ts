@@ -15,6 +15,9 @@ async function answer(workspace: Workspace, { user, actions: [action] }: Click):
   if (action.action_id === "deny") return denyModal(request);
   requireShownInFull(workspace, request, shown);
   if (action.action_id === "edit") {
+    if (request.calls.every((call) => call.you?.may === "deny")) {
+      return "This needs somebody other than its owner, so you can only deny it.";
+    }
     const view = editModal(request);
     return fitsIn("modal", view.blocks) ? view : "There are too many arguments to edit in Slack. Use the card.";
   }

@@ -1,6 +1,6 @@
-import { HoldpointError } from "../../core/errors.js";
 import { isJsonObject } from "../../core/json.js";
-import { type Check, checkOptions } from "../../core/options.js";
+import type { Check } from "../../core/options.js";
+import { checkSection, refuseSetting, type SettingPath } from "../../core/settings.js";
 
 export interface SlackOptions {
   /** `xoxb-…`, which posts. */
@@ -41,12 +41,7 @@ export function channelsIn({ channel, channels = {} }: SlackOptions): string[] {
   return [...new Set([...(channel ? [channel] : []), ...Object.values(channels)])];
 }
 
-/** No message quotes a value, which may be a token. */
-export function checkSlackOptions(subject: string, options: SlackOptions): void {
-  checkOptions(subject, options, CHECKS);
-  const missing = (["botToken", "appToken"] as const).find((key) => options[key] === undefined);
-  if (missing) throw new HoldpointError("invalid_input", `${subject}: ${missing} is missing.`);
-  if (channelsIn(options).length === 0) {
-    throw new HoldpointError("invalid_input", `${subject}: give a channel, or channels.`);
-  }
+export function checkSlack(path: SettingPath, options: SlackOptions): void {
+  checkSection(path, options, CHECKS, ["botToken", "appToken"]);
+  if (channelsIn(options).length === 0) refuseSetting(path, "has nowhere to post. Give it a channel, or channels");
 }
