@@ -28,6 +28,8 @@ export interface Approver {
    * once, never satisfies a `require` rule, and never makes a grant.
    */
   person?: boolean;
+  /** Who that person is, where it is always the same. Their card then says what they may do. */
+  by?: Person;
   /** Set by `reviewer()`. Such an approver is asked after the other automatic ones, and its reviews are recorded. */
   reviewer?: Reviewer;
 }

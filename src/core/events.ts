@@ -29,6 +29,9 @@ export interface Grounds {
 
 type Move = Exclude<CallStatus, "submitted">;
 
+/** `lapsed` names earlier voters whose accounts had been disabled, removed or stripped of their say by then. */
+type Tally = { by: string; approved: string[]; denied: string[]; lapsed?: string[] };
+
 /** What each type of event carries. None holds a secret. */
 export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds } & {
   "call.submitted": OfCall & {
@@ -51,8 +54,8 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   /** A person is needed. `repeated` marks a resumed round's reminder. */
   "request.waiting": OfRequest & { fingerprint: string; note?: string; repeated?: boolean };
   /** A decision that left the request open for more approvers. */
-  "request.voted": OfRequest & { by: string; approved: string[]; denied: string[] };
-  "request.decided": OfRequest & { by: string; approved: string[]; denied: string[] };
+  "request.voted": OfRequest & Tally;
+  "request.decided": OfRequest & Tally;
   "request.aborted": OfRequest & { by: string; reason?: string };
   "request.expired": OfRequest;
   "request.cancelled": OfRequest & { cause: Cause };

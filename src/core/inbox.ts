@@ -2,7 +2,7 @@ import type { AuditEvent, EventQuery } from "./events.js";
 import type { ApprovalRequest, CallCard, Origin } from "./request.js";
 import type { CallStatus, RequestStatus } from "./states.js";
 
-/** A person's name, with the groups that the host program vouches for. */
+/** A person's name, with the groups that the host program vouches for. Without `groups`, those of their account. */
 export type Person = string | { name: string; groups?: string[] };
 
 export interface RememberOptions {
@@ -108,7 +108,8 @@ export interface Grant {
 /** What people, and the programs that speak for them, can do. */
 export interface Inbox {
   list(query?: RequestQuery): Promise<ApprovalRequest[]>;
-  get(id: string): Promise<ApprovalRequest>;
+  /** With `by`, each open call says what that person may do. On a server it is always whoever is signed in. */
+  get(id: string, options?: { by?: Person }): Promise<ApprovalRequest>;
   /** Answers every call at once. The first decision wins, and sending the same one again succeeds. */
   decide(id: string, decision: Decision): Promise<DecidedRequest>;
   approve(id: string, approval: Approval): Promise<DecidedRequest>;

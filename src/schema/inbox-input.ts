@@ -68,6 +68,7 @@ export const INBOX_INPUT = {
     target: z.union([name, z.strictObject({ owner: name, thread: name })], "must be an id, or an owner and a thread"),
     by: person.optional(),
   }),
+  reading: z.strictObject({ by: person.optional() }),
   scope: z.strictObject({ owner: name, thread: name }).partial(),
   requestQuery: z
     .strictObject({

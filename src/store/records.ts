@@ -15,6 +15,8 @@ export interface Actor {
   groups: string[];
   admin: boolean;
   automatic: boolean;
+  /** Their account as it was when they voted on a call with requirements, to tell what it has lost since. */
+  account?: { createdAt: number; groups: string[]; admin: boolean };
 }
 
 export interface Vote {

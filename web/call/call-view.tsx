@@ -8,8 +8,9 @@ import type { Tone } from "../ui/detail-pane.js";
 import { Fact, Tag } from "../ui/facts.js";
 import { Icon, type IconName } from "../ui/icon.js";
 import { Code, Text } from "../ui/text.js";
+import { Approvals } from "./approvals.js";
 import { Arguments } from "./arguments.js";
-import { describeRequirement, EFFECT_WORDS, STATUS_WORDS } from "./words.js";
+import { EFFECT_WORDS, STATUS_WORDS } from "./words.js";
 
 const RISK_TONES: Record<Risk, Tone> = { low: "plain", medium: "plain", high: "warn", critical: "bad" };
 const PART_ICONS: Record<CallCard["footprint"][number]["kind"], IconName> = {
@@ -103,11 +104,7 @@ function Grounds({ call }: { call: CallCard }): VNode {
           <Folded items={reasonItems(call)} />
         </Fact>
       )}
-      {requirements.length > 0 && (
-        <Fact label="Needs">
-          <Text>{requirements.map(describeRequirement).join(". ")}</Text>
-        </Fact>
-      )}
+      {requirements.length > 0 && <Approvals call={call} />}
     </dl>
   );
 }

@@ -1,6 +1,5 @@
 import type { Cause } from "../../src/core/ending.js";
 import type { Json } from "../../src/core/json.js";
-import type { Requirement } from "../../src/core/policy.js";
 import type { CallCard, Origin } from "../../src/core/request.js";
 import type { CallStatus } from "../../src/core/states.js";
 import type { Effect } from "../../src/core/tool.js";
@@ -39,11 +38,6 @@ export function summaryOf({ args, commandArgument, footprint }: CallCard, { cwd 
   if (footprint.length > 0) return footprint.map(({ text }) => brief(text.replace(` ${cwd}/`, " "))).join(", ");
   const pairs = Object.entries(args).map(([name, value]) => `${name}: ${brief(value)}`);
   return pairs.join(", ") || "no arguments";
-}
-
-export function describeRequirement({ quorum, approvers, notOwner }: Requirement): string {
-  const from = approvers ? ` from ${approvers.join(" or ")}` : "";
-  return `${quorum === 1 ? "One person" : `${quorum} people`}${from}${notOwner ? ", not the owner" : ""}`;
 }
 
 export const EFFECT_WORDS: Record<Effect, string> = {

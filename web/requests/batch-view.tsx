@@ -8,7 +8,6 @@ import { OriginView } from "../call/origin-view.js";
 import { counted, toolsOf } from "../call/words.js";
 import { queue } from "../state/lists.js";
 import { go, route } from "../state/route.js";
-import { me } from "../state/session.js";
 import { describeFailure, useAction } from "../state/use-action.js";
 import { Button, useArmed } from "../ui/button.js";
 import { DetailPane, type Remark } from "../ui/detail-pane.js";
@@ -18,7 +17,6 @@ import { toast } from "../ui/toast.js";
 import { DecisionBar } from "./decision-bar.js";
 import { draftFor, hasDraft } from "./draft.js";
 import { REASON_WITHOUT_DENIAL } from "./remarks.js";
-import { sayOf } from "./say.js";
 import { hasChanged } from "./standing.js";
 import { useUnseen } from "./use-unseen.js";
 
@@ -33,8 +31,8 @@ function leftOutBecause(seen: ApprovalRequest): string | undefined {
   return callsOf(seen).length === 0 ? "Not yours to decide" : undefined;
 }
 
-function callsOf({ calls, owner }: ApprovalRequest): CallCard[] {
-  return calls.filter((call) => sayOf(me(), call, owner) !== "none");
+function callsOf({ calls }: ApprovalRequest): CallCard[] {
+  return calls.filter((call) => call.you?.may !== "nothing");
 }
 
 interface Props {

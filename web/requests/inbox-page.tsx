@@ -7,7 +7,6 @@ import { askerOf, sourceOf, summaryOf, toolsOf } from "../call/words.js";
 import { queue } from "../state/lists.js";
 import type { Row } from "../state/live-list.js";
 import { isWide, route } from "../state/route.js";
-import { me } from "../state/session.js";
 import { useShortcuts } from "../state/shortcuts.js";
 import { Button } from "../ui/button.js";
 import { Empty } from "../ui/empty.js";
@@ -26,8 +25,10 @@ function RowTags({ item: { id, calls }, gone }: Row<ApprovalRequest>): VNode {
   return (
     <>
       {hasDraft(id) && <Tag>Draft</Tag>}
-      {calls.every((call) => call.approvedBy.includes(me().name)) && <Tag tone="good">You approved</Tag>}
-
+      {calls.every((call) => call.you?.approved) && <Tag tone="good">You approved</Tag>}
+      {calls.some((call) => call.outstanding?.some((each) => each.unmeetable)) && (
+        <Tag tone="warn">Too few approvers</Tag>
+      )}
       {(risk === "high" || risk === "critical") && <RiskTag risk={risk} />}
     </>
   );

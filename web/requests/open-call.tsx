@@ -4,13 +4,11 @@ import { CallView } from "../call/call-view.js";
 import { EditForm } from "../edit/edit-form.js";
 import { fieldsOf } from "../edit/fields.js";
 import type { Edit } from "../edit/use-edits.js";
-import { me } from "../state/session.js";
 import { Button } from "../ui/button.js";
 import { Choice } from "../ui/choice.js";
 import { Icon } from "../ui/icon.js";
 import type { CallDraft } from "./draft.js";
 import { RememberView } from "./remember-view.js";
-import { sayOf } from "./say.js";
 
 const ARGUMENTS_TITLES: Record<Edit["state"], string> = {
   unchanged: "Arguments",
@@ -19,8 +17,8 @@ const ARGUMENTS_TITLES: Record<Edit["state"], string> = {
   accepted: "What will run",
 };
 
-export function isEditable(call: CallCard, { owner }: ApprovalRequest): boolean {
-  return sayOf(me(), call, owner) === "decide" && fieldsOf(call).length > 0;
+export function isEditable(call: CallCard): boolean {
+  return call.you?.may === "decide" && fieldsOf(call).length > 0;
 }
 
 interface Props {
@@ -36,11 +34,11 @@ interface Props {
 
 /** A call with the controls for answering it. */
 export function OpenCall({ request, call, number, draft, edit, frozen, onChange }: Props): VNode {
-  const say = sayOf(me(), call, request.owner);
+  const say = call.you?.may;
   const { denied, typed } = draft;
   const corner = (
     <span class="corner">
-      {isEditable(call, request) && (
+      {isEditable(call) && (
         <Button
           kind="quiet"
           off={frozen || denied}
@@ -102,7 +100,7 @@ export function OpenCall({ request, call, number, draft, edit, frozen, onChange 
         />
       )}
       {say === "deny" && <p class="remember muted">Somebody else must approve this call. You may deny it.</p>}
-      {say === "none" && <p class="remember muted">This call is for somebody else to decide.</p>}
+      {say === "nothing" && <p class="remember muted">This call is for somebody else to decide.</p>}
     </CallView>
   );
 }

@@ -9,7 +9,6 @@ import { toolsOf } from "../call/words.js";
 import { type Edit, useEdits } from "../edit/use-edits.js";
 import { queue } from "../state/lists.js";
 import { go, isWide, route } from "../state/route.js";
-import { me } from "../state/session.js";
 import { useShortcuts } from "../state/shortcuts.js";
 import { useAction } from "../state/use-action.js";
 import { useArmed } from "../ui/button.js";
@@ -21,7 +20,6 @@ import { DecisionBar } from "./decision-bar.js";
 import { answerOf, type CallDraft, clearDraft, draftFor } from "./draft.js";
 import { isEditable, OpenCall } from "./open-call.js";
 import { approveLabel, obstacleTo, remarkOn } from "./remarks.js";
-import { sayOf } from "./say.js";
 import { describeTally, hasChanged } from "./standing.js";
 import { useUnseen } from "./use-unseen.js";
 
@@ -41,7 +39,9 @@ function moveOn(id: string): void {
 }
 
 export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNode {
-  const { id, fingerprint, calls } = seen;
+  const { id, fingerprint } = seen;
+  // Votes come and go under one fingerprint, and change nothing that a decision is about.
+  const { calls } = isOpen(latest.status) && !hasChanged(seen, latest) ? latest : seen;
   const draft = draftFor(id);
   const draftOf = (call: string): CallDraft => draft.value.calls[call] ?? {};
   const change = (call: string, part: CallDraft): void => {
@@ -54,13 +54,13 @@ export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNo
   // Until it is armed nothing can be sent anyway, and a short card is seen by then.
   const unseen = armed ? notYetSeen : undefined;
   const action = useAction();
-  const edits = useEdits(seen, (call) => (draftOf(call).denied ? undefined : draftOf(call).typed));
+  const edits = useEdits({ ...seen, calls }, (call) => (draftOf(call).denied ? undefined : draftOf(call).typed));
   const editOf = (call: string): Edit => edits.get(call) as Edit;
 
   const closed = deleted || !isOpen(latest.status);
-  const mine = calls.filter((call) => sayOf(me(), call, seen.owner) !== "none");
+  const mine = calls.filter((call) => call.you?.may !== "nothing");
   const answers = mine.map(({ id }) => answerOf(draftOf(id), editOf(id), Boolean(draftOf(id).denied)));
-  const obstacle = obstacleTo(answers, seen, edits, draft.value.reason);
+  const obstacle = obstacleTo(answers, calls, edits, draft.value.reason);
   const stuck = closed || hasChanged(seen, latest) || action.busy || mine.length === 0;
   const reason = draft.value.reason.trim() || undefined;
 
@@ -81,7 +81,7 @@ export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNo
 
   useShortcuts({
     e: () => {
-      const first = calls.find((call) => isEditable(call, seen) && !draftOf(call.id).denied);
+      const first = calls.find((call) => isEditable(call) && !draftOf(call.id).denied);
       if (!first || closed) return;
       if (!draftOf(first.id).typed) change(first.id, { typed: {} });
       else scroller.current?.querySelector<HTMLElement>(".field :is(textarea, input, select)")?.focus();

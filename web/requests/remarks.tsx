@@ -1,14 +1,12 @@
 // What the bar under an open request says.
 import type { Answer } from "../../src/core/inbox.js";
-import type { ApprovalRequest } from "../../src/core/request.js";
+import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
 import { isOpen } from "../../src/core/states.js";
 import type { Edit } from "../edit/use-edits.js";
-import { me } from "../state/session.js";
 import { type Action, describeFailure } from "../state/use-action.js";
 import { Button } from "../ui/button.js";
 import type { Remark } from "../ui/detail-pane.js";
 import { Text } from "../ui/text.js";
-import { sayOf } from "./say.js";
 import { describeChange, describeOutcome, hasChanged } from "./standing.js";
 import type { Unseen } from "./use-unseen.js";
 
@@ -27,7 +25,7 @@ export function approveLabel(answers: Answer[]): string {
 /** Why these answers cannot be sent yet. Empty where it will pass too soon to be worth saying. */
 export function obstacleTo(
   answers: Answer[],
-  { calls, owner }: ApprovalRequest,
+  calls: CallCard[],
   edits: Map<string, Edit>,
   reason: string,
 ): string | undefined {
@@ -36,11 +34,13 @@ export function obstacleTo(
   );
   const states = approved.map(({ id }) => edits.get(id)?.state);
   if (answers.length === 0) return "This request is for somebody else to decide.";
-  if (approved.some((call) => sayOf(me(), call, owner) === "deny"))
-    return "Somebody other than its owner must approve.";
+  if (approved.some((call) => call.you?.may === "deny")) return "Somebody other than its owner must approve.";
   if (states.includes("refused")) return "Mend or discard the edit to approve.";
   if (reason.trim() && approved.length === answers.length) return REASON_WITHOUT_DENIAL;
-  return states.includes("checking") ? "" : undefined;
+  const isNew = ({ call, decision, args }: Answer): boolean =>
+    decision === "deny" || args !== undefined || !calls.find(({ id }) => id === call)?.you?.approved;
+  if (states.includes("checking")) return "";
+  return answers.some(isNew) ? undefined : "You have approved, and it waits for others. You may still deny or edit it.";
 }
 
 interface Situation {

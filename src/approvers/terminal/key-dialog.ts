@@ -19,9 +19,13 @@ type Action = (typeof ACTIONS)[keyof typeof ACTIONS];
 
 async function chooseAction({ keyboard, screen }: Dialog, card: CallCard, title: string): Promise<Action> {
   const { style } = screen;
-  const offered = Object.entries(ACTIONS).filter(
-    ([, action]) => (action !== "edit" || card.editable.length > 0) && (action !== "always" || card.remember.exact),
-  );
+  const mayApprove = card.you?.may !== "deny";
+  const limited: Partial<Record<Action, boolean>> = {
+    yes: mayApprove,
+    edit: mayApprove && card.editable.length > 0,
+    always: card.remember.exact,
+  };
+  const offered = Object.entries(ACTIONS).filter(([, action]) => limited[action] ?? true);
   const legend = offered.map(([key, action]) => `${style.bold(`[${key}]`)} ${action}`).join("  ");
   await screen.write(`${legend}\n${style.bold(`Run ${title}${visible(card.tool)}?`)} `);
   const action = await keyboard.choose(
@@ -61,7 +65,7 @@ async function answerCall(dialog: Dialog, card: CallCard, title: string): Promis
   const call = card.id;
   let draft: Draft = { card };
   for (;;) {
-    const action = await chooseAction(dialog, draft.card, title);
+    const action = await chooseAction(dialog, { ...draft.card, you: card.you }, title);
     if (action === "abort") return action;
     if (action === "no") return { call, decision: "deny" };
     if (action === "yes") return { call, decision: "approve", args: draft.args };
@@ -97,6 +101,7 @@ export async function keyDialog(
     if (refusal) await screen.print(screen.style.red(visible(refusal)));
     const answers: Answer[] = [];
     for (const [index, card] of request.calls.entries()) {
+      if (card.you?.may === "nothing") continue;
       const title = request.calls.length > 1 ? `${index + 1}. ` : "";
       const answer = await answerCall({ ...context, keyboard, screen }, card, title);
       if (answer === "abort") return answer;

@@ -21,7 +21,7 @@ export async function plainDialog(
   }
   await screen.print("", ...renderRequest(request, screen.style), "");
   const answers: Answer[] = [];
-  for (const call of request.calls) {
+  for (const call of request.calls.filter(({ you }) => you?.may !== "nothing")) {
     await screen.write(`Run ${visible(call.tool)}? [y/N] `);
     const line = await linesOf(input).next(signal);
     if (line === undefined) {

@@ -1,8 +1,8 @@
 import { formatDuration } from "../../core/duration.js";
 import { shortId } from "../../core/ids.js";
 import type { JsonObject } from "../../core/json.js";
-import type { Requirement } from "../../core/policy.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
+import { describeOutstanding, describeRequirement } from "../../core/requirement-words.js";
 import { isOpen } from "../../core/states.js";
 import { clip, visible } from "../../core/visible.js";
 import { renderText, renderValue } from "./render-value.js";
@@ -44,9 +44,15 @@ function describeReason({ rule, file, line, reason, part }: CallCard["reasons"][
   return `${rule}${place}${part ? `, as it ${clip(part, 120)}` : ""}${reason ? `. ${reason}` : ""}`;
 }
 
-function describeRequirement({ quorum, approvers, notOwner }: Requirement): string {
-  const from = approvers ? ` of ${approvers.join(", ")}` : "";
-  return `${quorum === 1 ? "one person" : `${quorum} people`}${from}${notOwner ? ", not the owner" : ""}`;
+function approvalLines({ requirements, approvedBy, outstanding = [], you }: CallCard, style: Style): string[] {
+  const yours = { decide: undefined, deny: "may deny it, but not approve it", nothing: "have no say in it" };
+  return [
+    ...field("needs", requirements.map(describeRequirement), style),
+    ...field("approved", approvedBy.length > 0 ? [`by ${approvedBy.join(", ")}`] : [], style),
+    ...field("awaits", outstanding.map(describeOutstanding), style),
+    ...field("stuck", [...new Set(outstanding.map(({ unmeetable }) => unmeetable))], style).map(style.yellow),
+    ...field("you", [you?.approved ? "have approved it" : you && yours[you.may]], style),
+  ];
 }
 
 export function renderCall(call: CallCard, title: string, style: Style): string[] {
@@ -69,12 +75,7 @@ export function renderCall(call: CallCard, title: string, style: Style): string[
       style,
     ),
     ...field("held by", [...new Set(call.reasons.map(describeReason))], style),
-    ...field("needs", call.requirements.map(describeRequirement), style),
-    ...field(
-      "approved",
-      call.approvedBy.map((by) => `by ${by}`),
-      style,
-    ),
+    ...approvalLines(call, style),
     ...field("outcome", [ended], style),
     ...(args.length > SCREENFUL
       ? [style.yellow(`  The arguments take ${args.length} lines. Scroll up to read them all.`)]

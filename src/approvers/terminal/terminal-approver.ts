@@ -33,6 +33,11 @@ async function converse(
   if (context.signal.aborted) return "defer";
   for (const stream of [input, output]) guard(stream);
   const screen = (await import("./screen.js")).screenOn(output);
+  if (request.calls.every(({ you }) => you?.may === "nothing" || you?.approved)) {
+    const { renderRequest } = await import("./render-card.js");
+    await screen.print("", ...renderRequest(request, screen.style), "", "It waits for somebody else.");
+    return "defer";
+  }
   const outcome = (input as ReadStream).isTTY
     ? await (await import("./key-dialog.js")).keyDialog(input as ReadStream, screen, request, context)
     : await (await import("./plain-dialog.js")).plainDialog(input, screen, request, context);
@@ -50,7 +55,7 @@ export function terminalApprover(options: TerminalOptions = {}): Approver {
     queues.set(input, turn);
     return turn;
   };
-  return Object.assign(terminal, { person: true });
+  return Object.assign(terminal, { person: true, by: terminalActor() });
 }
 
 /** Resolves once every dialog on this input has ended and given the terminal back. */

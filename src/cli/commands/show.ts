@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { renderRequest } from "../../approvers/terminal/render-card.js";
 import { styleFor } from "../../approvers/terminal/style.js";
+import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { isOpen } from "../../core/states.js";
 import { visible } from "../../core/visible.js";
@@ -25,7 +26,7 @@ export const command = new Command("show")
   .addHelpText("after", examples("holdpoint show 3f2a", "holdpoint show 3f2a --json"))
   .action((id: string, flags: DataFlags) =>
     withInbox(flags, async (inbox) => {
-      const request = await requestByPrefix(inbox, id);
+      const request = await inbox.get((await requestByPrefix(inbox, id)).id, { by: terminalActor() });
       const style = styleFor(process.stdout);
       await printData(flags.json, request, () => [
         ...renderRequest(request, style),

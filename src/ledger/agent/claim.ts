@@ -9,6 +9,7 @@ import { assess, type Judgement } from "../round/assess.js";
 import { changeRound } from "../round/change-round.js";
 import { heldGrantFor } from "../round/grants.js";
 import { callOf, claimableCalls } from "../round/progress.js";
+import { loadRoster, withStandingVotes } from "../round/roster.js";
 import type { RoundChange } from "../round/round-change.js";
 import { roundView } from "../round/round-view.js";
 import { keptRules, type Rules, rulesFor } from "../round/rules.js";
@@ -53,6 +54,12 @@ async function authorise(change: RoundChange, call: CallRecord, fresh: Judgement
   if (fingerprint !== call.assessment?.fingerprint) return "The tool has changed since this call was approved.";
   if (!isApproved(call, change.round.run.owner, requirementsOf(call, verdict.requirements))) {
     return "The policy now requires more than the approval that this call had.";
+  }
+  if (call.tokens.length === 0 && requirementsOf(call).length > 0) {
+    const { owner } = change.round.run;
+    if (!isApproved(withStandingVotes(call, owner, await loadRoster(change.tx)), owner)) {
+      return "Somebody who approved this call has since been disabled or removed, or has lost their say in it.";
+    }
   }
   if (asksAboutMore(call, fresh.assessment))
     return "This call would now touch something that its approval did not show.";

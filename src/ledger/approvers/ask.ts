@@ -1,13 +1,13 @@
 import type { Approver, ApproverReply } from "../../core/approver.js";
 import { HoldpointError } from "../../core/errors.js";
-import type { Inbox } from "../../core/inbox.js";
+import type { Inbox, Person } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
 
 async function applyReply(
   inbox: Inbox,
   { id, fingerprint }: ApprovalRequest,
   reply: Exclude<ApproverReply, "defer">,
-  defaultBy: string,
+  defaultBy: Person,
 ): Promise<unknown> {
   const given = typeof reply === "string" ? { decision: reply } : reply;
   if (given && "answers" in given) return inbox.decide(id, { by: defaultBy, fingerprint, ...given });
@@ -45,6 +45,6 @@ export async function ask(
     approver(structuredClone(request), { signal, refusal, tryEdit: (edit) => inbox.tryEdit(request.id, edit) }))();
   const reply = await unlessAborted(asking, signal);
   if (reply === "defer") return false;
-  await applyReply(inbox, request, reply, nameOf(approver));
+  await applyReply(inbox, request, reply, approver.by ?? nameOf(approver));
   return true;
 }

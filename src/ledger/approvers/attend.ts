@@ -27,7 +27,9 @@ async function askUntilAccepted(
 
 /** Asks the approvers who are people, in turn, until one answers. The request stays open if none does. */
 export async function attend(inbox: Inbox, people: Approver[], id: string, signal: AbortSignal): Promise<void> {
-  const request = await inbox.get(id);
-  if (request.status !== "waiting") return;
-  for (const approver of people) if (await askUntilAccepted(inbox, approver, request, signal)) return;
+  for (const approver of people) {
+    const request = await inbox.get(id, { by: approver.by });
+    if (request.status !== "waiting") return;
+    if (await askUntilAccepted(inbox, approver, request, signal)) return;
+  }
 }

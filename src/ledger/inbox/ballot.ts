@@ -3,7 +3,8 @@ import { HoldpointError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { type Limits, limitExceeded } from "../../core/limits.js";
 import type { InboxInput } from "../../schema/inbox-input.js";
-import type { Actor, CallRecord, RequestRecord, RoundRecord } from "../../store/records.js";
+import type { CallRecord, RequestRecord, RoundRecord } from "../../store/records.js";
+import type { Visitor } from "./actor.js";
 import { plainEdit } from "./edit.js";
 
 type GivenAnswer = InboxInput["decision"]["answers"][number];
@@ -13,7 +14,7 @@ export type Mark =
   | { decision: "approve"; args?: JsonObject; remember?: Exclude<GivenAnswer["remember"], boolean> };
 
 export interface Ballot {
-  actor: Actor;
+  actor: Visitor;
   /** Absent: the card as it was first shown. */
   fingerprint?: string;
   /** One mark for every call that the actor may decide, or one for each call by its id. */
@@ -41,11 +42,17 @@ export function marksOf({ answers, reason }: Omit<InboxInput["decision"], "by">,
   return answers.map((answer) => [answer.call, markOf({ ...answer, reason: answer.reason ?? reason }, limits)]);
 }
 
+export function hasEdit({ marks }: Ballot): boolean {
+  const all = Array.isArray(marks) ? marks.map(([, mark]) => mark) : [marks];
+  return all.some((mark) => mark.decision === "approve" && mark.args !== undefined);
+}
+
 /** What two ballots share when they are the same decision. */
 export function essenceOf({ actor, fingerprint, marks }: Ballot, request: RequestRecord): unknown {
   const byCall = Array.isArray(marks) ? marks : request.calls.map((call) => [call, marks] as const);
   const sorted = byCall.toSorted(([a], [b]) => (a < b ? -1 : 1));
-  return [actor.name, actor.automatic, fingerprint ?? request.openingFingerprint, sorted];
+  // With another group, the same answer may count toward more.
+  return [actor.name, actor.automatic, fingerprint ?? request.openingFingerprint, sorted, ...actor.groups.toSorted()];
 }
 
 function invalid(message: string): HoldpointError {

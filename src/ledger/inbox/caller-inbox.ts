@@ -1,14 +1,14 @@
 import { HoldpointError } from "../../core/errors.js";
 import type { Inbox } from "../../core/inbox.js";
-import type { Actor } from "../../store/records.js";
 import { type Caller, viewerOf } from "../access/caller.js";
 import type { LedgerContext } from "../context.js";
+import type { Visitor } from "./actor.js";
 import { inboxFor } from "./inbox-for.js";
 
-function actorOf(caller: Caller): Actor {
+function actorOf(caller: Caller): Visitor {
   if (caller.kind !== "person") throw new HoldpointError("forbidden", "A key cannot decide.");
   const { name, groups, admin } = caller;
-  return { label: name, name, groups, admin, automatic: false };
+  return { label: name, name, groups, admin, automatic: false, knownBy: caller.signIn && "sign-in" };
 }
 
 /** The inbox of one caller of a server. It acts as they are signed in, whatever `by` says. */

@@ -1,18 +1,23 @@
 import { HoldpointError } from "../../core/errors.js";
 import { keyedDigest } from "../../core/fingerprint.js";
 import type { DecidedRequest } from "../../core/inbox.js";
+import { isSamePerson } from "../../core/person.js";
 import { maskSecrets } from "../../core/secrets.js";
+import { isOpen } from "../../core/states.js";
 import type { Viewer } from "../../store/audiences.js";
 import type { Actor, CallRecord, RequestRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
 import { beginChange } from "../round/change-round.js";
 import { makeGrant } from "../round/grants.js";
+import type { Member } from "../round/outstanding.js";
 import { earliest, requestOf, undecidedCalls } from "../round/progress.js";
 import { announce, closeRequest, passToPerson, revise } from "../round/requests.js";
+import { loadRoster, rosterReader, withStandingVotes } from "../round/roster.js";
 import type { RoundChange } from "../round/round-change.js";
 import { keptRules } from "../round/rules.js";
-import { isApproved, mayApprove, requirementsOf } from "../round/votes.js";
-import { type Ballot, essenceOf, type Mark, pairMarks } from "./ballot.js";
+import { isAnonymous, isApproved, mayApprove, requirementsOf } from "../round/votes.js";
+import { requireActor } from "./actor.js";
+import { type Ballot, essenceOf, hasEdit, type Mark, pairMarks } from "./ballot.js";
 import { checkEdit, edited } from "./edit.js";
 import { callsToDecide, requireOpen, requireRoundOfRequest } from "./open-request.js";
 import { toRemember } from "./remember.js";
@@ -36,7 +41,8 @@ async function approveCall(
   const requireSay = (): void => {
     if (mayApprove(actor, call, change.round.run.owner)) return;
     const rules = requirementsOf(call).map(({ rule }) => rule);
-    const needs = actor.automatic ? "a person" : "somebody other than its owner";
+    const person = isAnonymous(actor) ? "a person whom the reply names in `by`" : "somebody other than its owner";
+    const needs = actor.automatic ? "a person" : person;
     throw new HoldpointError("forbidden", `The call to ${call.tool.name} needs ${needs} (${rules.join("; ")}).`);
   };
   requireSay();
@@ -48,7 +54,7 @@ async function approveCall(
     change.record({ type: "call.edited", ...change.about(call), by: actor.label, before, after });
   }
   const { remember, notice } = mark.remember ? toRemember(call, actor, mark.remember) : {};
-  call.votes = [...call.votes.filter((vote) => vote.actor.name !== actor.name), { actor, remember }];
+  call.votes = [...call.votes.filter((vote) => !isSamePerson(vote.actor.name, actor.name)), { actor, remember }];
   return { wasEdited: edit !== undefined, notice };
 }
 
@@ -64,11 +70,27 @@ async function release({ limits }: LedgerContext, change: RoundChange, request: 
   for (const call of round.calls) if (call.status === "held") change.move(call, "ready");
 }
 
+/** Takes away the votes that no longer stand, for good, and gives those who cast them. */
+function dropLapsedVotes({ round }: RoundChange, request: RequestRecord, roster: Member[]): string[] {
+  const lapsed = new Set<string>();
+  for (const call of isOpen(request.status) ? undecidedCalls(round) : []) {
+    const { votes } = withStandingVotes(call, round.run.owner, roster);
+    if (votes === call.votes) continue;
+    for (const { actor } of call.votes)
+      if (!votes.some((vote) => vote.actor.name === actor.name)) lapsed.add(actor.label);
+    call.votes = votes;
+    // If they get their say back, the same ballot is a new vote.
+    request.accepted = {};
+  }
+  return [...lapsed];
+}
+
 async function cast(
   context: LedgerContext,
   change: RoundChange,
   request: RequestRecord,
   ballot: Ballot,
+  lapsed: string[],
 ): Promise<string[]> {
   const { round } = change;
   const { actor } = ballot;
@@ -82,6 +104,7 @@ async function cast(
     by: actor.label,
     approved: [] as string[],
     denied: [] as string[],
+    lapsed: lapsed.length > 0 ? lapsed : undefined,
   };
   const notices: string[] = [];
   let anyEdited = false;
@@ -115,16 +138,22 @@ async function cast(
 }
 
 /** Applies a ballot whole or not at all. The same ballot again gets the first one's answer. */
-export function decide(context: LedgerContext, viewer: Viewer, id: string, ballot: Ballot): Promise<DecidedRequest> {
+export function decide(context: LedgerContext, viewer: Viewer, id: string, given: Ballot): Promise<DecidedRequest> {
   return context.store.write(async (tx) => {
     const change = await beginChange(tx, await requireRoundOfRequest(tx, id));
     const request = requestOf(change.round, id);
+    const roster = rosterReader(tx);
+    // An edit may bring requirements to a call that had none.
+    const members = await (hasEdit(given) ? loadRoster(tx) : roster(change.round.calls));
+    const ballot = { ...given, actor: requireActor(given.actor, members) };
+    const lapsed = dropLapsedVotes(change, request, members);
     const essence = keyedDigest(essenceOf(ballot, request), context.store.key);
     // An edit can send a request to other approvers. Its author may still repeat it after a lost reply.
     if (!request.accepted[essence]) requireSeen(viewer, change.round, request);
-    const notices = request.accepted[essence] ?? (await cast(context, change, request, ballot));
+    const notices = request.accepted[essence] ?? (await cast(context, change, request, ballot, lapsed));
     request.accepted[essence] = notices;
     await change.save();
-    return { ...(await requestSeenBy(tx, viewer, change.round, request, ballot.actor.name)), notices };
+    const reply = { voter: ballot.actor.name, named: given.actor, roster };
+    return { ...(await requestSeenBy(tx, viewer, change.round, request, reply)), notices };
   });
 }

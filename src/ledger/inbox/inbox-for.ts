@@ -2,9 +2,9 @@ import type { Decision, Inbox, Person } from "../../core/inbox.js";
 import { limitExceeded } from "../../core/limits.js";
 import { parseInboxInput } from "../../schema/inbox-input.js";
 import type { Viewer } from "../../store/audiences.js";
-import type { Actor } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
 import { abort } from "./abort.js";
+import type { Visitor } from "./actor.js";
 import { checkReason, markOf, marksOf } from "./ballot.js";
 import { decide } from "./decide.js";
 import { listEvents } from "./events.js";
@@ -16,7 +16,7 @@ import { tryEdit } from "./try-edit.js";
 /** What an inbox shows, and whom it acts as when it is given a `by`. */
 export interface Standing {
   viewer: Viewer;
-  actorFor(by: Person): Actor;
+  actorFor(by: Person): Visitor;
 }
 
 export function inboxFor(context: LedgerContext, { viewer, actorFor }: Standing): Inbox {
@@ -24,7 +24,10 @@ export function inboxFor(context: LedgerContext, { viewer, actorFor }: Standing)
   return {
     list: async (query = {}) =>
       (await pageOfRequests(context, viewer, parseInboxInput("requestQuery", query, "invalid_input"))).requests,
-    get: (id) => getRequest(context, viewer, id),
+    async get(id, options = {}) {
+      const { by } = parseInboxInput("reading", options, "invalid_input");
+      return getRequest(context, viewer, id, by === undefined ? undefined : actorFor(by));
+    },
 
     async decide(id, given) {
       if (((given as Partial<Decision> | undefined)?.answers?.length ?? 0) > limits.calls) {

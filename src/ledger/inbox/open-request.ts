@@ -6,7 +6,7 @@ import type { Actor, CallRecord, RequestRecord, RoundRecord } from "../../store/
 import type { Transaction } from "../../store/store.js";
 import { requestView } from "../round/card.js";
 import { notFound, undecidedCalls } from "../round/progress.js";
-import { mayDecide, requirementsOf } from "../round/votes.js";
+import { approversOf, mayDecide, requirementsOf } from "../round/votes.js";
 
 export async function requireRoundOfRequest(tx: Transaction, id: string): Promise<string> {
   const round = isName(id) ? await roundOfRequest(tx, id) : undefined;
@@ -39,7 +39,7 @@ export function callsToDecide(round: RoundRecord, actor: Actor): CallRecord[] {
   const open = undecidedCalls(round);
   const theirs = open.filter((call) => mayDecide(actor, call, round.run.owner));
   if (theirs.length > 0) return theirs;
-  const approvers = new Set(open.flatMap((call) => requirementsOf(call)).flatMap((each) => each.approvers ?? []));
-  const who = approvers.size > 0 ? [...approvers].join(", ") : "its owner or an admin";
+  const approvers = approversOf(open.flatMap((call) => requirementsOf(call)));
+  const who = approvers.length > 0 ? approvers.join(", ") : "its owner or an admin";
   throw new HoldpointError("forbidden", `This request is for ${who} to decide, not ${actor.label}.`);
 }

@@ -10,8 +10,10 @@ import type { LedgerContext } from "../context.js";
 import { cardOf } from "../round/card.js";
 import { beginChange } from "../round/change-round.js";
 import { callOf, notFound } from "../round/progress.js";
+import { rosterReader } from "../round/roster.js";
 import type { RoundChange } from "../round/round-change.js";
 import { mayApprove, mayDecide } from "../round/votes.js";
+import { requireActor, type Visitor } from "./actor.js";
 import { sees } from "./sight.js";
 
 type Resolution = Omit<InboxInput["resolution"], "by">;
@@ -42,7 +44,7 @@ export function resolve(
   context: LedgerContext,
   viewer: Viewer,
   id: string,
-  actor: Actor,
+  visitor: Visitor,
   resolution: Resolution,
 ): Promise<CallCard> {
   const { outcome, reason, attempt } = resolution;
@@ -54,6 +56,7 @@ export function resolve(
     const change = await beginChange(tx, roundId);
     const call = callOf(change.round, id);
     if (!sees(viewer, change.round, call)) throw notFound("call", id);
+    const actor = requireActor(visitor, await rosterReader(tx)([call]));
     if (!mayDecide(actor, call, change.round.run.owner)) {
       throw new HoldpointError("forbidden", `This call is not for ${actor.label} to resolve.`);
     }

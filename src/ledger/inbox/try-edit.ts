@@ -2,12 +2,13 @@ import type { CallCard } from "../../core/request.js";
 import type { InboxInput } from "../../schema/inbox-input.js";
 import type { Viewer } from "../../store/audiences.js";
 import type { LedgerContext } from "../context.js";
-import { cardOf } from "../round/card.js";
+import { openCardOf } from "../round/card.js";
 import { requireRound, sweep } from "../round/change-round.js";
 import { notFound, requestOf, undecidedCalls } from "../round/progress.js";
+import { rosterReader } from "../round/roster.js";
 import { checkEdit, edited, plainEdit } from "./edit.js";
 import { requireOpen, requireRoundOfRequest } from "./open-request.js";
-import { requireSeen, sees } from "./sight.js";
+import { onlookersOf, requireSeen, sees } from "./sight.js";
 
 export async function tryEdit(
   context: LedgerContext,
@@ -24,6 +25,7 @@ export async function tryEdit(
     const call = undecidedCalls(round).find((each) => each.id === edit.call && sees(viewer, round, each));
     if (!call) throw notFound("open call", edit.call);
     const checked = await checkEdit(context, { tx, round }, call, args);
-    return cardOf(checked ? edited(call, checked, { label: "you", automatic: false }) : call);
+    const tried = checked ? edited(call, checked, { label: "you", automatic: false }) : call;
+    return openCardOf(tried, round.run.owner, onlookersOf(viewer, await rosterReader(tx)([tried])));
   });
 }

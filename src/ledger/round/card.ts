@@ -1,4 +1,5 @@
 // What people are shown. Everything that leaves here has its secrets masked.
+
 import { describePart, type Part } from "../../core/footprint.js";
 import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, ChatMessage, Origin, RememberOffer } from "../../core/request.js";
@@ -9,6 +10,7 @@ import type { CallRecord, RequestRecord, RoundRecord } from "../../store/records
 import type { Transaction } from "../../store/store.js";
 import { type Member, outstandingOf } from "./outstanding.js";
 import { undecidedCalls } from "./progress.js";
+import { withStandingVotes } from "./roster.js";
 import { secretsOf } from "./scrub.js";
 import { mayApprove, mayDecide, requirementsOf, type Voter } from "./votes.js";
 
@@ -68,7 +70,8 @@ export function cardOf(call: CallRecord): CallCard {
 }
 
 /** The card of a call that waits: what it still lacks and, for a `reader`, what they may do about it. */
-export function openCardOf(call: CallRecord, owner: string, { roster, reader }: Onlookers = {}): CallCard {
+export function openCardOf(stored: CallRecord, owner: string, { roster, reader }: Onlookers = {}): CallCard {
+  const call = roster ? withStandingVotes(stored, owner, roster) : stored;
   const card = cardOf(call);
   const outstanding = outstandingOf(call, owner, roster);
   if (outstanding.length > 0) card.outstanding = outstanding;
@@ -102,13 +105,14 @@ export async function requestViewWithMessages(
   tx: Transaction,
   round: RoundRecord,
   request: RequestRecord,
+  onlookers?: Onlookers,
 ): Promise<ApprovalRequest> {
   const stored = round.hasMessages ? await loadAttachment(tx, round.id, "messages") : undefined;
-  if (stored === undefined) return requestView(round, request);
+  if (stored === undefined) return requestView(round, request, onlookers);
   const secrets = round.calls.flatMap(secretsOf);
   const messages = (JSON.parse(stored) as ChatMessage[]).map(({ role, content }) => ({
     role,
     content: scrubText(content, secrets),
   }));
-  return { ...requestView(round, request), messages };
+  return { ...requestView(round, request, onlookers), messages };
 }
