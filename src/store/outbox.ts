@@ -1,0 +1,37 @@
+// The outbox's way in. Every process that makes events comes through here, with or without settings of its own.
+import type { NewEvent } from "../core/events.js";
+import { newId } from "../core/ids.js";
+import type { ThreadName } from "../core/ledger.js";
+import { isNoticeEvent, type NoticeEvent } from "../core/notice.js";
+import type { Transaction } from "./store.js";
+
+/** How long a notice is tried, and how long a destination outlives the last server that had it. */
+export const KEPT_MS = 7 * 86_400_000;
+
+/** What an outbox row holds: no more than the audit trail does. */
+export interface QueuedEvent extends ThreadName {
+  id: string;
+  gate: string;
+  event: NoticeEvent;
+}
+
+/** One statement for each event that can be sent. It locks nothing, so no sender can keep it waiting. */
+export async function queueNotices(
+  tx: Transaction,
+  { owner, thread, gate }: ThreadName & { gate: string },
+  events: readonly NewEvent[],
+): Promise<void> {
+  for (const event of events) {
+    if (!isNoticeEvent(event)) continue;
+    await tx.run(
+      `INSERT INTO outbox (destination, round_id, queued_at, due_at, attempts, data)
+       SELECT name, ?, ?, ?, 0, ? FROM destinations WHERE seen_at > ? AND events LIKE ?`,
+      event.round,
+      tx.now,
+      tx.now,
+      JSON.stringify({ id: newId(), owner, thread, gate, event } satisfies QueuedEvent),
+      tx.now - KEPT_MS,
+      `%"${event.type}"%`,
+    );
+  }
+}
