@@ -6,7 +6,12 @@ import { providePostgres } from "./scripts/throwaway-postgres.mjs";
 /** The contract suite runs once for each of these. See test/support/backends.ts. */
 const BACKENDS = ["sqlite", "http"];
 /** And these once for each database. */
-const STORED = ["test/server/{sight,sign-in}.test.ts", "test/stored/*.test.ts", "test/proof/*.test.ts"];
+const STORED = [
+  "test/notify/{webhooks,outbox,processes}.test.ts",
+  "test/server/{sight,sign-in}.test.ts",
+  "test/stored/*.test.ts",
+  "test/proof/*.test.ts",
+];
 const POSTGRES_ONLY = ["test/postgres/*.test.ts"];
 const ADAPTERS = ["test/adapters/frameworks.test.ts"];
 

@@ -1,5 +1,5 @@
 // What passes between the outbox, which knows when to send, and a destination, which knows how.
-import type { AuditEvent, EventType } from "./events.js";
+import type { AuditEvent, EventType, NewEvent } from "./events.js";
 import type { Inbox } from "./inbox.js";
 import type { JsonObject } from "./json.js";
 import type { ApprovalRequest } from "./request.js";
@@ -22,6 +22,14 @@ export const NOTICE_TYPES = [
 ] as const satisfies readonly EventType[];
 
 export type NoticeType = (typeof NOTICE_TYPES)[number];
+
+export type NoticeEvent = Extract<NewEvent, { type: NoticeType }>;
+
+/** A call that nobody was asked about is no news, and so costs the outbox nothing. */
+export function isNoticeEvent(event: NewEvent): event is NoticeEvent {
+  const isHeld = "request" in event && event.request !== undefined;
+  return event.type === "call.unknown" || (isHeld && NOTICE_TYPES.includes(event.type as NoticeType));
+}
 
 /** One event, on its way to one destination. */
 export interface Notice {
@@ -70,4 +78,24 @@ export interface Desk {
   linkTo(request: string): string | undefined;
   /** Tells the operator of a fault that no notice would show, such as a lost connection. */
   warn(cause: string): void;
+}
+
+/** How delivery to one destination stands, over all servers. */
+export interface DestinationHealth {
+  name: string;
+  /** It answered 410. */
+  disabled: boolean;
+  /** A server that has it in its settings ran within the last three minutes. */
+  served: boolean;
+  lastServedAt: string;
+  /** Notices not yet sent, those of them that have failed, and the age of the oldest. */
+  waiting: number;
+  retrying: number;
+  oldestMs: number;
+  /** Attempts that failed, ever. */
+  failures: number;
+  lastFailure?: { at: string; cause: string };
+  /** Notices that were given up, ever. */
+  abandoned: number;
+  lastAbandonedAt?: string;
 }

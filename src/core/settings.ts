@@ -9,7 +9,9 @@ export type SettingPath = readonly (string | number)[];
 
 /** `fault` follows the setting's name, as in "must be text". */
 export function refuseSetting(path: SettingPath, fault: string): never {
-  const name = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`)).join("");
+  const name = path
+    .map((step) => (typeof step === "number" ? `[${step}]` : `.${isPlainWord(step) ? step : "…"}`))
+    .join("");
   throw new HoldpointError("invalid_input", `createHandler: ${name.slice(1) || "the options"} ${fault}.`, {
     details: { path },
   });
@@ -26,7 +28,7 @@ export function settingAt<Result>(path: SettingPath, check: () => Result): Resul
 }
 
 /** A slip in YAML can make a secret part of a key, so only a plain word is quoted. */
-export function isPlainWord(key: string): boolean {
+function isPlainWord(key: string): boolean {
   return /^[a-z][a-z_-]{0,23}$/i.test(key);
 }
 

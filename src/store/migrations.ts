@@ -103,6 +103,37 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (subject, member)
   ) STRICT, WITHOUT ROWID;
 
+  -- Where servers send notices. Nothing refers to it, since a reference would make events wait for a sender's lock.
+  CREATE TABLE destinations (
+    name TEXT PRIMARY KEY,
+    events TEXT NOT NULL,
+    seen_at INTEGER NOT NULL,
+    data TEXT NOT NULL
+  ) STRICT;
+
+  -- No reference to its round: that a request went with its thread is still to be told.
+  CREATE TABLE outbox (
+    seq INTEGER PRIMARY KEY,
+    destination TEXT NOT NULL,
+    round_id TEXT NOT NULL,
+    queued_at INTEGER NOT NULL,
+    due_at INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    lease TEXT,
+    data TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX outbox_due ON outbox (destination, due_at, seq);
+  CREATE INDEX outbox_by_round ON outbox (destination, round_id, seq);
+  CREATE INDEX outbox_leased ON outbox (destination, due_at) WHERE lease IS NOT NULL;
+
+  CREATE TABLE outbox_memos (
+    destination TEXT NOT NULL,
+    request_id TEXT NOT NULL,
+    round_id TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (destination, request_id)
+  ) STRICT, WITHOUT ROWID;
+
   CREATE TABLE accounts (name TEXT PRIMARY KEY, slack TEXT UNIQUE, identity TEXT UNIQUE, data TEXT NOT NULL) STRICT;
   CREATE TABLE newcomers (identity TEXT PRIMARY KEY, data TEXT NOT NULL) STRICT;
   CREATE TABLE access_changes (seq INTEGER PRIMARY KEY, operation TEXT NOT NULL UNIQUE, data TEXT NOT NULL) STRICT;

@@ -75,7 +75,8 @@ export function hastenNotices(tx: Transaction, destination: string): Promise<voi
 
 /** Erases a page of the destination's notices from before `time` that nobody is sending. Gives their number. */
 export async function eraseNotices(tx: Transaction, destination: string, time: number, limit: number): Promise<number> {
-  const page = "SELECT seq FROM outbox WHERE destination = ? AND queued_at < ? AND (lease IS NULL OR due_at < ?) LIMIT ?";
+  const page =
+    "SELECT seq FROM outbox WHERE destination = ? AND queued_at < ? AND (lease IS NULL OR due_at < ?) LIMIT ?";
   const sql = `DELETE FROM outbox WHERE seq IN (${page}) RETURNING seq`;
   return (await tx.all(sql, destination, time, tx.now, limit)).length;
 }

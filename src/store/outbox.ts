@@ -3,6 +3,7 @@ import type { NewEvent } from "../core/events.js";
 import { newId } from "../core/ids.js";
 import type { ThreadName } from "../core/ledger.js";
 import { isNoticeEvent, type NoticeEvent } from "../core/notice.js";
+import type { RoundRecord } from "./records.js";
 import type { Transaction } from "./store.js";
 
 /** How long a notice is tried, and how long a destination outlives the last server that had it. */
@@ -18,7 +19,7 @@ export interface QueuedEvent extends ThreadName {
 /** One statement for each event that can be sent. It locks nothing, so no sender can keep it waiting. */
 export async function queueNotices(
   tx: Transaction,
-  { owner, thread, gate }: ThreadName & { gate: string },
+  { run: { owner, thread }, gate }: RoundRecord,
   events: readonly NewEvent[],
 ): Promise<void> {
   for (const event of events) {

@@ -6,6 +6,8 @@ import { checkNtfy, type NtfyOptions, ntfyDestination } from "../notify/ntfy.js"
 import { checkSlack, type SlackOptions } from "../notify/slack/options.js";
 import { checkWebhooks, type WebhookOptions } from "../notify/webhook-options.js";
 
+export const DEFAULT_SEND_TIMEOUT_MS = 15_000;
+
 export interface NotifyOptions {
   webhooks?: readonly WebhookOptions[];
   ntfy?: NtfyOptions;

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import { HoldpointError, hasCode } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { type Check, is } from "../core/options.js";
-import { checkSection, isPlainWord, refuseSetting, type SettingPath } from "../core/settings.js";
+import { checkSection, refuseSetting, type SettingPath } from "../core/settings.js";
 import { visible } from "../core/visible.js";
 import { type Document, readDocument } from "../policy/document.js";
 import { locateStore } from "./open-store.js";
@@ -32,8 +32,7 @@ function withVariables(value: unknown, path: SettingPath): unknown {
   if (Array.isArray(value)) return value.map((item, index) => withVariables(item, [...path, index]));
   if (isJsonObject(value)) {
     if (Object.hasOwn(value, "env")) return variableOf(path, value);
-    const inner = (key: string): unknown => (isPlainWord(key) ? withVariables(value[key], [...path, key]) : value[key]);
-    return Object.fromEntries(Object.keys(value).map((key) => [key, inner(key) ?? undefined]));
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withVariables(each, [...path, key])]));
   }
   if (SECRET_KEY.test(path.findLast((step) => typeof step === "string") ?? "")) {
     refuseSetting(path, `is a secret. Put it in an environment variable, and write ${REFERENCE} here`);

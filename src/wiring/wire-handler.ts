@@ -2,6 +2,7 @@ import { pino } from "pino";
 import { DEFAULT_LEASE_MS } from "../core/limits.js";
 import { type Check, is, listOf } from "../core/options.js";
 import { checkSection, refuseSetting, settingAt } from "../core/settings.js";
+import { openDispatcher } from "../ledger/delivery/dispatch.js";
 import { openLedger } from "../ledger/open-ledger.js";
 import type { Log } from "../server/app.js";
 import type { Authenticate } from "../server/credentials.js";
@@ -9,7 +10,7 @@ import { type Handler, handlerFor } from "../server/handler.js";
 import { siteAt } from "../server/site.js";
 import type { Store } from "../store/store.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
-import { checkNotify, type NotifyOptions } from "./notify-options.js";
+import { checkNotify, DEFAULT_SEND_TIMEOUT_MS, destinationsOf, type NotifyOptions } from "./notify-options.js";
 import { locateStore, openStore } from "./open-store.js";
 import { openPolicy } from "./policy-file.js";
 import { policyReviewer } from "./policy-reviewer.js";
@@ -56,7 +57,11 @@ export function jsonLog(level: string): Log {
   return pino({ level, base: undefined, formatters, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
 }
 
-export async function wireHandler(options: HandlerOptions): Promise<{ handler: Handler; store: Store }> {
+/** With `listening`, nothing is sent until it gives the address, which stands in for a missing `url`. */
+export async function wireHandler(
+  options: HandlerOptions,
+  listening?: Promise<string>,
+): Promise<{ handler: Handler; store: Store }> {
   checkHandlerOptions(options);
   const { authenticate, approvers = [], leaseMs = DEFAULT_LEASE_MS, log = jsonLog("warn") } = options;
   const site = siteAt(options.url, options.hosts ?? []);
@@ -64,6 +69,7 @@ export async function wireHandler(options: HandlerOptions): Promise<{ handler: H
   const policy = await openPolicy(options.policy, process.cwd(), ({ message }) =>
     log.error({ error: message }, "the last good policy stays in force"),
   );
+  const destinations = await destinationsOf(options.notify ?? {});
   // Last, so that a mistake above leaves no file behind and nothing open.
   const store = await openStore(options.store);
   const ledger = openLedger({
@@ -74,5 +80,13 @@ export async function wireHandler(options: HandlerOptions): Promise<{ handler: H
     approvers: [...approvers],
     reviewerFrom: policyReviewer,
   });
-  return { handler: handlerFor(ledger, { site, log, authenticate }), store };
+  const dispatcher = await openDispatcher(ledger.context, {
+    destinations,
+    leaseMs,
+    timeoutMs: options.notify?.timeoutMs ?? DEFAULT_SEND_TIMEOUT_MS,
+    warn: (fields, message) => log.warn(fields, message),
+  }).catch((error: unknown) => ledger.close().then(() => Promise.reject(error)));
+  void Promise.resolve(listening).then((own) => dispatcher.start(site.origin ? site.origin + site.prefix : own));
+  const close = (): Promise<void> => dispatcher.stop().then(ledger.close);
+  return { handler: handlerFor({ ...ledger, close }, { site, log, authenticate }), store };
 }

@@ -42,18 +42,26 @@ async function serve({ port, host, config, allowHost = [], ...flags }: Flags): P
   const log = jsonLog(flags.logLevel ?? (process.stderr.isTTY ? "warn" : "info"));
   const settings = config === undefined ? {} : await readSettingsFile(config);
   const url = flags.url ?? settings.url;
-  const { handler, store } = await wireHandler({
+  const options = {
     ...settings,
     store: flags.store ?? settings.store,
     policy: flags.policy ?? settings.policy,
     url,
     hosts: [host, ...allowHost, ...(settings.hosts ?? [])],
     log,
-  });
+  };
+  let reachedAt = (_address: string): void => {};
+  const { handler, store } = await wireHandler(
+    options,
+    new Promise((resolve) => {
+      reachedAt = resolve;
+    }),
+  );
   const listening = await listen(handler, host, port).catch(async (error: unknown) => {
     await handler.close();
     throw error;
   });
+  reachedAt(listening.url);
   try {
     const stopped = stopSignal();
     const [address, admin] = [url ?? listening.url, osUser()];

@@ -1,5 +1,5 @@
-import { following, pause } from "../../core/pause.js";
 import type { Destination } from "../../core/notice.js";
+import { following, pause } from "../../core/pause.js";
 import type { LeasedNotice } from "../../store/outbox-notices.js";
 import { attempt, kindOf, type Sending } from "./attempt.js";
 import type { Attempt } from "./settle.js";

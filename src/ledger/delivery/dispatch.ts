@@ -81,7 +81,9 @@ export async function openDispatcher(context: LedgerContext, options: DispatchOp
     const subscription = feed.subscribe(undefined, ({ event }) => {
       if (destination.events.includes(event.type) && isNoticeEvent(event)) courier.wake();
     });
-    const desk = deskOf(context, linkTo, (cause) => warn({ destination: destination.name, cause }, "answers may be missed"));
+    const desk = deskOf(context, linkTo, (cause) =>
+      warn({ destination: destination.name, cause }, "answers may be missed"),
+    );
     // If the store is away, the feed and the courier each try again.
     await subscription.ready.catch(() => {});
     await Promise.all([courier.run(stopping.signal), keepListening(destination, desk, stopping.signal)]);

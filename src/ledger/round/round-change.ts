@@ -3,6 +3,7 @@ import type { Grounds, NewEvent } from "../../core/events.js";
 import { type CallStatus, canMove } from "../../core/states.js";
 import { saveAudiences } from "../../store/audiences.js";
 import { appendEvents } from "../../store/events.js";
+import { queueNotices } from "../../store/outbox.js";
 import type { CallRecord, RoundRecord } from "../../store/records.js";
 import { saveRound } from "../../store/rounds.js";
 import type { Transaction } from "../../store/store.js";
@@ -58,6 +59,7 @@ export class RoundChange {
     if (this.#events.length > 0) round.version += 1;
     await saveRound(tx, round, { dueAt: dueAt(round), searchText: (call) => searchTextOf(round, call) });
     if (this.#events.length > 0) await saveAudiences(tx, audiencesOf(round));
+    await queueNotices(tx, round, this.#events);
     await appendEvents(tx, { ...round.run, gate: round.gate }, this.#events.splice(0));
   }
 }
