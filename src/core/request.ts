@@ -88,3 +88,11 @@ export interface RememberOffer {
   /** Why there is no pattern, or nothing at all. */
   whyNot?: string;
 }
+
+/** A `require` rule for which the accounts are too few. It names no call, so an admin may see it. */
+export interface Shortfall {
+  rule: string;
+  cause: string;
+  /** How many open requests wait on it. */
+  requests: number;
+}

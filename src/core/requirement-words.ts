@@ -1,6 +1,6 @@
 // One wording for every inbox. The names in it are text from users, so each inbox makes it inert.
 import type { Requirement } from "./policy.js";
-import type { Outstanding } from "./request.js";
+import type { Outstanding, Shortfall } from "./request.js";
 
 const MOST_NAMES = 8;
 
@@ -23,4 +23,9 @@ export function describeOutstanding({ more, quorum, people, approvers, notOwner 
   if (people?.length) return `${count}, from ${listNames(people, people.length > more ? "or" : "and")}`;
   const named = approvers ? listNames(approvers, "or") : notOwner ? "the admins" : "the owner or the admins";
   return `${count}, from ${named}${notOwner ? ", not the owner" : ""}`;
+}
+
+export function describeShortfall({ rule, cause, requests }: Shortfall): string {
+  const waiting = requests === 0 ? "" : ` ${requests === 1 ? "1 request waits" : `${requests} requests wait`} on it.`;
+  return `Too few approvers for "${rule}". ${cause}${waiting}`;
 }

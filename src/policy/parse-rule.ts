@@ -1,7 +1,9 @@
 import { parseDuration } from "../core/duration.js";
 import { isJsonObject } from "../core/json.js";
+import { withoutChannel } from "../core/person.js";
 import type { Level, Requirement } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
+import { visible } from "../core/visible.js";
 import type { Condition } from "./condition.js";
 import { choiceOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
 import { parseRuleText, parseToolName, type Rule } from "./rule.js";
@@ -57,6 +59,17 @@ function deadlineOf(field: Field, level: Level): number {
   );
 }
 
+/** Refuses only what no person or group could be called. A host's groups may hold a colon, or be an LDAP name. */
+function approverOf(field: Field): string {
+  const name = textOf(field);
+  if (name !== visible(name)) refuse(field, `"${visible(name)}" has a hidden character, so it names nobody. Remove it`);
+  if (name !== withoutChannel(name))
+    refuse(field, `"${name}" names nobody, since a person is the same in every channel. Write ${withoutChannel(name)}`);
+  if (name.includes(",") && !name.includes("="))
+    refuse(field, `"${name}" is read as one name, which nobody has. Write a list: [${name}]`);
+  return name;
+}
+
 function requirementOf({ approvers, quorum, notOwner }: Fields, level: Level, rule: string): Requirement | undefined {
   const misplaced = level === "require" ? undefined : (approvers ?? quorum ?? notOwner);
   if (misplaced) refuse(misplaced, `${misplaced.path.at(-1)} only works under require. Move the rule there`);
@@ -64,7 +77,7 @@ function requirementOf({ approvers, quorum, notOwner }: Fields, level: Level, ru
   if (quorum && !(Number.isInteger(quorum.value) && Number(quorum.value) >= 1))
     refuse(quorum, "quorum must be a whole number, 1 or more");
   if (notOwner && typeof notOwner.value !== "boolean") refuse(notOwner, "notOwner must be true or false");
-  const names = itemsOf(approvers).map(textOf);
+  const names = itemsOf(approvers).map(approverOf);
   if (approvers && names.length === 0)
     refuse(approvers, "approvers is empty, so nobody could approve. Name someone, or remove it");
   return {

@@ -8,6 +8,7 @@ import { SWEEP_EVERY_MS, sweep } from "../ledger/round/change-round.js";
 import { createApp, type Log } from "./app.js";
 import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";
+import { logShortfalls } from "./shortfall-log.js";
 import type { Site } from "./site.js";
 
 const GRACE_MS = 5000;
@@ -56,6 +57,7 @@ export function handlerFor(
     hosted: options.authenticate !== undefined,
   });
   const stopSweeping = keepSweeping(ledger, options.log);
+  void logShortfalls(ledger.context, options.log, stopping.signal);
   const underWay = new Set<Promise<unknown>>();
 
   const fetch = (request: Request): Promise<Response> => {

@@ -4,7 +4,7 @@ import type { Inbox } from "../core/inbox.js";
 export function lazyInbox(load: () => Promise<Inbox>): Inbox {
   return {
     list: async (query) => (await load()).list(query),
-    get: async (id) => (await load()).get(id),
+    get: async (id, options) => (await load()).get(id, options),
     decide: async (id, decision) => (await load()).decide(id, decision),
     approve: async (id, approval) => (await load()).approve(id, approval),
     deny: async (id, refusal) => (await load()).deny(id, refusal),

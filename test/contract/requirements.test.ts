@@ -23,6 +23,19 @@ test("a quorum counts each named person once, and never the owner", async () => 
   expect(await world.inbox.grants()).toEqual([]);
 });
 
+test("the card says how many more are needed, and the agent's copy names only the rule's approvers", async () => {
+  const world = await newWorld();
+  const { step } = await world.open({ policy: twoOfFinance });
+  const { request } = await step([refund]);
+  expect(request.calls[0].outstanding).toMatchObject([{ more: 2, approvers: ["finance"] }]);
+  const voted = await world.inbox.approve(request.id, { by: finance("bob") });
+  expect(voted.calls).toMatchObject([{ outstanding: [{ more: 1 }], you: { may: "decide", approved: true } }]);
+  const [copy] = (await step([refund])).request.calls;
+  expect(copy.outstanding).toEqual([{ ...copy.requirements[0], more: 1 }]);
+  const done = await world.inbox.approve(request.id, { by: finance("cyd") });
+  expect([done.calls[0].approvedBy, done.calls[0].outstanding]).toEqual([["bob", "cyd"], undefined]);
+});
+
 test("any denial ends a call that has votes", async () => {
   const world = await newWorld();
   const { step } = await world.open({ policy: twoOfFinance });

@@ -2,7 +2,7 @@ import type { AuditEvent } from "../../src/core/events.js";
 import type { DecidedRequest, Decision, Grant, PastCall, Resolution, UnknownCall } from "../../src/core/inbox.js";
 import type { Insights, Suggestions } from "../../src/core/insights.js";
 import type { JsonObject } from "../../src/core/json.js";
-import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
+import type { ApprovalRequest, CallCard, Shortfall } from "../../src/core/request.js";
 import { address, send } from "./http.js";
 
 export interface Session {
@@ -43,6 +43,10 @@ export const api = {
     send("POST", at("requests", id, "abort"), { reason }),
   tryEdit: (id: string, call: string, args: JsonObject): Promise<CallCard> =>
     send("POST", at("requests", id, "try-edit"), { call, args }),
+
+  async shortfalls(): Promise<Shortfall[]> {
+    return (await send<{ shortfalls: Shortfall[] }>("GET", at("shortfalls"))).shortfalls;
+  },
 
   async unknownCalls(): Promise<Page<UnknownCall>> {
     return { items: (await send<{ calls: UnknownCall[] }>("GET", at("unknown"))).calls };

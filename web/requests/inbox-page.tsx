@@ -7,6 +7,7 @@ import { askerOf, sourceOf, summaryOf, toolsOf } from "../call/words.js";
 import { queue } from "../state/lists.js";
 import type { Row } from "../state/live-list.js";
 import { isWide, route } from "../state/route.js";
+import { me } from "../state/session.js";
 import { useShortcuts } from "../state/shortcuts.js";
 import { Button } from "../ui/button.js";
 import { Empty } from "../ui/empty.js";
@@ -18,6 +19,7 @@ import { Age, TimeLeft } from "../ui/time.js";
 import { BatchView } from "./batch-view.js";
 import { hasDraft } from "./draft.js";
 import { RequestView } from "./request-view.js";
+import { Shortfalls } from "./shortfalls.js";
 
 function RowTags({ item: { id, calls }, gone }: Row<ApprovalRequest>): VNode {
   const risk = RISKS.findLast((each) => calls.some((call) => call.risk === each));
@@ -86,6 +88,7 @@ export function InboxPage(): VNode {
         selected.length > 0 &&
         !batching && <Button onPress={() => setTogether(true)}>Review {selected.length} together</Button>
       }
+      tools={me().admin && <Shortfalls />}
       empty={NOTHING_WAITS}
       row={requestRow}
       lead={({ item, gone }) => (

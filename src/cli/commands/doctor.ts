@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { HOSTS } from "../../adapters/hooks/hosts.js";
 import { styleFor } from "../../approvers/terminal/style.js";
 import { visible } from "../../core/visible.js";
+import { checkApprovers } from "../doctor/check-approvers.js";
 import { checkPolicy, checkStore } from "../doctor/check-gate.js";
 import { checkHost } from "../doctor/check-host.js";
 import type { Finding } from "../doctor/finding.js";
@@ -24,6 +25,7 @@ export const command = new Command("doctor")
   .addHelpText("after", examples("holdpoint doctor"))
   .action(async (flags: DataFlags & { policy?: string }) => {
     const findings = [await checkPolicy(flags), await checkStore(flags)];
+    if (findings.every(({ status }) => status !== "failed")) findings.push(...(await checkApprovers(flags)));
     for (const host of HOSTS) findings.push(...(await checkHost(host, flags)));
     if (findings.some(({ status }) => status === "failed")) process.exitCode = EXIT.failed;
     await printData(flags.json, findings, () => findings.map(lineOf));

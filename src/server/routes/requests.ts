@@ -1,13 +1,15 @@
 import { z } from "zod";
+import { HoldpointError } from "../../core/errors.js";
 import type { Approval, Decision } from "../../core/inbox.js";
 import { viewerOf } from "../../ledger/access/caller.js";
 import { callerInbox } from "../../ledger/inbox/caller-inbox.js";
 import { PAGE_CHARACTERS } from "../../ledger/inbox/page.js";
 import { pageOfRequests } from "../../ledger/inbox/queries.js";
+import { findShortfalls } from "../../ledger/inbox/shortfalls.js";
 import { INBOX_INPUT } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
-import { approvalRequest, callCard, decidedRequest, next } from "../schemas/people.js";
+import { approvalRequest, callCard, decidedRequest, next, text } from "../schemas/people.js";
 
 const DECIDING = { method: "POST", access: "person", malformed: "invalid_decision" } as const;
 const refusal = INBOX_INPUT.refusal.omit({ by: true });
@@ -80,5 +82,17 @@ export const REQUEST_ROUTES = [
     malformed: "invalid_edit",
     reply: callCard,
     handle: ({ ledger, caller, id, body }) => callerInbox(ledger, caller).tryEdit(id, body),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/shortfalls",
+    name: "listShortfalls",
+    summary: "The require rules for which the accounts are too few.",
+    access: "person",
+    reply: z.object({ shortfalls: z.array(z.object({ rule: text, cause: text, requests: z.int() })) }),
+    async handle({ ledger, caller }) {
+      if (!caller.admin) throw new HoldpointError("forbidden", "This takes an admin.");
+      return { shortfalls: await findShortfalls(ledger.store, await ledger.policy()) };
+    },
   }),
 ];

@@ -1,0 +1,49 @@
+import type { Requirement } from "../../core/policy.js";
+import type { Shortfall } from "../../core/request.js";
+import type { Policy } from "../../policy/policy.js";
+import { roundsUnderRequirements } from "../../store/required-rounds.js";
+import { loadRound } from "../../store/rounds.js";
+import type { Store } from "../../store/store.js";
+import { type Member, outstandingOf, prospectsOf } from "../round/outstanding.js";
+import { undecidedCalls } from "../round/progress.js";
+import { loadRoster, withStandingVotes } from "../round/roster.js";
+
+/** A server looks every few seconds. */
+const MOST_REQUESTS = 1000;
+
+/** Judged for the owner who would help most, so that only a rule which fails every run is reported. */
+function causeForAnyOwner(requirement: Requirement, roster: Member[]): string | undefined {
+  const helps = !requirement.notOwner && roster.find(({ admin, disabled }) => !admin && !disabled);
+  return prospectsOf(requirement, roster, helps ? helps.name : "").unmeetable;
+}
+
+/** The policy's rules, and those of open requests, that the accounts could not meet. None where there are no accounts. */
+export function findShortfalls(store: Store, policy: Policy): Promise<Shortfall[]> {
+  return store.read(async (tx) => {
+    const roster = await loadRoster(tx);
+    if (roster.length === 0) return [];
+    const found = new Map<string, Shortfall>();
+    for (const id of await roundsUnderRequirements(tx, MOST_REQUESTS)) {
+      const round = await loadRound(tx, id);
+      if (!round) continue;
+      const { owner } = round.run;
+      const lacking = undecidedCalls(round).flatMap((call) =>
+        outstandingOf(withStandingVotes(call, owner, roster), owner, roster),
+      );
+      const counted = new Set<string>();
+      for (const { rule, unmeetable: cause } of lacking) {
+        const key = `${rule}\n${cause}`;
+        if (!cause || counted.has(key)) continue;
+        counted.add(key);
+        found.set(key, { rule, cause, requests: (found.get(key)?.requests ?? 0) + 1 });
+      }
+    }
+    const waitedOn = [...found.values()];
+    const others = policy.rules.all.flatMap(({ requirement }) => {
+      if (!requirement || waitedOn.some(({ rule }) => rule === requirement.rule)) return [];
+      const cause = causeForAnyOwner(requirement, roster);
+      return cause ? { rule: requirement.rule, cause, requests: 0 } : [];
+    });
+    return [...waitedOn, ...others];
+  });
+}
