@@ -1,12 +1,33 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { DestinationHealth } from "../core/notice.js";
 import { type Caller, viewerOf } from "../ledger/access/caller.js";
 import type { LedgerContext } from "../ledger/context.js";
+import { destinationHealth } from "../ledger/delivery/health.js";
 import { backlogOf } from "../ledger/inbox/backlog.js";
 
 export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
 
 function gauge(registry: Registry, name: string, help: string): Gauge {
   return new Gauge({ name, help, registers: [registry] });
+}
+
+const OF_DESTINATIONS: [name: string, help: string, read: (health: DestinationHealth) => number][] = [
+  ["holdpoint_notices_waiting", "Notices not yet sent.", ({ waiting }) => waiting],
+  ["holdpoint_notices_retrying", "Waiting notices that have failed.", ({ retrying }) => retrying],
+  ["holdpoint_oldest_notice_seconds", "Age of the oldest waiting notice.", ({ oldestMs }) => oldestMs / 1000],
+  ["holdpoint_notice_failures_total", "Attempts that failed.", ({ failures }) => failures],
+  ["holdpoint_notices_abandoned_total", "Notices that were given up.", ({ abandoned }) => abandoned],
+  ["holdpoint_destination_disabled", "1 if it answered 410.", ({ disabled }) => Number(disabled)],
+  ["holdpoint_destination_served", "1 if a running server has it in its settings.", ({ served }) => Number(served)],
+];
+
+/** These come from the store, so every server gives the same. */
+function addDestinations(registry: Registry, destinations: DestinationHealth[]): void {
+  for (const [name, help, read] of OF_DESTINATIONS) {
+    const settings = { name, help, labelNames: ["destination"], registers: [registry] };
+    const metric = name.endsWith("_total") ? new Counter(settings) : new Gauge(settings);
+    for (const health of destinations) metric.labels(health.name).inc(read(health));
+  }
 }
 
 /** One server's figures. No label holds anything that a caller chose. */
@@ -47,6 +68,7 @@ export class Metrics {
     gauge(seen, "holdpoint_calls_unknown", "Calls whose outcome somebody must resolve.").set(unknownCalls);
     if (caller.kind !== "monitor") return seen.metrics();
 
+    addDestinations(seen, await destinationHealth(ledger.store));
     const { user, system } = process.cpuUsage();
     this.#processor.reset();
     this.#processor.inc((user + system) / 1e6);

@@ -77,6 +77,7 @@ function cases({ agent, ana, unknownCall }) {
     revokeThreadGrants: [THEIRS, async () => ({ query: `?owner=ana&thread=${(await granted()).thread}` })],
     listEvents: [LISTS, none],
     streamEvents: [LISTS, () => ({ method: "HEAD" })],
+    listDestinations: [[403, 200, 403, 403, 403, 200], none],
     readMetrics: [[200, 200, 200, 200, 200, 200], none],
     signIn: SIGN_IN,
     signInForToken: SIGN_IN,

@@ -1,5 +1,6 @@
 // Sends a call that does nothing through the policy, and through the store.
 import { resolve } from "node:path";
+import { Connection } from "../../client/connection.js";
 import { newId } from "../../core/ids.js";
 import type { CallResult } from "../../core/round.js";
 import { serverAddress } from "../../core/server-url.js";
@@ -8,7 +9,7 @@ import { createGate, type GateOptions } from "../../wiring/create-gate.js";
 import { locateStore } from "../../wiring/open-store.js";
 import { findPolicyFile } from "../../wiring/policy-file.js";
 import type { HookFlags } from "../hook/hook-flags.js";
-import { agentServer, serverUrl } from "../server-settings.js";
+import { agentServer, savedSignIns, serverUrl } from "../server-settings.js";
 import { type Finding, findingOf } from "./finding.js";
 
 const probe = defineTool({ name: "holdpoint_doctor", effect: "read", risk: "low", run: () => "ok" });
@@ -43,6 +44,12 @@ export function checkPolicy({ policy }: HookFlags): Promise<Finding> {
 
 function checkServer(url: string): Promise<Finding> {
   return findingOf("server", async () => {
+    const signIn = process.env.HOLDPOINT_KEY ? undefined : savedSignIns()[serverAddress(url)];
+    if (signIn) {
+      const connection = new Connection(url, signIn.token);
+      await connection.send("GET", "session").finally(() => connection.close());
+      return `${connection.url} takes your sign-in as ${signIn.name}. To send a call as an agent, set HOLDPOINT_KEY.`;
+    }
     const verdict = describeVerdict(await sendProbe({ server: agentServer({}), policy: {} }));
     return `${serverAddress(url)} takes HOLDPOINT_KEY, and ${verdict}.`;
   });

@@ -1,7 +1,7 @@
 import { describeError, HoldpointError } from "../../core/errors.js";
 
 export interface Finding {
-  /** What was checked: `policy`, `store`, `server`, or a host. */
+  /** What was checked: `policy`, `store`, `server`, `notices`, or a host. */
   subject: string;
   status: "ok" | "warning" | "failed" | "skipped";
   text: string;

@@ -2,6 +2,7 @@ import { object } from "../../schema/inbox-input.js";
 import { openApiDocument } from "../openapi.js";
 import { type Route, route } from "../route.js";
 import { CALL_ROUTES } from "./calls.js";
+import { DESTINATION_ROUTES } from "./destinations.js";
 import { EVENT_ROUTES } from "./events.js";
 import { HEALTH_ROUTES } from "./health.js";
 import { INSIGHT_ROUTES } from "./insights.js";
@@ -18,6 +19,7 @@ export const ROUTES: Route[] = [
   ...RECORD_ROUTES,
   ...INSIGHT_ROUTES,
   ...EVENT_ROUTES,
+  ...DESTINATION_ROUTES,
   ...HEALTH_ROUTES,
   route({
     method: "GET",
