@@ -9,6 +9,8 @@ async function bareCommits(file) {
   const database = new (await loadDriver()).DatabaseSync(file);
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (data TEXT)");
   const insert = database.prepare("INSERT INTO rows VALUES (?)");
+  // The Node 20 driver crashes if a database is collected before its statements.
+  process.on("exit", () => database.close());
   return () => {
     for (let commit = 0; commit < 4; commit++) insert.run("x".repeat(200));
   };

@@ -1,8 +1,10 @@
+import type { Signal } from "./halt.js";
+
 // Node fires a longer timer at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves after `ms`, or as soon as the signal aborts. Never rejects. */
-export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+export function pause(ms: number, signal?: Signal): Promise<void> {
   return new Promise((resolve) => {
     if (signal?.aborted) return resolve();
     const end = (): void => {
@@ -16,15 +18,14 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /**
- * A controller that aborts when any of the signals does. Abort it when done, which lets go of them:
- * `AbortSignal.any` leaks on long-lived signals in Node 20.
+ * Like a `Halt`, for code that needs a real `AbortSignal`. Abort it when done, which lets go of the signals:
+ * `AbortSignal.any` leaks on long-lived ones in Node 20.
  */
-export function following(...signals: (AbortSignal | undefined)[]): AbortController {
+export function following(...signals: (Signal | undefined)[]): AbortController {
   const controller = new AbortController();
-  const abort = (event: Event): void => controller.abort((event.target as AbortSignal).reason);
-  const already = signals.find((signal) => signal?.aborted);
-  if (already) {
-    controller.abort(already.reason);
+  const abort = (): void => controller.abort((signals.find((signal) => signal?.aborted) as AbortSignal).reason);
+  if (signals.some((signal) => signal?.aborted)) {
+    abort();
     return controller;
   }
   for (const signal of signals) signal?.addEventListener("abort", abort);

@@ -1,4 +1,5 @@
 import { HoldpointError } from "../core/errors.js";
+import { Halt, type Signal } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { CallView, Claim, RoundView, RunLink } from "../core/ledger.js";
 import { following, pause } from "../core/pause.js";
@@ -27,7 +28,7 @@ export interface Caller {
   /** Cancels the round. */
   signal?: AbortSignal;
   /** Aborted once the caller stops waiting, for whatever reason. */
-  leaving: AbortSignal;
+  leaving: Signal;
   /** Aborted if nobody will see the results. */
   gone?: AbortSignal;
   /** By call id, how each tool that this caller ran ended. The value is the tool's own, not its JSON form. */
@@ -64,17 +65,19 @@ async function runClaimed(
 
   const stop = new AbortController();
   const stopBecause = (why: string) => (): void => stop.abort(new DOMException(why, "AbortError"));
-  const done = new AbortController();
-  caller.signal?.addEventListener("abort", () => stop.abort(caller.signal?.reason), { signal: done.signal });
-  if (caller.signal?.aborted) stop.abort(caller.signal.reason);
-  void keepLease(ledger, { round: round.id, holder: token, leaseMs }, done.signal, stopBecause("The claim was lost."));
-  void watchForStop(ledger, round, done.signal, stopBecause("The round was stopped."));
+  const done = new Halt();
+  const cancel = (): void => stop.abort(caller.signal?.reason);
+  caller.signal?.addEventListener("abort", cancel);
+  if (caller.signal?.aborted) cancel();
+  void keepLease(ledger, { round: round.id, holder: token, leaseMs }, done, stopBecause("The claim was lost."));
+  void watchForStop(ledger, round, done, stopBecause("The round was stopped."));
 
   const run = (): unknown => runUnderClaim(tool, call.args, contextFor(round, call, stop.signal), setting);
   atWork.add(attemptOf(call));
   const { finish, late } = await invoke(run, stop, { timeoutMs: tool.timeoutMs, abandoning });
   void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
   done.abort();
+  caller.signal?.removeEventListener("abort", cancel);
   caller.finishes.set(call.id, finish);
   // First, so that an interrupted call is not retried. A failure here must not cost the result, and is met again later.
   if (caller.signal?.aborted) await ledger.cancelRound(round.id).catch(() => {});

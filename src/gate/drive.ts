@@ -1,6 +1,6 @@
 import { HoldpointError, hasCode } from "../core/errors.js";
+import { Halt } from "../core/halt.js";
 import type { RoundView } from "../core/ledger.js";
-import { following } from "../core/pause.js";
 import type { Round } from "../core/round.js";
 import { attemptCall, type Caller, verifyCall } from "./attempt.js";
 import { Attendance } from "./attendance.js";
@@ -68,19 +68,19 @@ function inRound(error: unknown, round: RoundView, { finishes }: Caller): unknow
 export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseMs, ...visit }: Visit): Promise<Round> {
   const { ledger } = parts;
   const { waiter, signal, gone } = visit;
-  const leaving = following(parts.closing, signal, gone);
-  const caller: Caller = { ...visit, leaving: leaving.signal, finishes: new Map() };
+  const leaving = new Halt(parts.closing, signal, gone);
+  const caller: Caller = { ...visit, leaving, finishes: new Map() };
   // A caller who has gone is no waiter, even while its tool runs on: its retry must find the round free to join.
-  const left = following(gone);
+  const left = new Halt(gone);
   const leasing =
     first.leased &&
-    keepLease(ledger, { round: first.id, holder: waiter, leaseMs }, left.signal).then(async () => {
+    keepLease(ledger, { round: first.id, holder: waiter, leaseMs }, left).then(async () => {
       // If this fails, the lease runs out by itself.
       if (gone?.aborted) await ledger.leave({ round: first.id, waiter, deliver: false }).catch(() => {});
     });
   const at = { view: first };
   try {
-    await advance(parts, caller, at, waitMs).finally(() => left.abort());
+    await advance(parts, caller, at, waitMs).finally(left.abort);
     await leasing;
     const finished = at.view.status !== "pending";
     if (finished ? !at.view.delivered : at.view.leased) {

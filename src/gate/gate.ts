@@ -1,6 +1,6 @@
-import { setMaxListeners } from "node:events";
 import { HoldpointError } from "../core/errors.js";
 import { type AuditEvent, EVENT_TYPES, type EventType } from "../core/events.js";
+import { Halt } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { Inbox } from "../core/inbox.js";
 import { requireName } from "../core/names.js";
@@ -75,8 +75,7 @@ function deleteThread({ ledger }: GateParts, name: Parameters<Gate["deleteThread
 
 /** The gate, and the parts with which Holdpoint's own doors reach past its public face. */
 export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: Gate; parts: GateParts } {
-  const [closing, abandoning] = [new AbortController(), new AbortController()];
-  setMaxListeners(0, closing.signal, abandoning.signal);
+  const [closing, abandoning] = [new Halt(), new Halt()];
   const listeners = new Listeners(setup.ledger, setup.name);
   const underWay = new Set<Promise<unknown>>();
   let closed: Promise<void> | undefined;
@@ -86,15 +85,15 @@ export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: G
   };
   const track: GateParts["track"] = async (work) => {
     requireNotClosed();
-    // Catching up first makes sure that a listener added a moment ago misses nothing of this work.
+    // So that a listener added a moment ago misses nothing of this work.
     const working = listeners
-      .catchUp()
+      .ready()
       .then(work)
       .finally(() => listeners.catchUp());
     underWay.add(working);
     return working.finally(() => underWay.delete(working));
   };
-  const parts: GateParts = { ...setup, closing: closing.signal, abandoning: abandoning.signal, track };
+  const parts: GateParts = { ...setup, closing, abandoning, track };
 
   const close = async (graceMs: number): Promise<void> => {
     closing.abort();

@@ -1,4 +1,5 @@
 import { describeError } from "../core/errors.js";
+import { Halt, type Signal } from "../core/halt.js";
 import { pause } from "../core/pause.js";
 import { leavesOutcomeOpen } from "./outcome.js";
 
@@ -15,10 +16,8 @@ export interface Invocation {
 export async function invoke(
   call: () => unknown,
   stop: AbortController,
-  { timeoutMs, abandoning }: { timeoutMs: number | undefined; abandoning: AbortSignal },
+  { timeoutMs, abandoning }: { timeoutMs: number | undefined; abandoning: Signal },
 ): Promise<Invocation> {
-  const over = new AbortController();
-  const end = (): void => over.abort();
   const running = (async () => call())().then(
     (value): Finish => ({ cause: "returned", value }),
     (error: unknown): Finish => ({
@@ -27,11 +26,9 @@ export async function invoke(
       reason: describeError(error),
     }),
   );
-  abandoning.addEventListener("abort", end);
-  if (abandoning.aborted) end();
-  const finish = await Promise.race([running, pause(timeoutMs ?? Infinity, over.signal)]);
-  abandoning.removeEventListener("abort", end);
-  end();
+  const over = new Halt(abandoning);
+  const finish = await Promise.race([running, pause(timeoutMs ?? Infinity, over)]);
+  over.abort();
   if (finish) return { finish };
 
   const reason = abandoning.aborted ? "The gate was closed while it ran." : `It did not finish within ${timeoutMs} ms.`;

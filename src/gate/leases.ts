@@ -1,4 +1,5 @@
 import { hasCode } from "../core/errors.js";
+import type { Signal } from "../core/halt.js";
 import type { Ledger, RoundView } from "../core/ledger.js";
 import { pause } from "../core/pause.js";
 
@@ -26,7 +27,7 @@ export async function claimStands(ledger: Ledger, lease: Lease, askedAt: ReturnT
 export async function keepLease(
   ledger: Ledger,
   lease: Lease,
-  done: AbortSignal,
+  done: Signal,
   onLost: () => void = () => {},
 ): Promise<void> {
   for (await pause(lease.leaseMs / 3, done); !done.aborted; await pause(lease.leaseMs / 3, done)) {
@@ -36,12 +37,7 @@ export async function keepLease(
 }
 
 /** Calls `onStop` if the round is cancelled, aborted or deleted, in any process, before `done` aborts. */
-export async function watchForStop(
-  ledger: Ledger,
-  from: RoundView,
-  done: AbortSignal,
-  onStop: () => void,
-): Promise<void> {
+export async function watchForStop(ledger: Ledger, from: RoundView, done: Signal, onStop: () => void): Promise<void> {
   let { version } = from;
   for (await pause(WATCH_AFTER_MS, done); !done.aborted; await pause(WATCH_AFTER_MS, done)) {
     try {

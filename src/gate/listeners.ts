@@ -12,6 +12,8 @@ export class Listeners {
   readonly #subscribe: () => Subscription;
   readonly #entries = new Set<Entry>();
   #subscription: Subscription | undefined;
+  /** The subscription that is known to have started. */
+  #started: Subscription | undefined;
 
   constructor(ledger: Ledger, gate: string) {
     this.#subscribe = () => ledger.subscribe(gate, (event) => this.#tell(event));
@@ -26,9 +28,18 @@ export class Listeners {
     };
   }
 
+  /** Resolves once no later event can be missed. */
+  async ready(): Promise<void> {
+    if (this.#started !== this.#subscription) await this.catchUp();
+  }
+
   /** Never rejects: the events are on disk, and are passed on once the store answers again. */
   async catchUp(): Promise<void> {
-    await this.#subscription?.catchUp().catch(() => {});
+    const subscription = this.#subscription;
+    try {
+      await subscription?.catchUp();
+      this.#started = subscription;
+    } catch {}
   }
 
   stop(): void {

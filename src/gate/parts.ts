@@ -1,3 +1,4 @@
+import type { Signal } from "../core/halt.js";
 import type { Ledger } from "../core/ledger.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -8,11 +9,11 @@ export interface GateParts {
   tools: Toolbox;
   leaseMs: number;
   /** Asks the approvers who are people about a request, until the signal aborts. */
-  attend?(request: string, signal: AbortSignal): Promise<void>;
+  attend?(request: string, signal: Signal): Promise<void>;
   /** Aborted by `close`: waits end, and nothing more is claimed. */
-  closing: AbortSignal;
+  closing: Signal;
   /** Aborted when `close` has waited long enough for running tools. */
-  abandoning: AbortSignal;
+  abandoning: Signal;
   /** Runs work that `close` must wait for. The gate's listeners have heard of all it did before it resolves. */
   track<Result>(work: () => Promise<Result>): Promise<Result>;
 }

@@ -1,7 +1,8 @@
 // A round taken in steps, for frameworks that show a whole turn first and then call each tool themselves.
+
+import { Halt } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { CallView, RoundView } from "../core/ledger.js";
-import { following } from "../core/pause.js";
 import { hasResult, isOpen } from "../core/states.js";
 import { attemptCall, type Caller, verifyCall } from "./attempt.js";
 import { Attendance } from "./attendance.js";
@@ -90,8 +91,8 @@ export function follow(
   return parts.track(async () => {
     const { ledger } = parts;
     const { signal } = step;
-    const leaving = following(parts.closing, signal);
-    const caller = { waiter: newId(), lineage: context.lineage, signal, leaving: leaving.signal, finishes };
+    const leaving = new Halt(parts.closing, signal);
+    const caller = { waiter: newId(), lineage: context.lineage, signal, leaving, finishes };
     try {
       let view = await advance(parts, caller, await readRound(parts, round), step);
       if (signal?.aborted && view.status === "pending") view = await ledger.cancelRound(round);

@@ -1,3 +1,4 @@
+import type { Signal } from "../core/halt.js";
 import type { Limits } from "../core/limits.js";
 import type { Policy } from "../policy/policy.js";
 import type { Feed } from "../store/feed.js";
@@ -11,7 +12,7 @@ export interface LedgerContext {
   /** The policy as it is now. */
   policy(): Promise<Policy>;
   /** Aborted when the ledger starts to close, which ends every wait. */
-  closing: AbortSignal;
+  closing: Signal;
   reviews?: {
     leaseMs: number;
     /** Whether there are automatic approvers: in code, or the reviewer that this policy names. */

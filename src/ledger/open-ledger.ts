@@ -1,5 +1,5 @@
-import { setMaxListeners } from "node:events";
 import type { Approver } from "../core/approver.js";
+import { Halt } from "../core/halt.js";
 import type { Inbox } from "../core/inbox.js";
 import type { Ledger } from "../core/ledger.js";
 import type { ReviewerSettings } from "../core/review.js";
@@ -28,9 +28,8 @@ export interface OpenLedger {
 }
 
 export function openLedger({ store, policy, limits, approvers, leaseMs, reviewerFrom }: LedgerOptions): OpenLedger {
-  const closing = new AbortController();
-  setMaxListeners(0, closing.signal);
-  const context: LedgerContext = { store, feed: new Feed(store), limits, policy, closing: closing.signal };
+  const closing = new Halt();
+  const context: LedgerContext = { store, feed: new Feed(store), limits, policy, closing };
   const automatic = approvers.filter((approver) => !approver.person);
   const people = approvers.filter((approver) => approver.person);
   const reviews = new Set<Promise<unknown>>();

@@ -2,6 +2,8 @@ import { findEvents, latestCursor, type StoredEvent } from "./events.js";
 import type { Store } from "./store.js";
 
 const PAGE = 200;
+/** Once the store has failed for this long, those who wait are told, and learn of the fault from their own reads. */
+const PATIENCE_MS = 30_000;
 
 export interface FeedSubscription {
   /** Resolves once no later commit can be missed. */
@@ -9,7 +11,11 @@ export interface FeedSubscription {
   stop(): void;
 }
 
-type Listener = (stored: StoredEvent) => void;
+/** Neither may throw. */
+interface Listener {
+  hear(stored: StoredEvent): void;
+  doubt?(): void;
+}
 
 /** Reads new events once and hands them to every listener, so that waiters cost no polling of their own. */
 export class Feed {
@@ -20,6 +26,7 @@ export class Feed {
   #cursor: string | undefined;
   #timer: NodeJS.Timeout | undefined;
   #hearsCommits = false;
+  #failingSince: number | undefined;
   #reading: Promise<void> = Promise.resolve();
   #nextRead: Promise<void> | undefined;
 
@@ -27,8 +34,9 @@ export class Feed {
     this.#store = store;
   }
 
-  /** The listener must not throw. It may be given events from just before it subscribed. */
-  subscribe(round: string | undefined, listener: Listener): FeedSubscription {
+  /** `hear` may be given events from just before this. `doubt` is called when some may have been missed. */
+  subscribe(round: string | undefined, hear: Listener["hear"], doubt?: Listener["doubt"]): FeedSubscription {
+    const listener = { hear, doubt };
     const listeners = this.#listeners.get(round) ?? new Set();
     this.#listeners.set(round, listeners.add(listener));
     // Not before somebody listens, since hearing of commits can take a connection.
@@ -65,20 +73,34 @@ export class Feed {
   }
 
   #poll(): void {
-    // A failed read is tried again at the next tick. Waiters learn of a lasting fault from their own reads.
-    if (this.#timer) this.catchUp().catch(() => {});
+    if (this.#timer) this.catchUp().catch(() => this.#failed());
+  }
+
+  /** The read is tried again at the next tick. */
+  #failed(): void {
+    this.#failingSince ??= performance.now();
+    if (performance.now() - this.#failingSince >= PATIENCE_MS) this.#doubt();
+  }
+
+  #doubt(): void {
+    this.#failingSince = undefined;
+    for (const listener of [...this.#listeners.values()].flatMap((listeners) => [...listeners])) listener.doubt?.();
   }
 
   async #read(): Promise<void> {
     while (this.#timer) {
       const session = this.#timer;
       const after = this.#cursor;
-      if (after === undefined) {
-        const latest = await this.#store.read(latestCursor);
-        if (session === this.#timer) this.#cursor = latest;
-        return;
-      }
-      const page = await this.#store.read((tx) => findEvents(tx, { after, limit: PAGE }));
+      const { latest, page } = await this.#store.read(async (tx) => {
+        const newest = await latestCursor(tx);
+        const isNews = Number(newest) > Number(after);
+        return { latest: newest, page: isNews ? await findEvents(tx, { after, limit: PAGE }) : [] };
+      });
+      this.#failingSince = undefined;
+      if (session !== this.#timer) return;
+      if (page.length === 0) this.#cursor = latest;
+      // The newest events were pruned, or a standby that lacks them has taken over and will use their numbers again.
+      if (Number(latest) < Number(after)) this.#doubt();
       for (const stored of page) {
         if (session !== this.#timer) return;
         this.#cursor = stored.event.cursor;
@@ -90,6 +112,6 @@ export class Feed {
 
   #handOn(stored: StoredEvent): void {
     const ofRound = "round" in stored.event ? this.#listeners.get(stored.event.round) : undefined;
-    for (const listener of [...(this.#listeners.get(undefined) ?? []), ...(ofRound ?? [])]) listener(stored);
+    for (const listener of [...(this.#listeners.get(undefined) ?? []), ...(ofRound ?? [])]) listener.hear(stored);
   }
 }

@@ -1,5 +1,7 @@
+import { roundIdIn } from "../core/ids.js";
 import type { RequestQuery } from "../core/inbox.js";
 import { seenBy, type Viewer, whereSeen } from "./audiences.js";
+import { handleOf, releasedAs } from "./rounds.js";
 import type { SqlValue, Transaction } from "./store.js";
 import { limitOrAll, where } from "./where.js";
 
@@ -7,12 +9,13 @@ async function ids(tx: Transaction, sql: string, ...parameters: SqlValue[]): Pro
   return (await tx.all<{ id: string }>(sql, ...parameters)).map((row) => row.id);
 }
 
-export async function roundByKey(tx: Transaction, threadId: string, key: string): Promise<string | undefined> {
-  return (await ids(tx, "SELECT id FROM rounds WHERE thread_id = ? AND round_key = ?", threadId, key))[0];
-}
-
-export async function roundByOperation(tx: Transaction, threadId: string, id: string): Promise<string | undefined> {
-  return (await ids(tx, "SELECT id FROM rounds WHERE thread_id = ? AND operation = ?", threadId, id))[0];
+/** The round that a submission repeats. */
+export async function roundSubmittedAs(
+  tx: Transaction,
+  threadId: string,
+  submission: Parameters<typeof handleOf>[0],
+): Promise<string | undefined> {
+  return (await ids(tx, "SELECT id FROM rounds WHERE thread_id = ? AND handle = ?", threadId, handleOf(submission)))[0];
 }
 
 export async function roundOfRequest(tx: Transaction, request: string): Promise<string | undefined> {
@@ -20,7 +23,7 @@ export async function roundOfRequest(tx: Transaction, request: string): Promise<
 }
 
 export async function roundOfCall(tx: Transaction, call: string): Promise<string | undefined> {
-  return (await ids(tx, "SELECT round_id AS id FROM calls WHERE id = ?", call))[0];
+  return (await ids(tx, "SELECT round_id AS id FROM calls WHERE round_id = ? AND id = ?", roundIdIn(call), call))[0];
 }
 
 /** Oldest first. */
@@ -35,7 +38,8 @@ export function undeliveredRounds(
     "gate = ?": filter.gate,
     "(SELECT owner FROM threads WHERE threads.id = thread_id) = ?": filter.owner,
   });
-  return ids(tx, `SELECT id FROM rounds ${sql} ORDER BY seq`, ...values);
+  // Sorting on a sum keeps SQLite from walking the whole table for the sake of its order.
+  return ids(tx, `SELECT id FROM rounds ${sql} ORDER BY seq + 0`, ...values);
 }
 
 export function overdueRounds(tx: Transaction): Promise<string[]> {
@@ -50,9 +54,9 @@ export function roundsWithUnknownCalls(tx: Transaction): Promise<string[]> {
 }
 
 /** Newest first. */
-export function roundsWithReleasedCalls(tx: Transaction, threadId: string): Promise<string[]> {
-  const released = "EXISTS (SELECT 1 FROM calls WHERE round_id = rounds.id AND status = 'released')";
-  return ids(tx, `SELECT id FROM rounds WHERE thread_id = ? AND ${released} ORDER BY seq DESC`, threadId);
+export function roundsAwaitingReport(tx: Transaction, threadId: string, callId: string): Promise<string[]> {
+  const released = "SELECT round_id FROM calls WHERE released_as = ?";
+  return ids(tx, `SELECT id FROM rounds WHERE id IN (${released}) ORDER BY seq DESC`, releasedAs(threadId, callId));
 }
 
 export function findRequests(
@@ -79,15 +83,8 @@ export function findRequests(
   );
 }
 
-/** The round that has this id, or that holds the call with this id, if the viewer sees it. */
-export async function roundSeen(
-  tx: Transaction,
-  viewer: Viewer,
-  of: "round" | "call",
-  id: string,
-): Promise<string | undefined> {
-  const { sql, values } = whereSeen(seenBy(viewer, "rounds.id", "threads.owner"), {
-    [of === "round" ? "rounds.id = ?" : "rounds.id = (SELECT round_id FROM calls WHERE id = ?)"]: id,
-  });
-  return (await ids(tx, `SELECT rounds.id FROM rounds JOIN threads ON threads.id = thread_id ${sql}`, ...values))[0];
+/** Undefined if there is no such round. */
+export async function ownerOfRound(tx: Transaction, id: string): Promise<string | undefined> {
+  const sql = "SELECT owner AS id FROM threads WHERE id = (SELECT thread_id FROM rounds WHERE id = ?)";
+  return (await ids(tx, sql, id))[0];
 }

@@ -1,3 +1,4 @@
+import { roundIdIn } from "../core/ids.js";
 import type { CallStatus } from "../core/states.js";
 import { seenBy, type Viewer, whereSeen } from "./audiences.js";
 import type { Transaction } from "./store.js";
@@ -19,8 +20,10 @@ export async function findCalls(
   viewer: Viewer,
   filter: { words: string[]; status?: CallStatus; after?: string; limit: number },
 ): Promise<{ id: string; round_id: string }[]> {
-  const sqlOfPlace = "SELECT seq, position FROM calls JOIN rounds ON rounds.id = round_id WHERE calls.id = ?";
-  const [place] = filter.after ? await tx.all<{ seq: number; position: number }>(sqlOfPlace, filter.after) : [];
+  const sqlOfPlace =
+    "SELECT seq, position FROM calls JOIN rounds ON rounds.id = round_id WHERE round_id = ? AND calls.id = ?";
+  type Place = { seq: number; position: number };
+  const [place] = filter.after ? await tx.all<Place>(sqlOfPlace, roundIdIn(filter.after), filter.after) : [];
   if (filter.after && !place) return [];
   const seen = whereSeen(seenBy(viewer, "calls.id", "threads.owner"), { [JOINED]: true, "status = ?": filter.status });
   const conditions = [seen.sql, ...filter.words.map(() => "search LIKE ? ESCAPE '!'")];

@@ -21,18 +21,16 @@ export const MIGRATIONS: readonly string[] = [
     id TEXT NOT NULL UNIQUE,
     thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
     gate TEXT NOT NULL,
-    operation TEXT NOT NULL,
-    round_key TEXT,
+    handle TEXT NOT NULL,
     identity TEXT,
     created_at INTEGER NOT NULL,
+    version INTEGER NOT NULL,
     delivered INTEGER NOT NULL,
     due_at INTEGER,
     data TEXT NOT NULL,
-    UNIQUE (thread_id, operation)
+    UNIQUE (thread_id, handle)
   ) STRICT;
-  CREATE UNIQUE INDEX rounds_by_key ON rounds (thread_id, round_key) WHERE round_key IS NOT NULL;
   CREATE INDEX rounds_undelivered ON rounds (thread_id, identity) WHERE delivered = 0;
-  CREATE INDEX rounds_resumable ON rounds (gate) WHERE delivered = 0;
   CREATE INDEX rounds_due ON rounds (due_at) WHERE due_at IS NOT NULL;
 
   -- The keys of pruned rounds, so that a replay of one is refused and not taken for a new round.
@@ -50,14 +48,16 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
 
   CREATE TABLE calls (
-    id TEXT PRIMARY KEY,
+    id TEXT NOT NULL,
     round_id TEXT NOT NULL REFERENCES rounds (id) ON DELETE CASCADE,
     position INTEGER NOT NULL,
     status TEXT NOT NULL,
+    released_as TEXT,
     search TEXT NOT NULL,
     data TEXT NOT NULL,
-    UNIQUE (round_id, position)
+    PRIMARY KEY (round_id, position)
   ) STRICT;
+  CREATE INDEX calls_released ON calls (released_as) WHERE released_as IS NOT NULL;
   CREATE INDEX calls_unknown ON calls (round_id) WHERE status = 'unknown';
 
   CREATE TABLE requests (

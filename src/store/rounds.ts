@@ -1,3 +1,4 @@
+import { digest } from "../core/fingerprint.js";
 import type { CallRecord, RoundRecord } from "./records.js";
 import type { Transaction } from "./store.js";
 
@@ -9,77 +10,96 @@ export interface RoundIndex {
   searchText(call: CallRecord): string;
 }
 
-// The text that each record had in the store, so that only what has changed is written.
-const storedText = new WeakMap<object, string>();
-const storedRequests = new WeakMap<RoundRecord, string[]>();
+/** What the store holds of a round, so that only what has changed is written. */
+interface Stored {
+  calls: string[];
+  requests: string[];
+}
 
-function remember<Loaded extends object>(text: string): Loaded {
-  const record = JSON.parse(text) as Loaded;
-  storedText.set(record, text);
-  return record;
+const stored = new WeakMap<RoundRecord, Stored>();
+
+/** What a repeated submission is known by, within its thread. */
+export function handleOf({ key, operation }: { key?: string; operation: string }): string {
+  return key === undefined ? `operation ${operation}` : `key ${key}`;
+}
+
+/** What a host's report finds a released call by. */
+export function releasedAs(threadId: string, callId: string): string {
+  return digest([threadId, callId.toWellFormed()]);
+}
+
+/** Enough to tell whether a round has changed. */
+export async function peekAtRound(
+  tx: Transaction,
+  id: string,
+): Promise<{ version: number; dueInMs: number } | undefined> {
+  type Row = { version: number; due_at: number | null };
+  const [row] = await tx.all<Row>("SELECT version, due_at FROM rounds WHERE id = ?", id);
+  return row && { version: row.version, dueInMs: (row.due_at ?? Infinity) - tx.now };
 }
 
 export async function loadRound(tx: Transaction, id: string): Promise<RoundRecord | undefined> {
   const [row] = await tx.all<{ data: string }>("SELECT data FROM rounds WHERE id = ?", id);
   if (!row) return undefined;
-  const calls = await tx.all<{ data: string }>("SELECT data FROM calls WHERE round_id = ? ORDER BY position", id);
-  const round = remember<RoundRecord>(row.data);
-  round.calls = calls.map((call) => remember<CallRecord>(call.data));
-  storedRequests.set(
-    round,
-    round.requests.map((request) => request.status),
-  );
+  const rows = await tx.all<{ data: string }>("SELECT data FROM calls WHERE round_id = ? ORDER BY position", id);
+  const round = JSON.parse(row.data) as RoundRecord;
+  round.calls = rows.map((call) => JSON.parse(call.data) as CallRecord);
+  stored.set(round, { calls: rows.map((call) => call.data), requests: round.requests.map(({ status }) => status) });
   return round;
 }
 
 export async function saveRound(tx: Transaction, round: RoundRecord, index: RoundIndex): Promise<void> {
-  const data = JSON.stringify({ ...round, calls: undefined });
-  const changing = [round.delivered ? 1 : 0, index.dueAt ?? null, data];
-  if (storedText.has(round)) {
-    await tx.run("UPDATE rounds SET delivered = ?, due_at = ?, data = ? WHERE id = ?", ...changing, round.id);
+  const before = stored.get(round);
+  const { calls, ...rest } = round;
+  const changing = [round.version, round.delivered ? 1 : 0, index.dueAt ?? null, JSON.stringify(rest)];
+  if (before) {
+    await tx.run(
+      "UPDATE rounds SET version = ?, delivered = ?, due_at = ?, data = ? WHERE id = ?",
+      ...changing,
+      round.id,
+    );
   } else {
     await tx.run(
-      `INSERT INTO rounds (id, thread_id, gate, operation, round_key, identity, created_at, delivered, due_at, data)
+      `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, version, delivered, due_at, data)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       round.id,
       round.threadId,
       round.gate,
-      round.operation,
-      round.key ?? null,
+      handleOf(round),
       round.identity ?? null,
       round.createdAt,
       ...changing,
     );
   }
-  storedText.set(round, data);
-  await saveCalls(tx, round, index);
-  await indexRequests(tx, round);
+  stored.set(round, {
+    calls: await saveCalls(tx, round, index, before?.calls ?? []),
+    requests: await indexRequests(tx, round, before?.requests ?? []),
+  });
 }
 
-async function saveCalls(tx: Transaction, round: RoundRecord, { searchText }: RoundIndex): Promise<void> {
+async function saveCalls(tx: Transaction, round: RoundRecord, index: RoundIndex, before: string[]): Promise<string[]> {
+  const texts = round.calls.map((call) => JSON.stringify(call));
   for (const [position, call] of round.calls.entries()) {
-    const data = JSON.stringify(call);
-    const before = storedText.get(call);
-    if (before === undefined) {
-      await tx.run(
-        "INSERT INTO calls (id, round_id, position, status, search, data) VALUES (?, ?, ?, ?, ?, ?)",
-        call.id,
-        round.id,
-        position,
-        call.status,
-        searchText(call),
-        data,
-      );
-    } else if (before !== data) {
-      const sql = "UPDATE calls SET status = ?, search = ?, data = ? WHERE id = ?";
-      await tx.run(sql, call.status, searchText(call), data, call.id);
-    }
-    storedText.set(call, data);
+    const data = texts[position] as string;
+    if (data === before[position]) continue;
+    const released = call.status === "released" ? releasedAs(round.threadId, call.callId) : null;
+    await tx.run(
+      position < before.length
+        ? "UPDATE calls SET status = ?, released_as = ?, search = ?, data = ? WHERE round_id = ? AND position = ?"
+        : "INSERT INTO calls (status, released_as, search, data, round_id, position, id) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      call.status,
+      released,
+      index.searchText(call),
+      data,
+      round.id,
+      position,
+      ...(position < before.length ? [] : [call.id]),
+    );
   }
+  return texts;
 }
 
-async function indexRequests(tx: Transaction, round: RoundRecord): Promise<void> {
-  const before = storedRequests.get(round) ?? [];
+async function indexRequests(tx: Transaction, round: RoundRecord, before: string[]): Promise<string[]> {
   for (const [position, { id, status }] of round.requests.entries()) {
     if (before[position] === undefined) {
       await tx.run(
@@ -94,8 +114,5 @@ async function indexRequests(tx: Transaction, round: RoundRecord): Promise<void>
       await tx.run("UPDATE requests SET status = ? WHERE id = ?", status, id);
     }
   }
-  storedRequests.set(
-    round,
-    round.requests.map((request) => request.status),
-  );
+  return round.requests.map(({ status }) => status);
 }

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { type Style, styleFor } from "../../approvers/terminal/style.js";
 import type { AuditEvent, EventQuery } from "../../core/events.js";
-import { shortId } from "../../core/ids.js";
+import { shortRoundId } from "../../core/ids.js";
 import type { Inbox } from "../../core/inbox.js";
 import { inertJson, visible } from "../../core/visible.js";
 import { requestByPrefix } from "../by-prefix.js";
@@ -34,7 +34,7 @@ function lineOf(event: AuditEvent, style: Style): string {
     .toISOString()
     .slice(0, 19)
     .replace("T", " ");
-  const round = "round" in event ? shortId(event.round) : "-".padEnd(8);
+  const round = "round" in event ? shortRoundId(event.round) : "-".padEnd(8);
   return `${style.dim(`${local}  ${round}`)}  ${visible(describeEvent(event))}`;
 }
 

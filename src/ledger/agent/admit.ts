@@ -1,7 +1,7 @@
 // The first move of each call of a new round.
 import type { Ending } from "../../core/ending.js";
 import type { Grounds } from "../../core/events.js";
-import { newId } from "../../core/ids.js";
+import { newCallId } from "../../core/ids.js";
 import type { SubmittedCall } from "../../core/ledger.js";
 import type { Verdict } from "../../core/policy.js";
 import { maskSecrets, scrubText } from "../../core/secrets.js";
@@ -46,7 +46,7 @@ async function admitOne(
 ): Promise<Admission> {
   const { callId, tool, parsed, args, raw, problem, preview } = submitted;
   const call: CallRecord = {
-    id: newId(),
+    id: newCallId(change.round.id, change.round.calls.length),
     status: "submitted",
     callId,
     tool,

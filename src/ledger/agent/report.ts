@@ -1,5 +1,5 @@
 import type { HostReport } from "../../core/ledger.js";
-import { roundsWithReleasedCalls } from "../../store/find-rounds.js";
+import { roundsAwaitingReport } from "../../store/find-rounds.js";
 import { lockThread } from "../../store/threads.js";
 import type { LedgerContext } from "../context.js";
 import { beginChange } from "../round/change-round.js";
@@ -11,7 +11,7 @@ export function report({ store }: LedgerContext, { callId, ending, ...thread }: 
   let ended: string | undefined;
   return store.write(async (tx) => {
     const threadId = await lockThread(tx, thread);
-    for (const id of threadId ? await roundsWithReleasedCalls(tx, threadId) : []) {
+    for (const id of threadId ? await roundsAwaitingReport(tx, threadId, callId) : []) {
       const change = await beginChange(tx, id);
       const call = change.round.calls.find((each) => each.status === "released" && each.callId === callId);
       if (!call || call.id !== (ended ?? call.id)) continue;

@@ -1,10 +1,10 @@
 import { HoldpointError } from "../../core/errors.js";
-import { newId } from "../../core/ids.js";
+import { newRoundId } from "../../core/ids.js";
 import type { RoundView, RunLink, Submission } from "../../core/ledger.js";
 import { pause } from "../../core/pause.js";
 import type { Policy } from "../../policy/policy.js";
 import { saveAttachment } from "../../store/attachments.js";
-import { roundByKey, roundByOperation } from "../../store/find-rounds.js";
+import { roundSubmittedAs } from "../../store/find-rounds.js";
 import { wasPruned } from "../../store/pruning.js";
 import type { RoundRecord } from "../../store/records.js";
 import type { Transaction } from "../../store/store.js";
@@ -30,7 +30,7 @@ interface Place {
 function newRound(submission: Submission, { threadId, lineage, identity }: Place, now: number): RoundRecord {
   const { gate, operation, key, attached = false } = submission;
   return {
-    id: newId(),
+    id: newRoundId(now),
     threadId,
     gate,
     operation,
@@ -58,7 +58,7 @@ async function findEarlier(
   seen: SeenLeases,
 ): Promise<RoundChange | "undecided" | undefined> {
   const { key, operation } = submission;
-  const id = await (key === undefined ? roundByOperation(tx, threadId, operation) : roundByKey(tx, threadId, key));
+  const id = await roundSubmittedAs(tx, threadId, submission);
   if (!id && key !== undefined && (await wasPruned(tx, threadId, key))) {
     const message = `The round with the key "${key}" was finished and has been pruned, so it cannot be replayed.`;
     throw new HoldpointError("round_conflict", message, { details: { pruned: true } });

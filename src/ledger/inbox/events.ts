@@ -1,4 +1,5 @@
 import type { AuditEvent, EventQuery } from "../../core/events.js";
+import type { Signal } from "../../core/halt.js";
 import { isInAudience, loadAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
 import { latestCursor, type StoredEvent } from "../../store/events.js";
 import { eventsOfSeenRounds } from "../../store/seen-events.js";
@@ -9,7 +10,8 @@ import { watch } from "../watch.js";
 
 const ROWS_AT_ONCE = 100;
 
-export interface EventSearch extends EventQuery {
+export interface EventSearch extends Omit<EventQuery, "signal"> {
+  signal?: Signal;
   /** Only those that concern a gate of this name, or no gate. */
   gate?: string;
   /** The listing ends early once it is this large. */
@@ -80,16 +82,16 @@ export function listEvents(context: LedgerContext, viewer: Viewer, search: Event
     (search.thread ?? event.thread) === event.thread &&
     (gate === null || (search.gate ?? gate) === gate);
   let { after } = search;
-  return watch(context, {
+  return watch<EventPage>(context, {
     round: search.round,
     waitMs,
     signal,
     wakes: concerns,
-    look: async () => {
+    look: async ({ last }) => {
       if (!swept) await sweep(context.store);
       const page = await context.store.read((tx) => readPage(tx, viewer, { ...search, after }));
       after = page.cursor;
-      return { value: page, enough: page.events.length > 0, lookAgainInMs: swept ? Infinity : SWEEP_EVERY_MS };
+      return last || page.events.length > 0 ? { found: page } : { lookAgainInMs: swept ? Infinity : SWEEP_EVERY_MS };
     },
   });
 }

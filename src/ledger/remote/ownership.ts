@@ -1,8 +1,9 @@
 // A key reaches only its own owner's rounds and threads. To it, anybody else's do not exist.
 import { HoldpointError } from "../../core/errors.js";
+import { roundIdIn } from "../../core/ids.js";
 import { isName } from "../../core/names.js";
-import { roundSeen } from "../../store/find-rounds.js";
-import { type AgentCaller, viewerOf } from "../access/caller.js";
+import { ownerOfRound } from "../../store/find-rounds.js";
+import type { AgentCaller } from "../access/caller.js";
 import type { LedgerContext } from "../context.js";
 import { notFound } from "../round/progress.js";
 
@@ -13,14 +14,15 @@ export function ownerFor({ owner }: AgentCaller, named: string | undefined): str
   throw new HoldpointError("not_found", `This key acts for ${owner}, and knows no owner ${chosen}.`);
 }
 
-/** The id of the round that has, or whose call has, this id. */
+/** The id of the round that has this id, or in which to look for the call that has it. */
 export async function ownRound(
   { store }: LedgerContext,
   agent: AgentCaller,
   of: "round" | "call",
   id: string,
 ): Promise<string> {
-  const round = isName(id) ? await store.read((tx) => roundSeen(tx, viewerOf(agent), of, id)) : undefined;
-  if (round === undefined) throw notFound(of, id);
+  const round = of === "call" ? roundIdIn(id) : id;
+  const owner = isName(round) ? await store.read((tx) => ownerOfRound(tx, round)) : undefined;
+  if (owner === undefined || owner !== (agent.owner ?? owner)) throw notFound(of, id);
   return round;
 }

@@ -1,3 +1,4 @@
+import type { Signal } from "../../core/halt.js";
 import type { RoundView } from "../../core/ledger.js";
 import { wait } from "../agent/wait.js";
 import type { LedgerContext } from "../context.js";
@@ -10,7 +11,7 @@ function needsItsAgent({ status, claimable, calls }: RoundView): boolean {
 export async function waitFor(
   context: LedgerContext,
   { round, version, waitMs }: { round: string; version?: number; waitMs: number },
-  signal: AbortSignal,
+  signal: Signal,
 ): Promise<RoundView> {
   if (version !== undefined) return wait(context, { round, version, waitMs }, signal);
   const deadline = performance.now() + waitMs;

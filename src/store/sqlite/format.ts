@@ -7,6 +7,18 @@ import type { Connection } from "./connection.js";
 /** "Hold" in ASCII. It marks the file as ours. */
 const APPLICATION_ID = 0x486f6c64;
 
+const SETTINGS = [
+  "journal_mode = WAL",
+  "synchronous = FULL",
+  "foreign_keys = ON",
+  // A deleted or rewritten row leaves no secret in the file.
+  "secure_delete = ON",
+  // Nor in a temporary one, to which a savepoint's copies of pages would spill.
+  "temp_store = MEMORY",
+  // In KiB. Room for the pages of a shared commit, which would otherwise be written twice.
+  "cache_size = -16384",
+];
+
 export function readFormat(connection: Connection): number {
   const format = connection.all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
   return requireKnownFormat(connection.path, format);
@@ -26,10 +38,7 @@ export function prepareDatabase(connection: Connection): void {
   // Before anything is written, so that a file that we refuse is left as it was.
   refuseForeignDatabase(connection);
   const format = readFormat(connection);
-  // secure_delete: a deleted or rewritten row leaves no secret in the file.
-  connection.exec(
-    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
-  );
+  connection.exec(`PRAGMA ${SETTINGS.join("; PRAGMA ")}`);
   if (format === MIGRATIONS.length) return;
 
   connection.run("BEGIN IMMEDIATE");

@@ -16,6 +16,11 @@ interface Job {
   reject(error: unknown): void;
 }
 
+/** After a fault of its own, SQLite may have dropped the whole transaction. */
+function isFatal(error: unknown): boolean {
+  return hasCode(error, "store_unavailable", "store_corrupt");
+}
+
 /** Runs transactions one at a time on one connection. Writes that are queued together share a commit. */
 export class TransactionQueue {
   readonly #connection: Connection;
@@ -62,7 +67,7 @@ export class TransactionQueue {
     do {
       // Lets timers and I/O in, and lets more writes gather.
       await setImmediate();
-      for (const job of this.#reads.splice(0)) await this.#runRead(job);
+      if (this.#reads.length > 0) await this.#runReads();
       if (this.#writes.length > 0 && (await this.#takeLock())) await this.#runWrites();
       for (const job of this.#chores.splice(0)) await job.work(this.#transaction()).then(job.resolve, job.reject);
     } while (this.#reads.length + this.#writes.length + this.#chores.length > 0);
@@ -83,19 +88,27 @@ export class TransactionQueue {
     };
   }
 
-  async #runRead(job: Job): Promise<void> {
+  /** Those that are queued together share a snapshot, which is taken after each of them was asked for. */
+  async #runReads(): Promise<void> {
+    const jobs = this.#reads.splice(0);
     try {
       await this.#connection.whenFree(() => {
         this.#connection.run("BEGIN");
         // The first read fixes the snapshot, and is the only one that can find the database busy.
         readFormat(this.#connection);
       });
-      const result = await job.work(this.#transaction());
+      for (const job of jobs) {
+        try {
+          job.resolve(await job.work(this.#transaction()));
+        } catch (error) {
+          if (isFatal(error)) throw error;
+          job.reject(error);
+        }
+      }
       this.#connection.run("COMMIT");
-      job.resolve(result);
     } catch (error) {
       this.#connection.rollBack();
-      job.reject(error);
+      for (const job of jobs) job.reject(error);
     }
   }
 
@@ -119,7 +132,8 @@ export class TransactionQueue {
     const answers: (() => void)[] = [];
     try {
       readFormat(this.#connection);
-      for (const job of jobs) answers.push(await this.#runWrite(job));
+      // One alone needs no savepoint, which copies each page that it changes.
+      for (const job of jobs) answers.push(await (jobs.length > 1 ? this.#runGuarded(job) : this.#run(job)));
       this.#connection.run("COMMIT");
     } catch (error) {
       this.#connection.rollBack();
@@ -130,15 +144,19 @@ export class TransactionQueue {
     this.#committed();
   }
 
-  async #runWrite(job: Job): Promise<() => void> {
+  async #run(job: Job): Promise<() => void> {
+    const result = await job.work(this.#transaction());
+    return () => job.resolve(result);
+  }
+
+  async #runGuarded(job: Job): Promise<() => void> {
     this.#connection.run("SAVEPOINT job");
     try {
-      const result = await job.work(this.#transaction());
+      const answer = await this.#run(job);
       this.#connection.run("RELEASE job");
-      return () => job.resolve(result);
+      return answer;
     } catch (error) {
-      // After a fault of its own, SQLite may have dropped the whole transaction.
-      if (hasCode(error, "store_unavailable", "store_corrupt")) throw error;
+      if (isFatal(error)) throw error;
       this.#connection.exec("ROLLBACK TO job; RELEASE job");
       return () => job.reject(error);
     }
