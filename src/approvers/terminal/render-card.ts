@@ -1,6 +1,7 @@
 import { formatDuration } from "../../core/duration.js";
 import { shortId } from "../../core/ids.js";
 import type { JsonObject } from "../../core/json.js";
+import { describeReason } from "../../core/reason-words.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { describeOutstanding, describeRequirement } from "../../core/requirement-words.js";
 import { isOpen } from "../../core/states.js";
@@ -37,11 +38,6 @@ function argumentLines(args: JsonObject, commandArgument: string | undefined, st
       : renderValue(name, value, VALUE_INDENT, style),
   );
   return lines.length > 0 ? lines : [`${VALUE_INDENT}(none)`];
-}
-
-function describeReason({ rule, file, line, reason, part }: CallCard["reasons"][number]): string {
-  const place = file && line ? ` (${file}:${line})` : "";
-  return `${rule}${place}${part ? `, as it ${clip(part, 120)}` : ""}${reason ? `. ${reason}` : ""}`;
 }
 
 function approvalLines({ requirements, approvedBy, outstanding = [], you }: CallCard, style: Style): string[] {

@@ -7,6 +7,7 @@ import { cursorOf, loadMemo, type NoticeRecord } from "../../store/outbox-notice
 import { loadRound } from "../../store/rounds.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { isoTime, requestView } from "../round/card.js";
+import { rosterReader } from "../round/roster.js";
 import type { Attempt } from "./settle.js";
 
 export interface Sending extends Pick<Desk, "linkTo"> {
@@ -22,7 +23,7 @@ async function noticeOf(tx: Transaction, record: NoticeRecord, linkTo: Desk["lin
   if (requestId === undefined) return { id, event, gate };
   const round = await loadRound(tx, record.round);
   const stored = round?.requests.find((each) => each.id === requestId);
-  const request = round && stored && requestView(round, stored);
+  const request = round && stored && requestView(round, stored, { roster: await rosterReader(tx)(round.calls) });
   const memo = await loadMemo(tx, destination, requestId);
   return { id, event, gate, request, link: request && linkTo(request.id), memo };
 }

@@ -1,8 +1,9 @@
 import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
+import { describeReason } from "../../core/reason-words.js";
 import type { CallCard } from "../../core/request.js";
 import { describeOutstanding } from "../../core/requirement-words.js";
-import { clip, inertJson } from "../../core/visible.js";
+import { inertJson } from "../../core/visible.js";
 import { aside, framed, line, richText } from "./blocks.js";
 
 /** All of them. JSON, so that `"50"` differs from `50`; a command, or text of several lines, as it stands. */
@@ -23,10 +24,6 @@ export function argumentLines(args: JsonObject, commandArgument?: string): RichT
 export function titleOf(call: CallCard, index: number, calls: readonly unknown[]): RichTextBlockElement {
   const number = calls.length > 1 ? `${index + 1}. ` : "";
   return line(`${number}${call.tool}`, `${call.effect}, ${call.risk} risk`);
-}
-
-function describeReason({ rule, reason, part }: CallCard["reasons"][number]): string {
-  return `${rule}${part ? `, as it ${clip(part, 120)}` : ""}${reason ? `. ${reason}` : ""}`;
 }
 
 function describeEdit({ edit, args }: CallCard): string | undefined {

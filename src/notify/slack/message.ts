@@ -81,6 +81,8 @@ function footer(request: ApprovalRequest, buttons: Button[], link: string | unde
 
 /** Undefined where the calls do not fit. Such a request cannot be approved from Slack. */
 export function wholeMessage(request: ApprovalRequest, link: string | undefined): Message | undefined {
+  // Megabytes of arguments are turned away before they are drawn.
+  if (!request.calls.every(({ args, preview }) => fitsIn("message", [args, preview]))) return undefined;
   const buttons = buttonsOf(request, shownOf(request));
   const blocks = [header(headingOf(request)), ...requestBlocks(request), ...footer(request, buttons, link)];
   return fitsIn("message", blocks) ? { text: summaryOf(request), blocks } : undefined;
