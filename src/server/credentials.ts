@@ -1,8 +1,9 @@
-import { parse, serialize } from "hono/utils/cookie";
+import { type CookieOptions, parse, serialize } from "hono/utils/cookie";
 import { HoldpointError } from "../core/errors.js";
 import { keyedDigest } from "../core/fingerprint.js";
 import { checkOptions, is, listOf } from "../core/options.js";
-import { type Caller, callerWith } from "../ledger/access/caller.js";
+import { type Caller, callerWith, type PersonCaller } from "../ledger/access/caller.js";
+import type { Author } from "../ledger/access/changes.js";
 import { SIGN_IN_MS } from "../ledger/access/sign-ins.js";
 import { isKey } from "../ledger/access/tokens.js";
 import type { Access, Served } from "./route.js";
@@ -20,6 +21,7 @@ export type Authenticate = (request: Request) => Identity | null | undefined | P
 const ADMITS: Record<Access, Caller["kind"][]> = {
   anyone: [],
   person: ["person"],
+  admin: ["person"],
   agent: ["agent"],
   "person or agent": ["person", "agent"],
   "any credential": ["person", "agent", "monitor"],
@@ -31,23 +33,40 @@ const REFUSALS: Record<Caller["kind"], string> = {
   monitor: "This key only reads metrics.",
 };
 
+const FLOW_SECONDS = 15 * 60;
+
 /** A browser shares cookies among the ports of a host, so each store has a name of its own. */
 function cookieName({ ledger, site }: Served): string {
   const guard = site.secure ? (site.prefix ? "__Secure-" : "__Host-") : "";
   return `${guard}holdpoint_${keyedDigest("cookie", ledger.store.key).slice(0, 8)}`;
 }
 
+function cookie({ site }: Served, name: string, value: string | undefined, options: CookieOptions): string {
+  const guards = { path: site.prefix || "/", httpOnly: true, secure: site.secure };
+  return serialize(name, value ?? "", { ...options, ...guards, ...(!value && { maxAge: 0 }) });
+}
+
+function cookieOf(request: Request, name: string): string | undefined {
+  return parse(request.headers.get("cookie") ?? "", name)[name];
+}
+
 /** With no token, one that clears it. */
 export function signInCookie(served: Served, token?: string): string {
-  const { prefix, secure } = served.site;
-  const maxAge = token ? SIGN_IN_MS / 1000 : 0;
-  return serialize(cookieName(served), token ?? "", {
-    path: prefix || "/",
-    httpOnly: true,
-    sameSite: "Strict",
-    secure,
-    maxAge,
-  });
+  return cookie(served, cookieName(served), token, { sameSite: "Strict", maxAge: SIGN_IN_MS / 1000 });
+}
+
+/** Holds a single sign-on that is under way. Lax, since the browser brings it back from the provider's site. */
+export function flowCookie(served: Served, flow?: string): string {
+  return cookie(served, `${cookieName(served)}_sso`, flow, { sameSite: "Lax", maxAge: FLOW_SECONDS });
+}
+
+export function flowCookieOf(served: Served, request: Request): string | undefined {
+  return cookieOf(request, `${cookieName(served)}_sso`);
+}
+
+/** An admin whom a host app signed in has no account to be checked against. */
+export function authorOf({ name, signIn }: PersonCaller): Author {
+  return { name, asAdmin: signIn !== undefined };
 }
 
 /** A mistake in the host's code is its own, so it is no HoldpointError, which the caller would be shown. */
@@ -72,8 +91,7 @@ async function identify(served: Served, request: Request, authenticate?: Authent
   }
   // A key never borrows the rights of a cookie that came with it.
   if (bearer) return callerWith(store, bearer);
-  const name = cookieName(served);
-  const token = parse(request.headers.get("cookie") ?? "", name)[name];
+  const token = cookieOf(request, cookieName(served));
   return token ? callerWith(store, token) : undefined;
 }
 
@@ -87,5 +105,8 @@ export async function admit(
   const caller = await identify(served, request, authenticate);
   if (!caller) throw new HoldpointError("unauthenticated", "Sign in, or send a valid key as a bearer token.");
   if (!ADMITS[access].includes(caller.kind)) throw new HoldpointError("forbidden", REFUSALS[caller.kind]);
+  if (access === "admin" && !(caller.kind === "person" && caller.admin)) {
+    throw new HoldpointError("forbidden", "This takes an admin.");
+  }
   return caller;
 }

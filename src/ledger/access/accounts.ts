@@ -89,6 +89,9 @@ export function changeAccount(store: Store, name: string, change: AccountChange,
   return changeAccess(store, author, async (tx, note) => {
     const account = await requireAccount(tx, name);
     const changed = withChange(account, change, await allAccounts(tx));
+    if (changed.sso !== account.sso && name === author?.name) {
+      throw new HoldpointError("forbidden", "That would leave you no way to sign in. Another admin can do it.");
+    }
     await saveAccount(tx, changed);
     if (changed.disabled || changed.sso !== account.sso) await deleteSignInsOf(tx, name);
     const fields = difference(account, changed);

@@ -13,6 +13,8 @@ import type { Store, Transaction } from "../../store/store.js";
 import { isoTime } from "../round/card.js";
 import { rightsOf } from "./rights.js";
 
+export { ACCESS_ACTIONS } from "../../store/access-changes.js";
+
 /** Who makes a change. Where none is given, it is this process's user, who holds the store. */
 export interface Author {
   name: string;

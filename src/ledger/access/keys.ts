@@ -5,6 +5,7 @@ import type { Store } from "../../store/store.js";
 import { isoTime } from "../round/card.js";
 import { notFound } from "../round/progress.js";
 import { type Author, changeAccess } from "./changes.js";
+import { checkPathName } from "./rights.js";
 import { newToken } from "./tokens.js";
 
 export type Key = KeyScope & { name: string; createdAt: string };
@@ -20,7 +21,7 @@ export async function createKey(
   scope: KeyScope,
   author?: Author,
 ): Promise<Key & { key: string }> {
-  requireName(name, "A key's name");
+  checkPathName(name, "A key's name");
   if (scope.scope === "owner") requireName(scope.owner, "A key's owner");
   const { token, digest } = newToken("key");
   return changeAccess(store, author, async (tx, note) => {

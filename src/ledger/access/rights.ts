@@ -1,6 +1,6 @@
 // A rule's `approvers` names people and groups alike, so no name may be both.
 import { HoldpointError } from "../../core/errors.js";
-import { isName, requireName } from "../../core/names.js";
+import { requireName } from "../../core/names.js";
 import { visible } from "../../core/visible.js";
 import type { AccountRecord } from "../../store/accounts.js";
 
@@ -10,11 +10,11 @@ export function rightsOf({ admin, groups, sso }: AccountRecord): { admin: boolea
 }
 
 /** A name stands in the audit trail, where it must not pass for another's, or for a channel such as `cli:ana`. */
-export function isPlainName(name: unknown): name is string {
-  return isName(name) && name === name.trim() && name === visible(name) && !/[:,]/.test(name);
+function isPlainName(name: string): boolean {
+  return name === name.trim() && name === visible(name) && !/[:,]/.test(name);
 }
 
-export function checkName(name: string, what: string): string {
+function checkName(name: string, what: string): string {
   if (isPlainName(requireName(name, what))) return name;
   const message = `${what} cannot hold a colon, a comma, a hidden character or outer spaces.`;
   throw new HoldpointError("invalid_input", message);
@@ -34,8 +34,14 @@ export function checkGroups(groups: string[], accounts: AccountRecord[]): string
   return [...new Set(groups)];
 }
 
+/** It stands in a URL's path, where dots alone mean something else. */
+export function checkPathName(name: string, what: string): string {
+  if (!/^\.+$/.test(requireName(name, what))) return name;
+  throw new HoldpointError("invalid_input", `${what} cannot be dots alone.`);
+}
+
 export function checkNewName(name: string, accounts: AccountRecord[]): string {
-  checkName(name, "A user's name");
+  checkName(checkPathName(name, "A user's name"), "A user's name");
   if (accounts.some((account) => account.name === name)) {
     throw new HoldpointError("already_exists", `There is already a user ${name}.`);
   }

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { HoldpointError } from "../../core/errors.js";
-import { setPassword } from "../../ledger/access/accounts.js";
+import { makeLink, setPassword } from "../../ledger/access/accounts.js";
 import { callerWith, type PersonCaller } from "../../ledger/access/caller.js";
 import { MOST_PASSWORD_CHARACTERS } from "../../ledger/access/passwords.js";
 import { signInWithLink, signInWithPassword, signOut, tryPassword } from "../../ledger/access/sign-ins.js";
 import { name } from "../../schema/inbox-input.js";
 import { signInCookie } from "../credentials.js";
 import { route, type Served } from "../route.js";
+import { signInLink } from "../schemas/access.js";
 import { session, text } from "../schemas/people.js";
 
 const password = z.string().max(MOST_PASSWORD_CHARACTERS);
@@ -15,8 +16,14 @@ const credentials = z.union(
   "give a name and a password, or the token of a sign-in link",
 );
 
-function sessionOf(person: PersonCaller): z.output<typeof session> {
-  return { name: person.name, admin: person.admin, groups: person.groups, password: person.signIn?.password };
+function sessionOf({ oidc }: Served, { name, admin, groups, signIn }: PersonCaller): z.output<typeof session> {
+  const password = oidc?.passwords === false ? "off" : signIn?.password;
+  return { name, admin, groups, password, sso: signIn?.kind === "by-provider" || undefined };
+}
+
+function requirePasswords({ oidc }: Served): void {
+  if (oidc?.passwords !== false) return;
+  throw new HoldpointError("forbidden", "Passwords are turned off. Use single sign-on, or a sign-in link.");
 }
 
 function hostSignsIn(): HoldpointError {
@@ -24,15 +31,17 @@ function hostSignsIn(): HoldpointError {
 }
 
 async function signIn(
-  { ledger: { store }, hosted }: Served,
+  served: Served,
   given: z.output<typeof credentials>,
 ): Promise<{ token: string; person: PersonCaller }> {
-  if (hosted) throw hostSignsIn();
+  if (served.hosted) throw hostSignsIn();
+  if ("password" in given) requirePasswords(served);
+  const { store } = served.ledger;
   const token = await ("token" in given
     ? signInWithLink(store, given.token)
     : signInWithPassword(store, given.name, given.password));
   const person = await callerWith(store, token);
-  if (person?.kind !== "person") throw new HoldpointError("unauthenticated", "The account has just been removed.");
+  if (person?.kind !== "person") throw new HoldpointError("unauthenticated", "The account has just been disabled or removed.");
   return { token, person };
 }
 
@@ -44,7 +53,7 @@ export const SESSION_ROUTES = [
     summary: "Who is signed in.",
     access: "person",
     reply: session,
-    handle: ({ caller }) => sessionOf(caller),
+    handle: (visit) => sessionOf(visit, visit.caller),
   }),
   route({
     method: "POST",
@@ -56,7 +65,7 @@ export const SESSION_ROUTES = [
     reply: session,
     async handle(visit) {
       const { token, person } = await signIn(visit, visit.body);
-      return Response.json(sessionOf(person), { headers: { "set-cookie": signInCookie(visit, token) } });
+      return Response.json(sessionOf(visit, person), { headers: { "set-cookie": signInCookie(visit, token) } });
     },
   }),
   route({
@@ -69,7 +78,7 @@ export const SESSION_ROUTES = [
     reply: session.extend({ token: text }),
     async handle(visit) {
       const { token, person } = await signIn(visit, visit.body);
-      return { ...sessionOf(person), token };
+      return { ...sessionOf(visit, person), token };
     },
   }),
   route({
@@ -91,15 +100,42 @@ export const SESSION_ROUTES = [
     summary: "Set one's own password, which ends one's other sign-ins.",
     access: "person",
     body: z.strictObject({ password, current: password.optional() }),
-    async handle({ ledger: { store }, caller, body }) {
+    async handle(visit) {
+      const { ledger, caller, body } = visit;
       if (!caller.signIn) throw hostSignsIn();
+      requirePasswords(visit);
       if (
         caller.signIn.password === "set" &&
-        !(body.current && (await tryPassword(store, caller.name, body.current)))
+        !(body.current && (await tryPassword(ledger.store, caller.name, body.current)))
       ) {
         throw new HoldpointError("forbidden", "Give your current password, or sign in with a new link.");
       }
-      await setPassword(store, caller.name, body.password, caller.signIn.token);
+      await setPassword(ledger.store, caller.name, body.password, caller.signIn.token);
     },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/session/link",
+    name: "makeOwnLink",
+    summary: "After single sign-on, make a link with which one's own terminal signs in once.",
+    access: "person",
+    reply: signInLink,
+    async handle({ ledger, caller: { name, signIn } }) {
+      // A sign-in that could make the next would never have to meet the provider again.
+      if (signIn?.kind !== "by-provider") throw new HoldpointError("forbidden", "This takes single sign-on.");
+      return { token: await makeLink(ledger.store, name, { name }) };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/session/methods",
+    name: "listSignInMethods",
+    summary: "How people sign in here.",
+    access: "anyone",
+    reply: z.object({ password: z.boolean(), sso: z.object({ label: text, url: text }).optional() }),
+    handle: ({ hosted, oidc, site }) => ({
+      password: !hosted && oidc?.passwords !== false,
+      sso: oidc && { label: oidc.label ?? "single sign-on", url: `${site.origin ?? ""}${site.prefix}/v1/sso/start` },
+    }),
   }),
 ];

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { HoldpointError } from "../../core/errors.js";
+import { addAccount, changeAccount, listAccounts, makeLink, removeAccount } from "../../ledger/access/accounts.js";
+import type { Author } from "../../ledger/access/changes.js";
+import { admitNewcomer, dismissNewcomer, listNewcomers } from "../../ledger/access/newcomers.js";
+import { name } from "../../schema/inbox-input.js";
+import { authorOf } from "../credentials.js";
+import { route, type Visit } from "../route.js";
+import { account, newcomer, signInLink } from "../schemas/access.js";
+
+const rights = z.strictObject({ admin: z.boolean(), groups: z.array(name).max(1000), slack: name.nullable() }).partial();
+
+function keeperOfAccounts(visit: Visit<"admin", unknown, unknown>): Author {
+  if (visit.hosted) throw new HoldpointError("forbidden", "People are managed in the app that this inbox is part of.");
+  return authorOf(visit.caller);
+}
+
+export const USER_ROUTES = [
+  route({
+    method: "GET",
+    path: "/v1/users",
+    name: "listUsers",
+    summary: "The accounts, and the newcomers from single sign-on who wait for one.",
+    access: "admin",
+    reply: z.object({ users: z.array(account), newcomers: z.array(newcomer) }),
+    async handle(visit) {
+      keeperOfAccounts(visit);
+      return { users: await listAccounts(visit.ledger.store), newcomers: await listNewcomers(visit.ledger.store) };
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/users",
+    name: "addUser",
+    summary: "Add an account.",
+    access: "admin",
+    body: rights.extend({ name }),
+    reply: account,
+    handle: (visit) => addAccount(visit.ledger.store, visit.body.name, visit.body, keeperOfAccounts(visit)),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/users/{id}",
+    name: "changeUser",
+    summary: "Change the fields that are given, of the account of this name. Null takes one away.",
+    access: "admin",
+    body: rights.extend({ disabled: z.boolean().optional(), sso: z.null().optional() }),
+    reply: account,
+    handle: (visit) => changeAccount(visit.ledger.store, visit.id, visit.body, keeperOfAccounts(visit)),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/users/{id}",
+    name: "removeUser",
+    summary: "Remove an account, which ends its sign-ins.",
+    access: "admin",
+    reply: account,
+    handle: (visit) => removeAccount(visit.ledger.store, visit.id, keeperOfAccounts(visit)),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/users/{id}/link",
+    name: "makeUserLink",
+    summary: "Make a link that signs this person in once, within a day.",
+    access: "admin",
+    reply: signInLink,
+    handle: async (visit) => ({ token: await makeLink(visit.ledger.store, visit.id, keeperOfAccounts(visit)) }),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/newcomers/{id}/admit",
+    name: "admitNewcomer",
+    summary: "Give a newcomer the account that is theirs already, or a new one.",
+    access: "admin",
+    body: z.union(
+      [z.strictObject({ account: name }), z.strictObject({ name })],
+      "give their account, or the name of a new one",
+    ),
+    reply: account,
+    handle: (visit) => admitNewcomer(visit.ledger.store, visit.id, visit.body, keeperOfAccounts(visit)),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/newcomers/{id}",
+    name: "dismissNewcomer",
+    summary: "Take a newcomer off the list, until they sign in again.",
+    access: "admin",
+    handle: (visit) => dismissNewcomer(visit.ledger.store, visit.id, keeperOfAccounts(visit)),
+  }),
+];

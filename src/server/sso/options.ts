@@ -1,0 +1,72 @@
+import { HoldpointError } from "../../core/errors.js";
+import { type Check, checkOptions, is, listOf } from "../../core/options.js";
+
+/** Single sign-on through an OpenID provider. One of the three `allow` options must be given. */
+export interface OidcOptions {
+  /** As the provider's discovery document has it. `https`, or `http` on loopback. */
+  issuer: string;
+  clientId: string;
+  /** None for a public client. */
+  clientSecret?: string;
+  /** Members of these groups may sign in. */
+  allowGroups?: readonly string[];
+  /** People with a verified address at one of these domains may sign in. */
+  allowDomains?: readonly string[];
+  /** Everybody whom the provider signs in may. Only for one that is your own. */
+  allowEveryone?: boolean;
+  /** Members of these groups are admins, and may sign in. */
+  adminGroups?: readonly string[];
+  /** Default: `groups`. Dots lead into a nested claim. */
+  groupsClaim?: string;
+  /** Names new accounts in place of a verified `email`. It must be one that people cannot set for themselves. */
+  nameClaim?: string;
+  /** Asked for besides `openid`. Default: `email` and `profile`, and `groups` where the provider lists it. */
+  scopes?: readonly string[];
+  /** The sign-in button reads "Sign in with" this. */
+  label?: string;
+  /** False turns signing in by password off. */
+  passwords?: boolean;
+}
+
+const CHECKS: Record<keyof OidcOptions, Check> = {
+  issuer: is.name,
+  clientId: is.name,
+  clientSecret: is.name,
+  allowGroups: listOf(is.name),
+  allowDomains: listOf([(value) => is.text[0](value) && /^[a-z0-9.-]+$/i.test(String(value)), "like example.com"]),
+  allowEveryone: is.boolean,
+  adminGroups: listOf(is.name),
+  groupsClaim: is.name,
+  nameClaim: is.name,
+  scopes: listOf(is.name),
+  label: is.name,
+  passwords: is.boolean,
+};
+
+export const GOOGLE = "accounts.google.com";
+
+/** Nobody on the network can read or change what is sent there. */
+export function isPrivateChannel({ protocol, hostname }: URL): boolean {
+  return protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname));
+}
+
+function faultIn({ issuer, clientId, allowGroups, allowDomains, allowEveryone }: OidcOptions): string | undefined {
+  if (!issuer || !clientId) return "give issuer and clientId.";
+  const url = URL.canParse(issuer) ? new URL(issuer) : undefined;
+  if (!url || url.username || url.password || url.search || url.hash || url.pathname.includes("/.well-known/")) {
+    return "issuer must be like https://login.example.com, with no /.well-known/ part.";
+  }
+  if (!isPrivateChannel(url)) return "issuer must be an https address, unless it is on loopback.";
+  const isLimited = Boolean(allowGroups?.length || allowDomains?.length);
+  if (allowEveryone && isLimited) return "allowEveryone would undo allowGroups and allowDomains. Give one or the others.";
+  if (allowEveryone && url.hostname === GOOGLE) return "anybody can have a Google account. Give allowDomains.";
+  if (allowEveryone || isLimited) return undefined;
+  return "say who may sign in, with allowGroups, allowDomains or allowEveryone.";
+}
+
+export function checkOidcOptions(options: OidcOptions): OidcOptions {
+  checkOptions("oidc", options, CHECKS);
+  const fault = faultIn(options);
+  if (fault) throw new HoldpointError("invalid_input", `oidc: ${fault}`);
+  return options;
+}
