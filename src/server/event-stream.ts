@@ -5,7 +5,7 @@ import type { Visit } from "./route.js";
 import { waiting } from "./waiting.js";
 
 /** Keeps proxies from closing a quiet stream. A revoked sign-in is noticed this soon, or before the next event. */
-const HEARTBEAT_MS = 3000;
+export const HEARTBEAT_MS = 3000;
 const PAGE = { limit: 100, characters: 64 * 1024 };
 
 /**

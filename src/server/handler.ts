@@ -10,6 +10,7 @@ import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";
 import { logShortfalls } from "./shortfall-log.js";
 import type { Site } from "./site.js";
+import type { OidcOptions } from "./sso/options.js";
 
 const GRACE_MS = 5000;
 
@@ -45,7 +46,7 @@ function keepSweeping({ context }: OpenLedger, log: Log): () => void {
 
 export function handlerFor(
   ledger: OpenLedger,
-  options: { site: Site; log: Log; authenticate?: Authenticate },
+  options: { site: Site; log: Log; authenticate?: Authenticate; oidc?: OidcOptions },
 ): Handler {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);

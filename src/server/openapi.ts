@@ -8,6 +8,7 @@ type Schema = Record<string, unknown>;
 const SECURITY: Record<Access, Record<string, never[]>[]> = {
   anyone: [],
   person: [{ signIn: [] }],
+  admin: [{ signIn: [] }],
   agent: [{ key: [] }],
   "person or agent": [{ signIn: [] }, { key: [] }],
   "any credential": [{ signIn: [] }, { key: [] }],
@@ -46,7 +47,7 @@ function operationOf(route: Route, components: Schema): Schema {
     parameters,
     requestBody: body && { required: !body.safeParse({}).success, content: content("application/json", body) },
     responses: {
-      [success ? 200 : 204]: { description: "Done.", content: success },
+      [route.redirects ? 303 : success ? 200 : 204]: { description: "Done.", content: success },
       default: { description: "Refused or failed.", content: content("application/problem+json", problemDetails) },
     },
   };

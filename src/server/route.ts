@@ -3,13 +3,16 @@ import type { ErrorCode } from "../core/errors.js";
 import type { Limits } from "../core/limits.js";
 import type { AgentCaller, Caller, PersonCaller } from "../ledger/access/caller.js";
 import type { LedgerContext } from "../ledger/context.js";
+import type { Log } from "./app.js";
 import type { Metrics } from "./metrics.js";
 import type { Site } from "./site.js";
+import type { OidcOptions } from "./sso/options.js";
 
 /** Who may use a route, and so what its handler is given. */
 export interface Callers {
   anyone: undefined;
   person: PersonCaller;
+  admin: PersonCaller;
   agent: AgentCaller;
   "person or agent": PersonCaller | AgentCaller;
   "any credential": Caller;
@@ -26,6 +29,8 @@ export interface Served {
   stopping: AbortSignal;
   /** A host app signs people in, so passwords and links are off. */
   hosted: boolean;
+  oidc?: OidcOptions;
+  log: Log;
 }
 
 export interface Visit<Who extends Access, Query, Body> extends Served {
@@ -52,6 +57,8 @@ export interface Route<Who extends Access = Access, Query = unknown, Body = unkn
   malformed?: ErrorCode;
   /** Its JSON, or the type of another kind of content. None: 204. */
   reply?: z.ZodType | string;
+  /** It answers a browser with 303. */
+  redirects?: boolean;
   /** Gives the reply's JSON, or a whole response. */
   handle(visit: Visit<Who, Query, Body>): unknown;
 }

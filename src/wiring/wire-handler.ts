@@ -8,6 +8,7 @@ import type { Log } from "../server/app.js";
 import type { Authenticate } from "../server/credentials.js";
 import { type Handler, handlerFor } from "../server/handler.js";
 import { siteAt } from "../server/site.js";
+import { checkOidc, type OidcOptions } from "../server/sso/options.js";
 import type { Store } from "../store/store.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
 import { checkNotify, DEFAULT_SEND_TIMEOUT_MS, destinationsOf, type NotifyOptions } from "./notify-options.js";
@@ -22,6 +23,8 @@ export interface HandlerOptions extends LedgerOptions {
   hosts?: readonly string[];
   /** Takes the place of Holdpoint's own accounts. Its keys still work. */
   authenticate?: Authenticate;
+  /** Single sign-on. */
+  oidc?: OidcOptions;
   /** Where to send word of requests and outcomes. */
   notify?: NotifyOptions;
   /** Default: warnings and errors, as JSON lines on standard error. */
@@ -36,6 +39,7 @@ export const HANDLER_CHECKS: Record<keyof HandlerOptions, Check> = {
   url: is.name,
   hosts: listOf(is.name),
   authenticate: is.function,
+  oidc: is.anything,
   notify: is.anything,
   log: [isLog, "a logger with debug, info, warn and error"],
 };
@@ -49,6 +53,9 @@ export function checkHandlerOptions(options: HandlerOptions): void {
   settingAt(["url"], () => siteAt(options.url, []));
   settingAt(["limits"], () => limitsWith("createHandler", options.limits));
   if (options.store !== undefined) settingAt(["store"], () => locateStore(options.store));
+  if (options.oidc !== undefined) checkOidc(options.oidc);
+  if (options.oidc && options.authenticate)
+    refuseSetting(["oidc"], "cannot go with authenticate, which signs people in");
   if (options.notify !== undefined) checkNotify(options.notify);
 }
 
@@ -88,5 +95,5 @@ export async function wireHandler(
   }).catch((error: unknown) => ledger.close().then(() => Promise.reject(error)));
   void Promise.resolve(listening).then((own) => dispatcher.start(site.origin ? site.origin + site.prefix : own));
   const close = (): Promise<void> => dispatcher.stop().then(ledger.close);
-  return { handler: handlerFor({ ...ledger, close }, { site, log, authenticate }), store };
+  return { handler: handlerFor({ ...ledger, close }, { site, log, authenticate, oidc: options.oidc }), store };
 }

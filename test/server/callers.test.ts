@@ -1,13 +1,15 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
-import { removeAccount } from "../../src/ledger/access/accounts.js";
-import { revokeKey } from "../../src/ledger/access/keys.js";
+import { addAccount, removeAccount } from "../../src/ledger/access/accounts.js";
+import { createKey, revokeKey } from "../../src/ledger/access/keys.js";
+import { signInWithProvider } from "../../src/ledger/access/provided.js";
 import { newSite, refund, send } from "./site.js";
 
 const OPEN = { status: 200 };
 const SIGN_IN = { status: 401, body: { name: "nobody", password: "not the password" } };
 /** The status for: the owner, an admin, another person, the owner's key, another's key, a metrics key. */
 const PERSON = [200, 200, 200, 403, 403, 403];
+const ADMIN = [403, 200, 403, 403, 403, 403];
 const THEIRS = [200, 200, 404, 403, 403, 403];
 const LISTS = [200, 200, 200, 200, 200, 403];
 const SHOWS = [200, 200, 404, 200, 404, 403];
@@ -15,7 +17,7 @@ const AGENT = [403, 403, 403, 200, 200, 403];
 const ITS_OWN = [403, 403, 403, 200, 404, 403];
 
 /** By operation: who may, and a function that sets up a request that would succeed. */
-function cases({ agent, ana, unknownCall }) {
+function cases({ store, agent, ana, unknownCall }) {
   let count = 0;
   const fresh = () => ({ ...refund, thread: `thread-${count++}` });
   const waiting = () => agent.post("/v1/rounds", fresh());
@@ -32,6 +34,14 @@ function cases({ agent, ana, unknownCall }) {
   const granted = async () =>
     (await ana.get(`/v1/grants?thread=${(await approved({ remember: true })).run.thread}`)).grants[0];
   const none = () => ({});
+  const ofUser = (body) => async () => ({ id: (await addAccount(store, `user-${count++}`, {})).name, body });
+  const ofNewcomer = (body) => async () => {
+    const who = { issuer: "https://id.example", subject: `${count++}`, label: "Zoe", verified: false };
+    return {
+      id: (await signInWithProvider(store, { ...who, groups: [], admin: false, allowed: true })).newcomer,
+      body,
+    };
+  };
   const answers = ({ fingerprint, calls }) => ({ fingerprint, answers: [{ call: calls[0].id, decision: "approve" }] });
   return {
     submit: [ITS_OWN, () => ({ body: { ...refund, owner: "ana" } })],
@@ -58,6 +68,18 @@ function cases({ agent, ana, unknownCall }) {
     getSession: [PERSON, none],
     signOut: [PERSON, none],
     setPassword: [PERSON, () => ({ body: { password: "a long password" } })],
+    makeOwnLink: [[403, 403, 403, 403, 403, 403], none],
+    listUsers: [ADMIN, none],
+    addUser: [ADMIN, () => ({ body: { name: `user-${count++}`, groups: ["ops"] } })],
+    changeUser: [ADMIN, ofUser({ admin: true, slack: "U012AB3CD" })],
+    removeUser: [ADMIN, ofUser()],
+    makeUserLink: [ADMIN, ofUser()],
+    admitNewcomer: [ADMIN, ofNewcomer({ name: "zoe" })],
+    dismissNewcomer: [ADMIN, ofNewcomer()],
+    listKeys: [ADMIN, none],
+    createKey: [ADMIN, () => ({ body: { name: `key-${count++}`, scope: "any-owner" } })],
+    revokeKey: [ADMIN, async () => ({ id: (await createKey(store, `key-${count++}`, { scope: "metrics" })).name })],
+    listAccessChanges: [ADMIN, none],
     listRequests: [LISTS, none],
     getRequest: [SHOWS, ofRequest()],
     decide: [THEIRS, ofRequest(answers)],
@@ -81,6 +103,9 @@ function cases({ agent, ana, unknownCall }) {
     readMetrics: [[200, 200, 200, 200, 200, 200], none],
     signIn: SIGN_IN,
     signInForToken: SIGN_IN,
+    listSignInMethods: OPEN,
+    startSingleSignOn: { status: 404 },
+    finishSingleSignOn: { status: 404 },
     checkHealth: OPEN,
     checkReadiness: OPEN,
     describeApi: OPEN,

@@ -33,8 +33,10 @@ export class Child {
   }
 
   async run(line: string, cwd: string): Promise<Exit> {
+    // Holdpoint's own variables can hold a server's key, or the store's password.
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("HOLDPOINT_")));
     // bash, since that is the grammar by which the policy read the line.
-    this.#process = spawn("bash", ["-c", "--", line], { cwd, stdio: "inherit" });
+    this.#process = spawn("bash", ["-c", "--", line], { cwd, env, stdio: "inherit" });
     const [code, signal] = (await once(this.#process, "exit")) as [number | null, NodeJS.Signals];
     this.exit = code ?? signal;
     return this.exit;

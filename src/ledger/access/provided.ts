@@ -26,9 +26,7 @@ export interface Vouched extends Omit<ProvidedIdentity, "id"> {
 }
 
 export type ProvidedSignIn =
-  | { token: string }
-  | { refusal: "not_allowed" | "disabled" }
-  | { refusal: "waiting"; newcomer: string };
+  { token: string } | { refusal: "not_allowed" | "disabled" } | { refusal: "waiting"; newcomer: string };
 
 /** Saves the account as this identity's, and notes what that changed. */
 export async function bind(

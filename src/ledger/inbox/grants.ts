@@ -26,14 +26,15 @@ export function revoke(
   target: string | ThreadName,
   by: string | undefined,
 ): Promise<Grant[]> {
+  // What an earlier run of this write revoked is gone if that run was kept, and is found again if it was not.
+  const revoked = new Map<string, Grant>();
   return store.write(async (tx) => {
-    if (typeof target !== "string") {
-      if (!seesGrantsOf(viewer, target)) throw notFound("thread", target.thread);
-      return (await revokeGrants(tx, target, by)).map(grantView);
+    if (typeof target !== "string" && !seesGrantsOf(viewer, target)) throw notFound("thread", target.thread);
+    const filter = typeof target === "string" ? { id: target } : target;
+    if ((await findGrants(tx, filter)).every((grant) => seesGrantsOf(viewer, grant))) {
+      for (const grant of await revokeGrants(tx, filter, by)) revoked.set(grant.id, grantView(grant));
     }
-    const [grant] = await findGrants(tx, { id: target });
-    const revoked = grant && seesGrantsOf(viewer, grant) ? await revokeGrants(tx, { id: target }, by) : [];
-    if (revoked.length === 0) throw notFound("grant", target);
-    return revoked.map(grantView);
+    if (typeof target === "string" && revoked.size === 0) throw notFound("grant", target);
+    return [...revoked.values()];
   });
 }

@@ -6,15 +6,21 @@ import { DESTINATION_ROUTES } from "./destinations.js";
 import { EVENT_ROUTES } from "./events.js";
 import { HEALTH_ROUTES } from "./health.js";
 import { INSIGHT_ROUTES } from "./insights.js";
+import { KEY_ROUTES } from "./keys.js";
 import { RECORD_ROUTES } from "./records.js";
 import { REQUEST_ROUTES } from "./requests.js";
 import { ROUND_ROUTES } from "./rounds.js";
 import { SESSION_ROUTES } from "./session.js";
+import { SSO_ROUTES } from "./sso.js";
+import { USER_ROUTES } from "./users.js";
 
 export const ROUTES: Route[] = [
   ...ROUND_ROUTES,
   ...CALL_ROUTES,
   ...SESSION_ROUTES,
+  ...SSO_ROUTES,
+  ...USER_ROUTES,
+  ...KEY_ROUTES,
   ...REQUEST_ROUTES,
   ...RECORD_ROUTES,
   ...INSIGHT_ROUTES,

@@ -3,7 +3,7 @@ import { sameViewer, viewerOf } from "../../ledger/access/caller.js";
 import { currentCursor, listEvents } from "../../ledger/inbox/events.js";
 import { PAGE_CHARACTERS } from "../../ledger/inbox/page.js";
 import { cursor, name, parseInput } from "../../schema/inbox-input.js";
-import { eventStream } from "../event-stream.js";
+import { eventStream, HEARTBEAT_MS } from "../event-stream.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
 import { auditEvent, text } from "../schemas/people.js";
@@ -35,10 +35,20 @@ export const EVENT_ROUTES = [
       const start = query.after === "now" ? await currentCursor(ledger) : query.after;
       const search = { ...query, after: start, characters: PAGE_CHARACTERS };
       if (query.waitMs === 0) return listEvents(ledger, viewerOf(visit.caller), search);
-      const viewer = viewerOf(visit.caller);
-      const page = await waiting(visit, (signal) => listEvents(ledger, viewer, { ...search, signal, swept: true }));
-      const viewerNow = viewerOf(await callerNow());
-      return sameViewer(viewer, viewerNow) ? page : listEvents(ledger, viewerNow, { ...search, waitMs: 0 });
+      return waiting(visit, async (signal) => {
+        const until = performance.now() + query.waitMs;
+        let viewer = viewerOf(visit.caller);
+        // In stretches, so that whoever loses their access also loses their wait.
+        for (let after = start; ; ) {
+          const waitMs = Math.min(Math.max(until - performance.now(), 0), HEARTBEAT_MS);
+          const page = await listEvents(ledger, viewer, { ...search, after, waitMs, signal, swept: true });
+          const readAs = viewer;
+          viewer = viewerOf(await callerNow());
+          if (!sameViewer(viewer, readAs)) after = start;
+          else if (page.events.length > 0 || waitMs < HEARTBEAT_MS || signal.aborted) return page;
+          else after = page.cursor;
+        }
+      });
     },
   }),
   route({

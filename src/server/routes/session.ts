@@ -17,12 +17,12 @@ const credentials = z.union(
 );
 
 function sessionOf({ oidc }: Served, { name, admin, groups, signIn }: PersonCaller): z.output<typeof session> {
-  const password = oidc?.passwords === false ? "off" : signIn?.password;
+  const password = oidc?.passwordSignIn === false ? "off" : signIn?.password;
   return { name, admin, groups, password, sso: signIn?.kind === "by-provider" || undefined };
 }
 
 function requirePasswords({ oidc }: Served): void {
-  if (oidc?.passwords !== false) return;
+  if (oidc?.passwordSignIn !== false) return;
   throw new HoldpointError("forbidden", "Passwords are turned off. Use single sign-on, or a sign-in link.");
 }
 
@@ -41,7 +41,8 @@ async function signIn(
     ? signInWithLink(store, given.token)
     : signInWithPassword(store, given.name, given.password));
   const person = await callerWith(store, token);
-  if (person?.kind !== "person") throw new HoldpointError("unauthenticated", "The account has just been disabled or removed.");
+  if (person?.kind !== "person")
+    throw new HoldpointError("unauthenticated", "The account has just been disabled or removed.");
   return { token, person };
 }
 
@@ -134,7 +135,7 @@ export const SESSION_ROUTES = [
     access: "anyone",
     reply: z.object({ password: z.boolean(), sso: z.object({ label: text, url: text }).optional() }),
     handle: ({ hosted, oidc, site }) => ({
-      password: !hosted && oidc?.passwords !== false,
+      password: !hosted && oidc?.passwordSignIn !== false,
       sso: oidc && { label: oidc.label ?? "single sign-on", url: `${site.origin ?? ""}${site.prefix}/v1/sso/start` },
     }),
   }),

@@ -8,7 +8,9 @@ import { authorOf } from "../credentials.js";
 import { route, type Visit } from "../route.js";
 import { account, newcomer, signInLink } from "../schemas/access.js";
 
-const rights = z.strictObject({ admin: z.boolean(), groups: z.array(name).max(1000), slack: name.nullable() }).partial();
+const rights = z
+  .strictObject({ admin: z.boolean(), groups: z.array(name).max(1000), slack: name.nullable() })
+  .partial();
 
 function keeperOfAccounts(visit: Visit<"admin", unknown, unknown>): Author {
   if (visit.hosted) throw new HoldpointError("forbidden", "People are managed in the app that this inbox is part of.");

@@ -132,5 +132,6 @@ export const session = z
       .enum(["none", "resettable", "set", "off"])
       .optional()
       .describe("Only with `set` does a new password need the current one. Absent where a host app signs people in."),
+    sso: z.boolean().optional().describe("This sign-in was made through the OpenID provider."),
   })
   .meta({ id: "Session" });

@@ -13,7 +13,9 @@ const MOST_GROUPS = 1000;
 /** A claim's own name may have dots in it, as a URL does, so that is tried first. */
 function claimIn(claims: Claims, name: string): unknown {
   if (Object.hasOwn(claims, name)) return claims[name];
-  return name.split(".").reduce<unknown>((value, key) => Object.getOwnPropertyDescriptor(Object(value), key)?.value, claims);
+  return name
+    .split(".")
+    .reduce<unknown>((value, key) => Object.getOwnPropertyDescriptor(Object(value), key)?.value, claims);
 }
 
 function addressIn(value: unknown): string | undefined {
@@ -30,7 +32,11 @@ export function lacksClaims(idToken: Claims, { groupsClaim = "groups", nameClaim
 }
 
 /** What the claims come to under the server's settings. The ID token's outrank those of userinfo. */
-export function vouchedBy(idToken: Claims & { iss: string; sub: string }, userinfo: Claims, options: OidcOptions): Vouched {
+export function vouchedBy(
+  idToken: Claims & { iss: string; sub: string },
+  userinfo: Claims,
+  options: OidcOptions,
+): Vouched {
   const { groupsClaim = "groups", nameClaim, allowDomains = [], allowGroups = [], adminGroups = [] } = options;
   const claim = (name: string): unknown => claimIn(idToken, name) ?? claimIn(userinfo, name);
   const groups = [...new Set([claim(groupsClaim)].flat().filter(isName))].filter((group) => group === visible(group));

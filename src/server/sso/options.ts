@@ -1,5 +1,5 @@
-import { HoldpointError } from "../../core/errors.js";
-import { type Check, checkOptions, is, listOf } from "../../core/options.js";
+import { type Check, is, listOf } from "../../core/options.js";
+import { checkSection, refuseSetting } from "../../core/settings.js";
 
 /** Single sign-on through an OpenID provider. One of the three `allow` options must be given. */
 export interface OidcOptions {
@@ -25,7 +25,7 @@ export interface OidcOptions {
   /** The sign-in button reads "Sign in with" this. */
   label?: string;
   /** False turns signing in by password off. */
-  passwords?: boolean;
+  passwordSignIn?: boolean;
 }
 
 const CHECKS: Record<keyof OidcOptions, Check> = {
@@ -40,7 +40,7 @@ const CHECKS: Record<keyof OidcOptions, Check> = {
   nameClaim: is.name,
   scopes: listOf(is.name),
   label: is.name,
-  passwords: is.boolean,
+  passwordSignIn: is.boolean,
 };
 
 export const GOOGLE = "accounts.google.com";
@@ -50,23 +50,25 @@ export function isPrivateChannel({ protocol, hostname }: URL): boolean {
   return protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname));
 }
 
-function faultIn({ issuer, clientId, allowGroups, allowDomains, allowEveryone }: OidcOptions): string | undefined {
-  if (!issuer || !clientId) return "give issuer and clientId.";
+function checkIssuer(issuer: string): URL {
   const url = URL.canParse(issuer) ? new URL(issuer) : undefined;
   if (!url || url.username || url.password || url.search || url.hash || url.pathname.includes("/.well-known/")) {
-    return "issuer must be like https://login.example.com, with no /.well-known/ part.";
+    refuseSetting(["oidc", "issuer"], "must be like https://login.example.com, with no /.well-known/ part");
   }
-  if (!isPrivateChannel(url)) return "issuer must be an https address, unless it is on loopback.";
-  const isLimited = Boolean(allowGroups?.length || allowDomains?.length);
-  if (allowEveryone && isLimited) return "allowEveryone would undo allowGroups and allowDomains. Give one or the others.";
-  if (allowEveryone && url.hostname === GOOGLE) return "anybody can have a Google account. Give allowDomains.";
-  if (allowEveryone || isLimited) return undefined;
-  return "say who may sign in, with allowGroups, allowDomains or allowEveryone.";
+  if (!isPrivateChannel(url)) refuseSetting(["oidc", "issuer"], "must be an https address, unless it is on loopback");
+  return url;
 }
 
-export function checkOidcOptions(options: OidcOptions): OidcOptions {
-  checkOptions("oidc", options, CHECKS);
-  const fault = faultIn(options);
-  if (fault) throw new HoldpointError("invalid_input", `oidc: ${fault}`);
-  return options;
+export function checkOidc(options: OidcOptions): void {
+  checkSection(["oidc"], options, CHECKS, ["issuer", "clientId"]);
+  const { issuer, allowGroups, allowDomains, allowEveryone } = options;
+  const { hostname } = checkIssuer(issuer);
+  const isLimited = Boolean(allowGroups?.length || allowDomains?.length);
+  if (!allowEveryone && !isLimited) {
+    refuseSetting(["oidc"], "must say who may sign in, with allowGroups, allowDomains or allowEveryone");
+  }
+  if (allowEveryone && isLimited) refuseSetting(["oidc", "allowEveryone"], "would undo allowGroups and allowDomains");
+  if (allowEveryone && hostname === GOOGLE) {
+    refuseSetting(["oidc", "allowEveryone"], "would let in anybody with a Google account. Give allowDomains");
+  }
 }

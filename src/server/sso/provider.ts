@@ -33,7 +33,12 @@ async function discover({ issuer, clientId, clientSecret }: OidcOptions): Promis
   const found = config.serverMetadata();
   // The library lets an issuer stand for many tenants, each of whose admins could then claim any group.
   if (new URL(found.issuer).href !== url.href) throw new Error(`its issuer is ${found.issuer}`);
-  for (const endpoint of [found.authorization_endpoint, found.token_endpoint, found.userinfo_endpoint, found.jwks_uri]) {
+  for (const endpoint of [
+    found.authorization_endpoint,
+    found.token_endpoint,
+    found.userinfo_endpoint,
+    found.jwks_uri,
+  ]) {
     if (endpoint && !isPrivateChannel(new URL(endpoint))) throw new Error(`${endpoint} is not an https address`);
   }
   return config;
