@@ -1,9 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished } from "vitest";
+import { stringify } from "yaml";
 import { destinationHealth } from "../../src/ledger/delivery/health.js";
+import { scratchFolder } from "../support/scratch.js";
 import { startServer } from "../support/server.js";
 
 export const newSecret = () => `whsec_${randomBytes(32).toString("base64")}`;
@@ -58,4 +62,14 @@ export async function serving(store, notify, options = {}) {
     drained: (name) => expect.poll(async () => (await health(name)).waiting).toBe(0),
     rows: (sql) => server.store.read((tx) => tx.all(sql)),
   };
+}
+
+/** The built `holdpoint serve`, with a settings file that names the receiver. */
+export async function serveWith(cli, receiver, settings = {}) {
+  const file = join(scratchFolder(), "server.yaml");
+  const webhooks = [receiver.webhook("app", { secret: { env: "APP_SECRET" } })];
+  writeFileSync(file, stringify({ ...settings, notify: { webhooks } }));
+  const server = cli.spawn(["serve", "--port", "0", "--config", file], { env: { APP_SECRET: `${receiver.secret}\n` } });
+  await server.says(" link");
+  return { ...server, url: /listening on (\S+)/.exec(server.output.stdout)[1] };
 }
