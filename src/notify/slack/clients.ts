@@ -55,6 +55,12 @@ export async function loadClients({ botToken, appToken, apiUrl }: SlackOptions):
   return {
     web: (signal) => new WebClient(botToken, { ...settings(signal), logger }),
     socket: (signal) =>
-      new SocketModeClient({ appToken, logger, autoReconnectEnabled: false, clientOptions: settings(signal) }),
+      new SocketModeClient({
+        appToken,
+        logger,
+        autoReconnectEnabled: false,
+        clientPingTimeout: TIMEOUT_MS,
+        clientOptions: settings(signal),
+      }),
   };
 }

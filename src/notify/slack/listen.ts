@@ -10,7 +10,10 @@ import { parsePayload } from "./payload.js";
 import { type Acknowledge, handleSubmission } from "./submission.js";
 
 const FIRST_DELAY_MS = 250;
+const WORRYING_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 30_000;
+const KEEPS_ENDING =
+  "Slack keeps ending the connection. Check that Socket Mode is on, and that at most ten servers use it";
 
 interface Envelope {
   body: unknown;
@@ -64,6 +67,7 @@ export async function listen(clients: Clients, desk: Desk, signal: AbortSignal):
       await stayConnected(socket, signal);
       // Slack ends every connection after some hours. One that ends at once is not to be opened in a tight loop.
       if (Date.now() - began > LONGEST_DELAY_MS) delayMs = 0;
+      else if (delayMs >= WORRYING_DELAY_MS && !signal.aborted) desk.warn(KEEPS_ENDING);
     } catch (error) {
       const { cause, afterMs = 0 } = failureOf(error);
       if (!signal.aborted) desk.warn(`Clicks cannot be received: ${cause}`);
