@@ -20,7 +20,8 @@ export function describeRequirement({ quorum, approvers, notOwner }: Requirement
 /** Such as `1 more, from cyd or dee`. */
 export function describeOutstanding({ more, quorum, people, approvers, notOwner }: Outstanding): string {
   const count = more < quorum ? `${more} more` : `${more} ${more === 1 ? "approval" : "approvals"}`;
-  if (people?.length) return `${count}, from ${listNames(people, people.length > more ? "or" : "and")}`;
+  if (people && people.length >= more)
+    return `${count}, from ${listNames(people, people.length > more ? "or" : "and")}`;
   const named = approvers ? listNames(approvers, "or") : notOwner ? "the admins" : "the owner or the admins";
   return `${count}, from ${named}${notOwner ? ", not the owner" : ""}`;
 }

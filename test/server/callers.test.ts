@@ -91,7 +91,7 @@ function cases({ store, agent, ana, unknownCall }) {
     getCall: [SHOWS, async () => ({ id: (await waiting()).calls[0].id })],
     listUnknown: [LISTS, none],
     getInsights: [PERSON, none],
-    listShortfalls: [[403, 200, 403, 403, 403, 403], none],
+    listShortfalls: [ADMIN, none],
     listSuggestions: [PERSON, none],
     resolve: [THEIRS, async () => ({ id: await unknownCall(ana, fresh()), body: { outcome: "absent" } })],
     listGrants: [LISTS, none],

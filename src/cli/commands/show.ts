@@ -26,7 +26,9 @@ export const command = new Command("show")
   .addHelpText("after", examples("holdpoint show 3f2a", "holdpoint show 3f2a --json"))
   .action((id: string, flags: DataFlags) =>
     withInbox(flags, async (inbox) => {
-      const request = await inbox.get((await requestByPrefix(inbox, id)).id, { by: terminalActor() });
+      const listed = await requestByPrefix(inbox, id);
+      // Its JSON is the same as in a listing. A person is also told what they may do.
+      const request = flags.json ? listed : await inbox.get(listed.id, { by: terminalActor() });
       const style = styleFor(process.stdout);
       await printData(flags.json, request, () => [
         ...renderRequest(request, style),

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { HoldpointError } from "../../core/errors.js";
 import type { Approval, Decision } from "../../core/inbox.js";
 import { viewerOf } from "../../ledger/access/caller.js";
 import { callerInbox } from "../../ledger/inbox/caller-inbox.js";
@@ -88,11 +87,8 @@ export const REQUEST_ROUTES = [
     path: "/v1/shortfalls",
     name: "listShortfalls",
     summary: "The require rules for which the accounts are too few.",
-    access: "person",
+    access: "admin",
     reply: z.object({ shortfalls: z.array(z.object({ rule: text, cause: text, requests: z.int() })) }),
-    async handle({ ledger, caller }) {
-      if (!caller.admin) throw new HoldpointError("forbidden", "This takes an admin.");
-      return { shortfalls: await findShortfalls(ledger.store, await ledger.policy()) };
-    },
+    handle: async ({ ledger }) => ({ shortfalls: await findShortfalls(ledger.store, await ledger.policy()) }),
   }),
 ];

@@ -123,9 +123,9 @@ describe("while a card is open", () => {
     const desk = await newDesk({ policy: TWO_PEOPLE });
     const held = await desk.hold(refund);
     const ana = await desk.open(held.request);
-    await ana.sees("2 people from ana or bo or cy");
+    await ana.sees("2 people from ana, bo or cy");
     await ana.answer("Approve");
-    await ana.sees("Approved so far by ana");
+    await ana.sees("You have approved, and it waits for others");
     expect((await held.finish()).status).toBe("pending");
     await desk.inbox.approve(held.request.id, { by: "cy" });
     await ana.sees("Approved by ana and cy.");
