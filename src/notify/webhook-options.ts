@@ -24,7 +24,10 @@ function isFilledWith(value: unknown, accepts: (item: unknown) => boolean): bool
 }
 
 const CHECKS: Record<keyof WebhookOptions, Check> = {
-  name: [(value) => typeof value === "string" && /^[\w.-]{1,64}$/.test(value), "a word of letters, digits, ., _ and -"],
+  name: [
+    (value) => typeof value === "string" && /^[\w.-]{1,64}$/.test(value),
+    "up to 64 of A-Z, a-z, 0-9, _, . and -, with no space",
+  ],
   url: ENDPOINT,
   secret: [
     (value) => isSecret(value) || isFilledWith(value, isSecret),

@@ -25,9 +25,10 @@ function variableOf(path: SettingPath, reference: object): string {
   return process.env[name]?.trim() || refuseSetting(path, `names ${name}, which is not set or is empty. Set it`);
 }
 
-/** Puts each variable's value in place of its `{ env: NAME }`. A key with nothing after it counts as absent. */
+/** Puts each variable's value in place of its `{ env: NAME }`. */
 function withVariables(value: unknown, path: SettingPath): unknown {
-  if (value === null) return undefined;
+  // Taken for absent, a setting that narrows something would fail open.
+  if (value === null) refuseSetting(path, "is empty. Fill it in or remove it");
   if (path.length > DEEPEST) refuseSetting(path.slice(0, 1), "is nested too deeply, or holds itself");
   if (Array.isArray(value)) return value.map((item, index) => withVariables(item, [...path, index]));
   if (isJsonObject(value)) {
@@ -44,7 +45,8 @@ function withVariables(value: unknown, path: SettingPath): unknown {
 }
 
 function optionsOf(document: Document, folder: string): HandlerOptions {
-  const options = (withVariables(document.value, []) ?? {}) as HandlerOptions;
+  if (document.value === null) throw new HoldpointError("invalid_input", "it is empty. For no settings, write {}.");
+  const options = withVariables(document.value, []) as HandlerOptions;
   const { approvers: _approvers, authenticate: _authenticate, log: _log, ...checks } = HANDLER_CHECKS;
   checkSection<object>([], options, { ...checks, policy: [is.name[0], "a file's path"] satisfies Check });
   checkHandlerOptions(options);

@@ -35,7 +35,6 @@ test.each([
   ["as it is", FILE],
   ["with a byte order mark and CRLF", `\ufeff${FILE.replaceAll("\n", "\r\n")}`],
   ["in UTF-16", Buffer.from(`\ufeff${FILE}`, "utf16le")],
-  ["with a key left empty", `${FILE}    token:\n`],
 ])("a file %s gives its options, with variables read and paths from its own folder", async (_, content) => {
   const file = saved(content);
   expect(await readSettingsFile(file)).toEqual({
@@ -52,6 +51,8 @@ const REFERENCE = "{ env: APP_SECRET }";
 
 test.each([
   ["notify:", "notfy:", '3: "notfy" is not one of store, '],
+  [FILE, "# Nothing yet", " it is empty"],
+  ["[request.decided]", "", "8: notify.webhooks[0].events is empty"],
   ["policy:", "log:", '2: "log" is not one of'],
   ["events:", "event:", '8: "event" in webhooks is not one of name, url, secret, events'],
   ["request.decided", "request.decide", "8: notify.webhooks[0].events must be a list from request.waiting"],
