@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { createGate } from "../../src/index.js";
 import { createHandler } from "../../src/wiring/create-handler.js";
 import { readSettingsFile } from "../../src/wiring/settings-file.js";
 import { newCli } from "../support/cli.js";
@@ -93,6 +94,12 @@ test("createHandler checks the same, before it makes a store", async () => {
     'createHandler: "topic" in ntfy is not one of url, token, details.',
   );
   expect(existsSync(store)).toBe(false);
+});
+
+test("neither a policy nor a gate can name a destination", async () => {
+  const notify = { webhooks: [] };
+  await expect(createGate({ store: ":memory:", policy: { notify } })).rejects.toThrow('"notify" is not a key here');
+  await expect(createGate({ store: ":memory:", policy: {}, notify })).rejects.toThrow('"notify" is not one of');
 });
 
 test("serve refuses a bad file whole, and lets a flag outrank a good one", async () => {
