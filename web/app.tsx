@@ -5,6 +5,7 @@ import { describeError } from "../src/core/errors.js";
 import { SettingsPage } from "./account/settings-page.js";
 import { ShortcutsDialog } from "./account/shortcuts-dialog.js";
 import { SignIn } from "./account/sign-in.js";
+import { AdminPage } from "./admin/admin-page.js";
 import { GrantsPage } from "./grants/grants-page.js";
 import { HistoryPage, searchHistory } from "./history/history-page.js";
 import { InsightsPage } from "./insights/insights-page.js";
@@ -14,7 +15,7 @@ import { followActivity } from "./state/activity.js";
 import { countOf, queue, title, unknownCalls } from "./state/lists.js";
 import { followForNotifications } from "./state/notify.js";
 import { go, linkTo, route, type Section } from "./state/route.js";
-import { access, checkSession } from "./state/session.js";
+import { access, checkSession, me } from "./state/session.js";
 import { useShortcuts } from "./state/shortcuts.js";
 import { Button } from "./ui/button.js";
 import { Empty, Pending } from "./ui/empty.js";
@@ -28,14 +29,16 @@ const PAGES: Record<Section, { label: string; icon: IconName; Page: () => VNode;
   history: { label: "History", icon: "clock", Page: HistoryPage },
   grants: { label: "Grants", icon: "shield", Page: GrantsPage },
   insights: { label: "Insights", icon: "chart", Page: InsightsPage },
+  admin: { label: "Admin", icon: "key", Page: AdminPage },
   settings: { label: "Settings", icon: "person", Page: SettingsPage },
 };
 const SECTIONS = Object.keys(PAGES) as Section[];
 
 function Navigation(): VNode {
   const [helping, setHelping] = useState(false);
+  const sections = SECTIONS.filter((section) => section !== "admin" || me().admin);
   useShortcuts({
-    ...Object.fromEntries(SECTIONS.map((section, index) => [index + 1, () => go(section)])),
+    ...Object.fromEntries(sections.map((section, index) => [index + 1, () => go(section)])),
     "/": searchHistory,
     "?": () => setHelping(true),
   });
@@ -45,7 +48,7 @@ function Navigation(): VNode {
         <img src={logo} alt="" width={24} height={24} />
         <span>Holdpoint</span>
       </span>
-      {SECTIONS.map((section) => {
+      {sections.map((section) => {
         const { label, icon, count } = PAGES[section];
         return (
           <a

@@ -1,28 +1,8 @@
 // The record of who changed accounts and keys. It is never pruned.
-import type { JsonObject } from "../core/json.js";
+import type { AccessChange } from "../core/access.js";
 import type { Transaction } from "./store.js";
 
-export const ACCESS_ACTIONS = [
-  "user.added",
-  "user.changed",
-  "user.removed",
-  "user.link_made",
-  "user.password_set",
-  "newcomer.dismissed",
-  "key.created",
-  "key.revoked",
-] as const;
-
-export interface AccessChangeRecord {
-  at: number;
-  by: string;
-  action: (typeof ACCESS_ACTIONS)[number];
-  /** Of the account or the key. */
-  name: string;
-  /** The fields that changed, as they were and as they became. */
-  from?: JsonObject;
-  to?: JsonObject;
-}
+export type AccessChangeRecord = Omit<AccessChange, "at"> & { at: number };
 
 /** Changes of access take turns, since their rules span rows. Nothing else locks this one. */
 export async function lockAccess(tx: Transaction): Promise<void> {

@@ -1,15 +1,5 @@
+import type { ProvidedIdentity } from "../core/access.js";
 import type { Transaction } from "./store.js";
-
-/** Who somebody is at an OpenID provider, and what it said of them when they last signed in. */
-export interface ProvidedIdentity {
-  /** A digest of the issuer and the subject. */
-  id: string;
-  issuer: string;
-  /** What the provider calls them. It is shown, and never matched. */
-  label: string;
-  groups: string[];
-  admin: boolean;
-}
 
 export interface AccountRecord {
   name: string;

@@ -1,7 +1,5 @@
+import type { KeyScope } from "../core/access.js";
 import type { Transaction } from "./store.js";
-
-/** What a key may be used for. */
-export type KeyScope = { scope: "owner"; owner: string } | { scope: "any-owner" } | { scope: "metrics" };
 
 export type KeyRecord = KeyScope & { name: string; createdAt: number };
 

@@ -1,12 +1,7 @@
-// People whom a provider vouches for, and who have no account until an admin says who they are.
-import type { ProvidedIdentity } from "./accounts.js";
+import type { Newcomer } from "../core/access.js";
 import type { Transaction } from "./store.js";
 
-export interface NewcomerRecord extends ProvidedIdentity {
-  /** The provider stands behind `label`. Without this, they may have chosen it themselves. */
-  verified: boolean;
-  seenAt: number;
-}
+export type NewcomerRecord = Omit<Newcomer, "seenAt"> & { seenAt: number };
 
 export function saveNewcomer(tx: Transaction, newcomer: NewcomerRecord): Promise<void> {
   const sql = `INSERT INTO newcomers (identity, data) VALUES (?, ?)

@@ -9,6 +9,7 @@ import { Button } from "../ui/button.js";
 import { Choice } from "../ui/choice.js";
 import { Text } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
+import { linkWith, ShownOnce } from "./shown-once.js";
 import { submitted } from "./sign-in.js";
 
 const ON_OR_OFF = { off: "Off", on: "On" };
@@ -96,8 +97,29 @@ function PasswordSetting(): VNode {
   );
 }
 
+function TerminalSetting(): VNode {
+  const action = useAction();
+  const [link, setLink] = useState<string>();
+  return (
+    <Setting title="Terminal" note={action.problem?.message ?? "To answer requests with the holdpoint command."}>
+      <Button onPress={() => action.run(async () => setLink(linkWith(await api.ownLink())))}>
+        Sign a terminal in…
+      </Button>
+      {link && (
+        <ShownOnce
+          title="Run this in your terminal"
+          secret={`holdpoint login '${link}'`}
+          onClose={() => setLink(undefined)}
+        >
+          It works once, and signs that terminal in as you for a day.
+        </ShownOnce>
+      )}
+    </Setting>
+  );
+}
+
 export function SettingsPage(): VNode {
-  const { name, admin, groups, password } = me();
+  const { name, admin, groups, password, sso } = me();
   const leaving = useAction();
   const standing = `${name}${admin ? ", an admin" : ""}${groups.length > 0 ? `, in ${groups.join(", ")}` : ""}`;
   return (
@@ -134,7 +156,8 @@ export function SettingsPage(): VNode {
               }}
             />
           </Setting>
-          {password && <PasswordSetting />}
+          {sso && <TerminalSetting />}
+          {password && password !== "off" && <PasswordSetting />}
         </div>
       </div>
     </main>

@@ -1,5 +1,9 @@
 import type { TargetedSubmitEvent, VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { SSO_REFUSALS, type SsoRefusal } from "../../src/core/sso-refusals.js";
+import { api, type SignInMethods } from "../api/routes.js";
 import logo from "../logo.svg";
+import { linkTo, route } from "../state/route.js";
 import { signIn } from "../state/session.js";
 import { useAction } from "../state/use-action.js";
 
@@ -10,36 +14,81 @@ export function submitted(event: TargetedSubmitEvent<HTMLFormElement>): (name: s
   return (name) => String(data.get(name) ?? "");
 }
 
-export function SignIn({ note }: { note?: string }): VNode {
+/** Why single sign-on sent them back. It leaves the address, so that it is said once. */
+function takeRefusal(): string | undefined {
+  const [, page, code = "", id] = /^(#[^?]*)\?sso=(\w+)(?:&id=([\da-f]{8}))?$/.exec(location.hash) ?? [];
+  if (!Object.hasOwn(SSO_REFUSALS, code)) return undefined;
+  history.replaceState(null, "", page);
+  return `${SSO_REFUSALS[code as SsoRefusal]}${id ? ` Your id is ${id}.` : ""}`;
+}
+
+function PasswordForm({ primary }: { primary: boolean }): VNode {
   const action = useAction();
   const submit = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
     const field = submitted(event);
     action.run(() => signIn({ name: field("name").trim(), password: field("password") }));
   };
   return (
-    <main class="gate">
-      <form class="form" method="post" onSubmit={submit}>
-        <img src={logo} alt="" width={40} height={40} />
-        <h1>Sign in to Holdpoint</h1>
-        {note && <p class="remark warn">{note}</p>}
-        <label>
-          Name
-          <input type="text" name="name" autocomplete="username" autocapitalize="off" spellcheck={false} required />
-        </label>
-        <label>
-          Password
-          <input type="password" name="password" autocomplete="current-password" required />
-        </label>
-        <p class="error" role="alert">
-          {action.problem?.message}
-        </p>
-        <button type="submit" class="button primary" aria-disabled={action.busy}>
-          Sign in
-        </button>
+    <form class="form" method="post" onSubmit={submit}>
+      <label>
+        Name
+        <input type="text" name="name" autocomplete="username" autocapitalize="off" spellcheck={false} required />
+      </label>
+      <label>
+        Password
+        <input type="password" name="password" autocomplete="current-password" required />
+      </label>
+      <p class="error" role="alert">
+        {action.problem?.message}
+      </p>
+      <button type="submit" class={primary ? "button primary" : "button"} aria-disabled={action.busy}>
+        Sign in
+      </button>
+      {primary && (
         <p class="muted">
-          No password? On the server’s machine, <code>holdpoint users link NAME</code> prints a link that signs you in.
+          No password? An admin can give you a link that signs you in. So can <code>holdpoint users link NAME</code>, on
+          the server’s machine.
         </p>
-      </form>
+      )}
+    </form>
+  );
+}
+
+function Methods({ password, sso }: SignInMethods): VNode {
+  if (!password && !sso) return <p>Sign in to the app that this inbox is part of, and then reload this page.</p>;
+  const to = linkTo(route.value.section, route.value.id).slice("#/".length);
+  return (
+    <>
+      {sso && (
+        <a class="button primary" href={`${sso.url}?${new URLSearchParams({ to })}`}>
+          Sign in with {sso.label}
+        </a>
+      )}
+      {sso && password && <p class="or muted">or</p>}
+      {password && <PasswordForm primary={!sso} />}
+    </>
+  );
+}
+
+export function SignIn({ note }: { note?: string }): VNode {
+  const [refusal] = useState(takeRefusal);
+  const [methods, setMethods] = useState<SignInMethods>();
+  // If the server is away, the password form is what says so.
+  useEffect(() => void api.signInMethods().then(setMethods, () => setMethods({ password: true })), []);
+  return (
+    <main class="gate">
+      {methods && (
+        <div class="form">
+          <img src={logo} alt="" width={40} height={40} />
+          <h1>Sign in to Holdpoint</h1>
+          {(note ?? refusal) && (
+            <p class="remark warn" role="alert">
+              {note ?? refusal}
+            </p>
+          )}
+          <Methods {...methods} />
+        </div>
+      )}
     </main>
   );
 }

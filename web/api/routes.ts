@@ -10,7 +10,14 @@ export interface Session {
   admin: boolean;
   groups: string[];
   /** Only with `set` does a new one need the current one. Absent where a host app signs people in. */
-  password?: "none" | "resettable" | "set";
+  password?: "none" | "resettable" | "set" | "off";
+  /** This sign-in was made through the OpenID provider. */
+  sso?: boolean;
+}
+
+export interface SignInMethods {
+  password: boolean;
+  sso?: { label: string; url: string };
 }
 
 export type Credentials = { name: string; password: string } | { token: string };
@@ -22,10 +29,12 @@ export interface Page<Item> {
 
 const PAGE_SIZE = 50;
 
-const at = (...segments: string[]): string => address(segments.map(encodeURIComponent).join("/"));
+export const at = (...segments: string[]): string => address(segments.map(encodeURIComponent).join("/"));
 
 export const api = {
   session: (): Promise<Session> => send("GET", at("session")),
+  signInMethods: (): Promise<SignInMethods> => send("GET", at("session", "methods")),
+  ownLink: (): Promise<{ token: string }> => send("POST", at("session", "link")),
   signIn: (credentials: Credentials): Promise<Session> => send("POST", at("session"), credentials),
   signOut: (): Promise<void> => send("DELETE", at("session")),
   setPassword: (change: { password: string; current?: string }): Promise<void> =>

@@ -65,11 +65,14 @@ async function serve({ port, host, config, allowHost = [], ...flags }: Flags): P
   try {
     const stopped = stopSignal();
     const [address, admin] = [url ?? listening.url, osUser()];
-    const token = await addFirstAdmin(store, admin);
+    const { oidc } = settings;
+    // A local account would make every newcomer wait to be told apart from it.
+    const token = oidc?.adminGroups?.length ? undefined : await addFirstAdmin(store, admin);
     const signIn = token
       ? `Sign in as ${admin}, with a link that works once: ${signInLink(address, token)}`
       : `For a sign-in link: holdpoint users link NAME --url ${address}`;
-    await print(`Holdpoint is listening on ${listening.url}`, visible(signIn));
+    const sso = oidc ? [`The provider's redirect URI is ${address.replace(/\/+$/, "")}/v1/sso/callback`] : [];
+    await print(`Holdpoint is listening on ${listening.url}`, ...[signIn, ...sso].map(visible));
     if (!url?.startsWith("https:") && !/^(127\.|::1$|localhost$)/.test(host)) {
       log.warn({ host }, "passwords and keys cross the network in the clear. Put it behind TLS, and set --url");
     }

@@ -1,18 +1,7 @@
+import type { Account } from "../../core/access.js";
 import type { JsonObject } from "../../core/json.js";
-import type { AccountRecord, ProvidedIdentity } from "../../store/accounts.js";
+import type { AccountRecord } from "../../store/accounts.js";
 import { isoTime } from "../round/card.js";
-
-export interface Account {
-  name: string;
-  /** These two are as admins set them. The provider's, under `sso`, count as well. */
-  admin: boolean;
-  groups: string[];
-  disabled: boolean;
-  slack?: string;
-  sso?: ProvidedIdentity;
-  hasPassword: boolean;
-  createdAt: string;
-}
 
 export function accountView(account: AccountRecord): Account {
   const { name, admin, groups, disabled = false, slack, sso, password, createdAt } = account;

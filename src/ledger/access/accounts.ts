@@ -1,26 +1,16 @@
+import { type Account, type AccountChange, type NewAccount, rightsOf } from "../../core/access.js";
 import { HoldpointError } from "../../core/errors.js";
 import { isName } from "../../core/names.js";
 import { type AccountRecord, allAccounts, deleteAccount, loadAccount, saveAccount } from "../../store/accounts.js";
 import { deleteSignInsOf, forgetAttempts, setSignInKind } from "../../store/sign-ins.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { notFound } from "../round/progress.js";
-import { type Account, accountView, difference } from "./account-view.js";
+import { accountView, difference } from "./account-view.js";
 import { type Author, changeAccess } from "./changes.js";
 import { hashPassword } from "./passwords.js";
-import { checkGroups, checkNewName, rightsOf } from "./rights.js";
+import { checkGroups, checkNewName } from "./rights.js";
 import { attemptsOf, issue } from "./sign-ins.js";
 import { digestOfToken } from "./tokens.js";
-
-/** What is left out stays as it is, and null takes away. */
-export interface AccountChange {
-  admin?: boolean;
-  groups?: string[];
-  disabled?: boolean;
-  slack?: string | null;
-  sso?: null;
-}
-
-export type NewAccount = Pick<AccountChange, "admin" | "groups" | "slack">;
 
 function checkSlackId(id: string, others: AccountRecord[]): string {
   if (!/^[UW][A-Z0-9]{2,30}$/.test(id)) {

@@ -1,10 +1,10 @@
+import { rightsOf } from "../../core/access.js";
 import { isName } from "../../core/names.js";
 import { type AccountRecord, loadAccountBy } from "../../store/accounts.js";
 import { loadKey } from "../../store/agent-keys.js";
 import type { Viewer } from "../../store/audiences.js";
 import { loadSignIn, type SignInKind } from "../../store/sign-ins.js";
 import type { Store } from "../../store/store.js";
-import { rightsOf } from "./rights.js";
 import { isFreshLinkSignIn } from "./sign-ins.js";
 import { digestOfToken, isKey } from "./tokens.js";
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { type AccessChange, rightsOf } from "../../core/access.js";
 import { HoldpointError } from "../../core/errors.js";
 import { osUser } from "../../core/os-user.js";
 import {
@@ -11,9 +12,6 @@ import {
 import { loadAccount } from "../../store/accounts.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { isoTime } from "../round/card.js";
-import { rightsOf } from "./rights.js";
-
-export { ACCESS_ACTIONS } from "../../store/access-changes.js";
 
 /** Who makes a change. Where none is given, it is this process's user, who holds the store. */
 export interface Author {
@@ -21,8 +19,6 @@ export interface Author {
   /** They may make it because their account is an admin's. */
   asAdmin?: boolean;
 }
-
-export type AccessChange = Omit<AccessChangeRecord, "at"> & { at: string };
 
 /** Says what a change did. At most once in a change. */
 export type Note = (change: Omit<AccessChangeRecord, "at" | "by">) => void;

@@ -1,14 +1,13 @@
+import type { Key, KeyScope } from "../../core/access.js";
 import { HoldpointError } from "../../core/errors.js";
 import { requireName } from "../../core/names.js";
-import { allKeys, deleteKey, insertKey, type KeyRecord, type KeyScope } from "../../store/agent-keys.js";
+import { allKeys, deleteKey, insertKey, type KeyRecord } from "../../store/agent-keys.js";
 import type { Store } from "../../store/store.js";
 import { isoTime } from "../round/card.js";
 import { notFound } from "../round/progress.js";
 import { type Author, changeAccess } from "./changes.js";
 import { checkPathName } from "./rights.js";
 import { newToken } from "./tokens.js";
-
-export type Key = KeyScope & { name: string; createdAt: string };
 
 function keyView(record: KeyRecord): Key {
   return { ...record, createdAt: isoTime(record.createdAt) };

@@ -1,19 +1,15 @@
+import type { Account, Admission, Newcomer } from "../../core/access.js";
 import { allAccounts } from "../../store/accounts.js";
 import { allNewcomers, deleteNewcomer, type NewcomerRecord } from "../../store/newcomers.js";
 import { deleteSignInsOf } from "../../store/sign-ins.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { isoTime } from "../round/card.js";
 import { notFound } from "../round/progress.js";
-import { type Account, accountView } from "./account-view.js";
+import { accountView } from "./account-view.js";
 import { requireAccount } from "./accounts.js";
 import { type Author, changeAccess } from "./changes.js";
 import { bind } from "./provided.js";
 import { checkNewName } from "./rights.js";
-
-export type Newcomer = Omit<NewcomerRecord, "seenAt"> & { seenAt: string };
-
-/** The account that is theirs already, or the name of a new one. */
-export type Admission = { account: string } | { name: string };
 
 async function requireNewcomer(tx: Transaction, id: string): Promise<NewcomerRecord> {
   const found = (await allNewcomers(tx)).find((newcomer) => newcomer.id === id);

@@ -1,11 +1,7 @@
+import type { ProvidedIdentity } from "../../core/access.js";
 import { digest } from "../../core/fingerprint.js";
-import {
-  type AccountRecord,
-  allAccounts,
-  loadAccount,
-  type ProvidedIdentity,
-  saveAccount,
-} from "../../store/accounts.js";
+import { personKey } from "../../core/person.js";
+import { type AccountRecord, allAccounts, loadAccount, saveAccount } from "../../store/accounts.js";
 import { allNewcomers, deleteNewcomer, saveNewcomer } from "../../store/newcomers.js";
 import { deleteSignInsOf } from "../../store/sign-ins.js";
 import type { Store, Transaction } from "../../store/store.js";
@@ -51,7 +47,9 @@ export async function bind(
 
 /** Any account that is not this provider's may be theirs already, and a second would count twice in a quorum. */
 function isPlainlyNew({ issuer, label, verified }: Vouched, accounts: AccountRecord[]): boolean {
-  return verified && accounts.every(({ name, sso }) => sso?.issuer === issuer && name !== label && sso.label !== label);
+  const isOther = ({ name, sso }: AccountRecord): boolean =>
+    sso?.issuer === issuer && sso.label !== label && personKey(name) !== personKey(label);
+  return verified && accounts.every(isOther);
 }
 
 /** An account is found by issuer and subject alone. No other claim ever leads to one. */

@@ -1,13 +1,10 @@
 // A rule's `approvers` names people and groups alike, so no name may be both.
+import { rightsOf } from "../../core/access.js";
 import { HoldpointError } from "../../core/errors.js";
 import { requireName } from "../../core/names.js";
+import { personKey } from "../../core/person.js";
 import { visible } from "../../core/visible.js";
 import type { AccountRecord } from "../../store/accounts.js";
-
-/** What admins gave, together with what the provider last said. */
-export function rightsOf({ admin, groups, sso }: AccountRecord): { admin: boolean; groups: string[] } {
-  return { admin: admin || (sso?.admin ?? false), groups: [...new Set([...groups, ...(sso?.groups ?? [])])] };
-}
 
 /** A name stands in the audit trail, where it must not pass for another's, or for a channel such as `cli:ana`. */
 function isPlainName(name: string): boolean {
@@ -42,9 +39,8 @@ export function checkPathName(name: string, what: string): string {
 
 export function checkNewName(name: string, accounts: AccountRecord[]): string {
   checkName(checkPathName(name, "A user's name"), "A user's name");
-  if (accounts.some((account) => account.name === name)) {
-    throw new HoldpointError("already_exists", `There is already a user ${name}.`);
-  }
+  const taken = accounts.find((account) => personKey(account.name) === personKey(name));
+  if (taken) throw new HoldpointError("already_exists", `There is already a user ${taken.name}.`);
   if (!accounts.some((account) => rightsOf(account).groups.includes(name))) return name;
   throw new HoldpointError("already_exists", `There is a group ${name}, which a user of that name would pass for.`);
 }

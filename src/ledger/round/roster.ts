@@ -1,9 +1,9 @@
 // The accounts have a say only in calls under a `require` rule, so no other call pays for reading them.
+import { rightsOf } from "../../core/access.js";
 import { personKey } from "../../core/person.js";
 import { allAccounts } from "../../store/accounts.js";
 import type { CallRecord, Vote } from "../../store/records.js";
 import type { Transaction } from "../../store/store.js";
-import { rightsOf } from "../access/rights.js";
 import type { Member } from "./outstanding.js";
 import { mayDecide, requirementsOf } from "./votes.js";
 

@@ -1,9 +1,7 @@
-// What admins are sent, for the API's description. Each is checked against the ledger's own type.
+// What admins are sent, for the API's description. Each is checked against the library's own type.
+
 import { z } from "zod";
-import type { Account } from "../../ledger/access/account-view.js";
-import { ACCESS_ACTIONS, type AccessChange } from "../../ledger/access/changes.js";
-import type { Key } from "../../ledger/access/keys.js";
-import type { Newcomer } from "../../ledger/access/newcomers.js";
+import { ACCESS_ACTIONS, type AccessChange, type Account, type Key, type Newcomer } from "../../core/access.js";
 import { object } from "../../schema/inbox-input.js";
 import { text } from "./people.js";
 

@@ -24,7 +24,7 @@ describe("signing in", () => {
 
     const stranger = await newTab(url);
     await stranger.page.goto(link);
-    await stranger.sees(/Sign in to Holdpoint.*link/s, stranger.page.locator("form"));
+    await stranger.sees(/Sign in to Holdpoint.*link/s, stranger.page.getByRole("main"));
     expect(await stranger.page.locator(".remark").count()).toBe(1);
   });
 
