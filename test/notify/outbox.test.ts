@@ -152,6 +152,18 @@ test("a send that outlasts its lease keeps it", async () => {
   expect((await lease()).lease).toBe(first.lease);
 });
 
+test("a server that has lost its lease stops sending, and leaves the notice to its new holder", async () => {
+  const cutOff = [];
+  const hang = ({ id }, response) => void response.once("close", () => cutOff.push(id));
+  const { store, receiver, server, serve, step } = await setUp(hang, { leaseMs: 3000, notify: { timeoutMs: 600_000 } });
+  await step([REFUND]);
+  await receiver.got(1);
+  await tamper(store, `UPDATE outbox SET lease = 'other', due_at = due_at + ${KEPT_MS}`);
+  await expect.poll(() => cutOff).toHaveLength(1);
+  await server.stop();
+  expect(await (await serve()).rows("SELECT lease, attempts FROM outbox")).toEqual([{ lease: "other", attempts: 0 }]);
+});
+
 test("a server without a destination keeps its notices, until none has had it for a week", async () => {
   const { store, receiver, server, serve, step } = await setUp();
   await server.stop();

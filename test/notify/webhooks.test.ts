@@ -43,21 +43,24 @@ test("a gate with no settings of its own causes signed webhooks, in order, for h
 });
 
 test("a serverless agent resumes on a decision, and a repeat runs nothing twice", async () => {
-  const { store, receiver, server, gate, step } = await setUp({ webhook: { events: ["request.decided"] } });
+  const { receiver, server, inbox } = await setUp({ webhook: { events: ["request.decided"] } });
+  const remote = { url: server.url, key: await server.key("bot", { scope: "owner", owner: "ana" }) };
+  const { gate, step } = await openOn(undefined, { name: "billing", server: remote });
   const { request } = await step([REFUND]);
   await gate.close();
   const [ran, endings] = [[], []];
   receiver.answer = async (post) => {
     const { data } = receiver.verified(post);
-    const woken = await openOn(store, { name: data.gate });
+    const woken = await openOn(undefined, { name: data.gate, server: remote });
     endings.push((await woken.gate.resume(data.round, { waitMs: 0 })).results[0].status);
     ran.push(...woken.ran());
     // As if the first reply were lost.
     return endings.length === 1 ? 502 : 204;
   };
-  await (await openOn(store)).inbox.approve(request.id, { by: "ana" });
+  await inbox.approve(request.id, { by: "ana" });
   await server.drained();
   expect(receiver.types()).toEqual(["request.decided", "request.decided"]);
+  expect(receiver.posts[0].data.gate).toBe("billing");
   expect(receiver.posts[1].id).toBe(receiver.posts[0].id);
   expect({ endings, ran }).toEqual({ endings: ["succeeded", "succeeded"], ran: ["refund"] });
 });
