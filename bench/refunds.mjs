@@ -38,3 +38,20 @@ export function cycling(gate, inbox = gate.inbox) {
     requireRan(await runOf[worker].execute([call], { key: call.id }));
   };
 }
+
+const TOOL = { name: "refund", schema: z.toJSONSchema(refund.input) };
+
+/** The body with which an agent without the library submits a refund. */
+export function nextSubmission(worker) {
+  const { id, args } = nextCall();
+  return { thread: `ticket-${worker}`, key: id, calls: [{ id, tool: TOOL, args }] };
+}
+
+/** The same life in four requests, as such an agent and its approver make them. */
+export async function cycleOverHttp(agent, person, worker) {
+  const { request, calls } = await agent("/v1/rounds", nextSubmission(worker));
+  await person(`/v1/requests/${request.id}/approve`, { fingerprint: request.fingerprint });
+  const { granted, token, args } = await agent(`/v1/calls/${calls[0].id}/claim`, {});
+  if (!granted) throw new Error("The claim was not granted.");
+  requireRan(await agent(`/v1/calls/${calls[0].id}/settle`, { token, output: refund.run(args) }));
+}

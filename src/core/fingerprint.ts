@@ -1,4 +1,4 @@
-import { createHash, createHmac } from "node:crypto";
+import { createHmac, hash } from "node:crypto";
 import canonicalize from "canonicalize";
 import type { JsonObject } from "./json.js";
 import { replaceSecrets } from "./secrets.js";
@@ -6,9 +6,7 @@ import type { ToolDefinition } from "./tool.js";
 
 /** SHA-256, in hex, over the RFC 8785 form of a JSON value. */
 export function digest(value: unknown): string {
-  return createHash("sha256")
-    .update(canonicalize(value) ?? "")
-    .digest("hex");
+  return hash("sha256", canonicalize(value) ?? "");
 }
 
 /** The same under the store's key, so that a digest cannot be used to guess a secret. */

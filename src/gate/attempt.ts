@@ -8,7 +8,7 @@ import type { ToolContext, VerifyResult } from "./define-tool.js";
 import { inspectStored, runInfo, type Setting } from "./inspect.js";
 import { type Finish, invoke } from "./invoke.js";
 import { claimStands, keepLease, moment, watchForStop } from "./leases.js";
-import { outputToStore } from "./outcome.js";
+import { outputAsJson } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import type { OwnEnding } from "./results.js";
 import { settle, settleWhenPossible, type Undelivered } from "./settle.js";
@@ -60,7 +60,7 @@ async function runClaimed(
     call: call.id,
     token,
     ending:
-      finish.cause === "returned" ? { cause: "returned", ...outputToStore(finish.value, limits.resultBytes) } : finish,
+      finish.cause === "returned" ? { cause: "returned", ...outputAsJson(finish.value, limits.resultBytes) } : finish,
   });
 
   const stop = new AbortController();
@@ -150,6 +150,6 @@ export async function verifyCall(
     call: call.id,
     attempt: call.attempts,
     finding: outcome === "happened" || (outcome === "absent" && !mayYetHappen) ? outcome : "unsure",
-    ...outputToStore(output, limits.resultBytes),
+    ...outputAsJson(output, limits.resultBytes),
   });
 }

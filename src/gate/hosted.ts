@@ -2,7 +2,7 @@
 import { describeError } from "../core/errors.js";
 import type { HostReport, ThreadName } from "../core/ledger.js";
 import type { Tool } from "./define-tool.js";
-import { outputToStore } from "./outcome.js";
+import { outputAsJson } from "./outcome.js";
 import type { GateParts } from "./parts.js";
 import { type ReadyTool, readyTool } from "./toolbox.js";
 
@@ -30,7 +30,7 @@ export function reportOutcome(
     const { limits } = await ledger.terms([]);
     const ending: HostReport["ending"] =
       outcome.status === "succeeded"
-        ? { cause: "returned", ...outputToStore(outcome.output, limits.resultBytes) }
+        ? { cause: "returned", ...outputAsJson(outcome.output, limits.resultBytes) }
         : { cause: "threw", reason: describeError(outcome.error) };
     return ledger.report({ owner, thread, callId, ending });
   });

@@ -38,24 +38,24 @@ export function leavesOutcomeOpen(thrown: unknown): boolean {
   return false;
 }
 
-/** A tool's result as JSON. It cannot fail: the effect has happened, so the call has succeeded. */
-export function outputAsJson(output: unknown): Pick<Ending, "output" | "truncated"> {
+const withoutBigInts = (_: string, value: unknown): unknown => (typeof value === "bigint" ? String(value) : value);
+
+/** It cannot fail: the effect has happened, so the call has succeeded. */
+function jsonOf(output: unknown): { text: string | undefined; truncated?: true } {
   try {
-    const text: string | undefined = JSON.stringify(output, (_, value) =>
-      typeof value === "bigint" ? String(value) : value,
-    );
-    return text === undefined ? {} : { output: JSON.parse(text) as Json };
+    return { text: JSON.stringify(output, withoutBigInts) };
   } catch (error) {
-    return { output: `(It has no JSON form: ${describeError(error).split("\n")[0]})`, truncated: true };
+    return { text: JSON.stringify(`(It has no JSON form: ${describeError(error).split("\n")[0]})`), truncated: true };
   }
 }
 
-/** The result as it is stored: whole, or else its start as text. */
-export function outputToStore(raw: unknown, limitBytes: number): Pick<Ending, "output" | "truncated"> {
-  const whole = outputAsJson(raw);
-  const json = JSON.stringify(whole.output) ?? "";
-  if (Buffer.byteLength(json) <= limitBytes) return whole;
-  let start = (typeof whole.output === "string" ? whole.output : json).slice(0, limitBytes);
+/** A tool's result as JSON: whole, or over the limit, its start as text. */
+export function outputAsJson(output: unknown, limitBytes = Infinity): Pick<Ending, "output" | "truncated"> {
+  const { text, truncated } = jsonOf(typeof output === "string" ? output.slice(0, limitBytes) : output);
+  if (text === undefined) return {};
+  if (Buffer.byteLength(text) <= limitBytes)
+    return { output: JSON.parse(text) as Json, ...(truncated && { truncated }) };
+  let start = (text.startsWith('"') ? (JSON.parse(text) as string) : text).slice(0, limitBytes);
   const sizeOf = (text: string): number => Buffer.byteLength(JSON.stringify(text));
   while (start !== "" && sizeOf(start) > limitBytes) {
     start = start.slice(0, Math.floor((start.length * limitBytes) / sizeOf(start)) - 1);

@@ -21,11 +21,18 @@ export function checkCalls(calls: readonly ToolCall[], limits: Limits): void {
 export function stateAsText(state: unknown, limits: Limits): string | undefined {
   if (state === undefined) return undefined;
   const tooLarge = (): HoldpointError => limitExceeded(limits, "stateBytes", "The size of the round's state");
-  if (typeof state === "string" && state.length > limits.stateBytes) throw tooLarge();
+  // A lower bound on the size, spent on the way, so that a huge value is refused before it is written out.
+  let room = limits.stateBytes;
+  const spend = (_: string, value: unknown): unknown => {
+    if (value !== undefined) room -= typeof value === "string" ? value.length : 1;
+    if (room < 0) throw tooLarge();
+    return value;
+  };
   let text: string | undefined;
   try {
-    text = JSON.stringify(state);
+    text = JSON.stringify(state, spend);
   } catch (cause) {
+    if (room < 0) throw cause;
     const [problem] = describeError(cause).split("\n");
     throw new HoldpointError("invalid_input", `execute: state must have a JSON form (${problem}).`, { cause });
   }

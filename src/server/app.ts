@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import { Hono } from "hono";
 import { getPath } from "hono/utils/url";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
@@ -5,6 +6,7 @@ import type { Caller } from "../ledger/access/caller.js";
 import { type Authenticate, admit } from "./credentials.js";
 import { readBody, readQuery } from "./input.js";
 import { problem } from "./problem.js";
+import { type Reply, replySender, toReply } from "./reply.js";
 import type { Route, Served } from "./route.js";
 import { ROUTES } from "./routes/all-routes.js";
 import { pathWithin, requireKnownHost, requireSameOrigin } from "./site.js";
@@ -18,34 +20,8 @@ export interface AppOptions extends Served {
   authenticate?: Authenticate;
 }
 
-const GUARDS = {
-  "content-security-policy": [
-    "default-src 'none'",
-    "script-src 'self'",
-    "style-src 'self'",
-    "img-src 'self' data:",
-    "font-src 'self'",
-    "connect-src 'self'",
-    "manifest-src 'self'",
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-  ].join("; "),
-  "x-frame-options": "DENY",
-  "x-content-type-options": "nosniff",
-  "referrer-policy": "same-origin",
-  "cross-origin-opener-policy": "same-origin",
-  "cross-origin-resource-policy": "same-origin",
-};
-
 /** A load balancer asks these by whatever name it has for the server, and they tell it nothing. */
 const PROBES = ["/healthz", "/readyz"];
-
-function toResponse(reply: unknown): Response {
-  if (reply instanceof Response) return reply;
-  if (reply === undefined) return new Response(null, { status: 204 });
-  return new Response(JSON.stringify(reply), { headers: { "content-type": "application/json" } });
-}
 
 /** Says where it failed. An unforeseen error's own text might quote an argument, so that is left out. */
 function describeFailure(error: unknown): object {
@@ -54,12 +30,12 @@ function describeFailure(error: unknown): object {
   return { error: name, stack: stack.split("\n").filter((line) => /^\s+at .*:\d+:\d+\)?$/.test(line)) };
 }
 
-async function serveRoute(options: AppOptions, route: Route, request: Request, id: string): Promise<Response> {
+async function serveRoute(options: AppOptions, route: Route, request: Request, id: string): Promise<Reply> {
   const { site, ledger, metrics, log, authenticate } = options;
   const started = performance.now();
   const callerNow = (): Promise<Caller | undefined> => admit(options, request, { access: route.access, authenticate });
   let caller: Caller | undefined;
-  let response: Response;
+  let reply: Reply;
   let failure: unknown;
   try {
     if (!PROBES.includes(route.path)) requireKnownHost(site, request);
@@ -67,22 +43,22 @@ async function serveRoute(options: AppOptions, route: Route, request: Request, i
     caller = await callerNow();
     const query = readQuery(route, request);
     const body = await readBody(route, request, ledger.limits);
-    response = toResponse(await route.handle({ ...options, request, caller, callerNow, id, query, body }));
+    reply = toReply(await route.handle({ ...options, request, caller, callerNow, id, query, body }));
   } catch (error) {
     failure = error;
-    response = problem(error);
+    reply = problem(error);
   }
 
-  const { status } = response;
+  const status = typeof reply === "string" ? 200 : reply.status;
   const ms = performance.now() - started;
   metrics.responded(route.name, status, ms);
   // The route's pattern and never its URL, whose query may hold what somebody searched for.
   const fields = { method: request.method, route: route.path, status, ms: Math.round(ms), caller: caller?.name };
-  const expected = request.signal.aborted || hasCode(failure, "closed");
-  if (status >= 500 && !expected) log.error({ ...fields, ...describeFailure(failure) }, "failed");
+  const unexpected = status >= 500 && !request.signal.aborted && !hasCode(failure, "closed");
+  if (unexpected) log.error({ ...fields, ...describeFailure(failure) }, "failed");
   else if (failure) log.info({ ...fields, code: (failure as HoldpointError).code }, "refused");
   else log[route.method === "GET" || route.access === "agent" ? "debug" : "info"](fields, "answered");
-  return response;
+  return reply;
 }
 
 async function serveOther({ site }: Served, request: Request, path: string): Promise<Response> {
@@ -104,22 +80,21 @@ async function serveOther({ site }: Served, request: Request, path: string): Pro
   throw new HoldpointError("not_found", "There is nothing at this path. See /v1/openapi.json.");
 }
 
+/** Node's own response is given where there is one. */
+export type App = (request: Request, outgoing?: ServerResponse) => Promise<Response>;
+
 /** The API and the inbox's files. */
-export function createApp(options: AppOptions): (request: Request) => Promise<Response> {
-  const app = new Hono({ getPath: (request) => pathWithin(options.site, getPath(request)) });
+export function createApp(options: AppOptions): App {
+  const send = replySender(options.site);
+  const app = new Hono<{ Bindings: { outgoing?: ServerResponse } }>({
+    getPath: (request) => pathWithin(options.site, getPath(request)),
+  });
   for (const route of ROUTES) {
-    app.on(route.method, route.path.replace("{id}", ":id"), ({ req }) =>
-      serveRoute(options, route, req.raw, req.param("id") ?? ""),
+    app.on(route.method, route.path.replace("{id}", ":id"), async ({ req, env }) =>
+      send(await serveRoute(options, route, req.raw, req.param("id") ?? ""), env.outgoing),
     );
   }
-  app.notFound(({ req }) => serveOther(options, req.raw, req.path).catch(problem));
-
-  return async (request) => {
-    const response = await app.fetch(request);
-    const { headers } = response;
-    for (const [name, value] of Object.entries(GUARDS)) headers.set(name, value);
-    if (!headers.has("cache-control")) headers.set("cache-control", "no-store");
-    if (options.site.secure) headers.set("strict-transport-security", "max-age=31536000");
-    return response;
-  };
+  app.notFound(async ({ req }) => send(await serveOther(options, req.raw, req.path).catch(problem)));
+  app.onError((error) => send(problem(error)));
+  return async (request, outgoing) => app.fetch(request, { outgoing });
 }

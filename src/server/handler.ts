@@ -1,11 +1,11 @@
-import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { describeError } from "../core/errors.js";
+import { Halt } from "../core/halt.js";
 import { pause } from "../core/pause.js";
 import type { OpenLedger } from "../ledger/open-ledger.js";
 import { SWEEP_EVERY_MS, sweep } from "../ledger/round/change-round.js";
-import { createApp, type Log } from "./app.js";
+import { type App, createApp, type Log } from "./app.js";
 import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";
 import { logShortfalls } from "./shortfall-log.js";
@@ -48,26 +48,27 @@ export function handlerFor(
   ledger: OpenLedger,
   options: { site: Site; log: Log; authenticate?: Authenticate; oidc?: OidcOptions },
 ): Handler {
-  const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
+  const stopping = new Halt();
   const app = createApp({
     ...options,
     ledger: ledger.context,
     metrics: new Metrics(),
-    stopping: stopping.signal,
+    stopping,
     hosted: options.authenticate !== undefined,
   });
   const stopSweeping = keepSweeping(ledger, options.log);
-  void logShortfalls(ledger.context, options.log, stopping.signal);
+  void logShortfalls(ledger.context, options.log, stopping);
   const underWay = new Set<Promise<unknown>>();
 
-  const fetch = (request: Request): Promise<Response> => {
-    const answering = app(request).finally(() => underWay.delete(answering));
+  const answer: App = (request, outgoing) => {
+    const answering = app(request, outgoing).finally(() => underWay.delete(answering));
     underWay.add(answering);
     return answering;
   };
   // Left to itself, it would replace the host app's global Request and Response.
-  const listen = getRequestListener(fetch, { overrideGlobalObjects: false });
+  const listen = getRequestListener((request, { outgoing }) => answer(request, outgoing as ServerResponse), {
+    overrideGlobalObjects: false,
+  });
 
   const close = async (): Promise<void> => {
     stopping.abort();
@@ -80,7 +81,7 @@ export function handlerFor(
   let closed: Promise<void> | undefined;
 
   return {
-    fetch,
+    fetch: (request) => answer(request),
     listener(request, response) {
       // Express takes its mount path off `url`, and with it the missing slash that calls for a redirect.
       request.url = (request as { originalUrl?: string }).originalUrl ?? request.url;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HoldpointError } from "../core/errors.js";
+import { HoldpointError, hasCode } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { type Limits, limitExceeded } from "../core/limits.js";
 import { requireExactNumbers } from "../core/plain-json.js";
@@ -7,6 +7,8 @@ import { parseInput } from "../schema/inbox-input.js";
 import { mostBodyBytes, type Route } from "./route.js";
 
 const NO_QUERY = z.strictObject({});
+const LARGE_BODY = 1024 * 1024;
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 /** A whole number in a query string. */
 export function whole(least: number, most: number): z.ZodType<number> {
@@ -16,6 +18,7 @@ export function whole(least: number, most: number): z.ZodType<number> {
 
 export function readQuery(route: Route, request: Request): unknown {
   const start = request.url.indexOf("?");
+  if (start < 0 && !route.query) return {};
   const entries = start < 0 ? [] : [...new URLSearchParams(request.url.slice(start))];
   const query = Object.fromEntries(entries);
   if (Object.keys(query).length < entries.length) {
@@ -43,12 +46,14 @@ async function readBytes(request: Request, most: number): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-function parseJson(bytes: Uint8Array, route: Route): unknown {
+async function parseJson(bytes: Uint8Array, route: Route, limits: Limits): Promise<unknown> {
   let [text, value]: [string, unknown] = ["", {}];
   try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    text = UTF8.decode(bytes);
+    if (text.length > LARGE_BODY) (await import("./body-outline.js")).checkOutline(text, limits);
     if (text !== "") value = JSON.parse(text);
-  } catch {
+  } catch (error) {
+    if (hasCode(error, "limit_exceeded")) throw error;
     // The parser's message may quote the text, which may hold a secret.
     throw new HoldpointError(route.malformed ?? "invalid_input", "The body is not valid JSON in UTF-8.");
   }
@@ -65,7 +70,7 @@ export async function readBody(route: Route, request: Request, limits: Limits): 
   if (bytes.length > 0 && !isJson && !/^Bearer /i.test(request.headers.get("authorization") ?? "")) {
     throw new HoldpointError("invalid_input", "Send the body with Content-Type: application/json.");
   }
-  const value = parseJson(bytes, route);
+  const value = await parseJson(bytes, route, limits);
   for (const list of ["calls", "answers"]) {
     const items = isJsonObject(value) ? value[list] : undefined;
     if (Array.isArray(items) && items.length > limits.calls)

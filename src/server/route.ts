@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { ErrorCode } from "../core/errors.js";
+import type { Signal } from "../core/halt.js";
 import type { Limits } from "../core/limits.js";
 import type { AgentCaller, Caller, PersonCaller } from "../ledger/access/caller.js";
 import type { LedgerContext } from "../ledger/context.js";
@@ -26,7 +27,7 @@ export interface Served {
   site: Site;
   metrics: Metrics;
   /** Aborted when the server starts to stop. */
-  stopping: AbortSignal;
+  stopping: Signal;
   /** A host app signs people in, so passwords and links are off. */
   hosted: boolean;
   oidc?: OidcOptions;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Signal } from "../core/halt.js";
 import type { LedgerContext } from "../ledger/context.js";
 import { findShortfalls } from "../ledger/inbox/shortfalls.js";
 import type { Log } from "./app.js";
@@ -9,11 +10,11 @@ const LONGEST_PAUSE_MS = 30_000;
 const PAUSE_PER_MS_OF_WORK = 200;
 
 /** Warns once of each rule that the accounts could not meet, and once more when a request comes to wait on it. */
-export async function logShortfalls({ store, policy }: LedgerContext, log: Log, signal: AbortSignal): Promise<void> {
+export async function logShortfalls({ store, policy }: LedgerContext, log: Log, signal: Signal): Promise<void> {
   let told = new Set<string>();
   for (let workMs = 0; ; ) {
     const pauseMs = Math.min(Math.max(LEAST_PAUSE_MS, workMs * PAUSE_PER_MS_OF_WORK), LONGEST_PAUSE_MS);
-    await sleep(pauseMs, undefined, { signal, ref: false }).catch(() => {});
+    await sleep(pauseMs, undefined, { ref: false });
     if (signal.aborted) return;
     const started = performance.now();
     // The sweep reports a store that does not answer.

@@ -1,4 +1,4 @@
-import { following } from "../core/pause.js";
+import { Halt, type Signal } from "../core/halt.js";
 import { whole } from "./input.js";
 import type { Served } from "./route.js";
 
@@ -7,13 +7,13 @@ export const waitMs = whole(0, 300_000).default(0).describe("With nothing new, w
 /** Runs a wait that ends early if the caller goes or the server stops. */
 export async function waiting<Value>(
   { request, stopping, metrics }: Served & { request: Request },
-  wait: (signal: AbortSignal) => Promise<Value>,
-  cancelled?: AbortSignal,
+  wait: (signal: Signal) => Promise<Value>,
+  cancelled?: Signal,
 ): Promise<Value> {
-  const over = following(request.signal, stopping, cancelled);
+  const over = new Halt(request.signal, stopping, cancelled);
   metrics.waiters.inc();
   try {
-    return await wait(over.signal);
+    return await wait(over);
   } finally {
     metrics.waiters.dec();
     over.abort();

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../core/json.js";
-import { findEvents } from "./events.js";
+import { eventsOfRound } from "./events.js";
 import type { Store } from "./store.js";
 
 const PAGE = 100;
@@ -15,7 +15,7 @@ export async function* erasedRefusals(store: Store): AsyncGenerator<{ tool: stri
     const from: number = after;
     const rows = await store.read((tx) => tx.all<{ seq: number; round_id: string }>(SQL, from));
     for (const round of new Set(rows.map((row) => row.round_id))) {
-      const events = (await store.read((tx) => findEvents(tx, { round }))).map(({ event }) => event);
+      const events = await store.read((tx) => eventsOfRound(tx, round));
       const refused = events.flatMap((event) => {
         const aborted = event.type === "call.cancelled" && event.cause === "aborted" && event.request !== undefined;
         return aborted || event.type === "call.denied" || event.type === "call.edited" ? event.call : [];

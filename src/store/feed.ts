@@ -1,5 +1,6 @@
-import { findEvents, latestCursor, type StoredEvent } from "./events.js";
-import type { Store } from "./store.js";
+import type { AuditEvent } from "../core/events.js";
+import { eventOf, eventsAfter, latestCursor, type StoredEvent } from "./events.js";
+import type { EventRow, Store } from "./store.js";
 
 const PAGE = 200;
 /** Once the store has failed for this long, those who wait are told, and learn of the fault from their own reads. */
@@ -17,13 +18,30 @@ interface Listener {
   doubt?(): void;
 }
 
+/** Parsed only if somebody asks, since a waiter needs no more than to be woken. */
+class HeardEvent implements StoredEvent {
+  readonly gate: string | null;
+  readonly #row: EventRow;
+  #event: AuditEvent | undefined;
+
+  constructor(row: EventRow) {
+    this.gate = row.gate;
+    this.#row = row;
+  }
+
+  get event(): AuditEvent {
+    this.#event ??= eventOf(this.#row);
+    return this.#event;
+  }
+}
+
 /** Reads new events once and hands them to every listener, so that waiters cost no polling of their own. */
 export class Feed {
   readonly #store: Store;
   /** By round id; under undefined, those who want every event. */
   readonly #listeners = new Map<string | undefined, Set<Listener>>();
   /** Undefined while nobody listens. */
-  #cursor: string | undefined;
+  #cursor: number | undefined;
   #timer: NodeJS.Timeout | undefined;
   #hearsCommits = false;
   #failingSince: number | undefined;
@@ -40,7 +58,7 @@ export class Feed {
     const listeners = this.#listeners.get(round) ?? new Set();
     this.#listeners.set(round, listeners.add(listener));
     // Not before somebody listens, since hearing of commits can take a connection.
-    if (!this.#hearsCommits) this.#store.onCommit(() => this.#poll());
+    if (!this.#hearsCommits) this.#store.onCommit((events) => this.#committed(events));
     this.#hearsCommits = true;
     this.#timer ??= setInterval(() => this.#poll(), this.#store.pollMs).unref();
     const ready = this.#cursor === undefined ? this.catchUp() : Promise.resolve();
@@ -72,6 +90,13 @@ export class Feed {
     this.#listeners.clear();
   }
 
+  /** Our own events need not be read back, unless another process's came before them. */
+  #committed(events: EventRow[] | undefined): void {
+    if (events?.length === 0) return;
+    if (events?.[0] && events[0].seq - 1 === this.#cursor) this.#handOn(events);
+    else this.#poll();
+  }
+
   #poll(): void {
     if (this.#timer) this.catchUp().catch(() => this.#failed());
   }
@@ -90,28 +115,29 @@ export class Feed {
   async #read(): Promise<void> {
     while (this.#timer) {
       const session = this.#timer;
-      const after = this.#cursor;
-      const { latest, page } = await this.#store.read(async (tx) => {
-        const newest = await latestCursor(tx);
-        const isNews = Number(newest) > Number(after);
-        return { latest: newest, page: isNews ? await findEvents(tx, { after, limit: PAGE }) : [] };
+      const { after, latest, page } = await this.#store.read(async (tx) => {
+        const [after, latest] = [this.#cursor, Number(await latestCursor(tx))];
+        return { after, latest, page: after !== undefined && latest > after ? await eventsAfter(tx, after, PAGE) : [] };
       });
       this.#failingSince = undefined;
       if (session !== this.#timer) return;
-      if (page.length === 0) this.#cursor = latest;
       // The newest events were pruned, or a standby that lacks them has taken over and will use their numbers again.
-      if (Number(latest) < Number(after)) this.#doubt();
-      for (const stored of page) {
-        if (session !== this.#timer) return;
-        this.#cursor = stored.event.cursor;
-        this.#handOn(stored);
-      }
+      const wentBack = after !== undefined && latest < after;
+      if (wentBack || after === undefined) this.#cursor = latest;
+      if (wentBack) this.#doubt();
+      this.#handOn(page);
       if (page.length < PAGE) return;
     }
   }
 
-  #handOn(stored: StoredEvent): void {
-    const ofRound = "round" in stored.event ? this.#listeners.get(stored.event.round) : undefined;
-    for (const listener of [...(this.#listeners.get(undefined) ?? []), ...(ofRound ?? [])]) listener.hear(stored);
+  #handOn(rows: EventRow[]): void {
+    for (const row of rows) {
+      // A listener may have stopped the feed, and a commit may have overtaken a read.
+      if (this.#cursor === undefined || row.seq <= this.#cursor) continue;
+      this.#cursor = row.seq;
+      const ofRound = row.round_id === null ? undefined : this.#listeners.get(row.round_id);
+      const stored = new HeardEvent(row);
+      for (const listener of [...(this.#listeners.get(undefined) ?? []), ...(ofRound ?? [])]) listener.hear(stored);
+    }
   }
 }

@@ -16,23 +16,27 @@ export interface QueuedEvent extends ThreadName {
   event: NoticeEvent;
 }
 
-/** One statement for each event that can be sent. It locks nothing, so no sender can keep it waiting. */
+/** With no destination, it costs one look at an empty table. It locks nothing, so no sender can keep it waiting. */
 export async function queueNotices(
   tx: Transaction,
   { run: { owner, thread }, gate }: RoundRecord,
   events: readonly NewEvent[],
 ): Promise<void> {
-  for (const event of events) {
-    if (!isNoticeEvent(event)) continue;
-    await tx.run(
-      `INSERT INTO outbox (destination, round_id, queued_at, due_at, attempts, data)
-       SELECT name, ?, ?, ?, 0, ? FROM destinations WHERE seen_at > ? AND events LIKE ?`,
-      event.round,
-      tx.now,
-      tx.now,
-      JSON.stringify({ id: newId(), owner, thread, gate, event } satisfies QueuedEvent),
-      tx.now - KEPT_MS,
-      `%"${event.type}"%`,
-    );
+  const notable = events.filter(isNoticeEvent);
+  if (notable.length === 0) return;
+  const sql = "SELECT name, events FROM destinations WHERE seen_at > ?";
+  const destinations = await tx.all<{ name: string; events: string }>(sql, tx.now - KEPT_MS);
+  for (const event of destinations.length > 0 ? notable : []) {
+    const data = JSON.stringify({ id: newId(), owner, thread, gate, event } satisfies QueuedEvent);
+    for (const { name } of destinations.filter((each) => each.events.includes(`"${event.type}"`))) {
+      await tx.run(
+        "INSERT INTO outbox (destination, round_id, queued_at, due_at, attempts, data) VALUES (?, ?, ?, ?, 0, ?)",
+        name,
+        event.round,
+        tx.now,
+        tx.now,
+        data,
+      );
+    }
   }
 }

@@ -1,8 +1,10 @@
 import type { PolicySource } from "../core/policy.js";
 import type { Transaction } from "./store.js";
 
-export function savePolicy(tx: Transaction, digest: string, source: PolicySource): Promise<void> {
-  return tx.run(
+export async function savePolicy(tx: Transaction, digest: string, source: PolicySource): Promise<void> {
+  // It is nearly always there, and may be large.
+  if ((await tx.all("SELECT 1 FROM policies WHERE digest = ?", digest)).length > 0) return;
+  await tx.run(
     "INSERT INTO policies (digest, data) VALUES (?, ?) ON CONFLICT DO NOTHING",
     digest,
     JSON.stringify(source),

@@ -12,6 +12,7 @@ export interface RoundIndex {
 
 /** What the store holds of a round, so that only what has changed is written. */
 interface Stored {
+  delivered: boolean;
   calls: string[];
   requests: string[];
 }
@@ -44,23 +45,24 @@ export async function loadRound(tx: Transaction, id: string): Promise<RoundRecor
   const rows = await tx.all<{ data: string }>("SELECT data FROM calls WHERE round_id = ? ORDER BY position", id);
   const round = JSON.parse(row.data) as RoundRecord;
   round.calls = rows.map((call) => JSON.parse(call.data) as CallRecord);
-  stored.set(round, { calls: rows.map((call) => call.data), requests: round.requests.map(({ status }) => status) });
+  const requests = round.requests.map(({ status }) => status);
+  stored.set(round, { delivered: round.delivered, calls: rows.map((call) => call.data), requests });
   return round;
 }
 
 export async function saveRound(tx: Transaction, round: RoundRecord, index: RoundIndex): Promise<void> {
   const before = stored.get(round);
-  const { calls, ...rest } = round;
-  const changing = [round.version, round.delivered ? 1 : 0, index.dueAt ?? null, JSON.stringify(rest)];
-  if (before) {
-    await tx.run(
-      "UPDATE rounds SET version = ?, delivered = ?, due_at = ?, data = ? WHERE id = ?",
-      ...changing,
-      round.id,
-    );
+  const changing = [round.version, index.dueAt ?? null, JSON.stringify({ ...round, calls: undefined })];
+  const delivered = round.delivered ? 1 : 0;
+  if (before?.delivered === round.delivered) {
+    // To set a column, even to the value that it has, is to rewrite its index's page.
+    await tx.run("UPDATE rounds SET version = ?, due_at = ?, data = ? WHERE id = ?", ...changing, round.id);
+  } else if (before) {
+    const sql = "UPDATE rounds SET delivered = ?, version = ?, due_at = ?, data = ? WHERE id = ?";
+    await tx.run(sql, delivered, ...changing, round.id);
   } else {
     await tx.run(
-      `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, version, delivered, due_at, data)
+      `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, due_at, data)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       round.id,
       round.threadId,
@@ -68,10 +70,12 @@ export async function saveRound(tx: Transaction, round: RoundRecord, index: Roun
       handleOf(round),
       round.identity ?? null,
       round.createdAt,
+      delivered,
       ...changing,
     );
   }
   stored.set(round, {
+    delivered: round.delivered,
     calls: await saveCalls(tx, round, index, before?.calls ?? []),
     requests: await indexRequests(tx, round, before?.requests ?? []),
   });

@@ -1,6 +1,7 @@
 import type { AuditEvent } from "../core/events.js";
 import { seenBy, type Viewer, whereSeen } from "./audiences.js";
-import type { Transaction } from "./store.js";
+import { EVENT_COLUMNS, eventOf } from "./events.js";
+import type { EventRow, Transaction } from "./store.js";
 
 interface Filter {
   after: number;
@@ -23,15 +24,10 @@ export async function eventsOfSeenRounds(tx: Transaction, viewer: Viewer, filter
     "round_id = ?": filter.round,
     "(gate = ? OR gate IS NULL)": filter.gate,
   });
-  const rows = await tx.all<{ seq: number; at: number; owner: string; thread: string; data: string }>(
-    `SELECT seq, at, owner, thread, data FROM events ${sql} ORDER BY seq ${filter.newestFirst ? "DESC" : "ASC"} LIMIT ?`,
+  const rows = await tx.all<EventRow>(
+    `SELECT ${EVENT_COLUMNS} FROM events ${sql} ORDER BY seq ${filter.newestFirst ? "DESC" : "ASC"} LIMIT ?`,
     ...values,
     filter.limit,
   );
-  return rows.map(({ seq, at, data, ...thread }) => ({
-    cursor: String(seq),
-    at: new Date(at).toISOString(),
-    ...JSON.parse(data),
-    ...thread,
-  }));
+  return rows.map(eventOf);
 }

@@ -10,6 +10,21 @@ export interface Transaction {
   lock<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
   /** Selects rows of one table, and keeps them from being deleted until the transaction ends. */
   hold<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
+  /** Present where a write has the database to itself, so that nothing needs a lock and events keep their numbers. */
+  readonly alone?: {
+    /** These are what the last statement inserted. They are numbered, and given to `onCommit` if they are kept. */
+    inserted(events: EventRow[]): void;
+  };
+}
+
+export interface EventRow {
+  seq: number;
+  at: number;
+  owner: string;
+  thread: string;
+  gate: string | null;
+  round_id: string | null;
+  data: string;
 }
 
 export type Work<Result> = (tx: Transaction) => Promise<Result>;
@@ -29,8 +44,8 @@ export interface Store {
    * kept, if the connection broke during the commit; `store_unavailable` too leaves open whether it was kept.
    */
   write<Result>(work: Work<Result>): Promise<Result>;
-  /** A hint that something was committed. It only shortens a wait. */
-  onCommit(listener: () => void): void;
+  /** A hint that something was committed, with all its events where they are known. It only shortens a wait. */
+  onCommit(listener: (events?: EventRow[]) => void): void;
   /** Drops copies of deleted rows that the database still holds, as far as it can. */
   purge(): Promise<void>;
   close(): Promise<void>;

@@ -21,8 +21,9 @@ export async function lockOrCreateThread(tx: Transaction, name: ThreadName): Pro
   }
 }
 
-/** False if there is no such round, and so no lock. */
+/** False if no lock could be had, since there is no such round. */
 export async function lockThreadOfRound(tx: Transaction, round: string): Promise<boolean> {
+  if (tx.alone) return true;
   const sql = "SELECT id FROM threads WHERE id = (SELECT thread_id FROM rounds WHERE id = ?)";
   return (await tx.lock(sql, round)).length > 0;
 }

@@ -1,6 +1,6 @@
 // What only a database with overlapping writers can get wrong.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { appendEvents, findEvents } from "../../src/store/events.js";
+import { appendEvents, eventOf, eventsAfter } from "../../src/store/events.js";
 import { deleteGrant } from "../../src/store/grants.js";
 import { lockOrCreateThread } from "../../src/store/threads.js";
 import { openStore } from "../../src/wiring/open-store.js";
@@ -47,17 +47,17 @@ test("a cursor does not skip an event that was written first and committed last"
   const store = await open();
   const slow = await underWay(store, (tx) => record(tx, "slow"));
   await store.write((tx) => record(tx, "quick"));
-  const [{ event: seen }] = await store.read((tx) => findEvents(tx, {}));
+  const [seen] = await store.read((tx) => eventsAfter(tx, 0, 10));
   await slow.commit();
-  const later = await store.read((tx) => findEvents(tx, { after: seen.cursor }));
-  expect([seen.run, ...later.map(({ event }) => event.run)]).toEqual(["quick", "slow"]);
+  const later = await store.read((tx) => eventsAfter(tx, seen.seq, 10));
+  expect([seen, ...later].map((row) => eventOf(row).run)).toEqual(["quick", "slow"]);
 });
 
 test("a read sees one snapshot", async () => {
   const store = await open();
   await store.read(async (tx) => {
     await store.write((other) => record(other, "meanwhile"));
-    expect(await findEvents(tx, {})).toEqual([]);
+    expect(await eventsAfter(tx, 0, 10)).toEqual([]);
   });
 });
 

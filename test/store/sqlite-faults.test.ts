@@ -30,7 +30,7 @@ test("a database that is locked at the claim gives a coded error, and no tool st
 test("wherever the disk fills up, the error is coded, and a tool has started only under a claim on disk", async () => {
   const outcomes = new Set();
   // In blocks of 512 bytes: a limit on the size of files, which the store's log meets a step later each time.
-  for (let blocks = 64; !outcomes.has("done"); blocks += 64) {
+  for (let blocks = 64; !outcomes.has("done"); blocks += 32) {
     const folder = scratchFolder();
     const [store, effectsFile] = [join(folder, "store.db"), join(folder, "effects")];
     const before = await openOn(store);

@@ -56,13 +56,15 @@ export function abandonedAt(round: RoundRecord): number | undefined {
 }
 
 export function earliest(...times: (number | undefined)[]): number | undefined {
-  const given = times.filter((time) => time !== undefined);
-  return given.length > 0 ? Math.min(...given) : undefined;
+  let first: number | undefined;
+  for (const time of times) if (time !== undefined && (first === undefined || time < first)) first = time;
+  return first;
 }
 
 /** When time alone will next change the round. */
 export function dueAt(round: RoundRecord): number | undefined {
   const request = openRequestOf(round);
-  const ofCalls = round.calls.flatMap((call) => [call.leaseUntil, call.claimBy]);
-  return earliest(request?.expiresAt, request?.reviewUntil, abandonedAt(round), ...ofCalls);
+  let due = earliest(request?.expiresAt, request?.reviewUntil, abandonedAt(round));
+  for (const call of round.calls) due = earliest(due, call.leaseUntil, call.claimBy);
+  return due;
 }

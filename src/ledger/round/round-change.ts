@@ -60,6 +60,10 @@ export class RoundChange {
     await saveRound(tx, round, { dueAt: dueAt(round), searchText: (call) => searchTextOf(round, call) });
     if (this.#events.length > 0) await saveAudiences(tx, audiencesOf(round));
     await queueNotices(tx, round, this.#events);
-    await appendEvents(tx, { ...round.run, gate: round.gate }, this.#events.splice(0));
+    await appendEvents(
+      tx,
+      { owner: round.run.owner, thread: round.run.thread, gate: round.gate },
+      this.#events.splice(0),
+    );
   }
 }

@@ -14,6 +14,8 @@ export function backOff(waitedMs: number): Promise<void> {
 /** A database whose statements are prepared once and whose errors are coded. */
 export class Connection {
   readonly path: string;
+  /** Of the last row that `run` inserted. */
+  lastRowId = 0;
   readonly #database: Database;
   readonly #statements = new Map<string, Statement>();
 
@@ -27,7 +29,7 @@ export class Connection {
   }
 
   run(sql: string, ...parameters: SqlValue[]): void {
-    this.#coded(() => this.#prepared(sql).run(...parameters));
+    this.lastRowId = Number(this.#coded(() => this.#prepared(sql).run(...parameters)).lastInsertRowid);
   }
 
   exec(script: string): void {

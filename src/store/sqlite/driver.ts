@@ -9,7 +9,7 @@ export interface Database {
 
 export interface Statement {
   all(...parameters: SqlValue[]): unknown[];
-  run(...parameters: SqlValue[]): unknown;
+  run(...parameters: SqlValue[]): { lastInsertRowid: number | bigint };
 }
 
 interface Driver {

@@ -40,9 +40,9 @@ export async function connect(location: string): Promise<{ connection: Connectio
 
 export async function openSqlite(location: string): Promise<Store> {
   const { connection, key } = await connect(location);
-  const listeners: (() => void)[] = [];
-  const queue = new TransactionQueue(connection, () => {
-    for (const listener of listeners) listener();
+  const listeners: Parameters<Store["onCommit"]>[0][] = [];
+  const queue = new TransactionQueue(connection, (events) => {
+    for (const listener of listeners) listener(events);
   });
   let closing: Promise<void> | undefined;
   return {

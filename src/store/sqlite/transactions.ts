@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { HoldpointError, hasCode } from "../../core/errors.js";
 import { checkParameters } from "../parameters.js";
-import type { SqlValue, Transaction, Work } from "../store.js";
+import type { EventRow, SqlValue, Transaction, Work } from "../store.js";
 import { BUSY_TIMEOUT_MS, backOff, type Connection } from "./connection.js";
 import { isBusy } from "./errors.js";
 import { readFormat } from "./format.js";
@@ -24,14 +24,23 @@ function isFatal(error: unknown): boolean {
 /** Runs transactions one at a time on one connection. Writes that are queued together share a commit. */
 export class TransactionQueue {
   readonly #connection: Connection;
-  readonly #committed: () => void;
+  readonly #committed: (events: EventRow[]) => void;
   readonly #reads: Job[] = [];
   readonly #writes: Job[] = [];
   readonly #chores: Job[] = [];
+  /** Of the commit under way. */
+  #events: EventRow[] = [];
   #draining: Promise<void> | undefined;
   #closed = false;
 
-  constructor(connection: Connection, committed: () => void) {
+  readonly #alone: Transaction["alone"] = {
+    inserted: (events) => {
+      let seq = this.#connection.lastRowId - events.length;
+      for (const event of events) this.#events.push(Object.assign(event, { seq: ++seq }));
+    },
+  };
+
+  constructor(connection: Connection, committed: (events: EventRow[]) => void) {
     this.#connection = connection;
     this.#committed = committed;
   }
@@ -82,9 +91,9 @@ export class TransactionQueue {
       now: Date.now(),
       all,
       run: async (sql, ...parameters) => connection.run(sql, ...checkParameters(parameters)),
-      // A write has the whole database to itself.
       lock: all,
       hold: all,
+      alone: this.#alone,
     };
   }
 
@@ -130,6 +139,7 @@ export class TransactionQueue {
     const jobs = this.#writes.splice(0, MOST_WRITES_PER_COMMIT);
     // Nobody is answered before the commit, not even with a refusal: it may rest on a write that is then lost.
     const answers: (() => void)[] = [];
+    this.#events = [];
     try {
       readFormat(this.#connection);
       // One alone needs no savepoint, which copies each page that it changes.
@@ -141,7 +151,7 @@ export class TransactionQueue {
       return;
     }
     for (const answer of answers) answer();
-    this.#committed();
+    this.#committed(this.#events.splice(0));
   }
 
   async #run(job: Job): Promise<() => void> {
@@ -150,6 +160,7 @@ export class TransactionQueue {
   }
 
   async #runGuarded(job: Job): Promise<() => void> {
+    const eventsBefore = this.#events.length;
     this.#connection.run("SAVEPOINT job");
     try {
       const answer = await this.#run(job);
@@ -158,6 +169,7 @@ export class TransactionQueue {
     } catch (error) {
       if (isFatal(error)) throw error;
       this.#connection.exec("ROLLBACK TO job; RELEASE job");
+      this.#events.length = eventsBefore;
       return () => job.reject(error);
     }
   }
