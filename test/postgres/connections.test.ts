@@ -1,6 +1,12 @@
 import { inspect } from "node:util";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { createGate, OutcomeUnknown } from "../../src/index.js";
+import { addAccount, makeLink, removeAccount } from "../../src/ledger/access/accounts.js";
+import { callerWith } from "../../src/ledger/access/caller.js";
+import { listAccessChanges } from "../../src/ledger/access/changes.js";
+import { createKey, revokeKey } from "../../src/ledger/access/keys.js";
+import { signInWithLink } from "../../src/ledger/access/sign-ins.js";
+import { openStore } from "../../src/wiring/open-store.js";
 import { impatient, scratchSchema } from "../support/postgres.js";
 import { openOn } from "../support/stores.js";
 import { failureOf, lookup, refund, statuses } from "../support/world.js";
@@ -41,6 +47,26 @@ test.each(["cut before", "cut after"])("a connection that is %s each commit chan
   expect(["call.submitted", "request.decided", "call.running", "grant.revoked"].map(times)).toEqual([2, 1, 3, 1]);
   expect(count.commits).toBeGreaterThan(20);
 });
+
+test.each(["cut before", "cut after"])(
+  "a connection that is %s each commit changes no answer about access",
+  async (fate) => {
+    const relay = await relayTo(scratchSchema());
+    const store = await openStore(relay.url);
+    onTestFinished(() => store.close());
+    cutEachCommit(relay, fate);
+    await addAccount(store, "bo", {});
+    const tokens = [
+      await signInWithLink(store, await makeLink(store, "bo")),
+      (await createKey(store, "k", { scope: "metrics" })).key,
+    ];
+    const callers = () => Promise.all(tokens.map(async (token) => (await callerWith(store, token))?.name));
+    expect(await callers()).toEqual(["bo", "k"]);
+    await revokeKey(store, "k");
+    await removeAccount(store, "bo");
+    expect([await callers(), (await listAccessChanges(store, 100)).length]).toEqual([[undefined, undefined], 5]);
+  },
+);
 
 test.each([
   ["cut before", "succeeded", ["refund"]],

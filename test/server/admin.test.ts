@@ -50,11 +50,11 @@ test("a link that races with disabling leaves no sign-in behind", async () => {
   for (let round = 0; round < 10; round++) {
     const link = await accounts.makeLink(store, "ana");
     const [token] = await Promise.all([
-      signInWithLink(store, link).catch(({ code }) => expect(code).toBe("unauthenticated") && ""),
+      signInWithLink(store, link).catch(({ code }) => expect(code).toBe("unauthenticated")),
       accounts.changeAccount(store, "ana", { disabled: true }),
     ]);
     await accounts.changeAccount(store, "ana", { disabled: false });
-    expect(await callerWith(store, token ?? "")).toBeUndefined();
+    expect(await callerWith(store, String(token))).toBeUndefined();
   }
 });
 
@@ -66,7 +66,9 @@ test("admins cannot lock themselves out, nor each other by racing", async () => 
     const [a, b] = [await person(names[0], { admin: true }), await person(names[1], { admin: true })];
     expect((await a.call(method, `/v1/users/${names[0]}`, body)).body.detail).toContain("your own access");
     await Promise.all([a.call(method, `/v1/users/${names[1]}`, body), b.call(method, `/v1/users/${names[0]}`, body)]);
-    const left = (await accounts.listAccounts(store)).filter((each) => names.includes(each.name) && each.admin && !each.disabled);
+    const left = (await accounts.listAccounts(store)).filter(
+      (each) => names.includes(each.name) && each.admin && !each.disabled,
+    );
     expect(left).toHaveLength(1);
   }
 });
@@ -94,7 +96,13 @@ test("names, groups and Slack ids that could pass for another's are refused, and
   const { changes } = await boss.get("/v1/access-changes?last=4");
   expect(changes.map(({ at: _, ...change }) => change).reverse()).toEqual([
     { by: "boss", action: "user.added", name, to: { groups: ["finance"], slack: "U012AB3CD" } },
-    { by: "boss", action: "user.changed", name, from: { admin: false, slack: "U012AB3CD" }, to: { admin: true, slack: null } },
+    {
+      by: "boss",
+      action: "user.changed",
+      name,
+      from: { admin: false, slack: "U012AB3CD" },
+      to: { admin: true, slack: null },
+    },
     { by: "boss", action: "user.link_made", name },
     { by: "boss", action: "user.removed", name },
   ]);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { findProgram } from "../../scripts/system-packages.mjs";
 import { createGate } from "../../src/index.js";
+import { signInWithProvider } from "../../src/ledger/access/provided.js";
 import { newCli } from "../support/cli.js";
 import { CLI, ROOT, start } from "../support/processes.js";
 import { scratchFolder } from "../support/scratch.js";
@@ -72,6 +73,11 @@ test("exec waits on a server with a key, which cannot approve; a person who has 
   expect((await run(keyed, ["approve", id])).stderr).toContain("[forbidden]");
   expect((await run(person, ["approve", id.slice(0, 6), "--args", '{"command":"touch b"}'])).code).toBe(0);
   expect([(await held.ended).code, cli.has("a"), cli.has("b")]).toEqual([0, false, true]);
+  const printing = cli.spawn(["exec", "--", "env"], { input: "", env: keyed });
+  await printing.says("waiting for approval");
+  await ana.post(`/v1/requests/${(await ana.get("/v1/requests")).requests[0].id}/approve`);
+  const { stdout: inherited } = await printing.ended;
+  expect([/^PATH=/m.test(inherited), inherited.match(/^HOLDPOINT_\w+/gm)]).toEqual([true, null]);
   expect((await run(person, ["audit"])).stdout).toContain("bob");
 
   await run(person, ["logout"]);
@@ -117,6 +123,31 @@ test("users are added, changed and removed, and a typed password is never shown"
   expect((await send(url, "POST", "/v1/tokens", { body })).status).toBe(200);
   await cli.run("users", "remove", "bob");
   expect(await cli.json("users")).toMatchObject([{ name: "ana" }]);
+});
+
+test("an admin who has logged in manages users and keys through the server; a shell with a key does not", async () => {
+  const cli = await newCli();
+  const site = await newSite();
+  const env = { HOLDPOINT_URL: site.url, HOLDPOINT_HOME: join(cli.folder, "laptop") };
+  const run = (args, more) => start(process.execPath, [CLI, ...args], { env: { ...env, ...more } }).ended;
+  const boss = await site.person("boss", { admin: true });
+  await run(["login", `${site.url}/#token=${(await boss.post("/v1/users/boss/link")).token}`]);
+  const who = { issuer: "https://id.example", subject: "1", label: "ana@corp.example", verified: true };
+  const { newcomer } = await signInWithProvider(site.store, { ...who, groups: [], admin: false, allowed: true });
+
+  await run(["users", "admit", newcomer.slice(0, 8), "--account", "ana"]);
+  await run(["users", "set", "ana", "--slack", "U012AB3CD"]);
+  await run(["keys", "revoke", "bot"], { HOLDPOINT_KEY: site.agent.token });
+  await run(["users", "disable", "ana"]);
+  const key = (await run(["keys", "create", "new", "--owner", "ana"])).stdout.trim();
+  expect(await site.as(key).get("/v1/key")).toEqual({ name: "new", owner: "ana" });
+  expect((await run(["users", "changes", "--last", "4"])).stdout.replace(/^\S+ +/gm, "").split("\n")).toEqual([
+    "boss made the key new (scope: owner; owner: ana)",
+    "boss changed ana (disabled: no → yes)",
+    "boss changed ana (Slack id: none → U012AB3CD)",
+    `boss changed ana (single sign-on: none → ana@corp.example (${newcomer.slice(0, 8)}))`,
+    "",
+  ]);
 });
 
 // Each needs programs that a machine with only Node lacks.

@@ -13,7 +13,8 @@ function newBrowser() {
   return async (url, init) => {
     const cookie = [...cookies.values()].join("; ");
     const response = await fetch(url, { ...init, redirect: "manual", headers: { cookie } });
-    for (const [pair] of response.headers.getSetCookie().map((line) => line.split(";"))) cookies.set(pair.split("=")[0], pair);
+    for (const [pair] of response.headers.getSetCookie().map((line) => line.split(";")))
+      cookies.set(pair.split("=")[0], pair);
     const to = response.headers.get("location");
     return { status: response.status, to: to && new URL(to, url).href, body: await response.text() };
   };
@@ -53,7 +54,12 @@ describe("who gets in, and as whom", () => {
     const people = { s1: verified("Ana@corp.example", ["finance", "root"]) };
     const { signIn, store, names } = await newSso(people);
     const first = await signIn("s1");
-    expect(first).toMatchObject({ name: "ana@corp.example", admin: true, groups: ["finance", "root"], password: "off" });
+    expect(first).toMatchObject({
+      name: "ana@corp.example",
+      admin: true,
+      groups: ["finance", "root"],
+      password: "off",
+    });
     await changeAccount(store, first.name, { groups: ["oncall"] });
 
     people.s1 = verified("ana.new@corp.example", ["ops"]);
@@ -111,7 +117,11 @@ describe("who gets in, and as whom", () => {
       s1: { preferred_username: "finance", realm: { roles: "staff" } },
       s2: { ...verified("bo@corp.example"), realm: { roles: ["staff", "ana", "cy@corp.example", "fin\u200bance", 7] } },
     };
-    const { signIn, store } = await newSso(people, { inIdToken: true, groupsClaim: "realm.roles", allowGroups: ["staff"] });
+    const { signIn, store } = await newSso(people, {
+      inIdToken: true,
+      groupsClaim: "realm.roles",
+      allowGroups: ["staff"],
+    });
     expect((await signIn("s1")).refusal).toBe("waiting");
     const [newcomer] = await listNewcomers(store);
     expect(newcomer).toMatchObject({ label: "finance", verified: false });
@@ -130,7 +140,10 @@ describe("who gets in, and as whom", () => {
   test("at Google the domain is the hosted one, and nameClaim must give an address", () => {
     const token = { iss: "https://accounts.google.com", sub: "1", ...verified("ana@corp.example") };
     const settings = { allowDomains: ["corp.example"] };
-    expect([token, { ...token, hd: "corp.example" }].map((each) => vouchedBy(each, {}, settings).allowed)).toEqual([false, true]);
+    expect([token, { ...token, hd: "corp.example" }].map((each) => vouchedBy(each, {}, settings).allowed)).toEqual([
+      false,
+      true,
+    ]);
     const named = (upn) => vouchedBy(token, { upn }, { nameClaim: "upn" }).verified;
     expect(["ana@corp.example", "finance", "\u212Aim@corp.example"].map(named)).toEqual([true, false, false]);
   });
@@ -188,7 +201,8 @@ describe("the flow", () => {
     const { browser } = await signIn("s1");
     const body = { name: "bo", password: "a long password" };
     await addAccount(store, body.name, body);
-    for (const path of ["/v1/tokens", "/v1/session"]) expect((await send(url, "POST", path, { body })).status).toBe(403);
+    for (const path of ["/v1/tokens", "/v1/session"])
+      expect((await send(url, "POST", path, { body })).status).toBe(403);
     const link = JSON.parse((await browser(`${url}/v1/session/link`, { method: "POST" })).body);
     const { token, name } = (await send(url, "POST", "/v1/tokens", { body: link })).body;
     expect([name, (await send(url, "POST", "/v1/session/link", { token })).status]).toEqual(["ana@corp.example", 403]);

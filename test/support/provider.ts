@@ -2,8 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import Provider from "oidc-provider";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 
 const signingKey = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
 const FORM = `<!doctype html><title>Provider</title><form method="post"><input name="login" aria-label="Login">
@@ -17,7 +16,10 @@ async function interact(provider, request, response) {
   const { params } = await provider.interactionDetails(request, response);
   const grant = new provider.Grant({ accountId, clientId: params.client_id });
   grant.addOIDCScope(params.scope);
-  await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
+  await provider.interactionFinished(request, response, {
+    login: { accountId },
+    consent: { grantId: await grant.save() },
+  });
 }
 
 /**
@@ -25,6 +27,10 @@ async function interact(provider, request, response) {
  * claims of each subject. They go in userinfo alone, unless `inIdToken`.
  */
 export async function startProvider(people, { inIdToken = false } = {}) {
+  // It warns that it keeps its state in memory, which suits a test.
+  const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
+  onTestFinished(() => warnings.mockRestore());
+  const { default: Provider } = await import("oidc-provider");
   let handle;
   const server = createServer((request, response) => (stand.away ? request.destroy() : handle(request, response)));
   await once(server.listen(0, "localhost"), "listening");

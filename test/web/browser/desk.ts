@@ -29,14 +29,14 @@ function toolsFor(effectsFile, changes) {
 }
 
 /** A real server, and a real gate on the same store. Ana owns the agent's thread, and is no admin. */
-export async function newDesk({ policy = {}, changes, prefix = "" } = {}) {
+export async function newDesk({ policy = {}, changes, prefix = "", oidc } = {}) {
   const world = await newWorld();
   const { gate, run } = await world.open({ policy, tools: toolsFor(`${world.folder}/effects.jsonl`, changes) });
   const location = (await world.backend.connect({})).store;
   let [server, store, port] = [undefined, undefined, 0];
   async function startServer() {
-    const url = prefix ? `http://127.0.0.1${prefix}` : undefined;
-    const wired = await wireHandler({ store: location, policy, url });
+    const url = prefix ? `http://127.0.0.1${port ? `:${port}` : ""}${prefix}` : undefined;
+    const wired = await wireHandler({ store: location, policy, url, oidc });
     server = await listen(wired.handler, "127.0.0.1", port);
     [store, port] = [wired.store, Number(new URL(server.url).port)];
   }

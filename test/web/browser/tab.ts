@@ -13,9 +13,10 @@ afterAll(() => browser?.close());
 
 /**
  * A person's browser. The test fails if the page throws, breaks its content security policy or asks another host
- * for anything. `deaf` cuts it off from live events; `clock` lets the test move the page's time.
+ * for anything. `deaf` cuts it off from live events; `clock` lets the test move the page's time;
+ * `issuer` is an OpenID provider that it may visit.
  */
-export async function newTab(url, { phone, deaf, clock } = {}) {
+export async function newTab(url, { phone, deaf, clock, issuer } = {}) {
   const context = await browser.newContext({ ...(phone ? PHONE : LAPTOP), locale: "en-GB" });
   context.setDefaultTimeout(60_000);
   const faults = [];
@@ -23,7 +24,7 @@ export async function newTab(url, { phone, deaf, clock } = {}) {
   context.on("weberror", (thrown) => faults.push(String(thrown.error())));
   context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => {
-    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
+    if (![new URL(url).origin, issuer].includes(new URL(request.url()).origin)) faults.push(request.url());
     if (request.url().endsWith("/decision")) decisions += 1;
   });
   onTestFinished(async () => {
