@@ -6,6 +6,7 @@ import { matchesWildcard } from "./wildcard.js";
 
 /** The disk was read before the line ran. This accounts for the answers that the line itself would change. */
 export function recordInterference(recording: Recording): void {
+  if (recording.changes.length === 0) return;
   const links = recording.changes.flatMap((change, index) => (change.kind === "link" ? [{ change, index }] : []));
   if (recording.trustsIgnoreFiles && recording.changes.some(({ real }) => /\/\.(git|rg)?ignore$/i.test(real)))
     recording.doubt ??= "the line changes which files its search passes over";

@@ -34,13 +34,18 @@ export function parsePathPattern(glob: string): PathPattern {
 }
 
 export function namesOf(path: string): string[] {
-  return path.split("/").filter(Boolean);
+  const names: string[] = [];
+  for (let start = 0, end = 0; start < path.length; start = end + 1) {
+    end = path.indexOf("/", start);
+    if (end < 0) end = path.length;
+    if (end > start) names.push(path.slice(start, end));
+  }
+  return names;
 }
 
 /** For comparing as a file system does that ignores letter case and the composition of accents. */
 export function fold(text: string): string {
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: the whole of ASCII is meant
-  return /^[\x00-\x7f]*$/.test(text) ? text.toLowerCase() : text.toUpperCase().toLowerCase().normalize("NFC");
+  return /[\x80-\uffff]/.test(text) ? text.toUpperCase().toLowerCase().normalize("NFC") : text.toLowerCase();
 }
 
 /** The path is the folder, or is beneath it. */
@@ -49,6 +54,14 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 export function reach(pattern: PathPattern, names: string[]): Reach {
+  const [first, only] = pattern;
+  // A bare name, such as `*.pem`, is the usual rule.
+  if (first === "**" && pattern.length === 2 && only && only !== "**") {
+    const at = names.findIndex((name) => matchesWildcard(only, name));
+    const last = names.length - 1;
+    const exact = at >= 0 && (at === last || matchesWildcard(only, names[last] as string));
+    return { exact, above: at >= 0 && at < last, beneath: true };
+  }
   let positions = skipStars(pattern, [0]);
   let above = false;
   for (const name of names) {

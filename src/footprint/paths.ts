@@ -15,6 +15,7 @@ const HARMLESS_SOURCE = /^\/dev\/(null|zero|u?random|stdin|fd\/0)$/;
 const STANDARD_OUTPUT = /^\/dev\/(stdout|stderr|fd\/[12])$/;
 /** These lead wherever the process that opens them points. */
 const PER_PROCESS = /^\/(dev\/(fd|stdin|stdout|stderr)|proc\/[^/]+\/(cwd|root|fd|task))(\/|$)/;
+const UNTIDY = /\/\.{0,2}(\/|$)/;
 /** What a process substitution becomes. Its commands are counted where it is written. */
 export const PIPE = "/dev/fd/<pipe>";
 
@@ -29,9 +30,11 @@ export function recordPath(recording: Recording, place: Place, word: Word, use: 
     const entry = kind === "write" ? entryPath(recording, spelt) : real;
     const sweeping = kind === "write" && (recording.swept.has(textOf(word)) || spelt.endsWith("/*"));
     // Some programs write through a link and some replace it, so a write counts at both ends.
-    for (const end of new Set(use.access === "remove" ? [entry] : [real, entry])) {
+    for (const end of use.access === "remove" || entry === real ? [entry] : [real, entry]) {
+      const part: Omit<PathPart, "argument"> = { kind, path: normalize(spelt), real: end };
+      if (sweeping) part.sweeping = true;
       if (PER_PROCESS.test(end)) recordUnreadable(recording, place, spelt, "the path depends on the process", kind);
-      else recordEnd(recording, place, { kind, path: normalize(spelt), real: end, ...(sweeping && { sweeping }) }, use);
+      else recordEnd(recording, place, part, use);
     }
     if (place.guessed) continue;
     recording.looks.push({ kind, after: changesSoFar(recording), place, spelt, real, tree: Boolean(use.tree?.links) });
@@ -51,11 +54,13 @@ function recordEnd(recording: Recording, place: Place, part: Omit<PathPart, "arg
   const { disk } = recording.query;
   const isLink = use.access === "remove" && realPath(recording, part.real) !== part.real;
   if (!use.tree || isLink || disk?.kindOf(part.real) === "file") {
-    record(recording, place, use.access === "enter" ? { ...part, entered: true } : part);
+    if (use.access === "enter") part.entered = true;
+    record(recording, place, part);
     return;
   }
   const search = searchTree(recording, part.kind, part.real, use.tree, [part.path, part.real]);
-  record(recording, place, { ...part, tree: search.complete ? "searched" : "unsearched" });
+  part.tree = search.complete ? "searched" : "unsearched";
+  record(recording, place, part);
   for (const inner of search.found) {
     const real = posix.join(part.real, inner);
     const path = posix.join(part.path, inner);
@@ -76,7 +81,8 @@ export function locate(place: Place, word: Word): string[] | undefined {
 }
 
 export function realPath(recording: Recording, path: string): string {
-  const real = recording.realPaths.get(path) ?? recording.query.disk?.realPath(path) ?? normalize(path);
+  const real =
+    recording.realPaths.get(path) ?? recording.query.disk?.realPath(path, recording.plainPaths) ?? normalize(path);
   recording.realPaths.set(path, real);
   return real;
 }
@@ -85,11 +91,11 @@ export function realPath(recording: Recording, path: string): string {
 export function entryPath(recording: Recording, path: string): string {
   const name = path.slice(path.lastIndexOf("/") + 1);
   if (name === "" || name === "." || name === "..") return realPath(recording, path);
-  return posix.join(realPath(recording, path.slice(0, -name.length)), name);
+  return normalize(`${realPath(recording, path.slice(0, -name.length))}/${name}`);
 }
 
 export function normalize(path: string): string {
-  return posix.resolve("/", path);
+  return path[0] === "/" && !UNTIDY.test(path) ? path : posix.resolve("/", path);
 }
 
 /** It is on the disk, or looks too much like a path to be anything else. */

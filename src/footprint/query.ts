@@ -4,8 +4,8 @@ import type { Limits } from "../core/limits.js";
 
 /** The agent's disk. Paths are absolute. Never throws. */
 export interface Disk {
-  /** The path after symlinks, whether or not its end exists yet. */
-  realPath(path: string): string;
+  /** The path after symlinks, whether or not its end exists yet. `plain` saves looking twice at one folder for one call. */
+  realPath(path: string, plain?: Set<string>): string;
   /** What is there, after symlinks; undefined for nothing. */
   kindOf(path: string): "file" | "folder" | undefined;
   /** Empty for what is not a readable folder; undefined when it holds more than `most` entries. */

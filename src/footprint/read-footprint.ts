@@ -11,16 +11,19 @@ import { enterFolder, recordArguments } from "./tool-arguments.js";
 export { bindingFor, boundArguments } from "./bindings.js";
 export type { Disk, DiskEntry, FootprintQuery } from "./query.js";
 
+/** Loaded on demand and kept, since even a repeated `import()` costs more than parsing a line. */
+let shellReader: typeof import("./shell/read-line.js") | undefined;
+
 /** What a call would do; undefined for a tool with no binding. Never throws on a call's content. */
 export async function readFootprint(query: FootprintQuery): Promise<Footprint | undefined> {
   const binding = bindingFor(query.tool, query.bindings);
   if (!binding) return undefined;
   const recording = startRecording(query);
-  const recordShell = binding.shell ? (await import("./shell/read-line.js")).recordShell : undefined;
+  if (binding.shell) shellReader ??= await import("./shell/read-line.js");
   try {
     const place = enterFolder(recording, binding);
     const present = recordArguments(recording, place, binding) || hasCommand(query, binding);
-    if (hasCommand(query, binding)) recordShell?.(recording, place, binding);
+    if (hasCommand(query, binding)) shellReader?.recordShell(recording, place, binding);
     if (!present) {
       recording.argument = binding.shell ?? boundArguments(binding)[0] ?? "";
       recordUnreadable(recording, place, recording.argument, "the argument that says what it does is missing");

@@ -14,8 +14,11 @@ export interface Recording {
   /** The argument that is being read. */
   argument: string;
   parts: Part[];
-  indexes: Map<string, number>;
+  /** By text, path or host: the index of the one part that has it, or those of several by their JSON. */
+  alike: Map<string, number | Map<string, number>>;
   realPaths: Map<string, string>;
+  /** What the disk has found to exist and to be no link. */
+  plainPaths: Set<string>;
   workLeft: number;
   /** How many more entries of folders may be listed. */
   entriesLeft: number;
@@ -62,8 +65,9 @@ export function startRecording(query: FootprintQuery): Recording {
     query,
     argument: "",
     parts: [],
-    indexes: new Map(),
+    alike: new Map(),
     realPaths: new Map(),
+    plainPaths: new Set(),
     workLeft: Math.max(MOST_WORK, 16 * query.limits.shellBytes),
     entriesLeft: MOST_ENTRIES,
     unordered: 0,
@@ -73,18 +77,49 @@ export function startRecording(query: FootprintQuery): Recording {
   };
 }
 
-/** Returns the part's index. The same part twice is kept once. */
+/** Returns the part's index. The same part twice is kept once. The draft becomes the part. */
 export function record(recording: Recording, { parent, guessed }: Place, draft: Draft): number {
-  const part: Part = { ...draft, argument: recording.argument };
+  const { parts } = recording;
+  const part = draft as Part;
+  part.argument = recording.argument;
   if (parent !== undefined) part.parent = parent;
   if (guessed) part.guessed = true;
-  const key = JSON.stringify(part);
-  spend(recording, key.length / 4);
-  const known = recording.indexes.get(key);
-  if (known !== undefined) return known;
-  if (recording.parts.length >= MOST_PARTS) throw new OverLimit(`it has more than ${MOST_PARTS} parts`);
-  recording.indexes.set(key, recording.parts.length);
-  return recording.parts.push(part) - 1;
+  spend(recording, sizeOf(part) / 4);
+  const known = indexOf(recording, part);
+  if (known < parts.length) return known;
+  if (parts.length >= MOST_PARTS) throw new OverLimit(`it has more than ${MOST_PARTS} parts`);
+  return parts.push(part) - 1;
+}
+
+/** Where the part is, or will be. Only parts with the same text, path or host are compared in full, which is slow. */
+function indexOf({ parts, alike }: Recording, part: Part): number {
+  const subject = "text" in part ? part.text : "real" in part ? part.real : part.host;
+  const earlier = alike.get(subject);
+  if (earlier === undefined) {
+    alike.set(subject, parts.length);
+    return parts.length;
+  }
+  const byJson = typeof earlier === "number" ? new Map([[JSON.stringify(parts[earlier]), earlier]]) : earlier;
+  const json = JSON.stringify(part);
+  const index = byJson.get(json) ?? parts.length;
+  alike.set(subject, byJson.set(json, index));
+  return index;
+}
+
+/** Roughly the length of its JSON. */
+function sizeOf(part: Part): number {
+  if ("real" in part) return 64 + part.path.length + part.real.length;
+  if (part.kind === "fetch") return 64 + part.host.length;
+  if (part.kind === "unreadable") return 64 + part.text.length + part.cause.length;
+  const { text, words, variables, spelt, plain } = part;
+  return 80 + text.length + lengthOf(words) + lengthOf(variables) + lengthOf(spelt) + lengthOf(plain?.words);
+}
+
+function lengthOf(words: Word[] | undefined): number {
+  let length = 0;
+  for (const word of words ?? [])
+    length += typeof word === "string" ? word.length + 3 : word.text.length + word.prefix.length + 32;
+  return length;
 }
 
 export function recordUnreadable(

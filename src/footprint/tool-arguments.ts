@@ -24,6 +24,7 @@ export function enterFolder(recording: Recording, binding: Binding): Place {
 
 /** Records every bound argument but the shell line. False when none is there. */
 export function recordArguments(recording: Recording, place: Place, binding: Binding): boolean {
+  if (Object.keys(binding).every((key) => key === "shell" || key === "cwd")) return false;
   const each = (names: string[] | undefined, use: (text: string) => void): boolean =>
     eachText(recording, place, names, use);
   const path = (use: PathUse) => (text: string) => {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import type { WatchedPath } from "../core/footprint.js";
 import { type IgnoreRules, ignoreRulesAbove, isIgnored, withIgnoreFile } from "./ignore-files.js";
-import { fold, parsePathPattern, reachWidely, resolveRoot } from "./path-pattern.js";
+import { fold, type PathPattern, parsePathPattern, reachWidely, resolveRoot } from "./path-pattern.js";
 import type { DiskEntry } from "./query.js";
 import { type Recording, spend } from "./recording.js";
 import { isSensitive } from "./sensitive-paths.js";
@@ -48,10 +49,7 @@ export function searchTree(
   recording.trustsIgnoreFiles ||= ignore !== undefined;
   const patterns = watched
     .filter(({ writeOnly }) => access === "write" || !writeOnly)
-    .map(({ root, glob }) => ({
-      root: fold(resolveRoot(root, recording.query)),
-      pattern: parsePathPattern(fold(glob)),
-    }));
+    .map((path) => ({ root: fold(resolveRoot(path.root, recording.query)), pattern: patternOf(path) }));
   const queue = [{ inner: "", patterns, vendored: false, ignore }];
 
   for (const at of queue) {
@@ -82,6 +80,14 @@ export function searchTree(
     }
   }
   return search.found.length + search.links.length > MOST_FOUND ? cutShort(search) : search;
+}
+
+const parsed = new WeakMap<WatchedPath, PathPattern>();
+
+function patternOf(path: WatchedPath): PathPattern {
+  const pattern = parsed.get(path) ?? parsePathPattern(fold(path.glob));
+  parsed.set(path, pattern);
+  return pattern;
 }
 
 function cutShort({ found, links }: Search): Search {

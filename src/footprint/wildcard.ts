@@ -80,6 +80,9 @@ export function prefixOf(wildcard: Wildcard): string {
 }
 
 export function matchesWildcard(wildcard: Wildcard, text: string): boolean {
+  const [first, last] = [wildcard[0], wildcard[wildcard.length - 1]];
+  if (typeof first === "string" ? !text.startsWith(first) : typeof last === "string" && !text.endsWith(last))
+    return false;
   const characters = /[\ud800-\udbff]/.test(text) ? [...text] : text;
   let next = 0;
   let lastRun = -1;

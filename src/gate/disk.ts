@@ -9,38 +9,47 @@ const LONGEST_PATH = 4096;
 const LARGEST_TEXT = 64 * 1024;
 /** These lead somewhere else in each process, so ours says nothing of the tool's. */
 const PER_PROCESS = /^\/(proc\/(self|thread-self)|dev\/(fd|stdin|stdout|stderr))$/;
+const NO_THROW = { throwIfNoEntry: false } as const;
 
 export const localDisk: Disk = { realPath, kindOf, list, readText };
 
 /** Step by step, as the kernel does: `link/..` is the parent of the link's target, and a dangling link still leads on. */
-function realPath(path: string): string {
+function realPath(path: string, plain?: Set<string>): string {
   if (path.length > LONGEST_PATH) return posix.normalize(path);
   const ahead = path.split("/").reverse();
-  const reached: string[] = [];
-  /** How many of the names reached are known to exist. Beneath one that does not, there is no link to find. */
-  let existing = 0;
+  let reached = "";
+  /** How many of the last names reached do not exist. Beneath one that does not, there is no link to find. */
+  let missing = 0;
   let links = 0;
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
     if (name === "" || name === ".") continue;
-    if (name === "..") reached.pop();
-    else reached.push(name);
-    existing = Math.min(existing, reached.length);
-    if (existing !== reached.length - 1) continue;
-    const next = `/${reached.join("/")}`;
-    if (PER_PROCESS.test(next)) return [next, ...ahead.reverse()].join("/");
-    const stats = attempt(() => lstatSync(next, { throwIfNoEntry: false }));
-    const target = stats?.isSymbolicLink() && links++ < MOST_LINKS ? attempt(() => readlinkSync(next)) : undefined;
-    if (target !== undefined) {
-      reached.length = target.startsWith("/") ? 0 : reached.length - 1;
-      existing = reached.length;
-      ahead.push(...target.split("/").reverse());
-    } else if (stats) existing++;
+    if (name === "..") {
+      reached = reached.slice(0, Math.max(0, reached.lastIndexOf("/")));
+      missing = Math.max(0, missing - 1);
+      continue;
+    }
+    const next = `${reached}/${name}`;
+    if (missing > 0) missing++;
+    else if (!plain?.has(next)) {
+      if (PER_PROCESS.test(next)) return [next, ...ahead.reverse()].join("/");
+      const stats = attempt(() => lstatSync(next, NO_THROW));
+      const isLink = stats?.isSymbolicLink();
+      const target = isLink && links++ < MOST_LINKS ? attempt(() => readlinkSync(next)) : undefined;
+      if (target !== undefined) {
+        if (target.startsWith("/")) reached = "";
+        ahead.push(...target.split("/").reverse());
+        continue;
+      }
+      if (!stats) missing++;
+      else if (!isLink) plain?.add(next);
+    }
+    reached = next;
   }
-  return `/${reached.join("/")}`;
+  return reached || "/";
 }
 
 function kindOf(path: string): "file" | "folder" | undefined {
-  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  const stats = attempt(() => statSync(path, NO_THROW));
   return stats && (stats.isDirectory() ? "folder" : "file");
 }
 
@@ -65,7 +74,7 @@ function readEntries(folder: Dir, most: number): DiskEntry[] | undefined {
 
 function readText(path: string): string | undefined {
   return attempt(() => {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const stats = lstatSync(path, NO_THROW);
     return stats?.isFile() && stats.size <= LARGEST_TEXT ? readFileSync(path, "utf8") : undefined;
   });
 }

@@ -5,6 +5,7 @@ import { fold, isWithin } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
 import { isHookSettings, isPolicyFile } from "../footprint/sensitive-paths.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
+import { foldedPathsOf } from "./path-rule.js";
 
 interface Guard {
   level: Level;
@@ -45,13 +46,13 @@ const SCRIPT_RUNNER = /^(node|nodejs|bun|deno|tsx)$/;
 
 const WRECKING_PROGRAM =
   /^(mkfs(\..*)?|mke2fs|mkswap|wipefs|blkdiscard|[sc]?fdisk|s?gdisk|parted|shutdown|reboot|halt|poweroff)$/;
-const WRECKING_ARGUMENT: Record<string, RegExp> = {
-  systemctl: /^(poweroff|reboot|halt|kexec|emergency|rescue)$/,
-  init: /^[016]$/,
-  telinit: /^[016]$/,
-  diskutil: /^(erase|zero|partition|secureErase|reformat)/i,
-  rm: /^--no-preserve-root$/,
-};
+const WRECKING_ARGUMENT = new Map([
+  ["systemctl", /^(poweroff|reboot|halt|kexec|emergency|rescue)$/],
+  ["init", /^[016]$/],
+  ["telinit", /^[016]$/],
+  ["diskutil", /^(erase|zero|partition|secureErase|reformat)/i],
+  ["rm", /^--no-preserve-root$/],
+]);
 const SYSTEM_FOLDER =
   /^(\/private)?\/(bin|boot|dev|etc|home|lib(32|64)?|opt|root|sbin|srv|sys|system|library|applications|users|usr(\/(s?bin|lib(64)?|local|share))?|var(\/lib)?)$/;
 const SYSTEM_FILE =
@@ -59,34 +60,36 @@ const SYSTEM_FILE =
 
 /** What holds in every mode and under every rule. `policyFiles` are absolute. */
 export function floorRulings(call: JudgedCall, policyFiles: string[], contained: boolean): Ruling[] {
-  return (call.footprint?.parts ?? []).flatMap((part, index) => {
+  const rulings: Ruling[] = [];
+  call.footprint?.parts.forEach((part, index) => {
     const guard = guardFor(part, call, policyFiles);
-    if (!guard || (contained && guard === UNKNOWN_WRITE)) return [];
+    if (!guard || (contained && guard === UNKNOWN_WRITE)) return;
     const rule = `built-in: ${guard.name}`;
-    const terms = guard.level === "require" ? { requirement: { rule, quorum: 1, notOwner: false } } : {};
-    return [
-      {
-        finding: { level: guard.level, rule, reason: guard.reason, part: index },
-        terms,
-        uncertain: guard === UNKNOWN_WRITE,
-      },
-    ];
+    rulings.push({
+      finding: { level: guard.level, rule, reason: guard.reason, part: index },
+      terms: guard.level === "require" ? { requirement: { rule, quorum: 1, notOwner: false } } : {},
+      uncertain: guard === UNKNOWN_WRITE,
+    });
   });
+  return rulings;
 }
 
 function guardFor(part: Part, call: JudgedCall, policyFiles: string[]): Guard | undefined {
-  const unknown =
-    part.kind === "command"
-      ? part.words.filter((word) => typeof word !== "string")
-      : part.kind === "unreadable"
-        ? [part]
-        : [];
-  if (part.kind === "command" && decides(part)) return DECIDING;
-  if (part.kind === "command" && wrecks(part)) return WRECKING;
-  if (unknown.some(({ text }) => NAMES_STORE.test(text))) return PERHAPS_STORE;
-  if (part.kind === "command") return undefined;
-  if (part.kind === "unreadable") return part.access === "write" && !part.guessed ? UNKNOWN_WRITE : undefined;
-  return part.kind === "fetch" ? undefined : guardForPath(part, call, policyFiles.map(fold));
+  switch (part.kind) {
+    case "command":
+      if (decides(part)) return DECIDING;
+      if (wrecks(part)) return WRECKING;
+      return part.words.some((word) => typeof word !== "string" && NAMES_STORE.test(word.text))
+        ? PERHAPS_STORE
+        : undefined;
+    case "unreadable":
+      if (NAMES_STORE.test(part.text)) return PERHAPS_STORE;
+      return part.access === "write" && !part.guessed ? UNKNOWN_WRITE : undefined;
+    case "fetch":
+      return undefined;
+    default:
+      return guardForPath(part, call, policyFiles.map(fold));
+  }
 }
 
 function decides({ words }: CommandPart): boolean {
@@ -102,20 +105,25 @@ function decides({ words }: CommandPart): boolean {
   return typeof subcommand !== "string" || !HARMLESS_SUBCOMMAND.test(subcommand);
 }
 
-function wrecks({ words: [program, ...args], multiplies }: CommandPart): boolean {
+function wrecks({ words, multiplies }: CommandPart): boolean {
   if (multiplies) return true;
-  const name = typeof program === "string" ? programName(program) : "";
-  if (name === "kill") return args.length > 1 && args.at(-1) === "-1";
-  const argument = Object.hasOwn(WRECKING_ARGUMENT, name) ? WRECKING_ARGUMENT[name] : undefined;
-  return WRECKING_PROGRAM.test(name) || args.some((word) => typeof word === "string" && argument?.test(word));
+  const name = typeof words[0] === "string" ? programName(words[0]) : "";
+  if (name === "kill") return words.length > 2 && words.at(-1) === "-1";
+  const argument = WRECKING_ARGUMENT.get(name);
+  if (!argument) return WRECKING_PROGRAM.test(name);
+  return words.some((word, at) => at > 0 && typeof word === "string" && argument.test(word));
+}
+
+function isInStore(store: string, path: string): boolean {
+  return path.startsWith(store) && isWithin(store, path.replace(/-(wal|shm|journal)$/, ""));
 }
 
 function guardForPath(part: PathPart, { storePaths, run }: JudgedCall, policyFiles: string[]): Guard | undefined {
-  const paths = (part.real === part.path ? [part.real] : [part.real, part.path]).map(fold);
+  const paths = foldedPathsOf(part);
   // A run that works inside Holdpoint's own folder is kept from the store's files alone.
   const stores = storePaths.filter((store) => !isWithin(store, run.cwd)).map(fold);
   const any = (test: (path: string) => boolean): boolean => paths.some(test);
-  if (any((path) => stores.some((store) => isWithin(store, path.replace(/-(wal|shm|journal)$/, ""))))) return STORE;
+  if (any((path) => stores.some((store) => isInStore(store, path)))) return STORE;
   // An unknown program may write the files that it names.
   if (part.kind === "write" || (part.guessed && part.parent !== undefined)) {
     if (any((path) => isPolicyFile(path) || policyFiles.includes(path))) return POLICY;

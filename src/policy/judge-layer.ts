@@ -48,7 +48,7 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
     const stricter = stricterRulings(terms, call, candidates, part, index);
     for (const ruling of stricter) rulings.push(ruling);
     if (part.guessed || !hasFootprint) continue;
-    const rules = allowRules(terms, call, candidates, part, allowing[part.parent ?? -1] ?? []);
+    const rules = allowRules(terms, call, candidates, part, (part.parent !== undefined && allowing[part.parent]) || []);
     allowing[index] = rules;
     // `judge` speaks for what cannot be read at all, whatever the rules say.
     const decided = stricter.length > 0 || (part.kind === "unreadable" && !part.access && !terms.contained);
@@ -81,7 +81,8 @@ function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], par
     );
     if (match === "maybe" && rule.level === "deny") ruling.finding.level = "ask";
     doubted ||= match === "maybe";
-    rulings.push({ ...ruling, uncertain: match === "maybe" });
+    ruling.uncertain = match === "maybe";
+    rulings.push(ruling);
   }
   return rulings;
 }
@@ -100,7 +101,7 @@ function allowRules(terms: Terms, call: JudgedCall, candidates: Rule[], part: Pa
       part.kind !== "command" ||
       (target?.kind === "Shell" && target.commands.some((pattern) => namesInner(pattern, part))),
   );
-  return [...own, ...inherited];
+  return inherited.length > 0 ? own.concat(inherited) : own;
 }
 
 /** What an allow rule or the modes say. A mode's denial stands even where a rule has decided. */
@@ -133,7 +134,10 @@ function byRule(terms: Terms, rule: Rule, index: number | undefined, note?: stri
 }
 
 function finding({ policy }: Terms, start: Finding, line?: number, part?: number, reason?: string): Finding {
-  if (line !== undefined && policy?.source.file) Object.assign(start, { file: policy.source.file, line });
+  if (line !== undefined && policy?.source.file) {
+    start.file = policy.source.file;
+    start.line = line;
+  }
   if (reason !== undefined) start.reason = reason;
   if (part !== undefined) start.part = part;
   return start;

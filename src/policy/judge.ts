@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Bindings, WatchedPath } from "../core/footprint.js";
-import { LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
+import { type Finding, LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
 import { bindingFor } from "../footprint/bindings.js";
 import { isContained, unconfinedRulings } from "./confinement.js";
 import { floorRulings } from "./floor.js";
@@ -40,13 +40,12 @@ export function footprintTerms(layers: Layer[]): { bindings: Bindings; watched: 
 }
 
 export function judge(layers: Layer[], call: JudgedCall): Verdict {
-  const everyMode = layers.flatMap(modesOf);
+  const modes = layers.map(modesOf);
+  const everyMode = modes.reduce((all, each) => all.concat(each), []);
   const contained = isContained(call, everyMode);
-  let rulings = [
-    ...floorRulings(call, policyFiles(layers), contained),
-    ...(contained ? [] : unreadableRulings(call)),
-    ...unconfinedRulings(call, everyMode),
-  ];
+  const rulings = call.footprint ? floorRulings(call, policyFiles(layers), contained) : [];
+  if (!contained) addUnreadable(rulings, call);
+  rulings.push(...unconfinedRulings(call, everyMode));
   let workspace = call.run.cwd;
   let hasFootprint = false;
   for (const [depth, layer] of layers.entries()) {
@@ -56,8 +55,8 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
     const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
     // Nor does a child's binding replace a guessed one, whose parts all stay guesses.
     hasFootprint ||= binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed;
-    const own = judgeLayer({ policy, modes: modesOf(layer, depth), workspace, hasFootprint, contained }, call);
-    rulings = rulings.concat(depth > 0 ? own.map((ruling) => applyOnAsk(ruling, onAsk)) : own);
+    const own = judgeLayer({ policy, modes: modes[depth] ?? [], workspace, hasFootprint, contained }, call);
+    for (const ruling of own) rulings.push(depth > 0 ? applyOnAsk(ruling, onAsk) : ruling);
   }
   return verdictOf(rulings);
 }
@@ -68,20 +67,21 @@ function modesOf({ policy, mode }: Layer, depth: number): Mode[] {
 }
 
 function policyFiles(layers: Layer[]): string[] {
-  return layers.flatMap(({ policy }) => [policy?.source.file ?? [], policy?.source.target ?? []].flat());
+  const files: string[] = [];
+  for (const { policy } of layers) {
+    const { file, target } = policy?.source ?? {};
+    if (file !== undefined) files.push(file);
+    if (target !== undefined) files.push(target);
+  }
+  return files;
 }
 
-function unreadableRulings({ footprint }: JudgedCall): Ruling[] {
-  return (footprint?.parts ?? []).flatMap((part, index): Ruling[] =>
-    part.kind === "unreadable" && !part.access && !part.guessed
-      ? [
-          {
-            finding: { level: "ask", rule: "built-in: what cannot be read", reason: part.cause, part: index },
-            uncertain: true,
-          },
-        ]
-      : [],
-  );
+function addUnreadable(rulings: Ruling[], { footprint }: JudgedCall): void {
+  footprint?.parts.forEach((part, index) => {
+    if (part.kind !== "unreadable" || part.access || part.guessed) return;
+    const finding: Finding = { level: "ask", rule: "built-in: what cannot be read", reason: part.cause, part: index };
+    rulings.push({ finding, uncertain: true });
+  });
 }
 
 function applyOnAsk(ruling: Ruling, onAsk: OnAsk = "parent"): Ruling {
@@ -90,10 +90,12 @@ function applyOnAsk(ruling: Ruling, onAsk: OnAsk = "parent"): Ruling {
   return { finding: { ...finding, level: onAsk, rule: `${finding.rule} (onAsk: ${onAsk})` } };
 }
 
+const STRICTEST_FIRST = LEVELS.toReversed();
+
 function verdictOf(rulings: Ruling[]): Verdict {
-  const findings = rulings
-    .map(({ finding }) => finding)
-    .sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
+  const findings: Finding[] = [];
+  for (const level of STRICTEST_FIRST)
+    for (const { finding } of rulings) if (finding.level === level) findings.push(finding);
   if (findings.length === 0) findings.push({ level: "ask", rule: "built-in: no policy" });
   const verdict: Verdict = { level: findings[0]?.level ?? "ask", findings, requirements: [] };
   for (const { finding, terms, uncertain, ungrantable } of rulings) {

@@ -8,6 +8,8 @@ import { allowsPath, meetsPath } from "./path-rule.js";
 import type { Match, Rule, Target } from "./rule.js";
 import { meetsCommand } from "./wide-match.js";
 
+const CONCERNS = { Shell: ["command"], Fetch: ["fetch"], Read: ["read", "write"], Write: ["write"] };
+
 /** All of a rule but its target. `maybe`: its condition could not be evaluated. */
 export function matchesCall(
   { level, tools, effect, risk, when }: Rule,
@@ -40,8 +42,7 @@ export function allowsPart(target: Target, part: Part, call: JudgedCall, workspa
 /** A stricter rule's wide match. What may not be read may not be written. */
 export function meetsPart(target: Target, part: Part, call: JudgedCall, workspace: string): Match {
   const access = part.kind === "unreadable" ? (part.access ?? "command") : part.kind;
-  const concerns = { Shell: ["command"], Fetch: ["fetch"], Read: ["read", "write"], Write: ["write"] }[target.kind];
-  if (!concerns.includes(access)) return "no";
+  if (!CONCERNS[target.kind].includes(access)) return "no";
   if (part.kind === "unreadable") return "maybe";
   if (target.kind === "Fetch") return part.kind === "fetch" && meetsHost(target.host, part) ? "yes" : "no";
   const matches =

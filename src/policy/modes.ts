@@ -55,7 +55,9 @@ function classify(part: Part, workspace: string): [Act, string?] {
 
 /** Why no mode short of `open`, and no grant for a folder, covers this path. */
 export function whySensitive({ kind, path, real, tree }: PathPart, workspace: string): string | undefined {
-  const paths = [real, path].map((each) => fold(isWithin(workspace, each) ? each.slice(workspace.length) : each));
+  const paths = (real === path ? [real] : [real, path]).map((each) =>
+    fold(isWithin(workspace, each) ? each.slice(workspace.length) : each),
+  );
   if (paths.some(isSecret)) return "it is a well-known secret file";
   if (kind === "write" && paths.some(steersPrograms)) return "it decides what git or the shell will run";
   return tree === "unsearched" ? "the folder could not be searched for secret files" : undefined;

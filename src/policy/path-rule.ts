@@ -70,16 +70,23 @@ export function allowsPath(rule: PathRule, part: PathPart, base: Base): boolean 
   return rule.descends ? exact || above : exact && !part.tree;
 }
 
+/** Where it leads and, if that differs, how it is spelt. */
+export function foldedPathsOf({ real, path }: PathPart): string[] {
+  return real === path ? [fold(real)] : [fold(real), fold(path)];
+}
+
 /** By how the path is spelt or where it leads, in any letter case. */
 export function meetsPath(rule: PathRule, part: PathPart, base: Base, footprint: Footprint | undefined): Match {
   const root = fold(resolveRoot(rule.root, base));
-  // `~/**/x` is about the home folder, though `**/x` alone is about anywhere.
-  const paths = [part.real, part.path]
-    .map(fold)
-    .filter((path) => rule.root !== "~" || isWithin(root, path) || isWithin(path, root));
-  const reaches = paths.map((path) => reachWidely(root, rule.folded, path));
-  if (reaches.some(({ hit }) => hit)) return "yes";
-  if (!part.tree || footprint?.withoutDisk || !reaches.some(({ beneath }) => beneath)) return "no";
+  let mayBeBeneath = false;
+  for (const path of foldedPathsOf(part)) {
+    // `~/**/x` is about the home folder, though `**/x` alone is about anywhere.
+    if (rule.root === "~" && !isWithin(root, path) && !isWithin(path, root)) continue;
+    const { hit, beneath } = reachWidely(root, rule.folded, path);
+    if (hit) return "yes";
+    mayBeBeneath ||= beneath;
+  }
+  if (!part.tree || footprint?.withoutDisk || !mayBeBeneath) return "no";
   return part.tree === "searched" && wasSearchedFor(watchKey(rule, base), footprint?.searchedFor) ? "no" : "maybe";
 }
 

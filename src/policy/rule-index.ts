@@ -25,6 +25,7 @@ type Shelf = Map<string, Rule[]>;
 
 /** Holds the rules that an unknown word or a whole folder might meet. No name or word can be this. */
 const ANY = "\0";
+const NONE: Rule[] = [];
 
 export function indexRules(all: Rule[]): RuleIndex {
   const index: RuleIndex = {
@@ -73,49 +74,59 @@ function extensionOf(name: string): string | undefined {
 }
 
 export function rulesForTool({ tools, prefixLengths }: RuleIndex, name: string): Rule[] {
-  return take(
-    tools,
-    prefixLengths.filter((length) => length <= name.length).map((length) => name.slice(0, length)),
-  );
+  let rules = NONE;
+  for (const length of prefixLengths) if (length <= name.length) rules = merge(rules, tools.get(name.slice(0, length)));
+  return rules;
 }
 
 export function rulesForPart({ commands, paths, hosts }: RuleIndex, part: Part): Rule[] {
   switch (part.kind) {
     case "command":
-      return commands.size === 0 ? [] : take(commands, keysOfCommand(part));
+      return rulesForCommand(commands, part);
     case "read":
     case "write": {
-      if (part.tree || paths.size === 0) return take(paths, [ANY]);
+      if (part.tree || paths.size === 0) return paths.get(ANY) ?? NONE;
       const names = namesOf(fold(part.path === part.real ? part.real : part.path + part.real));
-      return take(paths, ["", ...names, ...names.flatMap((name) => extensionOf(name) ?? [])]);
+      const keys = ["", ...names];
+      for (const name of names) if (name.includes(".")) keys.push(extensionOf(name) as string);
+      return take(paths, keys);
     }
     case "fetch": {
       const labels = part.host.split(".").slice(-128);
       return take(hosts, ["", ...labels.map((_, at) => labels.slice(at).join("."))]);
     }
     case "unreadable":
-      return take(part.access === undefined ? commands : part.access === "fetch" ? hosts : paths, [ANY]);
+      return (part.access === undefined ? commands : part.access === "fetch" ? hosts : paths).get(ANY) ?? NONE;
   }
 }
 
-function keysOfCommand({ words, spelt }: CommandPart): string[] {
-  const [program, ...args] = words;
-  if (typeof program !== "string") return [ANY];
+function rulesForCommand(commands: Shelf, { words, spelt }: CommandPart): Rule[] {
+  const [program] = words;
+  if (typeof program !== "string") return commands.get(ANY) ?? NONE;
   const name = programName(program);
-  const written = spelt?.[0] === undefined || spelt[0] === program ? [] : [`${programName(spelt[0])} ${ANY}`];
-  return [
-    "",
-    name,
-    ...written,
-    ...args.map((word) => `${name} ${typeof word === "string" ? plainOperand(word) : ANY}`),
-  ];
+  const keys = ["", name];
+  if (spelt?.[0] !== undefined && spelt[0] !== program) keys.push(`${programName(spelt[0])} ${ANY}`);
+  if (commands.has(`${name} ${ANY}`))
+    for (const word of words.slice(1)) keys.push(`${name} ${typeof word === "string" ? plainOperand(word) : ANY}`);
+  return take(commands, keys);
 }
 
 function take(shelf: Shelf, keys: string[]): Rule[] {
-  const found = new Set<Rule[]>();
+  let rules = NONE;
+  let taken: Set<Rule[]> | undefined;
   for (const key of keys) {
-    const rules = shelf.get(key);
-    if (rules) found.add(rules);
+    const more = shelf.get(key);
+    if (!more || more === rules || taken?.has(more)) continue;
+    // A line may repeat one word many thousand times.
+    if (rules !== NONE) taken = (taken ?? new Set()).add(more);
+    rules = merge(rules, more);
   }
-  return found.size === 1 ? ([...found][0] as Rule[]) : [...new Set([...found].flat())];
+  return rules;
+}
+
+function merge(rules: Rule[], more: Rule[] | undefined): Rule[] {
+  if (!more || rules === NONE) return more ?? rules;
+  return rules.length + more.length < 32
+    ? rules.concat(more.filter((rule) => !rules.includes(rule)))
+    : [...new Set(rules.concat(more))];
 }

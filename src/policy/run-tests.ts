@@ -42,10 +42,9 @@ export async function tryCall(policy: Policy, trial: Omit<PolicyTest, "expect">,
     limits: DEFAULT_LIMITS,
     disk,
   });
-  const tool = { name, effect, risk, secrets: [], attempts: 1, verifiable: false };
   const sandbox = machine.confined && bindingFor(name, bindings)?.shell ? ("ready" as const) : undefined;
   const call = {
-    tool: { ...tool, sandbox },
+    tool: { name, effect, risk, secrets: [], attempts: 1, verifiable: false, sandbox },
     args,
     footprint,
     run: { owner: "", thread: "", cwd, home, permissions: {} },

@@ -115,7 +115,7 @@ export function parseOptions(table: FlagTable, args: Word[]): Options {
       options.operands.push(word);
     }
   }
-  options.operands = options.operands.concat(args.slice(at));
+  if (at < args.length) options.operands = options.operands.concat(args.slice(at));
   return options;
 }
 
@@ -131,7 +131,7 @@ export function has({ flags }: Options, ...names: string[]): boolean {
 }
 
 export function valuesOf({ flags }: Options, ...names: string[]): Word[] {
-  return flags.flatMap(([name, value]) => (names.includes(name) ? [value] : []));
+  return flags.filter(([name]) => names.includes(name)).map(([, value]) => value);
 }
 
 /** Without `-`, which is the standard input. */

@@ -21,9 +21,11 @@ const LITERAL_PARTS = new Set(["Literal", "SingleQuoted", "DoubleQuoted", "AnsiC
 /** Follows a simple command, and returns the state if it fails. */
 export function walkCommand(shell: Shell, node: Command): Scope {
   const written = node.name ? [node.name, ...node.args] : [];
-  const words = written.flatMap((each) =>
-    each.type === "Word" ? expandWords(shell, each) : [expandAssignment(shell, each)],
-  );
+  const words: Word[] = [];
+  for (const each of written) {
+    if (each.type !== "Word") words.push(expandAssignment(shell, each));
+    else for (const word of expandWords(shell, each)) words.push(word);
+  }
   const start = shell.scope;
   const variables: Word[] = [];
   for (const each of node.prefix) {
@@ -82,8 +84,10 @@ function callFunctions(shell: Shell, words: Word[], runProgram: () => Scope): Sc
 /** Records a program with its arguments, and all that it does. Returns the state if it fails. */
 export function runCommand(shell: Shell, invocation: Invocation): Scope {
   const { words, variables, spelt, input } = invocation;
-  const [program = "", ...args] = words;
-  const text = [...variables.map(textOf), ...(spelt ?? words.map(quote))].join(" ");
+  const program = words[0] ?? "";
+  const args = words.slice(1);
+  const shown = spelt ?? words.map(quote);
+  const text = (variables.length > 0 ? [...variables.map(textOf), ...shown] : shown).join(" ");
   spend(shell.recording, text.length + words.length);
   for (const word of variables) checkInert(shell, textOf(word).split(/\+?=/, 1)[0] ?? "", word);
   if (typeof program !== "string") {
@@ -96,19 +100,21 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   const name = programName(program);
   const builtin = BUILTINS.get(program);
   const reading: BuiltinReading = builtin?.(args) ?? PROGRAMS.get(name)?.(args, input) ?? unknown();
-  const all = [...shell.scope.steering, ...variables];
-  const genuine = builtin !== undefined || program.replace(SYSTEM_FOLDER, "") === name;
-  const part: Omit<CommandPart, "argument"> = { kind: "command", text, words, ...standingOf(reading, genuine, all) };
+  const all = shell.scope.steering.concat(variables);
+  const genuine = builtin !== undefined || program === name || program.replace(SYSTEM_FOLDER, "") === name;
+  const { standing, caution } = standingOf(reading, genuine, all);
+  const part: Omit<CommandPart, "argument"> = { kind: "command", text, words, standing };
+  if (caution) part.caution = caution;
   if (all.length > 0) part.variables = all;
   if (spelt && (spelt.length !== words.length || spelt.some((each, at) => each !== words[at]))) part.spelt = spelt;
   const folders = reading.plain && plainFolders(shell, reading.effects);
   if (reading.plain && folders) part.plain = { words: [program, ...reading.plain], folders };
   const index = record(shell.recording, placeOf(shell, shell.parent), part);
 
-  const failed = recordEffects(shell, { ...invocation, text, index }, reading.effects, runCommand);
+  const failed = recordEffects(shell, { variables, input, text, index }, reading.effects, runCommand);
   if (reading.standing === "unknown") recordMentions(shell, index, args, reading.effects);
   const outcome = reading.change?.(shell, { index, text, variables: all }) ?? failed ?? shell.scope;
-  shell.disturbed ||= part.standing === "unknown";
+  shell.disturbed ||= standing === "unknown";
   return outcome;
 }
 

@@ -20,7 +20,7 @@ export interface Invocation {
   input?: Word | undefined;
 }
 
-type Recorded = Invocation & { text: string; index: number };
+type Recorded = Pick<Invocation, "variables" | "input"> & { text: string; index: number };
 type Run = (shell: Shell, invocation: Invocation) => Scope;
 
 const MOST_MENTIONS = 256;
@@ -150,13 +150,13 @@ function runScript(shell: Shell, script: Word, variables: Word[]): void {
 /** The words of an unknown program that seem to be paths or URLs, so that a stricter rule can meet them. */
 export function recordMentions(shell: Shell, parent: number, args: Word[], effects: Effect[]): void {
   const { recording } = shell;
-  const place = { ...placeOf(shell, parent), guessed: true };
+  const place = { folders: shell.scope.folders, parent, guessed: true };
   if (effects.some((effect) => effect.kind === "script" || (effect.kind === "run" && !effect.guessed))) return;
-  const named = new Set(
-    effects.flatMap((effect) =>
-      "word" in effect ? [effect.word] : effect.kind === "transfer" ? [...effect.sources, effect.target] : [],
-    ),
-  );
+  const named = new Set<Word>();
+  for (const effect of effects) {
+    if ("word" in effect) named.add(effect.word);
+    if (effect.kind === "transfer") for (const word of [...effect.sources, effect.target]) named.add(word);
+  }
   let count = 0;
   for (const word of args) {
     if (typeof word !== "string" || named.has(word)) continue;

@@ -14,7 +14,7 @@ export function recordShell(recording: Recording, place: Place, binding: Binding
   const line = ownValue(args, recording.argument);
   const program = binding.shellProgram === undefined ? undefined : ownValue(args, binding.shellProgram);
   const command = program == null ? line : [program, "-c", line];
-  const words = [command].flat();
+  const words = Array.isArray(command) ? command : [command];
   if (words.length === 0 || !words.every((word) => typeof word === "string")) {
     recordUnreadable(recording, place, recording.argument, "the command is not text");
     return;

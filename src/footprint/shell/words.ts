@@ -5,7 +5,7 @@ import { spend } from "../recording.js";
 import { escapeGlob, unescapeGlob } from "../wildcard.js";
 import { checkNumeric } from "./arithmetic.js";
 import type { NumericWord } from "./assignments.js";
-import type { Assignment, HereDoc, WordNode } from "./parser.js";
+import type { Assignment, HereDoc, WordNode, WordPart } from "./parser.js";
 import { cannotRead, placeOf, type Shell } from "./shell.js";
 import {
   checkContinuations,
@@ -23,6 +23,10 @@ const NEEDS_EXPANSION = /[\\{~*?[]/;
 /** The words that one written word becomes, through braces, `~`, variables and globs. */
 export function expandWords(shell: Shell, node: WordNode): Word[] {
   if (!node.parts && !NEEDS_EXPANSION.test(node.text)) return [node.value];
+  if (node.parts && isOnlyQuoted(node.parts)) {
+    spend(shell.recording, node.text.length);
+    return [node.value];
+  }
   const template = templateOf(shell, node, "words");
   const branches = expandBraces(template);
   // Braces are expanded first and as text, so `{$,}x` and `$x{a,b}` make variables that the parser never saw.
@@ -32,6 +36,13 @@ export function expandWords(shell: Shell, node: WordNode): Word[] {
     cannotRead(shell, node.text, "its braces may build an expansion");
   if (!branches || (braced && /\$[\w{]/.test(node.text))) return [{ text: node.text, prefix: "", several: true }];
   return branches.flatMap((branch) => (branch === "" ? [] : expandBranch(shell, node.text, branch)));
+}
+
+/** One quoted string with nothing in it to expand, as most quoted words are. */
+function isOnlyQuoted(parts: readonly WordPart[]): boolean {
+  const [part] = parts;
+  if (parts.length !== 1 || part?.type !== "DoubleQuoted") return parts.length === 1 && part?.type === "SingleQuoted";
+  return part.parts.every(({ type }) => type === "Literal") && !part.text.includes("\\\n");
 }
 
 function expandBranch(shell: Shell, text: string, branch: string): Word[] {

@@ -86,7 +86,7 @@ export async function survey(
     if (!follows(entry)) return;
     // No mount can stand on a link, so what it leads to is guarded in its place.
     const further = target ? [path] : guard === FIXED && kind === "file" ? pathsNamedBy(path, bounds.home) : [];
-    for (const real of further.map(localDisk.realPath))
+    for (const real of further.map((path) => localDisk.realPath(path)))
       if (!isWithin(real, root) && (hidden || isWithin(root, real))) add(real, bytesOf(real), guard);
   }
 
