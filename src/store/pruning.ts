@@ -1,3 +1,5 @@
+import type { NewEvent } from "../core/events.js";
+import { eventsOfRound } from "./events.js";
 import type { RoundRecord } from "./records.js";
 import type { Transaction } from "./store.js";
 
@@ -27,6 +29,26 @@ export async function wasPruned(tx: Transaction, threadId: string, key: string):
   return (await tx.all(sql, threadId, key)).length > 0;
 }
 
+function subjectsOf(event: NewEvent): string[] {
+  const { round, request, call } = event as { round?: string; request?: string; call?: string };
+  return [round, request, call].filter((id) => id !== undefined);
+}
+
+/** Who sees a round, a request or a call is kept for the sake of its events, and goes with the last that names it. */
+async function eraseAudiences(tx: Transaction, erased: { round_id: string | null; data: string }[]): Promise<void> {
+  const byRound = new Map<string, NewEvent[]>();
+  for (const { round_id, data } of erased)
+    if (round_id) byRound.set(round_id, [...(byRound.get(round_id) ?? []), JSON.parse(data)]);
+  for (const [round, events] of byRound) {
+    // A round has one wherever any of its requests or calls has.
+    if ((await tx.all("SELECT member FROM audiences WHERE subject = ?", round)).length === 0) continue;
+    const left = await eventsOfRound(tx, round);
+    const stillNamed = new Set(left.flatMap(subjectsOf));
+    for (const subject of new Set(events.flatMap(subjectsOf)))
+      if (!stillNamed.has(subject)) await tx.run("DELETE FROM audiences WHERE subject = ?", subject);
+  }
+}
+
 /** Erases a page of the events from before `time` that belong to no stored round. Gives their cursors. */
 export async function eraseEvents(
   tx: Transaction,
@@ -34,11 +56,8 @@ export async function eraseEvents(
 ): Promise<number[]> {
   const orphaned = "NOT EXISTS (SELECT 1 FROM rounds WHERE rounds.id = events.round_id)";
   const page = `SELECT seq FROM events WHERE seq > ? AND at < ? AND ${orphaned} ORDER BY seq LIMIT ?`;
-  const rows = await tx.all<{ seq: number }>(
-    `DELETE FROM events WHERE seq IN (${page}) RETURNING seq`,
-    seq,
-    time,
-    limit,
-  );
+  const sql = `DELETE FROM events WHERE seq IN (${page}) RETURNING seq, round_id, data`;
+  const rows = await tx.all<{ seq: number; round_id: string | null; data: string }>(sql, seq, time, limit);
+  await eraseAudiences(tx, rows);
   return rows.map((row) => row.seq);
 }

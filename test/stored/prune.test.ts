@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { OutcomeUnknown } from "../../src/index.js";
+import { openStore } from "../../src/wiring/open-store.js";
 import { CLI, start } from "../support/processes.js";
 import { openOn, scratchStore, tamper } from "../support/stores.js";
 import { codeOf, failureOf, lookup, refund, statuses } from "../support/world.js";
@@ -57,6 +58,26 @@ test("with --audit the old events go too, but not those of a round that is kept,
   expect(await pruned(store, "--audit")).toEqual({ rounds: 1, events: all.length - kept.length, kept: 1 });
   expect(await inbox.events()).toEqual(kept);
   expect(statuses(await step([refund], "by grant"))).toEqual(["succeeded"]);
+});
+
+test("with --audit, who sees a call is kept for as long as any of its events, and no longer", async () => {
+  const store = scratchStore();
+  const { gate, inbox, step } = await openOn(store, { policy: { require: { tool: "refund", approvers: "fay" } } });
+  const subjects = async () => {
+    const opened = await openStore(store);
+    const rows = await opened.read((tx) => tx.all("SELECT subject FROM audiences")).finally(() => opened.close());
+    return rows.map(({ subject }) => subject).sort();
+  };
+  await inbox.deny((await step([refund], "denied")).request.id, { by: "fay" });
+  const { id, request } = await step([refund], "deleted lately");
+  await age(store, 31);
+  await gate.deleteThread({ owner: request.owner, thread: request.thread });
+  expect(await subjects()).toHaveLength(6);
+  await pruned(store, "--audit");
+  expect(await subjects()).toEqual([id, request.id, request.calls[0].id].sort());
+  await age(store, 31);
+  await pruned(store, "--audit");
+  expect(await subjects()).toEqual([]);
 });
 
 test("prune goes through more rounds than fit in one page", async () => {
