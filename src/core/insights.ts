@@ -17,6 +17,8 @@ export interface Suggestions {
 }
 
 export interface Insights {
+  /** Where the period has too many calls to read: only those after this time are counted. */
+  cutAt?: string;
   calls: number;
   /** The calls that went to a person. */
   asked: number;

@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { insights } from "../../src/ledger/learning/insights.js";
 import { replay } from "../../src/ledger/learning/replay.js";
 import { pastRounds } from "../../src/store/past-rounds.js";
+import { RefusalIndex } from "../../src/store/refusals.js";
+import { unhurried } from "../../src/store/unhurried.js";
 import { answering, bash, EVERYBODY, newHistory, policyOf, refundOf, thrice, write } from "../learning/history.js";
+import { tamper } from "../support/stores.js";
 import { lookup } from "../support/world.js";
 
 test("history is read whole and in order, across pages that large rounds cut short", async () => {
@@ -79,4 +82,42 @@ test("insights and suggestions cover only what the viewer may see", async () => 
   expect(await seenBy(EVERYBODY)).toMatchObject({ calls: 6 });
   expect(await rules({}, { viewer: person("ana") })).toEqual(["Shell(npm test)"]);
   expect(await rules({}, { viewer: person("fay") })).toEqual([]);
+});
+
+test("a period's end, or a bound on rounds, ends the reading, and the figures say where they were cut", async () => {
+  const { world, run, store } = await newHistory();
+  const lookUp = (times) => Promise.all(Array.from({ length: times }, () => run.execute([lookup])));
+  await lookUp(160);
+  await tamper(world.backend.store, `UPDATE rounds SET created_at = created_at - ${9 * 86_400_000}`);
+  await lookUp(3);
+  let reads = 0;
+  const counting = { read: (work) => ++reads && store.read(work) };
+  const query = { viewer: EVERYBODY, days: 7, utcOffset: 0 };
+  expect(await insights(counting, { ...query, mostRounds: 3 })).toMatchObject({ calls: 3, cutAt: undefined });
+  // The clock, the page that has them, and the one that ends it.
+  expect(reads).toBe(3);
+  expect(await insights(store, { ...query, days: 30, mostRounds: 9 })).toMatchObject({
+    calls: 9,
+    cutAt: expect.any(String),
+  });
+});
+
+test("a refusal drops a rule though it is beyond the rounds that are learnt from, or came since the last search", async () => {
+  const { answer, rules } = await newHistory();
+  const query = { mostRounds: 7, refusals: new RefusalIndex() };
+  await answer("deny", [bash("git push")]);
+  await answer("approve", ["make", "git push", "npm test"].map(bash).flatMap(thrice));
+  expect(await rules({}, query)).toEqual(["Shell(npm test)"]);
+  await answer("deny", [bash("npm test")]);
+  expect(await rules({}, query)).toEqual([]);
+});
+
+test("unhurried reading lets timers run, and ends when its reader goes", async () => {
+  const { store } = await newHistory();
+  const gone = new AbortController();
+  const forEver = async ({ read }) => {
+    setTimeout(() => gone.abort(new Error("Gone.")));
+    for (;;) await read(async () => {});
+  };
+  await expect(unhurried(store, gone.signal, forEver)).rejects.toThrow("Gone.");
 });

@@ -54,7 +54,7 @@ function Report({ days }: { days: number }): VNode {
     () => false,
   );
   if (!value) return <Pending what="insights" problem={problem} retry={reload} />;
-  if (value.calls === 0) {
+  if (value.calls === 0 && !value.cutAt) {
     return (
       <Empty icon="chart" title={`No calls in the last ${days} days`}>
         <p>Once agents have made some, this shows how often they ask, and which rules would ask less.</p>
@@ -64,6 +64,12 @@ function Report({ days }: { days: number }): VNode {
   const askers = value.askers.map(({ asked, ...rest }) => ({ ...rest, count: asked }));
   return (
     <div class="report">
+      {value.cutAt && (
+        <p class="muted wide">
+          This period has too many calls to read. These figures cover those since{" "}
+          {new Date(value.cutAt).toLocaleString()}.
+        </p>
+      )}
       <Headlines {...value} />
       <Panel title="Share of calls that went to a person" wide>
         <DailyShare days={value.days} />

@@ -19,7 +19,8 @@ export interface InsightsQuery {
   days: number;
   /** Minutes east of UTC, by which days begin. */
   utcOffset: number;
-  signal?: AbortSignal;
+  /** Only this many of the newest rounds are read. */
+  mostRounds?: number;
 }
 
 const DAY_MS = 86_400_000;
@@ -49,7 +50,7 @@ function medianOf(counts: Map<number, number>): number | undefined {
 /** How often the calls that the viewer sees went to a person, and how they were answered. */
 export async function insights(
   store: Store,
-  { viewer, days: length, utcOffset, signal }: InsightsQuery,
+  { viewer, days: length, utcOffset, mostRounds = Infinity }: InsightsQuery,
 ): Promise<Insights> {
   const shift = utcOffset * 60_000;
   const dayOf = (time: number): number => Math.floor((time + shift) / DAY_MS);
@@ -64,7 +65,12 @@ export async function insights(
   const rounded = new Map<number, number>();
   const askers = new Tally<{ count: number; refused: number }>();
 
-  for await (const round of pastRounds(store, { since: first * DAY_MS - shift, signal })) {
+  let [left, cutAt]: [number, string?] = [mostRounds];
+  for await (const round of pastRounds(store, { since: first * DAY_MS - shift })) {
+    if (left-- === 0) {
+      cutAt = isoTime(round.createdAt);
+      break;
+    }
     const day = days[dayOf(round.createdAt) - first];
     if (!day) continue;
     const waited = new Map<string, number>();
@@ -89,6 +95,7 @@ export async function insights(
   const most = [...askers].sort(([, a], [, b]) => b.count - a.count).slice(0, MOST_ASKERS);
   return {
     ...totals,
+    cutAt,
     days,
     waits,
     medianWaitMs: medianOf(rounded),

@@ -7,12 +7,13 @@ import type { Machine } from "../../policy/run-tests.js";
 import type { Viewer } from "../../store/audiences.js";
 import { pastRounds } from "../../store/past-rounds.js";
 import type { CallRecord, RoundRecord } from "../../store/records.js";
+import { RefusalIndex } from "../../store/refusals.js";
 import type { Store } from "../../store/store.js";
 import { sees } from "../inbox/sight.js";
 import { Candidates, workspaceIn } from "./candidates.js";
 import { answerTo, isIn, judgeAgain, type Period } from "./past-calls.js";
 import { Tally } from "./tally.js";
-import { dropContradicted, dropErased, dropRefused, type Proposed, withRules } from "./vetoes.js";
+import { dropContradicted, dropRefused, dropRevealing, type Proposed, withRules } from "./vetoes.js";
 
 export interface SuggestionQuery extends Period {
   viewer: Viewer;
@@ -20,15 +21,26 @@ export interface SuggestionQuery extends Period {
   least?: number;
   /** Where the policy's own tests are run. */
   machine?: Machine;
-  signal?: AbortSignal;
+  /** Learns from only this many of the newest rounds that asked. Refusals count however old they are. */
+  mostRounds?: number;
+  /** One that is kept between queries spares reading the audit trail again. */
+  refusals?: RefusalIndex;
 }
 
 const MOST_CANDIDATES = 200;
 const MOST_PLACES = 20;
 
+async function* askedRounds(store: Store, since: number | undefined, most = Infinity): AsyncGenerator<RoundRecord> {
+  let left = most;
+  for await (const round of pastRounds(store, { since, asked: true })) {
+    yield round;
+    if (--left === 0) return;
+  }
+}
+
 /** The calls that people answered, of those that the query is about. */
 async function* questions(store: Store, query: SuggestionQuery): AsyncGenerator<[RoundRecord, CallRecord, boolean]> {
-  for await (const round of pastRounds(store, { ...query, asked: true })) {
+  for await (const round of askedRounds(store, query.since, query.mostRounds)) {
     for (const call of isIn(query, round) ? round.calls : []) {
       const said = answerTo(round, call);
       if (said && !said.automatic && sees(query.viewer, round, call)) yield [round, call, said.answer === "approved"];
@@ -84,7 +96,7 @@ function worthwhile(savings: Saving[], least: number): Omit<Suggestions, "questi
 
 /** Allow rules to add to this policy, for what people keep approving. It changes nothing. */
 export async function suggest(store: Store, policy: Policy, query: SuggestionQuery): Promise<Suggestions> {
-  const { least = 3, machine = { cwd: "/workspace", home: "/home/user" }, signal } = query;
+  const { least = 3, machine = { cwd: "/workspace", home: "/home/user" }, refusals = new RefusalIndex() } = query;
   const candidates = new Candidates();
   const places = new Map<string, Machine>();
   let asked = 0;
@@ -97,8 +109,10 @@ export async function suggest(store: Store, policy: Policy, query: SuggestionQue
     if (places.size < MOST_PLACES) places.set(cwd, { cwd, home: round.run.home });
   }
   const proposed = await load(candidates.choose(least).slice(0, MOST_CANDIDATES));
-  await dropRefused(store, policy, proposed, signal);
-  await dropErased(store, policy, proposed, [...places.values()]);
+  if (proposed.size === 0) return { suggestions: [], saved: 0, questions: asked };
+  await dropRefused(store, policy, proposed, { rounds: await refusals.rounds(store), places: [...places.values()] });
+  for await (const { calls } of askedRounds(store, undefined, query.mostRounds))
+    for (const call of calls) dropRevealing(proposed, call);
   await dropContradicted(policy, proposed, machine);
   for (const text of candidates.coveredBy(new Set(proposed.keys()))) proposed.delete(text);
   const savings = proposed.size > 0 ? await savingsOf(store, policy, proposed, query) : [];

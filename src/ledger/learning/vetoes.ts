@@ -5,8 +5,9 @@ import type { Policy } from "../../policy/policy.js";
 import type { Rule } from "../../policy/rule.js";
 import { indexRules } from "../../policy/rule-index.js";
 import { type Machine, runTests, tryCall } from "../../policy/run-tests.js";
-import { erasedRefusals } from "../../store/erased-refusals.js";
-import { pastRounds } from "../../store/past-rounds.js";
+import { readRounds } from "../../store/past-rounds.js";
+import type { CallRecord } from "../../store/records.js";
+import { refusalsInEvents } from "../../store/refusals.js";
 import type { Store } from "../../store/store.js";
 import { secretsOf } from "../round/scrub.js";
 import { workspaceIn } from "./candidates.js";
@@ -29,38 +30,46 @@ function touches(rule: Rule, call: JudgedCall, workspace: string): boolean {
   return call.footprint?.parts.some((part) => allowsPart(target, part, call, workspace)) ?? false;
 }
 
+/** A round's refused calls, each with its workspace. */
+async function* refusalsIn(
+  store: Store,
+  policy: Policy,
+  id: string,
+  places: Machine[],
+): AsyncGenerator<[JudgedCall, string]> {
+  const [round] = await store.read((tx) => readRounds(tx, [id]));
+  if (round) {
+    for (const call of round.calls) {
+      if ((answerTo(round, call)?.answer ?? "approved") === "approved") continue;
+      const judgement = await judgeAgain(store, policy, round, call);
+      yield [judgement.call, workspaceIn(judgement)];
+    }
+    return;
+  }
+  // The audit trail does not say where a call was made, so it is tried in each place that the rules were learnt in.
+  for (const refused of await store.read((tx) => refusalsInEvents(tx, id)))
+    for (const place of places)
+      yield [(await tryCall(policy, { ...refused, effect: "irreversible", risk: "medium" }, place)).call, place.cwd];
+}
+
 /** Every refusal counts, whenever and wherever it was, whoever may see it, and also one by an approver in code. */
 export async function dropRefused(
   store: Store,
   policy: Policy,
   proposed: Proposed,
-  signal?: AbortSignal,
+  { rounds, places }: { rounds: string[]; places: Machine[] },
 ): Promise<void> {
-  for await (const round of pastRounds(store, { asked: true, signal })) {
-    for (const call of round.calls) {
-      const { answer = "approved" } = answerTo(round, call) ?? {};
-      const refused = answer !== "approved" && (await judgeAgain(store, policy, round, call));
-      const secrets = secretsOf(call).filter(({ length }) => length >= SHORTEST_SECRET);
-      for (const [text, rule] of refused || secrets.length > 0 ? proposed : [])
-        if (
-          (refused && touches(rule, refused.call, workspaceIn(refused))) ||
-          secrets.some((secret) => text.includes(secret))
-        )
-          proposed.delete(text);
-    }
+  for (const round of rounds) {
     if (proposed.size === 0) return;
+    for await (const [call, workspace] of refusalsIn(store, policy, round, places))
+      for (const [text, rule] of proposed) if (touches(rule, call, workspace)) proposed.delete(text);
   }
 }
 
-/** The audit trail does not say where a call was made, so it is tried in each place that the rules were learnt in. */
-export async function dropErased(store: Store, policy: Policy, proposed: Proposed, places: Machine[]): Promise<void> {
-  if (proposed.size === 0) return;
-  for await (const refused of erasedRefusals(store)) {
-    for (const place of places) {
-      const { call } = await tryCall(policy, { ...refused, effect: "irreversible", risk: "medium" }, place);
-      for (const [text, rule] of proposed) if (touches(rule, call, place.cwd)) proposed.delete(text);
-    }
-  }
+/** One call's secret may stand in plain view in another. */
+export function dropRevealing(proposed: Proposed, call: CallRecord): void {
+  for (const secret of secretsOf(call).filter(({ length }) => length >= SHORTEST_SECRET))
+    for (const text of proposed.keys()) if (text.includes(secret)) proposed.delete(text);
 }
 
 /** A policy whose own tests fail does not load. */

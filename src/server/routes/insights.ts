@@ -1,12 +1,21 @@
 // What history shows about how often people are asked.
+
 import { z } from "zod";
 import type { Insights, Suggestions } from "../../core/insights.js";
 import { viewerOf } from "../../ledger/access/caller.js";
 import { insights } from "../../ledger/learning/insights.js";
 import { suggest } from "../../ledger/learning/suggest.js";
+import { RefusalIndex } from "../../store/refusals.js";
+import type { Store } from "../../store/store.js";
+import { unhurried } from "../../store/unhurried.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";
+
+/** So that a page takes no longer on a store of any size. The CLI reads all of history. */
+const [MOST_ROUNDS, MOST_ASKED_ROUNDS] = [20_000, 2000];
+
+const refusalIndexes = new WeakMap<Store, RefusalIndex>();
 
 const count = z.int();
 const days = whole(1, 366).default(30);
@@ -23,6 +32,7 @@ export const INSIGHT_ROUTES = [
       utcOffset: z.coerce.number().int().min(-840).max(840).default(0).describe("Minutes east of UTC."),
     }),
     reply: z.object({
+      cutAt: z.iso.datetime().optional().describe("Set where only the calls after this time are counted."),
       calls: count,
       asked: count,
       approved: count,
@@ -33,7 +43,9 @@ export const INSIGHT_ROUTES = [
       askers: z.array(z.object({ label: text, asked: count, refused: count })),
     }) satisfies z.ZodType<Insights>,
     handle: ({ ledger, caller, query, request: { signal } }) =>
-      insights(ledger.store, { ...query, viewer: viewerOf(caller), signal }),
+      unhurried(ledger.store, signal, (store) =>
+        insights(store, { ...query, viewer: viewerOf(caller), mostRounds: MOST_ROUNDS }),
+      ),
   }),
   route({
     method: "GET",
@@ -49,7 +61,10 @@ export const INSIGHT_ROUTES = [
     }) satisfies z.ZodType<Suggestions>,
     async handle({ ledger, caller, query, request: { signal } }) {
       const since = Date.now() - query.days * 86_400_000;
-      return suggest(ledger.store, await ledger.policy(), { since, viewer: viewerOf(caller), signal });
+      const refusals = refusalIndexes.get(ledger.store) ?? new RefusalIndex();
+      refusalIndexes.set(ledger.store, refusals);
+      const asked = { since, refusals, viewer: viewerOf(caller), mostRounds: MOST_ASKED_ROUNDS };
+      return unhurried(ledger.store, signal, async (store) => suggest(store, await ledger.policy(), asked));
     },
   }),
 ];
