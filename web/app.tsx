@@ -29,8 +29,8 @@ const PAGES: Record<Section, { label: string; icon: IconName; Page: () => VNode;
   history: { label: "History", icon: "clock", Page: HistoryPage },
   grants: { label: "Grants", icon: "shield", Page: GrantsPage },
   insights: { label: "Insights", icon: "chart", Page: InsightsPage },
-  admin: { label: "Admin", icon: "key", Page: AdminPage },
   settings: { label: "Settings", icon: "person", Page: SettingsPage },
+  admin: { label: "Admin", icon: "key", Page: AdminPage },
 };
 const SECTIONS = Object.keys(PAGES) as Section[];
 

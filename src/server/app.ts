@@ -20,6 +20,8 @@ export interface AppOptions extends Served {
   authenticate?: Authenticate;
 }
 
+const SLOW_BODY_MS = 100;
+
 /** A load balancer asks these by whatever name it has for the server, and they tell it nothing. */
 const PROBES = ["/healthz", "/readyz"];
 
@@ -43,6 +45,9 @@ async function serveRoute(options: AppOptions, route: Route, request: Request, i
     caller = await callerNow();
     const query = readQuery(route, request);
     const body = await readBody(route, request, ledger.limits);
+    // Somebody could hold a body back, to act after they have lost their access.
+    if (caller?.kind === "person" && route.body && performance.now() - started > SLOW_BODY_MS)
+      caller = await callerNow();
     reply = toReply(await route.handle({ ...options, request, caller, callerNow, id, query, body }));
   } catch (error) {
     failure = error;

@@ -1,4 +1,7 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
+import { pause } from "../../src/core/pause.js";
 import * as accounts from "../../src/ledger/access/accounts.js";
 import { callerWith, callerWithSlackId } from "../../src/ledger/access/caller.js";
 import { listAccessChanges } from "../../src/ledger/access/changes.js";
@@ -43,6 +46,19 @@ test("disabling ends every way in, at another server too, and enabling brings no
   expect(await oldWays()).toEqual([401, 401, 401]);
   expect((await as().post("/v1/tokens", credentials)).name).toBe("ana");
   expect(await callerWithSlackId(store, "U012AB3CD")).toMatchObject({ kind: "person", name: "ana" });
+});
+
+test("a decision whose body arrives after its sender was disabled is refused", async () => {
+  const { agent, ana, store, url } = await newSite();
+  const { id } = (await agent.post("/v1/rounds", refund)).request;
+  const headers = { authorization: `Bearer ${ana.token}`, expect: "100-continue" };
+  const slow = request(`${url}/v1/requests/${id}/approve`, { method: "POST", headers, agent: false });
+  await once(slow, "continue");
+  await ana.get("/v1/session");
+  await accounts.changeAccount(store, "ana", { disabled: true });
+  await pause(150);
+  const [response] = await once(slow.end("{}"), "response");
+  expect([response.resume().statusCode, (await agent.get(`/v1/requests/${id}`)).status]).toEqual([401, "waiting"]);
 });
 
 test("a link that races with disabling leaves no sign-in behind", async () => {

@@ -25,7 +25,7 @@ export function AdminPage(): VNode {
   const View = VIEWS[tab];
   return (
     <main class="detail-pane">
-      <header class="pane-head">
+      <header class="pane-head admin-head">
         <h1>Admin</h1>
         <Choice label="Show" value={tab} options={tabs} onChange={(next) => go("admin", next)} />
       </header>

@@ -83,7 +83,7 @@ export function PeopleView(): VNode {
         <input
           type="search"
           aria-label="Find a person or group"
-          placeholder="Find a person or group"
+          placeholder="Name or group"
           onInput={(event) => setSearch(event.currentTarget.value)}
         />
         <Button kind="primary" onPress={() => setAdding(true)}>
