@@ -32,12 +32,33 @@ const settings = await withHoldpoint(
 is<number | undefined>((await generateText(settings)).staticToolResults[0]?.output.amount);
 streamText({ ...settings, onStepFinish: (step) => is<string>(step.text) });
 streamText(await withHoldpoint(run, { model, tools, messages: [{ role: "user", content: "Go." }] }));
+streamText(
+  await withHoldpoint(run, {
+    model,
+    tools,
+    prompt: "Go.",
+    toolChoice: "required",
+    onStepFinish: (step) => is<number | undefined>(step.staticToolResults[0]?.output.amount),
+    onError: ({ error }) => is<unknown>(error),
+  }),
+);
+const stepped = await generateText(
+  await withHoldpoint(run, {
+    model,
+    tools,
+    prompt: "Go.",
+    prepareStep: ({ stepNumber }) => (stepNumber > 1 ? { activeTools: [] } : undefined),
+  }),
+);
+is<number | undefined>(stepped.staticToolResults[0]?.output.amount);
 new ToolLoopAgent({ model, tools, prepareCall: (call) => withHoldpoint(run, call) });
 // @ts-expect-error: no such effect
 withHoldpoint(run, settings, { tools: { refund: { effect: "harmless" } } });
 
 const sixTools = { refund: six.tool({ inputSchema, execute: ({ amount }) => amount }) };
 six.generateText(await withHoldpoint(run, { model, tools: sixTools, prompt: "Go." }));
+const sixSettings = await withHoldpoint(run, { model, tools: sixTools, prompt: "Go." });
+six.streamText({ ...sixSettings, onStepFinish: (step) => is<number | undefined>(step.staticToolResults[0]?.output) });
 new six.ToolLoopAgent({ model, tools: sixTools, prepareCall: (call) => withHoldpoint(run, call) });
 
 const runner = holdpointRunner(run, { agents: { researcher: { mode: "plan", onAsk: "deny" } } });

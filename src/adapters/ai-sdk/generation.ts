@@ -1,4 +1,5 @@
-import { asSchema, type ToolSet } from "ai";
+import type { ToolSet } from "ai";
+import * as ai from "ai";
 import type { Answer } from "../shared/answers.js";
 import { entryOf } from "../shared/options.js";
 import type { Site } from "../shared/site.js";
@@ -31,7 +32,7 @@ export function isHeld({ tools }: Generation, call: { toolName: string; provider
 
 /** Parses arguments as the SDK would, and rejects what it would. */
 export async function parseInput({ tools, refiners }: Generation, name: string, args: unknown): Promise<unknown> {
-  const checked = await asSchema(entryOf(tools, name)?.inputSchema).validate?.(args);
+  const checked = await ai.asSchema(entryOf(tools, name)?.inputSchema).validate?.(args);
   if (checked && !checked.success) throw checked.error;
   const value = checked ? checked.value : args;
   const refine = entryOf(refiners, name);
@@ -40,7 +41,7 @@ export async function parseInput({ tools, refiners }: Generation, name: string, 
 
 export async function foreignTool(generation: Generation, name: string): Promise<ForeignTool> {
   const tool = entryOf(generation.tools, name);
-  const { jsonSchema, validate } = asSchema(tool?.inputSchema);
+  const { jsonSchema, validate } = ai.asSchema(tool?.inputSchema);
   const parses = validate !== undefined || entryOf(generation.refiners, name) !== undefined;
   return {
     name,

@@ -1,6 +1,9 @@
-import { gateway, type LanguageModel, type ModelMessage, type ToolSet, wrapLanguageModel } from "ai";
+import type { LanguageModel, ModelMessage, ToolSet } from "ai";
+// As a whole, so that a version that lacks a name still loads, and is refused in plain words.
+import * as ai from "ai";
 import { HoldpointError } from "../../core/errors.js";
 import { is } from "../../core/options.js";
+import { checkPeers } from "../../core/peers.js";
 import type { Run } from "../../gate/run.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
 import { siteOf } from "../shared/site.js";
@@ -34,23 +37,23 @@ interface Settings {
   experimental_prepareStep?: Settings["prepareStep"];
 }
 
-type Model = Parameters<typeof wrapLanguageModel>[0]["model"];
+type Model = Parameters<typeof ai.wrapLanguageModel>[0]["model"];
 
 function resolved(model: LanguageModel): Model {
-  return typeof model === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model;
+  return typeof model === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? ai.gateway).languageModel(model) : model;
 }
 
 function holdingSteps(generation: Generation, own: Settings["prepareStep"]): Settings["prepareStep"] {
   return async (step) => {
     const prepared = await own?.(step);
     const model = resolved(prepared?.model ?? step.model);
-    return { ...prepared, model: wrapLanguageModel({ model, middleware: holdingMiddleware(generation) }) };
+    return { ...prepared, model: ai.wrapLanguageModel({ model, middleware: holdingMiddleware(generation) }) };
   };
 }
 
 /** While a turn still waits there is nothing to ask the model, and the SDK would refuse its open calls. */
 const idleStep: Settings["prepareStep"] = (step) => ({
-  model: wrapLanguageModel({ model: resolved(step.model), middleware: silentMiddleware }),
+  model: ai.wrapLanguageModel({ model: resolved(step.model), middleware: silentMiddleware }),
   messages: [{ role: "user", content: "Waiting for approval." }],
 });
 
@@ -63,6 +66,7 @@ export async function withHoldpoint<Given extends object>(
   given: Given,
   options: AiSdkOptions = {},
 ): Promise<Given> {
+  checkPeers("holdpoint/ai-sdk", "ai");
   checkHoldOptions("withHoldpoint", options, { signal: is.signal });
   if (!is.object[0](given)) throw new HoldpointError("invalid_input", "withHoldpoint: the settings must be an object.");
   const settings: Settings = given;

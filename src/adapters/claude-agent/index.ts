@@ -1,6 +1,7 @@
 import type { CanUseTool, HookCallback, HookCallbackMatcher, HookEvent, Options } from "@anthropic-ai/claude-agent-sdk";
 import { describeError, HoldpointError } from "../../core/errors.js";
 import { checkOptions, is } from "../../core/options.js";
+import { checkPeers } from "../../core/peers.js";
 import type { HostedTool } from "../../gate/hosted.js";
 import type { Run } from "../../gate/run.js";
 import { checkHoldOptions, type HoldOptions, type ToolTraits } from "../shared/options.js";
@@ -81,6 +82,7 @@ function permission(session: Session, own: CanUseTool | undefined): CanUseTool {
 
 /** The options for one `query`, with hooks and a `canUseTool` that put every tool behind the run's gate. */
 export function withHoldpoint(run: Run, given: Options = {}, options: ClaudeAgentOptions = {}): Options {
+  checkPeers("holdpoint/claude-agent", "@anthropic-ai/claude-agent-sdk");
   checkHoldOptions("withHoldpoint", options);
   checkOptions("withHoldpoint", { options: given }, { options: is.object });
   for (const [name, { verify, retry, timeoutMs }] of Object.entries<ToolTraits>(options.tools ?? {})) {

@@ -1,5 +1,6 @@
 import { interrupt } from "@langchain/langgraph";
 import { type AgentMiddleware, AIMessage, createMiddleware, type Runtime } from "langchain";
+import { checkPeers } from "../../core/peers.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { internalsOf, type Run } from "../../gate/run.js";
 import { idMaker } from "../shared/call-ids.js";
@@ -25,6 +26,7 @@ export function holdpointMiddleware(
   run: Run | ((runtime: Pick<Runtime, "configurable" | "context">) => Run),
   options: HoldOptions = {},
 ): AgentMiddleware {
+  checkPeers("holdpoint/langchain", "langchain", "@langchain/core", "@langchain/langgraph");
   checkHoldOptions("holdpointMiddleware", options);
   if (typeof run !== "function") internalsOf(run);
   const siteFor = (runtime: Pick<Runtime, "configurable" | "context">): Site =>

@@ -9,6 +9,7 @@ import {
   type StreamRunOptions,
 } from "@openai/agents";
 import { HoldpointError } from "../../core/errors.js";
+import { checkPeers } from "../../core/peers.js";
 import { internalsOf, type Run } from "../../gate/run.js";
 import { type Answer, refusal } from "../shared/answers.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
@@ -82,6 +83,7 @@ async function start(
 
 /** Runs agents of the OpenAI Agents SDK, and those that they hand off to or use as tools, behind the run's gate. */
 export function holdpointRunner(run: Run, options: OpenAIAgentsOptions = {}): HoldpointRunner {
+  checkPeers("holdpoint/openai-agents", "@openai/agents");
   const isRunner = (value: unknown): boolean => typeof (value as Runner | null)?.run === "function";
   checkHoldOptions("holdpointRunner", options, { runner: [isRunner, "a Runner"] });
   internalsOf(run);

@@ -3,6 +3,7 @@ import type { SocketModeClient } from "@slack/socket-mode";
 import type { Logger, WebClient, WebClientOptions } from "@slack/web-api";
 import { HoldpointError } from "../../core/errors.js";
 import { following } from "../../core/pause.js";
+import { checkPeers } from "../../core/peers.js";
 import type { SlackOptions } from "./options.js";
 
 export const TIMEOUT_MS = 10_000;
@@ -15,6 +16,7 @@ export interface Clients {
 }
 
 async function loadPackages() {
+  checkPeers("Slack", "@slack/web-api", "@slack/socket-mode");
   try {
     return await Promise.all([import("@slack/web-api"), import("@slack/socket-mode")]);
   } catch (cause) {
