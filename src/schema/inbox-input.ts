@@ -112,5 +112,6 @@ export function parseInboxInput<Kind extends keyof InboxInput>(
   value: unknown,
   code: ErrorCode,
 ): InboxInput[Kind] {
-  return parseInput(INBOX_INPUT[kind], value, code) as InboxInput[Kind];
+  // Options that were left out are empty ones, so that the error names the field that is missing.
+  return parseInput(INBOX_INPUT[kind], value ?? {}, code) as InboxInput[Kind];
 }

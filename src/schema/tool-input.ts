@@ -13,6 +13,9 @@ export interface ToolInput {
   parse(args: JsonObject): Promise<Parsed>;
 }
 
+/** The keywords that can describe an object with a schema of their own. */
+const SCHEMA_KEYWORDS = /^(additionalProperties|unevaluatedProperties|propertyNames|not|if|then|else)$/;
+
 function isStandard(input: unknown): input is StandardSchemaV1 {
   return typeof (input as StandardSchemaV1 | null)?.["~standard"]?.validate === "function";
 }
@@ -47,6 +50,14 @@ async function fromJsonSchema(input: JsonObject): Promise<ToolInput> {
   // A shape such as `{ order: z.string() }` would otherwise pass for a schema that allows anything.
   const stray = Object.keys(input).find((key) => isStandard(input[key]));
   if (stray) throw new Error(`"${stray}" is a schema inside a plain object; wrap the object, as in z.object({ … })`);
+  // So would `{ order: { type: "string" } }`, since JSON Schema ignores a keyword that it does not know.
+  const keys = Object.keys(input);
+  if (
+    keys.length > 0 &&
+    keys.every((key) => !SCHEMA_KEYWORDS.test(key) && typeof Object(input[key]).type === "string")
+  ) {
+    throw new Error(`"${keys[0]}" is not a keyword of JSON Schema; write { type: "object", properties: { … } }`);
+  }
   if (Object.getPrototypeOf(input) !== null && Object.getPrototypeOf(Object.getPrototypeOf(input)) !== null) {
     throw new Error("it is an instance of a class that does not implement Standard Schema");
   }

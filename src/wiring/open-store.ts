@@ -34,9 +34,11 @@ export function locateStore(
   // Taken for a path, a mistyped address would become a file's name, password and all.
   if (/(^|\s)(host|dbname|password)\s*=/.test(store)) throw malformedUrl();
   const scheme = /([a-z][a-z\d+.-]+):\/\//i.exec(store)?.[1];
-  if (!scheme) return store;
-  const message = `A store must be a path, ":memory:" or begin with postgres://. This one has ${scheme}:// in it.`;
-  throw new HoldpointError("invalid_input", message);
+  // Taken literally, these would make a second store that no inbox looks at.
+  const prefix = scheme ? `${scheme}://` : /^(file:|sqlite3?:|~(?=[/\\]))/i.exec(store)?.[0];
+  if (!prefix) return store;
+  const message = `A store must be a path, ":memory:" or begin with postgres://. This one has ${prefix} in it.`;
+  throw new HoldpointError("invalid_input", scheme ? message : `${message} Write the file's plain path in full.`);
 }
 
 export async function openStore(store?: StoreOption): Promise<Store> {

@@ -1,6 +1,7 @@
+import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { createGate, defineTool } from "../../src/index.js";
+import { createGate, defineTool, terminalApprover } from "../../src/index.js";
 import { failureOf } from "../support/world.js";
 
 const run = (args) => args;
@@ -25,6 +26,7 @@ test.each([
   ["a $ref to elsewhere", { input: { $ref: "urn:example:other" } }, "can't resolve reference"],
   ["an async JSON Schema", { input: { $async: true } }, "$async"],
   ["a bare shape", { input: { order: z.string() } }, "z.object"],
+  ["bare properties", { input: { order: { type: "string" } } }, '"order" is not a keyword'],
   ["a schema for a string", { input: z.string() }, "must describe an object"],
   ["a function for a schema", { input: () => true }, "Standard Schema or a JSON Schema"],
   ["a secret that it does not take", { input: z.object({ token: z.string() }), secrets: ["tokn"] }, '"tokn"'],
@@ -32,6 +34,30 @@ test.each([
   const error = await failureOf(open([{ name: "pay", run, ...change }]));
   expect(error).toMatchObject({ code: "invalid_tool", message: expect.stringContaining(cause) });
   expect(error.message).toContain('"pay"');
+});
+
+test("a schema that only describes additional properties is not taken for bare properties", async () => {
+  const input = { additionalProperties: { type: "number" } };
+  expect((await resultOf(input, { a: 1 })).status).toBe("succeeded");
+  expect((await resultOf(input, { a: "1" })).status).toBe("blocked");
+});
+
+test.each([
+  ["true", () => true, "replied with a boolean"],
+  ["another approver", terminalApprover, "replied with a function"],
+])("an approver that replies with %s approves nothing, and its author is warned", async (_, approver, cause) => {
+  const gate = await open([{ name: "pay", run }], { policy: {}, approvers: [approver] });
+  onTestFinished(() => gate.close());
+  const warned = once(process, "warning");
+  const { request } = await gate.run().execute([{ tool: "pay", args: {} }], { waitMs: 0 });
+  expect((await warned)[0].message).toContain(cause);
+  await expect.poll(async () => (await gate.inbox.get(request.id)).status).toBe("waiting");
+});
+
+test("a decision without options is told that it must name who decides", async () => {
+  const gate = await open([]);
+  onTestFinished(() => gate.close());
+  expect((await failureOf(gate.inbox.approve("any"))).message).toBe("by: must name who decides.");
 });
 
 test("two tools of one name, and wrong gate options, are refused", async () => {
@@ -50,6 +76,9 @@ test("two tools of one name, and wrong gate options, are refused", async () => {
     { leaseMs: 0 },
     { limits: { call: 5 } },
     { store: "mysql://u:hunter2@h/db" },
+    { store: "file:holdpoint.db" },
+    { store: "sqlite:holdpoint.db" },
+    { store: "~/holdpoint.db" },
   ]) {
     const error = await failureOf(open([], options));
     expect([error.code, error.message.includes("hunter2")]).toEqual(["invalid_input", false]);

@@ -10,6 +10,12 @@ async function applyReply(
   defaultBy: Person,
 ): Promise<unknown> {
   const given = typeof reply === "string" ? { decision: reply } : reply;
+  if (typeof given === "boolean" || typeof given === "function") {
+    // A slip in the program, such as `terminalApprover` listed but not called. Unsaid, it looks like a hang.
+    const message = `An approver replied with a ${typeof given}. It must reply with a decision, such as "approve", or "defer".`;
+    process.emitWarning(message, "HoldpointWarning");
+    throw new HoldpointError("invalid_decision", message);
+  }
   if (given && "answers" in given) return inbox.decide(id, { by: defaultBy, fingerprint, ...given });
   const { decision, by = defaultBy, ...rest } = given ?? {};
   const { reason } = rest as { reason?: string };
