@@ -3,19 +3,10 @@
 import { z } from "zod";
 import type { Insights, Suggestions } from "../../core/insights.js";
 import { viewerOf } from "../../ledger/access/caller.js";
-import { insights } from "../../ledger/learning/insights.js";
-import { suggest } from "../../ledger/learning/suggest.js";
-import { RefusalIndex } from "../../store/refusals.js";
-import type { Store } from "../../store/store.js";
-import { unhurried } from "../../store/unhurried.js";
+import { serveInsights, serveSuggestions } from "../../ledger/learning/on-a-server.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";
-
-/** So that a page takes no longer on a store of any size. The CLI reads all of history. */
-const [MOST_ROUNDS, MOST_ASKED_ROUNDS] = [20_000, 2000];
-
-const refusalIndexes = new WeakMap<Store, RefusalIndex>();
 
 const count = z.int();
 const days = whole(1, 366).default(30);
@@ -43,9 +34,7 @@ export const INSIGHT_ROUTES = [
       askers: z.array(z.object({ label: text, asked: count, refused: count })),
     }) satisfies z.ZodType<Insights>,
     handle: ({ ledger, caller, query, request: { signal } }) =>
-      unhurried(ledger.store, signal, (store) =>
-        insights(store, { ...query, viewer: viewerOf(caller), mostRounds: MOST_ROUNDS }),
-      ),
+      serveInsights(ledger, { ...query, viewer: viewerOf(caller) }, signal),
   }),
   route({
     method: "GET",
@@ -59,12 +48,7 @@ export const INSIGHT_ROUTES = [
       questions: count,
       saved: count,
     }) satisfies z.ZodType<Suggestions>,
-    async handle({ ledger, caller, query, request: { signal } }) {
-      const since = Date.now() - query.days * 86_400_000;
-      const refusals = refusalIndexes.get(ledger.store) ?? new RefusalIndex();
-      refusalIndexes.set(ledger.store, refusals);
-      const asked = { since, refusals, viewer: viewerOf(caller), mostRounds: MOST_ASKED_ROUNDS };
-      return unhurried(ledger.store, signal, async (store) => suggest(store, await ledger.policy(), asked));
-    },
+    handle: ({ ledger, caller, query, request: { signal } }) =>
+      serveSuggestions(ledger, { ...query, viewer: viewerOf(caller) }, signal),
   }),
 ];
