@@ -180,3 +180,15 @@ test("trying an edit shows the card that it would give, and changes nothing", as
   expect(await codeOf(world.inbox.tryEdit(request.id, { call, args: {} }))).toBe("invalid_edit");
   expect(await world.inbox.get(request.id)).toEqual(request);
 });
+
+test("a schema whose pattern would take years over an edit refuses it, and the request can still be approved", async () => {
+  const world = await newWorld();
+  const input = { type: "object", properties: { code: { type: "string", pattern: "^(a+)+$" } } };
+  const { step } = await world.open({ tools: [{ name: "redeem", input, run: () => "done" }] });
+  const calls = [{ id: "c", tool: "redeem", args: { code: "a" } }];
+  const { request } = await step(calls);
+  const refusal = await failureOf(world.inbox.approve(request.id, { by: "ana", args: { code: `${"a".repeat(64)}!` } }));
+  expect(refusal).toMatchObject({ code: "invalid_edit", message: expect.stringContaining("took over") });
+  await world.inbox.approve(request.id, { by: "ana" });
+  expect(statuses(await step(calls))).toEqual(["succeeded"]);
+});

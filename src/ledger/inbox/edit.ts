@@ -4,6 +4,7 @@ import type { Limits } from "../../core/limits.js";
 import { toPlainJson } from "../../core/plain-json.js";
 import { MASK, replaceSecrets } from "../../core/secrets.js";
 import { readFootprint } from "../../footprint/read-footprint.js";
+import { inTime } from "../../schema/in-time.js";
 import { describeIssues, type Issue } from "../../schema/issues.js";
 import { validatorFor } from "../../schema/json-schema.js";
 import { unlistedKeys } from "../../schema/listed-keys.js";
@@ -62,7 +63,7 @@ async function schemaIssues(call: CallRecord, args: JsonObject): Promise<Issue[]
   const { schema } = call.tool;
   if (schema) {
     // A schema library's JSON form is not always faithful. What it cannot judge, the gate's real schema will.
-    const validate = await validatorFor(schema).catch(() => (): Issue[] => []);
+    const validate = inTime(await validatorFor(schema).catch(() => (): Issue[] => []));
     const known = validate(structuredClone(call.args)).map((issue) => JSON.stringify(issue));
     const isNew = (issue: Issue): boolean => changed(issue.path[0]) || !known.includes(JSON.stringify(issue));
     const unlisted = unlistedKeys(schema, args, call.args);
