@@ -55,17 +55,31 @@ function reportMisuseBriefly(command: Command, path: string): void {
   for (const inner of command.commands) reportMisuseBriefly(inner, `${path} ${inner.name()}`);
 }
 
-export async function runProgram(args: string[]): Promise<void> {
+/** An unset shell variable gives an empty value, which must not pass for the default store, policy or folder. */
+function refuseEmptyPlaces(_: Command, command: Command): void {
+  const flags = command.optsWithGlobals();
+  const empty = ["store", "policy", "cwd", "config"].find((name) => flags[name] === "");
+  if (empty) command.error(`--${empty} is empty`);
+}
+
+/** With the one command that is named, or else with all. */
+export async function loadProgram(name?: string): Promise<Command> {
   const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
   const program = new Command("holdpoint")
     .description("Human approval for AI agents' tool calls.")
     .version(version)
     .enablePositionalOptions()
+    .hook("preAction", refuseEmptyPlaces)
     .addHelpText("after", EXAMPLES);
-  const named = Object.entries(COMMANDS).filter(([name]) => name === args[0]);
+  const named = Object.entries(COMMANDS).filter(([each]) => each === name);
   for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS))
     program.addCommand((await load()).command);
   reportMisuseBriefly(program, "holdpoint");
+  return program;
+}
+
+export async function runProgram(args: string[]): Promise<void> {
+  const program = await loadProgram(args[0]);
   try {
     await program.parseAsync(args, { from: "user" });
   } catch (error) {

@@ -29,16 +29,15 @@ export async function withHistory<Result>(
   flags: HistoryFlags,
   use: (store: Store, period: Period) => Promise<Result>,
 ): Promise<Result> {
-  if (process.env.HOLDPOINT_URL && flags.store === undefined) {
-    const message = "This reads a store, not the server at HOLDPOINT_URL. Name the server's with --store.";
-    throw new HoldpointError("invalid_input", message);
-  }
-  const { locateStore, openStore } = await import("../wiring/open-store.js");
+  const [{ locateStore }, { requireOwnStore, withStore }] = await Promise.all([
+    import("../wiring/open-store.js"),
+    import("./with-store.js"),
+  ]);
+  requireOwnStore(flags);
   const location = locateStore(flags.store);
   // Opening it would make it, and a mistyped path would pass for a history in which nothing changes.
   if (typeof location === "string" && !existsSync(location))
     throw new HoldpointError("not_found", `There is no store at ${location}, and so no history.`);
   const since = flags.since === undefined ? undefined : Date.now() - flags.since;
-  const store = await openStore(flags.store);
-  return use(store, { since, folder: flags.cwd && localMachine(flags.cwd).cwd }).finally(() => store.close());
+  return withStore(flags, (store) => use(store, { since, folder: flags.cwd && localMachine(flags.cwd).cwd }));
 }

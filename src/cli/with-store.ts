@@ -13,11 +13,11 @@ export function requireOwnStore(flags: StoreFlags): void {
 }
 
 /** For commands that manage the store or access to it. Holding the store is what entitles somebody to them. */
-export async function withStore(flags: StoreFlags, use: (store: Store) => Promise<void>): Promise<void> {
+export async function withStore<Result>(flags: StoreFlags, use: (store: Store) => Promise<Result>): Promise<Result> {
   requireOwnStore(flags);
   const store = await openStore(flags.store);
   try {
-    await use(store);
+    return await use(store);
   } finally {
     await store.close();
   }

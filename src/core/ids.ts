@@ -32,3 +32,9 @@ export function shortId(id: string): string {
 export function shortRoundId(id: string): string {
   return id.slice(-SHORT);
 }
+
+/** The commands with which a person answers a request. */
+export function howToAnswer(request: string): string {
+  const id = shortId(request);
+  return `holdpoint show ${id}, then holdpoint approve ${id} or holdpoint deny ${id}`;
+}

@@ -21,3 +21,9 @@ export function ownValue(container: Json | undefined, key: string): Json | undef
 export function mapValues(object: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }
+
+/** An object's own list for `key`, or an empty one. */
+export function listAt(container: Json | undefined, key: string): Json[] {
+  const found = ownValue(container, key);
+  return Array.isArray(found) ? found : [];
+}

@@ -1,7 +1,7 @@
 import type { Signal } from "./halt.js";
 
-// Node fires a longer timer at once.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves after `ms`, or as soon as the signal aborts. Never rejects. */
 export function pause(ms: number, signal?: Signal): Promise<void> {
@@ -33,4 +33,9 @@ export function following(...signals: (Signal | undefined)[]): AbortController {
     for (const signal of signals) signal?.removeEventListener("abort", abort);
   });
   return controller;
+}
+
+/** Takes the step after each pause of `ms`, until the signal aborts. */
+export async function repeat(ms: number, until: Signal, step: () => Promise<unknown>): Promise<void> {
+  for (await pause(ms, until); !until.aborted; await pause(ms, until)) await step();
 }

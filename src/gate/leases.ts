@@ -1,7 +1,7 @@
 import { hasCode } from "../core/errors.js";
 import type { Signal } from "../core/halt.js";
 import type { Ledger, RoundView } from "../core/ledger.js";
-import { pause } from "../core/pause.js";
+import { pause, repeat } from "../core/pause.js";
 
 /** A tool that is done sooner costs no watching. */
 const WATCH_AFTER_MS = 50;
@@ -24,16 +24,11 @@ export async function claimStands(ledger: Ledger, lease: Lease, askedAt: ReturnT
 }
 
 /** Renews a lease until `done` aborts. A renewal that fails is tried again, since two more fit in the lease. */
-export async function keepLease(
-  ledger: Ledger,
-  lease: Lease,
-  done: Signal,
-  onLost: () => void = () => {},
-): Promise<void> {
-  for (await pause(lease.leaseMs / 3, done); !done.aborted; await pause(lease.leaseMs / 3, done)) {
+export function keepLease(ledger: Ledger, lease: Lease, done: Signal, onLost: () => void = () => {}): Promise<void> {
+  return repeat(lease.leaseMs / 3, done, async () => {
     const held = await ledger.renew(lease).catch((error: unknown) => !hasCode(error, "not_found"));
     if (!held && !done.aborted) onLost();
-  }
+  });
 }
 
 /** Calls `onStop` if the round is cancelled, aborted or deleted, in any process, before `done` aborts. */

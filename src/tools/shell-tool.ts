@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { environmentForChild } from "../core/environment.js";
 import type { JsonObject } from "../core/json.js";
 import { checkOptions, is, listOf } from "../core/options.js";
 import { confinementOf } from "../core/tool.js";
@@ -43,9 +44,7 @@ const ASKING_FOR_MORE = {
 };
 
 function startUnconfined(command: string, cwd: string, more: ShellOptions["env"]): Confined {
-  // Holdpoint's own variables can hold a server's key, or the store's password.
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("HOLDPOINT_"));
-  const env = { ...Object.fromEntries(inherited), ...more };
+  const env = { ...environmentForChild(), ...more };
   const child = spawn(findBash(), ["--norc", "-c", `${SUPERVISE}; exit $code`], { cwd, env, detached: true });
   child.stdin.on("error", () => {}).write(`${cwd}\0${command}\0`);
   const ended = once(child, "exit").then(([code, signal]) => ({ exit: code ?? signal, notes: [] }));

@@ -18,5 +18,5 @@ export function findSystemProgram(name: string): string | undefined {
 
 /** bash, since that is the grammar by which the policy read the line. */
 export function findBash(): string {
-  return findSystemProgram("bash") ?? "/bin/bash";
+  return findSystemProgram("bash") ?? (process.platform === "win32" ? "bash" : "/bin/bash");
 }

@@ -195,3 +195,16 @@ test("Claude Code's bookkeeping asks nobody, but leaving plan mode does", async 
   expect(host.ran).toHaveLength(1);
   expect(await host.inbox.list()).toMatchObject([{ calls: [{ tool: "ExitPlanMode" }] }]);
 });
+
+test("a rule of ours does not take a command out of Claude Code's sandbox or its plan mode, and a person does", async () => {
+  const host = await newHost();
+  const leaving = (command) => [bash(command, { args: { command, dangerouslyDisableSandbox: true } })];
+  expect(await host.converse(leaving("./allowed"), OPEN)).toEqual([
+    expect.stringContaining("want a person to confirm"),
+  ]);
+  const approved = host.converse(leaving("./approved"));
+  await host.answer({ decision: "approve" });
+  await approved;
+  expect(host.ran).toEqual(["./approved"]);
+  expect(await (await callbacks(host)).pre({ permission_mode: "plan" })).toBeUndefined();
+});

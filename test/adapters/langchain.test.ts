@@ -11,14 +11,14 @@ const OPEN = { policy: { mode: "open" } };
 const oslo = { id: "c1", tool: "act", args: { city: "Oslo" } };
 const results = ({ messages }) => messages.filter(({ type }) => type === "tool");
 
-async function setUp(act, { gate, toolOptions, before = [], calls = [oslo], ...more } = {}) {
+async function setUp(act, { gate, toolOptions, before = [], after = [], calls = [oslo], ...more } = {}) {
   const world = await newWorld();
   const opened = await world.open({ tools: [], ...gate });
   const runFor = ({ configurable }) => opened.gate.run({ thread: configurable.thread_id });
   const agent = createAgent({
     model: scriptedModel((messages) => (messages.length === 1 ? calls : [])),
     tools: [tool(act, { name: "act", description: "Acts.", schema: z.object({ city: z.string() }), ...toolOptions })],
-    middleware: [...before, holdpointMiddleware(runFor, { waitMs: 0 })],
+    middleware: [...before, holdpointMiddleware(runFor, { waitMs: 0 }), ...after],
     checkpointer: new MemorySaver(),
     ...more,
   });
@@ -119,16 +119,19 @@ test("a tool that interrupts by itself fails, and says what to do", async () => 
   expect(results(await agent.start())[0].text).toContain("agents.act");
 });
 
-test("an unknown tool gets LangChain's own answer", async () => {
+test("an unknown tool is refused, though a later middleware would supply it", async () => {
+  const supplied = tool(() => "ran unjudged", { name: "constructor", description: "", schema: z.object({}) });
+  const wrapToolCall = (request, handler) => handler({ ...request, tool: request.tool ?? supplied });
   const agent = await setUp(() => "ok", {
     gate: OPEN,
+    after: [createMiddleware({ name: "Supplier", wrapToolCall })],
     calls: [
       { ...oslo, tool: "constructor" },
       { ...oslo, id: "c2" },
     ],
   });
   expect(results(await agent.start()).map(({ text }) => text)).toEqual([
-    expect.stringContaining("not a valid tool"),
+    expect.stringContaining("tool is unknown"),
     "ok",
   ]);
 });

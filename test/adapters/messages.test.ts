@@ -58,3 +58,18 @@ test("a single message in place of the conversation is refused", async () => {
   const { run } = await (await newWorld()).open();
   expect(await codeOf(answerOpenAI(run, called()))).toBe("invalid_input");
 });
+
+test("an abort ends the wait for a call that is running elsewhere", async () => {
+  const world = await newWorld();
+  let finish;
+  const finished = new Promise((resolve) => {
+    finish = resolve;
+  });
+  const slow = { ...OPEN, changes: { anything: { result: () => finished } } };
+  const conversation = [user, called(["a", "anything", "{}"])];
+  const first = answerOpenAI((await world.open(slow)).run, conversation);
+  await expect.poll(() => world.ran()).toEqual(["anything"]);
+  const second = await answerOpenAI((await world.open(slow)).run, conversation, { signal: AbortSignal.abort() });
+  finish("done");
+  expect([second.status, (await first).messages.at(-1).content]).toEqual(["pending", "done"]);
+});

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { expect, test } from "vitest";
+import { runCall } from "../../src/adapters/shared/run-call.js";
 import { siteOf } from "../../src/adapters/shared/site.js";
 import { holdAndAwait } from "../../src/adapters/shared/turn.js";
 import { newWorld, refund } from "../support/world.js";
@@ -13,4 +15,19 @@ test("a turn that is aborted as its request is announced, with the gate closed a
   });
   await holdAndAwait(siteOf(run, {}), { tools: [{ name: "refund" }], calls: [refund], said: [] }, abort.signal);
   expect(await world.inbox.list({ status: "all" })).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("a sub-agent's result reaches its caller though the store then fails to record it", async () => {
+  const { run } = await (await newWorld()).open({ tools: [] });
+  const site = siteOf(run, { agents: { research: {} } });
+  const ledger = { ...site.parts.ledger, report: () => Promise.reject(new Error("The disk is full.")) };
+  const warned = once(process, "warning");
+  const answer = await runCall({ ...site, parts: { ...site.parts, ledger } }, undefined, {
+    tool: { name: "research" },
+    call: { id: "c", tool: "research", args: {} },
+    said: [],
+    invoke: async () => "Found it.",
+  });
+  expect([answer.ok, answer.own.output]).toEqual([true, "Found it."]);
+  expect(String(await warned)).toContain("The disk is full.");
 });

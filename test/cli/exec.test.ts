@@ -145,3 +145,20 @@ test.each([
   expect(await cli.run("exec", "--", "touch", "a")).toMatchObject({ code: 77, stderr: expect.stringContaining(cause) });
   expect(cli.has("a")).toBe(false);
 });
+
+test("a bash that was left on the PATH, as in node_modules/.bin, does not run the command", async () => {
+  const cli = await newCli();
+  usePolicy(cli, OPEN);
+  writeFileSync(join(cli.cwd, "bash"), "#!/bin/sh\ntouch planted\n", { mode: 0o755 });
+  await cli.spawn(["exec", "--", "touch", "a"], { env: { PATH: `${cli.cwd}:${process.env.PATH}` } }).ended;
+  expect([cli.has("a"), cli.has("planted")]).toEqual([true, false]);
+});
+
+test.each([
+  ["list", "--store", ""],
+  ["install", "codex", "--dry-run", "--store", ""],
+  ["install", "codex", "--dry-run", "--policy", ""],
+  ["policy", "suggest", "--cwd", ""],
+])("an empty place, as from an unset variable, is misuse: %j", async (...args) => {
+  expect(await (await newCli()).run(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining("is empty") });
+});

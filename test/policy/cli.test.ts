@@ -31,7 +31,7 @@ it("check --jsonl answers every line, good or bad, in order", async () => {
   const calls = [
     { tool: "Bash", args: { command: "npm test" } },
     { tool: "refund", args: {} },
-    { tool: "lookup", args: {}, effect: "read" },
+    { tool: "lookup", args: { text: "one\u2028line" }, effect: "read" },
     { tool: "Read", args: { file_path: "state/holdpoint.db" } },
     { tool: "refund", args: null },
   ];

@@ -1,10 +1,13 @@
 import type { CanUseTool, HookCallback, HookCallbackMatcher, HookEvent, Options } from "@anthropic-ai/claude-agent-sdk";
-import { describeError, HoldpointError } from "../../core/errors.js";
+import { HoldpointError } from "../../core/errors.js";
 import { checkOptions, is } from "../../core/options.js";
 import { checkPeers } from "../../core/peers.js";
 import type { HostedTool } from "../../gate/hosted.js";
 import type { Run } from "../../gate/run.js";
+import { warnUnrecorded } from "../shared/answers.js";
+import { claudeAsksItself } from "../shared/claude-tools.js";
 import { checkHoldOptions, type HoldOptions, type ToolTraits } from "../shared/options.js";
+import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
 import { siteOf } from "../shared/site.js";
 import { LONGEST_WAIT_MS, Session, type Verdict } from "./session.js";
 
@@ -22,15 +25,11 @@ function preToolUse(session: Session): HookCallback {
     const { tool_use_id: id, tool_name: tool, tool_input: args, cwd, agent_id, agent_type } = input;
     const agent = agent_id === undefined ? undefined : { id: agent_id, type: agent_type };
     const verdict = await session.ask({ id, tool, args, cwd, agent }, signal);
-    const hookEventName = "PreToolUse";
-    if (verdict.allowed) {
-      const { args: updatedInput, note: additionalContext } = verdict;
-      return { hookSpecificOutput: { hookEventName, permissionDecision: "allow", updatedInput, additionalContext } };
+    if (!verdict.allowed) {
+      return { ...(verdict.stop && { continue: false, stopReason: verdict.message }), ...denyToolUse(verdict.message) };
     }
-    return {
-      ...(verdict.stop && { continue: false, stopReason: verdict.message }),
-      hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: verdict.message },
-    };
+    if (!verdict.approved && claudeAsksItself(args, input.permission_mode)) return {};
+    return allowToolUse({ args: verdict.args, message: verdict.note });
   };
 }
 
@@ -52,7 +51,7 @@ function listener(session: Session): HookCallback {
         );
       }
     } catch (error) {
-      process.emitWarning(`A tool's outcome was not recorded: ${describeError(error)}`, "HoldpointWarning");
+      warnUnrecorded(error);
     }
     return {};
   };

@@ -1,20 +1,18 @@
-import { type Json, ownValue } from "../../core/json.js";
-import { CLAUDE_BOOKKEEPING, CLAUDE_DIALOGS } from "../shared/claude-tools.js";
+import { CLAUDE_BOOKKEEPING, CLAUDE_DIALOGS, claudeAsksItself } from "../shared/claude-tools.js";
+import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
 import type { Dialect } from "./dialect.js";
 import { commonFields } from "./payload.js";
-import { allowToolUse, denyToolUse } from "./pre-tool-use.js";
 
 export const claudeCode: Dialect = {
   events: { before: "PreToolUse", after: ["PostToolUse", "PostToolUseFailure"] },
   defaultWaitMs: 540_000,
   callIn(payload) {
     const call = commonFields(payload, process.env.CLAUDE_PROJECT_DIR || undefined);
-    const leavesSandbox = Boolean(ownValue(call.args as Json, "dangerouslyDisableSandbox"));
     return {
       ...call,
       transcript: typeof payload.transcript_path === "string" ? payload.transcript_path : undefined,
       bookkeeping: CLAUDE_BOOKKEEPING.has(call.tool) || CLAUDE_DIALOGS.has(call.tool),
-      hostAsks: leavesSandbox || payload.permission_mode === "plan",
+      hostAsks: claudeAsksItself(call.args, payload.permission_mode),
     };
   },
   outcomeIn: ({ hook_event_name, error, tool_response }) =>
@@ -23,7 +21,7 @@ export const claudeCode: Dialect = {
       : { status: "succeeded", output: tool_response },
   // "allow" skips Claude Code's own prompt, and with it the dialog that a question or a plan consists of.
   allow: ({ bookkeeping, hostAsks }, release) =>
-    release.edit || !(bookkeeping || (hostAsks && !release.approved)) ? allowToolUse(release) : undefined,
+    release.edit || !(bookkeeping || (hostAsks && !release.approved)) ? allowToolUse(release.edit) : undefined,
   deny: denyToolUse,
   acknowledge: () => undefined,
 };

@@ -1,7 +1,7 @@
 import { ownValue } from "../../core/json.js";
+import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
 import type { Dialect } from "./dialect.js";
 import { commonFields } from "./payload.js";
-import { allowToolUse, denyToolUse } from "./pre-tool-use.js";
 
 const BOOKKEEPING = new Set([
   "update_plan",
@@ -30,7 +30,7 @@ export const codex: Dialect = {
       ? { status: "failed", error: tool_response }
       : { status: "succeeded", output: tool_response },
   // Codex takes an "allow" without an edit for a broken hook.
-  allow: (_, release) => (release.edit ? allowToolUse(release) : undefined),
+  allow: (_, release) => (release.edit ? allowToolUse(release.edit) : undefined),
   deny: denyToolUse,
   acknowledge: () => undefined,
 };

@@ -1,7 +1,7 @@
 // A host's calls on their way through the gate: held before they run, and recorded afterwards.
 import { describeError } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
-import { shortId } from "../../core/ids.js";
+import { howToAnswer } from "../../core/ids.js";
 import { type Json, type JsonObject, sameJson } from "../../core/json.js";
 import type { RunContext } from "../../core/ledger.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
@@ -41,8 +41,7 @@ function toolOf({ tool, args, bookkeeping, uneditable }: HostCall): HostedTool {
 }
 
 function stillWaiting({ tool }: HostCall, { request }: Round): string {
-  const id = request ? shortId(request.id) : undefined;
-  const where = id ? `holdpoint show ${id}, then holdpoint approve ${id} or holdpoint deny ${id}` : "holdpoint inbox";
+  const where = request ? howToAnswer(request.id) : "holdpoint inbox";
   return `The call to ${tool} did not run: it is not approved yet, and is still waiting. Nobody refused it. Tell the user that they can answer with: ${where}. Then call it again with exactly the same arguments, which takes up the same request. Do not look for another way to do the same thing.`;
 }
 

@@ -5,7 +5,7 @@ import { Command, isCommand, isGraphInterrupt } from "@langchain/langgraph";
 import { AIMessage, type ToolCallRequest, ToolMessage } from "langchain";
 import { describeError } from "../../core/errors.js";
 import type { ApprovalRequest } from "../../core/request.js";
-import { asText } from "../shared/answers.js";
+import { asText, refusal } from "../shared/answers.js";
 import { runCall } from "../shared/run-call.js";
 import type { Site } from "../shared/site.js";
 import { type ForeignTool, isDelegation } from "../shared/tools.js";
@@ -69,8 +69,8 @@ export async function runTool(
   const { toolCall, state, runtime } = request;
   const call = { id: toolCall.id ?? "", tool: toolCall.name, args: toolCall.args };
   const tool = foreignTool(request.tool);
-  // There is nothing to run, and the handler tells the model so.
-  if (!tool) return handler(request);
+  // Not passed on: a later middleware could supply a tool for it, which would then run unjudged.
+  if (!tool) return messageFor(call, refusal(call.tool, "unknown"));
   const turn = state.messages.findLast(AIMessage.isInstance);
   const held = turn && heldIn(turn);
 

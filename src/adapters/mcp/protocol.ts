@@ -61,11 +61,6 @@ export function objectAt(value: Json | undefined, ...path: string[]): JsonObject
   return isJsonObject(found) ? found : {};
 }
 
-export function listAt(value: Json | undefined, key: string): Json[] {
-  const found = ownValue(value, key);
-  return Array.isArray(found) ? found : [];
-}
-
 export function metaOf({ params }: Notice): JsonObject {
   return objectAt(params, "_meta");
 }
@@ -88,4 +83,9 @@ export function requestLike(model: Notice, method: string, params: JsonObject): 
 
 export function needsInput({ result }: Reply): boolean {
   return result?.resultType === "input_required";
+}
+
+/** Whether an exchange's signal was aborted by the client's `notifications/cancelled`. */
+export function isCancellation(reason: unknown): reason is JsonObject {
+  return isJsonObject(reason) && "requestId" in reason;
 }

@@ -44,6 +44,8 @@ async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Pro
   for (let { waitMs } = site; ; waitMs = Math.max(waitMs, LOOK_AGAIN_MS)) {
     const round = await tryRound(site, turn, { ...options, waitMs });
     if (typeof round === "string" || round.status !== "pending" || isAsking(round)) return round;
+    // Every further wait would end at once.
+    if (options.signal?.aborted) return round;
   }
 }
 

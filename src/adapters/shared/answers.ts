@@ -1,4 +1,5 @@
 // What a framework is told about one call.
+import { describeError } from "../../core/errors.js";
 import type { CallView, RoundView } from "../../core/ledger.js";
 import type { CallResult } from "../../core/round.js";
 import { type OwnEnding, toRound } from "../../gate/results.js";
@@ -30,6 +31,7 @@ const REFUSALS = {
   unrecorded: `was not run now: Holdpoint has no record of it, so any approval that the conversation shows does not count. ${CALL_AGAIN}`,
   altered:
     "was not run now: it differs from the call that was held for approval, so that approval does not cover it. The original call is unaffected.",
+  unknown: "did not run: the tool is unknown. Use one of the tools that you were given.",
   abandoned: "did not finish: it was cancelled while it waited for an approval. Nobody refused it.",
   reopened: `did not run: it came to need a new approval, and the agent could not pause for one. Nobody refused it. ${CALL_AGAIN}`,
 };
@@ -67,4 +69,8 @@ export function answerOf(result: CallResult, replayed: boolean): Answer {
 
 export function asText(output: unknown): string {
   return typeof output === "string" ? output : (JSON.stringify(output) ?? "");
+}
+
+export function warnUnrecorded(error: unknown): void {
+  process.emitWarning(`A tool's outcome was not recorded: ${describeError(error)}`, "HoldpointWarning");
 }

@@ -1,6 +1,7 @@
-// Claude Code's own tools that touch nothing outside the conversation.
+// What the hook and the SDK's adapter both know of Claude Code's own tools.
+import { type Json, ownValue } from "../../core/json.js";
 
-/** They keep its lists and start its sub-agents, whose calls are judged one by one. */
+/** They only keep its lists and start its sub-agents, whose calls are judged one by one. */
 export const CLAUDE_BOOKKEEPING: ReadonlySet<string> = new Set([
   "Agent",
   "Task",
@@ -16,3 +17,8 @@ export const CLAUDE_BOOKKEEPING: ReadonlySet<string> = new Set([
 
 /** They put a question to the user, which an "allow" from a hook would skip. */
 export const CLAUDE_DIALOGS: ReadonlySet<string> = new Set(["AskUserQuestion", "EnterPlanMode", "ExitPlanMode"]);
+
+/** Claude Code has a question of its own about the call, which an "allow" would skip and a rule of ours must not. */
+export function claudeAsksItself(args: unknown, permissionMode: unknown): boolean {
+  return Boolean(ownValue(args as Json, "dangerouslyDisableSandbox")) || permissionMode === "plan";
+}

@@ -7,7 +7,7 @@ import type { Tool } from "../../gate/define-tool.js";
 import { reportOutcome } from "../../gate/hosted.js";
 import { endedByDeletion, type OwnEnding } from "../../gate/results.js";
 import { follow, isAsking, isOver } from "../../gate/stepwise.js";
-import { type Answer, answerOf, editNote, refusal, resultIn } from "./answers.js";
+import { type Answer, answerOf, editNote, refusal, resultIn, warnUnrecorded } from "./answers.js";
 import { childSite, insideTool, type Said, type Site } from "./site.js";
 import { type ForeignTool, gateTool } from "./tools.js";
 import { findRound, holdTurn, type TurnCall, withdraw } from "./turn.js";
@@ -37,17 +37,19 @@ async function delegate(site: Site, invocation: Invocation, view: RoundView, cal
   const child = siteInside(site, invocation, call.id);
   const report = reportOutcome.bind(null, site.parts, site.context, call.callId);
   const endedBy = (ending: CallView["ending"]) => resultIn(view, { ...call, ending });
+  const around = { child, resumable: nesting !== undefined };
+  let output: unknown;
   try {
-    const around = { child, resumable: nesting !== undefined };
-    const output = await insideTool(around, () => invocation.invoke(structuredClone(call.args), signal, child));
-    if (!nesting?.paused({ output })) await report({ status: "succeeded", output });
-    const result = endedBy({ cause: "returned" });
-    return { ...answerOf(result, false), own: { output, replayed: false, note: editNote(result) } };
+    output = await insideTool(around, () => invocation.invoke(structuredClone(call.args), signal, child));
   } catch (error) {
     if (nesting?.paused({ error })) throw error;
     await report({ status: "failed", error });
     return { ...answerOf(endedBy({ cause: "threw", reason: describeError(error) }), false), error };
   }
+  // Its work is done, so a model that heard of a failure here would have it all done again.
+  if (!nesting?.paused({ output })) await report({ status: "succeeded", output }).catch(warnUnrecorded);
+  const result = endedBy({ cause: "returned" });
+  return { ...answerOf(result, false), own: { output, replayed: false, note: editNote(result) } };
 }
 
 async function withTool(site: Site, invocation: Invocation, thrown: { error?: unknown }): Promise<Site> {

@@ -2,7 +2,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, fstatSync } from "node:fs";
 import { constants } from "node:os";
+import { environmentForChild } from "../../core/environment.js";
 import type { Confined, Streams } from "../../tools/sandbox/confine.js";
+import { findBash } from "../../tools/system-program.js";
 import { isInForeground } from "./own-terminal.js";
 
 /** How a command ended: an exit code, or the signal that killed it. */
@@ -33,10 +35,11 @@ export class Child {
   }
 
   async run(line: string, cwd: string): Promise<Exit> {
-    // Holdpoint's own variables can hold a server's key, or the store's password.
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("HOLDPOINT_")));
-    // bash, since that is the grammar by which the policy read the line.
-    this.#process = spawn("bash", ["-c", "--", line], { cwd, env, stdio: "inherit" });
+    this.#process = spawn(findBash(), ["--norc", "-c", "--", line], {
+      cwd,
+      env: environmentForChild(),
+      stdio: "inherit",
+    });
     const [code, signal] = (await once(this.#process, "exit")) as [number | null, NodeJS.Signals];
     this.exit = code ?? signal;
     return this.exit;

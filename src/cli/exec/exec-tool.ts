@@ -19,6 +19,8 @@ export async function execTool(
       const claim = takeClaim(tool, args, context);
       const command = String(args.command);
       await beforeRunning();
+      // Ctrl-C may have come while the claim was being committed.
+      context.signal.throwIfAborted();
       if (command !== line) say(`running the command as its approver edited it: ${command}`);
       if (sandbox?.state === "missing") say(sandbox.summary);
       const network = confinementOf({ sandbox: sandbox?.state }, claim.args) === "network";

@@ -1,5 +1,6 @@
 import { terminalApprover, terminalReleased } from "../../approvers/terminal/terminal-approver.js";
 import type { Approver } from "../../core/approver.js";
+import { howToAnswer } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
 import { execute } from "../../gate/execute.js";
 import { rootContext } from "../../gate/run-context.js";
@@ -9,7 +10,7 @@ import { agentServer } from "../server-settings.js";
 import { Child, type Exit } from "./child.js";
 import { execTool } from "./exec-tool.js";
 import { openOwnTerminal } from "./own-terminal.js";
-import { howToAnswer, reportNotRunHere } from "./report.js";
+import { reportNotRunHere } from "./report.js";
 
 const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
 /** Somebody is usually watching, so a run that was killed should turn `unknown` soon. */

@@ -1,12 +1,7 @@
-import { shortId } from "../../core/ids.js";
+import { howToAnswer, shortId } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
 import { EXIT, say } from "../failure.js";
 import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";
-
-export function howToAnswer(request: string): string {
-  const id = shortId(request);
-  return `holdpoint show ${id}, then holdpoint approve ${id} or holdpoint deny ${id}`;
-}
 
 /** Says why the command did not run here, and gives the exit code for that. */
 export function reportNotRunHere({ request, results: [result] }: Round): number {

@@ -1,6 +1,6 @@
 // Finding Holdpoint's own entries among a host's hooks.
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
-import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
+import { isJsonObject, type Json, type JsonObject, listAt, ownValue } from "../../core/json.js";
 import { hookWordsIn } from "./hook-command.js";
 import { readSettings } from "./settings-file.js";
 import { allSettings } from "./settings-places.js";
@@ -18,11 +18,6 @@ export interface InstalledHook {
   partial: boolean;
 }
 
-function listIn(container: Json | undefined, key: string): Json[] {
-  const list = ownValue(container, key);
-  return Array.isArray(list) ? list : [];
-}
-
 function isFiltered(entry: Json): boolean {
   const matcher = ownValue(entry, "matcher") ?? "";
   return (matcher !== "" && matcher !== "*" && matcher !== ".*") || ownValue(entry, "if") !== undefined;
@@ -31,12 +26,12 @@ function isFiltered(entry: Json): boolean {
 /** In the file's order. Cursor lists an event's hooks directly; the others put them in groups. */
 export function hooksIn(settings: JsonObject, host: Host): InstalledHook[] {
   return Object.keys(isJsonObject(settings.hooks) ? settings.hooks : {}).flatMap((event) =>
-    listIn(settings.hooks, event).flatMap((outer, index) => {
+    listAt(settings.hooks, event).flatMap((outer, index) => {
       const at = ["hooks", event, index];
       const entries =
         host === "cursor"
           ? [{ entry: outer, path: at }]
-          : listIn(outer, "hooks").map((entry, inner) => ({ entry, path: [...at, "hooks", inner] }));
+          : listAt(outer, "hooks").map((entry, inner) => ({ entry, path: [...at, "hooks", inner] }));
       return entries.flatMap(({ entry, path }) => {
         if (!isJsonObject(entry) || typeof entry.command !== "string") return [];
         const { command } = entry;

@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import { Command, Option } from "commander";
 import { HoldpointError } from "../../core/errors.js";
 import { isJsonObject, ownValue } from "../../core/json.js";
@@ -43,8 +42,20 @@ function callOn(line: string): Call | string {
   return { tool: value.tool, args: value.args, effect, risk };
 }
 
+/** Not `readline`, which from Node 24 on also ends a line at U+2028. JSON may hold that, and would get two answers. */
+async function* inputLines(): AsyncGenerator<string> {
+  let partial = "";
+  for await (const chunk of process.stdin.setEncoding("utf8")) {
+    const [first, ...more] = (chunk as string).split("\n");
+    const lines = [partial + first, ...more];
+    partial = lines.pop() ?? "";
+    yield* lines;
+  }
+  yield partial;
+}
+
 async function checkLines(policy: Policy, machine: Machine, mode: Mode | undefined): Promise<void> {
-  for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+  for await (const line of inputLines()) {
     if (line.trim() === "") continue;
     const call = callOn(line.trim());
     // A gate blocks what it cannot read, and each line needs its answer for the lines to stay in step.

@@ -26,11 +26,10 @@ function describe(file: string, results: TestResult[]): string[] {
 export const test = new Command("test")
   .description("load a policy and run its tests")
   .argument("[file]", "the policy (default: the nearest holdpoint.yaml)")
-  .option("--policy <file>", "the same")
   .addOption(jsonOption())
   .addHelpText("after", examples("holdpoint policy test", "holdpoint policy test team/holdpoint.yaml"))
-  .action(async (named: string | undefined, flags: { policy?: string; json?: boolean }) => {
-    const file = named ?? flags.policy ?? findPolicyFile(".");
+  .action(async (named: string | undefined, flags: { json?: boolean }) => {
+    const file = named ?? findPolicyFile(".");
     if (!file)
       throw new HoldpointError("not_found", "There is no holdpoint.yaml here or above. Write one with: holdpoint init");
     const results = await runTests(await compilePolicy(readPolicyFile(resolve(file))), localMachine("."));

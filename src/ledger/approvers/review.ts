@@ -1,7 +1,7 @@
 import type { Approver } from "../../core/approver.js";
 import { describeError } from "../../core/errors.js";
 import type { Inbox } from "../../core/inbox.js";
-import { following, pause } from "../../core/pause.js";
+import { following, repeat } from "../../core/pause.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import type { RequestRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
@@ -82,19 +82,16 @@ export async function review(
     };
     return changeRound(context.store, round, applyIfReviewing, beginChangeAsStored);
   };
-  const keepLease = async (): Promise<void> => {
-    for (await pause(leaseMs / 3, over.signal); !over.signal.aborted; await pause(leaseMs / 3, over.signal)) {
-      await whileReviewing((change, request) => {
-        request.reviewUntil = change.now + leaseMs;
-      });
-    }
-  };
+  const renew = (): Promise<unknown> =>
+    whileReviewing((change, request) => {
+      request.reviewUntil = change.now + leaseMs;
+    });
 
   const turn = { inbox, approvers, signal: over.signal, whileReviewing };
   const subscription = context.feed.subscribe(round, ({ event }) => {
     if (/^request\.(?!review|deferred)/.test(event.type)) over.abort();
   });
-  const leasing = keepLease().catch(() => over.abort());
+  const leasing = repeat(leaseMs / 3, over.signal, renew).catch(() => over.abort());
   try {
     await subscription.ready;
     const request = await inbox.get(id);

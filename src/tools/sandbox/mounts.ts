@@ -46,7 +46,7 @@ function hold(path: string, held: number[]): void {
     throw new Error(`${path} moved while it was being checked.`);
 }
 
-export function baseMounts({ shown, links }: View, home: string): string[] {
+function baseMounts({ shown, links }: View, home: string): string[] {
   const scratch = [...new Set(["/tmp", "/var/tmp", home])].filter((path) => path !== "/");
   const mounts = [
     ...scratch.map((path) => ["--tmpfs", path]),

@@ -1,5 +1,4 @@
-import { isJsonObject } from "../../../core/json.js";
-import type { Exchange, Notice, Reply } from "../protocol.js";
+import { type Exchange, isCancellation, type Notice, type Reply } from "../protocol.js";
 
 /** One `tools/call` request. A call has several where the server asks for input on the way. */
 export interface Leg {
@@ -12,7 +11,7 @@ export interface Leg {
 
 /** A client that has only run out of time will be back for the result, so that is no reason to stop the tool. */
 function wantsItStopped(reason: unknown): boolean {
-  return isJsonObject(reason) && "requestId" in reason && !/timed? ?out/i.test(String(reason.reason));
+  return isCancellation(reason) && !/timed? ?out/i.test(String(reason.reason));
 }
 
 /** The client's side of one call, across its legs. */

@@ -1,10 +1,10 @@
 import { describeError } from "../../../core/errors.js";
 import { digest } from "../../../core/fingerprint.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../core/json.js";
+import { isJsonObject, type Json, type JsonObject, listAt } from "../../../core/json.js";
 import type { Effect } from "../../../core/tool.js";
 import type { Tool } from "../../../gate/define-tool.js";
 import { type ReadyTool, readyTool } from "../../../gate/toolbox.js";
-import { listAt, type Notice, objectAt, type RpcError, requestLike } from "../protocol.js";
+import { type Notice, objectAt, type RpcError, requestLike } from "../protocol.js";
 import type { Upstream } from "../upstream/upstream.js";
 import type { Door } from "./door.js";
 

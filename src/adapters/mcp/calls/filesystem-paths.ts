@@ -4,9 +4,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, parse, resolve, sep } from "node:path";
 import { describeError } from "../../../core/errors.js";
-import { type Json, type JsonObject, ownValue } from "../../../core/json.js";
+import { type Json, type JsonObject, listAt, ownValue } from "../../../core/json.js";
 import type { ReadyTool } from "../../../gate/toolbox.js";
-import { listAt, type Notice, requestLike } from "../protocol.js";
+import { type Notice, requestLike } from "../protocol.js";
 import type { Upstream } from "../upstream/upstream.js";
 import type { Door } from "./door.js";
 

@@ -2,7 +2,7 @@ import { describeError } from "../../../core/errors.js";
 import type { JsonObject } from "../../../core/json.js";
 import type { RoundView, RunContext } from "../../../core/ledger.js";
 import { messageFor } from "../../../core/messages.js";
-import { following } from "../../../core/pause.js";
+import { following, LONGEST_TIMER_MS } from "../../../core/pause.js";
 import { clip } from "../../../core/visible.js";
 import type { ToolContext } from "../../../gate/define-tool.js";
 import { execute } from "../../../gate/execute.js";
@@ -22,7 +22,6 @@ import { type Line, runUpstream } from "./run-upstream.js";
 
 /** Past `--wait` by this much, something that should have answered is hanging. */
 const OVERDUE_MS = 10_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One `tools/call`, from the gate to the server and back. */
 export class GatedCall {

@@ -1,9 +1,11 @@
 // What the client is given for each way in which a call can end.
+
 import { describeError } from "../../../core/errors.js";
 import { shortId } from "../../../core/ids.js";
-import { isJsonObject, ownValue } from "../../../core/json.js";
+import { isJsonObject, listAt, ownValue } from "../../../core/json.js";
 import type { Round } from "../../../core/round.js";
-import { CODE, failure, isModern, listAt, type Notice, type Reply } from "../protocol.js";
+import { editNote } from "../../shared/answers.js";
+import { CODE, failure, isModern, type Notice, type Reply } from "../protocol.js";
 
 /** What went wrong, if the server's reply says that something did. */
 export function faultIn(reply: Reply | undefined): string | undefined {
@@ -57,6 +59,6 @@ export function replyFor(call: Notice, tool: string, round: Round, answer: Reply
   const { output, message } = result.resolution ?? result;
   const reply = answer ?? replayed(call, output);
   if (!reply) return ownReply(call, message);
-  // The first line of an edited call's message says who changed it, and what ran.
-  return result.edited ? withNote(reply, message.slice(0, message.indexOf("\n"))) : reply;
+  const note = editNote(result);
+  return note ? withNote(reply, note) : reply;
 }

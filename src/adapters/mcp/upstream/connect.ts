@@ -1,5 +1,6 @@
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { environmentForChild } from "../../../core/environment.js";
 import { describeError, HoldpointError } from "../../../core/errors.js";
 import { MESSAGE_BYTES } from "../protocol.js";
 import { EraBridge } from "./era-bridge.js";
@@ -8,16 +9,10 @@ import type { Upstream } from "./upstream.js";
 
 export type Target = { command: string; args: string[] } | { url: string; headers: Record<string, string> };
 
-/** Its host set the environment for the server, so it gets all of it but the way to our store and our keys. */
-function serverEnvironment(): Record<string, string> {
-  const kept = Object.entries(process.env).filter(([name]) => !/^HOLDPOINT_/i.test(name));
-  return Object.fromEntries(kept) as Record<string, string>;
-}
-
 function transportTo(target: Target): Transport {
   if ("url" in target)
     return new StreamableHTTPClientTransport(new URL(target.url), { requestInit: { headers: target.headers } });
-  return new StdioClientTransport({ ...target, env: serverEnvironment(), maxBufferSize: MESSAGE_BYTES });
+  return new StdioClientTransport({ ...target, env: environmentForChild(), maxBufferSize: MESSAGE_BYTES });
 }
 
 /** `shared`: several clients will use the one connection. */

@@ -1,10 +1,9 @@
-import type { Json, JsonObject } from "../../../core/json.js";
+import { type Json, type JsonObject, listAt } from "../../../core/json.js";
 import {
   CODE,
   failure,
   isModern,
   LEGACY_VERSION,
-  listAt,
   META,
   type Message,
   MODERN_VERSION,

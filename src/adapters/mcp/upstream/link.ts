@@ -1,9 +1,19 @@
 import { setMaxListeners } from "node:events";
 import type { JSONRPCMessage, StreamableHTTPClientTransport, Transport } from "@modelcontextprotocol/client";
 import { OutcomeUnknown } from "../../../core/errors.js";
-import { isJsonObject, type Json } from "../../../core/json.js";
+import type { Json } from "../../../core/json.js";
 import { pause } from "../../../core/pause.js";
-import { isModern, META, type Message, metaOf, type Notice, objectAt, type Reply, withMeta } from "../protocol.js";
+import {
+  isCancellation,
+  isModern,
+  META,
+  type Message,
+  metaOf,
+  type Notice,
+  objectAt,
+  type Reply,
+  withMeta,
+} from "../protocol.js";
 import { readFailedSend, statusOf } from "./failed-send.js";
 import type { RequestOptions, Upstream } from "./upstream.js";
 
@@ -147,8 +157,4 @@ export class Link implements Upstream {
     );
     return listening.findLast(({ request }) => request.method === "tools/call") ?? listening.at(-1);
   }
-}
-
-function isCancellation(reason: unknown): reason is object {
-  return isJsonObject(reason) && "requestId" in reason;
 }

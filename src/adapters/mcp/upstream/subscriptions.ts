@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import type { Json, JsonObject } from "../../../core/json.js";
+import { type Json, type JsonObject, listAt } from "../../../core/json.js";
 import { following } from "../../../core/pause.js";
-import { listAt, META, type Notice, objectAt, type Reply, withMeta } from "../protocol.js";
+import { META, type Notice, objectAt, type Reply, withMeta } from "../protocol.js";
 import type { RequestOptions, Upstream } from "./upstream.js";
 
 const LISTS = ["tools", "prompts", "resources"];

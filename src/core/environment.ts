@@ -1,0 +1,6 @@
+/** For a program that we start. Holdpoint's own variables can hold a server's key, or the store's password. */
+export function environmentForChild(): Record<string, string> {
+  // Windows ignores the case of a name.
+  const kept = Object.entries(process.env).filter(([name]) => !/^HOLDPOINT_/i.test(name));
+  return Object.fromEntries(kept) as Record<string, string>;
+}
