@@ -1,7 +1,17 @@
 import type { Word } from "../../core/footprint.js";
 import type { TreeFilter } from "../tree.js";
 import { UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
-import { type Effect, type FoundWord, isSeveral, known, mayBeFlag, type Program, reads, writes } from "./reading.js";
+import {
+  type Effect,
+  type FoundWord,
+  isSeveral,
+  known,
+  mayBeFlag,
+  mayUse,
+  type Program,
+  reads,
+  writes,
+} from "./reading.js";
 import { DELETES_RECURSIVELY } from "./writers.js";
 
 const words = (text: string): Set<Word> => new Set(text.split(/\s+/));
@@ -58,6 +68,9 @@ export const find: Program = (args) => {
         const filled = command.map((each) => fill(each, start, filter, args[at - 1] === "+"));
         effects.push({ kind: "run", words: filled, elsewhere: word === "-execdir" || word === "-okdir" });
       }
+    } else if (word === "-files0-from") {
+      caution ??= "it starts from whichever paths a list names";
+      effects.push(reads(args[at++] ?? ""), mayUse("read"), mayUse("write"));
     } else if (!BARE.has(word) && !ALTERNATIVES.has(word))
       caution ??= typeof word === "string" ? UNLISTED_FLAG : UNKNOWN_WORD;
   }

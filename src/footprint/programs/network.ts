@@ -1,6 +1,6 @@
 import type { Word } from "../../core/footprint.js";
 import { has, type Options, parseOptions, valuesOf } from "./options.js";
-import { type Effect, known, type Program, reads, restOf, startOf, writes } from "./reading.js";
+import { type Effect, known, mayUse, type Program, reads, restOf, startOf, writes } from "./reading.js";
 
 const SENDS = "it sends data, or changes something on the server";
 const REROUTES = "it reaches a host other than the URL's";
@@ -14,9 +14,11 @@ const CURL = {
     --http1.1 --http2 --proto= --tlsv1.2 --create-dirs --help --version`,
   risky: {
     [`${DATA.join("= ")}= --data-raw= --form-string= -T=read --upload-file=read`]: SENDS,
-    "-x=fetch --proxy=fetch --preproxy=fetch --socks5=fetch --doh-url=fetch --resolve= --connect-to=": REROUTES,
+    "-x=fetch --proxy=fetch --preproxy=fetch --socks5=fetch --doh-url=fetch --resolve=+fetch --connect-to=+fetch":
+      REROUTES,
     "--unix-socket=write --abstract-unix-socket=": "it talks to a local service",
-    "-K=read --config=read": "it takes more flags from a file",
+    "-K=read+fetch+read+write --config=read+fetch+read+write": "it takes more flags from a file",
+    "--expand-url=+fetch": "it builds a URL from variables",
     "-n --netrc -u= --user= -b= --cookie= -E=read --cert=read --key=read": "it sends credentials",
     "-k --insecure": "it does not check who answers",
     "-J --remote-header-name --remote-name-all --output-dir=write":
@@ -31,8 +33,9 @@ const WGET = {
     --user-agent= --header= --max-redirect= --https-only --help --version`,
   risky: {
     "--post-data= --post-file=read --body-data= --body-file=read --method=": SENDS,
-    "-e= --execute= --config=read --use-askpass=program": "it takes more settings, which can name programs to run",
-    "-i=read --input-file=read -rmpH --recursive --mirror --span-hosts":
+    "-e=+fetch+read+write --execute=+fetch+read+write --config=read+fetch+read+write --use-askpass=program":
+      "it takes more settings, which can name programs to run",
+    "-i=read+fetch --input-file=read+fetch -rmp --recursive --mirror -H+fetch --span-hosts+fetch":
       "it fetches URLs that its arguments do not name",
     "-x --content-disposition --trust-server-names": "it writes to paths that its arguments do not spell",
     "--no-check-certificate": "it does not check who answers",
@@ -78,7 +81,10 @@ const curl: Program = (args) => {
   // `#1` in a name is replaced by a piece of the URL.
   const numbered = valuesOf(options, "-o", "--output").some((name) => /#\d/.test(startOf(name)));
   const odd = numbered || texts.some(isLoaded) ? "a header, format or file name does more than it shows" : undefined;
-  const effects = [...options.effects, ...fetches(options), ...sent.flatMap(attachedFile), ...saved];
+  // `--url @file` takes its URLs from the file.
+  const lists = valuesOf(options, "--url").filter((url) => startOf(url).startsWith("@"));
+  const listed = lists.flatMap((list) => [...attachedFile(list), mayUse("fetch")]);
+  const effects = [...options.effects, ...fetches(options), ...listed, ...sent.flatMap(attachedFile), ...saved];
   return known(effects, options.caution ?? (changes ? SENDS : odd));
 };
 

@@ -1,10 +1,22 @@
 import type { Word } from "../../core/footprint.js";
-import { type Effect, isSeveral, mayBeFlag, reads, restOf, SOME_WORDS, startOf, writes } from "./reading.js";
+import {
+  type Access,
+  type Effect,
+  isSeveral,
+  mayBeFlag,
+  mayUse,
+  reads,
+  restOf,
+  SOME_WORDS,
+  startOf,
+  writes,
+} from "./reading.js";
 
 /**
  * A program's flags, separated by spaces. `-abc` is three flags and `-#` a number. `-n=` takes a value, and
  * `--color?` may have one attached. `-f=read` says what the value is: `read`, `write`, `fetch`, `enter`,
- * `program` or `script`.
+ * `program` or `script`. A last `+read`, `+write` or `+fetch` says that it also uses paths or hosts that the line
+ * does not name, such as those listed in a file.
  */
 export interface FlagTable {
   /** These leave the program doing no more than its effects say. Any other flag makes it unknown. */
@@ -30,6 +42,7 @@ interface Flag {
   name: string;
   takes: "nothing" | "value" | "attached";
   role: string;
+  unnamed: Access[];
   harm: string | undefined;
 }
 
@@ -43,10 +56,11 @@ function compile(table: FlagTable): Map<string, Flag> {
   const groups: [string, string?][] = [[table.permitted], ...Object.entries(table.risky ?? {})];
   for (const [specs, harm] of groups)
     for (const spec of specs.trim().split(/\s+/)) {
-      const [, names = "", mark, role = ""] = /^([^=?]*)([=?])?(.*)$/.exec(spec) ?? [];
+      const [form = "", ...unnamed] = spec.split(/\+(?=read|write|fetch)/);
+      const [, names = "", mark, role = ""] = /^([^=?]*)([=?])?(.*)$/.exec(form) ?? [];
       const takes = mark === "=" ? "value" : mark ? "attached" : "nothing";
       for (const name of names.startsWith("--") ? [names] : [...names.slice(1)].map((letter) => `-${letter}`))
-        flags.set(name, { name, takes, role, harm });
+        flags.set(name, { name, takes, role, harm, unnamed: unnamed as Access[] });
     }
   compiled.set(table, flags);
   return flags;
@@ -63,6 +77,7 @@ export function parseOptions(table: FlagTable, args: Word[]): Options {
     const value = attached ?? (separate ? (args[++at] ?? "") : "");
     options.flags.push([flag.name, value]);
     options.caution = flag.harm ?? options.caution;
+    for (const access of flag.unnamed) options.effects.push(mayUse(access));
     if (flag.role && value !== "") options.effects.push(...effectsOf(flag.role, value));
     // A BSD program takes no flags after an operand, so there this value would be a file.
     else if (separate && options.operands.length > 0 && typeof value === "string")

@@ -2,7 +2,7 @@ import type { Word } from "../../core/footprint.js";
 import { afterFirst, type FlagTable, filesOf, has, parseOptions, UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
 import { isSeveral, known, mayBeFlag, type Program, reads, startOf, unknown, writes } from "./reading.js";
 
-const LISTED_FILES = { "--files0-from=read": "it reads whichever files a list names" };
+const LISTED_FILES = { "--files0-from=read+read": "it reads whichever files a list names" };
 
 /** Every operand is a file that it reads. With none it reads `fallback`, or its input. */
 function reader(permitted: string, risky: FlagTable["risky"] = {}, fallback?: string): Program {
@@ -44,7 +44,7 @@ function unless(odd: RegExp, program: Program): Program {
 /** No argument makes it touch a file or run a program. */
 const inert: Program = () => known([]);
 
-const CHECKS_A_LIST = { "-c --check": "it reads whichever files a list names" };
+const CHECKS_A_LIST = { "-c+read --check+read": "it reads whichever files a list names" };
 const checksum = reader("-btz --binary --text --tag --zero", CHECKS_A_LIST);
 
 const DATE = {
@@ -186,7 +186,7 @@ export const READERS: Record<string, Program> = {
   stat: reader("-fLt -c= --dereference --format= --printf= --terse"),
   file: reader("-bhikL --brief --mime --mime-type --mime-encoding", {
     "-C --compile": "it writes a file",
-    "-f=read --files-from=read": "it reads whichever files a list names",
+    "-f=read+read --files-from=read+read": "it reads whichever files a list names",
     "-z -Z --uncompress": "it runs a decompressor",
   }),
   readlink: reader("-efmnqsvz --canonicalize"),

@@ -30,7 +30,9 @@ export type Effect =
   /** `inShell`: in the shell itself, so it can be `cd`. `elsewhere`: in a folder that cannot be told. */
   | { kind: "run"; words: Word[]; variables?: Word[]; guessed?: boolean; inShell?: boolean; elsewhere?: boolean }
   | { kind: "script"; word: Word; guessed?: boolean; elsewhere?: boolean }
-  | { kind: "unreadable"; cause: string; access?: UnreadablePart["access"] };
+  | { kind: "unreadable"; cause: string; access?: Access; guessed?: boolean };
+
+export type Access = NonNullable<UnreadablePart["access"]>;
 
 /** The `{}` of `find`: any of the files beneath a folder. */
 export interface FoundWord extends UnknownWord {
@@ -53,6 +55,16 @@ export function reads(word: Word, tree?: TreeFilter): Effect {
 
 export function writes(word: Word, tree?: TreeFilter): Effect {
   return { kind: "path", word, access: "write", tree };
+}
+
+/** Paths or hosts that the line does not name. They may meet any stricter rule, and need no allowance. */
+export function mayUse(access: Access): Effect {
+  return {
+    kind: "unreadable",
+    cause: "a flag lets it use paths or hosts that the line does not name",
+    access,
+    guessed: true,
+  };
 }
 
 export function mayBeFlag(word: Word): boolean {

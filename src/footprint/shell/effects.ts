@@ -60,7 +60,13 @@ export function recordEffects(shell: Shell, command: Recorded, effects: Effect[]
           recording.doubt ??= "git would obey the settings of a bare repository here";
         break;
       case "unreadable":
-        recordUnreadable(recording, place, command.text, effect.cause, effect.access);
+        recordUnreadable(
+          recording,
+          effect.guessed ? { ...place, guessed: true } : place,
+          command.text,
+          effect.cause,
+          effect.access,
+        );
         break;
       default:
         failed = runInner(shell, place, command, effect, run) ?? failed;
