@@ -34,6 +34,8 @@ it("check --jsonl answers every line, good or bad, in order", async () => {
     { tool: "lookup", args: { text: "one\u2028line" }, effect: "read" },
     { tool: "Read", args: { file_path: "state/holdpoint.db" } },
     { tool: "refund", args: null },
+    { tool: "lookup", args: { text: "x".repeat(512 * 1024) }, effect: "read" },
+    { tool: "lookup", args: { text: "x".repeat(511 * 1024) }, effect: "read" },
   ];
   const input = `\ufeff${calls.map((call) => JSON.stringify(call)).join("\r\n")}\n\n{oops`;
   const { stdout } = await policyCommand(["check", "--jsonl"], undefined, input);
@@ -48,6 +50,8 @@ it("check --jsonl answers every line, good or bad, in order", async () => {
     { verdict: "allow" },
     { verdict: "deny" },
     { verdict: "deny", error: expect.stringContaining("args") },
+    { verdict: "deny", error: expect.stringContaining("argumentBytes") },
+    { verdict: "allow" },
     { verdict: "deny", error: expect.stringContaining("JSON") },
   ]);
 });

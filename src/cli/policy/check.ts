@@ -1,6 +1,8 @@
 import { Command, Option } from "commander";
-import { HoldpointError } from "../../core/errors.js";
-import { isJsonObject, ownValue } from "../../core/json.js";
+import { describeError, HoldpointError } from "../../core/errors.js";
+import { isJsonObject, type JsonObject, ownValue } from "../../core/json.js";
+import { DEFAULT_LIMITS } from "../../core/limits.js";
+import { toPlainJson } from "../../core/plain-json.js";
 import { MODES, type Mode } from "../../core/policy.js";
 import { EFFECTS, RISKS } from "../../core/tool.js";
 import { inertJson } from "../../core/visible.js";
@@ -26,6 +28,11 @@ type Call = Omit<PolicyTest, "expect">;
 
 const DEFAULTS = { effect: "irreversible", risk: "medium" } as const;
 
+/** A gate blocks other arguments before any rule sees them. */
+function withinLimits(args: JsonObject): JsonObject {
+  return toPlainJson(args, DEFAULT_LIMITS) as JsonObject;
+}
+
 /** The call on one line, or what is wrong with the line. */
 function callOn(line: string): Call | string {
   let value: unknown;
@@ -39,7 +46,11 @@ function callOn(line: string): Call | string {
   const effect = EFFECTS.find((each) => each === (ownValue(value, "effect") ?? DEFAULTS.effect));
   const risk = RISKS.find((each) => each === (ownValue(value, "risk") ?? DEFAULTS.risk));
   if (!effect || !risk) return `"effect" must be one of ${EFFECTS.join(", ")}, and "risk" one of ${RISKS.join(", ")}.`;
-  return { tool: value.tool, args: value.args, effect, risk };
+  try {
+    return { tool: value.tool, args: withinLimits(value.args), effect, risk };
+  } catch (error) {
+    return describeError(error);
+  }
 }
 
 /** Not `readline`, which from Node 24 on also ends a line at U+2028. JSON may hold that, and would get two answers. */
@@ -97,7 +108,7 @@ export const check: Command = new Command("check")
     if (flags.jsonl) return checkLines(policy, machine, mode);
     const trial = await tryCall(
       policy,
-      { tool: "exec", args: { command: commandLine(words) }, mode, ...DEFAULTS },
+      { tool: "exec", args: withinLimits({ command: commandLine(words) }), mode, ...DEFAULTS },
       machine,
     );
     await printData(flags.json, verdictData(trial), () => explain(trial));
