@@ -6,7 +6,12 @@ import { build } from "rolldown";
 
 const FOLDER = "dist/cli/hook/bundle";
 const LAZY = "\0lazy:";
-const CEL = /^@bufbuild\/cel(\/ext)?$/;
+/** Each has a bundle of its own, since most calls need neither. */
+const APART = {
+  "@bufbuild/cel": 'require("./cel.cjs")',
+  "@bufbuild/cel/ext": 'require("./cel.cjs")',
+  yaml: 'require("./yaml.cjs").yaml',
+};
 
 /** Leaves out every package but those named. The bundler would load them all at the top of the file. */
 function onDemandExcept(inlined) {
@@ -19,34 +24,36 @@ function onDemandExcept(inlined) {
     load(id) {
       if (!id.startsWith(LAZY)) return null;
       const name = id.slice(LAZY.length);
-      return `module.exports = require(${JSON.stringify(CEL.test(name) ? "./cel.cjs" : name)});`;
+      return `module.exports = ${APART[name] ?? `require(${JSON.stringify(name)})`};`;
     },
   };
 }
 
 /** CommonJS starts faster than an ES module, and ASCII needs no decoding. */
-async function bundle(input, file, options) {
+async function bundle(input, file, { intro, ...options } = {}) {
   const minify = { compress: true, mangle: true, codegen: { removeWhitespace: true, asciiOnly: true } };
-  const output = { file, format: "cjs", codeSplitting: false, minify };
+  const output = { file, intro, format: "cjs", codeSplitting: false, minify };
   const built = await build({ input, platform: "node", output, ...options });
   if (!isAscii(readFileSync(file))) throw new Error(`${file} is not ASCII, which is how the hook reads it.`);
   return built.output[0].moduleIds.map((id) => id.replaceAll("\\", "/"));
 }
 
-const celEntry = {
-  name: "cel-entry",
-  resolveId: (id) => (id === "cel" ? resolve("cel.js") : null),
-  load: (id) => (id === resolve("cel.js") ? 'export * from "@bufbuild/cel"; export * from "@bufbuild/cel/ext";' : null),
-};
+function bundleOf(name, code) {
+  const entry = resolve(`${name}.js`);
+  const plugin = { name, resolveId: (id) => (id === entry ? id : null), load: (id) => (id === entry ? code : null) };
+  return bundle(entry, `${FOLDER}/${name}.cjs`, { plugins: [plugin] });
+}
 
 const bundles = await Promise.all([
   bundle("dist/cli/main.js", "dist/cli/main.cjs", { external: (_, importer) => importer !== undefined }),
   bundle("dist/cli/hook/start-hook.js", `${FOLDER}/start-hook.cjs`),
   bundle("dist/cli/hook/run-hook.js", `${FOLDER}/run-hook.cjs`, {
-    plugins: [onDemandExcept(/^(yaml|unbash|canonicalize)$/)],
+    // The first touch of the global loads all of node:perf_hooks.
+    intro: "const performance = { now: () => process.uptime() * 1000 };",
+    plugins: [onDemandExcept(/^(unbash|canonicalize)$/)],
   }),
-  // Larger than all the rest, and only a policy with conditions needs it.
-  bundle("cel", `${FOLDER}/cel.cjs`, { plugins: [celEntry] }),
+  bundleOf("cel", 'export { celEnv, parse, plan } from "@bufbuild/cel"; export { strings } from "@bufbuild/cel/ext";'),
+  bundleOf("yaml", 'export { default as yaml } from "yaml";'),
 ]);
 
 const modules = bundles.flat();

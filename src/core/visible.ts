@@ -1,10 +1,11 @@
 // Controls, format characters (bidirectional marks, zero-width), separators other than the space, lone
 // surrogates, and whatever else a font draws as nothing.
-const HIDDEN = /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}\p{Co}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+// Built on first use: it takes a millisecond, which the hook would pay on every call.
+const hidden = (): RegExp => /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}\p{Co}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 
 /** One line of text that a terminal or page cannot act on, with each hidden character spelt out as `<U+202E>`. */
 export function visible(text: string): string {
-  return text.replace(HIDDEN, (character) => {
+  return text.replace(hidden(), (character) => {
     const codePoint = character.codePointAt(0) ?? 0;
     return `<U+${codePoint.toString(16).toUpperCase().padStart(4, "0")}>`;
   });

@@ -1,7 +1,7 @@
 import type { CommandPart, Word } from "../core/footprint.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { isHarmlessVariable } from "../footprint/variables.js";
-import { ANY_RUN, literalOf, matchesWildcard, type Wildcard } from "../footprint/wildcard.js";
+import { ANY_RUN, literalOf, matchesWildcard, parseStars, type Wildcard } from "../footprint/wildcard.js";
 import { Mistake } from "./mistake.js";
 
 /** The inside of `Shell(…)`. */
@@ -21,6 +21,25 @@ const PIECE = /\s+|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|./gsu;
 
 /** Split as a shell would split it. An unquoted `*` is the only wildcard. */
 export function parseCommandPattern(text: string): CommandPattern {
+  const words = /^[\w*.,:/=@~+ -]*$/.test(text) ? splitPlain(text) : splitQuoted(text);
+  if (words.length === 1 && text.endsWith(":*"))
+    throw new Mistake(`Shell(${text}) would match nothing. Did you mean Shell(${text.slice(0, -2)} *)?`);
+  return { words };
+}
+
+/** Nearly every rule is like this, and the hook reads them all before each call. */
+function splitPlain(text: string): PatternWord[] {
+  return text
+    .split(" ")
+    .filter(Boolean)
+    .map((raw) =>
+      raw.includes("*")
+        ? { raw, wildcard: parseStars(raw), literal: undefined }
+        : { raw, wildcard: raw.split(""), literal: raw },
+    );
+}
+
+function splitQuoted(text: string): PatternWord[] {
   const words: PatternWord[] = [];
   let word: PatternWord | undefined;
   for (const [piece] of text.matchAll(PIECE)) {
@@ -39,9 +58,7 @@ export function parseCommandPattern(text: string): CommandPattern {
       word.wildcard = word.wildcard.concat(piece === "*" ? ANY_RUN : [...unquote(piece)]);
     }
   }
-  if (words.length === 1 && text.endsWith(":*"))
-    throw new Mistake(`Shell(${text}) would match nothing. Did you mean Shell(${text.slice(0, -2)} *)?`);
-  return { words: words.map((each) => ({ ...each, literal: literalOf(each.wildcard) })) };
+  return words.map((each) => ({ ...each, literal: literalOf(each.wildcard) }));
 }
 
 function unquote(piece: string): string {

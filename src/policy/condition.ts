@@ -1,14 +1,19 @@
 import type { CelInput } from "@bufbuild/cel";
 import { describeError } from "../core/errors.js";
-import { isJsonObject, type Json } from "../core/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../core/json.js";
 import type { JudgedCall } from "./judged-call.js";
 import { Mistake, suggest } from "./mistake.js";
 
 /** Undefined when it cannot be evaluated, or gives something other than true or false. */
 export type Condition = (call: JudgedCall) => boolean | undefined;
 
-type Cel = typeof import("@bufbuild/cel");
-type Expression = NonNullable<ReturnType<Cel["parse"]>["expr"]>;
+/** Throws a `Mistake` for a condition that is not sound. */
+export type Compile = (text: string) => Condition;
+
+/** All that the hook's bundle has of it. */
+export type Cel = Pick<typeof import("@bufbuild/cel"), "celEnv" | "parse" | "plan"> &
+  Pick<typeof import("@bufbuild/cel/ext"), "strings">;
+export type Expression = NonNullable<ReturnType<Cel["parse"]>["expr"]>;
 
 const FIELDS: Record<string, string[] | undefined> = {
   tool: ["name", "version", "effect", "risk"],
@@ -19,9 +24,13 @@ const TYPES = ["int", "uint", "double", "bool", "string", "bytes", "list", "map"
 const MACROS = ["has", "all", "exists", "exists_one", "map", "filter"];
 
 /** CEL is slow to load, so a policy without conditions never asks for this. */
-export async function conditionCompiler(): Promise<(text: string) => Condition> {
+export async function conditionCompiler(): Promise<Compile> {
   const [cel, { strings }] = await Promise.all([import("@bufbuild/cel"), import("@bufbuild/cel/ext")]);
-  const environment = cel.celEnv({ funcs: strings });
+  return compilerOf({ ...cel, strings });
+}
+
+export function compilerOf(cel: Cel): Compile {
+  const environment = cel.celEnv({ funcs: cel.strings });
   const functions = [...new Set([...environment.funcs].map(({ name }) => name))].filter((name) =>
     /^[a-z]\w*$/i.test(name),
   );
@@ -92,14 +101,17 @@ function checkNames(expression: Expression | undefined, variables: string[], fun
 
 const bindings = new WeakMap<JudgedCall, Record<string, CelInput>>();
 
+/** What a condition sees. */
+export function variablesOf({ args, tool, run }: JudgedCall): Record<"args" | "tool" | "run", JsonObject> {
+  const { name, version = "", effect, risk } = tool;
+  const { owner, thread, agent = "", cwd, permissions } = run;
+  return { args, tool: { name, version, effect, risk }, run: { owner, thread, agent, cwd, permissions } };
+}
+
 function bindingsOf(call: JudgedCall): Record<string, CelInput> {
-  const { name, version = "", effect, risk } = call.tool;
-  const { owner, thread, agent = "", cwd, permissions } = call.run;
-  const bound = bindings.get(call) ?? {
-    args: toCel(call.args),
-    tool: toCel({ name, version, effect, risk }),
-    run: toCel({ owner, thread, agent, cwd, permissions }),
-  };
+  const bound =
+    bindings.get(call) ??
+    Object.fromEntries(Object.entries(variablesOf(call)).map(([name, value]) => [name, toCel(value)]));
   bindings.set(call, bound);
   return bound;
 }

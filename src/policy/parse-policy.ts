@@ -5,8 +5,8 @@ import { MCP_SERVER_NAME } from "../core/names.js";
 import { LEVELS, MODES, type PolicySource } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
 import { escapeGlob } from "../footprint/wildcard.js";
-import { conditionCompiler } from "./condition.js";
-import { readDocument } from "./document.js";
+import { type Compile, conditionCompiler } from "./condition.js";
+import { type Document, readDocument } from "./document.js";
 import { choiceOf, entriesOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf } from "./field.js";
 import { parseRule } from "./parse-rule.js";
 import type { Policy, PolicyTest } from "./policy.js";
@@ -29,11 +29,14 @@ export async function parsePolicy(source: PolicySource): Promise<Policy> {
 
 /** The same, without running the tests. */
 export async function compilePolicy(source: PolicySource): Promise<Policy> {
-  const document = await readDocument(source);
+  return compileDocument(source, await readDocument(source));
+}
+
+export async function compileDocument(source: PolicySource, document: Document, given?: Compile): Promise<Policy> {
   const fields = fieldsOf({ source, document, path: [], value: document.value }, POLICY_KEYS);
   const items = LEVELS.flatMap((level) => itemsOf(fields[level]).map((field) => ({ level, field })));
   const conditional = items.some(({ field: { value } }) => isJsonObject(value) && "when" in value);
-  const compile = conditional ? await conditionCompiler() : undefined;
+  const compile = given ?? (conditional ? await conditionCompiler() : undefined);
   const rules = items.map(({ field, level }) => parseRule(field, level, compile));
   return {
     source,

@@ -4,7 +4,7 @@ import { withoutChannel } from "../core/person.js";
 import type { Level, Requirement } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
 import { visible } from "../core/visible.js";
-import type { Condition } from "./condition.js";
+import type { Compile } from "./condition.js";
 import { choiceOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
 import { parseRuleText, parseToolName, type Rule } from "./rule.js";
 
@@ -13,7 +13,7 @@ export const RULE_KEYS = [...SELECTORS, "reason", "expiresIn", "approvers", "quo
 
 type Fields = Partial<Record<(typeof RULE_KEYS)[number], Field>>;
 
-export function parseRule(field: Field, level: Level, compile: ((text: string) => Condition) | undefined): Rule {
+export function parseRule(field: Field, level: Level, compile: Compile | undefined): Rule {
   const fields: Fields = isJsonObject(field.value) ? fieldsOf(field, RULE_KEYS) : { rule: field };
   const { rule, tool, effect, risk, when, reason } = fields;
   const selectors = SELECTORS.flatMap((key) => (fields[key] ? [describe(key, fields[key])] : []));

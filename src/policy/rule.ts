@@ -70,7 +70,8 @@ export function parseRuleText(text: string, level: Level, source: PolicySource):
 export function parseToolName(text: string): Wildcard {
   if (/^[./~]|^\*\.|\/\*\*/.test(text) && !text.includes("("))
     throw new Mistake(`"${text}" is a path, not a tool's name. Did you mean Read(${text}) or Write(${text})?`);
-  if (/^[\p{L}\p{N}_.:/@*-]+$/u.test(text)) return parseStars(text);
+  // Unicode's classes take a millisecond to compile, which the hook would pay on every call.
+  if (/^[\w.:/@*-]+$/.test(text) || /^[\p{L}\p{N}_.:/@*-]+$/u.test(text)) return parseStars(text);
   if (text.includes("(")) throw new Mistake(`"${text}" is not a tool's name. Did you mean rule: ${text}?`);
   if (text.endsWith(")"))
     throw new Mistake(`"${text}" has no opening bracket. If a comma split the rule, put it in quotes`);

@@ -24,6 +24,7 @@ export interface GateOptions extends LedgerOptions {
 /** `owner` is set where a server's key fixes it. */
 export type WiredGate = ReturnType<typeof assembleGate> & { owner?: string };
 
+type Parse = Parameters<typeof openPolicy>[3];
 type Own = Pick<GateSetup, "name" | "tools" | "leaseMs">;
 
 const CHECKS: Record<keyof GateOptions, Check> = { ...LEDGER_CHECKS, server: is.object, tools: is.list, name: is.name };
@@ -32,9 +33,9 @@ function warnOfReload(error: HoldpointError): void {
   process.emitWarning(`${error.message} The last good policy stays in force.`, "HoldpointWarning", error.code);
 }
 
-async function embeddedGate(options: GateOptions, own: Own): Promise<WiredGate> {
+async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Promise<WiredGate> {
   const limits = limitsWith("createGate", options.limits);
-  const policy = await openPolicy(options.policy, process.cwd(), warnOfReload);
+  const policy = await openPolicy(options.policy, process.cwd(), warnOfReload, parse);
   // Last, so that a mistake above leaves no file behind and nothing open.
   const store = await openStore(options.store);
   const approvers = [...(options.approvers ?? [])];
@@ -49,7 +50,7 @@ async function embeddedGate(options: GateOptions, own: Own): Promise<WiredGate> 
   return assembleGate({ ...own, ledger, attend, inbox: lazyInbox(inbox), release: close });
 }
 
-async function remoteGate(options: GateOptions, server: ServerOptions, own: Own): Promise<WiredGate> {
+async function remoteGate(options: GateOptions, server: ServerOptions, own: Own, parse?: Parse): Promise<WiredGate> {
   const stray = (["store", "approvers", "limits"] as const).find((name) => options[name] !== undefined);
   if (stray) {
     const mend = "Give it to createHandler, where the ledger is.";
@@ -57,7 +58,7 @@ async function remoteGate(options: GateOptions, server: ServerOptions, own: Own)
   }
   // Not the built-in one, which would ask about all that the server allows.
   const local = options.policy ?? findPolicyFile(process.cwd());
-  const policy = local === undefined ? undefined : await openPolicy(local, process.cwd(), warnOfReload);
+  const policy = local === undefined ? undefined : await openPolicy(local, process.cwd(), warnOfReload, parse);
   const { owner, ...remote } = await (await import("./open-server.js")).openServer(server, policy);
   const { gate, parts } = assembleGate({ ...own, ...remote });
   const owned = <Given extends { owner?: string }>(given: Given): Given =>
@@ -66,11 +67,12 @@ async function remoteGate(options: GateOptions, server: ServerOptions, own: Own)
   return { gate: { ...gate, run, deleteThread: (name) => gate.deleteThread(owned(name)) }, parts, owner };
 }
 
-export async function wireGate(options: GateOptions): Promise<WiredGate> {
+/** `parse` stands in for `parsePolicy`, for a policy file. */
+export async function wireGate(options: GateOptions, parse?: Parse): Promise<WiredGate> {
   checkOptions("createGate", options, CHECKS);
   const { name = "default", leaseMs = DEFAULT_LEASE_MS, server } = options;
   const own = { name, leaseMs, tools: await openToolbox(options.tools ?? []) };
-  return server ? remoteGate(options, server, own) : embeddedGate(options, own);
+  return server ? remoteGate(options, server, own, parse) : embeddedGate(options, own, parse);
 }
 
 /** Opens a gate. Every option has a default. */

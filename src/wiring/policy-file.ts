@@ -36,16 +36,17 @@ export async function openPolicy(
   option: string | PolicyDocument | undefined,
   cwd: string,
   onReloadError: (error: HoldpointError) => void,
+  parse = parsePolicy,
 ): Promise<() => Promise<Policy>> {
   const chosen = option ?? findPolicyFile(cwd);
-  if (typeof chosen === "string") return followFile(resolve(cwd, chosen), onReloadError);
+  if (typeof chosen === "string") return followFile(resolve(cwd, chosen), onReloadError, parse);
   const policy = await loadPolicy(chosen === undefined ? BUILT_IN_POLICY : { text: JSON.stringify(chosen) }, cwd);
   return async () => policy;
 }
 
 /** Parses a policy and runs all its tests, on this machine's disk. */
-async function loadPolicy(source: PolicySource, cwd: string): Promise<Policy> {
-  const policy = await parsePolicy(source);
+async function loadPolicy(source: PolicySource, cwd: string, parse = parsePolicy): Promise<Policy> {
+  const policy = await parse(source);
   if (policy.tests.length > 0) await requirePassingTests(policy, localMachine(cwd));
   return policy;
 }
@@ -56,9 +57,13 @@ export function localMachine(cwd: string): Machine {
   return { disk: localDisk, cwd: real(cwd), home: real(homedir()), storePaths };
 }
 
-async function followFile(file: string, onError: (error: HoldpointError) => void): Promise<() => Promise<Policy>> {
+async function followFile(
+  file: string,
+  onError: (error: HoldpointError) => void,
+  parse: typeof parsePolicy,
+): Promise<() => Promise<Policy>> {
   let stamp = stampOf(file);
-  let current = Promise.resolve(await loadPolicy(readPolicyFile(file), dirname(file)));
+  let current = Promise.resolve(await loadPolicy(readPolicyFile(file), dirname(file), parse));
   let reported: string | undefined;
 
   async function reload(last: Policy): Promise<Policy> {
@@ -68,7 +73,7 @@ async function followFile(file: string, onError: (error: HoldpointError) => void
       // An editor empties a file before it writes it, and an empty policy has lost every deny rule.
       if (!same && source.text.trim() === "")
         throw new HoldpointError("invalid_policy", `${file}: it is now empty. For no rules, write "mode: standard".`);
-      const policy = same ? last : await loadPolicy(source, dirname(file));
+      const policy = same ? last : await loadPolicy(source, dirname(file), parse);
       reported = undefined;
       return policy;
     } catch (error) {

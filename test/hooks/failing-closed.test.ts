@@ -128,7 +128,10 @@ test("kept bytecode is used, and is replaced once it is damaged; without room fo
     });
   await works();
   const folder = join(agent.folder, "home/cache");
-  const file = join(folder, readdirSync(folder)[0]);
+  const file = join(
+    folder,
+    readdirSync(folder).find((name) => name.startsWith("run-hook")),
+  );
   const { ino } = statSync(file);
   await works();
   expect(statSync(file).ino).toBe(ino);

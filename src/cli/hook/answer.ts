@@ -12,12 +12,15 @@ import { holdpointHome } from "../../wiring/home.js";
 import { agentServer } from "../server-settings.js";
 import { conversationFor } from "./conversation.js";
 import type { HookFlags } from "./hook-flags.js";
+import { parseRemembering } from "./remembered-policy.js";
 import { guardSettings } from "./settings-guard.js";
+import type { Build } from "./start-hook.js";
 
 export interface Visit {
   host: Host;
   call: HostCall;
   flags: HookFlags;
+  build: Build;
   /** Called before the gate closes, so that trouble in closing cannot cost the answer. */
   reply(answer: JsonObject | undefined): void;
 }
@@ -40,7 +43,10 @@ async function withGate(
 ): Promise<void> {
   const server = agentServer(visit.flags);
   const notesFolder = join(holdpointHome(), "hook-notes");
-  const { gate, parts, owner } = await wireGate({ name: "holdpoint hook", server, store: visit.flags.store, policy });
+  const { gate, parts, owner } = await wireGate(
+    { name: "holdpoint hook", server, store: visit.flags.store, policy },
+    (source) => parseRemembering(visit.build, source),
+  );
   visit.reply(await answer({ parts, run: runOf(visit, owner), notesFolder }));
   await gate.close();
 }

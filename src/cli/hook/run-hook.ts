@@ -1,5 +1,6 @@
 // A host lets a call through if its hook crashes, hangs or says nothing that it knows. So however this process
 // ends, it has first either released the call or denied it.
+
 import { writeSync } from "node:fs";
 import { cursor, isFromCursor } from "../../adapters/hooks/cursor.js";
 import type { Dialect } from "../../adapters/hooks/dialect.js";
@@ -10,6 +11,7 @@ import { clip, visible } from "../../core/visible.js";
 import { answerAfter, answerBefore } from "./answer.js";
 import { GRACE_MS, parseHookFlags } from "./hook-flags.js";
 import { readPayload } from "./read-payload.js";
+import type { Build } from "./start-hook.js";
 
 const BLOCK = 2;
 const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;
@@ -82,7 +84,7 @@ function watchHost(onGone: () => void): void {
 }
 
 /** Gives the kind of call that it was: calls of one kind run much the same code. */
-async function respond(named: Host, args: string[], exchange: Exchange): Promise<string> {
+async function respond(named: Host, args: string[], build: Build, exchange: Exchange): Promise<string> {
   const payload = await readPayload();
   const host = named === "claude-code" && isFromCursor(payload) ? "cursor" : named;
   const dialect = DIALECTS[host];
@@ -109,20 +111,20 @@ async function respond(named: Host, args: string[], exchange: Exchange): Promise
     send(exchange, answer);
     setTimeout(() => exit(0), CLOSE_MS);
   };
-  const visit = { host, call, flags, reply };
+  const visit = { host, call, flags, build, reply };
   await (exchange.after ? answerAfter(visit, dialect.outcomeIn(payload)) : answerBefore(visit, waitMs));
   return exchange.after ? "after" : clip(`${call.tool} in ${call.project}`, 300);
 }
 
 /** Answers the event on standard input, and ends the process. */
-export function runHook([host, ...args]: string[], beforeExit: (kind: string) => void): void {
+export function runHook([host, ...args]: string[], build: Build, beforeExit: (kind: string) => void): void {
   if (!isHost(host)) exit(BLOCK, `holdpoint: name the hook's host: ${HOSTS.join(", ")}. The call did not run.`);
   const exchange: Exchange = { dialect: DIALECTS[host], after: false, answered: false };
   const failed = (error: unknown): never => fail(exchange, error);
   process.on("uncaughtException", failed).on("unhandledRejection", failed);
   for (const signal of SIGNALS) process.on(signal, () => failed(`The hook was stopped by ${signal}.`));
   watchHost(() => failed("The program that started the hook has gone."));
-  respond(host, args, exchange)
+  respond(host, args, build, exchange)
     .then(beforeExit)
     .then(() => exit(0), failed);
 }

@@ -1,0 +1,84 @@
+// Loading YAML and CEL takes longer than judging a call. So a policy file that this build has accepted once is kept
+// as plain data, and CEL is loaded only for a condition that applies and is not simple.
+// Any change to the text is checked whole.
+
+import type { PolicySource } from "../../core/policy.js";
+import { type Cel, type Compile, type Condition, compilerOf, variablesOf } from "../../policy/condition.js";
+import { type Document, readDocument } from "../../policy/document.js";
+import { compileDocument, parsePolicy } from "../../policy/parse-policy.js";
+import type { Policy } from "../../policy/policy.js";
+import { requirePassingTests } from "../../policy/run-tests.js";
+import { evaluateSimple, type SimpleCondition, simplify } from "../../policy/simple-condition.js";
+import { cacheFile, sha256 } from "./cache-file.js";
+import type { Build } from "./start-hook.js";
+
+interface Remembered {
+  value: unknown;
+  /** By path. */
+  lines: Record<string, number | undefined>;
+  simple: [text: string, form: SimpleCondition][];
+}
+
+function celOf(build: Build): Cel {
+  return build.require("./cel.cjs") as Cel;
+}
+
+function compilingOnUse(build: Build, { simple }: Remembered): Compile {
+  const forms = new Map(simple);
+  let compile: Compile | undefined;
+  return (text) => {
+    const form = forms.get(text);
+    let condition: Condition | undefined;
+    return (call) => {
+      const answer = form && evaluateSimple(form, variablesOf(call));
+      if (typeof answer === "boolean") return answer;
+      compile ??= compilerOf(celOf(build));
+      condition ??= compile(text);
+      return condition(call);
+    };
+  };
+}
+
+/** Checks each condition at once, and notes the simple ones. */
+function compilingNow(build: Build, { simple }: Remembered): Compile {
+  let compile: Compile | undefined;
+  return (text) => {
+    compile ??= compilerOf(celOf(build));
+    const condition = compile(text);
+    const form = simplify(celOf(build).parse(text).expr);
+    if (form) simple.push([text, form]);
+    return condition;
+  };
+}
+
+/** YAML also has dates, sets, `.inf` and `-0`, which would come back as something else. */
+function survivesJson(value: unknown): boolean {
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
+  if (typeof value !== "object" || value === null) return typeof value !== "undefined" && typeof value !== "bigint";
+  const isPlain = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  return isPlain && Object.values(value).every(survivesJson);
+}
+
+/** Gives what `parsePolicy` gives. */
+export async function parseRemembering(build: Build, source: PolicySource): Promise<Policy> {
+  if (source.file === undefined) return parsePolicy(source);
+  const name = `policy-${sha256(source.file).toString("hex", 0, 8)}`;
+  const cache = cacheFile(name, sha256(build.digest, JSON.stringify(source)));
+  const kept = cache.read();
+  if (kept) {
+    const known: Remembered = JSON.parse(kept.toString());
+    const { value, lines } = known;
+    return compileDocument(source, { value, lineOf: (path) => lines[path.join("\n")] }, compilingOnUse(build, known));
+  }
+
+  const read = await readDocument(source);
+  const remembered: Remembered = { value: read.value, lines: {}, simple: [] };
+  const lineOf: Document["lineOf"] = (path) => {
+    remembered.lines[path.join("\n")] = read.lineOf(path);
+    return remembered.lines[path.join("\n")];
+  };
+  const policy = await compileDocument(source, { value: read.value, lineOf }, compilingNow(build, remembered));
+  await requirePassingTests(policy);
+  if (survivesJson(read.value)) cache.write(Buffer.from(JSON.stringify(remembered)));
+  return policy;
+}

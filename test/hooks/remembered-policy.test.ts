@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { newHost } from "./stand-in.js";
+
+const POLICY = `mode: open
+deny:
+  - { tool: Bash, when: 'args.command.contains("prod")' }
+  - { tool: mcp__pay__refund, when: 'args.order.matches("^B")' }
+`;
+
+test("a policy that the hook has kept gives the same verdicts, and any change to it is checked whole", async () => {
+  const agent = await newHost("claude-code");
+  const file = join(agent.cwd, "holdpoint.yaml");
+  const said = async (tool, input) => (await agent.ask(tool, input)).answer.hookSpecificOutput;
+  const decisions = async (...calls) => {
+    const all = [];
+    for (const call of calls) all.push((await said(...call)).permissionDecision);
+    return all;
+  };
+  const [ls, deploy] = ["ls", "deploy prod"].map((command) => ["Bash", { command }]);
+  const refund = (order) => ["mcp__pay__refund", { order }];
+  writeFileSync(file, POLICY);
+  const first = await said(...deploy);
+  const folder = join(agent.folder, "home/cache");
+  const kept = join(
+    folder,
+    readdirSync(folder).find((name) => name.startsWith("policy-")),
+  );
+  const { ino } = statSync(kept);
+  expect(await said(...deploy)).toEqual(first);
+  expect(first.permissionDecision).toBe("deny");
+  expect(await decisions(ls, refund("A1"), refund("B1"), refund(7))).toEqual(["allow", "allow", "deny", "deny"]);
+  expect(statSync(kept).ino).toBe(ino);
+
+  writeFileSync(kept, readFileSync(kept, "latin1").replaceAll("prod", "test"), "latin1");
+  expect(await decisions(deploy)).toEqual(["deny"]);
+
+  // Of the same length, and in a rule about another tool.
+  writeFileSync(file, POLICY.replace("matches", "matchez"));
+  for (const _ of ["first", "again"])
+    expect((await said(...ls)).permissionDecisionReason).toMatch(/holdpoint\.yaml:4: .*matchez/);
+});
