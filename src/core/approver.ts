@@ -30,6 +30,6 @@ export interface Approver {
   person?: boolean;
   /** Who that person is, where it is always the same. Their card then says what they may do. */
   by?: Person;
-  /** Set by `reviewer()`. Such an approver is asked after the other automatic ones, and its reviews are recorded. */
+  /** @internal Set by `reviewer()`. Such an approver is asked after the other automatic ones, and its reviews are recorded. */
   reviewer?: Reviewer;
 }
