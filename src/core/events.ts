@@ -78,15 +78,17 @@ export const EVENT_TYPES: readonly EventType[] = [
 
 export type NewEvent = { [Type in EventType]: { type: Type } & EventData[Type] }[EventType];
 
+interface Recorded {
+  /** Pass it as `after` to go on from here. */
+  cursor: string;
+  at: string;
+  owner: string;
+  thread: string;
+}
+
 /** One line of the audit trail, committed together with the change that it records. */
 export type AuditEvent<Type extends EventType = EventType> = {
-  [Each in Type]: { type: Each } & EventData[Each] & {
-      /** Pass it as `after` to go on from here. */
-      cursor: string;
-      at: string;
-      owner: string;
-      thread: string;
-    };
+  [Each in Type]: { type: Each } & EventData[Each] & Recorded;
 }[Type];
 
 export interface EventQuery {
