@@ -11,7 +11,8 @@ const PAUSE_PER_MS_OF_WORK = 200;
 
 /** Warns once of each rule that the accounts could not meet, and once more when a request comes to wait on it. */
 export async function logShortfalls({ store, policy }: LedgerContext, log: Log, signal: Signal): Promise<void> {
-  let told = new Set<string>();
+  /** By rule and cause: whether a request had waited on it. */
+  let told = new Map<string, boolean>();
   for (let workMs = 0; ; ) {
     const pauseMs = Math.min(Math.max(LEAST_PAUSE_MS, workMs * PAUSE_PER_MS_OF_WORK), LONGEST_PAUSE_MS);
     await sleep(pauseMs, undefined, { ref: false });
@@ -21,8 +22,12 @@ export async function logShortfalls({ store, policy }: LedgerContext, log: Log, 
     const shortfalls = await findShortfalls(store, await policy()).catch(() => undefined);
     workMs = performance.now() - started;
     if (!shortfalls) continue;
-    const now = new Map(shortfalls.map((each) => [JSON.stringify([each.rule, each.cause, each.requests > 0]), each]));
-    for (const [key, shortfall] of now) if (!told.has(key)) log.warn({ ...shortfall }, "too few approvers for a rule");
-    told = new Set(now.keys());
+    const now = new Map<string, boolean>();
+    for (const shortfall of shortfalls) {
+      const key = JSON.stringify([shortfall.rule, shortfall.cause]);
+      now.set(key, shortfall.requests > 0 || told.get(key) === true);
+      if (now.get(key) !== told.get(key)) log.warn({ ...shortfall }, "too few approvers for a rule");
+    }
+    told = now;
   }
 }

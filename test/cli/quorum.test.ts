@@ -26,6 +26,7 @@ test("on a local store the OS user votes as their account, once, and is asked on
   const inbox = terminal(["inbox"]);
   await inbox.shows("you      have no say in it");
   await inbox.answer("Run 2. refund?", "y");
+  await inbox.shows("It still waits for others.");
   await inbox.shows("waiting for requests");
   expect((await run("approve", id)).stdout).toContain("still waits for other approvers");
   expect((await run("show", id)).stdout).toContain(`approved by cli:${me}\n  awaits   1 more, from finance\n  stuck`);

@@ -1,8 +1,9 @@
 import type { Readable, Writable } from "node:stream";
 import type { ReadStream } from "node:tty";
 import type { Approver, ApproverContext, ApproverReply } from "../../core/approver.js";
+import type { Answer } from "../../core/inbox.js";
 import { osUser } from "../../core/os-user.js";
-import type { ApprovalRequest } from "../../core/request.js";
+import type { ApprovalRequest, CallCard } from "../../core/request.js";
 
 export interface TerminalOptions {
   /** Default: standard input. A terminal gets single keys; any other stream gives one line for each call. */
@@ -42,7 +43,14 @@ async function converse(
     ? await (await import("./key-dialog.js")).keyDialog(input as ReadStream, screen, request, context)
     : await (await import("./plain-dialog.js")).plainDialog(input, screen, request, context);
   if (outcome === "defer") return outcome;
-  return outcome === "abort" ? { decision: "abort", by: terminalActor() } : { by: terminalActor(), answers: outcome };
+  if (outcome === "abort") return { decision: "abort", by: terminalActor() };
+  if (request.calls.some((call) => needsOthers(call, outcome))) await screen.print("It still waits for others.");
+  return { by: terminalActor(), answers: outcome };
+}
+
+function needsOthers({ id, outstanding = [] }: CallCard, answers: Answer[]): boolean {
+  const decision = answers.find(({ call }) => call === id)?.decision;
+  return decision !== "deny" && outstanding.some(({ more }) => more > (decision ? 1 : 0));
 }
 
 /** Asks the person at the terminal, one request at a time. The end of input, or an error, leaves a request open. */
