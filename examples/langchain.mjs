@@ -11,7 +11,7 @@ const schema = z.object({ order: z.string(), amount: z.number() });
 const tools = [tool(refund, { name: "refund", description: "Refunds an order.", schema })];
 
 const gate = await createGate();
-const holdpoint = holdpointMiddleware(({ configurable }) => gate.run({ thread: configurable.thread_id }));
+const holdpoint = holdpointMiddleware(({ configurable }) => gate.run({ thread: configurable?.thread_id }));
 const agent = createAgent({ model, tools, middleware: [holdpoint] });
 const result = await agent.invoke({ messages: "Refund order A1." }, { configurable: { thread_id: "ticket-17" } });
 

@@ -11,7 +11,7 @@ const parameters = z.object({ order: z.string(), amount: z.number() });
 const agent = new Agent({
   name: "support",
   model: scriptedModel((input) => (input.length === 1 ? [REFUND] : [])),
-  tools: [tool({ name: "refund", description: "Refunds an order.", parameters, execute: refund })],
+  tools: [tool({ name: "refund", description: "Refunds an order.", parameters, execute: refund, errorFunction: null })],
 });
 const saved = existsSync("run.json") && readFileSync("run.json", "utf8");
 
