@@ -1,38 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+// What the manual names must exist: pages, headings, files, error codes, commands and flags.
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT, start } from "../support/processes.js";
-import { scratchFolder } from "../support/scratch.js";
-
-const pages = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
-const read = (page) => readFileSync(join(ROOT, page), "utf8");
-
-// A sample that says what it prints is a whole program.
-const samples = pages.flatMap((page) =>
-  [...read(page).matchAll(/```js\n(.*?)```/gs)]
-    .filter(([, code]) => code.includes("// prints: "))
-    .map(([, code], index) => [page, index + 1, code]),
-);
-
-test.each(samples)("%s: sample %i prints what it says", async (_, __, code) => {
-  const cwd = scratchFolder();
-  mkdirSync(join(cwd, "node_modules"));
-  symlinkSync(ROOT, join(cwd, "node_modules/holdpoint"));
-  symlinkSync(join(ROOT, "node_modules/zod"), join(cwd, "node_modules/zod"));
-  writeFileSync(join(cwd, "sample.mjs"), code);
-  const stdout = [...code.matchAll(/\/\/ prints: (.*\n)/g)].map(([, line]) => line).join("");
-  const ended = await start(process.execPath, ["sample.mjs"], { cwd, env: { HOLDPOINT_HOME: join(cwd, "home") } })
-    .ended;
-  expect(ended).toMatchObject({ code: 0, stdout, stderr: "" });
-});
+import { built, inlineCode, PAGES, readPage, samplesIn } from "../support/manual.js";
+import { ROOT } from "../support/processes.js";
 
 function anchorsOf(page) {
-  const headings = [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading);
+  const headings = [...readPage(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading);
   return headings.map((heading) =>
     heading
       .toLowerCase()
@@ -42,8 +16,8 @@ function anchorsOf(page) {
 }
 
 test("every link between pages leads somewhere, and the README lists every page", () => {
-  const broken = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g)]
+  const broken = PAGES.flatMap((page) =>
+    [...readPage(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g)]
       .filter(([, file, anchor]) => {
         const target = file ? join(dirname(page), file) : page;
         return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
@@ -51,12 +25,64 @@ test("every link between pages leads somewhere, and the README lists every page"
       .map(([link]) => `${page}: ${link}`),
   );
   expect(broken).toEqual([]);
-  expect(pages.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+  expect(PAGES.slice(1).filter((page) => !readPage("README.md").includes(`(${page})`))).toEqual([]);
+});
+
+test("every file of the repository that a page names is there", () => {
+  const named = inlineCode().filter(({ code }) => /^(bench|examples|scripts|test|web|src\/\w+)\/[\w/.-]+$/.test(code));
+  expect(named).not.toEqual([]);
+  // A policy's samples speak of a user's own src/.
+  const missing = named.filter(({ place, code }) => place !== "docs/policy.md" && !existsSync(join(ROOT, code)));
+  expect(missing).toEqual([]);
 });
 
 test("every error code is documented", () => {
-  const [, union] = /type ErrorCode =(.*?);/s.exec(read("src/core/errors.ts"));
+  const [, union] = /type ErrorCode =(.*?);/s.exec(readPage("src/core/errors.ts"));
   const codes = [...union.matchAll(/"(\w+)"/g)].map(([, code]) => code);
   expect(codes).toContain("round_conflict");
-  expect(codes.filter((code) => !read("docs/errors-and-limits.md").includes(`\`${code}\``))).toEqual([]);
+  expect(codes.filter((code) => !readPage("docs/errors-and-limits.md").includes(`\`${code}\``))).toEqual([]);
+});
+
+const files = readdirSync(join(ROOT, "dist/cli/commands")).filter((name) => name.endsWith(".js"));
+const CLI = {
+  commands: files.map((name) => built(`cli/commands/${name}`).command),
+  options: [{ long: "--version" }],
+  registeredArguments: [],
+};
+
+/** The first word of what follows `holdpoint` that the real CLI would not take. Capitals stand for any word. */
+function strangerIn(line) {
+  const [own] = line.replace(/'[^']*'|"[^"]*"/g, "TEXT").split(/ (?:--|#|\||>|&&)(?: |$)/);
+  let command = CLI;
+  let flagged = false;
+  for (const word of own.split(/[\s[\]\\|]+/).filter(Boolean)) {
+    const inner = command.commands.find((each) => each.name() === word);
+    if (word.startsWith("--")) {
+      flagged = true;
+      if (word !== "--help" && !command.options.some(({ long }) => long === word)) return word;
+    } else if (inner) command = inner;
+    else if (!flagged && /^[a-z]/.test(word) && command.registeredArguments.length === 0) return word;
+  }
+  return undefined;
+}
+
+test("every holdpoint command line has a real command and real flags", () => {
+  const fromJson = samplesIn("json").map(({ place, code }) => ({
+    place,
+    code: code.replace(/",\s+"/g, " ").replaceAll('"', ""),
+  }));
+  const lines = [...samplesIn("sh", "text"), ...fromJson, ...inlineCode()].flatMap(({ place, code }) =>
+    [...code.matchAll(/(?<!-g |install )(?<=^|\s)holdpoint ([^\n]+)/g)].map(([, line]) => ({ place, line })),
+  );
+  expect(lines.length).toBeGreaterThan(50);
+  expect(lines.filter(({ line }) => strangerIn(line))).toEqual([]);
+});
+
+test.each([
+  ["aprove ID", "aprove"],
+  ["policy verify", "verify"],
+  ["deny ID [--why TEXT]", "--why"],
+  ["exec --wait 5m -- git push --force", undefined],
+])("in holdpoint %s, the word that is not taken is %s", (line, word) => {
+  expect(strangerIn(line)).toBe(word);
 });

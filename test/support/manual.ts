@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { ROOT } from "./processes.js";
+
+export const PAGES = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+
+const FENCED = /^```(\w*)\n(.*?)^```/gms;
+
+/** A built module, loaded by Node itself: the test runner would take seconds to transform all that it imports. */
+export const built = (path) => createRequire(import.meta.url)(join(ROOT, "dist", path));
+
+export const readPage = (page) => readFileSync(join(ROOT, page), "utf8");
+
+/** The fenced samples in these languages, or in all. `place` is the page and line. */
+export function samplesIn(...languages) {
+  return PAGES.flatMap((page) =>
+    [...readPage(page).matchAll(FENCED)].map(({ 1: language, 2: code, index, input }) => ({
+      place: `${page}:${input.slice(0, index).split("\n").length}`,
+      language,
+      code,
+    })),
+  ).filter(({ language }) => languages.length === 0 || languages.includes(language));
+}
+
+/** What stands between backticks in the running text and the tables. */
+export function inlineCode() {
+  return PAGES.flatMap((place) =>
+    [
+      ...readPage(place)
+        .replace(FENCED, "")
+        .matchAll(/`([^`\n]+)`/g),
+    ].map(([, code]) => ({ place, code })),
+  );
+}
