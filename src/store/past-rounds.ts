@@ -1,7 +1,7 @@
 import type { CallRecord, RoundRecord } from "./records.js";
 import type { Store, Transaction } from "./store.js";
 
-export interface PastFilter {
+interface PastFilter {
   since?: number;
   /** Only rounds that had a request. */
   asked?: boolean;

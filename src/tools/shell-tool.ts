@@ -7,6 +7,7 @@ import { checkOptions, is, listOf } from "../core/options.js";
 import { confinementOf } from "../core/tool.js";
 import { declareSandbox, takeClaim } from "../gate/claimed-run.js";
 import type { Tool } from "../gate/define-tool.js";
+import { drain, endWithin } from "./command-end.js";
 import {
   type CommandArgs,
   type CommandLimits,
@@ -16,7 +17,7 @@ import {
   limitsOf,
   SUPERVISE,
 } from "./command-input.js";
-import { BoundedText, drain, endWithin, type ShellResult } from "./output.js";
+import { BoundedText, type ShellResult } from "./output.js";
 import type { Confined } from "./sandbox/confine.js";
 import { openSandbox } from "./sandbox/open-sandbox.js";
 import { findBash } from "./system-program.js";

@@ -5,8 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { OutcomeUnknown } from "../core/errors.js";
 import { newId } from "../core/ids.js";
+import { drain, endWithin } from "./command-end.js";
 import { type CommandLimits, SUPERVISE } from "./command-input.js";
-import { BoundedText, drain, endWithin, type ShellResult } from "./output.js";
+import { BoundedText, type ShellResult } from "./output.js";
 import { findSystemProgram } from "./system-program.js";
 
 export interface SshTarget {

@@ -8,7 +8,7 @@ const lookup = call("l", "lookup", { order: "A1" });
 const add = call("a", "add", { a: 2, b: 3 });
 const oslo = call("w", "weather", { city: "Oslo" });
 const toBergen = { decision: "approve", args: { city: "Bergen" } };
-export const IN_PLACE = { hold: { waitMs: undefined } };
+const IN_PLACE = { hold: { waitMs: undefined } };
 
 export function lifecycle(begin, { styles = [], driver }) {
   test("a call approved while no process waited gives the model its result, with no second ask", async () => {

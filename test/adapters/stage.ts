@@ -42,7 +42,7 @@ function worker({ driver, variant = "" }) {
 export const call = (id, tool, args) => ({ id, tool, args });
 
 /** What a provider demands: ids that are unique and not empty, and each turn's results straight after it, in order. */
-export function expectAcceptable(conversation) {
+function expectAcceptable(conversation) {
   const ids = conversation.filter((item) => "call" in item).map((item) => item.call);
   expect(new Set(ids.filter(Boolean)).size).toBe(ids.length);
   const open = [];

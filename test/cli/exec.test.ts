@@ -1,7 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Child } from "../../src/cli/exec/child.js";
+import { execTool } from "../../src/cli/exec/exec-tool.js";
 import { CLI_ACTOR, newCli } from "../support/cli.js";
+import { newWorld } from "../support/world.js";
 
 const by = { by: "ana" };
 const OPEN = "mode: open\n";
@@ -161,4 +164,12 @@ test.each([
   ["policy", "suggest", "--cwd", ""],
 ])("an empty place, as from an unset variable, is misuse: %j", async (...args) => {
   expect(await (await newCli()).run(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining("is empty") });
+});
+
+test("a Ctrl-C that comes once the call is claimed still keeps the command from starting", async () => {
+  const [child, interrupt] = [new Child(), new AbortController()];
+  const tool = await execTool(child, { line: "true" }, async () => interrupt.abort());
+  const { run } = await (await newWorld()).open({ tools: [tool], policy: { mode: "open" } });
+  const { results } = await run.execute([{ tool: "exec", args: { command: "true" } }], { signal: interrupt.signal });
+  expect([interrupt.signal.aborted, child.started, results[0].status]).toEqual([true, false, "unknown"]);
 });

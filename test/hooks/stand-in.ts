@@ -14,7 +14,7 @@ const preToolUse = (answer, input) => {
   return { input: (permissionDecision === "allow" && updatedInput) || input, told: additionalContext };
 };
 
-export const HOSTS = {
+const HOSTS = {
   "claude-code": {
     shell: "Bash",
     bookkeeping: "TodoWrite",
@@ -86,7 +86,7 @@ export const HOSTS = {
 export const HOST_NAMES = Object.keys(HOSTS);
 
 /** A scratch HOME, whatever the variables of whoever runs the tests say. */
-export function scratchHome(folder) {
+function scratchHome(folder) {
   const HOME = join(folder, "user");
   mkdirSync(HOME, { recursive: true });
   return {

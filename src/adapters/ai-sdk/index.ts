@@ -8,8 +8,9 @@ import type { Run } from "../../gate/run.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
 import { siteOf } from "../shared/site.js";
 import { type Generation, newGeneration, type Refiners } from "./generation.js";
-import { holdingMiddleware, silentMiddleware } from "./middleware.js";
+import { holdingMiddleware } from "./middleware.js";
 import { resumeTranscript } from "./resume.js";
+import { silentMiddleware } from "./silence.js";
 import { heldTools } from "./tools.js";
 
 export type { HoldOptions, ToolTraits } from "../shared/options.js";

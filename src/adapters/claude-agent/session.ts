@@ -16,7 +16,7 @@ import type { TurnCall } from "../shared/turn.js";
 /** Three weeks. The SDK times a hook with one timer, and Node's longest is under 25 days. */
 export const LONGEST_WAIT_MS = 21 * 24 * 3_600_000;
 
-export interface HostCall extends TurnCall {
+interface HostCall extends TurnCall {
   cwd?: string;
   agent?: { id: string; type?: string };
 }

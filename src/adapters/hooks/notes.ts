@@ -6,7 +6,7 @@ import { join } from "node:path";
 /** A host that refuses a call itself never reports on it. */
 const KEPT_MS = 86_400_000;
 
-export interface Note {
+interface Note {
   /** The id under which the ledger has the call. */
   callId: string;
   editMessage?: string;

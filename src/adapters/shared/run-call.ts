@@ -12,7 +12,7 @@ import { childSite, insideTool, type Said, type Site } from "./site.js";
 import { type ForeignTool, gateTool } from "./tools.js";
 import { findRound, holdTurn, type TurnCall, withdraw } from "./turn.js";
 
-export interface Invocation {
+interface Invocation {
   tool: ForeignTool;
   call: TurnCall;
   said: Said;

@@ -60,7 +60,7 @@ export async function reattach(site: Site, round: unknown, calls: TurnCall[]): P
   }
 }
 
-export interface Decided {
+interface Decided {
   /** Still open, so the agent must pause. */
   request?: ApprovalRequest;
   /** By the provider's id, the arguments that replace the model's. */

@@ -14,7 +14,7 @@ export interface ChangeFlags {
   json?: boolean;
 }
 
-export interface Change {
+interface Change {
   settings: Settings;
   text: string;
 }

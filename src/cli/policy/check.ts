@@ -1,18 +1,13 @@
 import { Command, Option } from "commander";
-import { describeError, HoldpointError } from "../../core/errors.js";
-import { isJsonObject, type JsonObject, ownValue } from "../../core/json.js";
-import { DEFAULT_LIMITS } from "../../core/limits.js";
-import { toPlainJson } from "../../core/plain-json.js";
+import { HoldpointError } from "../../core/errors.js";
 import { MODES, type Mode } from "../../core/policy.js";
-import { EFFECTS, RISKS } from "../../core/tool.js";
-import { inertJson } from "../../core/visible.js";
-import type { Policy, PolicyTest } from "../../policy/policy.js";
-import { type Machine, tryCall } from "../../policy/run-tests.js";
+import { tryCall } from "../../policy/run-tests.js";
 import { findPolicyFile, localMachine, openPolicy } from "../../wiring/policy-file.js";
 import { commandLine } from "../exec/command-line.js";
 import { say } from "../failure.js";
 import { examples, jsonOption } from "../flags.js";
-import { print, printData } from "../print.js";
+import { printData } from "../print.js";
+import { checkLines, DEFAULTS, withinLimits } from "./check-lines.js";
 import { explain, verdictData } from "./explain.js";
 
 interface Flags {
@@ -22,60 +17,6 @@ interface Flags {
   confined?: boolean;
   json?: boolean;
   jsonl?: boolean;
-}
-
-type Call = Omit<PolicyTest, "expect">;
-
-const DEFAULTS = { effect: "irreversible", risk: "medium" } as const;
-
-/** A gate blocks other arguments before any rule sees them. */
-function withinLimits(args: JsonObject): JsonObject {
-  return toPlainJson(args, DEFAULT_LIMITS) as JsonObject;
-}
-
-/** The call on one line, or what is wrong with the line. */
-function callOn(line: string): Call | string {
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    return "The line is not JSON.";
-  }
-  if (!isJsonObject(value) || typeof value.tool !== "string") return 'The line has no "tool".';
-  if (!isJsonObject(value.args)) return '"args" must be an object.';
-  const effect = EFFECTS.find((each) => each === (ownValue(value, "effect") ?? DEFAULTS.effect));
-  const risk = RISKS.find((each) => each === (ownValue(value, "risk") ?? DEFAULTS.risk));
-  if (!effect || !risk) return `"effect" must be one of ${EFFECTS.join(", ")}, and "risk" one of ${RISKS.join(", ")}.`;
-  try {
-    return { tool: value.tool, args: withinLimits(value.args), effect, risk };
-  } catch (error) {
-    return describeError(error);
-  }
-}
-
-/** Not `readline`, which from Node 24 on also ends a line at U+2028. JSON may hold that, and would get two answers. */
-async function* inputLines(): AsyncGenerator<string> {
-  let partial = "";
-  for await (const chunk of process.stdin.setEncoding("utf8")) {
-    const [first, ...more] = (chunk as string).split("\n");
-    const lines = [partial + first, ...more];
-    partial = lines.pop() ?? "";
-    yield* lines;
-  }
-  yield partial;
-}
-
-async function checkLines(policy: Policy, machine: Machine, mode: Mode | undefined): Promise<void> {
-  for await (const line of inputLines()) {
-    if (line.trim() === "") continue;
-    const call = callOn(line.trim());
-    // A gate blocks what it cannot read, and each line needs its answer for the lines to stay in step.
-    const data =
-      typeof call === "string"
-        ? { verdict: "deny", error: call }
-        : verdictData(await tryCall(policy, { ...call, mode }, machine));
-    await print(inertJson(data));
-  }
 }
 
 export const check: Command = new Command("check")

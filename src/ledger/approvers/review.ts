@@ -16,7 +16,7 @@ import { recordReview, recordReviewStart } from "./review-record.js";
 
 const REVIEWER = "auto:reviewer";
 
-export interface ReviewJob {
+interface ReviewJob {
   round: string;
   request: string;
   approvers: Approver[];

@@ -13,7 +13,7 @@ import { lastRequestFor } from "../round/progress.js";
 import { answerTo, asSubmitted } from "./past-calls.js";
 import { Tally } from "./tally.js";
 
-export interface InsightsQuery {
+interface InsightsQuery {
   viewer: Viewer;
   /** Today is the last of them. */
   days: number;

@@ -15,7 +15,7 @@ import { answerTo, isIn, judgeAgain, type Period } from "./past-calls.js";
 import { Tally } from "./tally.js";
 import { dropContradicted, dropRefused, dropRevealing, type Proposed, withRules } from "./vetoes.js";
 
-export interface SuggestionQuery extends Period {
+interface SuggestionQuery extends Period {
   viewer: Viewer;
   /** The fewest questions that a rule must save. */
   least?: number;

@@ -10,7 +10,7 @@ import { statusOf } from "../round/progress.js";
 const ROUNDS_AT_ONCE = 100;
 const EVENTS_AT_ONCE = 2000;
 
-export interface Pruning {
+interface Pruning {
   olderThanMs: number;
   /** Also erase the old part of the audit trail. */
   audit?: boolean;

@@ -9,8 +9,9 @@ import type { Bounds } from "../../gate/bounds.js";
 import { findBash } from "../system-program.js";
 import { cleanEnvironment } from "./environment.js";
 import { planMounts } from "./mounts.js";
+import { addPlaceholders, removePlaceholders } from "./placeholders.js";
 import { survey } from "./survey.js";
-import { addPlaceholders, type Before, removePlaceholders, sweep } from "./sweep.js";
+import { type Before, sweep } from "./sweep.js";
 import { viewFor } from "./view.js";
 
 export type Streams = [IOType, IOType, IOType];

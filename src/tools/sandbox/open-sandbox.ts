@@ -11,7 +11,7 @@ import { findBash, findSystemProgram } from "../system-program.js";
 import { type Bubblewrap, type Confined, confine, ISOLATION, type Job } from "./confine.js";
 import { seccompFilter } from "./seccomp.js";
 
-export interface Sandbox {
+interface Sandbox {
   /** Fixed when it is opened. A sandbox that fails later fails its call, and never falls back. */
   state: "ready" | "missing";
   /** For the card, and for the model. */

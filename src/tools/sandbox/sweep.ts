@@ -1,9 +1,12 @@
 // A mount guards only what exists. What a command makes under a reserved name is set aside when it ends.
-import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+
+import { chmodSync, lstatSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { describeError } from "../../core/errors.js";
 import { type Bounds, isWithin } from "../../gate/bounds.js";
 import { isInertConfig, steersGit } from "./git.js";
+import { removePlaceholders } from "./placeholders.js";
+import { succeeds } from "./succeeds.js";
 import { type Found, onDisk, survey } from "./survey.js";
 
 /** All that a sweep needs, as plain data. */
@@ -13,40 +16,7 @@ export interface Before {
   placeholders: string[];
 }
 
-/** Hosts take these up while they run, so they are kept from being made at all. Empty, they mean nothing to git. */
-const HELD_EMPTY = [".claude", ".codex", ".gemini", ".cursor", ".git/hooks"];
 const MOST_NOTES = 20;
-/** By path, how many of this process's commands need a placeholder. Removing one lifts its mount in all of them. */
-const users = new Map<string, number>();
-
-function succeeds(step: () => unknown): boolean {
-  try {
-    step();
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-export function addPlaceholders({ workspace, cwd, writable }: Bounds): string[] {
-  const paths = writable
-    ? [...new Set([workspace, cwd])].flatMap((at) => HELD_EMPTY.map((name) => join(at, name)))
-    : [];
-  const ours = paths.filter((path) => users.has(path) || succeeds(() => mkdirSync(path)));
-  for (const path of ours) users.set(path, (users.get(path) ?? 0) + 1);
-  return ours;
-}
-
-export function removePlaceholders(paths: string[]): void {
-  for (const path of paths) {
-    const left = (users.get(path) ?? 1) - 1;
-    if (left > 0) users.set(path, left);
-    else {
-      users.delete(path);
-      succeeds(() => rmdirSync(path));
-    }
-  }
-}
 
 const asideOf = ({ bytes, inode }: Found): Buffer => onDisk(`${bytes}.quarantined-${inode}`);
 

@@ -1,7 +1,7 @@
 import type { Ledger, RoundView, Settlement } from "../../../core/ledger.js";
 import { faultIn } from "./replies.js";
 
-export interface CallWatcher {
+interface CallWatcher {
   /** Hears how the round stands after its submission and after each wait. */
   see(view: RoundView): void;
   /** A wait has ended in an approval, and the call is about to be claimed. */

@@ -25,7 +25,7 @@ import type { Serving } from "./stdio.js";
 
 const PATH = "/mcp";
 
-export interface Listening {
+interface Listening {
   host: string;
   port: number;
   token: string;

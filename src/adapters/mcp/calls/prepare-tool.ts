@@ -1,32 +1,11 @@
 import { describeError } from "../../../core/errors.js";
 import { digest } from "../../../core/fingerprint.js";
-import { isJsonObject, type Json, type JsonObject, listAt } from "../../../core/json.js";
+import { isJsonObject, type Json, type JsonObject } from "../../../core/json.js";
 import type { Effect } from "../../../core/tool.js";
 import type { Tool } from "../../../gate/define-tool.js";
 import { type ReadyTool, readyTool } from "../../../gate/toolbox.js";
-import { type Notice, objectAt, type RpcError, requestLike } from "../protocol.js";
-import type { Upstream } from "../upstream/upstream.js";
+import { objectAt } from "../protocol.js";
 import type { Door } from "./door.js";
-
-const MOST_PAGES = 1000;
-
-export type Lookup = { listed?: JsonObject; error?: undefined } | { error: RpcError; listed?: undefined };
-
-/** The tool as the server defines it now. It is asked every time, since it need not announce a change. */
-export async function lookUp(upstream: Upstream, call: Notice, signal: AbortSignal): Promise<Lookup> {
-  let cursor: Json | undefined;
-  for (let page = 0; page < MOST_PAGES; page++) {
-    const request = requestLike(call, "tools/list", cursor === undefined ? {} : { cursor });
-    const { result, error } = await upstream.request(request, { signal });
-    if (error) return { error };
-    const listed = listAt(result, "tools")
-      .filter(isJsonObject)
-      .find(({ name }) => name === call.params?.name);
-    cursor = result.nextCursor ?? undefined;
-    if (listed || cursor === undefined) return { listed };
-  }
-  throw new Error(`The MCP server's list of tools goes on past ${MOST_PAGES} pages.`);
-}
 
 function hintedEffect({ readOnlyHint, destructiveHint, idempotentHint }: JsonObject): Effect {
   if (readOnlyHint === true) return "read";
