@@ -1,11 +1,10 @@
-import { setMaxListeners } from "node:events";
 import * as http from "node:http";
 import * as https from "node:https";
-import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError, type ErrorCode, HoldpointError, hasCode } from "../core/errors.js";
+import { Halt, type Signal } from "../core/halt.js";
 import { isName } from "../core/names.js";
-import { following, pause } from "../core/pause.js";
+import { pause } from "../core/pause.js";
 import { parseServerUrl, serverAddress } from "../core/server-url.js";
 
 /** Beyond any wait that was asked for, a server that is silent this long has gone. */
@@ -19,9 +18,17 @@ export interface Exchange {
   body?: unknown;
   /** Keep trying for this long while the server or its store is away. Only for what is safe to repeat. */
   patienceMs?: number;
-  signal?: AbortSignal;
+  signal?: Signal;
   /** It does not keep the process alive. */
   background?: boolean;
+}
+
+function textOf(response: http.IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  return new Promise((resolve, reject) => {
+    response.on("data", (chunk: Buffer) => chunks.push(chunk)).on("error", reject);
+    response.on("end", () => resolve(Buffer.concat(chunks).toString()));
+  });
 }
 
 function parseReply(status: number, text: string, server: string): unknown {
@@ -47,7 +54,7 @@ export class Connection {
   readonly #base: URL;
   readonly #headers: Record<string, string>;
   readonly #agent: http.Agent;
-  readonly #closing = new AbortController();
+  readonly #closing = new Halt();
 
   constructor(url: string, token?: string) {
     this.#base = parseServerUrl(url);
@@ -59,28 +66,27 @@ export class Connection {
     }
     this.#headers = { "content-type": "application/json", ...(trimmed && { authorization: `Bearer ${trimmed}` }) };
     this.#agent = new (this.#base.protocol === "https:" ? https : http).Agent({ keepAlive: true, timeout: SILENCE_MS });
-    setMaxListeners(0, this.#closing.signal);
   }
 
   async send<Reply>(method: string, path: string, exchange: Exchange = {}): Promise<Reply> {
     const { patienceMs = 0, background } = exchange;
     const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
-    const over = following(this.#closing.signal, exchange.signal);
+    const over = new Halt(this.#closing, exchange.signal);
     let firstFailure: number | undefined;
     try {
       for (let backoffMs = 25; ; backoffMs = Math.min(2 * backoffMs, LONGEST_BACKOFF_MS)) {
-        if (this.#closing.signal.aborted) throw new HoldpointError("closed", "The gate has been closed.");
+        if (this.#closing.aborted) throw new HoldpointError("closed", "The gate has been closed.");
         try {
-          return (await this.#once(method, path, { ...exchange, signal: over.signal }, body)) as Reply;
+          return (await this.#once(method, path, exchange, over, body)) as Reply;
         } catch (error) {
-          if (this.#closing.signal.aborted) continue;
+          if (this.#closing.aborted) continue;
           firstFailure ??= performance.now();
-          const patient = performance.now() - firstFailure < patienceMs && !over.signal.aborted;
+          const patient = performance.now() - firstFailure < patienceMs && !over.aborted;
           if (!patient || !hasCode(error, "store_unavailable")) throw error;
         }
         // At random, so that the agents who lost a server together do not come back together.
         const delayMs = backoffMs * (0.5 + Math.random() / 2);
-        await (background ? sleep(delayMs, undefined, { ref: false }) : pause(delayMs, over.signal));
+        await (background ? sleep(delayMs, undefined, { ref: false }) : pause(delayMs, over));
       }
     } finally {
       over.abort();
@@ -95,7 +101,8 @@ export class Connection {
   async #once(
     method: string,
     path: string,
-    { query = {}, signal, background }: Exchange,
+    { query = {}, background }: Exchange,
+    signal: Signal,
     body?: string,
   ): Promise<unknown> {
     const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
@@ -108,20 +115,20 @@ export class Connection {
       timeout: Number(query.waitMs ?? 0) + SILENCE_MS,
     });
     const abandon = (): void => void request.destroy(new Error("the request was given up"));
-    signal?.addEventListener("abort", abandon);
+    signal.addEventListener("abort", abandon);
     request.on("timeout", () => request.destroy(new Error("it did not answer in time")));
     if (background) request.on("socket", (socket) => socket.unref());
     let reply: [status: number, text: string];
     try {
       const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
         request.on("response", resolve).on("error", reject).end(body);
-        if (signal?.aborted) abandon();
+        if (signal.aborted) abandon();
       });
-      reply = [response.statusCode ?? 0, (await buffer(response)).toString()];
+      reply = [response.statusCode ?? 0, await textOf(response)];
     } catch (cause) {
       throw new HoldpointError("store_unavailable", `Cannot reach ${this.url}: ${describeError(cause)}.`, { cause });
     } finally {
-      signal?.removeEventListener("abort", abandon);
+      signal.removeEventListener("abort", abandon);
     }
     return parseReply(...reply, this.url);
   }

@@ -1,6 +1,7 @@
 import { hasCode } from "../core/errors.js";
+import { Halt } from "../core/halt.js";
 import type { Ledger, RoundView, Submission } from "../core/ledger.js";
-import { following, pause } from "../core/pause.js";
+import { pause } from "../core/pause.js";
 import { type Connection, LONGEST_POLL_MS, pathOf } from "./connection.js";
 import { LatestViews } from "./latest-views.js";
 import { subscribe } from "./subscribe.js";
@@ -12,9 +13,9 @@ type RoundReply = Omit<RoundView, "state"> & { state?: unknown; results: unknown
 
 function submissionBody({ run, calls, state, ...rest }: Submission): object {
   return {
+    calls: calls.map(({ callId, ...call }) => ({ id: callId, ...call })),
     ...rest,
     ...run,
-    calls: calls.map(({ callId, ...call }) => ({ id: callId, ...call })),
     state: state === undefined ? undefined : JSON.parse(state),
   };
 }
@@ -23,7 +24,7 @@ function submissionBody({ run, calls, state, ...rest }: Submission): object {
 export function remoteLedger(connection: Connection, patienceMs: number): Ledger {
   const latest = new LatestViews();
   const viewOf = ({ results: _, state, ...view }: RoundReply): RoundView =>
-    latest.note({ ...view, state: state === undefined ? undefined : JSON.stringify(state) });
+    latest.note({ state: state === undefined ? undefined : JSON.stringify(state), ...view });
   const post = <Reply>(path: string, body: object): Promise<Reply> =>
     connection.send("POST", path, { body, patienceMs });
   const change = async (path: string, body: object): Promise<RoundView> => viewOf(await post(path, body));
@@ -33,13 +34,13 @@ export function remoteLedger(connection: Connection, patienceMs: number): Ledger
     let view = latest.of(round);
     if (!view || waitMs <= 0) view = viewOf(await connection.send("GET", path, { patienceMs }));
     const deadline = performance.now() + waitMs;
-    const over = following(signal);
+    const over = new Halt(signal);
     try {
-      while (view.version <= version && !over.signal.aborted && performance.now() < deadline) {
+      while (view.version <= version && !over.aborted && performance.now() < deadline) {
         const remainingMs = deadline - performance.now();
         const query = { version, waitMs: Math.ceil(Math.min(remainingMs, LONGEST_POLL_MS)) };
-        view = viewOf(await connection.send("GET", path, { query, patienceMs: remainingMs, signal: over.signal }));
-        if (view.version <= version) await pause(Math.min(POLL_AGAIN_MS, deadline - performance.now()), over.signal);
+        view = viewOf(await connection.send("GET", path, { query, patienceMs: remainingMs, signal: over }));
+        if (view.version <= version) await pause(Math.min(POLL_AGAIN_MS, deadline - performance.now()), over);
       }
     } catch (error) {
       // The time or the signal ran out with the server away. For all that anybody knows, the round still waits.

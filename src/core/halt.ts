@@ -12,7 +12,9 @@ export interface Signal {
  */
 export class Halt implements Signal {
   aborted = false;
-  #listeners: Set<() => void> | undefined;
+  /** Most have one listener, and need no set. */
+  #first: (() => void) | undefined;
+  #others: Set<() => void> | undefined;
   readonly #followed: (Signal | undefined)[];
 
   constructor(...followed: (Signal | undefined)[]) {
@@ -25,16 +27,18 @@ export class Halt implements Signal {
     if (this.aborted) return;
     this.aborted = true;
     for (const signal of this.#followed) signal?.removeEventListener("abort", this.abort);
-    for (const listener of this.#listeners ?? []) listener();
-    this.#listeners = undefined;
+    this.#first?.();
+    for (const listener of this.#others ?? []) listener();
+    this.#first = this.#others = undefined;
   };
 
   addEventListener(_type: "abort", listener: () => void): void {
-    this.#listeners ??= new Set();
-    this.#listeners.add(listener);
+    this.#first ??= listener;
+    if (this.#first !== listener) this.#others = (this.#others ?? new Set()).add(listener);
   }
 
   removeEventListener(_type: "abort", listener: () => void): void {
-    this.#listeners?.delete(listener);
+    if (this.#first === listener) this.#first = undefined;
+    this.#others?.delete(listener);
   }
 }

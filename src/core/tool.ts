@@ -1,3 +1,4 @@
+import { HoldpointError } from "./errors.js";
 import type { JsonObject } from "./json.js";
 
 export const EFFECTS = ["read", "idempotent", "reversible", "irreversible"] as const;
@@ -39,4 +40,9 @@ export function confinementOf({ sandbox }: Pick<ToolDefinition, "sandbox">, args
 
 export function isSafeToRepeat(effect: Effect): boolean {
   return effect === "read" || effect === "idempotent";
+}
+
+export function missingTool(round: string, tool: string): HoldpointError {
+  const message = `Round ${round} needs the tool "${tool}". Add it to the gate's tools.`;
+  return new HoldpointError("unknown_tool", message, { details: { tool } });
 }

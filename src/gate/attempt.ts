@@ -1,8 +1,9 @@
-import { HoldpointError } from "../core/errors.js";
+import { extend } from "../core/extend.js";
 import { Halt, type Signal } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { CallView, Claim, RoundView, RunLink } from "../core/ledger.js";
 import { following, pause } from "../core/pause.js";
+import { missingTool } from "../core/tool.js";
 import { runUnderClaim } from "./claimed-run.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
 import { inspectStored, runInfo, type Setting } from "./inspect.js";
@@ -35,15 +36,23 @@ export interface Caller {
   finishes: Map<string, OwnEnding>;
 }
 
-function toolFor({ tools }: GateParts, call: CallView): ReadyTool {
+function toolFor({ tools }: GateParts, round: RoundView, call: CallView): ReadyTool {
   const ready = tools.get(call.tool.name);
-  if (ready) return ready;
-  const message = `This round needs the tool "${call.tool.name}". Add it to the gate's tools.`;
-  throw new HoldpointError("unknown_tool", message, { details: { tool: call.tool.name } });
+  if (!ready) throw missingTool(round.id, call.tool.name);
+  return ready;
 }
 
-function contextFor(round: RoundView, call: CallView, signal: AbortSignal): ToolContext {
-  return { ...runInfo(round.run), idempotencyKey: call.id, callId: call.callId, attempt: call.attempts, signal };
+function contextFor(round: RoundView, call: CallView, stop: AbortController): ToolContext {
+  return {
+    idempotencyKey: call.id,
+    callId: call.callId,
+    attempt: call.attempts,
+    ...runInfo(round.run),
+    // Node makes the signal when it is first asked for, which is costly, and most tools never ask.
+    get signal() {
+      return stop.signal;
+    },
+  };
 }
 
 async function runClaimed(
@@ -54,7 +63,7 @@ async function runClaimed(
 ): Promise<RoundView> {
   const { ledger, leaseMs, abandoning } = parts;
   const { limits } = setting;
-  const { tool } = toolFor(parts, call);
+  const { tool } = toolFor(parts, round, call);
   const settlementOf = (finish: Finish): Undelivered => ({
     round: round.id,
     call: call.id,
@@ -72,7 +81,7 @@ async function runClaimed(
   void keepLease(ledger, { round: round.id, holder: token, leaseMs }, done, stopBecause("The claim was lost."));
   void watchForStop(ledger, round, done, stopBecause("The round was stopped."));
 
-  const run = (): unknown => runUnderClaim(tool, call.args, contextFor(round, call, stop.signal), setting);
+  const run = (): unknown => runUnderClaim(tool, call.args, contextFor(round, call, stop), setting);
   atWork.add(attemptOf(call));
   const { finish, late } = await invoke(run, stop, { timeoutMs: tool.timeoutMs, abandoning });
   void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
@@ -96,12 +105,12 @@ export async function attemptCall(
   call: CallView,
 ): Promise<RoundView> {
   const { ledger, leaseMs } = parts;
-  const ready = toolFor(parts, call);
+  const ready = toolFor(parts, round, call);
   if (call.attempts > 0) {
     const { backoffMs = DEFAULT_BACKOFF_MS } = ready.tool.retry || {};
     await pause(backoffMs * 2 ** Math.min(call.attempts - 1, 10), caller.leaving);
   }
-  const setting = { ...(await ledger.terms(round.run.lineage)), run: round.run };
+  const setting = extend(await ledger.terms(round.run.lineage), { run: round.run });
   const findings = await inspectStored(ready, call, setting);
   if (caller.leaving.aborted) return round;
 
@@ -109,7 +118,7 @@ export async function attemptCall(
   const { waiter, lineage } = caller;
   const claim = { round: round.id, call: call.id, fingerprint: call.fingerprint, token, leaseMs, waiter, lineage };
   const askedAt = moment();
-  const { granted, round: claimed } = await ledger.claim({ ...claim, ...findings, release: ready.hosted });
+  const { granted, round: claimed } = await ledger.claim({ release: ready.hosted, ...claim, ...findings });
   if (granted && ready.hosted) {
     caller.finishes.set(call.id, { cause: "released" });
     return claimed;
@@ -123,7 +132,7 @@ export async function attemptCall(
     parts,
     caller,
     { round: claimed, call: stored, token },
-    { ...setting, footprint: findings.footprint },
+    { footprint: findings.footprint, ...setting },
   );
 }
 
@@ -135,11 +144,11 @@ export async function verifyCall(
   call: CallView,
 ): Promise<RoundView> {
   const { ledger, abandoning } = parts;
-  const { tool } = toolFor(parts, call);
+  const { tool } = toolFor(parts, round, call);
   // While the attempt goes on, "absent" only means "not yet".
   const mayYetHappen = atWork.has(attemptOf(call));
   const stop = following(caller.signal, caller.gone);
-  const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop.signal));
+  const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop));
   const { finish } = await invoke(verify, stop, { timeoutMs: tool.timeoutMs, abandoning });
   stop.abort();
   const answer = finish.value as VerifyResult | null | undefined;

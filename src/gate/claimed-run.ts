@@ -31,7 +31,7 @@ export function runUnderClaim(
   context: ToolContext,
   setting: Omit<ClaimedCall, "args">,
 ): unknown {
-  claims.set(context, { run: tool.run, name: tool.name, call: { ...setting, args } });
+  claims.set(context, { run: tool.run, name: tool.name, call: { args, ...setting } });
   try {
     return tool.run(structuredClone(args), context);
   } finally {

@@ -1,15 +1,14 @@
 import { HoldpointError, hasCode } from "../core/errors.js";
+import { extend } from "../core/extend.js";
 import { Halt } from "../core/halt.js";
 import type { RoundView } from "../core/ledger.js";
 import type { Round } from "../core/round.js";
 import { attemptCall, type Caller, verifyCall } from "./attempt.js";
-import { Attendance } from "./attendance.js";
 import { keepLease } from "./leases.js";
 import type { GateParts } from "./parts.js";
+import { type Pursuit, patienceFor, pursue } from "./pursue.js";
 import { endedByDeletion, toRound } from "./results.js";
 
-/** `waitMs: 0` means "don't wait for a person". Code that answers quickly is still heard. */
-export const REVIEW_GRACE_MS = 2000;
 /** After a claim that changed nothing: another caller holds a round without ids, and may yet go away. */
 const CLAIM_AGAIN_MS = 500;
 
@@ -30,28 +29,14 @@ async function work(parts: GateParts, caller: Caller, view: RoundView): Promise<
   return (await Promise.all(steps)).reduce((newest, next) => (next.version >= newest.version ? next : newest), view);
 }
 
-/** Works on a round and waits for it, in turn, until it has its results or the caller stops waiting. */
-async function advance(parts: GateParts, caller: Caller, at: { view: RoundView }, waitMs: number): Promise<void> {
-  const { ledger } = parts;
-  const started = performance.now();
-  const attendance = new Attendance(parts.attend);
-  try {
-    while (at.view.status === "pending" && !caller.leaving.aborted) {
-      const { id, version, request, claimable } = at.view;
-      await attendance.follow(waitMs > 0 ? request : undefined);
-      at.view = await work(parts, caller, at.view);
-      if (at.view.version > version) continue;
-
-      const patienceMs = request?.status === "reviewing" ? Math.max(waitMs, REVIEW_GRACE_MS) : waitMs;
-      const remainingMs = patienceMs - (performance.now() - started);
-      if (remainingMs <= 0) break;
-      const sleepMs = claimable.length > 0 ? Math.min(remainingMs, CLAIM_AGAIN_MS) : remainingMs;
-      at.view = await ledger.wait({ round: id, version, waitMs: sleepMs }, caller.leaving);
-    }
-  } finally {
-    await attendance.follow(undefined);
-  }
-  if (caller.signal?.aborted && at.view.status === "pending") at.view = await ledger.cancelRound(at.view.id);
+function toItsEnd(parts: GateParts, caller: Caller, waitMs: number): Pursuit {
+  return {
+    isReached: (view) => view.status !== "pending",
+    attends: () => waitMs > 0,
+    work: (view) => work(parts, caller, view),
+    sleepMs: (view, { sinceStartMs }) =>
+      Math.min(patienceFor(view, waitMs) - sinceStartMs, view.claimable.length > 0 ? CLAIM_AGAIN_MS : Infinity),
+  };
 }
 
 /** An error reads as "nothing happened", so it names the round and says which tools have been started. */
@@ -69,7 +54,7 @@ export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseM
   const { ledger } = parts;
   const { waiter, signal, gone } = visit;
   const leaving = new Halt(parts.closing, signal, gone);
-  const caller: Caller = { ...visit, leaving, finishes: new Map() };
+  const caller: Caller = { leaving, finishes: new Map(), ...visit };
   // A caller who has gone is no waiter, even while its tool runs on: its retry must find the round free to join.
   const left = new Halt(gone);
   const leasing =
@@ -80,7 +65,7 @@ export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseM
     });
   const at = { view: first };
   try {
-    await advance(parts, caller, at, waitMs).finally(left.abort);
+    await pursue(parts, caller, at, toItsEnd(parts, caller, waitMs)).finally(left.abort);
     await leasing;
     const finished = at.view.status !== "pending";
     if (finished ? !at.view.delivered : at.view.leased) {
@@ -98,5 +83,5 @@ export async function drive(parts: GateParts, first: RoundView, { waitMs, leaseM
   } finally {
     leaving.abort();
   }
-  return toRound({ ...at.view, state: first.state }, caller.finishes);
+  return toRound(extend(at.view, { state: first.state }), caller.finishes);
 }

@@ -1,3 +1,4 @@
+import { extend } from "../core/extend.js";
 import { newId } from "../core/ids.js";
 import type { RunContext, SubmittedCall } from "../core/ledger.js";
 import { checkOptions, is, listOf } from "../core/options.js";
@@ -53,12 +54,12 @@ export function execute(
     const state = stateAsText(options.state, terms.limits);
     const messages = visibleMessages(options.messages ?? [], terms.limits);
     const inspected: SubmittedCall[] = [];
-    for (const call of calls) inspected.push(await inspectNew(parts.tools, call, { ...terms, run }));
+    for (const call of calls) inspected.push(await inspectNew(parts.tools, call, extend(terms, { run })));
 
     const operation = newId();
     const leaseMs = rejoin ? Math.min(parts.leaseMs, REJOIN_LEASE_MS) : parts.leaseMs;
     const submission = { operation, gate: parts.name, run, key, rejoin, attached, leaseMs, messages, state };
-    const view = await parts.ledger.submit({ ...submission, calls: inspected });
+    const view = await parts.ledger.submit({ calls: inspected, ...submission });
     return drive(parts, view, { waiter: operation, lineage: run.lineage, signal, gone, waitMs, leaseMs });
   });
 }

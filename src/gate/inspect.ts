@@ -76,8 +76,8 @@ export async function inspectNew(tools: Toolbox, call: ToolCall, setting: Settin
   const { args } = parsing;
   const problem = await checkPrecondition(ready, args, setting.run);
   return {
-    ...identity,
     parsed: true,
+    ...identity,
     args,
     problem,
     raw: sameJson(raw, args) ? undefined : raw,

@@ -31,7 +31,7 @@ export async function settle(parts: GateParts, settlement: Undelivered, gone?: A
   const deadline = performance.now() + parts.leaseMs;
   for (;;) {
     try {
-      return await parts.ledger.settle({ ...settlement, deliver: !gone?.aborted });
+      return await parts.ledger.settle({ deliver: !gone?.aborted, ...settlement });
     } catch (error) {
       if (!mayPass(error) || parts.abandoning.aborted) throw error;
       if (performance.now() > deadline) {

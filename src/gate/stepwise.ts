@@ -5,11 +5,10 @@ import { newId } from "../core/ids.js";
 import type { CallView, RoundView } from "../core/ledger.js";
 import { hasResult, isOpen } from "../core/states.js";
 import { attemptCall, type Caller, verifyCall } from "./attempt.js";
-import { Attendance } from "./attendance.js";
-import { REVIEW_GRACE_MS } from "./drive.js";
 import { type ExecuteOptions, execute } from "./execute.js";
 import type { ToolCall } from "./inspect.js";
 import type { GateParts } from "./parts.js";
+import { type Pursuit, patienceFor, pursue } from "./pursue.js";
 import type { RunInternals } from "./run.js";
 
 /** How long a call waits for an earlier one that may run but that nobody starts, unless the lease is longer. */
@@ -46,39 +45,29 @@ export interface Step {
   signal?: AbortSignal;
 }
 
-/** How long the round may stay as it is before a caller with nothing to do stops waiting. */
-function patienceFor(view: RoundView, { leaseMs }: GateParts, waitMs: number): number {
-  if (isAsking(view)) return view.request?.status === "reviewing" ? Math.max(waitMs, REVIEW_GRACE_MS) : waitMs;
-  const running = view.calls.some(({ status }) => status === "running");
-  return running ? Infinity : Math.max(leaseMs, STALL_MS);
-}
-
-async function advance(parts: GateParts, caller: Caller, first: RoundView, step: Step): Promise<RoundView> {
-  const attendance = new Attendance(parts.attend);
-  let view = first;
-  let since = performance.now();
-  try {
-    while (!caller.leaving.aborted) {
-      const { id, version, request, claimable } = view;
-      const own = step.call === undefined ? undefined : view.calls[step.call];
-      if (own ? isOver(own) : !isAsking(view)) break;
+function oneStep(parts: GateParts, caller: Caller, { call, waitMs }: Step): Pursuit {
+  const ownIn = (view: RoundView): CallView | undefined => (call === undefined ? undefined : view.calls[call]);
+  return {
+    isReached(view) {
+      const own = ownIn(view);
+      return own ? isOver(own) : !isAsking(view);
+    },
+    attends(view) {
       // Each call of a round has a caller of its own, and only one of them may put the card to a person.
-      const attends = step.waitMs > 0 && (!own || own.id === request?.calls.find((call) => !call.ending)?.id);
-      await attendance.follow(attends ? request : undefined);
-
-      if (own?.verifyDue) view = await verifyCall(parts, caller, view, own);
-      else if (own && claimable.includes(own.id)) view = await attemptCall(parts, caller, view, own);
-      if (view.version === version) {
-        const waitMs = patienceFor(view, parts, step.waitMs) - (performance.now() - since);
-        if (waitMs <= 0) break;
-        view = await parts.ledger.wait({ round: id, version, waitMs }, caller.leaving);
-      }
-      if (own && view.version > version) since = performance.now();
-    }
-  } finally {
-    await attendance.follow(undefined);
-  }
-  return view;
+      const own = ownIn(view);
+      return waitMs > 0 && (!own || own.id === view.request?.calls.find((each) => !each.ending)?.id);
+    },
+    async work(view) {
+      const own = ownIn(view);
+      if (own?.verifyDue) return verifyCall(parts, caller, view, own);
+      return own && view.claimable.includes(own.id) ? attemptCall(parts, caller, view, own) : view;
+    },
+    sleepMs(view, { sinceStartMs, sinceChangeMs }) {
+      const running = view.calls.some(({ status }) => status === "running");
+      const forOthers = running ? Infinity : Math.max(parts.leaseMs, STALL_MS);
+      return (isAsking(view) ? patienceFor(view, waitMs) : forOthers) - (ownIn(view) ? sinceChangeMs : sinceStartMs);
+    },
+  };
 }
 
 /** Takes a round one step on. `finishes` learns how the call ended, if it was run here. */
@@ -94,9 +83,9 @@ export function follow(
     const leaving = new Halt(parts.closing, signal);
     const caller = { waiter: newId(), lineage: context.lineage, signal, leaving, finishes };
     try {
-      let view = await advance(parts, caller, await readRound(parts, round), step);
-      if (signal?.aborted && view.status === "pending") view = await ledger.cancelRound(round);
-      if (view.status === "pending" || view.delivered) return view;
+      const at = { view: await readRound(parts, round) };
+      await pursue(parts, caller, at, oneStep(parts, caller, step));
+      if (at.view.status === "pending" || at.view.delivered) return at.view;
       return await ledger.leave({ round, waiter: caller.waiter, deliver: true });
     } finally {
       leaving.abort();

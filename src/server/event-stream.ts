@@ -13,7 +13,7 @@ const PAGE = { limit: 100, characters: 64 * 1024 };
  * stalls holds a cursor and nothing more.
  */
 export function eventStream(visit: Visit<"person or agent", unknown, unknown>, from: EventSearch): Response {
-  const { ledger, request, stopping, callerNow } = visit;
+  const { ledger, gone, stopping, callerNow } = visit;
   const encoder = new TextEncoder();
   const cancelled = new AbortController();
   let { after } = from;
@@ -35,7 +35,7 @@ export function eventStream(visit: Visit<"person or agent", unknown, unknown>, f
     start: (stream) => stream.enqueue(encoder.encode(`retry: 1000\nid: ${after}\n\n`)),
     async pull(stream) {
       // Whatever failed, the reader learns of it by connecting again.
-      const text = stopping.aborted || request.signal.aborted ? undefined : await nextText().catch(() => undefined);
+      const text = stopping.aborted || gone.aborted ? undefined : await nextText().catch(() => undefined);
       if (cancelled.signal.aborted) return;
       if (text === undefined) stream.close();
       else stream.enqueue(encoder.encode(text));

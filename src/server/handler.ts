@@ -5,9 +5,10 @@ import { Halt } from "../core/halt.js";
 import { pause } from "../core/pause.js";
 import type { OpenLedger } from "../ledger/open-ledger.js";
 import { SWEEP_EVERY_MS, sweep } from "../ledger/round/change-round.js";
-import { type App, createApp, type Log } from "./app.js";
+import { createApp } from "./app.js";
 import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";
+import type { Log } from "./serve-route.js";
 import { logShortfalls } from "./shortfall-log.js";
 import type { Site } from "./site.js";
 import type { OidcOptions } from "./sso/options.js";
@@ -58,15 +59,8 @@ export function handlerFor(
   });
   const stopSweeping = keepSweeping(ledger, options.log);
   void logShortfalls(ledger.context, options.log, stopping);
-  const underWay = new Set<Promise<unknown>>();
-
-  const answer: App = (request, outgoing) => {
-    const answering = app(request, outgoing).finally(() => underWay.delete(answering));
-    underWay.add(answering);
-    return answering;
-  };
   // Left to itself, it would replace the host app's global Request and Response.
-  const listen = getRequestListener((request, { outgoing }) => answer(request, outgoing as ServerResponse), {
+  const listen = getRequestListener((request, { outgoing }) => app.fetch(request, outgoing as ServerResponse), {
     overrideGlobalObjects: false,
   });
 
@@ -74,14 +68,14 @@ export function handlerFor(
     stopping.abort();
     stopSweeping();
     const done = new AbortController();
-    await Promise.race([Promise.allSettled(underWay), pause(GRACE_MS, done.signal)]);
+    await Promise.race([app.quiet(), pause(GRACE_MS, done.signal)]);
     done.abort();
     await ledger.close();
   };
   let closed: Promise<void> | undefined;
 
   return {
-    fetch: (request) => answer(request),
+    fetch: async (request) => app.fetch(request),
     listener(request, response) {
       // Express takes its mount path off `url`, and with it the missing slash that calls for a redirect.
       request.url = (request as { originalUrl?: string }).originalUrl ?? request.url;

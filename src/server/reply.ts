@@ -1,5 +1,4 @@
 import type { ServerResponse } from "node:http";
-import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Site } from "./site.js";
 
 /** Text is the JSON of a success. */
@@ -31,19 +30,31 @@ export function toReply(value: unknown): Reply {
   return value === undefined ? new Response(null, { status: 204 }) : JSON.stringify(value);
 }
 
-/** Gives the function through which every reply leaves, with the headers that guard it. */
-export function replySender({ secure }: Site): (reply: Reply, outgoing?: ServerResponse) => Response {
-  const guards = Object.entries({ ...GUARDS, ...(secure && { "strict-transport-security": "max-age=31536000" }) });
-  const ofJson = { ...Object.fromEntries(guards), "cache-control": "no-store", "content-type": "application/json" };
-  return (reply, outgoing) => {
-    if (typeof reply !== "string") {
-      for (const [name, value] of guards) reply.headers.set(name, value);
-      if (!reply.headers.has("cache-control")) reply.headers.set("cache-control", "no-store");
-      return reply;
-    }
-    if (!outgoing) return new Response(reply, { headers: ofJson });
-    // Making a Response, and reading its stream back, costs more than most operations do.
-    outgoing.writeHead(200, { ...ofJson, "content-length": Buffer.byteLength(reply) }).end(reply);
-    return RESPONSE_ALREADY_SENT;
-  };
+/** Every reply leaves through here, with the headers that guard it. */
+export class Replies {
+  readonly #guards: [string, string][];
+  readonly #ofJson: [string, string][];
+  readonly #ofJsonFlat: string[];
+
+  constructor({ secure }: Site) {
+    this.#guards = Object.entries({ ...GUARDS, ...(secure && { "strict-transport-security": "max-age=31536000" }) });
+    this.#ofJson = [...this.#guards, ["cache-control", "no-store"], ["content-type", "application/json"]];
+    this.#ofJsonFlat = this.#ofJson.flat();
+  }
+
+  response(reply: Reply): Response {
+    if (typeof reply === "string") return new Response(reply, { headers: this.#ofJson });
+    for (const [name, value] of this.#guards) reply.headers.set(name, value);
+    if (!reply.headers.has("cache-control")) reply.headers.set("cache-control", "no-store");
+    return reply;
+  }
+
+  /** Not for a stream. */
+  async write(reply: Reply, outgoing: ServerResponse): Promise<void> {
+    const [status, headers, text] =
+      typeof reply === "string"
+        ? [200, this.#ofJsonFlat, reply]
+        : [reply.status, [...this.response(reply).headers].flat(), await reply.text()];
+    outgoing.writeHead(status, [...headers, "content-length", String(Buffer.byteLength(text))]).end(text);
+  }
 }

@@ -4,8 +4,8 @@ import type { Signal } from "../core/halt.js";
 import type { Limits } from "../core/limits.js";
 import type { AgentCaller, Caller, PersonCaller } from "../ledger/access/caller.js";
 import type { LedgerContext } from "../ledger/context.js";
-import type { Log } from "./app.js";
 import type { Metrics } from "./metrics.js";
+import type { Log } from "./serve-route.js";
 import type { Site } from "./site.js";
 import type { OidcOptions } from "./sso/options.js";
 
@@ -36,6 +36,8 @@ export interface Served {
 
 export interface Visit<Who extends Access, Query, Body> extends Served {
   request: Request;
+  /** Aborted once the caller has gone. */
+  gone: Signal;
   caller: Callers[Who];
   /** The `{id}` of the path. */
   id: string;

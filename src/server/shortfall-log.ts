@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Signal } from "../core/halt.js";
 import type { LedgerContext } from "../ledger/context.js";
 import { findShortfalls } from "../ledger/inbox/shortfalls.js";
-import type { Log } from "./app.js";
+import type { Log } from "./serve-route.js";
 
 const LEAST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;

@@ -83,8 +83,8 @@ export interface RequestRecord {
   /** The model that has been asked, and has yet to answer. */
   reviewer?: string;
   note?: string;
-  /** The decisions accepted so far, by digest, with what each was told. */
-  accepted: Record<string, string[]>;
+  /** The decisions accepted so far: the digest of each, and what it was told. */
+  accepted: { essence: string; notices: string[] }[];
   outcome?: { at: number; by?: string; reason?: string };
 }
 

@@ -17,7 +17,9 @@ interface Stored {
   requests: string[];
 }
 
-const stored = new WeakMap<RoundRecord, Stored>();
+/** A symbol, so that it stays out of the JSON. */
+const STORED = Symbol("stored");
+type Loaded = RoundRecord & { [STORED]?: Stored };
 
 /** What a repeated submission is known by, within its thread. */
 export function handleOf({ key, operation }: { key?: string; operation: string }): string {
@@ -43,15 +45,15 @@ export async function loadRound(tx: Transaction, id: string): Promise<RoundRecor
   const [row] = await tx.all<{ data: string }>("SELECT data FROM rounds WHERE id = ?", id);
   if (!row) return undefined;
   const rows = await tx.all<{ data: string }>("SELECT data FROM calls WHERE round_id = ? ORDER BY position", id);
-  const round = JSON.parse(row.data) as RoundRecord;
+  const round = JSON.parse(row.data) as Loaded;
   round.calls = rows.map((call) => JSON.parse(call.data) as CallRecord);
   const requests = round.requests.map(({ status }) => status);
-  stored.set(round, { delivered: round.delivered, calls: rows.map((call) => call.data), requests });
+  round[STORED] = { delivered: round.delivered, calls: rows.map((call) => call.data), requests };
   return round;
 }
 
-export async function saveRound(tx: Transaction, round: RoundRecord, index: RoundIndex): Promise<void> {
-  const before = stored.get(round);
+export async function saveRound(tx: Transaction, round: Loaded, index: RoundIndex): Promise<void> {
+  const before = round[STORED];
   const changing = [round.version, index.dueAt ?? null, JSON.stringify({ ...round, calls: undefined })];
   const delivered = round.delivered ? 1 : 0;
   if (before?.delivered === round.delivered) {
@@ -74,11 +76,11 @@ export async function saveRound(tx: Transaction, round: RoundRecord, index: Roun
       ...changing,
     );
   }
-  stored.set(round, {
+  round[STORED] = {
     delivered: round.delivered,
     calls: await saveCalls(tx, round, index, before?.calls ?? []),
     requests: await indexRequests(tx, round, before?.requests ?? []),
-  });
+  };
 }
 
 async function saveCalls(tx: Transaction, round: RoundRecord, index: RoundIndex, before: string[]): Promise<string[]> {

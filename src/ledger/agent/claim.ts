@@ -1,4 +1,5 @@
 import type { Grounds } from "../../core/events.js";
+import { extend } from "../../core/extend.js";
 import { isRedirected, partKey } from "../../core/footprint.js";
 import type { Claim, RoundView, RunLink } from "../../core/ledger.js";
 import { LEVELS } from "../../core/policy.js";
@@ -106,7 +107,7 @@ async function decideClaim(
   call.tool = { ...claim.tool, secrets: [...new Set([...call.tool.secrets, ...claim.tool.secrets])] };
   if (typeof grounds === "string") return askAgain(change, call, fresh, grounds);
   call.tokens.push(claim.token);
-  change.move(call, claim.release ? "released" : "running", { ...grounds, attempt: call.tokens.length });
+  change.move(call, claim.release ? "released" : "running", extend(grounds, { attempt: call.tokens.length }));
   if (claim.release) call.ending = { cause: "released" };
   else call.leaseUntil = change.now + claim.leaseMs;
 }

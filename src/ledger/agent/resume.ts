@@ -1,5 +1,5 @@
-import { HoldpointError } from "../../core/errors.js";
 import type { Ledger, RoundView } from "../../core/ledger.js";
+import { missingTool } from "../../core/tool.js";
 import { undeliveredRounds } from "../../store/find-rounds.js";
 import type { RoundRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
@@ -32,10 +32,7 @@ export function resume({ store }: LedgerContext, query: Parameters<Ledger["resum
     const { round } = change;
     if (!belongsTo(round, query.gate)) throw notFound(`round of a gate named "${query.gate}" with the id`, round.id);
     const missing = round.calls.find((call) => !isOver(call) && !query.tools.includes(call.tool.name));
-    if (missing) {
-      const message = `Round ${round.id} needs the tool "${missing.tool.name}". Add it to the gate's tools.`;
-      throw new HoldpointError("unknown_tool", message, { details: { tool: missing.tool.name } });
-    }
+    if (missing) throw missingTool(round.id, missing.tool.name);
     const request = openRequestOf(round);
     if (request?.status === "waiting") announce(change, request, true);
     await change.save();

@@ -27,7 +27,7 @@ function applySettlement(change: RoundChange, { call: id, token, ending: given }
   if (attempt === 0) throw new HoldpointError("forbidden", "That token never held a claim on this call.");
   if (call.settled?.includes(token)) return;
 
-  const ending = { ...given, reason: given.reason && scrubReason(given.reason, call) };
+  const ending = given.reason ? { ...given, reason: scrubReason(given.reason, call) } : given;
   // The fence: only the newest claim, while it still stands, settles the call.
   const holdsClaim = call.status === "running" && attempt === call.tokens.length;
   if (ending.cause === "interrupted") {

@@ -1,4 +1,5 @@
 import { HoldpointError } from "../../core/errors.js";
+import { extend } from "../../core/extend.js";
 import { newRoundId } from "../../core/ids.js";
 import type { RoundView, RunLink, Submission } from "../../core/ledger.js";
 import { pause } from "../../core/pause.js";
@@ -95,7 +96,7 @@ async function trySubmit(
   const { round } = change;
   if (submission.state !== undefined) await saveAttachment(tx, round.id, "state", submission.state);
   if (round.hasMessages) await saveAttachment(tx, round.id, "messages", JSON.stringify(submission.messages));
-  return { view: { ...roundView(round), state: submission.state }, isNew: true };
+  return { view: extend(roundView(round), { state: submission.state }), isNew: true };
 }
 
 /** Starts a round, or finds the one that this submission repeats. */

@@ -1,4 +1,5 @@
 import { HoldpointError } from "../../core/errors.js";
+import { extend } from "../../core/extend.js";
 import { keyedDigest } from "../../core/fingerprint.js";
 import type { DecidedRequest } from "../../core/inbox.js";
 import { isSamePerson } from "../../core/person.js";
@@ -80,7 +81,7 @@ function dropLapsedVotes({ round }: RoundChange, request: RequestRecord, roster:
       if (!votes.some((vote) => vote.actor.name === actor.name)) lapsed.add(actor.label);
     call.votes = votes;
     // If they get their say back, the same ballot is a new vote.
-    request.accepted = {};
+    request.accepted = [];
   }
   return [...lapsed];
 }
@@ -149,11 +150,12 @@ export function decide(context: LedgerContext, viewer: Viewer, id: string, given
     const lapsed = dropLapsedVotes(change, request, members);
     const essence = keyedDigest(essenceOf(ballot, request), context.store.key);
     // An edit can send a request to other approvers. Its author may still repeat it after a lost reply.
-    if (!request.accepted[essence]) requireSeen(viewer, change.round, request);
-    const notices = request.accepted[essence] ?? (await cast(context, change, request, ballot, lapsed));
-    request.accepted[essence] = notices;
+    const earlier = request.accepted.find((each) => each.essence === essence);
+    if (!earlier) requireSeen(viewer, change.round, request);
+    const notices = earlier?.notices ?? (await cast(context, change, request, ballot, lapsed));
+    if (!earlier) request.accepted.push({ essence, notices });
     await change.save();
     const reply = { voter: ballot.actor.name, named: given.actor, roster };
-    return { ...(await requestSeenBy(tx, viewer, change.round, request, reply)), notices };
+    return extend(await requestSeenBy(tx, viewer, change.round, request, reply), { notices });
   });
 }

@@ -44,7 +44,7 @@ export function inboxFor(context: LedgerContext, { viewer, actorFor }: Standing)
 
     async approve(id, given) {
       const { by, fingerprint, ...answer } = parseInboxInput("approval", given, "invalid_decision");
-      const marks = markOf({ ...answer, decision: "approve" }, limits);
+      const marks = markOf({ decision: "approve", ...answer }, limits);
       return decide(context, viewer, id, { actor: actorFor(by), fingerprint, marks });
     },
 

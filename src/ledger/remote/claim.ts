@@ -1,15 +1,17 @@
 import { HoldpointError } from "../../core/errors.js";
-import { newId } from "../../core/ids.js";
+import { extend } from "../../core/extend.js";
+import { newId, roundIdIn } from "../../core/ids.js";
 import type { RoundView } from "../../core/ledger.js";
+import { isName } from "../../core/names.js";
 import type { AgentInput } from "../../schema/agent-input.js";
+import { loadRound } from "../../store/rounds.js";
 import type { AgentCaller } from "../access/caller.js";
 import { claimCall } from "../agent/claim.js";
 import type { LedgerContext } from "../context.js";
-import { requireRound } from "../round/change-round.js";
-import { callOf } from "../round/progress.js";
+import { callOf, notFound } from "../round/progress.js";
 import { boundedTool } from "./bounds.js";
 import { footprintFor } from "./footprint.js";
-import { ownRound } from "./ownership.js";
+import { reaches } from "./ownership.js";
 import { contextAt } from "./workspace.js";
 
 /** What the agent leaves out is taken from the call as it is stored. */
@@ -19,8 +21,9 @@ export async function claimFor(
   id: string,
   given: AgentInput["claim"],
 ): Promise<{ granted: boolean; token: string; round: RoundView }> {
-  const roundId = await ownRound(shared, agent, "call", id);
-  const round = await shared.store.read((tx) => requireRound(tx, roundId));
+  const roundId = roundIdIn(id);
+  const round = isName(roundId) ? await shared.store.read((tx) => loadRound(tx, roundId)) : undefined;
+  if (!round || !reaches(agent, round.run.owner)) throw notFound("call", id);
   const call = callOf(round, id);
   const tool = given.tool ? boundedTool(given.tool, shared.limits) : call.tool;
   if (tool.name !== call.tool.name) {
@@ -33,6 +36,6 @@ export async function claimFor(
     args: call.args,
     given: given.footprint,
   });
-  const claim = { ...given, round: roundId, call: id, token, waiter, fingerprint, tool, footprint };
-  return { ...(await claimCall(context, claim)), token };
+  const claim = extend(given, { round: roundId, call: id, token, waiter, fingerprint, tool, footprint });
+  return { token, ...(await claimCall(context, claim)) };
 }

@@ -7,6 +7,10 @@ import type { AgentCaller } from "../access/caller.js";
 import type { LedgerContext } from "../context.js";
 import { notFound } from "../round/progress.js";
 
+export function reaches(agent: AgentCaller, owner: string): boolean {
+  return owner === (agent.owner ?? owner);
+}
+
 export function ownerFor({ owner }: AgentCaller, named: string | undefined): string {
   const chosen = named ?? owner;
   if (chosen === undefined) throw new HoldpointError("invalid_input", "This key acts for any owner, so name one.");
@@ -23,6 +27,6 @@ export async function ownRound(
 ): Promise<string> {
   const round = of === "call" ? roundIdIn(id) : id;
   const owner = isName(round) ? await store.read((tx) => ownerOfRound(tx, round)) : undefined;
-  if (owner === undefined || owner !== (agent.owner ?? owner)) throw notFound(of, id);
+  if (owner === undefined || !reaches(agent, owner)) throw notFound(of, id);
   return round;
 }

@@ -1,3 +1,4 @@
+import { extend } from "../../core/extend.js";
 import { fingerprintCall } from "../../core/fingerprint.js";
 import type { Footprint } from "../../core/footprint.js";
 import type { JsonObject } from "../../core/json.js";
@@ -48,8 +49,7 @@ export function withCard({ call, rules, assessment }: Judgement): Assessment {
   const offer = bound.some((argument) => holdsSecret(argument, tool.secrets))
     ? { patterns: [], whyNone: "A pattern would give away a secret argument." }
     : offerPatterns(call, assessment.verdict);
-  return {
-    ...assessment,
+  return extend(assessment, {
     card: { editable, commandArgument: binding?.shell, patterns: offer.patterns, whyNoPattern: offer.whyNone },
-  };
+  });
 }

@@ -1,5 +1,6 @@
 // What people are shown. Everything that leaves here has its secrets masked.
 
+import { extend } from "../../core/extend.js";
 import { describePart, type Part } from "../../core/footprint.js";
 import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, ChatMessage, Origin, RememberOffer } from "../../core/request.js";
@@ -44,7 +45,7 @@ export function cardOf(call: CallRecord): CallCard {
     holdsSecret(part.argument, tool.secrets) ? `${part.kind} ${MASK}` : describePart(part);
   const reasons = (assessment?.verdict.findings ?? [])
     .filter((finding) => finding.level !== "allow")
-    .map(({ part, ...finding }) => ({ ...finding, part: parts[part ?? -1] && describe(parts[part ?? -1] as Part) }));
+    .map(({ part, ...finding }) => extend(finding, { part: parts[part ?? -1] && describe(parts[part ?? -1] as Part) }));
   return {
     id: call.id,
     callId: call.callId,

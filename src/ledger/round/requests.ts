@@ -17,7 +17,7 @@ export function addRequest(change: RoundChange, calls: CallRecord[]): RequestRec
     fingerprint: "",
     openingFingerprint: "",
     createdAt: change.now,
-    accepted: {},
+    accepted: [],
   };
   change.round.requests.push(request);
   revise(change, request, calls);

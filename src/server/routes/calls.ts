@@ -37,7 +37,7 @@ export const CALL_ROUTES = [
     async handle({ ledger, caller, id, body }) {
       const { token, deliver, cause, reason } = body;
       const settlement = { call: id, token, deliver, ending: { cause, reason, ...boundedResult(body, ledger.limits) } };
-      return roundReply(await settle(ledger, { ...settlement, round: await ownRound(ledger, caller, "call", id) }));
+      return roundReply(await settle(ledger, { round: await ownRound(ledger, caller, "call", id), ...settlement }));
     },
   }),
   route({

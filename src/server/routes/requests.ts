@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { extend } from "../../core/extend.js";
 import type { Approval, Decision } from "../../core/inbox.js";
 import { viewerOf } from "../../ledger/access/caller.js";
 import { callerInbox } from "../../ledger/inbox/caller-inbox.js";
@@ -42,7 +43,7 @@ export const REQUEST_ROUTES = [
     body: INBOX_INPUT.decision.omit({ by: true }),
     reply: decidedRequest,
     handle: ({ ledger, caller, id, body }) =>
-      callerInbox(ledger, caller).decide(id, { ...body, by: caller.name } as Decision),
+      callerInbox(ledger, caller).decide(id, extend(body, { by: caller.name }) as Decision),
   }),
   route({
     ...DECIDING,
@@ -52,7 +53,7 @@ export const REQUEST_ROUTES = [
     body: INBOX_INPUT.approval.omit({ by: true }),
     reply: decidedRequest,
     handle: ({ ledger, caller, id, body }) =>
-      callerInbox(ledger, caller).approve(id, { ...body, by: caller.name } as Approval),
+      callerInbox(ledger, caller).approve(id, extend(body, { by: caller.name }) as Approval),
   }),
   route({
     ...DECIDING,

@@ -6,10 +6,10 @@ import { deleteThread } from "../../ledger/agent/delete-thread.js";
 import { leave } from "../../ledger/agent/leave.js";
 import { renew } from "../../ledger/agent/renew.js";
 import { resumable, resume } from "../../ledger/agent/resume.js";
+import { wait } from "../../ledger/agent/wait.js";
 import { checkReason } from "../../ledger/inbox/ballot.js";
 import { ownerFor, ownRound } from "../../ledger/remote/ownership.js";
 import { submitFor } from "../../ledger/remote/submit.js";
-import { waitFor } from "../../ledger/remote/wait.js";
 import { contextAt } from "../../ledger/remote/workspace.js";
 import { AGENT_INPUT } from "../../schema/agent-input.js";
 import { name, object } from "../../schema/inbox-input.js";
@@ -42,7 +42,7 @@ export const ROUND_ROUTES = [
     async handle(visit) {
       const { ledger, caller, query } = visit;
       const id = await ownRound(ledger, caller, "round", visit.id);
-      const view = await waiting(visit, (signal) => waitFor(ledger, { ...query, round: id }, signal));
+      const view = await waiting(visit, (signal) => wait(ledger, { round: id, ...query }, signal));
       if (query.waitMs > 0) await visit.callerNow();
       return roundReply(view);
     },

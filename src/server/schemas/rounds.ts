@@ -1,5 +1,7 @@
 // A round as its agent is sent it.
+
 import { z } from "zod";
+import { extend } from "../../core/extend.js";
 import type { RoundView } from "../../core/ledger.js";
 import { resultOf } from "../../core/round.js";
 import { CALL_STATUSES } from "../../core/states.js";
@@ -63,9 +65,8 @@ export const round = z
 /** With the results worded for the model, which an agent without the library could not do for itself. */
 export function roundReply(view: RoundView): object {
   const ended = view.status === "pending" ? [] : view.calls;
-  return {
-    ...view,
+  return extend(view, {
     results: ended.flatMap((each) => (each.ending ? [resultOf(each, each.ending)] : [])),
     state: view.state === undefined ? undefined : JSON.parse(view.state),
-  };
+  });
 }

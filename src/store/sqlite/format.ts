@@ -17,6 +17,8 @@ const SETTINGS = [
   "temp_store = MEMORY",
   // In KiB. Room for the pages of a shared commit, which would otherwise be written twice.
   "cache_size = -16384",
+  // In pages. Most of the log rewrites the same few, so a rarer checkpoint has little more to do.
+  "wal_autocheckpoint = 4000",
 ];
 
 export function readFormat(connection: Connection): number {
