@@ -65,13 +65,15 @@ function cedar(rules) {
     }).response.decision === "allow";
 }
 
-/** Microseconds a verdict. */
+/** Microseconds of processor time a verdict, which other work on the machine changes least. */
 function timing(allows, tools) {
   return () => {
     const started = performance.now();
+    const before = process.cpuUsage();
     let verdicts = 0;
     for (; performance.now() - started < 300; verdicts += tools.length) for (const tool of tools) allows(tool);
-    return ((performance.now() - started) * 1000) / verdicts;
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / verdicts;
   };
 }
 
