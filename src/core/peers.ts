@@ -41,12 +41,8 @@ export function checkPeers(subject: string, ...peers: Peer[]): void {
       version &&
       (version.localeCompare(oldest, "en", { numeric: true }) < 0 || Number.parseInt(version, 10) > lastMajor)
     ) {
-      const bounded = lastMajor < Infinity;
-      const message = `${subject} needs ${peer} ${oldest} ${bounded ? `to ${lastMajor}.x` : "or later"}, but ${version} is installed.`;
-      throw new HoldpointError(
-        "invalid_input",
-        `${message} Run: npm install ${peer}@${bounded ? lastMajor : "latest"}`,
-      );
+      const range = `${oldest} ${lastMajor < Infinity ? `to ${lastMajor}.x` : "or later"}`;
+      throw new HoldpointError("invalid_input", `${subject} needs ${peer} ${range}, but ${version} is installed.`);
     }
     checked.add(peer);
   }
