@@ -27,4 +27,12 @@ test("Insights plots a person's own calls and suggests a rule, accessibly in eac
   const bob = await desk.open("insights", { name: "bob" });
   await bob.sees(/No calls in the last 30 days/);
   expect(await (await bob.page.request.get(`${desk.url}v1/suggestions`)).json()).toMatchObject({ suggestions: [] });
+
+  // The real reply, marked as a store with too many calls would mark it.
+  const ana = await desk.open("insights");
+  await ana.page.route("**/v1/insights?*", async (route) =>
+    route.fulfill({ json: { ...(await (await route.fetch()).json()), cutAt: new Date().toISOString() } }),
+  );
+  await ana.page.getByText("90 days").click();
+  await ana.sees(/too many calls to read.*Went to a person\s+80%/s);
 });
