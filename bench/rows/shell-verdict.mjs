@@ -2,7 +2,7 @@
 // --corpus FILE takes another JSON list of commands, in which {workspace} stands for the workspace.
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parse } from "unbash";
+import { forEachChild, parse } from "unbash";
 import { parsePolicy } from "../../dist/policy/parse-policy.js";
 import { tryCall } from "../../dist/policy/run-tests.js";
 import { localMachine } from "../../dist/wiring/policy-file.js";
@@ -24,6 +24,12 @@ function workspaceFor(commands) {
   return workspace;
 }
 
+/** The parser puts off each word's parts, and each nested script, until it is asked for them. */
+function parseWhole(command) {
+  const visit = (node) => void forEachChild(node, visit);
+  visit(parse(command));
+}
+
 /** Adds the microseconds that each command takes to its list of times. */
 async function timeEach(commands, step, times) {
   for (const [index, command] of commands.entries()) {
@@ -42,22 +48,23 @@ export default async function shellVerdict({ rounds = 7, corpus = new URL("../co
   const machine = localMachine(workspace);
   const judgeOn = (on) => (command) =>
     tryCall(policy, { tool: "Bash", args: { command }, effect: "irreversible", risk: "medium" }, on);
-  const steps = [(command) => parse(command), judgeOn(machine), judgeOn({ ...machine, disk: undefined })];
+  const steps = [(command) => parse(command), parseWhole, judgeOn(machine), judgeOn({ ...machine, disk: undefined })];
 
   const passes = Math.ceil(LEAST_A_ROUND / commands.length);
   const times = steps.map(() => commands.map(() => []));
   for (let pass = 0; pass < (rounds + 1) * passes; pass++) {
     for (const [index, step] of steps.entries()) await timeEach(commands, step, times[index]);
   }
-  const [parsing, onDisk, withoutDisk] = times.map((all) => all.map((each) => median(each.slice(passes))));
+  const [parsing, parsingWhole, onDisk, withoutDisk] = times.map((all) => all.map((each) => median(each.slice(passes))));
 
-  const against = (costs, share) => ({
+  const against = (costs, share, baseline = parsing) => ({
     measured: shown(percentile(costs, share), " µs"),
-    baseline: `${shown(percentile(parsing, share), " µs")} to parse`,
-    figure: percentile(costs, share) / percentile(parsing, share),
+    baseline: `${shown(percentile(baseline, share), " µs")} to parse${baseline === parsing ? "" : " whole"}`,
+    figure: percentile(costs, share) / percentile(baseline, share),
   });
   const rules = policy.rules.all.length;
   report(`median of ${commands.length} commands, ${rules} rules`, { ...against(onDisk, 0.5), atMost: 8 });
+  report("the same, against a parse of every word", against(onDisk, 0.5, parsingWhole));
   report("the same, with no look at the disk", against(withoutDisk, 0.5));
   report("95th percentile, with the disk", against(onDisk, 0.95));
 }
