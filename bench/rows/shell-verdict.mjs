@@ -55,7 +55,9 @@ export default async function shellVerdict({ rounds = 7, corpus = new URL("../co
   for (let pass = 0; pass < (rounds + 1) * passes; pass++) {
     for (const [index, step] of steps.entries()) await timeEach(commands, step, times[index]);
   }
-  const [parsing, parsingWhole, onDisk, withoutDisk] = times.map((all) => all.map((each) => median(each.slice(passes))));
+  const [parsing, parsingWhole, onDisk, withoutDisk] = times.map((all) =>
+    all.map((each) => median(each.slice(passes))),
+  );
 
   const against = (costs, share, baseline = parsing) => ({
     measured: shown(percentile(costs, share), " µs"),

@@ -42,9 +42,13 @@ export async function peekAtRound(
 }
 
 export async function loadRound(tx: Transaction, id: string): Promise<RoundRecord | undefined> {
-  const [row] = await tx.all<{ data: string }>("SELECT data FROM rounds WHERE id = ?", id);
+  const [row, ...rows] = await tx.all<{ data: string }>(
+    `SELECT -1 AS position, data FROM rounds WHERE id = ?
+     UNION ALL SELECT position, data FROM calls WHERE round_id = ? ORDER BY position`,
+    id,
+    id,
+  );
   if (!row) return undefined;
-  const rows = await tx.all<{ data: string }>("SELECT data FROM calls WHERE round_id = ? ORDER BY position", id);
   const round = JSON.parse(row.data) as Loaded;
   round.calls = rows.map((call) => JSON.parse(call.data) as CallRecord);
   const requests = round.requests.map(({ status }) => status);

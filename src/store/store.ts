@@ -5,6 +5,7 @@ export interface Transaction {
   /** The store's clock, in milliseconds, when the transaction began or last took a lock. */
   readonly now: number;
   all<Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]>;
+  /** It may resolve before the statement has run. Later ones still come after it, and its failure fails them. */
   run(sql: string, ...parameters: SqlValue[]): Promise<void>;
   /** Selects rows of one table, and keeps other writers from them until the transaction ends. */
   lock<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;

@@ -53,6 +53,14 @@ test("a cursor does not skip an event that was written first and committed last"
   expect([seen, ...later].map((row) => eventOf(row).run)).toEqual(["quick", "slow"]);
 });
 
+test("a statement that was sent ahead and fails undoes its write, and spoils none of those that followed it", async () => {
+  const store = await open();
+  const taken = (tx) => tx.run("INSERT INTO settings (name, value) VALUES (?, ?)", "key", "another");
+  await expect(store.write((tx) => taken(tx).then(() => record(tx, "undone")))).rejects.toThrow("duplicate key");
+  await store.write((tx) => record(tx, "kept"));
+  expect((await store.read((tx) => eventsAfter(tx, 0, 10))).map((row) => eventOf(row).run)).toEqual(["kept"]);
+});
+
 test("a read sees one snapshot", async () => {
   const store = await open();
   await store.read(async (tx) => {

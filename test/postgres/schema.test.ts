@@ -14,7 +14,7 @@ import { codeOf, failureOf, lookup, refund, statuses } from "../support/world.js
 async function upgrade(url, migration) {
   const pool = new pg.Pool({ connectionString: url });
   const migrations = [...POSTGRES_MIGRATIONS, migration];
-  const lender = new Lender(pool, "");
+  const lender = new Lender(pool, "", { own: false });
   return lender.lend((connection) => migrate(connection, locateUrl(url), migrations)).finally(() => pool.end());
 }
 

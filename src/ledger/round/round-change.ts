@@ -57,9 +57,10 @@ export class RoundChange {
   async save(): Promise<void> {
     const { round, tx } = this;
     if (this.#events.length > 0) round.version += 1;
+    // First, since it reads: on PostgreSQL the writes that follow then travel with the commit.
+    await queueNotices(tx, round, this.#events);
     await saveRound(tx, round, { dueAt: dueAt(round), searchText: (call) => searchTextOf(round, call) });
     if (this.#events.length > 0) await saveAudiences(tx, audiencesOf(round));
-    await queueNotices(tx, round, this.#events);
     await appendEvents(
       tx,
       { owner: round.run.owner, thread: round.run.thread, gate: round.gate },

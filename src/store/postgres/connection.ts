@@ -2,11 +2,15 @@ import type { SqlValue } from "../store.js";
 import { storeError } from "./errors.js";
 import { within } from "./patience.js";
 import type { PooledClient } from "./pool.js";
+import { isDirect, type Session } from "./session.js";
 
 /** bigint, smallint, integer and numeric. */
 const NUMBER_TYPES = new Set([20, 21, 23, 1700]);
 // Given with each query, so that the parsers that a program has set for its own queries are neither used nor changed.
 const types = { getTypeParser: (type: number) => (NUMBER_TYPES.has(type) ? Number : String) };
+
+/** Each one's time to answer runs from when it was sent. */
+const MOST_AHEAD = 32;
 
 type Answer<Row> = { rows: Row[] };
 
@@ -14,6 +18,9 @@ type Answer<Row> = { rows: Row[] };
 export class Connection {
   readonly #client: PooledClient;
   readonly #label: string;
+  readonly #session: Session | undefined;
+  /** The statements sent ahead. */
+  readonly #unanswered: Promise<unknown>[] = [];
   #broken: unknown;
   wentSilent = false;
   // Without a listener, a connection that breaks between two statements would crash the process.
@@ -21,7 +28,8 @@ export class Connection {
     this.#broken ??= error;
   };
 
-  constructor(client: PooledClient, label: string) {
+  constructor(client: PooledClient, label: string, session?: Session) {
+    this.#session = session;
     this.#client = client;
     this.#label = label;
     client.on("error", this.#onError);
@@ -29,15 +37,42 @@ export class Connection {
 
   /** Without parameters, `sql` may be several statements, which the server runs unaided. Gives the last one's rows. */
   async query<Row>(sql: string, values: SqlValue[], timeoutMs: number): Promise<Row[]> {
+    const answering = this.#ask<Row>(sql, values, timeoutMs);
+    // The first to fail is the cause, and the rest fail because of it.
+    if (this.#unanswered.length > 0) await Promise.all([...this.#unanswered.splice(0), answering]);
+    return answering;
+  }
+
+  /** For a statement with no rows. Where it can be sent ahead, its failure is that of the next query. */
+  async send(sql: string, values: SqlValue[], timeoutMs: number): Promise<void> {
+    const answering = this.#ask(sql, values, timeoutMs);
+    if (!this.#session) return void (await answering);
+    answering.catch(() => {});
+    this.#unanswered.push(answering);
+    if (this.#unanswered.length >= MOST_AHEAD) await Promise.all(this.#unanswered.splice(0));
+  }
+
+  /** Finds out, once for each connection of our own, whether statements may be prepared on it. */
+  async probe(timeoutMs: number): Promise<void> {
+    if (this.#session) this.#session.direct ??= await this.#answer(() => isDirect(this.#client), timeoutMs);
+  }
+
+  async #ask<Row>(sql: string, values: SqlValue[], timeoutMs: number): Promise<Row[]> {
     let count = 0;
-    // Unnamed, since a prepared statement would outlive the transaction.
-    const config = { text: values.length > 0 ? sql.replaceAll("?", () => `$${++count}`) : sql, values, types };
+    const text = values.length > 0 ? sql.replaceAll("?", () => `$${++count}`) : sql;
+    const config = { text, values, types, name: values.length > 0 ? this.#session?.nameOf(sql) : undefined };
+    this.#session?.gather();
+    const answer = await this.#answer(() => this.#client.query(config), timeoutMs);
+    return ((Array.isArray(answer) ? answer.at(-1) : answer) as Answer<Row>).rows;
+  }
+
+  async #answer<Value>(ask: () => Promise<Value>, timeoutMs: number): Promise<Value> {
     try {
       if (this.#broken) throw this.#broken;
-      const answer = await within(timeoutMs, this.#client.query(config));
-      if (answer) return ([answer].flat().at(-1) as Answer<Row>).rows;
+      const answer = await within(timeoutMs, ask());
+      if (answer !== undefined) return answer;
       this.wentSilent = true;
-      this.#broken = new Error(`no answer came within ${timeoutMs} ms`);
+      this.#broken ??= new Error(`no answer came within ${timeoutMs} ms`);
       throw this.#broken;
     } catch (error) {
       throw storeError(this.#label, error);
@@ -46,11 +81,14 @@ export class Connection {
 
   /** A connection that cannot be brought out of its transaction is never lent again. */
   async rollBack(timeoutMs: number): Promise<void> {
+    // One of them may still wait for a lock, which is no sign of a broken connection.
+    await Promise.allSettled(this.#unanswered.splice(0));
     await this.query("ROLLBACK", [], timeoutMs).catch(this.#onError);
   }
 
   release(): void {
     this.#client.release(this.#broken !== undefined);
-    this.#client.off("error", this.#onError);
+    if (this.#broken) this.#session?.cut();
+    else this.#client.off("error", this.#onError);
   }
 }

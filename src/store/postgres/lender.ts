@@ -2,16 +2,20 @@ import { Connection } from "./connection.js";
 import { storeError } from "./errors.js";
 import { PATIENCE, within } from "./patience.js";
 import type { PooledClient, PostgresPool } from "./pool.js";
+import { Session } from "./session.js";
 
 /** Lends the pool's connections, and keeps track of which can still be trusted. */
 export class Lender {
   readonly #pool: PostgresPool;
   readonly #label: string;
   readonly #lastUse = new WeakMap<PooledClient, number>();
+  /** Only for a pool of our own. */
+  readonly #sessions: WeakMap<PooledClient, Session> | undefined;
   #lastSuccessAt = -Infinity;
   #lastSilenceAt = -Infinity;
 
-  constructor(pool: PostgresPool, label: string) {
+  constructor(pool: PostgresPool, label: string, { own }: { own: boolean }) {
+    this.#sessions = own ? new WeakMap() : undefined;
     this.#pool = pool;
     this.#label = label;
   }
@@ -19,8 +23,10 @@ export class Lender {
   /** Rolls back whatever a failure leaves open. */
   async lend<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
     const client = await this.#borrow().catch((error: unknown) => Promise.reject(storeError(this.#label, error)));
-    const connection = new Connection(client, this.#label);
+    if (!this.#sessions?.has(client)) this.#sessions?.set(client, new Session(client));
+    const connection = new Connection(client, this.#label, this.#sessions?.get(client));
     try {
+      await connection.probe(PATIENCE.connectMs);
       const result = await use(connection);
       this.#lastSuccessAt = performance.now();
       return result;

@@ -1,8 +1,9 @@
 import type { Client } from "pg";
+import { isDirect } from "./session.js";
 
 const RECONNECT_MS = 1000;
 
-type Listening = Client & { processID?: number; unref?(): void };
+type Listening = Client & { unref?(): void };
 
 /** Hears of other processes' commits, on a connection of its own. Polling covers whatever it misses. */
 export class Listener {
@@ -40,9 +41,8 @@ export class Listener {
     try {
       await client.connect();
       client.unref?.();
-      const { rows } = await client.query<{ pid: number }>("SELECT pg_backend_pid() AS pid");
-      // A pooler makes up the process id that it greets us with. LISTEN would stay on a session that others get.
-      if (Number(rows[0]?.pid) !== client.processID) return this.stop();
+      // LISTEN would stay on a session that others get.
+      if (!(await isDirect(client))) return this.stop();
       await client.query("LISTEN holdpoint");
       this.#heard();
     } catch {

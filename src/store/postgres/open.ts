@@ -13,7 +13,7 @@ async function ownPool(url: string): Promise<Pool> {
   // Given to the pool, the time-out would also cut short a wait in its queue.
   class TimedClient extends pg.Client {
     constructor(config?: ClientConfig) {
-      super({ ...config, connectionTimeoutMillis: PATIENCE.connectMs });
+      super({ ...config, connectionTimeoutMillis: PATIENCE.connectMs, pipeline: true });
     }
   }
   const pool = new pg.Pool({
@@ -37,7 +37,7 @@ function clientLike(pool: PostgresPool): Client {
 export async function openPostgres(location: PostgresLocation): Promise<Store> {
   const { source, schema } = location;
   const pool = typeof source === "string" ? await ownPool(source) : source;
-  const lender = new Lender(pool, location.label);
+  const lender = new Lender(pool, location.label, { own: pool !== source });
   const transactions = new Transactions(lender, location);
   const listeners = new Set<() => void>();
   const committed = (): void => {

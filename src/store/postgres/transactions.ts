@@ -80,7 +80,7 @@ export class Transactions {
     const tx = {
       now: start.now,
       all,
-      run: async (sql, ...parameters) => void (await all(sql, ...parameters)),
+      run: async (sql, ...parameters) => connection.send(sql, checkParameters(parameters), answerMs),
       hold: (sql, ...parameters) => all(`${sql} FOR KEY SHARE`, ...parameters),
       async lock<Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> {
         // In the outer query, so that the clock is read once the lock is ours.
