@@ -32,12 +32,8 @@ export async function loadAccount(tx: Transaction, name: string, lock = false): 
   return rows.map(parse)[0];
 }
 
-export async function loadAccountBy(
-  tx: Transaction,
-  column: "slack" | "identity",
-  value: string,
-): Promise<AccountRecord | undefined> {
-  return (await tx.all<{ data: string }>(`SELECT data FROM accounts WHERE ${column} = ?`, value)).map(parse)[0];
+export async function loadAccountWithSlackId(tx: Transaction, id: string): Promise<AccountRecord | undefined> {
+  return (await tx.all<{ data: string }>("SELECT data FROM accounts WHERE slack = ?", id)).map(parse)[0];
 }
 
 export async function allAccounts(tx: Transaction): Promise<AccountRecord[]> {

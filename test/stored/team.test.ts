@@ -1,6 +1,9 @@
 // Requirements beside accounts: on a server, and through a host or the CLI on the same store.
 import { expect, test } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { changeAccount, removeAccount } from "../../src/ledger/access/accounts.js";
+import { callerWithSlackId } from "../../src/ledger/access/caller.js";
+import { callerInbox } from "../../src/ledger/inbox/caller-inbox.js";
 import { newSite, refund } from "../server/site.js";
 import { openOn } from "../support/stores.js";
 import { codeOf, failureOf, statuses } from "../support/world.js";
@@ -81,6 +84,23 @@ test.for(Object.keys(LOSSES))("a vote lapses when its voter %s", async (loss) =>
   expect([(await step()).status, ran()]).toEqual(["pending", []]);
   expect((await approve(dee)).calls[0].approvedBy).toEqual(["cyd", "dee"]);
   expect(statuses(await step())).toEqual(["succeeded"]);
+});
+
+test.for([
+  ...Object.entries(LOSSES).map(([loss, lose]) => [loss, lose, twoOfFinance]),
+  [
+    "is no longer an admin",
+    ({ store }) => changeAccount(store, "bob", { admin: false }),
+    { tool: "refund", quorum: 2 },
+  ],
+])("a click that is under way is refused if its person %s", async ([, lose, rule]) => {
+  const team = await newTeam(rule);
+  const { store, id, card } = team;
+  await changeAccount(store, "bob", { slack: "U0BOB", admin: true });
+  const inbox = callerInbox({ store, limits: DEFAULT_LIMITS }, await callerWithSlackId(store, "U0BOB"));
+  await lose(team);
+  expect(await codeOf(inbox.approve(id, { by: "bob" }))).toBe("forbidden");
+  expect((await card()).approvedBy).toEqual([]);
 });
 
 test("an approval that has not run yet is asked again when a voter is disabled", async () => {

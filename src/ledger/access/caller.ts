@@ -1,6 +1,6 @@
 import { rightsOf } from "../../core/access.js";
 import { isName } from "../../core/names.js";
-import { type AccountRecord, loadAccountBy } from "../../store/accounts.js";
+import { type AccountRecord, loadAccountWithSlackId } from "../../store/accounts.js";
 import { loadKey } from "../../store/agent-keys.js";
 import type { Viewer } from "../../store/audiences.js";
 import { loadSignIn, type SignInKind } from "../../store/sign-ins.js";
@@ -13,6 +13,8 @@ export interface PersonCaller {
   name: string;
   groups: string[];
   admin: boolean;
+  /** When their account was made, which tells it from a later one of its name. Absent for a host app's people. */
+  accountMadeAt?: number;
   /** Absent where a host app or Slack says who they are. */
   signIn?: { token: string; kind: SignInKind; password: "none" | "resettable" | "set" | "off" };
 }
@@ -57,10 +59,10 @@ export async function callerWith(store: Store, token: string): Promise<Caller | 
 
 /** The person whose account has this Slack member id, unless it is disabled. Ask again for each thing they do. */
 export async function callerWithSlackId(store: Store, member: string): Promise<PersonCaller | undefined> {
-  const account = isName(member) ? await store.read((tx) => loadAccountBy(tx, "slack", member)) : undefined;
+  const account = isName(member) ? await store.read((tx) => loadAccountWithSlackId(tx, member)) : undefined;
   return account && !account.disabled ? personOf(account) : undefined;
 }
 
 function personOf(account: AccountRecord): PersonCaller {
-  return { kind: "person", name: account.name, ...rightsOf(account) };
+  return { kind: "person", name: account.name, accountMadeAt: account.createdAt, ...rightsOf(account) };
 }

@@ -7,24 +7,31 @@ import { memberNamed } from "../round/roster.js";
 
 /** Somebody who has yet to be looked up among the accounts. */
 export interface Visitor extends Actor {
-  /** `name`: nobody has said which groups they are in. `sign-in`: they had an account a moment ago. */
-  knownBy?: "name" | "sign-in";
+  /** Nobody has said which groups they are in. */
+  byNameAlone?: boolean;
+  /** They came by an account that was made then. It may have changed or gone while their answer was on its way. */
+  accountMadeAt?: number;
 }
 
 /** Somebody that the host program vouches for. It holds the store, so they may decide any owner's requests. */
 export function vouchedFor(person: Person, automatic = false): Visitor {
   const { name: label, groups } = typeof person === "string" ? { name: person, groups: undefined } : person;
-  const knownBy = groups || automatic ? undefined : "name";
-  return { label, name: withoutChannel(label), groups: groups ?? [], admin: true, automatic, knownBy };
+  const byNameAlone = !groups && !automatic;
+  return { label, name: withoutChannel(label), groups: groups ?? [], admin: true, automatic, byNameAlone };
 }
 
 /** Ties them to their account, if they have one. Undefined if it bars them. */
-export function lookUp({ knownBy, ...actor }: Visitor, roster: Member[]): Actor | undefined {
+export function lookUp({ byNameAlone, accountMadeAt, ...actor }: Visitor, roster: Member[]): Actor | undefined {
   const member = memberNamed(actor.name, roster);
-  if (member?.disabled || (!member && knownBy === "sign-in" && roster.length > 0)) return undefined;
+  const byAccount = accountMadeAt !== undefined && roster.length > 0;
+  if (member?.disabled || (byAccount && member?.createdAt !== accountMadeAt)) return undefined;
   if (!member) return actor;
   const { createdAt, groups, admin } = member;
-  return { ...actor, groups: knownBy ? groups : actor.groups, account: { createdAt, groups, admin } };
+  return {
+    ...actor,
+    ...(byAccount ? { groups, admin } : byNameAlone && { groups }),
+    account: { createdAt, groups, admin },
+  };
 }
 
 export function requireActor(visitor: Visitor, roster: Member[]): Actor {

@@ -7,8 +7,8 @@ import { inboxFor } from "./inbox-for.js";
 
 function actorOf(caller: Caller): Visitor {
   if (caller.kind !== "person") throw new HoldpointError("forbidden", "A key cannot decide.");
-  const { name, groups, admin } = caller;
-  return { label: name, name, groups, admin, automatic: false, knownBy: caller.signIn && "sign-in" };
+  const { name, groups, admin, accountMadeAt } = caller;
+  return { label: name, name, groups, admin, automatic: false, accountMadeAt };
 }
 
 /** The inbox of one caller of a server. It acts as they are signed in, whatever `by` says. */
