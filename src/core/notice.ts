@@ -49,6 +49,8 @@ export interface Notice {
 /** `cause` is shown to the operator, so it holds no secret and no URL. */
 export type Delivery =
   | { status: "sent"; memo?: JsonObject }
+  /** There was nothing to tell, so the destination was not contacted. */
+  | { status: "skipped" }
   /** Tried again later, and no sooner than `afterMs`. `memo` keeps what a partial success achieved. */
   | { status: "failed"; cause: string; afterMs?: number; memo?: JsonObject }
   /** The destination wants nothing more. */
@@ -76,8 +78,11 @@ export interface Desk {
   inboxOfSlackUser(id: string): Promise<{ name: string; inbox: Inbox } | undefined>;
   /** The address of a request's card, where the server knows its own. */
   linkTo(request: string): string | undefined;
-  /** Tells the operator of a fault that no notice would show, such as a lost connection. */
+  /** Tells the operator of a fault that no notice would show. */
   warn(cause: string): void;
+  /** Whether answers can reach this server, for `doctor` and the metrics. A cause is warned of as well. */
+  connected(): void;
+  disconnected(cause: string): void;
 }
 
 /** How delivery to one destination stands, over all servers. */
@@ -85,6 +90,8 @@ export interface DestinationHealth {
   name: string;
   /** It answered 410. */
   disabled: boolean;
+  /** People answer through it, and no server is connected to it, for this cause. */
+  disconnected?: string;
   /** A server that has it in its settings ran within the last three minutes. */
   served: boolean;
   lastServedAt: string;

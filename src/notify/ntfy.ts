@@ -52,7 +52,7 @@ export function ntfyDestination({ url, token, details = false }: NtfyOptions): D
     events: ["request.waiting"],
     async send({ request, link, memo }, signal) {
       // A phone need not ring for what has been answered, nor each time that an agent resumes.
-      if (request?.status !== "waiting" || memo?.fingerprint === request.fingerprint) return { status: "sent" };
+      if (request?.status !== "waiting" || memo?.fingerprint === request.fingerprint) return { status: "skipped" };
       const body = JSON.stringify({
         topic,
         title: "Approval needed",

@@ -24,6 +24,7 @@ const ADMITS: Record<Access, Caller["kind"][]> = {
   admin: ["person"],
   agent: ["agent"],
   "person or agent": ["person", "agent"],
+  "admin or monitor": ["person", "monitor"],
   "any credential": ["person", "agent", "monitor"],
 };
 
@@ -105,7 +106,7 @@ export async function admit(
   const caller = await identify(served, request, authenticate);
   if (!caller) throw new HoldpointError("unauthenticated", "Sign in, or send a valid key as a bearer token.");
   if (!ADMITS[access].includes(caller.kind)) throw new HoldpointError("forbidden", REFUSALS[caller.kind]);
-  if (access === "admin" && !(caller.kind === "person" && caller.admin)) {
+  if ((access === "admin" || access === "admin or monitor") && caller.kind === "person" && !caller.admin) {
     throw new HoldpointError("forbidden", "This takes an admin.");
   }
   return caller;

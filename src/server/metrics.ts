@@ -18,6 +18,7 @@ const OF_DESTINATIONS: [name: string, help: string, read: (health: DestinationHe
   ["holdpoint_notice_failures_total", "Attempts that failed.", ({ failures }) => failures],
   ["holdpoint_notices_abandoned_total", "Notices that were given up.", ({ abandoned }) => abandoned],
   ["holdpoint_destination_disabled", "1 if it answered 410.", ({ disabled }) => Number(disabled)],
+  ["holdpoint_destination_disconnected", "1 if no server receives its clicks.", (each) => (each.disconnected ? 1 : 0)],
   ["holdpoint_destination_served", "1 if a running server has it in its settings.", ({ served }) => Number(served)],
 ];
 

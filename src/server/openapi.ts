@@ -11,6 +11,7 @@ const SECURITY: Record<Access, Record<string, never[]>[]> = {
   admin: [{ signIn: [] }],
   agent: [{ key: [] }],
   "person or agent": [{ signIn: [] }, { key: [] }],
+  "admin or monitor": [{ signIn: [] }, { key: [] }],
   "any credential": [{ signIn: [] }, { key: [] }],
 };
 

@@ -16,6 +16,7 @@ export interface Callers {
   admin: PersonCaller;
   agent: AgentCaller;
   "person or agent": PersonCaller | AgentCaller;
+  "admin or monitor": Exclude<Caller, AgentCaller>;
   "any credential": Caller;
 }
 

@@ -21,6 +21,14 @@ export interface DestinationRecord {
   /** Notices that were given up, ever. */
   abandoned: number;
   lastAbandonedAt?: number;
+  /** Where people answer through it: the last word of each server on its connection. */
+  listeners?: (Listener & { at: number })[];
+}
+
+export interface Listener {
+  id: string;
+  /** Why it is not connected. */
+  fault?: string;
 }
 
 interface Row {

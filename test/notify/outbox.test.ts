@@ -205,6 +205,18 @@ test("spacing holds over two servers", async () => {
   expect(Math.min(...times.slice(1).map((time, index) => time - times[index]))).toBeGreaterThanOrEqual(100);
 });
 
+test("a notice with nothing to send does not pass for a sign of life", async () => {
+  const location = scratchStore();
+  const results = [{ status: "failed", cause: "down" }];
+  const { step } = await openOn(location);
+  const send = async () => results.shift() ?? { status: "skipped" };
+  const { store } = await dispatching(location, { send });
+  const rows = (table) => store.read((tx) => tx.all(`SELECT * FROM ${table}`));
+  await many(3, step);
+  await expect.poll(() => rows("outbox")).toEqual([]);
+  expect(JSON.parse((await rows("destinations"))[0].data)).toMatchObject({ strikes: 1, failures: 1 });
+});
+
 test("a memo outlives a failure, a throw and its thread, and goes once nothing needs it", async () => {
   const [location, memos] = [scratchStore(), []];
   const send = async ({ memo, event }) => {

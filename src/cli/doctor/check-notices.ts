@@ -17,7 +17,7 @@ const WEEK_MS = 7 * 86_400_000;
 const ago = (time: string): string => `${formatDuration(Date.now() - Date.parse(time))} ago`;
 
 function verdictOn(health: DestinationHealth): [Finding["status"], string] {
-  const { disabled, served, retrying, oldestMs, lastFailure, lastAbandonedAt } = health;
+  const { disabled, disconnected, served, retrying, oldestMs, lastFailure, lastAbandonedAt } = health;
   if (!served) {
     const mend = "Start one with it in --config, or leave it to be forgotten after a week";
     return ["warning", `was last in a running server's settings ${ago(health.lastServedAt)}. ${mend}`];
@@ -25,6 +25,7 @@ function verdictOn(health: DestinationHealth): [Finding["status"], string] {
   const cause = lastFailure ? `${lastFailure.cause}, ${ago(lastFailure.at)}` : "";
   if (disabled)
     return ["failed", `is disabled (${cause}). Mend it and restart a server, or take it out of the settings`];
+  if (disconnected) return ["failed", `takes no answers (${disconnected})`];
   if (retrying > 0) return [oldestMs < LATE_MS ? "warning" : "failed", `is failing (${cause})`];
   if (oldestMs >= LATE_MS) return ["warning", "is behind"];
   if (lastAbandonedAt && Date.now() - Date.parse(lastAbandonedAt) < WEEK_MS) {

@@ -52,6 +52,6 @@ export async function attempt(
     pause(timeoutMs, over.signal).then((): Delivery => ({ status: "failed", cause: `no answer in ${timeoutMs} ms` })),
   ]);
   over.abort();
-  if (result.status === "sent") return result;
+  if (result.status === "sent" || result.status === "skipped") return result;
   return signal.aborted ? { status: "interrupted" } : { ...result, cause: visible(clip(result.cause, 300)) };
 }

@@ -1,16 +1,16 @@
+import { newId } from "../../core/ids.js";
 import type { Destination } from "../../core/notice.js";
 import { following, pause } from "../../core/pause.js";
+import type { Listener } from "../../store/outbox-destinations.js";
 import type { LeasedNotice } from "../../store/outbox-notices.js";
 import { attempt, kindOf, type Sending } from "./attempt.js";
 import type { Attempt } from "./settle.js";
-import { nextDueInMs, takeTurn } from "./turn.js";
+import { nextDueInMs, SEEN_EVERY_MS, takeTurn } from "./turn.js";
 
 /** On each server, for each destination. */
 const AT_ONCE = 8;
 /** A commit wakes it sooner. This finds what another server has put back. */
 const LOOK_EVERY_MS = 1000;
-/** How often an idle server tells the store that it still has the destination. */
-export const SEEN_EVERY_MS = 60_000;
 /** A send that is cut off may have arrived, and would then arrive twice. */
 const GRACE_MS = 2000;
 
@@ -28,6 +28,8 @@ export class Courier {
   readonly #ended: Attempt[] = [];
   #alarm = new AbortController();
   #lastTurnAt = performance.now();
+  #listener: Listener | undefined;
+  #listenerStored: Listener | undefined;
 
   constructor(setup: CourierSetup, destination: Destination) {
     this.#setup = setup;
@@ -36,6 +38,13 @@ export class Courier {
 
   wake(): void {
     this.#alarm.abort();
+  }
+
+  /** Passes on to the store why answers cannot reach this server or, with no fault, that they can. */
+  noteConnection(fault?: string): void {
+    if (this.#listener && this.#listener.fault === fault) return;
+    this.#listener = { id: this.#listener?.id ?? newId(), fault };
+    this.wake();
   }
 
   /** Until the signal aborts. Never rejects. */
@@ -63,17 +72,20 @@ export class Courier {
     const { store, leaseMs } = this.#setup;
     const room = AT_ONCE - this.#running.size;
     const everyMs = this.#running.size > 0 ? leaseMs / 3 : SEEN_EVERY_MS;
-    let idleMs = this.#ended.length > 0 ? 0 : this.#lastTurnAt + everyMs - performance.now();
+    const hasNews = this.#ended.length > 0 || this.#listener !== this.#listenerStored;
+    let idleMs = hasNews ? 0 : this.#lastTurnAt + everyMs - performance.now();
     if (idleMs > 0 && room > 0) idleMs = Math.min(idleMs, await nextDueInMs(store, this.#destination));
     if (idleMs <= 0) await this.#turn(room);
     return idleMs;
   }
 
-  async #turn(room: number): Promise<void> {
+  async #turn(room: number, last = false): Promise<void> {
     const { store, leaseMs } = this.#setup;
-    const turn = { ended: [...this.#ended], running: [...this.#running.keys()], room, leaseMs };
+    const listener = this.#listener;
+    const turn = { ended: [...this.#ended], running: [...this.#running.keys()], room, leaseMs, listener, last };
     const { claimed, lost } = await takeTurn(store, this.#destination, turn);
     this.#lastTurnAt = performance.now();
+    this.#listenerStored = listener;
     this.#ended.splice(0, turn.ended.length);
     for (const notice of lost) this.#running.get(notice)?.stop.abort();
     for (const notice of claimed) this.#send(notice);
@@ -102,7 +114,7 @@ export class Courier {
     for (const { stop } of running) stop.abort();
     await allDone;
     // If the store is away, the leases run out instead.
-    if (this.#ended.length > 0) await this.#turn(0).catch(() => {});
+    if (this.#ended.length > 0 || this.#listener) await this.#turn(0, true).catch(() => {});
   }
 
   #warn(fields: object, message: string): void {

@@ -41,15 +41,22 @@ async function tidy(store: Store, warn: Warn): Promise<void> {
 
 async function keepListening(destination: Destination, desk: Desk, stopping: AbortSignal): Promise<void> {
   while (destination.listen && !stopping.aborted) {
-    await destination.listen(desk, stopping).catch((error: unknown) => desk.warn(`listening threw ${kindOf(error)}`));
+    await destination
+      .listen(desk, stopping)
+      .catch((error: unknown) => desk.disconnected(`listening threw ${kindOf(error)}`));
     await pause(LISTEN_AGAIN_MS, stopping);
   }
 }
 
-function deskOf(context: LedgerContext, linkTo: Desk["linkTo"], warn: Desk["warn"]): Desk {
+function deskOf(context: LedgerContext, courier: Courier, linkTo: Desk["linkTo"], warn: Desk["warn"]): Desk {
   return {
     linkTo,
     warn,
+    connected: () => courier.noteConnection(),
+    disconnected(cause) {
+      courier.noteConnection(cause);
+      warn(cause);
+    },
     async inboxOfSlackUser(id) {
       const caller = await callerWithSlackId(context.store, id);
       return caller && { name: caller.name, inbox: callerInbox(context, caller) };
@@ -81,7 +88,7 @@ export async function openDispatcher(context: LedgerContext, options: DispatchOp
     const subscription = feed.subscribe(undefined, ({ event }) => {
       if (destination.events.includes(event.type) && isNoticeEvent(event)) courier.wake();
     });
-    const desk = deskOf(context, linkTo, (cause) =>
+    const desk = deskOf(context, courier, linkTo, (cause) =>
       warn({ destination: destination.name, cause }, "answers may be missed"),
     );
     // If the store is away, the feed and the courier each try again.

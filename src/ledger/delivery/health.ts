@@ -3,7 +3,7 @@ import { allDestinations } from "../../store/outbox-destinations.js";
 import { countOutbox } from "../../store/outbox-notices.js";
 import type { Store } from "../../store/store.js";
 import { isoTime } from "../round/card.js";
-import { SEEN_EVERY_MS } from "./courier.js";
+import { isRecent } from "./turn.js";
 
 /** Of every destination that the store knows, whichever server has it. */
 export function destinationHealth(store: Store): Promise<DestinationHealth[]> {
@@ -12,10 +12,12 @@ export function destinationHealth(store: Store): Promise<DestinationHealth[]> {
     return (await allDestinations(tx)).map((record) => {
       const { name, disabled, seenAt, failures, lastFailure, abandoned, lastAbandonedAt } = record;
       const { waiting = 0, retrying = 0, oldestAt = tx.now } = counts.find((each) => each.destination === name) ?? {};
+      const faults = record.listeners?.filter(({ at }) => isRecent(at, tx.now)).map(({ fault }) => fault) ?? [];
       return {
         name,
         disabled,
-        served: tx.now - seenAt < 3 * SEEN_EVERY_MS,
+        disconnected: faults.every(Boolean) ? faults.at(-1) : undefined,
+        served: isRecent(seenAt, tx.now),
         lastServedAt: isoTime(seenAt),
         waiting,
         retrying,

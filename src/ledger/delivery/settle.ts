@@ -41,6 +41,8 @@ export async function settle(
   spacingMs: number,
 ): Promise<void> {
   if (!(await holdsLease(tx, notice))) return;
+  // It uses none of the destination's rate, and says nothing of whether that is up.
+  if (result.status === "skipped") return removeNotice(tx, notice);
   if (spacingMs > 0) holdOff(destination, tx.now + spacingMs);
   if (result.status === "interrupted") return putBack(tx, { ...notice, dueAt: tx.now });
   if (result.status !== "gone" && result.memo && notice.event.request) {

@@ -3,6 +3,7 @@ import { newId } from "../../core/ids.js";
 import type { Destination } from "../../core/notice.js";
 import {
   type DestinationRecord,
+  type Listener,
   loadDestination,
   lockOrCreateDestination,
   saveDestination,
@@ -19,6 +20,14 @@ import {
 import type { Store, Transaction } from "../../store/store.js";
 import { type Attempt, clearStrikes, isDown, settle } from "./settle.js";
 
+/** How often an idle server tells the store that it still has the destination. */
+export const SEEN_EVERY_MS = 60_000;
+
+/** Whether a server that last spoke then is taken to be running. */
+export function isRecent(time: number, now: number): boolean {
+  return now - time < 3 * SEEN_EVERY_MS;
+}
+
 export interface Turn {
   ended: readonly Attempt[];
   /** Still being sent, so their leases are renewed. */
@@ -26,6 +35,10 @@ export interface Turn {
   /** How many more this server can take. */
   room: number;
   leaseMs: number;
+  /** This server's connection, where it has one to tell of. */
+  listener?: Listener;
+  /** The server is stopping. */
+  last: boolean;
 }
 
 export interface TurnResult {
@@ -68,6 +81,12 @@ export function nextDueInMs(store: Store, destination: Destination): Promise<num
   });
 }
 
+function noteListener(record: DestinationRecord, { listener, last }: Turn, now: number): void {
+  if (!listener) return;
+  const others = record.listeners?.filter(({ id, at }) => id !== listener.id && isRecent(at, now)) ?? [];
+  record.listeners = last ? others : [...others, { ...listener, at: now }];
+}
+
 /** Settles, renews and claims in one transaction, so that a destination never takes more than one connection. */
 export function takeTurn(store: Store, destination: Destination, turn: Turn): Promise<TurnResult> {
   return store.write(async (tx) => {
@@ -81,6 +100,7 @@ export function takeTurn(store: Store, destination: Destination, turn: Turn): Pr
     const { due } = await findDue(tx, record, destination, turn.room);
     const claimed = due.map((notice) => ({ ...notice, lease: newId() }));
     for (const notice of claimed) await leaseNotice(tx, notice, tx.now + turn.leaseMs);
+    noteListener(record, turn, tx.now);
     await saveDestination(tx, { ...record, seenAt: tx.now });
     return { claimed, lost };
   });

@@ -30,12 +30,13 @@ async function handle(workspace: Workspace, { body, ack }: Envelope): Promise<vo
 }
 
 /** Resolves when the connection ends. Throws if it never began. */
-async function stayConnected(socket: SocketModeClient, signal: AbortSignal): Promise<void> {
+async function stayConnected(socket: SocketModeClient, desk: Desk, signal: AbortSignal): Promise<void> {
   const ended = following(signal);
   socket.once("disconnected", () => ended.abort());
   try {
     const greeted = await Promise.race([socket.start().then(() => true), pause(2 * TIMEOUT_MS, ended.signal)]);
     if (!greeted) throw new Error("Slack sent no greeting.");
+    desk.connected();
     while (!ended.signal.aborted) await pause(Number.POSITIVE_INFINITY, ended.signal);
   } finally {
     ended.abort();
@@ -64,13 +65,13 @@ export async function listen(clients: Clients, desk: Desk, signal: AbortSignal):
       const workspace = { web, desk, teams: [team_id, enterprise_id].flatMap((id) => id || []) };
       const socket = clients.socket(signal);
       socket.on("slack_event", (envelope: Envelope) => take(workspace, envelope));
-      await stayConnected(socket, signal);
+      await stayConnected(socket, desk, signal);
       // Slack ends every connection after some hours. One that ends at once is not to be opened in a tight loop.
       if (Date.now() - began > LONGEST_DELAY_MS) delayMs = 0;
-      else if (delayMs >= WORRYING_DELAY_MS && !signal.aborted) desk.warn(KEEPS_ENDING);
+      else if (delayMs >= WORRYING_DELAY_MS && !signal.aborted) desk.disconnected(KEEPS_ENDING);
     } catch (error) {
       const { cause, afterMs = 0 } = failureOf(error);
-      if (!signal.aborted) desk.warn(`Clicks cannot be received: ${cause}`);
+      if (!signal.aborted) desk.disconnected(`Clicks cannot be received: ${cause}`);
       leastMs = afterMs;
     }
     await pause(Math.max(delayMs, leastMs), signal);

@@ -12,7 +12,7 @@ async function show(web: WebClient, channel: string, notice: Notice, message: Me
   const { memo, request } = notice;
   const shows = digest(message);
   if (typeof memo?.ts === "string") {
-    if (memo.shows === shows) return { status: "sent", memo };
+    if (memo.shows === shows) return { status: "skipped" };
     try {
       await web.chat.update({ channel, ts: memo.ts, ...message, ...AS_WRITTEN });
       return { status: "sent", memo: { ts: memo.ts, shows } };
@@ -21,7 +21,7 @@ async function show(web: WebClient, channel: string, notice: Notice, message: Me
       if (refusalOf(error) !== "message_not_found") throw error;
     }
   }
-  if (request?.status !== "waiting" || request.calls.length === 0) return { status: "sent", memo };
+  if (request?.status !== "waiting" || request.calls.length === 0) return { status: "skipped" };
   const quiet = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
   const { ts = null } = await web.chat.postMessage({ channel, ...message, ...AS_WRITTEN, ...quiet });
   return { status: "sent", memo: { ts, shows } };

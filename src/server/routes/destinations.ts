@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { HoldpointError } from "../../core/errors.js";
 import type { DestinationHealth } from "../../core/notice.js";
 import { destinationHealth } from "../../ledger/delivery/health.js";
 import { route } from "../route.js";
@@ -7,6 +6,7 @@ import { route } from "../route.js";
 const destination = z.object({
   name: z.string(),
   disabled: z.boolean(),
+  disconnected: z.string().optional(),
   served: z.boolean(),
   lastServedAt: z.string(),
   waiting: z.number(),
@@ -24,13 +24,8 @@ export const DESTINATION_ROUTES = [
     path: "/v1/destinations",
     name: "listDestinations",
     summary: "How the delivery of notices stands. For an admin or a metrics key.",
-    access: "any credential",
+    access: "admin or monitor",
     reply: z.object({ destinations: z.array(destination) }),
-    async handle({ ledger, caller }) {
-      if (caller.kind === "agent" || (caller.kind === "person" && !caller.admin)) {
-        throw new HoldpointError("forbidden", "Only an admin or a metrics key sees how delivery stands.");
-      }
-      return { destinations: await destinationHealth(ledger.store) };
-    },
+    handle: async ({ ledger }) => ({ destinations: await destinationHealth(ledger.store) }),
   }),
 ];

@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
+import { loadDestination } from "../../../src/store/outbox-destinations.js";
+import { countOutbox } from "../../../src/store/outbox-notices.js";
 import { createHandler } from "../../../src/wiring/create-handler.js";
+import { newSite } from "../../server/site.js";
+import { newCli } from "../../support/cli.js";
 import { CHANNEL, newOffice, newSlack, reads, refund } from "./office.js";
 import { TOKENS } from "./stand-in.js";
 
@@ -23,6 +27,31 @@ test("the server starts while Slack is away, and catches up", async () => {
   expect(JSON.stringify(site.logs)).not.toMatch(/xoxb-|xapp-|ticket=/);
   await site.stop();
   await expect.poll(() => slack.connections().length).toBe(0);
+});
+
+test("doctor and the metrics tell when no server receives clicks", async () => {
+  const [slack, cli] = [await newSlack(), await newCli()];
+  const refuse = () => ({ body: { ok: false, error: "invalid_auth" } });
+  slack.overrides["apps.connections.open"] = refuse;
+  const { site } = await newOffice({ slack, store: cli.store });
+  const monitor = await site.keyed("monitor", { scope: "metrics" });
+  const reads = (value) =>
+    expect
+      .poll(() => monitor.get("/metrics"))
+      .toContain(`destination_disconnected{destination="slack:C0ALL"} ${value}`);
+  await reads(1);
+  const { code, stdout } = await cli.spawn(["doctor"], { input: "", env: { HOME: cli.folder } }).ended;
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/slack:C0ALL takes no answers .*invalid_auth: check/)]);
+
+  // One server that is connected is enough, for as long as it runs.
+  const sound = await newSlack();
+  const notify = { slack: { ...TOKENS, channel: CHANNEL, apiUrl: sound.apiUrl } };
+  const other = await newSite({ store: cli.store, keyName: "other", notify });
+  await reads(0);
+  await other.stop();
+  await reads(1);
+  slack.overrides = {};
+  await reads(0);
 });
 
 test("a connection that ends is opened again, and one that keeps ending is reported", async () => {
@@ -59,6 +88,16 @@ test("a 429 is waited out, and a channel that refuses delays no other", async ()
   await ana.web.post(`${path}/deny`);
   await reads(message).toMatch(/^Denied/);
   expect(JSON.stringify(site.logs)).toContain("Slack answered not_in_channel: invite the app to the channel");
+});
+
+test("another channel's requests take none of a channel's one message a second", async () => {
+  const { site, hold, messageOf } = await newOffice({
+    settings: { channels: { finance: "C0FINANCE" } },
+    policy: { require: [{ tool: "add", approvers: ["finance"] }] },
+  });
+  await messageOf((await hold(refund)).request);
+  await expect.poll(() => site.store.read(countOutbox)).toEqual([]);
+  expect(await site.store.read((tx) => loadDestination(tx, "slack:C0FINANCE"))).toMatchObject({ notBefore: 0 });
 });
 
 test("a mistake in the settings is named, and no token is quoted", async () => {
