@@ -45,3 +45,7 @@ export function wayInOf({ sso, hasPassword }: Account): string {
 export function splitGroups(text: string): string[] {
   return text.split(",").flatMap((group) => group.trim() || []);
 }
+
+export function describeNewcomers(count: number): string {
+  return `${count === 1 ? "1 person waits" : `${count} people wait`} to be admitted`;
+}

@@ -30,10 +30,11 @@ export async function loadSignIn(
   return row && { account: JSON.parse(row.data) as AccountRecord, kind: row.kind, expiresAt: row.expires_at };
 }
 
-/** The name of the account whose link this is, while it can be used. */
-export async function loadLink(tx: Transaction, digest: string): Promise<string | undefined> {
-  const sql = "SELECT account FROM sign_ins WHERE digest = ? AND kind = 'link' AND expires_at > ?";
-  return (await tx.all<{ account: string }>(sql, digest, tx.now))[0]?.account;
+/** While it can be used. */
+export async function loadLink(tx: Transaction, digest: string): Promise<SignInRecord | undefined> {
+  const sql = `SELECT digest, account, kind, expires_at AS "expiresAt" FROM sign_ins
+    WHERE digest = ? AND kind = 'link' AND expires_at > ?`;
+  return (await tx.all<SignInRecord>(sql, digest, tx.now))[0];
 }
 
 export function setSignInKind(tx: Transaction, digest: string, kind: SignInKind): Promise<void> {

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { signInWithProvider } from "../../src/ledger/access/provided.js";
 import { restMs, retryInMs } from "../../src/ledger/delivery/back-off.js";
 import { retryAfterMs } from "../../src/notify/post.js";
 import { newHost } from "../hooks/stand-in.js";
@@ -87,4 +88,16 @@ test.each([
   const waits = Array.from({ length: 50 }, () => wait(times));
   expect(new Set(waits).size).toBeGreaterThan(1);
   for (const each of waits) expect(Math.abs(each - ms)).toBeLessThanOrEqual(ms / 4);
+});
+
+test("serve names the accounts that make newcomers wait, and doctor says when one does", async () => {
+  const [cli, receiver] = [await newCli(), await startReceiver()];
+  const oidc = { issuer: receiver.url, clientId: "holdpoint", allowEveryone: true };
+  await cli.json("users", "add", "bo", "--admin");
+  const server = await serveWith(cli, receiver, { oidc });
+  await server.says("Until bo can sign in through it, each new person waits");
+  const who = { issuer: oidc.issuer, subject: "1", label: "cy@corp.example", groups: [], admin: false };
+  await signInWithProvider((await serving(cli.store, {})).store, { ...who, verified: true, allowed: true });
+  const { stdout } = await cli.spawn(["doctor"], { input: "", env: { HOME: cli.folder } }).ended;
+  expect(stdout).toMatch(/warning +approvers +1 person waits to be admitted/);
 });

@@ -135,6 +135,7 @@ test("an admin who has logged in manages users and keys through the server; a sh
   const who = { issuer: "https://id.example", subject: "1", label: "ana@corp.example", verified: true };
   const { newcomer } = await signInWithProvider(site.store, { ...who, groups: [], admin: false, allowed: true });
 
+  expect((await run(["users"])).stdout).toContain("1 person waits to be admitted");
   await run(["users", "admit", newcomer.slice(0, 8), "--account", "ana"]);
   await run(["users", "set", "ana", "--slack", "U012AB3CD"]);
   await run(["keys", "revoke", "bot"], { HOLDPOINT_KEY: site.agent.token });

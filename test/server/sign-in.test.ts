@@ -6,6 +6,11 @@ const password = "correct horse battery";
 const signIn = ({ url }, body, headers) => send(url, "POST", "/v1/session", { body, headers });
 const cookieOf = (reply) => ({ cookie: reply.headers["set-cookie"][0].split(";")[0] });
 
+test("no first admin is made beside an account whose name differs only in case", async () => {
+  const { store } = await newSite();
+  expect(await addFirstAdmin(store, "Ana")).toBeUndefined();
+});
+
 test("a link works once, on any server of the store, and is not itself a sign-in", async () => {
   const one = await newSite();
   const two = await newSite({ store: one.location, keyName: "second" });

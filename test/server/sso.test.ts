@@ -20,8 +20,8 @@ function newBrowser() {
   };
 }
 
-async function newSso(people, { inIdToken, ...settings } = {}) {
-  const provider = await startProvider(people, { inIdToken });
+async function newSso(people, { inIdToken, clientAuth, ...settings } = {}) {
+  const provider = await startProvider(people, { inIdToken, clientAuth });
   const location = scratchStore();
   const oidc = { ...provider.client, allowDomains: ["corp.example"], adminGroups: ["root"], ...settings };
   const start = async (options) => {
@@ -91,11 +91,14 @@ describe("who gets in, and as whom", () => {
 
   test("a local account is never taken by its name, nor doubled, even while disabled: an admin links it", async () => {
     const people = { s1: verified("ana@corp.example"), s2: verified("bo@corp.example") };
-    const { signIn, store, names, url } = await newSso(people);
+    const { signIn, store, names, url, logs } = await newSso(people);
     const credentials = { name: "ana@corp.example", password: "a long password" };
     await addAccount(store, credentials.name, { groups: ["finance"], password: credentials.password });
     const { token } = (await send(url, "POST", "/v1/tokens", { body: credentials })).body;
     expect((await signIn("s1")).refusal).toBe("waiting");
+    expect(logs.filter(({ level }) => level === "warn")).toMatchObject([
+      { person: "ana@corp.example", message: expect.stringContaining("holdpoint users newcomers") },
+    ]);
     await admitNewcomer(store, (await listNewcomers(store))[0].id, { account: credentials.name });
     expect(await signIn("s1")).toMatchObject({ name: credentials.name, groups: ["finance"] });
     expect((await send(url, "GET", "/v1/session", { token })).status).toBe(401);
@@ -187,6 +190,20 @@ describe("the flow", () => {
     expect((await finish(flow)).refusal).toBe("unavailable");
     provider.away = false;
     expect((await signIn("s1")).name).toBe("ana@corp.example");
+  });
+
+  test.for(["none", "client_secret_basic"])("it works where the client's authentication is %s", async (clientAuth) => {
+    expect((await (await newSso(people, { clientAuth })).signIn("s1")).name).toBe("ana@corp.example");
+  });
+
+  test("a terminal's sign-in ends with the one that made its link, so a leaver has no more than a day", async () => {
+    const { signIn, store, url } = await newSso(people);
+    const { browser } = await signIn("s1");
+    await store.write((tx) => tx.run("UPDATE sign_ins SET expires_at = expires_at - 3600000"));
+    const link = JSON.parse((await browser(`${url}/v1/session/link`, { method: "POST" })).body);
+    expect((await send(url, "POST", "/v1/tokens", { body: link })).status).toBe(200);
+    const [first, second] = await store.read((tx) => tx.all("SELECT expires_at FROM sign_ins"));
+    expect(second).toEqual(first);
   });
 
   test("a wrong client secret is named in the log, which holds no secret", async () => {

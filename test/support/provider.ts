@@ -24,9 +24,9 @@ async function interact(provider, request, response) {
 
 /**
  * A real OpenID provider at `localhost`, which a browser takes for another site than 127.0.0.1. `people` holds the
- * claims of each subject. They go in userinfo alone, unless `inIdToken`.
+ * claims of each subject. They go in userinfo alone, unless `inIdToken`. `clientAuth` is the only way that it offers.
  */
-export async function startProvider(people, { inIdToken = false } = {}) {
+export async function startProvider(people, { inIdToken = false, clientAuth = "client_secret_post" } = {}) {
   // It warns that it keeps its state in memory, which suits a test.
   const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
   onTestFinished(() => warnings.mockRestore());
@@ -39,12 +39,24 @@ export async function startProvider(people, { inIdToken = false } = {}) {
   const stand = {
     people,
     away: false,
-    client: { issuer, clientId: "holdpoint", clientSecret: "not a real secret" },
+    client: {
+      issuer,
+      clientId: "holdpoint",
+      clientSecret: clientAuth === "none" ? undefined : "not a real: 100% +secret",
+    },
     /** Registers the inbox at this address as its client. */
     serve(inbox) {
       const { clientId: client_id, clientSecret: client_secret } = stand.client;
       const provider = new Provider(issuer, {
-        clients: [{ client_id, client_secret, redirect_uris: [`${inbox}/v1/sso/callback`] }],
+        clientAuthMethods: [clientAuth],
+        clients: [
+          {
+            client_id,
+            client_secret,
+            token_endpoint_auth_method: clientAuth,
+            redirect_uris: [`${inbox}/v1/sso/callback`],
+          },
+        ],
         jwks: { keys: [signingKey] },
         cookies: { keys: ["not a real key"] },
         claims: { email: ["email", "email_verified"], profile: ["preferred_username", "realm"], groups: ["groups"] },

@@ -16,10 +16,10 @@ import { ListPane } from "../ui/list-pane.js";
 import { Panes } from "../ui/panes.js";
 import { RowLines } from "../ui/row-lines.js";
 import { Age, TimeLeft } from "../ui/time.js";
+import { AdminRemarks } from "./admin-remarks.js";
 import { BatchView } from "./batch-view.js";
 import { hasDraft } from "./draft.js";
 import { RequestView } from "./request-view.js";
-import { Shortfalls } from "./shortfalls.js";
 
 function RowTags({ item: { id, calls }, gone }: Row<ApprovalRequest>): VNode {
   const risk = RISKS.findLast((each) => calls.some((call) => call.risk === each));
@@ -88,7 +88,7 @@ export function InboxPage(): VNode {
         selected.length > 0 &&
         !batching && <Button onPress={() => setTogether(true)}>Review {selected.length} together</Button>
       }
-      tools={me().admin && <Shortfalls />}
+      tools={me().admin && <AdminRemarks />}
       empty={NOTHING_WAITS}
       row={requestRow}
       lead={({ item, gone }) => (

@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import type { Account } from "../../core/access.js";
 import { osUser } from "../../core/os-user.js";
+import { listNames } from "../../core/requirement-words.js";
 import { visible } from "../../core/visible.js";
 import { examples, type StoreFlags, storeOption } from "../flags.js";
 import { print } from "../print.js";
@@ -31,14 +33,26 @@ function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 }
 
+function ssoLines(address: string, issuer: string, accounts: Account[]): string[] {
+  const redirect = `The provider's redirect URI is ${address.replace(/\/+$/, "")}/v1/sso/callback`;
+  const unbound = accounts.filter(({ sso }) => !sso || new URL(sso.issuer).href !== new URL(issuer).href);
+  if (unbound.length === 0) return [redirect];
+  const names = listNames(
+    unbound.map(({ name }) => name),
+    "and",
+  );
+  return [redirect, `Until ${names} can sign in through it, each new person waits for: holdpoint users admit`];
+}
+
 async function serve({ port, host, config, allowHost = [], ...flags }: Flags): Promise<void> {
   // The help lists every command, and must not load a server to do so.
-  const [{ jsonLog, wireHandler }, { listen }, { addFirstAdmin }, { readSettingsFile }] = await Promise.all([
-    import("../../wiring/wire-handler.js"),
-    import("../../server/listen.js"),
-    import("../../ledger/access/accounts.js"),
-    import("../../wiring/settings-file.js"),
-  ]);
+  const [{ jsonLog, wireHandler }, { listen }, { addFirstAdmin, listAccounts }, { readSettingsFile }] =
+    await Promise.all([
+      import("../../wiring/wire-handler.js"),
+      import("../../server/listen.js"),
+      import("../../ledger/access/accounts.js"),
+      import("../../wiring/settings-file.js"),
+    ]);
   const log = jsonLog(flags.logLevel ?? (process.stderr.isTTY ? "warn" : "info"));
   const settings = config === undefined ? {} : await readSettingsFile(config);
   const url = flags.url ?? settings.url;
@@ -71,7 +85,7 @@ async function serve({ port, host, config, allowHost = [], ...flags }: Flags): P
     const signIn = token
       ? `Sign in as ${admin}, with a link that works once: ${signInLink(address, token)}`
       : `For a sign-in link: holdpoint users link NAME --url ${address}`;
-    const sso = oidc ? [`The provider's redirect URI is ${address.replace(/\/+$/, "")}/v1/sso/callback`] : [];
+    const sso = oidc ? ssoLines(address, oidc.issuer, await listAccounts(store)) : [];
     await print(`Holdpoint is listening on ${listening.url}`, ...[signIn, ...sso].map(visible));
     if (!url?.startsWith("https:") && !/^(127\.|::1$|localhost$)/.test(host)) {
       log.warn({ host }, "passwords and keys cross the network in the clear. Put it behind TLS, and set --url");

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { splitGroups } from "../../core/access-words.js";
+import { describeNewcomers, splitGroups } from "../../core/access-words.js";
 import { visible } from "../../core/visible.js";
 import { addAccount, setPassword } from "../../ledger/access/accounts.js";
 import { byPrefix } from "../by-prefix.js";
@@ -48,7 +48,8 @@ const subcommand = (usage: string, description: string, isDefault = false): Comm
 subcommand("list", "list the users", true).action((flags: Flags) =>
   withAccess(flags, async (access) => {
     const { users, newcomers } = await access.users();
-    const hint = newcomers.length > 0 ? ["", "Somebody waits to be admitted. See: holdpoint users newcomers"] : [];
+    const hint =
+      newcomers.length > 0 ? ["", `${describeNewcomers(newcomers.length)}. See: holdpoint users newcomers`] : [];
     await printData(flags.json, users, () => [...accountTable(users), ...hint]);
   }),
 );

@@ -1,4 +1,6 @@
+import { describeNewcomers } from "../../core/access-words.js";
 import { describeShortfall } from "../../core/requirement-words.js";
+import { listNewcomers } from "../../ledger/access/newcomers.js";
 import { findShortfalls } from "../../ledger/inbox/shortfalls.js";
 import { openStore } from "../../wiring/open-store.js";
 import { openPolicy } from "../../wiring/policy-file.js";
@@ -11,6 +13,12 @@ export async function checkApprovers(flags: HookFlags): Promise<Finding[]> {
   if (serverUrl(flags) !== undefined) return [];
   const policy = await (await openPolicy(flags.policy, process.cwd(), () => {}))();
   const store = await openStore(flags.store);
-  const shortfalls = await findShortfalls(store, policy).finally(() => store.close());
-  return shortfalls.map((each) => ({ subject: "approvers", status: "warning", text: describeShortfall(each) }));
+  try {
+    const texts = (await findShortfalls(store, policy)).map(describeShortfall);
+    const { length } = await listNewcomers(store);
+    if (length > 0) texts.push(`${describeNewcomers(length)}. See: holdpoint users newcomers`);
+    return texts.map((text) => ({ subject: "approvers", status: "warning", text }));
+  } finally {
+    await store.close();
+  }
 }

@@ -1,8 +1,9 @@
 import { type Account, type AccountChange, type NewAccount, rightsOf } from "../../core/access.js";
 import { HoldpointError } from "../../core/errors.js";
 import { isName } from "../../core/names.js";
+import { isSamePerson } from "../../core/person.js";
 import { type AccountRecord, allAccounts, deleteAccount, loadAccount, saveAccount } from "../../store/accounts.js";
-import { deleteSignInsOf, forgetAttempts, setSignInKind } from "../../store/sign-ins.js";
+import { deleteSignInsOf, forgetAttempts, loadSignIn, setSignInKind } from "../../store/sign-ins.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { notFound } from "../round/progress.js";
 import { accountView, difference } from "./account-view.js";
@@ -62,7 +63,7 @@ export async function addAccount(
 export function addFirstAdmin(store: Store, name: string): Promise<string | undefined> {
   return changeAccess(store, undefined, async (tx, note) => {
     const bars = (account: AccountRecord): boolean =>
-      rightsOf(account).admin || [account.name, ...rightsOf(account).groups].includes(name);
+      rightsOf(account).admin || isSamePerson(account.name, name) || rightsOf(account).groups.includes(name);
     if ((await allAccounts(tx)).some(bars)) return undefined;
     await saveAccount(tx, { name, admin: true, groups: [], createdAt: tx.now });
     note({ action: "user.added", name, to: { admin: true } });
@@ -104,11 +105,13 @@ export async function setPassword(store: Store, name: string, password: string, 
   });
 }
 
-/** The token of a link that signs this person in once. */
-export function makeLink(store: Store, name: string, author?: Author): Promise<string> {
+/** The token of a link that signs this person in once. For their own, they give the token of their sign-in. */
+export function makeLink(store: Store, name: string, author?: Author, from?: string): Promise<string> {
   return changeAccess(store, author, async (tx, note) => {
     note({ action: "user.link_made", name });
-    return issue(tx, (await requireAccount(tx, name)).name, "link");
+    await requireAccount(tx, name);
+    const parentEnd = from === undefined ? undefined : ((await loadSignIn(tx, digestOfToken(from)))?.expiresAt ?? 0);
+    return issue(tx, name, "link", { parentEnd });
   });
 }
 

@@ -37,18 +37,25 @@ export function attemptsOf(store: Store, name: string): string {
   return keyedDigest(["attempts", name], store.key);
 }
 
+interface Issuing {
+  made?: Token;
+  /** When the sign-in or link that it comes from ends. Under a provider it ends no later, or days would add up. */
+  parentEnd?: number;
+}
+
 /** Holds the account's lock, so that nothing is issued behind the back of whoever disables it. */
 export async function issue(
   tx: Transaction,
   name: string,
   kind: SignInKind,
-  { token, digest }: Token = newToken(kind === "link" ? "link" : "signIn"),
+  { made = newToken(kind === "link" ? "link" : "signIn"), parentEnd = Infinity }: Issuing = {},
 ): Promise<string> {
   const account = await loadAccount(tx, name, true);
   if (!account || account.disabled) throw new HoldpointError("forbidden", `The account ${name} is disabled.`);
   await deleteExpiredSignIns(tx, name);
-  await insertSignIn(tx, { digest, account: name, kind, expiresAt: tx.now + lifeOf(kind, account) });
-  return token;
+  const expiresAt = Math.min(tx.now + lifeOf(kind, account), account.sso ? parentEnd : Infinity);
+  await insertSignIn(tx, { digest: made.digest, account: name, kind, expiresAt });
+  return made.token;
 }
 
 function lifeOf(kind: SignInKind, account: AccountRecord): number {
@@ -96,11 +103,11 @@ export async function signInWithPassword(store: Store, name: string, password: s
 export function signInWithLink(store: Store, link: string): Promise<string> {
   const [digest, made] = [digestOfToken(link), newToken("signIn")];
   return store.write(async (tx) => {
-    const name = await loadLink(tx, digest);
+    const found = await loadLink(tx, digest);
     // Of two who race, the second finds the link gone once the account's lock is theirs.
-    if (name !== undefined && (await loadAccount(tx, name, true)) && (await loadLink(tx, digest))) {
+    if (found && (await loadAccount(tx, found.account, true)) && (await loadLink(tx, digest))) {
       await deleteSignIn(tx, digest);
-      return issue(tx, name, "by-link", made);
+      return issue(tx, found.account, "by-link", { made, parentEnd: found.expiresAt });
     }
     // It was this write that used it up, if it is being run again.
     if (await loadSignIn(tx, made.digest)) return made.token;

@@ -124,7 +124,7 @@ export const SESSION_ROUTES = [
     async handle({ ledger, caller: { name, signIn } }) {
       // A sign-in that could make the next would never have to meet the provider again.
       if (signIn?.kind !== "by-provider") throw new HoldpointError("forbidden", "This takes single sign-on.");
-      return { token: await makeLink(ledger.store, name, { name }) };
+      return { token: await makeLink(ledger.store, name, { name }, signIn.token) };
     },
   }),
   route({

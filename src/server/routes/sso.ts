@@ -64,7 +64,9 @@ async function finish(visit: Arrival, givenState: string | undefined): Promise<R
   const outcome = await signInWithProvider(visit.ledger.store, vouched);
   if ("token" in outcome) return redirect(`${visit.site.prefix}/#/${page}`, spent, signInCookie(visit, outcome.token));
   const { label: person, verified, groups } = vouched;
-  visit.log.info({ person, verified, groups, refusal: outcome.refusal }, "single sign-on refused");
+  const fields = { person, verified, groups, refusal: outcome.refusal };
+  if ("newcomer" in outcome) visit.log.warn(fields, "somebody waits to be admitted. See: holdpoint users newcomers");
+  else visit.log.info(fields, "single sign-on refused");
   return redirect(refusalAt(visit, page, outcome.refusal, "newcomer" in outcome ? outcome.newcomer : undefined), spent);
 }
 

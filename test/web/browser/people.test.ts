@@ -52,7 +52,8 @@ test("single sign-on leads back to the card, once an admin has said who it is; d
   const cy = await office.visitor(`requests/${held.request.id}`);
   await cy.signIn("s1");
   await cy.sees(/An admin must first confirm who you are.*Your id is [\da-f]{8}/);
-  const boss = await office.open("admin", { name: "boss" });
+  const boss = await office.open("requests", { name: "boss" });
+  await boss.page.getByRole("link", { name: "1 person waits to be admitted" }).click();
   await boss.button("Admit…").click();
   await boss.page.getByLabel("Their account").selectOption({ index: 1 });
   await boss.button("Admit").click();
