@@ -51,8 +51,8 @@ export type Delivery =
   | { status: "sent"; memo?: JsonObject }
   /** There was nothing to tell, so the destination was not contacted. */
   | { status: "skipped" }
-  /** Tried again later, and no sooner than `afterMs`. `memo` keeps what a partial success achieved. */
-  | { status: "failed"; cause: string; afterMs?: number; memo?: JsonObject }
+  /** Tried again later, and no sooner than `afterMs`. */
+  | { status: "failed"; cause: string; afterMs?: number }
   /** The destination wants nothing more. */
   | { status: "gone"; cause: string };
 

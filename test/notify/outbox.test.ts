@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
+import { HoldpointError } from "../../src/core/errors.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { openDispatcher } from "../../src/ledger/delivery/dispatch.js";
+import { destinationHealth } from "../../src/ledger/delivery/health.js";
 import { openLedger } from "../../src/ledger/open-ledger.js";
 import { prune } from "../../src/ledger/upkeep/prune.js";
 import { KEPT_MS } from "../../src/store/outbox.js";
@@ -205,6 +207,23 @@ test("spacing holds over two servers", async () => {
   expect(Math.min(...times.slice(1).map((time, index) => time - times[index]))).toBeGreaterThanOrEqual(100);
 });
 
+test("a store that is away as a notice is read counts as no failure of the destination's", async () => {
+  const location = scratchStore();
+  const { store } = await dispatching(location, { send: async () => ({ status: "sent" }) });
+  const read = store.read.bind(store);
+  let outages = 1;
+  const failingOnce =
+    (tx) =>
+    (sql, ...values) => {
+      if (sql.includes("FROM outbox_memos") && outages-- > 0) throw new HoldpointError("store_unavailable", "Away.");
+      return tx.all(sql, ...values);
+    };
+  store.read = (work) => read((tx) => work({ ...tx, all: failingOnce(tx) }));
+  await (await openOn(location)).step([REFUND]);
+  await expect.poll(() => destinationHealth(store)).toMatchObject([{ waiting: 0 }]);
+  expect([outages < 0, await destinationHealth(store)]).toMatchObject([true, [{ failures: 0 }]]);
+});
+
 test("a notice with nothing to send does not pass for a sign of life", async () => {
   const location = scratchStore();
   const results = [{ status: "failed", cause: "down" }];
@@ -217,12 +236,11 @@ test("a notice with nothing to send does not pass for a sign of life", async () 
   expect(JSON.parse((await rows("destinations"))[0].data)).toMatchObject({ strikes: 1, failures: 1 });
 });
 
-test("a memo outlives a failure, a throw and its thread, and goes once nothing needs it", async () => {
+test("a memo outlives a throw and its thread, and goes once nothing needs it", async () => {
   const [location, memos] = [scratchStore(), []];
   const send = async ({ memo, event }) => {
     memos.push(memo);
-    if (memos.length === 1) return { status: "failed", cause: "half done", memo: { step: 1 } };
-    if (memos.length === 3) throw new TypeError("https://example.com/a-secret");
+    if (memos.length === 2) throw new TypeError("https://example.com/a-secret");
     return { status: "sent", memo: { step: event.type } };
   };
   const { store, warnings } = await dispatching(location, { send, events: ["request.waiting", "request.cancelled"] });
@@ -233,8 +251,8 @@ test("a memo outlives a failure, a throw and its thread, and goes once nothing n
   await expect.poll(() => rows("outbox_memos")).toHaveLength(1);
   await prune(store, { olderThanMs: 0 });
   await expect.poll(() => rows("outbox")).toEqual([]);
-  expect(memos).toEqual([undefined, { step: 1 }, { step: "request.waiting" }, { step: "request.waiting" }]);
-  expect(warnings.map(({ cause }) => cause)).toEqual(["half done", "sending threw TypeError"]);
+  expect(memos).toEqual([undefined, { step: "request.waiting" }, { step: "request.waiting" }]);
+  expect(warnings.map(({ cause }) => cause)).toEqual(["sending threw TypeError"]);
   await prune(store, { olderThanMs: 0 });
   expect(await rows("outbox_memos")).toEqual([]);
 });

@@ -78,5 +78,8 @@ export function remarkOn({ seen, latest, deleted, action, obstacle, unseen, show
   if (unseen) return unseen.remark;
   const voters = [...new Set(latest.calls.flatMap((call) => call.approvedBy))];
   if (voters.length === 0) return undefined;
-  return { tone: "good", text: <Text>{`Approved so far by ${voters.join(" and ")}. It still needs others.`}</Text> };
+  // Whoever is told that others will follow them reads less carefully.
+  const needsOthers = latest.calls.some((call) => call.outstanding?.some(({ more }) => more > 1));
+  const rest = needsOthers ? "It still needs others." : "Yours may be the last approval that it needs.";
+  return { tone: "good", text: <Text>{`Approved so far by ${voters.join(" and ")}. ${rest}`}</Text> };
 }

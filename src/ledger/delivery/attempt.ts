@@ -1,4 +1,4 @@
-import { HoldpointError } from "../../core/errors.js";
+import { HoldpointError, hasCode } from "../../core/errors.js";
 import type { AuditEvent } from "../../core/events.js";
 import type { Delivery, Desk, Destination, Notice } from "../../core/notice.js";
 import { following, pause } from "../../core/pause.js";
@@ -34,6 +34,11 @@ export function kindOf(error: unknown): string {
   return error instanceof Error ? error.name : "an error";
 }
 
+function afterThrow(error: unknown): Attempt["result"] {
+  if (hasCode(error, "store_unavailable")) return { status: "interrupted" };
+  return { status: "failed", cause: `sending threw ${kindOf(error)}` };
+}
+
 /** Never rejects, and ends at the time-out or the signal even if the destination pays them no heed. */
 export async function attempt(
   { store, timeoutMs, linkTo }: Sending,
@@ -48,10 +53,10 @@ export async function attempt(
     return destination.send(notice, over.signal);
   };
   const result = await Promise.race([
-    send().catch((error: unknown): Delivery => ({ status: "failed", cause: `sending threw ${kindOf(error)}` })),
+    send().catch(afterThrow),
     pause(timeoutMs, over.signal).then((): Delivery => ({ status: "failed", cause: `no answer in ${timeoutMs} ms` })),
   ]);
   over.abort();
-  if (result.status === "sent" || result.status === "skipped") return result;
+  if (!("cause" in result)) return result;
   return signal.aborted ? { status: "interrupted" } : { ...result, cause: visible(clip(result.cause, 300)) };
 }

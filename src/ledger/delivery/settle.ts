@@ -18,7 +18,7 @@ const LONGEST_RETRY_AFTER_MS = 86_400_000;
 
 export interface Attempt {
   notice: LeasedNotice;
-  /** `interrupted`: we stopped it, so it is no fault of the destination's. */
+  /** `interrupted`: we stopped it or the store was away, so it is no fault of the destination's. */
   result: Delivery | { status: "interrupted" };
 }
 
@@ -45,10 +45,8 @@ export async function settle(
   if (result.status === "skipped") return removeNotice(tx, notice);
   if (spacingMs > 0) holdOff(destination, tx.now + spacingMs);
   if (result.status === "interrupted") return putBack(tx, { ...notice, dueAt: tx.now });
-  if (result.status !== "gone" && result.memo && notice.event.request) {
-    await saveMemo(tx, notice, notice.event.request, result.memo);
-  }
   if (result.status === "sent") {
+    if (result.memo && notice.event.request) await saveMemo(tx, notice, notice.event.request, result.memo);
     await removeNotice(tx, notice);
     if (isDown(destination)) await hastenNotices(tx, destination.name);
     return clearStrikes(destination);

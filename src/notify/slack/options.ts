@@ -1,5 +1,6 @@
 import { isJsonObject } from "../../core/json.js";
 import type { Check } from "../../core/options.js";
+import { isPrivateChannel } from "../../core/private-channel.js";
 import { checkSection, refuseSetting, type SettingPath } from "../../core/settings.js";
 
 export interface SlackOptions {
@@ -21,9 +22,8 @@ const isChannel = matches(/^[CG][A-Z0-9]{2,30}$/);
 /** The tokens go there, so it is encrypted unless it is on this machine. */
 function isApiUrl(value: unknown): boolean {
   if (typeof value !== "string" || !URL.canParse(value)) return false;
-  const { protocol, hostname, username, password, search, hash } = new URL(value);
-  if (username || password || search || hash) return false;
-  return protocol === "https:" || (protocol === "http:" && ["127.0.0.1", "[::1]", "localhost"].includes(hostname));
+  const url = new URL(value);
+  return isPrivateChannel(url) && !(url.username || url.password || url.search || url.hash);
 }
 
 const CHECKS: Record<keyof SlackOptions, Check> = {

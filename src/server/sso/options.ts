@@ -1,4 +1,5 @@
 import { type Check, is, listOf } from "../../core/options.js";
+import { isPrivateChannel } from "../../core/private-channel.js";
 import { checkSection, refuseSetting } from "../../core/settings.js";
 
 /** Single sign-on through an OpenID provider. One of the three `allow` options must be given. */
@@ -44,11 +45,6 @@ const CHECKS: Record<keyof OidcOptions, Check> = {
 };
 
 export const GOOGLE = "accounts.google.com";
-
-/** Nobody on the network can read or change what is sent there. */
-export function isPrivateChannel({ protocol, hostname }: URL): boolean {
-  return protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname));
-}
 
 function checkIssuer(issuer: string): URL {
   const url = URL.canParse(issuer) ? new URL(issuer) : undefined;

@@ -1,7 +1,8 @@
 import * as client from "openid-client";
+import { isPrivateChannel } from "../../core/private-channel.js";
 import type { Vouched } from "../../ledger/access/provided.js";
 import { lacksClaims, vouchedBy } from "./claims.js";
-import { isPrivateChannel, type OidcOptions } from "./options.js";
+import type { OidcOptions } from "./options.js";
 
 const TIMEOUT_SECONDS = 10;
 const DISCOVERY_KEPT_MS = 600_000;

@@ -21,6 +21,7 @@ test("two approvers see each other's votes arrive, and an admin sees only that t
   await bob.sees("You have approved, and it waits for others");
   expect(await bob.button("Approve").isEnabled()).toBe(false);
   await cyd.sees(/Approved by\s+bob\s+Waits for\s+1 more, from cyd or dee/, cyd.card);
+  await cyd.sees("Approved so far by bob. Yours may be the last approval that it needs.");
   expect((await held.finish()).status).toBe("pending");
   await cyd.answer("Approve");
   await bob.sees("Approved by bob and cyd");
