@@ -35,23 +35,24 @@ test("doctor and the metrics tell when no server receives clicks", async () => {
   slack.overrides["apps.connections.open"] = refuse;
   const { site } = await newOffice({ slack, store: cli.store });
   const monitor = await site.keyed("monitor", { scope: "metrics" });
-  const reads = (value) =>
+  const shows = (value) =>
     expect
       .poll(() => monitor.get("/metrics"))
       .toContain(`destination_disconnected{destination="slack:C0ALL"} ${value}`);
-  await reads(1);
+  await shows(1);
   const { code, stdout } = await cli.spawn(["doctor"], { input: "", env: { HOME: cli.folder } }).ended;
   expect([code, stdout]).toEqual([1, expect.stringMatching(/slack:C0ALL takes no answers .*invalid_auth: check/)]);
 
   // One server that is connected is enough, for as long as it runs.
   const sound = await newSlack();
+  sound.overrides["apps.connections.open"] = refuse;
   const notify = { slack: { ...TOKENS, channel: CHANNEL, apiUrl: sound.apiUrl } };
   const other = await newSite({ store: cli.store, keyName: "other", notify });
-  await reads(0);
+  await expect.poll(() => JSON.stringify(other.logs)).toContain("invalid_auth");
+  sound.overrides = {};
+  await shows(0);
   await other.stop();
-  await reads(1);
-  slack.overrides = {};
-  await reads(0);
+  await shows(1);
 });
 
 test("a connection that ends is opened again, and one that keeps ending is reported", async () => {
