@@ -21,7 +21,7 @@ import { savedSignIns, serverUrl } from "./server-settings.js";
 import { withStore } from "./with-store.js";
 
 /** Accounts and keys, in a store or behind a server. */
-export interface Access {
+interface Access {
   users(): Promise<{ users: Account[]; newcomers: Newcomer[] }>;
   add(name: string, account: NewAccount): Promise<Account>;
   change(name: string, change: AccountChange): Promise<Account>;

@@ -3,7 +3,7 @@ import { STATUS_OF } from "./ending.js";
 import type { JsonObject } from "./json.js";
 
 /** What the model needs to know of a call, beside its ending. */
-export interface Circumstances {
+interface Circumstances {
   tool: string;
   /** Attempts started. */
   attempts: number;

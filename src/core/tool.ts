@@ -30,7 +30,7 @@ export interface ToolDefinition {
 }
 
 /** How a call runs. `network`: confined, but for the network. `host`: unconfined, at its own request. */
-export type Confinement = "confined" | "network" | "host" | "missing";
+type Confinement = "confined" | "network" | "host" | "missing";
 
 /** The policy judges by this and the tool runs by it, so the two cannot differ. Arguments only ever lessen it. */
 export function confinementOf({ sandbox }: Pick<ToolDefinition, "sandbox">, args: JsonObject): Confinement | undefined {

@@ -11,7 +11,7 @@ export interface Base {
 /** A glob, name by name. */
 export type PathPattern = (Wildcard | "**")[];
 
-export interface Reach {
+interface Reach {
   /** It matches the path itself. */
   exact: boolean;
   /** It matches a folder that the path is in. */

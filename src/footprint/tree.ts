@@ -19,7 +19,7 @@ export interface TreeFilter {
   exceptFolders?: string[];
 }
 
-export interface Search {
+interface Search {
   complete: boolean;
   /** What is sensitive or watched, relative to the folder. */
   found: string[];

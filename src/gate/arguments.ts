@@ -6,7 +6,7 @@ import { parseJsonText, toPlainJson } from "../core/plain-json.js";
 import { describeIssues } from "../schema/issues.js";
 import type { ReadyTool } from "./toolbox.js";
 
-export type Parsing = { args: JsonObject; fault?: undefined } | { fault: string };
+type Parsing = { args: JsonObject; fault?: undefined } | { fault: string };
 
 /** The model's arguments as plain JSON, from a value or from JSON text. `raw` keeps what it can of bad ones. */
 export function readRaw(given: unknown, limits: Limits): { raw: Json; fault?: string } {

@@ -12,7 +12,7 @@ import { endedByDeletion, toRound } from "./results.js";
 /** After a claim that changed nothing: another caller holds a round without ids, and may yet go away. */
 const CLAIM_AGAIN_MS = 500;
 
-export interface Visit extends Pick<Caller, "waiter" | "lineage" | "signal" | "gone"> {
+interface Visit extends Pick<Caller, "waiter" | "lineage" | "signal" | "gone"> {
   waitMs: number;
   /** The waiter's own lease, where the round has one. */
   leaseMs: number;

@@ -30,7 +30,7 @@ export interface ExecuteOptions extends WaitOptions {
 }
 
 /** For Holdpoint's own doors, whose callers have no ids and simply try again. */
-export interface DoorOptions {
+interface DoorOptions {
   rejoin?: boolean;
   /** Aborted when the caller has gone. The round waits on, and its results are kept for a retry. */
   gone?: AbortSignal;

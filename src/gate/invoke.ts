@@ -6,7 +6,7 @@ import { leavesOutcomeOpen } from "./outcome.js";
 export type Finish =
   { cause: "returned"; value: unknown } | { cause: "threw" | "interrupted"; reason: string; value?: undefined };
 
-export interface Invocation {
+interface Invocation {
   finish: Finish;
   /** Present if we stopped waiting: how the function ends after all, if it ever does. */
   late?: Promise<Finish>;

@@ -36,7 +36,7 @@ export function isOver({ status, verifyDue }: CallView): boolean {
   return hasResult(status) && !verifyDue;
 }
 
-export interface Step {
+interface Step {
   /** The one call to run, by its place in the round. Without it, the step ends once nobody is being asked. */
   call?: number;
   /** How long to wait for a person. */

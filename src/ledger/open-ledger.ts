@@ -8,7 +8,7 @@ import { Feed } from "../store/feed.js";
 import { agentLedger } from "./agent/agent-ledger.js";
 import type { LedgerContext } from "./context.js";
 
-export interface LedgerOptions extends Pick<LedgerContext, "store" | "policy" | "limits"> {
+interface LedgerOptions extends Pick<LedgerContext, "store" | "policy" | "limits"> {
   approvers: Approver[];
   leaseMs: number;
   /** Makes the reviewer that the policy names. */

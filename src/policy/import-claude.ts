@@ -5,7 +5,7 @@ import { clip, visible } from "../core/visible.js";
 import { withoutComments } from "./document.js";
 import { type Carried, type ClaudeList, carryRule } from "./import-claude-rule.js";
 
-export interface Imported {
+interface Imported {
   /** A policy file. */
   text: string;
   /** One line for each setting that was not carried over as it is. */

@@ -10,7 +10,7 @@ import type { Rule } from "./rule.js";
 import { rulesForPart, rulesForTool } from "./rule-index.js";
 
 /** What one layer judges by. */
-export interface Terms {
+interface Terms {
   policy: Policy | undefined;
   /** Each has its say. */
   modes: Mode[];

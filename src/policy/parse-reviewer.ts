@@ -10,8 +10,8 @@ import {
 } from "../core/review.js";
 import { choiceOf, entriesOf, type Field, fieldsOf, refuse, textOf } from "./field.js";
 
-export const REVIEWER_KEYS = ["model", "strictness", "guidance", "timeout", "limits"] as const;
-export const ENDPOINT_KEYS = ["provider", "name", "url", "apiKeyEnv"] as const;
+const REVIEWER_KEYS = ["model", "strictness", "guidance", "timeout", "limits"] as const;
+const ENDPOINT_KEYS = ["provider", "name", "url", "apiKeyEnv"] as const;
 
 const NEEDS_MODEL = "reviewer needs a model, as in model: { provider: openai, name: NAME }";
 

@@ -6,7 +6,7 @@ import { spellingsOf } from "./flag-synonyms.js";
 import type { Match } from "./rule.js";
 
 /** A pattern taken apart for stricter rules, where the order of flags means nothing. */
-export interface WidePattern {
+interface WidePattern {
   variables: PatternWord[];
   program: Wildcard;
   /** The pattern's program has a wildcard after a folder, so the folder is what it is about. */

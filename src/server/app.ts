@@ -31,7 +31,7 @@ async function serveOther({ site }: Served, request: Request, path: string): Pro
   throw new HoldpointError("not_found", "There is nothing at this path. See /v1/openapi.json.");
 }
 
-export interface App {
+interface App {
   /** Give Node's own response where there is one. */
   fetch(request: Request, outgoing?: ServerResponse): Response | Promise<Response>;
   /** Resolves once no request to a route is under way. */

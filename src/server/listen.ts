@@ -8,7 +8,7 @@ import type { Handler } from "./handler.js";
 const KEEP_ALIVE_MS = 65_000;
 const LAST_REPLIES_MS = 1000;
 
-export interface Listening {
+interface Listening {
   /** Where this machine reaches it. */
   url: string;
   /** Takes no more connections, answers what is under way, and closes the handler. */

@@ -6,7 +6,7 @@ const PAGE = 200;
 /** Once the store has failed for this long, those who wait are told, and learn of the fault from their own reads. */
 const PATIENCE_MS = 30_000;
 
-export interface FeedSubscription {
+interface FeedSubscription {
   /** Resolves once no later commit can be missed. */
   ready: Promise<void>;
   stop(): void;

@@ -17,7 +17,7 @@ export interface LeasedNotice extends NoticeRecord {
   lease: string;
 }
 
-export interface OutboxCount {
+interface OutboxCount {
   destination: string;
   waiting: number;
   retrying: number;

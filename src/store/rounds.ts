@@ -3,7 +3,7 @@ import type { CallRecord, RoundRecord } from "./records.js";
 import type { Transaction } from "./store.js";
 
 /** What the ledger has worked out about a round, kept in columns so that it can be searched. */
-export interface RoundIndex {
+interface RoundIndex {
   /** When time alone will next change it. */
   dueAt: number | undefined;
   /** What a search of the history finds a call by. */

@@ -1,7 +1,7 @@
 import type { Mode } from "../core/policy.js";
 import type { Transaction } from "./store.js";
 
-export interface RunRecord {
+interface RunRecord {
   mode?: Mode;
   cancelled: boolean;
 }

@@ -19,7 +19,7 @@ export interface ServerOptions {
   patienceMs?: number;
 }
 
-export interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "release"> {
+interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "release"> {
   /** Whom the key acts for, unless it acts for anybody. */
   owner: string | undefined;
 }

@@ -25,7 +25,7 @@ export function toProblem(error: unknown): Problem {
 /** Goes up whenever the server says that nobody is signed in. */
 export const unauthenticated = signal(0);
 
-export type Query = Record<string, string | number | undefined>;
+type Query = Record<string, string | number | undefined>;
 
 export function address(path: string, query: Query = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");

@@ -10,7 +10,7 @@ export interface FileChange {
   lines: DiffLine[];
 }
 
-export interface FileChanges {
+interface FileChanges {
   files: FileChange[];
   /** The arguments that the files show in full. */
   covers: string[];

@@ -2,7 +2,7 @@ import type { AuditEvent } from "../../src/core/events.js";
 import { CAUSE_WORDS, STATUS_WORDS } from "../call/words.js";
 import type { Tone } from "../ui/detail-pane.js";
 
-export interface Step {
+interface Step {
   text: string;
   tone: Tone;
   /** A person's reason, a rule's, or an error's text. */

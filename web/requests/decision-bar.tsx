@@ -6,7 +6,7 @@ import { BarRemark, type Remark } from "../ui/detail-pane.js";
 import { Dialog } from "../ui/dialog.js";
 import { ReasonBox } from "./reason-box.js";
 
-export interface Move {
+interface Move {
   label: ComponentChildren;
   off: boolean;
   run: () => void;

@@ -20,7 +20,7 @@ export interface CallDraft {
   wish?: Wish;
 }
 
-export interface Draft {
+interface Draft {
   reason: string;
   calls: Record<string, CallDraft>;
 }

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 const SECTIONS = ["requests", "unknown", "history", "grants", "insights", "admin", "settings"] as const;
 export type Section = (typeof SECTIONS)[number];
 
-export interface Route {
+interface Route {
   section: Section;
   id?: string;
 }

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { Problem, toProblem, unauthenticated } from "../api/http.js";
 import { api, type Credentials, type Session } from "../api/routes.js";
 
-export type Access =
+type Access =
   | { state: "loading" }
   | { state: "failed"; problem: Problem }
   | { state: "out"; note?: string }

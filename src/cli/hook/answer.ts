@@ -16,7 +16,7 @@ import { parseRemembering } from "./remembered-policy.js";
 import { guardSettings } from "./settings-guard.js";
 import type { Build } from "./start-hook.js";
 
-export interface Visit {
+interface Visit {
   host: Host;
   call: HostCall;
   flags: HookFlags;

@@ -2,7 +2,6 @@
 export type {
   Assignment,
   Command,
-  CompoundList,
   For,
   HereDoc,
   If,

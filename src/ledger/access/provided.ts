@@ -21,7 +21,7 @@ export interface Vouched extends Omit<ProvidedIdentity, "id"> {
   allowed: boolean;
 }
 
-export type ProvidedSignIn =
+type ProvidedSignIn =
   { token: string } | { refusal: "not_allowed" | "disabled" } | { refusal: "waiting"; newcomer: string };
 
 /** Saves the account as this identity's, and notes what that changed. */

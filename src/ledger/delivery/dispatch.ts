@@ -17,11 +17,11 @@ const LISTEN_AGAIN_MS = 30_000;
 
 type Warn = CourierSetup["warn"];
 
-export interface DispatchOptions extends Pick<CourierSetup, "leaseMs" | "timeoutMs" | "warn"> {
+interface DispatchOptions extends Pick<CourierSetup, "leaseMs" | "timeoutMs" | "warn"> {
   destinations: readonly Destination[];
 }
 
-export interface Dispatcher {
+interface Dispatcher {
   /** Starts to send, with links to the cards under this address. */
   start(address: string | undefined): void;
   /** Resolves once nothing more is sent or heard. */

@@ -11,7 +11,7 @@ import type { Store, Transaction } from "../../store/store.js";
 // In short transactions, so that agents at work are not kept waiting.
 const AT_ONCE = 2000;
 
-export interface Tidied {
+interface Tidied {
   destination: string;
   abandoned: number;
   forgotten: boolean;

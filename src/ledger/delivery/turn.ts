@@ -28,7 +28,7 @@ export function isRecent(time: number, now: number): boolean {
   return now - time < 3 * SEEN_EVERY_MS;
 }
 
-export interface Turn {
+interface Turn {
   ended: readonly Attempt[];
   /** Still being sent, so their leases are renewed. */
   running: readonly LeasedNotice[];
@@ -41,7 +41,7 @@ export interface Turn {
   last: boolean;
 }
 
-export interface TurnResult {
+interface TurnResult {
   claimed: LeasedNotice[];
   /** Those of `running` that another server has taken over. */
   lost: LeasedNotice[];

@@ -15,7 +15,7 @@ import { assess, withCard } from "../round/assess.js";
 import { keptRules } from "../round/rules.js";
 import { hostsOf } from "./hosts.js";
 
-export interface CheckedEdit {
+interface CheckedEdit {
   args: JsonObject;
   assessment: Assessment;
 }

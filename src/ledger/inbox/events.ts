@@ -20,7 +20,7 @@ export interface EventSearch extends Omit<EventQuery, "signal"> {
   swept?: boolean;
 }
 
-export interface EventPage {
+interface EventPage {
   events: AuditEvent[];
   /** Nothing up to here is left to list. */
   cursor: string;

@@ -14,7 +14,7 @@ import { resolve } from "./resolve.js";
 import { tryEdit } from "./try-edit.js";
 
 /** What an inbox shows, and whom it acts as when it is given a `by`. */
-export interface Standing {
+interface Standing {
   viewer: Viewer;
   actorFor(by: Person): Visitor;
 }

@@ -13,7 +13,7 @@ import type { Assessment } from "../../store/records.js";
 import type { Store } from "../../store/store.js";
 import type { Rules } from "./rules.js";
 
-export interface Subject {
+interface Subject {
   tool: ToolDefinition;
   args: JsonObject;
   footprint?: Footprint;

@@ -24,7 +24,7 @@ export function isAnonymous({ name }: Voter): boolean {
   return name.startsWith("person:");
 }
 
-export function countsToward(voter: Voter, { approvers, quorum, notOwner }: Requirement, owner: string): boolean {
+function countsToward(voter: Voter, { approvers, quorum, notOwner }: Requirement, owner: string): boolean {
   if (voter.automatic || (isAnonymous(voter) && (quorum > 1 || notOwner))) return false;
   return (!approvers || isNamed(voter, approvers)) && !(notOwner && isSamePerson(voter.name, owner));
 }

@@ -7,7 +7,7 @@ import type { Entitled } from "./entitlement.js";
 import { type Field, fieldsOf, parseField } from "./fields.js";
 import type { Change, Entries } from "./modals.js";
 
-export interface Form {
+interface Form {
   answers: Answer[];
   changes: Change[];
   /** By the id of the block to show each under. */

@@ -3,7 +3,7 @@ import { clip, visible } from "../../core/visible.js";
 import type { Vouched } from "../../ledger/access/provided.js";
 import { GOOGLE, type OidcOptions } from "./options.js";
 
-export type Claims = Record<string, unknown>;
+type Claims = Record<string, unknown>;
 
 /** ASCII alone, since other letters can look like these, or turn into them in lower case. */
 const ADDRESS = /^[\w.+'-]{1,64}@([a-z0-9.-]{1,255})$/i;

@@ -8,7 +8,7 @@ const TIMEOUT_SECONDS = 10;
 const DISCOVERY_KEPT_MS = 600_000;
 
 /** What ties the provider's answer to the browser that asked. */
-export interface Flow {
+interface Flow {
   state: string;
   nonce: string;
   verifier: string;
