@@ -44,6 +44,12 @@ export default defineConfig({
     expect: { poll: { timeout: 60_000, interval: 20 } },
     // Most of a test's time is spent waiting on other processes, so even a small machine has room for these.
     maxWorkers: 3,
+    // Loading the source anew for each file took a sixth of the run. So a test must undo what it does to its process.
+    isolate: false,
+    unstubEnvs: true,
+    restoreMocks: true,
+    // Reading extra certificates triples the time in which Node starts, and only npm goes beyond loopback.
+    env: { NODE_EXTRA_CA_CERTS: "", HOLDPOINT_TEST_CERTS_FOR_NPM: process.env.NODE_EXTRA_CA_CERTS ?? "" },
     projects: [
       {
         extends: true,

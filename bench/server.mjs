@@ -72,9 +72,18 @@ export function rawClient(url, token) {
     });
 }
 
-/** The same in JSON. Anything but success throws. */
-export function client(url, token) {
-  const send = rawClient(url, token);
+/** The same through `fetch`, as most programs would, which costs the client several times as much. */
+export function fetchClient(url, token) {
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  return async (path, body) => {
+    const response = await fetch(url + path, { method: body === undefined ? "GET" : "POST", headers, body });
+    return { status: response.status, text: await response.text() };
+  };
+}
+
+/** Sends and gives JSON. Anything but success throws. */
+export function client(url, token, over = rawClient) {
+  const send = over(url, token);
   return async (path, body) => {
     const { status, text } = await send(path, body && JSON.stringify(body));
     if (status !== 200) throw new Error(`${path} answered ${status}: ${text}`);

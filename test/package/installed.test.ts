@@ -48,7 +48,11 @@ test.each(Object.keys(SOURCES))(
       writeFileSync(join(stubs, tool), "#!/bin/sh\nexit 1\n");
       chmodSync(join(stubs, tool), 0o755);
     }
-    const env = { PATH: `${stubs}:${process.env.PATH}`, HOLDPOINT_HOME: join(folder, "home") };
+    const env = {
+      PATH: `${stubs}:${process.env.PATH}`,
+      HOLDPOINT_HOME: join(folder, "home"),
+      NODE_EXTRA_CA_CERTS: process.env.HOLDPOINT_TEST_CERTS_FOR_NPM,
+    };
     const succeed = async (program, args, cwd = project) => {
       const ended = await start(program, args, { cwd, env, input: "" }).ended;
       expect(ended.code, ended.stdout + ended.stderr).toBe(0);
