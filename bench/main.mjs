@@ -12,6 +12,7 @@ const LONG = ["history", "soak"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
+  // With --here, this process measures the one row itself.
   options: { rounds: { type: "string" }, corpus: { type: "string" }, here: { type: "boolean" } },
 });
 const stray = positionals.find((row) => !ROWS.includes(row) && row !== "all");

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { createGate } from "../../dist/index.js";
 import { loadDriver } from "../../dist/store/sqlite/driver.js";
-import { mediansOf, rateOf, report, scratchFolder, shown } from "../measure.mjs";
+import { mediansOf, rateOf, report, scratchFolder, shown, WARM_UP_MS } from "../measure.mjs";
 import { cycling, POLICY, refund } from "../refunds.mjs";
 
 async function bareCommits(file) {
@@ -16,11 +16,12 @@ async function bareCommits(file) {
   };
 }
 
-export default async function cycle({ rounds = 7 }) {
+export default async function cycle({ rounds = 11 }) {
   const folder = scratchFolder();
   const bare = await bareCommits(join(folder, "bare.db"));
   const gate = await createGate({ store: join(folder, "holdpoint.db"), policy: POLICY, tools: [refund] });
   const step = cycling(gate);
+  await rateOf(step, { atOnce: 64, ms: WARM_UP_MS });
   const rates = await mediansOf(rounds, {
     bare: () => rateOf(bare),
     serial: () => rateOf(step),

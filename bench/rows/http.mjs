@@ -1,6 +1,6 @@
 // Hold, approve, run and settle through a server, against as many requests to one that does nothing.
 import { fileURLToPath } from "node:url";
-import { mediansOf, rateOf, report, shown } from "../measure.mjs";
+import { mediansOf, rateOf, report, shown, WARM_UP_MS } from "../measure.mjs";
 import { cycleOverHttp, nextSubmission } from "../refunds.mjs";
 import { client, fetchClient, rawClient, serverOnSqlite, startNode } from "../server.mjs";
 
@@ -19,6 +19,7 @@ export default async function http({ rounds = 9 }) {
   for (const [name, over] of Object.entries({ "node:http": rawClient, fetch: fetchClient })) {
     const [agent, person] = [server.key, server.person].map((token) => client(server.url, token, over));
     const echo = client(bare.url, server.key, over);
+    await rateOf((worker) => cycleOverHttp(agent, person, worker), { ...CLIENTS, ms: WARM_UP_MS });
     const rates = await mediansOf(rounds, {
       echo: () => rateOf((worker) => fourEchoes(echo, worker), CLIENTS),
       ours: () => rateOf((worker) => cycleOverHttp(agent, person, worker), CLIENTS),

@@ -29,7 +29,8 @@ export async function relayTo(store) {
       else if (!link.silent) database.write(data);
     });
     database.on("data", (data) => {
-      if (link.fate === "cut after") link.cut();
+      // Statements that were sent with the commit are answered first.
+      if (link.fate === "cut after") data.includes("COMMIT\0") && link.cut();
       else if (!link.silent) client.write(data);
     });
     client.on("error", link.cut).on("close", link.cut);

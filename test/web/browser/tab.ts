@@ -1,15 +1,12 @@
 import { chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 
 const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
 const LAPTOP = { viewport: { width: 1280, height: 800 } };
 const CHANGES = /\/(decision|abort|resolution)$|\/grants[/?]/;
 
-let browser;
-beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic"] });
-});
-afterAll(() => browser?.close());
+// One for all the files of a worker. Playwright closes it when the process ends.
+let launching;
 
 /**
  * A person's browser. The test fails if the page throws, breaks its content security policy or asks another host
@@ -17,7 +14,8 @@ afterAll(() => browser?.close());
  * `issuer` is an OpenID provider that it may visit.
  */
 export async function newTab(url, { phone, deaf, clock, issuer } = {}) {
-  const context = await browser.newContext({ ...(phone ? PHONE : LAPTOP), locale: "en-GB" });
+  launching ??= chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic"] });
+  const context = await (await launching).newContext({ ...(phone ? PHONE : LAPTOP), locale: "en-GB" });
   context.setDefaultTimeout(60_000);
   const faults = [];
   let decisions = 0;
