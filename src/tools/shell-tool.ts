@@ -20,7 +20,7 @@ import {
 import { BoundedText, type ShellResult } from "./output.js";
 import type { Confined } from "./sandbox/confine.js";
 import { openSandbox } from "./sandbox/open-sandbox.js";
-import { findBash } from "./system-program.js";
+import { findBash, withStreams } from "./system-program.js";
 
 export interface ShellOptions extends CommandLimits {
   /** `false`: commands run unconfined, and are judged like any other shell's. Default: `true`. */
@@ -46,7 +46,9 @@ const ASKING_FOR_MORE = {
 
 function startUnconfined(command: string, cwd: string, more: ShellOptions["env"]): Confined {
   const env = { ...environmentForChild(), ...more };
-  const child = spawn(findBash(), ["--norc", "-c", `${SUPERVISE}; exit $code`], { cwd, env, detached: true });
+  const child = withStreams(
+    spawn(findBash(), ["--norc", "-c", `${SUPERVISE}; exit $code`], { cwd, env, detached: true }),
+  );
   child.stdin.on("error", () => {}).write(`${cwd}\0${command}\0`);
   const ended = once(child, "exit").then(([code, signal]) => ({ exit: code ?? signal, notes: [] }));
   return { process: child, ended, signal: () => child.stdin.end() };

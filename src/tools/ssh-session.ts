@@ -8,7 +8,7 @@ import { newId } from "../core/ids.js";
 import { drain, endWithin } from "./command-end.js";
 import { type CommandLimits, SUPERVISE } from "./command-input.js";
 import { BoundedText, type ShellResult } from "./output.js";
-import { findSystemProgram } from "./system-program.js";
+import { findSystemProgram, withStreams } from "./system-program.js";
 
 export interface SshTarget {
   host: string;
@@ -74,7 +74,7 @@ async function converse(folder: string, target: SshTarget, command: string, limi
   if (!program) throw new Error("The command was not sent: OpenSSH's ssh is not installed.");
   limits.signal.throwIfAborted();
   const mark = `holdpoint-${newId()}`;
-  const ssh = spawn(program, argumentsFor(target, mark), { cwd: folder, detached: true });
+  const ssh = withStreams(spawn(program, argumentsFor(target, mark), { cwd: folder, detached: true }));
   const [stdout, stderr] = [new BoundedText(limits.outputBytes), new BoundedText(limits.outputBytes)];
   ssh.stdin.on("error", () => {});
   ssh.stdout.on("data", (chunk) => stdout.add(chunk));

@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
@@ -19,4 +20,11 @@ export function findSystemProgram(name: string): string | undefined {
 /** bash, since that is the grammar by which the policy read the line. */
 export function findBash(): string {
   return findSystemProgram("bash") ?? (process.platform === "win32" ? "bash" : "/bin/bash");
+}
+
+/** Out of file descriptors, `spawn` gives a child with no streams, and then an error that would end this process. */
+export function withStreams<Child extends ChildProcess>(child: Child): Child {
+  if (child.stdio) return child;
+  child.on("error", () => {});
+  throw new Error("The command did not start: too many files are open.");
 }

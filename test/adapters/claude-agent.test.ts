@@ -141,6 +141,17 @@ test("Claude Code's own ask rule is met by a person's approval, or by your canUs
   expect(await host.inbox.list({ status: "all" })).toHaveLength(1);
 });
 
+test("your canUseTool may hand the input back, but a call whose input it changes does not run", async () => {
+  const host = await newHost();
+  const answering = (change) => {
+    const canUseTool = async (_, input) => ({ behavior: "allow", updatedInput: { ...input, ...change } });
+    return host.converse([bash("./judged", { askRule: true })], { ...OPEN, options: { canUseTool } });
+  };
+  expect(await answering({ command: "./other" })).toEqual([expect.stringContaining("changed its input")]);
+  await answering({});
+  expect(host.ran).toEqual(["./judged"]);
+});
+
 test("your own hooks still run", async () => {
   const host = await newHost();
   const veto = async () => ({

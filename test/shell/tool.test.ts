@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { defineTool } from "../../src/index.js";
 import { shellTool, sshTool } from "../../src/tools/index.js";
+import { ROOT, start } from "../support/processes.js";
 import { newShell, setVariable, sleeper } from "./shell.js";
 
 const unconfined = (options = {}) => newShell({ policy: { mode: "open" }, options: { sandbox: false, ...options } });
@@ -64,4 +65,21 @@ test("bad options are refused", () => {
   for (const bad of [{ hostKey: undefined }, { hostKey: "SHA256:abc" }, { host: "-oX=y" }, { name: "shell" }])
     expect(() => sshTool({ ...good, ...bad })).toThrow(expect.objectContaining({ code: "invalid_input" }));
   expect(() => shellTool({ sandboxed: false })).toThrow(/"sandboxed" is not one of/);
+});
+
+test("with no file descriptor left, the call fails and its process lives on", async () => {
+  const program = `
+    import { openSync } from "node:fs";
+    import { createGate } from "${ROOT}dist/index.js";
+    import { shellTool } from "${ROOT}dist/tools/index.js";
+    const gate = await createGate({ store: ":memory:", policy: { mode: "open" }, tools: [shellTool({ sandbox: false })] });
+    const echo = async () => (await gate.run().execute([{ tool: "shell", args: { command: "echo" } }])).results[0];
+    const first = await echo();
+    try { for (;;) openSync("/dev/null"); } catch {}
+    console.log(first.status, (await echo()).message);`;
+  const command = ["-c", 'ulimit -n 200; exec "$@"', "sh", process.execPath, "--input-type=module", "-e", program];
+  expect(await start("sh", command).ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^succeeded .*too many files are open/s),
+  });
 });

@@ -1,5 +1,6 @@
 import type { CanUseTool, HookCallback, HookCallbackMatcher, HookEvent, Options } from "@anthropic-ai/claude-agent-sdk";
 import { HoldpointError } from "../../core/errors.js";
+import { type Json, sameJson } from "../../core/json.js";
 import { checkOptions, is } from "../../core/options.js";
 import { checkPeers } from "../../core/peers.js";
 import type { HostedTool } from "../../gate/hosted.js";
@@ -67,13 +68,18 @@ function permission(session: Session, own: CanUseTool | undefined): CanUseTool {
     if (!verdict.allowed) return { behavior: "deny", message: verdict.message, interrupt: verdict.stop };
     if (!confirmed) session.confirm({ ...call, args: verdict.args });
     const answer = own && (await own(tool, verdict.args, options));
-    if (answer?.behavior === "allow") return { ...answer, updatedInput: answer.updatedInput ?? verdict.args };
+    const unchanged =
+      answer?.behavior === "allow" && sameJson((answer.updatedInput ?? verdict.args) as Json, verdict.args as Json);
+    if (unchanged) return { ...answer, updatedInput: verdict.args };
     if (!own && (verdict.approved || !(confirmed || options.matchedAskRule))) {
       return { behavior: "allow", updatedInput: verdict.args };
     }
     if (answer === null) return null;
-    const message = `The call to ${tool} did not run: Claude Code's own settings want a person to confirm it, and Holdpoint's policy asked nobody.`;
-    const denial = answer ?? { behavior: "deny", message };
+    const why = answer
+      ? "the program's canUseTool changed its input, which Holdpoint had not judged"
+      : "Claude Code's own settings want a person to confirm it, and Holdpoint's policy asked nobody";
+    const message = `The call to ${tool} did not run: ${why}.`;
+    const denial = answer?.behavior === "deny" ? answer : ({ behavior: "deny", message } as const);
     await session.report(id, { status: "failed", error: denial.message });
     return denial;
   };

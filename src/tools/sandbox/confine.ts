@@ -6,7 +6,7 @@ import { finished } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { pause } from "../../core/pause.js";
 import type { Bounds } from "../../gate/bounds.js";
-import { findBash } from "../system-program.js";
+import { findBash, withStreams } from "../system-program.js";
 import { cleanEnvironment } from "./environment.js";
 import { planMounts } from "./mounts.js";
 import { addPlaceholders, removePlaceholders } from "./placeholders.js";
@@ -126,7 +126,7 @@ export async function confine({ program, filter, readable }: Bubblewrap, bounds:
     // A NUL would end its argument, and start one of its own.
     if (args.some((arg) => String(arg).includes("\0"))) throw new Error("A variable holds a NUL character.");
     const bash = findBash();
-    standIn = startStandIn(before);
+    standIn = withStreams(startStandIn(before));
     const child = spawn(
       program,
       ["--args", String(ARGUMENTS), "--", bash, "--norc", "-c", CLOSE_AND_RUN, bash, bounds.cwd, job.command],
@@ -137,7 +137,7 @@ export async function confine({ program, filter, readable }: Bubblewrap, bounds:
         stdio: [...job.streams, "pipe", "pipe", "pipe", standIn.stdin, ...held],
       },
     );
-    (child.stdio[ARGUMENTS] as Duplex).on("error", () => {}).end(`${args.join("\0")}\0`);
+    (withStreams(child).stdio[ARGUMENTS] as Duplex).on("error", () => {}).end(`${args.join("\0")}\0`);
     (child.stdio[FILTER] as Duplex).on("error", () => {}).end(filter);
     return follow(child, () => sweep(before).finally(() => standIn?.kill("SIGKILL")));
   } catch (error) {

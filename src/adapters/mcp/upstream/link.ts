@@ -24,6 +24,9 @@ interface Pending extends RequestOptions {
   end(outcome: Reply | Error): void;
 }
 
+/** Nothing need tell us that a task has ended, so only the newest have their progress passed on. */
+const MOST_TASKS = 10_000;
+
 /** Requests over one of the SDK's transports, under ids and progress tokens of our own so that none collide. */
 export class Link implements Upstream {
   onmessage?: (message: Message) => void;
@@ -120,6 +123,7 @@ export class Link implements Upstream {
     if (pending.request.method === "initialize") this.#transport.setProtocolVersion?.(String(result.protocolVersion));
     const token = metaOf(pending.request).progressToken;
     if (result.task && token !== undefined) this.#taskTokens.set(id, token);
+    if (this.#taskTokens.size > MOST_TASKS) this.#taskTokens.delete(this.#taskTokens.keys().next().value);
     const endsSubscription = meta[META.subscription] === id && pending.id !== undefined;
     const stamp = endsSubscription && { _meta: { ...meta, [META.subscription]: pending.id as Json } };
     pending.end({ result: { ...result, ...stamp } });
