@@ -19,15 +19,16 @@ async function atRest(figures, ms) {
 export default async function waiters() {
   const server = await serverOnSqlite();
   const [figures, agent] = [monitorOf(server), client(server.url, server.key)];
-  const idle = await atRest(figures, 10_000);
+  const idle = await figures();
 
   const waits = [];
-  while (waits.length < AGENTS) {
-    const submitting = Array.from({ length: AT_ONCE }, (_, at) =>
-      agent("/v1/rounds", nextSubmission(waits.length + at)),
-    );
+  const addWaiters = async (count) => {
+    const submitting = Array.from({ length: count }, (_, at) => agent("/v1/rounds", nextSubmission(waits.length + at)));
     for (const { id } of await Promise.all(submitting)) waits.push(agent(`/v1/rounds/${id}?waitMs=300000`));
-  }
+  };
+  await addWaiters(1);
+  const withOne = await atRest(figures, 15_000);
+  while (waits.length < AGENTS) await addWaiters(Math.min(AT_ONCE, AGENTS - waits.length));
   while ((await figures()).waiters < AGENTS) await setTimeout(100);
   const { megabytes } = await figures();
   const waiting = await atRest(figures, QUIET_MS);
@@ -47,7 +48,7 @@ export default async function waiters() {
   });
   report("processor, while they wait", {
     measured: shown(waiting.percent, "%"),
-    baseline: `${shown(idle.percent)}% idle`,
+    baseline: `${shown(withOne.percent)}% with one waiting`,
   });
   report("answering them all, and stopping", { measured: shown(stopSeconds, " s") });
 }

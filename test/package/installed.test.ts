@@ -37,7 +37,8 @@ const SOURCES = {
   "a git URL": async (folder) => `git+file://${checkOut(folder)}`,
 };
 
-test.each(Object.keys(SOURCES))(
+// From git, npm installs the tools and builds the package anew, which takes over a minute.
+test.each(process.env.CI ? Object.keys(SOURCES) : ["npm pack"])(
   "from %s, the library, its types and the CLI work without a compiler",
   { timeout: 600_000 },
   async (name) => {
