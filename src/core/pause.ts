@@ -12,7 +12,7 @@ export function pause(ms: number, signal?: Signal): Promise<void> {
       signal?.removeEventListener("abort", end);
       resolve();
     };
-    const timer = setTimeout(end, Math.min(ms, LONGEST_TIMER_MS));
+    const timer = setTimeout(end, Math.max(0, Math.min(ms, LONGEST_TIMER_MS)));
     signal?.addEventListener("abort", end);
   });
 }

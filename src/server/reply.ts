@@ -1,4 +1,4 @@
-import type { ServerResponse } from "node:http";
+import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import type { Site } from "./site.js";
 
 /** Text is the JSON of a success. */
@@ -30,16 +30,23 @@ export function toReply(value: unknown): Reply {
   return value === undefined ? new Response(null, { status: 204 }) : JSON.stringify(value);
 }
 
+function nodeHeadersOf({ headers }: Response): OutgoingHttpHeaders {
+  const cookies = headers.getSetCookie();
+  return { ...Object.fromEntries(headers), ...(cookies.length > 0 && { "set-cookie": cookies }) };
+}
+
 /** Every reply leaves through here, with the headers that guard it. */
 export class Replies {
   readonly #guards: [string, string][];
-  readonly #ofJson: [string, string][];
-  readonly #ofJsonFlat: string[];
+  readonly #ofJson: Record<string, string>;
 
   constructor({ secure }: Site) {
     this.#guards = Object.entries({ ...GUARDS, ...(secure && { "strict-transport-security": "max-age=31536000" }) });
-    this.#ofJson = [...this.#guards, ["cache-control", "no-store"], ["content-type", "application/json"]];
-    this.#ofJsonFlat = this.#ofJson.flat();
+    this.#ofJson = {
+      ...Object.fromEntries(this.#guards),
+      "cache-control": "no-store",
+      "content-type": "application/json",
+    };
   }
 
   response(reply: Reply): Response {
@@ -53,8 +60,9 @@ export class Replies {
   async write(reply: Reply, outgoing: ServerResponse): Promise<void> {
     const [status, headers, text] =
       typeof reply === "string"
-        ? [200, this.#ofJsonFlat, reply]
-        : [reply.status, [...this.response(reply).headers].flat(), await reply.text()];
-    outgoing.writeHead(status, [...headers, "content-length", String(Buffer.byteLength(text))]).end(text);
+        ? [200, this.#ofJson, reply]
+        : [reply.status, nodeHeadersOf(this.response(reply)), await reply.text()];
+    // As an object: a host's middleware may wrap writeHead, and some misread a list.
+    outgoing.writeHead(status, { "content-length": Buffer.byteLength(text), ...headers }).end(text);
   }
 }

@@ -5,6 +5,7 @@ import type { EventRow, Store } from "./store.js";
 const PAGE = 200;
 /** Once the store has failed for this long, those who wait are told, and learn of the fault from their own reads. */
 const PATIENCE_MS = 30_000;
+const SLEPT_MS = 5000;
 
 interface FeedSubscription {
   /** Resolves once no later commit can be missed. */
@@ -45,6 +46,7 @@ export class Feed {
   #timer: NodeJS.Timeout | undefined;
   #hearsCommits = false;
   #failingSince: number | undefined;
+  #clockGapMs = Date.now() - performance.now();
   #reading: Promise<void> = Promise.resolve();
   #nextRead: Promise<void> | undefined;
 
@@ -60,7 +62,7 @@ export class Feed {
     // Not before somebody listens, since hearing of commits can take a connection.
     if (!this.#hearsCommits) this.#store.onCommit((events) => this.#committed(events));
     this.#hearsCommits = true;
-    this.#timer ??= setInterval(() => this.#poll(), this.#store.pollMs).unref();
+    this.#timer ??= setInterval(() => this.#tick(), this.#store.pollMs).unref();
     const ready = this.#cursor === undefined ? this.catchUp() : Promise.resolve();
     // A subscriber that does not wait for it is served by the next poll.
     ready.catch(() => {});
@@ -95,6 +97,14 @@ export class Feed {
     if (events?.length === 0) return;
     if (events?.[0] && events[0].seq - 1 === this.#cursor) this.#handOn(events);
     else this.#poll();
+  }
+
+  #tick(): void {
+    // Timers stand still while the machine sleeps, and the store's clock does not: a deadline may have passed.
+    const sleptMs = Date.now() - performance.now() - this.#clockGapMs;
+    this.#clockGapMs += sleptMs;
+    if (sleptMs > SLEPT_MS) this.#doubt();
+    this.#poll();
   }
 
   #poll(): void {

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { appendEvents } from "../../src/store/events.js";
 import { Feed } from "../../src/store/feed.js";
 import { openSqlite } from "../../src/store/sqlite/open.js";
@@ -46,4 +46,21 @@ test("if the store goes back in time, listeners are told, and hear the events th
   await theirs.write((tx) => append(tx, "new"));
   await feed.catchUp();
   expect(heard).toEqual(["1 kept", "2 lost", "doubt", "2 new"]);
+});
+
+test("after the machine has slept, listeners are told, since a deadline may have passed", async () => {
+  const { heard } = await listening();
+  const now = Date.now.bind(Date);
+  vi.spyOn(Date, "now").mockImplementation(() => now() + 3_600_000);
+  await expect.poll(() => heard).toEqual(["doubt"]);
+});
+
+test("once the store has failed for long, listeners are told, and so can meet the fault themselves", async () => {
+  const { ours, heard } = await listening();
+  const read = vi.spyOn(ours, "read").mockRejectedValue(new Error("away"));
+  await expect.poll(() => read.mock.calls.length).toBeGreaterThan(2);
+  expect(heard).toEqual([]);
+  const now = performance.now.bind(performance);
+  vi.spyOn(performance, "now").mockImplementation(() => now() + 60_000);
+  await expect.poll(() => heard).toContain("doubt");
 });
