@@ -1,18 +1,11 @@
-import type { Destination } from "../../core/notice.js";
+import { type Destination, NOTICE_TYPES } from "../../core/notice.js";
 import type { CallCard } from "../../core/request.js";
 import { loadClients } from "./clients.js";
 import { listen } from "./listen.js";
 import { channelsIn, type SlackOptions } from "./options.js";
 import { post } from "./post.js";
 
-const EVENTS = [
-  "request.waiting",
-  "request.voted",
-  "request.decided",
-  "request.aborted",
-  "request.expired",
-  "request.cancelled",
-] as const;
+const EVENTS = NOTICE_TYPES.filter((type) => type.startsWith("request."));
 
 /** Slack allows about one message a second in a channel. */
 const SPACING_MS = 1000;
