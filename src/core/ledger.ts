@@ -24,6 +24,8 @@ export interface RunLink {
   /** Can only tighten the ledger's. */
   policy?: PolicySource;
   onAsk?: OnAsk;
+  /** Set where this run replaced its parent's permissions. The parent's rules are still judged with these. */
+  parentPermissions?: JsonObject;
 }
 
 export interface RunContext extends ThreadName {

@@ -72,12 +72,10 @@ export function childContext(parent: RunContext, options: ChildOptions): RunCont
   checkChildOptions(options);
   const { id = newId(), agent, mode, onAsk, policy, cwd, permissions, unattended = false } = options;
   const folder = cwd === undefined ? parent.cwd : localDisk.realPath(resolve(parent.cwd, cwd));
+  const link = { id, agent, mode, onAsk, cwd: folder, policy: policy && { text: JSON.stringify(policy) } };
   return {
     ...parent,
-    lineage: [
-      ...parent.lineage,
-      { id, agent, mode, onAsk, cwd: folder, policy: policy && { text: JSON.stringify(policy) } },
-    ],
+    lineage: [...parent.lineage, permissions ? { ...link, parentPermissions: parent.permissions } : link],
     cwd: folder,
     permissions: permissions ? plainPermissions(permissions) : parent.permissions,
     unattended: parent.unattended || unattended,

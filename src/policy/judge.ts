@@ -6,19 +6,11 @@ import { isContained, unconfinedRulings } from "./confinement.js";
 import { floorRulings } from "./floor.js";
 import { judgeLayer } from "./judge-layer.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
+import type { Layer } from "./layers.js";
 import type { Policy } from "./policy.js";
 
 export type { JudgedCall } from "./judged-call.js";
-
-/** The first has the ledger's policy. Each later one is a child run's, or a local policy, and can only tighten. */
-export interface Layer {
-  policy?: Policy | undefined;
-  mode?: Mode | undefined;
-  /** The folder of the run that brought the policy. A child that moves elsewhere does not move its workspace. */
-  cwd?: string | undefined;
-  /** Settles this layer's own asks. */
-  onAsk?: OnAsk | undefined;
-}
+export type { Layer } from "./layers.js";
 
 export function workspaceOf(policy: Policy, cwd: string): string {
   return policy.source.file ? posix.dirname(policy.source.file) : cwd;
@@ -55,10 +47,20 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
     const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
     // Nor does a child's binding replace a guessed one, whose parts all stay guesses.
     hasFootprint ||= binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed;
-    const own = judgeLayer({ policy, modes: modes[depth] ?? [], workspace, hasFootprint, contained }, call);
+    const terms = { policy, modes: modes[depth] ?? [], workspace, hasFootprint, contained };
+    const own = judgeLayer(terms, call);
+    for (const ancestor of layer.ancestors ?? [])
+      addNew(own, judgeLayer(terms, { ...call, run: { ...call.run, ...ancestor } }));
     for (const ruling of own) rulings.push(depth > 0 ? applyOnAsk(ruling, onAsk) : ruling);
   }
   return verdictOf(rulings);
+}
+
+function addNew(rulings: Ruling[], more: Ruling[]): void {
+  const keyOf = ({ finding, terms }: Ruling): string =>
+    JSON.stringify([finding, terms?.requirement, terms?.expiresInMs]);
+  const known = new Set(rulings.map(keyOf));
+  for (const ruling of more) if (!known.has(keyOf(ruling))) rulings.push(ruling);
 }
 
 function modesOf({ policy, mode }: Layer, depth: number): Mode[] {

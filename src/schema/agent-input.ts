@@ -2,7 +2,9 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Footprint } from "../core/footprint.js";
-import { DEFAULT_LEASE_MS } from "../core/limits.js";
+import type { JsonObject } from "../core/json.js";
+import { DEFAULT_LEASE_MS, DEFAULT_LIMITS } from "../core/limits.js";
+import { toPlainJson } from "../core/plain-json.js";
 import { MODES } from "../core/policy.js";
 import { EFFECTS, isSafeToRepeat, RISKS } from "../core/tool.js";
 import { listOf, name, object } from "./inbox-input.js";
@@ -27,6 +29,10 @@ const lineage = listOf(
     mode: z.enum(MODES).optional(),
     cwd: path.optional(),
     onAsk: z.enum(["parent", "deny", "allow"]).optional(),
+    parentPermissions: object
+      .transform((given) => toPlainJson(given, DEFAULT_LIMITS) as JsonObject)
+      .optional()
+      .describe("The parent's permissions, where this run has others."),
     policy: z
       .strictObject({ text: z.string().max(MOST_POLICY_CHARACTERS), file: path.optional(), target: path.optional() })
       .optional(),

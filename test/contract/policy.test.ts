@@ -48,6 +48,45 @@ test("a child is bound by its parent's denials and its own", async () => {
   expect(ran).toEqual(["notes", "drafts/a"]);
 });
 
+test("a rule on a run's name, permissions or folder binds its descendants", async () => {
+  const { run, outcome, ran } = await open({
+    mode: "edit",
+    deny: [
+      { rule: "Read(tickets/**)", when: "run.agent == 'support'" },
+      { rule: "Read(billing/**)", when: "has(run.permissions.guest)" },
+      { rule: "Read(**/draft)", when: "run.cwd.endsWith('/public')" },
+    ],
+  });
+  const support = run.child({ agent: "support", permissions: { guest: true }, cwd: "public" });
+  const helper = support.child({ agent: "helper", permissions: {}, cwd: ".." });
+  for (const path of ["tickets/a", "billing/a", "draft"]) {
+    expect([await outcome(read(path), helper), await outcome(read(path), helper.child())]).toEqual([
+      "blocked",
+      "blocked",
+    ]);
+    expect(await outcome(read(path), run.child({ agent: "helper", permissions: {} }))).toBe("succeeded");
+  }
+  expect(ran).toEqual(["tickets/a", "billing/a", "draft"]);
+});
+
+test("a child cannot earn an allow that its parent lacks by taking a name or permissions", async () => {
+  const { run, outcome } = await open({
+    allow: { rule: "Write(**)", when: "run.agent == 'admin' || has(run.permissions.write)" },
+  });
+  expect(await outcome(edit("a"), run.child({ agent: "admin" }))).toBe("pending");
+  expect(await outcome(edit("b"), run.child({ permissions: { write: true } }))).toBe("pending");
+});
+
+test("a child's own policy is not judged with the runs above it", async () => {
+  const { run, outcome } = await open({ mode: "edit" });
+  const policy = { mode: "edit", deny: { rule: "Write(**)", when: "run.agent != 'writer'" } };
+  const writer = run.child({ agent: "writer", policy });
+  expect([await outcome(edit("a"), writer), await outcome(edit("b"), writer.child())]).toEqual([
+    "succeeded",
+    "blocked",
+  ]);
+});
+
 test("a grant for edits never reaches a denied file", async () => {
   const { alwaysAllow, outcome, ran } = await open({ deny: "Write(src/locked.ts)" });
   const offer = await alwaysAllow(edit("src/a.ts"), { remember: { match: "pattern", pattern: "Write(src/**)" } });

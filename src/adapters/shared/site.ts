@@ -46,6 +46,7 @@ function beneath(outer: RunContext, given: RunContext): RunContext {
   const known = new Set(outer.lineage.map(({ id }) => id));
   const added = given.lineage.filter((link, depth) => !known.has(link.id) && (depth > 0 || link.mode));
   const ownChild = given.lineage.length > 1 && added.length > 0;
+  if (ownChild && added[0]) added[0] = { ...added[0], parentPermissions: outer.permissions };
   return {
     ...outer,
     ...(ownChild && { cwd: given.cwd, permissions: given.permissions }),

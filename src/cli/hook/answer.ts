@@ -31,7 +31,7 @@ function runOf({ host, call }: Visit, owner: string | undefined): RunContext {
   // Fixed ids, or the store would keep a run for every call.
   const run = {
     ...root,
-    lineage: [{ id: host, agent: host }, ...(policy ? [{ id: `${host} settings`, policy }] : [])],
+    lineage: [{ id: host, agent: host }, ...(policy ? [{ id: host, policy }] : [])],
   };
   return call.subagent ? childContext(run, { id: `${host}/${call.subagent}`, agent: call.subagent }) : run;
 }

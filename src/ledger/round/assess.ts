@@ -7,6 +7,7 @@ import { holdsSecret } from "../../core/secrets.js";
 import type { ToolDefinition } from "../../core/tool.js";
 import { bindingFor, boundArguments } from "../../footprint/read-footprint.js";
 import { type JudgedCall, judge } from "../../policy/judge.js";
+import { agentOf } from "../../policy/layers.js";
 import { offerPatterns } from "../../policy/patterns.js";
 import { listedKeys } from "../../schema/listed-keys.js";
 import type { Assessment } from "../../store/records.js";
@@ -32,7 +33,7 @@ export function assess(store: Store, rules: Rules, run: RunContext, { tool, args
     tool,
     args,
     footprint,
-    run: { owner, thread, agent: run.lineage.at(-1)?.agent, cwd, home, permissions },
+    run: { owner, thread, agent: agentOf(run.lineage), cwd, home, permissions },
     storePaths: store.paths,
   };
   const fingerprint = fingerprintCall(tool, args, run, store.key);

@@ -3,6 +3,7 @@ import type { Bindings, WatchedPath } from "../../core/footprint.js";
 import type { RunLink } from "../../core/ledger.js";
 import type { PolicySource } from "../../core/policy.js";
 import { footprintTerms, type Layer } from "../../policy/judge.js";
+import { layersOf } from "../../policy/layers.js";
 import { parsePolicy } from "../../policy/parse-policy.js";
 import type { Policy } from "../../policy/policy.js";
 import { loadPolicy, savePolicy } from "../../store/policies.js";
@@ -29,12 +30,8 @@ function parseOnce(source: PolicySource): Promise<Policy> {
 }
 
 export async function rulesFor(policy: Policy, lineage: RunLink[]): Promise<Rules> {
-  const layers: Layer[] = [{ policy, mode: lineage[0]?.mode, cwd: lineage[0]?.cwd }];
-  for (const [depth, link] of lineage.entries()) {
-    const own = link.policy && (await parseOnce(link.policy));
-    if (depth > 0) layers.push({ policy: own, mode: link.mode, onAsk: link.onAsk, cwd: link.cwd });
-    else if (own) layers.push({ policy: own, cwd: link.cwd });
-  }
+  const policies = await Promise.all(lineage.map((link) => link.policy && parseOnce(link.policy)));
+  const layers = layersOf(policy, lineage, policies);
   return { policy, layers, ...footprintTerms(layers) };
 }
 
