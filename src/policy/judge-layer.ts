@@ -28,9 +28,11 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
   const { policy, hasFootprint } = terms;
   const rulings: Ruling[] = [];
   let allowance: Rule | undefined;
+  const unevaluated = new Set<Rule>();
   for (const rule of policy ? rulesForTool(policy.rules, call.tool.name) : []) {
     const match = matchesCall(rule, call, hasFootprint);
-    if (rule.level === "allow") allowance ??= match === "yes" ? rule : undefined;
+    if (rule.level === "allow" && match === "maybe") unevaluated.add(rule);
+    else if (rule.level === "allow") allowance ??= match === "yes" ? rule : undefined;
     else if (match !== "no")
       rulings.push(byRule(terms, rule, undefined, match === "maybe" ? FAILED_CONDITION : undefined));
   }
@@ -48,7 +50,8 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
     const stricter = stricterRulings(terms, call, candidates, part, index);
     for (const ruling of stricter) rulings.push(ruling);
     if (part.guessed || !hasFootprint) continue;
-    const rules = allowRules(terms, call, candidates, part, (part.parent !== undefined && allowing[part.parent]) || []);
+    const parents = (part.parent !== undefined && allowing[part.parent]) || [];
+    const rules = allowRules(terms, call, candidates, part, parents, unevaluated);
     allowing[index] = rules;
     // `judge` speaks for what cannot be read at all, whatever the rules say.
     const decided = stricter.length > 0 || (part.kind === "unreadable" && !part.access && !terms.contained);
@@ -58,7 +61,16 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
         : modeOnPart(mode, part, terms.workspace);
     rulings.push(...settle(terms, index, decided, rules[0] ?? allowance, byMode, part));
   }
+  noteUnevaluated(rulings, unevaluated);
   return rulings;
+}
+
+/** Where a mode asks, the card says which allow rules did not apply because their conditions failed. */
+function noteUnevaluated(rulings: Ruling[], rules: Set<Rule>): void {
+  const finding = rules.size > 0 && rulings.find((each) => !each.terms && each.finding.level !== "allow")?.finding;
+  if (!finding) return;
+  const notes = [...rules].map(({ label }) => `The condition of "${label}" could not be evaluated for this call.`);
+  finding.reason = [...notes, finding.reason].join(" ").trim();
 }
 
 function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], part: Part, index: number): Ruling[] {
@@ -73,12 +85,8 @@ function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], par
       continue;
     const condition = matchesCall(rule, call, terms.hasFootprint);
     if (condition === "no") continue;
-    const ruling = byRule(
-      terms,
-      rule,
-      index,
-      match === "maybe" ? MIGHT_MEET : condition === "maybe" ? FAILED_CONDITION : undefined,
-    );
+    const notes = [condition === "maybe" && FAILED_CONDITION, match === "maybe" && MIGHT_MEET];
+    const ruling = byRule(terms, rule, index, notes.filter(Boolean).join(" ") || undefined);
     if (match === "maybe" && rule.level === "deny") ruling.finding.level = "ask";
     doubted ||= match === "maybe";
     ruling.uncertain = match === "maybe";
@@ -88,14 +96,20 @@ function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], par
 }
 
 /** An allowed command's operands are allowed with it. A command that it runs is only if the rule spells that out. */
-function allowRules(terms: Terms, call: JudgedCall, candidates: Rule[], part: Part, parents: Rule[]): Rule[] {
-  const own = candidates.filter(
-    (rule) =>
-      rule.level === "allow" &&
-      rule.target &&
-      allowsPart(rule.target, part, call, terms.workspace) &&
-      matchesCall(rule, call, terms.hasFootprint) === "yes",
-  );
+function allowRules(
+  terms: Terms,
+  call: JudgedCall,
+  candidates: Rule[],
+  part: Part,
+  parents: Rule[],
+  unevaluated: Set<Rule>,
+): Rule[] {
+  const own = candidates.filter((rule) => {
+    if (rule.level !== "allow" || !rule.target || !allowsPart(rule.target, part, call, terms.workspace)) return false;
+    const match = matchesCall(rule, call, terms.hasFootprint);
+    if (match === "maybe") unevaluated.add(rule);
+    return match === "yes";
+  });
   const inherited = parents.filter(
     ({ target }) =>
       part.kind !== "command" ||
@@ -129,7 +143,7 @@ function settle(
 }
 
 function byRule(terms: Terms, rule: Rule, index: number | undefined, note?: string): Ruling {
-  const reason = note && rule.reason ? `${rule.reason} ${note}` : (note ?? rule.reason);
+  const reason = note && rule.reason ? `${note} ${rule.reason}` : (note ?? rule.reason);
   return { finding: finding(terms, { level: rule.level, rule: rule.label }, rule.line, index, reason), terms: rule };
 }
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defineTool } from "../../src/index.js";
-import { newWorld, statuses } from "../support/world.js";
+import { newWorld, refund, statuses } from "../support/world.js";
 
 const bash = (command) => ({ tool: "Bash", args: { command } });
 const edit = (file_path) => ({ tool: "Edit", args: { file_path } });
@@ -130,4 +130,13 @@ test("a search is blocked only where a denied file really is", async () => {
   for (const folder of ["a", "b"]) mkdirSync(join(world.cwd, folder));
   writeFileSync(join(world.cwd, "b/x.private"), "");
   expect([await outcome(bash("grep -r x a")), await outcome(bash("grep -r x b"))]).toEqual(["succeeded", "blocked"]);
+});
+
+test.each([
+  ["a stricter rule", { mode: "open", ask: [{ tool: "refund", when: "args.total > 9" }] }, "Its condition"],
+  ["an allow rule", { allow: [{ tool: "refund", when: "args.total < 9" }] }, 'The condition of "allow: refund'],
+])("the card says when the condition of %s could not be evaluated", async (_, policy, subject) => {
+  const { request } = await (await (await newWorld()).open({ policy })).step([refund]);
+  const [{ reason }] = request.calls[0].reasons;
+  expect([reason.startsWith(subject), reason]).toEqual([true, expect.stringContaining("could not be evaluated")]);
 });

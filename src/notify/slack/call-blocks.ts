@@ -56,7 +56,7 @@ export function callBlock(call: CallCard, index: number, calls: readonly CallCar
       "Effects",
       call.footprint.map((part) => part.text),
     ),
-    ...aside("Held by", call.reasons.map(describeReason)),
+    ...aside("Held by", call.reasons.map(describeReason), 1000),
     ...standingOf(call),
   );
 }
