@@ -11,6 +11,7 @@ export type ErrorCode =
   | "unauthenticated"
   | "forbidden"
   | "too_many_attempts"
+  | "too_many_requests"
   | "already_exists"
   | "round_conflict"
   | "run_cancelled"

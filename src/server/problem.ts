@@ -21,6 +21,7 @@ export const STATUS_OF: Record<ErrorCode, number> = {
   invalid_edit: 422,
   unknown_tool: 422,
   too_many_attempts: 429,
+  too_many_requests: 429,
   internal_error: 500,
   store_unavailable: 503,
   store_corrupt: 503,
