@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+import { HoldpointError } from "../../core/errors.js";
 import { pause } from "../../core/pause.js";
 import type { SqlValue } from "../store.js";
 import type { Database, Statement } from "./driver.js";
@@ -11,6 +13,14 @@ export function backOff(waitedMs: number): Promise<void> {
   return pause(1 + Math.random() * Math.min(2 + waitedMs / 10, 25));
 }
 
+export const IN_MEMORY = ":memory:";
+
+/** Tells a file from any that later takes its name. Undefined if there is none. */
+function fileIdentity(path: string): string | undefined {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.dev}:${stats.ino}`;
+}
+
 /** A database whose statements are prepared once and whose errors are coded. */
 export class Connection {
   readonly path: string;
@@ -18,10 +28,27 @@ export class Connection {
   lastRowId = 0;
   readonly #database: Database;
   readonly #statements = new Map<string, Statement>();
+  /** By path, the identity of each file that this connection has open. */
+  readonly #files = new Map<string, string | undefined>();
 
   constructor(database: Database, path: string) {
     this.#database = database;
     this.path = path;
+    if (path !== IN_MEMORY) this.#files.set(path, fileIdentity(path));
+  }
+
+  /** Also watches the write-ahead log and its index, which exist once the database has been read. */
+  watchLog(): void {
+    if (this.path === IN_MEMORY) return;
+    for (const path of [`${this.path}-wal`, `${this.path}-shm`]) this.#files.set(path, fileIdentity(path));
+  }
+
+  /** SQLite goes on writing to a file that was deleted or replaced, and whatever it commits there is lost. */
+  requireSameFiles(): void {
+    const moved = this.#movedFile();
+    if (moved === undefined) return;
+    const message = `The store's file ${moved} was deleted or replaced while it was open. Restart this process.`;
+    throw new HoldpointError("store_unavailable", message);
   }
 
   all<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
@@ -65,10 +92,15 @@ export class Connection {
     try {
       // The Node 20 driver keeps the file open until its statements are collected. Until then a copy of the file
       // alone would lack whatever is still in the log, and the next process would have to read that log through.
-      this.#database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+      // If the file was replaced, the log may be its successor's by now, and must be left alone.
+      if (this.#movedFile() === undefined) this.#database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     } catch {}
     this.#statements.clear();
     this.#database.close();
+  }
+
+  #movedFile(): string | undefined {
+    return this.#coded(() => [...this.#files].find(([path, identity]) => fileIdentity(path) !== identity)?.[0]);
   }
 
   #prepared(sql: string): Statement {

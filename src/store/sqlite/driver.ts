@@ -16,17 +16,37 @@ interface Driver {
   DatabaseSync: new (path: string) => Database;
 }
 
+/**
+ * Whether this SQLite is free of the WAL-reset bug, which can lose a commit when processes write and checkpoint at
+ * once (https://sqlite.org/wal.html#walresetbug). The fix came in 3.51.3, and was backported to 3.50.7 and 3.44.6.
+ */
+export function hasWalFix(version: string): boolean {
+  const [major = 0, minor = 0, patch = 0] = version.split(".").map(Number);
+  const firstFixedPatch: Record<number, number> = { 44: 6, 50: 7, 51: 3 };
+  return major > 3 || (major === 3 && (minor > 51 || patch >= (firstFixedPatch[minor] ?? Infinity)));
+}
+
 function builtInDriver(): Driver | undefined {
   // Node 22 warns that the module is experimental as it loads, which our users can do nothing about.
   const { emitWarning } = process;
   process.emitWarning = () => {};
   try {
-    return process.getBuiltinModule("node:sqlite") as Driver | undefined;
+    // Other runtimes, and some test runners' copies of `process`, lack this function.
+    return process.getBuiltinModule?.("node:sqlite") as Driver | undefined;
   } finally {
     process.emitWarning = emitWarning;
   }
 }
 
+/** Asked of the library itself, since a Node that links the system's SQLite reports the version it was built with. */
+function versionOf({ DatabaseSync }: Driver): string {
+  const database = new DatabaseSync(":memory:");
+  const [row] = database.prepare("SELECT sqlite_version() AS version").all() as { version: string }[];
+  database.close();
+  return row?.version ?? "";
+}
+
 export async function loadDriver(): Promise<Driver> {
-  return builtInDriver() ?? ((await import("@photostructure/sqlite")) as Driver);
+  const builtIn = builtInDriver();
+  return builtIn && hasWalFix(versionOf(builtIn)) ? builtIn : ((await import("@photostructure/sqlite")) as Driver);
 }

@@ -1,13 +1,11 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Store } from "../store.js";
-import { Connection } from "./connection.js";
+import { Connection, IN_MEMORY } from "./connection.js";
 import { loadDriver } from "./driver.js";
 import { storeError } from "./errors.js";
 import { prepareDatabase } from "./format.js";
 import { TransactionQueue } from "./transactions.js";
-
-const IN_MEMORY = ":memory:";
 
 /** Makes the file ourselves, since it will hold secrets and SQLite would let others read it. */
 function createPrivately(path: string): string {
@@ -27,10 +25,13 @@ export async function connect(location: string): Promise<{ connection: Connectio
     const opened = new Connection(new DatabaseSync(path), path);
     connection = opened;
     const [row] = await opened.whenFree(() => {
+      // On macOS a plain fsync leaves the data in the drive's cache. Elsewhere this changes nothing.
+      opened.exec("PRAGMA fullfsync = ON");
       prepareDatabase(opened);
       return opened.all<{ value: string }>("SELECT value FROM settings WHERE name = 'key'");
     });
     if (!row) throw new Error("its settings are malformed");
+    opened.watchLog();
     return { connection, key: row.value };
   } catch (error) {
     connection?.close();

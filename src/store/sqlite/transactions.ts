@@ -101,6 +101,7 @@ export class TransactionQueue {
   async #runReads(): Promise<void> {
     const jobs = this.#reads.splice(0);
     try {
+      this.#connection.requireSameFiles();
       await this.#connection.whenFree(() => {
         this.#connection.run("BEGIN");
         // The first read fixes the snapshot, and is the only one that can find the database busy.
@@ -144,6 +145,8 @@ export class TransactionQueue {
       readFormat(this.#connection);
       // One alone needs no savepoint, which copies each page that it changes.
       for (const job of jobs) answers.push(await (jobs.length > 1 ? this.#runGuarded(job) : this.#run(job)));
+      // Last, so that it also catches a file that went while the jobs ran.
+      this.#connection.requireSameFiles();
       this.#connection.run("COMMIT");
     } catch (error) {
       this.#connection.rollBack();
