@@ -16,6 +16,8 @@ interface PartOrigin {
   parent?: number;
   /** Only suspected, like the operand of an unknown program. It can meet a stricter rule, and needs no allowance. */
   guessed?: boolean;
+  /** Index of the runner or script command, such as `uv run` or `npm test`, behind which this part lies. */
+  behind?: number;
 }
 
 /** A word of a command, after expansion. */
@@ -50,6 +52,37 @@ export interface CommandPart extends PartOrigin {
   plain?: { words: Word[]; folders: string[] };
   /** A shell function that starts copies of itself. */
   multiplies?: boolean;
+  /** What the command catalogue says of it. Absent for a program that is not there. */
+  does?: Behaviour;
+  /** The package scripts or tasks that it runs, as they were on the disk. */
+  scripts?: Script[];
+}
+
+/** What a command can do, as `Does(…)` rules name it. */
+export const KINDS = ["inspect", "query", "record", "build", "install", "publish", "destroy", "reveal"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface Behaviour {
+  kinds: Kind[];
+  /** Further kinds that it might have, because of a word that is only known when it runs. */
+  perhaps?: Kind[];
+  /** In plain words, such as "discards uncommitted changes". Never quotes the call. */
+  summary?: string;
+  /** The form is known throughout, so its kinds and the parts behind it say all that it does. */
+  complete?: boolean;
+  /** The real folders that it may run in. */
+  folders?: string[];
+  /** It runs scripts with conventional names, such as `test`, so what cannot be read in them counts as `build`. */
+  conventional?: boolean;
+  /** How many of its words name the subcommand or script, or come before the command that it runs. */
+  lead?: number;
+}
+
+export interface Script {
+  name: string;
+  /** The real file that defines it. */
+  file: string;
+  text: string;
 }
 
 export interface PathPart extends PartOrigin {
@@ -162,4 +195,33 @@ export function describePart(part: Part): string {
       if (part.access === "fetch") return `reaches an unknown host: ${part.text}`;
       return part.access ? `${part.access}s an unknown path: ${part.text}` : `cannot be read: ${part.text}`;
   }
+}
+
+/** A part as a card shows it. */
+export interface PartView {
+  kind: Part["kind"];
+  text: string;
+  /** What a command does, in plain words. */
+  does?: string;
+  /** The package scripts or tasks that a command runs. */
+  scripts?: Script[];
+}
+
+export function viewOfPart(part: Part): PartView {
+  const view: PartView = { kind: part.kind, text: describePart(part) };
+  if (part.kind !== "command") return view;
+  if (part.does?.summary) view.does = part.does.summary;
+  if (part.scripts?.length) view.scripts = part.scripts;
+  return view;
+}
+
+/** Whether a command would now run script lines that the approved footprint did not show for it. */
+export function scriptsChanged(approved: Footprint | undefined, fresh: Footprint | undefined): boolean {
+  const scriptsOf = (footprint: Footprint | undefined): string[] | undefined => {
+    const read = footprint?.parts.flatMap((part) => (part.kind === "command" && part.scripts ? [part.scripts] : []));
+    return read?.length ? read.flat().map(({ name, file, text }) => JSON.stringify([name, file, text])) : undefined;
+  };
+  // A footprint from an earlier version, or one read without the disk, has no scripts to compare with.
+  const shown = scriptsOf(approved);
+  return shown !== undefined && (scriptsOf(fresh) ?? []).some((script) => !shown.includes(script));
 }

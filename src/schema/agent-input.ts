@@ -1,7 +1,7 @@
 // What a server accepts from an agent. Unknown fields are refused: a misspelt `secrets` would fail open.
 import { posix } from "node:path";
 import { z } from "zod";
-import type { Footprint } from "../core/footprint.js";
+import { type Footprint, KINDS } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import { DEFAULT_LEASE_MS, DEFAULT_LIMITS } from "../core/limits.js";
 import { toPlainJson } from "../core/plain-json.js";
@@ -68,7 +68,13 @@ const definition = z
 const tool = z.union([name.transform((only) => definition.parse({ name: only })), definition]);
 
 const word = z.union([z.string(), z.looseObject({ text: z.string(), prefix: z.string() })]);
-const part = z.looseObject({ argument: z.string(), parent: z.int().optional(), guessed: z.boolean().optional() });
+const part = z.looseObject({
+  argument: z.string(),
+  parent: z.int().optional(),
+  guessed: z.boolean().optional(),
+  behind: z.int().optional(),
+});
+const kinds = z.array(z.enum(KINDS));
 const footprint = z
   .looseObject({
     parts: listOf(
@@ -82,6 +88,16 @@ const footprint = z
           variables: z.array(word).optional(),
           spelt: z.array(z.string()).optional(),
           plain: z.looseObject({ words: z.array(word), folders: z.array(z.string()) }).optional(),
+          does: z
+            .looseObject({
+              kinds,
+              perhaps: kinds.optional(),
+              summary: z.string().optional(),
+              folders: z.array(z.string()).optional(),
+              lead: z.int().optional(),
+            })
+            .optional(),
+          scripts: z.array(z.object({ name: z.string(), file: z.string(), text: z.string() })).optional(),
         }),
         part.extend({ kind: z.enum(["read", "write"]), path: z.string(), real: z.string() }),
         part.extend({ kind: z.literal("fetch"), host: z.string(), scheme: z.string(), port: z.int().optional() }),

@@ -50,7 +50,14 @@ export const callCard = z
     editable: texts,
     commandArgument: text.optional(),
     preview: text.optional(),
-    footprint: z.array(z.object({ kind: z.enum(["command", "read", "write", "fetch", "unreadable"]), text })),
+    footprint: z.array(
+      z.object({
+        kind: z.enum(["command", "read", "write", "fetch", "unreadable"]),
+        text,
+        does: text.optional(),
+        scripts: z.array(z.object({ name: text, file: text, text })).optional(),
+      }),
+    ),
     reasons: z.array(
       z.object({
         level: z.enum(LEVELS),
