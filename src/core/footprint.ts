@@ -197,22 +197,24 @@ export function describePart(part: Part): string {
   }
 }
 
-/** A part as a card shows it. */
-export interface PartView {
-  kind: Part["kind"];
-  text: string;
-  /** What a command does, in plain words. */
+/** What a card says of a command, beyond its text. */
+export interface CommandNote {
+  /** Index into the card's footprint. */
+  part: number;
+  /** In plain words, such as "discards uncommitted changes". */
   does?: string;
-  /** The package scripts or tasks that a command runs. */
+  /** The package scripts or tasks that it runs. */
   scripts?: Script[];
 }
 
-export function viewOfPart(part: Part): PartView {
-  const view: PartView = { kind: part.kind, text: describePart(part) };
-  if (part.kind !== "command") return view;
-  if (part.does?.summary) view.does = part.does.summary;
-  if (part.scripts?.length) view.scripts = part.scripts;
-  return view;
+/** The notes on those parts that `shown` lets through. Undefined if there are none. */
+export function commandNotes(parts: Part[], shown: (part: Part) => boolean = () => true): CommandNote[] | undefined {
+  const notes = parts.flatMap((each, part): CommandNote[] => {
+    if (each.kind !== "command" || !shown(each)) return [];
+    const [does, scripts] = [each.does?.summary, each.scripts?.length ? each.scripts : undefined];
+    return does || scripts ? [{ part, ...(does && { does }), ...(scripts && { scripts }) }] : [];
+  });
+  return notes.length > 0 ? notes : undefined;
 }
 
 /** Whether a command would now run script lines that the approved footprint did not show for it. */

@@ -1,5 +1,5 @@
 import type { Ending } from "./ending.js";
-import type { PartView } from "./footprint.js";
+import type { CommandNote, Part } from "./footprint.js";
 import type { JsonObject } from "./json.js";
 import type { Finding, Requirement } from "./policy.js";
 import type { CallStatus, RequestStatus } from "./states.js";
@@ -57,7 +57,9 @@ export interface CallCard {
   commandArgument?: string;
   /** The tool's own account of what it would do. */
   preview?: string;
-  footprint: PartView[];
+  footprint: { kind: Part["kind"]; text: string }[];
+  /** What its commands do, and the scripts that they run. Absent where there is nothing to say. */
+  commands?: CommandNote[];
   /** Why it is held, with the part of the footprint that each rule met. */
   reasons: (Omit<Finding, "part"> & { part?: string })[];
   requirements: Requirement[];

@@ -50,14 +50,16 @@ export const callCard = z
     editable: texts,
     commandArgument: text.optional(),
     preview: text.optional(),
-    footprint: z.array(
-      z.object({
-        kind: z.enum(["command", "read", "write", "fetch", "unreadable"]),
-        text,
-        does: text.optional(),
-        scripts: z.array(z.object({ name: text, file: text, text })).optional(),
-      }),
-    ),
+    footprint: z.array(z.object({ kind: z.enum(["command", "read", "write", "fetch", "unreadable"]), text })),
+    commands: z
+      .array(
+        z.object({
+          part: z.int(),
+          does: text.optional(),
+          scripts: z.array(z.object({ name: text, file: text, text })).optional(),
+        }),
+      )
+      .optional(),
     reasons: z.array(
       z.object({
         level: z.enum(LEVELS),
