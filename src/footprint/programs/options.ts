@@ -16,7 +16,8 @@ import {
  * A program's flags, separated by spaces. `-abc` is three flags and `-#` a number. `-n=` takes a value, and
  * `--color?` may have one attached. `-f=read` says what the value is: `read`, `write`, `fetch`, `enter`,
  * `program` or `script`. A last `+read`, `+write` or `+fetch` says that it also uses paths or hosts that the line
- * does not name, such as those listed in a file.
+ * does not name, such as those listed in a file. `-f|--force` are two spellings of one flag, and `=text` is a value
+ * that is never a path.
  */
 export interface FlagTable {
   /** These leave the program doing no more than its effects say. Any other flag makes it unknown. */
@@ -25,6 +26,8 @@ export interface FlagTable {
   risky?: Record<string, string>;
   /** The first operand ends the flags, as it does for a wrapper. */
   inOrder?: boolean;
+  /** A flag that is not listed raises no caution, and stays among the operands for the caller to judge. */
+  keepsUnlisted?: boolean;
 }
 
 export interface Options {
@@ -38,8 +41,10 @@ export interface Options {
   beforeDashes?: number;
 }
 
-interface Flag {
+export interface Flag {
   name: string;
+  /** Every spelling of it, this one included. */
+  spellings: string[];
   takes: "nothing" | "value" | "attached";
   role: string;
   unnamed: Access[];
@@ -51,6 +56,11 @@ export const UNKNOWN_WORD = "a word that is only known when it runs could be any
 
 const compiled = new WeakMap<FlagTable, Map<string, Flag>>();
 
+/** A table's flags, by each of their spellings. */
+export function flagsOf(table: FlagTable): ReadonlyMap<string, Flag> {
+  return compiled.get(table) ?? compile(table);
+}
+
 function compile(table: FlagTable): Map<string, Flag> {
   const flags = new Map<string, Flag>();
   const groups: [string, string?][] = [[table.permitted], ...Object.entries(table.risky ?? {})];
@@ -59,8 +69,10 @@ function compile(table: FlagTable): Map<string, Flag> {
       const [form = "", ...unnamed] = spec.split(/\+(?=read|write|fetch)/);
       const [, names = "", mark, role = ""] = /^([^=?]*)([=?])?(.*)$/.exec(form) ?? [];
       const takes = mark === "=" ? "value" : mark ? "attached" : "nothing";
-      for (const name of names.startsWith("--") ? [names] : [...names.slice(1)].map((letter) => `-${letter}`))
-        flags.set(name, { name, takes, role, harm, unnamed: unnamed as Access[] });
+      const isBundle = !names.startsWith("--") && !names.includes("|");
+      for (const spellings of isBundle ? [...names.slice(1)].map((letter) => [`-${letter}`]) : [names.split("|")])
+        for (const name of spellings)
+          flags.set(name, { name, spellings, takes, role, harm, unnamed: unnamed as Access[] });
     }
   compiled.set(table, flags);
   return flags;
@@ -68,7 +80,7 @@ function compile(table: FlagTable): Map<string, Flag> {
 
 /** Reads arguments as getopt does. */
 export function parseOptions(table: FlagTable, args: Word[]): Options {
-  const flags = compiled.get(table) ?? compile(table);
+  const flags = flagsOf(table);
   const options: Options = { flags: [], operands: [], effects: [], caution: undefined };
   let at = 0;
 
@@ -91,17 +103,21 @@ export function parseOptions(table: FlagTable, args: Word[]): Options {
     const equals = text.indexOf("=");
     const name = equals < 0 ? text : text.slice(0, equals);
     if (equals < 0 && typeof word !== "string") options.caution ??= UNKNOWN_WORD;
-    else if (!flags.has(name)) options.caution ??= UNLISTED_FLAG;
+    else if (!flags.has(name) && !table.keepsUnlisted) options.caution ??= UNLISTED_FLAG;
     // An abbreviation is never permitted, but what it most likely stands for still counts.
     const flag = flags.get(name) ?? [...flags.values()].find((each) => each.name.startsWith(name));
-    if (flag) take(flag, equals < 0 ? undefined : restOf(word, equals + 1));
+    const kept = table.keepsUnlisted && !flags.has(name);
+    if (kept) options.operands.push(word);
+    if (flag) take(flag, equals >= 0 ? restOf(word, equals + 1) : kept ? "" : undefined);
   }
 
   function takeShort(word: Word, text: string): void {
+    const count = options.operands.length;
     for (let index = 1; index < text.length; index++) {
       const letter = text[index] as string;
       const flag = flags.get(`-${letter}`) ?? (/\d/.test(letter) ? flags.get("-#") : undefined);
-      if (!flag) options.caution ??= UNLISTED_FLAG;
+      if (!flag && table.keepsUnlisted) options.operands[count] = word;
+      else if (!flag) options.caution ??= UNLISTED_FLAG;
       else if (flag.takes === "nothing") take(flag, undefined);
       else {
         const last = index === text.length - 1;
@@ -136,6 +152,7 @@ export function parseOptions(table: FlagTable, args: Word[]): Options {
 
 function effectsOf(role: string, word: Word): Effect[] {
   if (role === "read" || role === "write") return word === "-" ? [] : [role === "read" ? reads(word) : writes(word)];
+  if (role === "text") return [];
   if (role === "enter") return [{ kind: "path", word, access: "enter" }];
   if (role === "program") return [{ kind: "run", words: [word, SOME_WORDS] }];
   return [{ kind: role === "fetch" ? "fetch" : "script", word }];
