@@ -5,8 +5,8 @@ import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createGate, OutcomeUnknown } from "holdpoint";
-import { addAccount } from "../dist/ledger/access/accounts.js";
-import { createKey } from "../dist/ledger/access/keys.js";
+import { addAccount } from "../dist/accounts/accounts.js";
+import { createKey } from "../dist/accounts/keys.js";
 import { MIGRATIONS } from "../dist/store/migrations.js";
 import { POSTGRES_MIGRATIONS } from "../dist/store/postgres/schema.js";
 import { copySqlite } from "../dist/store/sqlite/copy.js";

@@ -12,12 +12,15 @@ const MAY_IMPORT = {
   footprint: ["core"],
   policy: ["core", "footprint"],
   store: ["core"],
-  ledger: ["core", "schema", "footprint", "policy", "store"],
+  accounts: ["core", "store"],
+  ledger: ["core", "schema", "footprint", "policy", "store", "accounts"],
+  delivery: ["core", "store", "accounts", "ledger"],
+  learning: ["core", "footprint", "policy", "store", "ledger"],
   client: ["core"],
   gate: ["core", "schema", "footprint"],
   approvers: ["core"],
   notify: ["core"],
-  server: ["core", "schema", "ledger"],
+  server: ["core", "schema", "accounts", "ledger", "delivery", "learning"],
   adapters: ["core", "gate"],
   tools: ["core", "gate"],
   wiring: ANYTHING,
@@ -25,7 +28,7 @@ const MAY_IMPORT = {
   "index.ts": ANYTHING,
 };
 
-const WITHOUT_IO = ["core", "schema", "footprint", "policy", "ledger"];
+const WITHOUT_IO = ["core", "schema", "footprint", "policy", "accounts", "ledger", "delivery", "learning"];
 const IO = /^(node:)?(fs|net|http|https|http2|child_process|dgram|dns|tls|worker_threads)(\/|$)/;
 
 function faultsIn(file, source) {

@@ -1,3 +1,7 @@
+import * as accounts from "../accounts/accounts.js";
+import { listAccessChanges } from "../accounts/changes.js";
+import { createKey, listKeys, revokeKey } from "../accounts/keys.js";
+import { admitNewcomer, listNewcomers } from "../accounts/newcomers.js";
 import { Connection, pathOf } from "../client/connection.js";
 import type {
   AccessChange,
@@ -11,10 +15,6 @@ import type {
 } from "../core/access.js";
 import { HoldpointError } from "../core/errors.js";
 import { serverAddress } from "../core/server-url.js";
-import * as accounts from "../ledger/access/accounts.js";
-import { listAccessChanges } from "../ledger/access/changes.js";
-import { createKey, listKeys, revokeKey } from "../ledger/access/keys.js";
-import { admitNewcomer, listNewcomers } from "../ledger/access/newcomers.js";
 import type { Store } from "../store/store.js";
 import type { StoreFlags } from "./flags.js";
 import { savedSignIns, serverUrl } from "./server-settings.js";

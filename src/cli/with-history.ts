@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { HoldpointError } from "../core/errors.js";
-import type { Period } from "../ledger/learning/past-calls.js";
+import type { Period } from "../learning/past-calls.js";
 import type { Policy } from "../policy/policy.js";
 import type { Store } from "../store/store.js";
 import { localMachine, openPolicy } from "../wiring/policy-file.js";

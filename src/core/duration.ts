@@ -17,3 +17,9 @@ export function formatDuration(ms: number): string {
   const unit = (["d", "h", "m"] as const).find((name) => ms >= UNIT_MS[name]) ?? "s";
   return `${Math.max(0, Math.floor(ms / UNIT_MS[unit]))}${unit}`;
 }
+
+export function isoTime(ms: number): string;
+export function isoTime(ms: number | undefined): string | undefined;
+export function isoTime(ms: number | undefined): string | undefined {
+  return ms === undefined ? undefined : new Date(ms).toISOString();
+}

@@ -1,3 +1,5 @@
+import { clip } from "./visible.js";
+
 /** Stable, and the same in the library, over HTTP and in the CLI. */
 export type ErrorCode =
   | "invalid_input"
@@ -43,6 +45,10 @@ export class HoldpointError extends Error {
 /** Thrown by a tool that cannot tell whether its effect happened. The call ends `unknown`, not `failed`. */
 export class OutcomeUnknown extends Error {
   override readonly name = "OutcomeUnknown";
+}
+
+export function notFound(what: string, id: unknown): HoldpointError {
+  return new HoldpointError("not_found", `There is no ${what} ${clip(String(id), 80)}.`);
 }
 
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is HoldpointError {

@@ -73,6 +73,8 @@ export interface Submission {
   messages?: ChatMessage[];
   /** JSON text. */
   state?: string;
+  /** Also claims the first call, in the same commit, if the round is new and that call may start at once. */
+  claim?: Pick<Claim, "token" | "leaseMs" | "release">;
 }
 
 /** A call as its agent sees it: secrets are not masked. */
@@ -106,6 +108,10 @@ export interface RoundView {
   calls: CallView[];
   /** Ids of the calls that may be claimed now. */
   claimable: string[];
+  /** Only in the reply that grants a claim, from `submit` or `claim`: the id of the call that may start. */
+  claimed?: string;
+  /** A caller without ids has taken over results that were this old. */
+  resultAgeMs?: number;
   /** JSON text. Only from `submit`, `resume` and `resumable`. */
   state?: string;
 }
@@ -141,6 +147,8 @@ export interface Settlement {
   call: string;
   token: string;
   ending: Ending & { cause: "returned" | "threw" | "interrupted" };
+  /** With `interrupted`: the tool has not stopped. Until it is settled again, no `verify` can find it absent. */
+  stillRunning?: boolean;
   /** If this finishes the round, the caller is there to take its results. */
   deliver: boolean;
 }

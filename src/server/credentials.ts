@@ -1,11 +1,11 @@
 import { type CookieOptions, parse, serialize } from "hono/utils/cookie";
+import { type Caller, callerWith, type PersonCaller } from "../accounts/caller.js";
+import type { Author } from "../accounts/changes.js";
+import { SIGN_IN_MS } from "../accounts/sign-ins.js";
+import { isKey } from "../accounts/tokens.js";
 import { HoldpointError } from "../core/errors.js";
 import { keyedDigest } from "../core/fingerprint.js";
 import { checkOptions, is, listOf } from "../core/options.js";
-import { type Caller, callerWith, type PersonCaller } from "../ledger/access/caller.js";
-import type { Author } from "../ledger/access/changes.js";
-import { SIGN_IN_MS } from "../ledger/access/sign-ins.js";
-import { isKey } from "../ledger/access/tokens.js";
 import type { Access, Served } from "./route.js";
 
 /** Whom a host app has recognised. An agent acts for one owner, and never decides. */

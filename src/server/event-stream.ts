@@ -1,5 +1,5 @@
 import type { UnderlyingSource } from "node:stream/web";
-import { sameViewer, viewerOf } from "../ledger/access/caller.js";
+import { sameViewer, viewerOf } from "../accounts/caller.js";
 import { type EventSearch, listEvents } from "../ledger/inbox/events.js";
 import type { Visit } from "./route.js";
 import { waiting } from "./waiting.js";

@@ -1,8 +1,8 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { type Caller, viewerOf } from "../accounts/caller.js";
 import type { DestinationHealth } from "../core/notice.js";
-import { type Caller, viewerOf } from "../ledger/access/caller.js";
+import { destinationHealth } from "../delivery/health.js";
 import type { LedgerContext } from "../ledger/context.js";
-import { destinationHealth } from "../ledger/delivery/health.js";
 import { backlogOf } from "../ledger/inbox/backlog.js";
 
 export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;

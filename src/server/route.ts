@@ -1,8 +1,8 @@
 import type { z } from "zod";
+import type { AgentCaller, Caller, PersonCaller } from "../accounts/caller.js";
 import type { ErrorCode } from "../core/errors.js";
 import type { Signal } from "../core/halt.js";
 import type { Limits } from "../core/limits.js";
-import type { AgentCaller, Caller, PersonCaller } from "../ledger/access/caller.js";
 import type { LedgerContext } from "../ledger/context.js";
 import type { Metrics } from "./metrics.js";
 import type { Log } from "./serve-route.js";

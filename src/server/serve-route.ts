@@ -1,8 +1,9 @@
 // One request to a route: who may, what they sent, what they get, and what is logged.
+
+import type { Caller } from "../accounts/caller.js";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
 import { extend } from "../core/extend.js";
 import type { Signal } from "../core/halt.js";
-import type { Caller } from "../ledger/access/caller.js";
 import { type Authenticate, admit } from "./credentials.js";
 import { readBody, readQuery } from "./input.js";
 import { problem } from "./problem.js";

@@ -2,7 +2,7 @@ import { pino } from "pino";
 import { DEFAULT_LEASE_MS } from "../core/limits.js";
 import { type Check, is, listOf } from "../core/options.js";
 import { checkSection, refuseSetting, settingAt } from "../core/settings.js";
-import { openDispatcher } from "../ledger/delivery/dispatch.js";
+import { openDispatcher } from "../delivery/dispatch.js";
 import { openLedger } from "../ledger/open-ledger.js";
 import type { Authenticate } from "../server/credentials.js";
 import { type Handler, handlerFor } from "../server/handler.js";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { suggest } from "../../src/ledger/learning/suggest.js";
+import { suggest } from "../../src/learning/suggest.js";
 import { parsePolicy } from "../../src/policy/parse-policy.js";
 import { openStore } from "../../src/wiring/open-store.js";
 import { messages } from "../reviewer/stand-in.js";

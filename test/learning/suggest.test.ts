@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Tally } from "../../src/ledger/learning/tally.js";
+import { Tally } from "../../src/learning/tally.js";
 import { bash, newHistory, refundOf, thrice, write } from "./history.js";
 
 test("it proposes the narrowest rule that recurs, with the questions that each would have saved", async () => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { destinationHealth } from "../../src/ledger/delivery/health.js";
+import { destinationHealth } from "../../src/delivery/health.js";
 import { scratchFolder } from "../support/scratch.js";
 import { startServer } from "../support/server.js";
 

@@ -1,11 +1,11 @@
 import { inspect } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
+import { addAccount, makeLink, removeAccount } from "../../src/accounts/accounts.js";
+import { callerWith } from "../../src/accounts/caller.js";
+import { listAccessChanges } from "../../src/accounts/changes.js";
+import { createKey, revokeKey } from "../../src/accounts/keys.js";
+import { signInWithLink } from "../../src/accounts/sign-ins.js";
 import { createGate, OutcomeUnknown } from "../../src/index.js";
-import { addAccount, makeLink, removeAccount } from "../../src/ledger/access/accounts.js";
-import { callerWith } from "../../src/ledger/access/caller.js";
-import { listAccessChanges } from "../../src/ledger/access/changes.js";
-import { createKey, revokeKey } from "../../src/ledger/access/keys.js";
-import { signInWithLink } from "../../src/ledger/access/sign-ins.js";
 import { openStore } from "../../src/wiring/open-store.js";
 import { impatient, scratchSchema } from "../support/postgres.js";
 import { openOn } from "../support/stores.js";

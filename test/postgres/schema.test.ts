@@ -1,7 +1,7 @@
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { createGate } from "../../src/index.js";
-import { Lender } from "../../src/store/postgres/lender.js";
+import { ConnectionPool } from "../../src/store/postgres/connection-pool.js";
 import { locateUrl } from "../../src/store/postgres/location.js";
 import { migrate } from "../../src/store/postgres/migrate.js";
 import { POSTGRES_MIGRATIONS } from "../../src/store/postgres/schema.js";
@@ -14,8 +14,8 @@ import { codeOf, failureOf, lookup, refund, statuses } from "../support/world.js
 async function upgrade(url, migration) {
   const pool = new pg.Pool({ connectionString: url });
   const migrations = [...POSTGRES_MIGRATIONS, migration];
-  const lender = new Lender(pool, "", { own: false });
-  return lender.lend((connection) => migrate(connection, locateUrl(url), migrations)).finally(() => pool.end());
+  const connections = new ConnectionPool(pool, "", { own: false });
+  return connections.lend((connection) => migrate(connection, locateUrl(url), migrations)).finally(() => pool.end());
 }
 
 test("a later migration is applied once by racing processes, and an older process then runs nothing", async () => {

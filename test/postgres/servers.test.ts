@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { addAccount } from "../../src/ledger/access/accounts.js";
+import { addAccount } from "../../src/accounts/accounts.js";
 import { scratchSchema } from "../support/postgres.js";
 import { startServer } from "../support/server.js";
 import { openOn } from "../support/stores.js";

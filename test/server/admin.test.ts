@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
+import * as accounts from "../../src/accounts/accounts.js";
+import { callerWith, callerWithSlackId } from "../../src/accounts/caller.js";
+import { listAccessChanges } from "../../src/accounts/changes.js";
+import { createKey, revokeKey } from "../../src/accounts/keys.js";
+import { signInWithLink } from "../../src/accounts/sign-ins.js";
 import { pause } from "../../src/core/pause.js";
-import * as accounts from "../../src/ledger/access/accounts.js";
-import { callerWith, callerWithSlackId } from "../../src/ledger/access/caller.js";
-import { listAccessChanges } from "../../src/ledger/access/changes.js";
-import { createKey, revokeKey } from "../../src/ledger/access/keys.js";
-import { signInWithLink } from "../../src/ledger/access/sign-ins.js";
 import { listGrants, revoke } from "../../src/ledger/inbox/grants.js";
 import { SEES_ALL } from "../../src/store/audiences.js";
 import { startServer } from "../support/server.js";

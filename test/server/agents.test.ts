@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { revokeKey } from "../../src/ledger/access/keys.js";
+import { revokeKey } from "../../src/accounts/keys.js";
 import { scratchFolder } from "../support/scratch.js";
 import { newSite, refund } from "./site.js";
 

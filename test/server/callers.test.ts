@@ -1,8 +1,8 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
-import { addAccount, removeAccount } from "../../src/ledger/access/accounts.js";
-import { createKey, revokeKey } from "../../src/ledger/access/keys.js";
-import { signInWithProvider } from "../../src/ledger/access/provided.js";
+import { addAccount, removeAccount } from "../../src/accounts/accounts.js";
+import { createKey, revokeKey } from "../../src/accounts/keys.js";
+import { signInWithProvider } from "../../src/accounts/provided.js";
 import { newSite, refund, send } from "./site.js";
 
 const OPEN = { status: 200 };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changeAccount, removeAccount } from "../../src/ledger/access/accounts.js";
+import { changeAccount, removeAccount } from "../../src/accounts/accounts.js";
 import { newSite, open, refund, toFinance } from "./site.js";
 
 const post = { tool: "post", args: { text: "hello" } };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { addAccount, addFirstAdmin, makeLink } from "../../src/ledger/access/accounts.js";
+import { addAccount, addFirstAdmin, makeLink } from "../../src/accounts/accounts.js";
 import { newSite, refund, send } from "./site.js";
 
 const password = "correct horse battery";

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { addAccount, changeAccount, listAccounts, setPassword } from "../../src/ledger/access/accounts.js";
-import { admitNewcomer, listNewcomers } from "../../src/ledger/access/newcomers.js";
+import { addAccount, changeAccount, listAccounts, setPassword } from "../../src/accounts/accounts.js";
+import { admitNewcomer, listNewcomers } from "../../src/accounts/newcomers.js";
 import { vouchedBy } from "../../src/server/sso/claims.js";
 import { createHandler } from "../../src/wiring/create-handler.js";
 import { startProvider, verified } from "../support/provider.js";

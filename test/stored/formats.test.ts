@@ -1,8 +1,8 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { callerWith } from "../../src/ledger/access/caller.js";
-import { listKeys } from "../../src/ledger/access/keys.js";
-import { signInWithPassword } from "../../src/ledger/access/sign-ins.js";
+import { callerWith } from "../../src/accounts/caller.js";
+import { listKeys } from "../../src/accounts/keys.js";
+import { signInWithPassword } from "../../src/accounts/sign-ins.js";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { POSTGRES_MIGRATIONS } from "../../src/store/postgres/schema.js";
 import { openStore } from "../../src/wiring/open-store.js";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { insights } from "../../src/ledger/learning/insights.js";
-import { replay } from "../../src/ledger/learning/replay.js";
+import { insights } from "../../src/learning/insights.js";
+import { replay } from "../../src/learning/replay.js";
+import { throttled } from "../../src/learning/throttle.js";
 import { pastRounds } from "../../src/store/past-rounds.js";
 import { RefusalIndex } from "../../src/store/refusals.js";
-import { unhurried } from "../../src/store/unhurried.js";
 import { answering, bash, EVERYBODY, newHistory, policyOf, refundOf, thrice, write } from "../learning/history.js";
 import { tamper } from "../support/stores.js";
 import { lookup } from "../support/world.js";
@@ -112,12 +112,12 @@ test("a refusal drops a rule though it is beyond the rounds that are learnt from
   expect(await rules({}, query)).toEqual([]);
 });
 
-test("unhurried reading lets timers run, and ends when its reader goes", async () => {
+test("throttled reading lets timers run, and ends when its reader goes", async () => {
   const { store } = await newHistory();
   const gone = new AbortController();
   const forEver = async ({ read }) => {
     setTimeout(() => gone.abort(new Error("Gone.")));
     for (;;) await read(async () => {});
   };
-  await expect(unhurried(store, gone.signal, forEver)).rejects.toThrow("Gone.");
+  await expect(throttled(store, gone.signal, forEver)).rejects.toThrow("Gone.");
 });

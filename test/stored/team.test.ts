@@ -1,8 +1,8 @@
 // Requirements beside accounts: on a server, and through a host or the CLI on the same store.
 import { expect, test } from "vitest";
+import { changeAccount, removeAccount } from "../../src/accounts/accounts.js";
+import { callerWithSlackId } from "../../src/accounts/caller.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import { changeAccount, removeAccount } from "../../src/ledger/access/accounts.js";
-import { callerWithSlackId } from "../../src/ledger/access/caller.js";
 import { callerInbox } from "../../src/ledger/inbox/caller-inbox.js";
 import { newSite, refund } from "../server/site.js";
 import { openOn } from "../support/stores.js";

@@ -1,7 +1,7 @@
 import pg from "pg";
 import { inject, onTestFinished } from "vitest";
 import { newId } from "../../src/core/ids.js";
-import { PATIENCE } from "../../src/store/postgres/patience.js";
+import { TIMEOUTS } from "../../src/store/postgres/timeouts.js";
 
 export const schemaOf = (url) => new URL(url).searchParams.get("schema");
 
@@ -26,7 +26,7 @@ export function scratchSchema() {
 
 /** Shortens the store's waits for one test, so that it need not sit them out. */
 export function impatient(changes) {
-  const before = { ...PATIENCE };
-  Object.assign(PATIENCE, changes);
-  onTestFinished(() => void Object.assign(PATIENCE, before));
+  const before = { ...TIMEOUTS };
+  Object.assign(TIMEOUTS, changes);
+  onTestFinished(() => void Object.assign(TIMEOUTS, before));
 }

@@ -1,6 +1,6 @@
-import { addAccount, changeAccount } from "../../src/ledger/access/accounts.js";
-import { createKey } from "../../src/ledger/access/keys.js";
-import { issue } from "../../src/ledger/access/sign-ins.js";
+import { addAccount, changeAccount } from "../../src/accounts/accounts.js";
+import { createKey } from "../../src/accounts/keys.js";
+import { issue } from "../../src/accounts/sign-ins.js";
 import { listen } from "../../src/server/listen.js";
 import { wireHandler } from "../../src/wiring/wire-handler.js";
 

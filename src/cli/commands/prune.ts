@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { tidyOutbox } from "../../delivery/tidy.js";
 import { type Pruned, prune } from "../../ledger/upkeep/prune.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
 import { counted, printData } from "../print.js";
@@ -25,6 +26,7 @@ export const command: Command = new Command("prune")
     withStore(flags, async (store) => {
       const { olderThan, audit, json } = flags;
       const pruned = await prune(store, { olderThanMs: olderThan, audit });
+      await tidyOutbox(store);
       await printData(json, pruned, () => summary(pruned, audit));
     }),
   );

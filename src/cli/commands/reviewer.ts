@@ -6,7 +6,7 @@ import { describeError, HoldpointError } from "../../core/errors.js";
 import { shortId } from "../../core/ids.js";
 import type { Reviewer } from "../../core/review.js";
 import { visible } from "../../core/visible.js";
-import type { Score } from "../../ledger/learning/evaluate.js";
+import type { Score } from "../../learning/evaluate.js";
 import { policyReviewer } from "../../wiring/policy-reviewer.js";
 import { countFlag, examples } from "../flags.js";
 import { counted, printData } from "../print.js";
@@ -59,7 +59,7 @@ const evaluate: Command = addHistoryOptions(new Command("eval"))
   .addHelpText("after", examples("holdpoint reviewer eval --last 20", "holdpoint reviewer eval --module reviewer.mjs"))
   .action(async (flags: Flags) => {
     const reviewer = await chosenReviewer(flags);
-    const learning = await import("../../ledger/learning/evaluate.js");
+    const learning = await import("../../learning/evaluate.js");
     const { last } = flags;
     const score = await withHistory(flags, (store, period) => learning.evaluate(store, reviewer, { ...period, last }));
     await printData(flags.json, score, () => lines(score));

@@ -50,7 +50,7 @@ async function serve({ port, host, config, allowHost = [], ...flags }: Flags): P
     await Promise.all([
       import("../../wiring/wire-handler.js"),
       import("../../server/listen.js"),
-      import("../../ledger/access/accounts.js"),
+      import("../../accounts/accounts.js"),
       import("../../wiring/settings-file.js"),
     ]);
   const log = jsonLog(flags.logLevel ?? (process.stderr.isTTY ? "warn" : "info"));

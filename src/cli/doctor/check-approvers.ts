@@ -1,6 +1,6 @@
+import { listNewcomers } from "../../accounts/newcomers.js";
 import { describeNewcomers } from "../../core/access-words.js";
 import { describeShortfall } from "../../core/requirement-words.js";
-import { listNewcomers } from "../../ledger/access/newcomers.js";
 import { findShortfalls } from "../../ledger/inbox/shortfalls.js";
 import { openStore } from "../../wiring/open-store.js";
 import { openPolicy } from "../../wiring/policy-file.js";

@@ -4,7 +4,7 @@ import { formatDuration } from "../../core/duration.js";
 import { describeError, hasCode } from "../../core/errors.js";
 import type { DestinationHealth } from "../../core/notice.js";
 import { serverAddress } from "../../core/server-url.js";
-import { destinationHealth } from "../../ledger/delivery/health.js";
+import { destinationHealth } from "../../delivery/health.js";
 import { openStore } from "../../wiring/open-store.js";
 import type { StoreFlags } from "../flags.js";
 import { savedSignIns, serverUrl } from "../server-settings.js";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { Replay } from "../../ledger/learning/replay.js";
+import type { Replay } from "../../learning/replay.js";
 import { countFlag, examples } from "../flags.js";
 import { age, counted, printData, summarise, table } from "../print.js";
 import { addHistoryOptions, type HistoryFlags, policyIn, withHistory } from "../with-history.js";
@@ -30,7 +30,7 @@ export const replay: Command = addHistoryOptions(new Command("replay"))
   .addHelpText("after", examples("holdpoint policy replay draft.yaml --cwd . --since 30d"))
   .action(async (file: string, flags: HistoryFlags & { limit: number }) => {
     const policy = await policyIn(file);
-    const learning = await import("../../ledger/learning/replay.js");
+    const learning = await import("../../learning/replay.js");
     const { limit } = flags;
     const found = await withHistory(flags, (store, period) => learning.replay(store, policy, { ...period, limit }));
     await printData(flags.json, found, () => lines(found));

@@ -23,7 +23,7 @@ export const suggest: Command = addHistoryOptions(new Command("suggest"))
   .addHelpText("after", examples("holdpoint policy suggest", "holdpoint policy suggest --cwd . --since 30d --min 10"))
   .action(async (flags: HistoryFlags & { policy?: string; min?: number }) => {
     const policy = await policyIn(flags.policy);
-    const learning = await import("../../ledger/learning/suggest.js");
+    const learning = await import("../../learning/suggest.js");
     const query = { viewer: { kind: "program" }, least: flags.min, machine: localMachine(".") } as const;
     const found = await withHistory(flags, (store, period) => learning.suggest(store, policy, { ...period, ...query }));
     await printData(flags.json, found, () => lines(found));

@@ -1,10 +1,11 @@
+import { notFound } from "../../core/errors.js";
 import type { Ledger, RoundView } from "../../core/ledger.js";
 import { missingTool } from "../../core/tool.js";
 import { undeliveredRounds } from "../../store/find-rounds.js";
 import type { RoundRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
 import { beginChange, requireRound, sweep } from "../round/change-round.js";
-import { isOver, notFound, openRequestOf } from "../round/progress.js";
+import { isOver, openRequestOf } from "../round/progress.js";
 import { announce } from "../round/requests.js";
 import { roundViewWithState } from "../round/round-view.js";
 
@@ -24,6 +25,16 @@ export async function resumable({ store }: LedgerContext, gate: string, owner?: 
     }
     return views;
   });
+}
+
+/** One page of `resumable`. `next` is the id to go on after. */
+export async function resumablePage(
+  context: LedgerContext,
+  query: { gate: string; owner?: string; after?: string },
+): Promise<{ rounds: RoundView[]; next?: string }> {
+  const all = await resumable(context, query.gate, query.owner);
+  const rounds = all.slice(all.findIndex(({ id }) => id === query.after) + 1);
+  return { rounds: rounds.slice(0, 100), next: rounds[100] && rounds[99]?.id };
 }
 
 export function resume({ store }: LedgerContext, query: Parameters<Ledger["resume"]>[0]): Promise<RoundView> {

@@ -1,6 +1,6 @@
+import { type Caller, viewerOf } from "../../accounts/caller.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { Inbox } from "../../core/inbox.js";
-import { type Caller, viewerOf } from "../access/caller.js";
 import type { LedgerContext } from "../context.js";
 import type { Visitor } from "./actor.js";
 import { inboxFor } from "./inbox-for.js";

@@ -1,10 +1,10 @@
+import { notFound } from "../../core/errors.js";
 import type { Grant } from "../../core/inbox.js";
 import type { ThreadName } from "../../core/ledger.js";
 import { isInAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
 import { findGrants } from "../../store/grants.js";
 import type { LedgerContext } from "../context.js";
 import { grantView, revokeGrants } from "../round/grants.js";
-import { notFound } from "../round/progress.js";
 
 /** A call that names its approvers makes no grant, so a grant is its owner's and the admins' to see. */
 function seesGrantsOf(viewer: Viewer, { owner }: { owner: string }): boolean {

@@ -1,3 +1,5 @@
+import { isoTime } from "../../core/duration.js";
+import { notFound } from "../../core/errors.js";
 import type { HistoryQuery, PastCall } from "../../core/inbox.js";
 import { isName } from "../../core/names.js";
 import type { Viewer } from "../../store/audiences.js";
@@ -5,9 +7,9 @@ import { roundOfCall } from "../../store/find-rounds.js";
 import { findCalls } from "../../store/history.js";
 import type { CallRecord, RoundRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
-import { cardOf, isoTime, originOf } from "../round/card.js";
+import { cardOf, originOf } from "../round/card.js";
 import { requireRound, sweep } from "../round/change-round.js";
-import { callOf, lastRequestFor, notFound } from "../round/progress.js";
+import { callOf, lastRequestFor } from "../round/progress.js";
 import { foldForSearch } from "../round/search-text.js";
 import { fillPage, PAGE_CHARACTERS } from "./page.js";
 import { sees } from "./sight.js";

@@ -1,11 +1,11 @@
-import { HoldpointError } from "../../core/errors.js";
+import { HoldpointError, notFound } from "../../core/errors.js";
 import { isName } from "../../core/names.js";
 import { isOpen } from "../../core/states.js";
 import { roundOfRequest } from "../../store/find-rounds.js";
 import type { Actor, CallRecord, RequestRecord, RoundRecord } from "../../store/records.js";
 import type { Transaction } from "../../store/store.js";
 import { requestView } from "../round/card.js";
-import { notFound, undecidedCalls } from "../round/progress.js";
+import { undecidedCalls } from "../round/progress.js";
 import { approversOf, mayDecide, requirementsOf } from "../round/votes.js";
 
 export async function requireRoundOfRequest(tx: Transaction, id: string): Promise<string> {

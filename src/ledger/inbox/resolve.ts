@@ -1,4 +1,4 @@
-import { HoldpointError } from "../../core/errors.js";
+import { HoldpointError, notFound } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { isName } from "../../core/names.js";
 import type { CallCard } from "../../core/request.js";
@@ -9,7 +9,7 @@ import type { Actor, CallRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
 import { cardOf } from "../round/card.js";
 import { beginChange } from "../round/change-round.js";
-import { callOf, notFound } from "../round/progress.js";
+import { callOf } from "../round/progress.js";
 import { rosterReader } from "../round/roster.js";
 import type { RoundChange } from "../round/round-change.js";
 import { mayApprove, mayDecide } from "../round/votes.js";

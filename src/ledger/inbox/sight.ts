@@ -1,4 +1,6 @@
 // To whoever may not see a call, it does not exist. Nor does a request that holds none of theirs.
+
+import { notFound } from "../../core/errors.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { isOpen } from "../../core/states.js";
 import { isInAudience, type Viewer } from "../../store/audiences.js";
@@ -7,7 +9,7 @@ import type { Transaction } from "../../store/store.js";
 import { audienceOf } from "../round/audience.js";
 import { type Onlookers, requestViewWithMessages } from "../round/card.js";
 import type { Member } from "../round/outstanding.js";
-import { callOf, notFound, undecidedCalls } from "../round/progress.js";
+import { callOf, undecidedCalls } from "../round/progress.js";
 import { type RosterReader, rosterReader } from "../round/roster.js";
 import { lookUp, type Visitor } from "./actor.js";
 

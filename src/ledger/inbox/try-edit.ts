@@ -1,10 +1,11 @@
+import { notFound } from "../../core/errors.js";
 import type { CallCard } from "../../core/request.js";
 import type { InboxInput } from "../../schema/inbox-input.js";
 import type { Viewer } from "../../store/audiences.js";
 import type { LedgerContext } from "../context.js";
 import { openCardOf } from "../round/card.js";
 import { requireRound, sweep } from "../round/change-round.js";
-import { notFound, requestOf, undecidedCalls } from "../round/progress.js";
+import { requestOf, undecidedCalls } from "../round/progress.js";
 import { rosterReader } from "../round/roster.js";
 import { checkEdit, edited, plainEdit } from "./edit.js";
 import { requireOpen, requireRoundOfRequest } from "./open-request.js";

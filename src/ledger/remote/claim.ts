@@ -1,14 +1,14 @@
-import { HoldpointError } from "../../core/errors.js";
+import type { AgentCaller } from "../../accounts/caller.js";
+import { HoldpointError, notFound } from "../../core/errors.js";
 import { extend } from "../../core/extend.js";
 import { newId, roundIdIn } from "../../core/ids.js";
 import type { RoundView } from "../../core/ledger.js";
 import { isName } from "../../core/names.js";
 import type { AgentInput } from "../../schema/agent-input.js";
 import { loadRound } from "../../store/rounds.js";
-import type { AgentCaller } from "../access/caller.js";
 import { claimCall } from "../agent/claim.js";
 import type { LedgerContext } from "../context.js";
-import { callOf, notFound } from "../round/progress.js";
+import { callOf } from "../round/progress.js";
 import { boundedTool } from "./bounds.js";
 import { footprintFor } from "./footprint.js";
 import { reaches } from "./ownership.js";

@@ -1,11 +1,11 @@
 // A key reaches only its own owner's rounds and threads. To it, anybody else's do not exist.
-import { HoldpointError } from "../../core/errors.js";
+
+import type { AgentCaller } from "../../accounts/caller.js";
+import { HoldpointError, notFound } from "../../core/errors.js";
 import { roundIdIn } from "../../core/ids.js";
 import { isName } from "../../core/names.js";
 import { ownerOfRound } from "../../store/find-rounds.js";
-import type { AgentCaller } from "../access/caller.js";
 import type { LedgerContext } from "../context.js";
-import { notFound } from "../round/progress.js";
 
 export function reaches(agent: AgentCaller, owner: string): boolean {
   return owner === (agent.owner ?? owner);

@@ -1,3 +1,4 @@
+import type { AgentCaller } from "../../accounts/caller.js";
 import { describeError, HoldpointError, hasCode } from "../../core/errors.js";
 import { newId } from "../../core/ids.js";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
@@ -6,7 +7,6 @@ import type { Limits } from "../../core/limits.js";
 import { requireName } from "../../core/names.js";
 import { parseJsonText, toPlainJson } from "../../core/plain-json.js";
 import type { AgentInput } from "../../schema/agent-input.js";
-import type { AgentCaller } from "../access/caller.js";
 import { submit } from "../agent/submit.js";
 import type { LedgerContext } from "../context.js";
 import { boundedMessages, boundedState, boundedTool } from "./bounds.js";

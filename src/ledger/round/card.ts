@@ -1,5 +1,6 @@
 // What people are shown. Everything that leaves here has its secrets masked.
 
+import { isoTime } from "../../core/duration.js";
 import { extend } from "../../core/extend.js";
 import { describePart, type Part } from "../../core/footprint.js";
 import { isSamePerson } from "../../core/person.js";
@@ -18,12 +19,6 @@ import { mayApprove, mayDecide, requirementsOf, type Voter } from "./votes.js";
 export interface Onlookers {
   roster?: Member[];
   reader?: Voter;
-}
-
-export function isoTime(ms: number): string;
-export function isoTime(ms: number | undefined): string | undefined;
-export function isoTime(ms: number | undefined): string | undefined {
-  return ms === undefined ? undefined : new Date(ms).toISOString();
 }
 
 export function originOf({ id, run }: RoundRecord): Origin {

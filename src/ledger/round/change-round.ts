@@ -1,4 +1,4 @@
-import { hasCode } from "../../core/errors.js";
+import { hasCode, notFound } from "../../core/errors.js";
 import { isName } from "../../core/names.js";
 import { overdueRounds } from "../../store/find-rounds.js";
 import type { RoundRecord } from "../../store/records.js";
@@ -6,7 +6,7 @@ import { loadRound } from "../../store/rounds.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { lockThreadOfRound } from "../../store/threads.js";
 import { applyDeadlines } from "./deadlines.js";
-import { dueAt, notFound } from "./progress.js";
+import { dueAt } from "./progress.js";
 import { RoundChange } from "./round-change.js";
 
 export async function requireRound(tx: Transaction, id: string): Promise<RoundRecord> {

@@ -1,3 +1,4 @@
+import { isoTime } from "../../core/duration.js";
 import { digest } from "../../core/fingerprint.js";
 import { isRedirected, partKey } from "../../core/footprint.js";
 import { newId } from "../../core/ids.js";
@@ -13,7 +14,6 @@ import { deleteGrant, findGrants, type GrantFilter, holdGrant, insertGrant } fro
 import type { Assessment, CallRecord, GrantRecord, Vote } from "../../store/records.js";
 import type { Transaction } from "../../store/store.js";
 import type { Judgement } from "./assess.js";
-import { isoTime } from "./card.js";
 import type { RoundChange } from "./round-change.js";
 import type { Rules } from "./rules.js";
 

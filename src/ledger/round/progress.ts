@@ -1,12 +1,7 @@
 // What follows from a round's record, without changing it.
-import { HoldpointError } from "../../core/errors.js";
+import { notFound } from "../../core/errors.js";
 import { hasResult, isOpen, isUnclaimed, type RoundStatus } from "../../core/states.js";
-import { clip } from "../../core/visible.js";
 import type { CallRecord, RequestRecord, RoundRecord } from "../../store/records.js";
-
-export function notFound(what: string, id: unknown): HoldpointError {
-  return new HoldpointError("not_found", `There is no ${what} ${clip(String(id), 80)}.`);
-}
 
 export function callOf(round: RoundRecord, id: string): CallRecord {
   const call = round.calls.find((each) => each.id === id);

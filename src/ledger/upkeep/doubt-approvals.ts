@@ -1,6 +1,6 @@
+import { isoTime } from "../../core/duration.js";
 import { undeliveredRounds } from "../../store/find-rounds.js";
 import type { Store } from "../../store/store.js";
-import { isoTime } from "../round/card.js";
 import { beginChangeAsStored, changeRound } from "../round/change-round.js";
 import { openRequestOf, undecidedCalls } from "../round/progress.js";
 import { addRequest, announce, revise } from "../round/requests.js";

@@ -2,7 +2,6 @@ import { hasCode } from "../../core/errors.js";
 import { eraseEvents, eraseRound, isQuiet, quietRounds } from "../../store/pruning.js";
 import type { RoundRecord } from "../../store/records.js";
 import type { Store, Transaction } from "../../store/store.js";
-import { tidyOutbox } from "../delivery/tidy.js";
 import { beginChangeAsStored, sweep } from "../round/change-round.js";
 import { statusOf } from "../round/progress.js";
 
@@ -58,6 +57,5 @@ export async function prune(store: Store, { olderThanMs, audit }: Pruning): Prom
     if (erased.length < EVENTS_AT_ONCE) break;
     seq = Math.max(...erased);
   }
-  await tidyOutbox(store);
   return pruned;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { DestinationHealth } from "../../core/notice.js";
-import { destinationHealth } from "../../ledger/delivery/health.js";
+import { destinationHealth } from "../../delivery/health.js";
 import { route } from "../route.js";
 
 const destination = z.object({

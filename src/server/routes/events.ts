@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sameViewer, viewerOf } from "../../ledger/access/caller.js";
+import { sameViewer, viewerOf } from "../../accounts/caller.js";
 import { currentCursor, listEvents } from "../../ledger/inbox/events.js";
 import { PAGE_CHARACTERS } from "../../ledger/inbox/page.js";
 import { cursor, name, parseInput } from "../../schema/inbox-input.js";

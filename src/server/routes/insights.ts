@@ -1,9 +1,9 @@
 // What history shows about how often people are asked.
 
 import { z } from "zod";
+import { viewerOf } from "../../accounts/caller.js";
 import type { Insights, Suggestions } from "../../core/insights.js";
-import { viewerOf } from "../../ledger/access/caller.js";
-import { serveInsights, serveSuggestions } from "../../ledger/learning/on-a-server.js";
+import { serveInsights, serveSuggestions } from "../../learning/on-a-server.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { listAccessChanges } from "../../ledger/access/changes.js";
-import { createKey, listKeys, revokeKey } from "../../ledger/access/keys.js";
+import { listAccessChanges } from "../../accounts/changes.js";
+import { createKey, listKeys, revokeKey } from "../../accounts/keys.js";
 import { name } from "../../schema/inbox-input.js";
 import { authorOf } from "../credentials.js";
 import { whole } from "../input.js";

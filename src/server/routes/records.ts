@@ -1,7 +1,7 @@
 // What has happened, and what stands: the history, unknown outcomes and grants.
 import { z } from "zod";
+import { viewerOf } from "../../accounts/caller.js";
 import { CALL_STATUSES } from "../../core/states.js";
-import { viewerOf } from "../../ledger/access/caller.js";
 import { callerInbox } from "../../ledger/inbox/caller-inbox.js";
 import { getCall, pageOfHistory } from "../../ledger/inbox/history.js";
 import { INBOX_INPUT, name } from "../../schema/inbox-input.js";

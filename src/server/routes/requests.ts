@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { viewerOf } from "../../accounts/caller.js";
 import { extend } from "../../core/extend.js";
 import type { Approval, Decision } from "../../core/inbox.js";
-import { viewerOf } from "../../ledger/access/caller.js";
 import { callerInbox } from "../../ledger/inbox/caller-inbox.js";
 import { PAGE_CHARACTERS } from "../../ledger/inbox/page.js";
 import { pageOfRequests } from "../../ledger/inbox/queries.js";

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { makeLink, setPassword } from "../../accounts/accounts.js";
+import { callerWith, type PersonCaller } from "../../accounts/caller.js";
+import { MOST_PASSWORD_CHARACTERS } from "../../accounts/passwords.js";
+import { signInWithLink, signInWithPassword, signOut, tryPassword } from "../../accounts/sign-ins.js";
 import { HoldpointError } from "../../core/errors.js";
-import { makeLink, setPassword } from "../../ledger/access/accounts.js";
-import { callerWith, type PersonCaller } from "../../ledger/access/caller.js";
-import { MOST_PASSWORD_CHARACTERS } from "../../ledger/access/passwords.js";
-import { signInWithLink, signInWithPassword, signOut, tryPassword } from "../../ledger/access/sign-ins.js";
 import { name } from "../../schema/inbox-input.js";
 import { signInCookie } from "../credentials.js";
 import { route, type Served } from "../route.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { addAccount, changeAccount, listAccounts, makeLink, removeAccount } from "../../accounts/accounts.js";
+import type { Author } from "../../accounts/changes.js";
+import { admitNewcomer, dismissNewcomer, listNewcomers } from "../../accounts/newcomers.js";
 import { HoldpointError } from "../../core/errors.js";
-import { addAccount, changeAccount, listAccounts, makeLink, removeAccount } from "../../ledger/access/accounts.js";
-import type { Author } from "../../ledger/access/changes.js";
-import { admitNewcomer, dismissNewcomer, listNewcomers } from "../../ledger/access/newcomers.js";
 import { name } from "../../schema/inbox-input.js";
 import { authorOf } from "../credentials.js";
 import { route, type Visit } from "../route.js";

@@ -1,6 +1,6 @@
 import * as client from "openid-client";
+import type { Vouched } from "../../accounts/provided.js";
 import { isPrivateChannel } from "../../core/private-channel.js";
-import type { Vouched } from "../../ledger/access/provided.js";
 import { lacksClaims, vouchedBy } from "./claims.js";
 import type { OidcOptions } from "./options.js";
 

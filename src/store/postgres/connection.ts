@@ -1,8 +1,8 @@
 import type { SqlValue } from "../store.js";
 import { storeError } from "./errors.js";
-import { within } from "./patience.js";
 import type { PooledClient } from "./pool.js";
 import { isDirect, type Session } from "./session.js";
+import { within } from "./timeouts.js";
 
 /** bigint, smallint, integer and numeric. */
 const NUMBER_TYPES = new Set([20, 21, 23, 1700]);

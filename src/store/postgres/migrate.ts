@@ -4,8 +4,8 @@ import { requireKnownFormat } from "../format.js";
 import type { SqlValue } from "../store.js";
 import type { Connection } from "./connection.js";
 import type { PostgresLocation } from "./location.js";
-import { PATIENCE } from "./patience.js";
 import { LOCK_CLASS, POSTGRES_MIGRATIONS } from "./schema.js";
+import { TIMEOUTS } from "./timeouts.js";
 import { beginning } from "./transactions.js";
 
 const OLDEST_VERSION = 13;
@@ -47,7 +47,7 @@ export async function migrate(
   migrations: readonly string[] = POSTGRES_MIGRATIONS,
 ): Promise<string> {
   const { schema, label } = location;
-  const query: Query = (sql, ...parameters) => connection.query(sql, parameters, PATIENCE.answerMs);
+  const query: Query = (sql, ...parameters) => connection.query(sql, parameters, TIMEOUTS.answerMs);
   const slowly = (sql: string): Promise<unknown> => connection.query(sql, [], Infinity);
   await query(beginning("write", schema));
   let format = await readFormat(query, location);

@@ -1,11 +1,11 @@
 import type { Client, ClientConfig, Pool } from "pg";
 import type { Store } from "../store.js";
-import { Lender } from "./lender.js";
+import { ConnectionPool } from "./connection-pool.js";
 import { Listener } from "./listener.js";
 import type { PostgresLocation } from "./location.js";
 import { migrate } from "./migrate.js";
-import { PATIENCE } from "./patience.js";
 import type { PostgresPool } from "./pool.js";
+import { TIMEOUTS } from "./timeouts.js";
 import { Transactions } from "./transactions.js";
 
 async function ownPool(url: string): Promise<Pool> {
@@ -13,7 +13,7 @@ async function ownPool(url: string): Promise<Pool> {
   // Given to the pool, the time-out would also cut short a wait in its queue.
   class TimedClient extends pg.Client {
     constructor(config?: ClientConfig) {
-      super({ ...config, connectionTimeoutMillis: PATIENCE.connectMs, pipeline: true });
+      super({ ...config, connectionTimeoutMillis: TIMEOUTS.connectMs, pipeline: true });
     }
   }
   const pool = new pg.Pool({
@@ -37,8 +37,8 @@ function clientLike(pool: PostgresPool): Client {
 export async function openPostgres(location: PostgresLocation): Promise<Store> {
   const { source, schema } = location;
   const pool = typeof source === "string" ? await ownPool(source) : source;
-  const lender = new Lender(pool, location.label, { own: pool !== source });
-  const transactions = new Transactions(lender, location);
+  const connections = new ConnectionPool(pool, location.label, { own: pool !== source });
+  const transactions = new Transactions(connections, location);
   const listeners = new Set<() => void>();
   const committed = (): void => {
     for (const listener of listeners) listener();
@@ -51,7 +51,7 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
   };
 
   // Not tried again: a wrong address is a mistake to report at once.
-  const key = await lender
+  const key = await connections
     .lend((connection) => migrate(connection, location))
     .catch((error: unknown) => close().then(() => Promise.reject(error)));
   let closing: Promise<void> | undefined;

@@ -4,10 +4,10 @@ import { requireKnownFormat } from "../format.js";
 import { checkParameters } from "../parameters.js";
 import type { SqlValue, Transaction, Work } from "../store.js";
 import type { Connection } from "./connection.js";
+import type { ConnectionPool } from "./connection-pool.js";
 import { mayPass } from "./errors.js";
-import type { Lender } from "./lender.js";
 import type { PostgresLocation } from "./location.js";
-import { PATIENCE } from "./patience.js";
+import { TIMEOUTS } from "./timeouts.js";
 
 const NOW = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
@@ -17,8 +17,8 @@ export function beginning(kind: "read" | "write", schema: string): string {
     // A write locks its thread, and must then see what the lock's last holder committed.
     `BEGIN ISOLATION LEVEL ${kind === "read" ? "REPEATABLE READ READ ONLY" : "READ COMMITTED"}`,
     `SET LOCAL search_path = "${schema}", pg_temp`,
-    `SET LOCAL lock_timeout = ${PATIENCE.lockMs}`,
-    `SET LOCAL idle_in_transaction_session_timeout = ${PATIENCE.silentMs}`,
+    `SET LOCAL lock_timeout = ${TIMEOUTS.lockMs}`,
+    `SET LOCAL idle_in_transaction_session_timeout = ${TIMEOUTS.silentMs}`,
     // What is acknowledged must be on disk, even where the database's other users chose speed.
     "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'",
   ].join("; ");
@@ -26,19 +26,19 @@ export function beginning(kind: "read" | "write", schema: string): string {
 
 /** Runs each transaction on a client of the pool, and runs it again after a fault that may pass. */
 export class Transactions {
-  readonly #lender: Lender;
+  readonly #connections: ConnectionPool;
   readonly #location: PostgresLocation;
   readonly #underWay = new Set<Promise<unknown>>();
   #closed = false;
 
-  constructor(lender: Lender, location: PostgresLocation) {
-    this.#lender = lender;
+  constructor(connections: ConnectionPool, location: PostgresLocation) {
+    this.#connections = connections;
     this.#location = location;
   }
 
   async run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
     if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
-    const running = this.#persist(() => this.#lender.lend((connection) => this.#transact(connection, kind, work)));
+    const running = this.#persist(() => this.#connections.lend((connection) => this.#transact(connection, kind, work)));
     this.#underWay.add(running);
     return running.finally(() => this.#underWay.delete(running));
   }
@@ -61,7 +61,7 @@ export class Transactions {
       } catch (error) {
         failingSince ??= performance.now();
         const failedMs = performance.now() - failingSince;
-        if (!mayPass(error) || failedMs >= PATIENCE.retryMs) throw error;
+        if (!mayPass(error) || failedMs >= TIMEOUTS.retryMs) throw error;
         await pause(Math.random() * Math.min(10 + failedMs, 250));
       }
     }
@@ -69,7 +69,7 @@ export class Transactions {
 
   async #transact<Result>(connection: Connection, kind: "read" | "write", work: Work<Result>): Promise<Result> {
     const { schema, label } = this.#location;
-    const { answerMs, connectMs } = PATIENCE;
+    const { answerMs, connectMs } = TIMEOUTS;
     const opening = `${beginning(kind, schema)}; SELECT ${NOW} AS now, format FROM holdpoint_format`;
     const [start] = await connection.query<{ now: number; format: number }>(opening, [], connectMs);
     if (!start) throw new HoldpointError("store_corrupt", `The store ${label} is corrupt: it has lost its format.`);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changeAccount } from "../../../src/ledger/access/accounts.js";
+import { changeAccount } from "../../../src/accounts/accounts.js";
 import { CLI, start } from "../../support/processes.js";
 import { textOf } from "./block-kit.js";
 import { buttonsOn, memberOf } from "./member.js";

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { changeAccount } from "../../../src/accounts/accounts.js";
 import { createGate } from "../../../src/index.js";
-import { changeAccount } from "../../../src/ledger/access/accounts.js";
 import { newSite } from "../../server/site.js";
 import { scratchFolder } from "../../support/scratch.js";
 import { testTools } from "../../support/tools.mjs";

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { addAccount } from "../../../dist/ledger/access/accounts.js";
-import { createKey } from "../../../dist/ledger/access/keys.js";
-import { issue } from "../../../dist/ledger/access/sign-ins.js";
+import { addAccount } from "../../../dist/accounts/accounts.js";
+import { createKey } from "../../../dist/accounts/keys.js";
+import { issue } from "../../../dist/accounts/sign-ins.js";
 import { openStore } from "../../../dist/wiring/open-store.js";
 import { freePort } from "../../../scripts/throwaway-postgres.mjs";
 import { Member } from "./cast.mjs";

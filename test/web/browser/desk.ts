@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
+import { addAccount, makeLink } from "../../../src/accounts/accounts.js";
 import { OutcomeUnknown } from "../../../src/index.js";
-import { addAccount, makeLink } from "../../../src/ledger/access/accounts.js";
 import { listen } from "../../../src/server/listen.js";
 import { wireHandler } from "../../../src/wiring/wire-handler.js";
 import { testTools } from "../../support/tools.mjs";

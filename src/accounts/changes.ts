@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import { type AccessChange, rightsOf } from "../core/access.js";
+import { isoTime } from "../core/duration.js";
+import { HoldpointError } from "../core/errors.js";
+import { osUser } from "../core/os-user.js";
+import {
+  type AccessChangeRecord,
+  hasAccessChange,
+  insertAccessChange,
+  lastAccessChanges,
+  lockAccess,
+} from "../store/access-changes.js";
+import { loadAccount } from "../store/accounts.js";
+import type { Store, Transaction } from "../store/store.js";
+
+/** Who makes a change. Where none is given, it is this process's user, who holds the store. */
+export interface Author {
+  name: string;
+  /** They may make it because their account is an admin's. */
+  asAdmin?: boolean;
+}
+
+/** Says what a change did. At most once in a change. */
+export type Note = (change: Omit<AccessChangeRecord, "at" | "by">) => void;
+
+/** An admin is one before and after their own change, so one who is signed in always remains, whoever races. */
+async function requireStanding(tx: Transaction, { name, asAdmin }: Author, refusal: string): Promise<void> {
+  if (!asAdmin) return;
+  const account = await loadAccount(tx, name);
+  if (!account || account.disabled || !rightsOf(account).admin) throw new HoldpointError("forbidden", refusal);
+}
+
+/** Changes accounts or keys, and records it. The record also tells a write that is run again that it was kept. */
+export function changeAccess<Result>(
+  store: Store,
+  given: Author | undefined,
+  work: (tx: Transaction, note: Note) => Promise<Result>,
+): Promise<Result> {
+  const author = given ?? { name: `cli:${osUser()}` };
+  const operation = randomUUID();
+  let last: { result: Result } | undefined;
+  return store.write(async (tx) => {
+    await lockAccess(tx);
+    if (last && (await hasAccessChange(tx, operation))) return last.result;
+    await requireStanding(tx, author, "You are no longer an admin.");
+    let noted: Parameters<Note>[0] | undefined;
+    const result = await work(tx, (change) => {
+      noted = change;
+    });
+    await requireStanding(tx, author, "You cannot take away your own access as an admin. Another admin can.");
+    if (noted) await insertAccessChange(tx, operation, { at: tx.now, by: author.name, ...noted });
+    last = { result };
+    return result;
+  });
+}
+
+/** Newest first. */
+export async function listAccessChanges(store: Store, count: number): Promise<AccessChange[]> {
+  const changes = await store.read((tx) => lastAccessChanges(tx, count));
+  return changes.map((change) => ({ ...change, at: isoTime(change.at) }));
+}

@@ -1,0 +1,82 @@
+import type { ProvidedIdentity } from "../core/access.js";
+import { digest } from "../core/fingerprint.js";
+import { personKey } from "../core/person.js";
+import { type AccountRecord, allAccounts, loadAccount, saveAccount } from "../store/accounts.js";
+import { allNewcomers, deleteNewcomer, saveNewcomer } from "../store/newcomers.js";
+import { deleteSignInsOf } from "../store/sign-ins.js";
+import type { Store, Transaction } from "../store/store.js";
+import { difference } from "./account-view.js";
+import { changeAccess, type Note } from "./changes.js";
+import { mayNameGroup } from "./rights.js";
+import { issue } from "./sign-ins.js";
+
+const MOST_NEWCOMERS = 500;
+
+/** What a provider said of somebody who has just signed in there. */
+export interface Vouched extends Omit<ProvidedIdentity, "id"> {
+  subject: string;
+  /** `label` is an address that the provider stands behind, and so may name an account. */
+  verified: boolean;
+  /** The server's settings let them in. */
+  allowed: boolean;
+}
+
+type ProvidedSignIn =
+  { token: string } | { refusal: "not_allowed" | "disabled" } | { refusal: "waiting"; newcomer: string };
+
+/** Saves the account as this identity's, and notes what that changed. */
+export async function bind(
+  tx: Transaction,
+  note: Note,
+  account: AccountRecord,
+  { identity, accounts }: { identity: ProvidedIdentity; accounts: AccountRecord[] },
+): Promise<AccountRecord> {
+  const { id, issuer, label, admin } = identity;
+  const groups = identity.groups.filter((group) => mayNameGroup(group, [account, ...accounts]));
+  // A password would go on working after the provider had dropped them.
+  const bound = { ...account, sso: { id, issuer, label, groups, admin }, password: undefined };
+  await saveAccount(tx, bound);
+  await deleteNewcomer(tx, id);
+  const { name } = account;
+  const isNew = !accounts.some((each) => each.name === name);
+  const fields = difference(account, bound);
+  if (isNew) note({ action: "user.added", name, to: fields?.to });
+  else if (fields) note({ action: "user.changed", name, ...fields });
+  return bound;
+}
+
+/** Any account that is not this provider's may be theirs already, and a second would count twice in a quorum. */
+function isPlainlyNew({ issuer, label, verified }: Vouched, accounts: AccountRecord[]): boolean {
+  const isOther = ({ name, sso }: AccountRecord): boolean =>
+    sso?.issuer === issuer && sso.label !== label && personKey(name) !== personKey(label);
+  return verified && accounts.every(isOther);
+}
+
+/** An account is found by issuer and subject alone. No other claim ever leads to one. */
+export function signInWithProvider(store: Store, vouched: Vouched): Promise<ProvidedSignIn> {
+  const { issuer, subject, label, verified, allowed } = vouched;
+  const rights = allowed ? { groups: vouched.groups, admin: vouched.admin } : { groups: [], admin: false };
+  const identity = { id: digest([issuer, subject.toWellFormed()]), issuer, label, ...rights };
+  return changeAccess<ProvidedSignIn>(store, { name: `sso:${new URL(issuer).host}` }, async (tx, note) => {
+    const accounts = await allAccounts(tx);
+    const known = accounts.find(({ sso }) => sso?.id === identity.id);
+    if (known) {
+      await loadAccount(tx, known.name, true);
+      await bind(tx, note, known, { identity, accounts });
+      if (known.disabled) return { refusal: "disabled" };
+      if (allowed) return { token: await issue(tx, known.name, "by-provider") };
+      await deleteSignInsOf(tx, known.name);
+    }
+    if (!allowed) {
+      await deleteNewcomer(tx, identity.id);
+      return { refusal: "not_allowed" };
+    }
+    if (isPlainlyNew(vouched, accounts)) {
+      await bind(tx, note, { name: label, admin: false, groups: [], createdAt: tx.now }, { identity, accounts });
+      return { token: await issue(tx, label, "by-provider") };
+    }
+    await saveNewcomer(tx, { ...identity, verified, seenAt: tx.now });
+    for (const { id } of (await allNewcomers(tx)).slice(MOST_NEWCOMERS)) await deleteNewcomer(tx, id);
+    return { refusal: "waiting", newcomer: identity.id };
+  });
+}

@@ -1,0 +1,121 @@
+import { HoldpointError } from "../core/errors.js";
+import { keyedDigest } from "../core/fingerprint.js";
+import { type AccountRecord, loadAccount } from "../store/accounts.js";
+import {
+  countAttempt,
+  deleteExpiredSignIns,
+  deleteSignIn,
+  forgetAttempts,
+  insertSignIn,
+  loadLink,
+  loadSignIn,
+  type SignInKind,
+  type SignInRecord,
+} from "../store/sign-ins.js";
+import type { Store, Transaction } from "../store/store.js";
+import { isPassword } from "./passwords.js";
+import { digestOfToken, newToken, type Token } from "./tokens.js";
+
+const HOUR_MS = 3_600_000;
+export const SIGN_IN_MS = 30 * 24 * HOUR_MS;
+/** The provider is asked again this often, so that its word on who somebody is does not go stale. */
+const PROVIDED_SIGN_IN_MS = 24 * HOUR_MS;
+const LINK_MS = 24 * HOUR_MS;
+const MOST_ATTEMPTS = 5;
+const ATTEMPT_WINDOW_MS = HOUR_MS / 4;
+/** Hashing is slow on purpose, so a flood of made-up names is turned away and not queued. */
+const MOST_HASHING = 32;
+
+let hashing = 0;
+
+function tooMany(message: string, remainingMs: number): HoldpointError {
+  return new HoldpointError("too_many_attempts", message, { details: { retryAfterMs: remainingMs } });
+}
+
+/** Keyed, since people type their password where the name goes. */
+export function attemptsOf(store: Store, name: string): string {
+  return keyedDigest(["attempts", name], store.key);
+}
+
+interface Issuing {
+  made?: Token;
+  /** When the sign-in or link that it comes from ends. Under a provider it ends no later, or days would add up. */
+  parentEnd?: number;
+}
+
+/** Holds the account's lock, so that nothing is issued behind the back of whoever disables it. */
+export async function issue(
+  tx: Transaction,
+  name: string,
+  kind: SignInKind,
+  { made = newToken(kind === "link" ? "link" : "signIn"), parentEnd = Infinity }: Issuing = {},
+): Promise<string> {
+  const account = await loadAccount(tx, name, true);
+  if (!account || account.disabled) throw new HoldpointError("forbidden", `The account ${name} is disabled.`);
+  await deleteExpiredSignIns(tx, name);
+  const expiresAt = Math.min(tx.now + lifeOf(kind, account), account.sso ? parentEnd : Infinity);
+  await insertSignIn(tx, { digest: made.digest, account: name, kind, expiresAt });
+  return made.token;
+}
+
+function lifeOf(kind: SignInKind, account: AccountRecord): number {
+  if (kind === "link") return LINK_MS;
+  return account.sso ? PROVIDED_SIGN_IN_MS : SIGN_IN_MS;
+}
+
+/** A link is how somebody who has forgotten their password gets in, so for an hour they may set another. */
+export function isFreshLinkSignIn({ kind, expiresAt }: Pick<SignInRecord, "kind" | "expiresAt">, now: number): boolean {
+  return kind === "by-link" && now < expiresAt - SIGN_IN_MS + HOUR_MS;
+}
+
+/** The hash that the password fits, if it does. The attempt is counted first, so that guesses sent at once count. */
+export async function tryPassword(store: Store, name: string, password: string): Promise<string | undefined> {
+  if (hashing >= MOST_HASHING) throw tooMany("Too many people are signing in at once. Try again in a moment.", 1000);
+  hashing += 1;
+  try {
+    const { tries, remainingMs, account } = await store.write(async (tx) => ({
+      ...(await countAttempt(tx, attemptsOf(store, name), ATTEMPT_WINDOW_MS)),
+      account: await loadAccount(tx, name),
+    }));
+    if (tries > MOST_ATTEMPTS) {
+      const minutes = Math.ceil(remainingMs / 60_000);
+      throw tooMany(`Too many wrong passwords. Try again in ${minutes} min, or use a sign-in link.`, remainingMs);
+    }
+    return (await isPassword(password, account?.password)) ? account?.password : undefined;
+  } finally {
+    hashing -= 1;
+  }
+}
+
+/** Gives the new sign-in's token. */
+export async function signInWithPassword(store: Store, name: string, password: string): Promise<string> {
+  const wrong = new HoldpointError("unauthenticated", "The name or the password is wrong.");
+  const hash = await tryPassword(store, name, password);
+  if (!hash) throw wrong;
+  return store.write(async (tx) => {
+    // It may have been changed while it was being checked.
+    if ((await loadAccount(tx, name, true))?.password !== hash) throw wrong;
+    await forgetAttempts(tx, attemptsOf(store, name));
+    return issue(tx, name, "by-password");
+  });
+}
+
+export function signInWithLink(store: Store, link: string): Promise<string> {
+  const [digest, made] = [digestOfToken(link), newToken("signIn")];
+  return store.write(async (tx) => {
+    const found = await loadLink(tx, digest);
+    // Of two who race, the second finds the link gone once the account's lock is theirs.
+    if (found && (await loadAccount(tx, found.account, true)) && (await loadLink(tx, digest))) {
+      await deleteSignIn(tx, digest);
+      return issue(tx, found.account, "by-link", { made, parentEnd: found.expiresAt });
+    }
+    // It was this write that used it up, if it is being run again.
+    if (await loadSignIn(tx, made.digest)) return made.token;
+    const message = "This link has been used, or has expired. Make another with: holdpoint users link NAME";
+    throw new HoldpointError("unauthenticated", message);
+  });
+}
+
+export function signOut(store: Store, token: string): Promise<void> {
+  return store.write((tx) => deleteSignIn(tx, digestOfToken(token)));
+}

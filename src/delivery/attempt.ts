@@ -1,0 +1,63 @@
+import { isoTime } from "../core/duration.js";
+import { HoldpointError, hasCode } from "../core/errors.js";
+import type { AuditEvent } from "../core/events.js";
+import type { Delivery, Desk, Destination, Notice } from "../core/notice.js";
+import { following, pause } from "../core/pause.js";
+import { clip, visible } from "../core/visible.js";
+import { requestView } from "../ledger/round/card.js";
+import { rosterReader } from "../ledger/round/roster.js";
+import { cursorOf, loadMemo, type NoticeRecord } from "../store/outbox-notices.js";
+import { loadRound } from "../store/rounds.js";
+import type { Store, Transaction } from "../store/store.js";
+import type { Attempt } from "./settle.js";
+
+export interface Sending extends Pick<Desk, "linkTo"> {
+  store: Store;
+  timeoutMs: number;
+}
+
+async function noticeOf(tx: Transaction, record: NoticeRecord, linkTo: Desk["linkTo"]): Promise<Notice> {
+  const { id, owner, thread, gate, destination, queuedAt } = record;
+  const stamp = { cursor: await cursorOf(tx, record), at: isoTime(queuedAt), owner, thread };
+  const event = { ...record.event, ...stamp } as AuditEvent;
+  const requestId = record.event.request;
+  if (requestId === undefined) return { id, event, gate };
+  const round = await loadRound(tx, record.round);
+  const stored = round?.requests.find((each) => each.id === requestId);
+  const request = round && stored && requestView(round, stored, { roster: await rosterReader(tx)(round.calls) });
+  const memo = await loadMemo(tx, destination, requestId);
+  return { id, event, gate, request, link: request && linkTo(request.id), memo };
+}
+
+/** Only its kind: the text of an unforeseen error might quote an address or a token. */
+export function kindOf(error: unknown): string {
+  if (error instanceof HoldpointError) return error.code;
+  return error instanceof Error ? error.name : "an error";
+}
+
+function afterThrow(error: unknown): Attempt["result"] {
+  if (hasCode(error, "store_unavailable")) return { status: "interrupted" };
+  return { status: "failed", cause: `sending threw ${kindOf(error)}` };
+}
+
+/** Never rejects, and ends at the time-out or the signal even if the destination pays them no heed. */
+export async function attempt(
+  { store, timeoutMs, linkTo }: Sending,
+  destination: Destination,
+  record: NoticeRecord,
+  signal: AbortSignal,
+): Promise<Attempt["result"]> {
+  const over = following(signal);
+  const send = async (): Promise<Delivery> => {
+    const notice = await store.read((tx) => noticeOf(tx, record, linkTo));
+    over.signal.throwIfAborted();
+    return destination.send(notice, over.signal);
+  };
+  const result = await Promise.race([
+    send().catch(afterThrow),
+    pause(timeoutMs, over.signal).then((): Delivery => ({ status: "failed", cause: `no answer in ${timeoutMs} ms` })),
+  ]);
+  over.abort();
+  if (!("cause" in result)) return result;
+  return signal.aborted ? { status: "interrupted" } : { ...result, cause: visible(clip(result.cause, 300)) };
+}

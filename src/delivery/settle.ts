@@ -1,0 +1,66 @@
+// What the end of an attempt does to its notice and to its destination, whose lock the caller holds.
+import type { Delivery } from "../core/notice.js";
+import type { DestinationRecord } from "../store/outbox-destinations.js";
+import {
+  hastenNotices,
+  holdsLease,
+  type LeasedNotice,
+  putBack,
+  removeNotice,
+  saveMemo,
+} from "../store/outbox-notices.js";
+import type { Transaction } from "../store/store.js";
+import { restMs, retryInMs } from "./back-off.js";
+
+/** So many different notices must fail in a row, since one that is refused for its content says nothing of the rest. */
+const STRIKES = 5;
+const LONGEST_RETRY_AFTER_MS = 86_400_000;
+
+export interface Attempt {
+  notice: LeasedNotice;
+  /** `interrupted`: we stopped it or the store was away, so it is no fault of the destination's. */
+  result: Delivery | { status: "interrupted" };
+}
+
+export function isDown({ strikes }: DestinationRecord): boolean {
+  return strikes >= STRIKES;
+}
+
+export function clearStrikes(destination: DestinationRecord): void {
+  Object.assign(destination, { strikes: 0, rests: 0, restUntil: 0 });
+}
+
+function holdOff(destination: DestinationRecord, time: number): void {
+  destination.notBefore = Math.max(destination.notBefore, Math.ceil(time));
+}
+
+export async function settle(
+  tx: Transaction,
+  destination: DestinationRecord,
+  { notice, result }: Attempt,
+  spacingMs: number,
+): Promise<void> {
+  if (!(await holdsLease(tx, notice))) return;
+  // It uses none of the destination's rate, and says nothing of whether that is up.
+  if (result.status === "skipped") return removeNotice(tx, notice);
+  if (spacingMs > 0) holdOff(destination, tx.now + spacingMs);
+  if (result.status === "interrupted") return putBack(tx, { ...notice, dueAt: tx.now });
+  if (result.status === "sent") {
+    if (result.memo && notice.event.request) await saveMemo(tx, notice, notice.event.request, result.memo);
+    await removeNotice(tx, notice);
+    if (isDown(destination)) await hastenNotices(tx, destination.name);
+    return clearStrikes(destination);
+  }
+
+  const attempts = notice.attempts + 1;
+  await putBack(tx, { ...notice, attempts, dueAt: tx.now + retryInMs(attempts) });
+  destination.failures += 1;
+  destination.lastFailure = { at: tx.now, cause: result.cause };
+  if (attempts === 1) destination.strikes += 1;
+  if (isDown(destination) && destination.restUntil <= tx.now) {
+    destination.rests += 1;
+    destination.restUntil = tx.now + restMs(destination.rests);
+  }
+  if (result.status === "gone") destination.disabled = true;
+  else if (result.afterMs) holdOff(destination, tx.now + Math.min(result.afterMs, LONGEST_RETRY_AFTER_MS));
+}

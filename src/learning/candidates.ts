@@ -1,0 +1,77 @@
+// From the calls that people approved to the narrowest rules that recur among them.
+import { holdsSecret } from "../core/secrets.js";
+import type { Judgement } from "../ledger/round/assess.js";
+import { type Candidate, candidatesFor } from "../policy/candidate-rules.js";
+import { workspaceOf } from "../policy/judge.js";
+import { type Bounds, mayBeNamed, toolRule, widenBounds } from "../policy/tool-bounds.js";
+import { Tally } from "./tally.js";
+
+export function workspaceIn({ rules, call }: Judgement): string {
+  return workspaceOf(rules.policy, rules.layers[0]?.cwd ?? call.run.cwd);
+}
+
+/** For each part that asks, the rules that would cover it, narrowest first. Empty where none may be proposed. */
+function laddersOf(judgement: Judgement): Candidate[][] {
+  const { call, assessment } = judgement;
+  return assessment.verdict.findings
+    .filter(({ level }) => level !== "allow")
+    .map(({ part: index = -1 }) => {
+      const part = call.footprint?.parts[index];
+      return part && !holdsSecret(part.argument, call.tool.secrets) ? candidatesFor(part, workspaceIn(judgement)) : [];
+    });
+}
+
+export class Candidates {
+  readonly #ladders = new Tally<{ count: number; ladder: Candidate[] }>();
+  readonly #tools = new Tally<{ count: number; bounds?: Bounds }>();
+
+  /** Takes in a call that a person approved unedited. */
+  add(judgement: Judgement): void {
+    const { level, findings, ungrantable } = judgement.assessment.verdict;
+    // An allow rule outranks only the mode.
+    const byMode = findings.every((finding) => finding.level === "allow" || finding.rule.startsWith("mode: "));
+    if (level !== "ask" || ungrantable || !byMode) return;
+    // What was approved for the sandbox is no evidence for a rule, which would also hold outside it.
+    if (judgement.call.tool.sandbox) return;
+    if (mayBeNamed(judgement.call)) {
+      const entry = this.#tools.add(judgement.call.tool.name, {});
+      entry.bounds = widenBounds(entry.bounds, judgement.call);
+      return;
+    }
+    const ladders = laddersOf(judgement);
+    if (ladders.some((ladder) => ladder.length === 0)) return;
+    for (const [key, ladder] of new Map(ladders.map((ladder) => [ladder.map(({ text }) => text).join(), ladder])))
+      this.#ladders.add(key, { ladder });
+  }
+
+  /** Most approved first. A wider rule is taken only for `least` approvals that no narrower one covers. */
+  choose(least: number): string[] {
+    const rungs = new Map<string, Candidate & { ladders: { count: number; ladder: Candidate[] }[] }>();
+    for (const entry of this.#ladders.values()) {
+      for (const candidate of entry.ladder) {
+        const rung = rungs.get(candidate.text) ?? { ...candidate, ladders: [] };
+        rung.ladders.push(entry);
+        rungs.set(candidate.text, rung);
+      }
+    }
+    const sum = (entries: { count: number }[]): number => entries.reduce((total, { count }) => total + count, 0);
+    const chosen = new Map<string, number>();
+    for (const { text, ladders } of [...rungs.values()].sort((a, b) => a.width - b.width)) {
+      const uncovered = ladders.filter(({ ladder }) => !ladder.some((rung) => chosen.has(rung.text)));
+      if (sum(uncovered) >= least) chosen.set(text, sum(ladders));
+    }
+    for (const [tool, { count, bounds }] of this.#tools)
+      if (bounds && count >= least) chosen.set(toolRule(tool, bounds), count);
+    return [...chosen].sort(([, a], [, b]) => b - a).map(([text]) => text);
+  }
+
+  /** Those of these rules that a wider one among them covers. */
+  coveredBy(rules: Set<string>): string[] {
+    return [...this.#ladders.values()].flatMap(({ ladder }) =>
+      ladder
+        .map(({ text }) => text)
+        .filter((text) => rules.has(text))
+        .slice(0, -1),
+    );
+  }
+}

@@ -1,0 +1,34 @@
+// Learning from history beside a server's real work: bounded, and at a pace. The CLI reads all of it at once.
+import type { Insights, Suggestions } from "../core/insights.js";
+import type { LedgerContext } from "../ledger/context.js";
+import type { Viewer } from "../store/audiences.js";
+import { RefusalIndex } from "../store/refusals.js";
+import type { Store } from "../store/store.js";
+import { insights } from "./insights.js";
+import { suggest } from "./suggest.js";
+import { throttled } from "./throttle.js";
+
+const MOST_ROUNDS = 20_000;
+const MOST_ASKED_ROUNDS = 2000;
+
+const refusalIndexes = new WeakMap<Store, RefusalIndex>();
+
+export function serveInsights(
+  ledger: LedgerContext,
+  query: { viewer: Viewer; days: number; utcOffset: number },
+  signal: AbortSignal,
+): Promise<Insights> {
+  return throttled(ledger.store, signal, (store) => insights(store, { ...query, mostRounds: MOST_ROUNDS }));
+}
+
+export async function serveSuggestions(
+  ledger: LedgerContext,
+  { viewer, days }: { viewer: Viewer; days: number },
+  signal: AbortSignal,
+): Promise<Suggestions> {
+  const refusals = refusalIndexes.get(ledger.store) ?? new RefusalIndex();
+  refusalIndexes.set(ledger.store, refusals);
+  const query = { viewer, refusals, since: Date.now() - days * 86_400_000, mostRounds: MOST_ASKED_ROUNDS };
+  const policy = await ledger.policy();
+  return throttled(ledger.store, signal, (store) => suggest(store, policy, query));
+}

@@ -1,0 +1,34 @@
+import { pause } from "../core/pause.js";
+import type { Store } from "../store/store.js";
+
+/** Work is done in slices of about this long. */
+const SLICE_MS = 3;
+
+let readers = 0;
+
+/**
+ * Runs work that reads the store many times, and rests between its reads: all such work together takes at most half
+ * of the process's time. SQLite never waits, so a long history would otherwise keep a server from its agents.
+ */
+export async function throttled<Result>(
+  store: Store,
+  signal: AbortSignal,
+  work: (store: Store) => Promise<Result>,
+): Promise<Result> {
+  let began = performance.now();
+  const read: Store["read"] = async (step) => {
+    const workedMs = performance.now() - began;
+    if (workedMs >= SLICE_MS) {
+      await pause(workedMs * (2 * readers - 1), signal);
+      began = performance.now();
+    }
+    signal.throwIfAborted();
+    return store.read(step);
+  };
+  readers += 1;
+  try {
+    return await work({ ...store, read });
+  } finally {
+    readers -= 1;
+  }
+}

@@ -1,0 +1,87 @@
+// The reasons for which a rule that recurs is not suggested after all.
+
+import { secretsOf } from "../ledger/round/scrub.js";
+import type { JudgedCall } from "../policy/judge.js";
+import { allowsPart, matchesCall } from "../policy/match-rule.js";
+import type { Policy } from "../policy/policy.js";
+import type { Rule } from "../policy/rule.js";
+import { indexRules } from "../policy/rule-index.js";
+import { type Machine, runTests, tryCall } from "../policy/run-tests.js";
+import { readRounds } from "../store/past-rounds.js";
+import type { CallRecord } from "../store/records.js";
+import { refusalsInEvents } from "../store/refusals.js";
+import type { Store } from "../store/store.js";
+import { workspaceIn } from "./candidates.js";
+import { answerTo, judgeAgain } from "./past-calls.js";
+
+/** By their text. */
+export type Proposed = Map<string, Rule>;
+
+/** A shorter one is found in any text. */
+const SHORTEST_SECRET = 4;
+
+export function withRules(policy: Policy, rules: Iterable<Rule>): Policy {
+  return { ...policy, rules: indexRules([...policy.rules.all, ...rules]) };
+}
+
+/** Meeting one part is enough: several rules, or a later one, could allow the rest of the call. */
+function touches(rule: Rule, call: JudgedCall, workspace: string): boolean {
+  const { target } = rule;
+  if (!target) return matchesCall(rule, call, false) !== "no";
+  return call.footprint?.parts.some((part) => allowsPart(target, part, call, workspace)) ?? false;
+}
+
+/** A round's refused calls, each with its workspace. */
+async function* refusalsIn(
+  store: Store,
+  policy: Policy,
+  id: string,
+  places: Machine[],
+): AsyncGenerator<[JudgedCall, string]> {
+  const [round] = await store.read((tx) => readRounds(tx, [id]));
+  if (round) {
+    for (const call of round.calls) {
+      if ((answerTo(round, call)?.answer ?? "approved") === "approved") continue;
+      const judgement = await judgeAgain(store, policy, round, call);
+      yield [judgement.call, workspaceIn(judgement)];
+    }
+    return;
+  }
+  // The audit trail does not say where a call was made, so it is tried in each place that the rules were learnt in.
+  for (const refused of await store.read((tx) => refusalsInEvents(tx, id)))
+    for (const place of places)
+      yield [(await tryCall(policy, { ...refused, effect: "irreversible", risk: "medium" }, place)).call, place.cwd];
+}
+
+/** Every refusal counts, whenever and wherever it was, whoever may see it, and also one by an approver in code. */
+export async function dropRefused(
+  store: Store,
+  policy: Policy,
+  proposed: Proposed,
+  { rounds, places }: { rounds: string[]; places: Machine[] },
+): Promise<void> {
+  for (const round of rounds) {
+    if (proposed.size === 0) return;
+    for await (const [call, workspace] of refusalsIn(store, policy, round, places))
+      for (const [text, rule] of proposed) if (touches(rule, call, workspace)) proposed.delete(text);
+  }
+}
+
+/** One call's secret may stand in plain view in another. */
+export function dropRevealing(proposed: Proposed, call: CallRecord): void {
+  for (const secret of secretsOf(call).filter(({ length }) => length >= SHORTEST_SECRET))
+    for (const text of proposed.keys()) if (text.includes(secret)) proposed.delete(text);
+}
+
+/** A policy whose own tests fail does not load. */
+export async function dropContradicted(policy: Policy, proposed: Proposed, machine: Machine): Promise<void> {
+  if (policy.tests.length === 0) return;
+  const verdicts = async (rules: Rule[]): Promise<string> =>
+    (await runTests(withRules(policy, rules), machine)).map(({ verdict }) => verdict.level).join();
+  const before = await verdicts([]);
+  const kept: Rule[] = [];
+  for (const [text, rule] of proposed) {
+    if ((await verdicts([...kept, rule])) === before) kept.push(rule);
+    else proposed.delete(text);
+  }
+}
