@@ -1,7 +1,7 @@
 import { describeError } from "../core/errors.js";
 import { Halt, type Signal } from "../core/halt.js";
 import { pause } from "../core/pause.js";
-import { leavesOutcomeOpen } from "./outcome.js";
+import { leavesOutcomeOpen } from "./unknown-outcome.js";
 
 export type Finish =
   { cause: "returned"; value: unknown } | { cause: "threw" | "interrupted"; reason: string; value?: undefined };
