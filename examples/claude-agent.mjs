@@ -9,12 +9,12 @@ import { REFUND, refund } from "./scripted/refund.mjs";
 // Leave these out to use the real Claude Code.
 const options = {
   pathToClaudeCodeExecutable: "scripted",
-  spawnClaudeCodeProcess: scriptedClaudeCode([REFUND], (_, args) => refund(args)),
+  spawnClaudeCodeProcess: scriptedClaudeCode([{ ...REFUND, tool: "mcp__shop__refund" }], (_, args) => refund(args)),
 };
 
 const gate = await createGate();
 const run = gate.run({ thread: "ticket-17" });
-const hold = { tools: { refund: { input: z.object({ order: z.string(), amount: z.number() }) } } };
+const hold = { tools: { mcp__shop__refund: { input: z.object({ order: z.string(), amount: z.number() }) } } };
 for await (const message of query({ prompt: "Refund order A1.", options: withHoldpoint(run, options, hold) })) {
   if (message.type === "result") console.log(message.result);
 }

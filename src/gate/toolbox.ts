@@ -1,7 +1,7 @@
 import { describeError, HoldpointError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { isSafeToRepeat, type ToolDefinition } from "../core/tool.js";
-import { listedKeys } from "../schema/listed-keys.js";
+import { lacksPath } from "../schema/listed-keys.js";
 import { readToolInput, type ToolInput } from "../schema/tool-input.js";
 import { sandboxOf } from "./claimed-run.js";
 import { checkTool, type Tool } from "./define-tool.js";
@@ -18,17 +18,19 @@ export interface ReadyTool {
 /** By name. */
 export type Toolbox = ReadonlyMap<string, ReadyTool>;
 
+/** A misspelt name would leave the real secret in plain view. */
+export function requireListedSecrets(tool: string, secrets: readonly string[], schema: JsonObject | undefined): void {
+  const stray = schema && secrets.find((secret) => lacksPath(schema, secret));
+  if (stray === undefined) return;
+  throw new HoldpointError("invalid_tool", `Tool "${tool}": the secret "${stray}" is not one of its arguments.`);
+}
+
 async function readInput({ name, input, secrets = [] }: Tool): Promise<ToolInput | undefined> {
   if (input === undefined) return undefined;
   const read = await readToolInput(input).catch((cause: unknown) => {
     throw new HoldpointError("invalid_tool", `Tool "${name}": its input is wrong: ${describeError(cause)}.`, { cause });
   });
-  // A misspelt name would leave the real secret in plain view.
-  const listed = listedKeys(read.schema ?? {});
-  const stray = secrets.find((secret) => !listed.some((key) => secret === key || secret.startsWith(`${key}.`)));
-  if (stray && listed.length > 0) {
-    throw new HoldpointError("invalid_tool", `Tool "${name}": the secret "${stray}" is not one of its arguments.`);
-  }
+  requireListedSecrets(name, secrets, read.schema);
   return read;
 }
 

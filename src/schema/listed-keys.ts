@@ -31,6 +31,29 @@ export function listedKeys(schema: JsonObject): string[] {
 }
 
 /**
+ * Whether a schema rules out a dotted path such as `card.number`, which reaches through arrays. Where it names no key
+ * at all, any may occur.
+ */
+export function lacksPath(root: JsonObject, path: string, schemas: (Json | undefined)[] = [root]): boolean {
+  const options = new Set(alternatives(root, schemas));
+  for (const { items, prefixItems } of options) {
+    for (const item of alternatives(root, [items, prefixItems].flat())) options.add(item);
+  }
+  const names = namesIn([...options]);
+  const inner = (name: string): (Json | undefined)[] =>
+    [...options].map(({ properties }) => ownValue(properties, name));
+  const leadsOn = (name: string): boolean =>
+    path.startsWith(`${name}.`) && !lacksPath(root, path.slice(name.length + 1), inner(name));
+  if (names.some((name) => name === path || leadsOn(name))) return false;
+  // A nested object that takes further keys may hold it. At the top, an unlisted secret is taken for a misspelling.
+  const takesMore = ({ additionalProperties, patternProperties }: JsonObject): boolean =>
+    Boolean(additionalProperties || patternProperties);
+  if (schemas[0] !== root && [...options].some(takesMore)) return false;
+  const isScalar = ({ type }: JsonObject): boolean => typeof type === "string" && type !== "object" && type !== "array";
+  return names.length > 0 || (options.size > 0 && [...options].every(isScalar));
+}
+
+/**
  * The keys that an edit adds and the schema does not list, even where it tolerates extras. A nested object whose
  * schema names no key at all is a map, such as a set of headers, and may take any.
  */

@@ -1,6 +1,6 @@
 // Through the real SDK, with a stand-in for Claude Code's process. Each query has a gate of its own.
 import { query } from "@anthropic-ai/claude-agent-sdk";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { scriptedClaudeCode } from "../../examples/scripted/claude-code.mjs";
 import { withHoldpoint } from "../../src/adapters/claude-agent/index.js";
 import { decision, newWorld } from "../support/world.js";
@@ -218,4 +218,14 @@ test("a rule of ours does not take a command out of Claude Code's sandbox or its
   await approved;
   expect(host.ran).toEqual(["./approved"]);
   expect(await (await callbacks(host)).pre({ permission_mode: "plan" })).toBeUndefined();
+});
+
+test("options under a name that Claude Code does not use are named in a warning", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  const hold = { tools: { pay: { secrets: ["card"] }, mcp__shop__refnd: { secrets: ["card"] }, Read: {} } };
+  await (await newHost()).converse([{ id: "t", tool: "mcp__shop__refund", args: {} }], { ...OPEN, hold });
+  expect(warn.mock.calls.filter(([, type]) => type === "HoldpointWarning").map(([text]) => text)).toEqual([
+    expect.stringMatching(/"pay".*mcp__SERVER__TOOL/),
+    expect.stringMatching(/"mcp__shop__refnd".*Did you mean "mcp__shop__refund"/),
+  ]);
 });

@@ -170,6 +170,31 @@ export function lifecycle(begin, { styles = [], driver }) {
     expect(chat.ran()).toEqual(["broken", "lookup"]);
   });
 
+  test.each([undefined, ...styles])(
+    "each call of a turn over the limit is told why, and the model goes on: %s",
+    async (style) => {
+      const tooMany = Array.from({ length: 33 }, (_, index) => ({ ...lookup, id: `l${index}` }));
+      const chat = await begin([tooMany, [{ ...lookup, id: "x".repeat(2000) }]], { style });
+      const { transcript } = await chat.start();
+      expect(resultsIn(transcript)).toEqual([
+        ...tooMany.map(() => expect.stringMatching(/did not run.*33 calls is over the limit of 32/s)),
+        '{"order":"A1","paid":true}',
+      ]);
+      expect(chat.ran()).toEqual(["lookup"]);
+    },
+  );
+
+  test.skipIf(driver === "messages")("options that fit no tool are named before the model is asked", async () => {
+    const chat = await begin([[refund]]);
+    const { warnings } = await chat.start({ hold: { tools: { refnd: { secrets: ["order"] } } } });
+    expect(warnings).toEqual([expect.stringMatching(/tools has "refnd".*Did you mean "refund"/)]);
+    const { error } = await chat.attempt({
+      conversation: chat.folder,
+      hold: { tools: { post: { secrets: ["txet"] } } },
+    });
+    expect(error).toContain('Tool "post": the secret "txet" is not one of its arguments');
+  });
+
   test("an abort while a request waits cancels it", async () => {
     const chat = await begin([[refund]]);
     const abort = new AbortController();

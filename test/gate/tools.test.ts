@@ -7,6 +7,11 @@ import { failureOf } from "../support/world.js";
 const run = (args) => args;
 const open = (tools, more) => createGate({ store: ":memory:", policy: { mode: "open" }, tools, ...more });
 
+const wallet = z.object({
+  cards: z.array(z.object({ number: z.string() })).nullable(),
+  headers: z.record(z.string(), z.string()),
+});
+
 async function resultOf(input, args) {
   const gate = await open([defineTool({ name: "t", input, run })]);
   onTestFinished(() => gate.close());
@@ -30,10 +35,22 @@ test.each([
   ["a schema for a string", { input: z.string() }, "must describe an object"],
   ["a function for a schema", { input: () => true }, "Standard Schema or a JSON Schema"],
   ["a secret that it does not take", { input: z.object({ token: z.string() }), secrets: ["tokn"] }, '"tokn"'],
+  ["a nested secret that it does not take", { input: wallet, secrets: ["cards.numbr"] }, '"cards.numbr"'],
+  ["a secret inside a string", { input: wallet, secrets: ["cards.number.last"] }, '"cards.number.last"'],
 ])("a tool with %s is refused by name", async (_, change, cause) => {
   const error = await failureOf(open([{ name: "pay", run, ...change }]));
   expect(error).toMatchObject({ code: "invalid_tool", message: expect.stringContaining(cause) });
   expect(error.message).toContain('"pay"');
+});
+
+test("a secret may lie in a list of objects, or in a map", async () => {
+  const gate = await open([{ name: "pay", run, input: wallet, secrets: ["cards.number", "headers.key"] }], {
+    policy: {},
+  });
+  onTestFinished(() => gate.close());
+  const args = { cards: [{ number: "4242" }], headers: { key: "k" } };
+  const { request } = await gate.run().execute([{ tool: "pay", args }], { waitMs: 0 });
+  expect(request.calls[0].args).toEqual({ cards: [{ number: "[secret]" }], headers: { key: "[secret]" } });
 });
 
 test("a schema that only describes additional properties is not taken for bare properties", async () => {

@@ -4,6 +4,7 @@ import type { Answer } from "../shared/answers.js";
 import { entryOf } from "../shared/options.js";
 import type { Site } from "../shared/site.js";
 import type { ForeignTool } from "../shared/tools.js";
+import type { Held } from "../shared/turn.js";
 
 export type Refiners = Record<string, ((input: unknown) => unknown) | undefined>;
 
@@ -13,7 +14,7 @@ export interface Generation {
   tools: ToolSet;
   refiners?: Refiners;
   /** The round of each call that the SDK has yet to run. */
-  rounds: Map<string, string>;
+  rounds: Map<string, Held>;
   /** The calls for which the SDK must see that approval is needed: those that pause, or are being resumed. */
   paused: Set<string>;
   answers: Map<string, Answer>;

@@ -5,9 +5,10 @@ import { HoldpointError } from "../../core/errors.js";
 import { is } from "../../core/options.js";
 import { checkPeers } from "../../core/peers.js";
 import type { Run } from "../../gate/run.js";
-import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
+import { checkNamedTools } from "../shared/named-tools.js";
+import { checkHoldOptions, entryOf, type HoldOptions } from "../shared/options.js";
 import { siteOf } from "../shared/site.js";
-import { type Generation, newGeneration, type Refiners } from "./generation.js";
+import { foreignTool, type Generation, isHeld, newGeneration, type Refiners } from "./generation.js";
 import { holdingMiddleware } from "./middleware.js";
 import { resumeTranscript } from "./resume.js";
 import { silentMiddleware } from "./silence.js";
@@ -77,6 +78,10 @@ export async function withHoldpoint<Given extends object>(
   }
   const { tools = {}, prepareStep = settings.experimental_prepareStep } = settings;
   const generation = newGeneration(siteOf(run, options), tools, settings.experimental_refineToolInput);
+  const held = Object.keys(tools).filter((toolName) => isHeld(generation, { toolName }));
+  // Only a tool with secrets has its schema read now, since that takes time.
+  const known = held.map((name) => (entryOf(options.tools, name)?.secrets ? foreignTool(generation, name) : { name }));
+  checkNamedTools(options, await Promise.all(known), { complete: true });
   const field = Array.isArray(settings.prompt) ? "prompt" : "messages";
   const saved = settings[field];
   const signal = options.signal ?? settings.abortSignal;

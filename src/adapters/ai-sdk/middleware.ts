@@ -48,7 +48,7 @@ async function hold(
   if (calls.length === 0) return;
   const { site } = generation;
   const tools = await Promise.all(calls.map(({ tool }) => foreignTool(generation, tool)));
-  const { round, request, edits } = await holdAndAwait(site, { tools, calls, said: params.prompt }, params.abortSignal);
+  const { held, request, edits } = await holdAndAwait(site, { tools, calls, said: params.prompt }, params.abortSignal);
   params.abortSignal?.throwIfAborted();
 
   for (const part of parts.filter(({ toolCallId }) => calls.some(({ id }) => id === toolCallId))) {
@@ -57,10 +57,10 @@ async function hold(
     const fits =
       edit && (await parseInput(generation, part.toolName, structuredClone(edit)).then(Boolean, () => false));
     if (fits) part.input = JSON.stringify(edit);
-    generation.rounds.set(part.toolCallId, round);
-    if (!request) continue;
+    generation.rounds.set(part.toolCallId, held);
+    if (!request || "refused" in held) continue;
     generation.paused.add(part.toolCallId);
-    part.providerMetadata = { ...part.providerMetadata, holdpoint: { round } };
+    part.providerMetadata = { ...part.providerMetadata, holdpoint: { round: held.round } };
   }
 }
 

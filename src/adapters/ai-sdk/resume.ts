@@ -96,7 +96,7 @@ async function released(generation: Generation, saved: ModelMessage[], turn: Sav
   );
   await rewrite(generation, messages, turn, new Map(unparsed));
   const content = turn.calls.map(({ part, asked }): ToolContent[number] => {
-    generation.rounds.set(part.toolCallId, turn.round as string);
+    generation.rounds.set(part.toolCallId, { round: turn.round as string });
     generation.paused.add(part.toolCallId);
     return { type: "tool-approval-response", approvalId: asked?.approvalId ?? "", approved: true };
   });

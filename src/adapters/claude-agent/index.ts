@@ -7,6 +7,7 @@ import type { HostedTool } from "../../gate/hosted.js";
 import type { Run } from "../../gate/run.js";
 import { warnUnrecorded } from "../shared/answers.js";
 import { claudeAsksItself } from "../shared/claude-tools.js";
+import { warnOfUnusedOption } from "../shared/named-tools.js";
 import { checkHoldOptions, type HoldOptions, type ToolTraits } from "../shared/options.js";
 import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
 import { siteOf } from "../shared/site.js";
@@ -19,6 +20,9 @@ export interface ClaudeAgentOptions extends Omit<HoldOptions, "tools"> {
 
 /** The SDK's own deadline for the hook lies beyond ours, so that our answer always comes first. */
 const HOOK_TIMEOUT_SECONDS = LONGEST_WAIT_MS / 1000 + 3600;
+
+/** Claude Code's own tools have capitalised names, and all others come from MCP servers. */
+const TOOL_NAME = /^([A-Z][A-Za-z]*|mcp__.+__.+)$/;
 
 function preToolUse(session: Session): HookCallback {
   return async (input, _, { signal }) => {
@@ -91,6 +95,7 @@ export function withHoldpoint(run: Run, given: Options = {}, options: ClaudeAgen
   checkHoldOptions("withHoldpoint", options);
   checkOptions("withHoldpoint", { options: given }, { options: is.object });
   for (const [name, { verify, retry, timeoutMs }] of Object.entries<ToolTraits>(options.tools ?? {})) {
+    if (!TOOL_NAME.test(name)) warnOfUnusedOption("tools", name, "An MCP tool's name is mcp__SERVER__TOOL.");
     if (!verify && !retry && !timeoutMs) continue;
     const message = `Tool "${name}": Claude Code runs it, so Holdpoint cannot verify, retry or time it.`;
     throw new HoldpointError("invalid_tool", message);

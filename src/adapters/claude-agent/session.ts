@@ -9,6 +9,7 @@ import { type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.j
 import { visibleMessages } from "../../gate/round-input.js";
 import { editNote } from "../shared/answers.js";
 import { CLAUDE_BOOKKEEPING } from "../shared/claude-tools.js";
+import { checkNamedTools } from "../shared/named-tools.js";
 import { entryOf } from "../shared/options.js";
 import { childSite, type Site } from "../shared/site.js";
 import type { TurnCall } from "../shared/turn.js";
@@ -94,6 +95,7 @@ export class Session {
   async #hold({ cwd = this.#cwd, agent, ...call }: HostCall, signal: AbortSignal): Promise<Verdict> {
     const site = agent ? childSite(this.#site, agent.type ?? "sub-agent") : this.#site;
     const { options } = site;
+    checkNamedTools(options, [{ name: call.tool }], { complete: false });
     const effect = CLAUDE_BOOKKEEPING.has(call.tool) ? "read" : undefined;
     const tool = await hostedTool({ effect, ...entryOf(options.tools, call.tool), name: call.tool });
     const tools = new Map([[call.tool, tool]]);

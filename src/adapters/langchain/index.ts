@@ -4,6 +4,7 @@ import { checkPeers } from "../../core/peers.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { internalsOf, type Run } from "../../gate/run.js";
 import { idMaker } from "../shared/call-ids.js";
+import { checkNamedTools } from "../shared/named-tools.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
 import { type Site, siteOf } from "../shared/site.js";
 import { awaitDecision, holdAndAwait, holdTurn, reattach, withdraw } from "../shared/turn.js";
@@ -43,22 +44,23 @@ export function holdpointMiddleware(
 
     // Only here are the tools known. The round's id then goes into the checkpoint with the message.
     async wrapModelCall(request, handler) {
+      const known = request.tools.flatMap((tool) => foreignTool(tool) ?? []);
+      checkNamedTools(options, known, { complete: true });
       const response = await handler(request);
       if (!AIMessage.isInstance(response) || !response.tool_calls?.length) return response;
       const newId = idMaker(request.state.messages.flatMap(callsOf).map(({ id }) => id));
       const message = rewritten(response, (call) => ({ ...call, id: newId(call.id) }));
-      const known = request.tools.flatMap((tool) => foreignTool(tool) ?? []);
       const calls = callsOf(message).filter((call) => known.some(({ name }) => name === call.tool));
       if (calls.length === 0) return message;
       const tools = known.filter(({ name }) => calls.some(({ tool }) => tool === name));
       const site = siteFor(request.runtime);
       const said = saidIn(request.state.messages);
       // An abort between two of the graph's steps reaches neither, so an agent that cannot pause waits in this one.
-      const round =
+      const held =
         site.waitMs === Infinity
-          ? (await holdAndAwait(site, { tools, calls, said }, request.runtime.signal)).round
+          ? (await holdAndAwait(site, { tools, calls, said }, request.runtime.signal)).held
           : await holdTurn(site, tools, calls, said);
-      return withMark(message, { round, calls: calls.map(({ id }) => id) });
+      return withMark(message, { ...held, calls: calls.map(({ id }) => id) });
     },
 
     afterModel: {
@@ -67,6 +69,7 @@ export function holdpointMiddleware(
         const message = messages.findLast(AIMessage.isInstance);
         const held = message && heldIn(message);
         if (!held) return undefined;
+        if ("refused" in held) return { messages: refusalsFor(message, held.refused), jumpTo: "model" };
         const site = siteFor(runtime);
         const refused = await reattach(site, held.round, held.calls);
         if (refused) return { messages: refusalsFor(message, refused), jumpTo: "model" };

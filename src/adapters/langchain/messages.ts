@@ -4,14 +4,13 @@ import { AIMessage, type BaseMessage, ToolMessage } from "langchain";
 import { isJsonObject, sameJson } from "../../core/json.js";
 import { type Answer, type Refusal, refusal } from "../shared/answers.js";
 import type { Said } from "../shared/site.js";
-import type { TurnCall } from "../shared/turn.js";
+import type { Held, TurnCall } from "../shared/turn.js";
 
 /** Kept in an assistant message's metadata, which no provider is sent. */
-interface Mark {
-  round: string;
+type Mark = Held & {
   /** The ids of the calls in the round. */
   calls: string[];
-}
+};
 
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
@@ -24,10 +23,10 @@ export function callsOf(message: BaseMessage): TurnCall[] {
   return calls.map(({ id = "", name, args }) => ({ id, tool: name, args }));
 }
 
-export function heldIn(message: BaseMessage): { round: string; calls: TurnCall[] } | undefined {
+export function heldIn(message: BaseMessage): (Held & { calls: TurnCall[] }) | undefined {
   const mark = (message.response_metadata as { holdpoint?: Mark } | undefined)?.holdpoint;
   if (!Array.isArray(mark?.calls)) return undefined;
-  return { round: mark.round, calls: callsOf(message).filter(({ id }) => mark.calls.includes(id)) };
+  return { ...mark, calls: callsOf(message).filter(({ id }) => mark.calls.includes(id)) };
 }
 
 function copyOf(message: AIMessage, changes: object): AIMessage {
@@ -111,7 +110,8 @@ export async function repairTranscript(
   const repaired: BaseMessage[] = [];
   for (const message of messages) {
     const open = callsOf(message).filter(({ id }) => !answered.has(id));
-    const round = heldIn(message)?.round;
+    const held = heldIn(message);
+    const round = held && "round" in held ? held.round : undefined;
     // Another middleware may have answered the latest turn's calls itself, which would leave their card open.
     const answers = open.length > 0 || (round && message === latest) ? await withdraw(round) : undefined;
     if (!answers) {

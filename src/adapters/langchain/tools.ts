@@ -75,7 +75,7 @@ export async function runTool(
   const held = turn && heldIn(turn);
 
   let reply: Reply | undefined;
-  const answer = await runCall(site, held?.calls.some(({ id }) => id === call.id) ? held.round : undefined, {
+  const answer = await runCall(site, held?.calls.some(({ id }) => id === call.id) ? held : undefined, {
     tool,
     call,
     pause,

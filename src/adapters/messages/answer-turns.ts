@@ -7,7 +7,7 @@ import { type ExecuteOptions, execute, WAIT_CHECKS } from "../../gate/execute.js
 import { visibleMessages } from "../../gate/round-input.js";
 import type { Run } from "../../gate/run.js";
 import { isAsking } from "../../gate/stepwise.js";
-import { type Answer, answerOf, refusal } from "../shared/answers.js";
+import { type Answer, answerOf, type Refusal, refusal, refuseOverLimit } from "../shared/answers.js";
 import { idMaker } from "../shared/call-ids.js";
 import { type Site, siteOf } from "../shared/site.js";
 import { keyOf, type TurnCall, withdraw } from "../shared/turn.js";
@@ -29,21 +29,23 @@ interface OpenTurn {
 const LOOK_AGAIN_MS = 1000;
 const ANY_LENGTH = { ...DEFAULT_LIMITS, messageBytes: Infinity };
 
-/** The round, or only its id if the key names one with other calls. */
-async function tryRound(site: Site, { key, calls, said }: OpenTurn, options: AnswerOptions): Promise<Round | string> {
+/** `other` is the round that the turn's key names, if that has other calls. */
+type Tried = Round | { refused: Refusal; other?: string };
+
+async function tryRound(site: Site, { key, calls, said }: OpenTurn, options: AnswerOptions): Promise<Tried> {
   try {
     return await execute(site.parts, site.context, calls, { ...options, key, messages: site.said ?? said });
   } catch (error) {
-    if (hasCode(error, "round_conflict")) return error.details.round as string;
-    throw error;
+    if (hasCode(error, "round_conflict")) return { refused: "altered", other: error.details.round as string };
+    return refuseOverLimit(error);
   }
 }
 
 /** `waitMs` is for people. A call that another process is running is waited for, since its result is on its way. */
-async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Promise<Round | string> {
+async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Promise<Tried> {
   for (let { waitMs } = site; ; waitMs = Math.max(waitMs, LOOK_AGAIN_MS)) {
     const round = await tryRound(site, turn, { ...options, waitMs });
-    if (typeof round === "string" || round.status !== "pending" || isAsking(round)) return round;
+    if ("refused" in round || round.status !== "pending" || isAsking(round)) return round;
     // Every further wait would end at once.
     if (options.signal?.aborted) return round;
   }
@@ -55,9 +57,8 @@ async function giveUp(site: Site, turn: OpenTurn): Promise<Answer[]> {
   const round = await tryRound({ ...site, parts: { ...site.parts, tools: new Map() } }, turn, {
     signal: AbortSignal.abort(),
   });
-  const answers = await withdraw(site, typeof round === "string" ? round : round.id);
-  const unknown =
-    typeof round !== "string" && !round.request && round.results.every(({ status }) => status === "blocked");
+  const answers = await withdraw(site, "refused" in round ? round.other : round.id);
+  const unknown = "id" in round && !round.request && round.results.every(({ status }) => status === "blocked");
   return turn.calls.map(({ id, tool }) => (unknown ? undefined : answers.get(id)) ?? refusal(tool, "unrecorded"));
 }
 
@@ -102,7 +103,7 @@ export async function answerTurns<Given extends Message>(
     if (at + 1 < messages.length) answers = await giveUp(site, turn);
     else {
       const round = await runRound(site, turn, options);
-      if (typeof round === "string") answers = calls.map(({ tool }) => refusal(tool, "altered"));
+      if ("refused" in round) answers = calls.map(({ tool }) => refusal(tool, round.refused));
       else {
         last = { status: round.status, request: round.request };
         if (round.status === "pending") break;

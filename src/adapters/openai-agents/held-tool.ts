@@ -36,7 +36,7 @@ function changed<Original extends object>(original: Original, changes: Partial<O
   return Object.create(Object.getPrototypeOf(original), properties);
 }
 
-function foreignTool(tool: FunctionTool): ForeignTool {
+export function foreignTool(tool: FunctionTool): ForeignTool {
   const symbol = Object.getOwnPropertySymbols(tool).find(({ description }) => description === "functionToolNamespace");
   const namespace: unknown = symbol && Reflect.get(tool, symbol);
   const schema = tool.parameters as unknown as Json;
@@ -84,7 +84,7 @@ async function invokeHeld(
   const callWith = (args: JsonObject) => ({ ...toolCall, arguments: JSON.stringify(args) });
   let pausedInside = false;
   let tripped: unknown;
-  const answer = await runCall(site, ticket.round, {
+  const answer = await runCall(site, ticket, {
     call,
     tool: foreign,
     said: scope.journal.said,

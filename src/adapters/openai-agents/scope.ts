@@ -52,7 +52,9 @@ async function hold(scope: Scope, agent: string, tools: ForeignTool[], calls: Tu
   await setImmediate();
   scope.gathering = undefined;
   const site = siteFor(scope, agent);
-  const { round, request } = await holdAndAwait(site, { tools, calls, said: scope.journal.said }, scope.signal);
+  const { held, request } = await holdAndAwait(site, { tools, calls, said: scope.journal.said }, scope.signal);
+  if ("refused" in held) return held;
+  const { round } = held;
   if (request) scope.journal.paused.push({ round, agent, path: scope.path, callIds: calls.map(({ id }) => id) });
   return { round, waiting: request !== undefined };
 }

@@ -1,6 +1,8 @@
 import { Agent, type FunctionTool, type Tool } from "@openai/agents";
 import { HoldpointError } from "../../core/errors.js";
-import { heldTool } from "./held-tool.js";
+import { checkNamedTools } from "../shared/named-tools.js";
+import { isDelegation } from "../shared/tools.js";
+import { foreignTool, heldTool } from "./held-tool.js";
 import { hookModel } from "./models.js";
 import { currentScope, type Scope } from "./scope.js";
 
@@ -9,6 +11,15 @@ function escapes(tool: Exclude<Tool, FunctionTool>): boolean {
   if (tool.type === "hosted_tool")
     return tool.providerData?.type === "tool_search" && tool.providerData.execution === "client";
   return tool.type !== "shell" || tool.shell !== undefined;
+}
+
+/** The options serve every agent of a run, so only an agent that is alone in its run shows all that they may name. */
+function checkOptionsFor({ site, path, name }: Scope, agent: Agent, enabled: Tool[]): void {
+  const tools = [...enabled, ...agent.tools].flatMap((tool) => (tool.type === "function" ? foreignTool(tool) : []));
+  const alone = path === "" && agent.name === name && agent.handoffs.length === 0;
+  const handoffs = agent.handoffs.map((next) => ({ name: "agentName" in next ? next.agentName : next.name }));
+  const complete = alone && !tools.some((tool) => isDelegation(site, tool));
+  checkNamedTools(site.options, [...tools, ...handoffs], { complete });
 }
 
 const hooked = new WeakSet<object>();
@@ -31,7 +42,9 @@ export function holdToolsOf(agent: Agent): void {
       const scope = currentScope();
       if (scope) hookModel(this.model);
       const tools = await own.apply(this, given);
-      return scope ? tools.map((tool) => hold(scope, this, tool)) : tools;
+      if (!scope) return tools;
+      checkOptionsFor(scope, this, tools);
+      return tools.map((tool) => hold(scope, this, tool));
     };
   }
 }

@@ -1,5 +1,5 @@
 // What a framework is told about one call.
-import { describeError } from "../../core/errors.js";
+import { describeError, hasCode } from "../../core/errors.js";
 import type { CallView, RoundView } from "../../core/ledger.js";
 import type { CallResult } from "../../core/round.js";
 import { type OwnEnding, toRound } from "../../gate/results.js";
@@ -37,10 +37,21 @@ const REFUSALS = {
 };
 
 /** An ending that the ledger has no part in. */
-export type Refusal = keyof typeof REFUSALS;
+export type Refusal = keyof typeof REFUSALS | { overLimit: string };
 
 export function refusal(tool: string, why: Refusal): Answer {
-  return { ok: false, message: `The call to ${tool} ${REFUSALS[why]}` };
+  const text =
+    typeof why === "string"
+      ? REFUSALS[why]
+      : `did not run, and nor did the others in this turn: together they are over a limit. Nobody refused them. Make them again in several turns, with fewer or smaller calls in each.\nCause: ${why.overLimit}`;
+  return { ok: false, message: `The call to ${tool} ${text}` };
+}
+
+/** A turn over a limit is the model's mistake, so its calls get results. Any other error is thrown on. */
+export function refuseOverLimit(error: unknown): { refused: Refusal } {
+  // A round's state comes from the program.
+  if (!hasCode(error, "limit_exceeded") || error.details.limit === "stateBytes") throw error;
+  return { refused: { overLimit: error.message } };
 }
 
 /** The first line of an edited call's message. */

@@ -1,3 +1,8 @@
+import { isName } from "../../core/names.js";
+
+/** Leaves room for a suffix within the length of a name. */
+const LONGEST_STEM = 256;
+
 /**
  * Gives each call an id that the conversation has not used. Frameworks and providers pair results with calls by
  * id, so a reused or empty one would have a call skipped, or answered with another's result.
@@ -6,8 +11,9 @@ export function idMaker(used: Iterable<string | undefined>): (given: string | nu
   const taken = new Set(used);
   const lastSuffix = new Map<string, number>();
   return (given) => {
-    const stem = given || "call";
-    let id = given || "";
+    // An id that no store would keep, such as one that is too long, is replaced as an empty one is.
+    let id = isName(given) ? given : "";
+    const stem = id !== "" && id.length <= LONGEST_STEM ? id : "call";
     while (id === "" || taken.has(id)) {
       const suffix = (lastSuffix.get(stem) ?? 1) + 1;
       lastSuffix.set(stem, suffix);

@@ -10,7 +10,7 @@ import { follow, isAsking, isOver } from "../../gate/stepwise.js";
 import { type Answer, answerOf, editNote, refusal, resultIn, warnUnrecorded } from "./answers.js";
 import { childSite, insideTool, type Said, type Site } from "./site.js";
 import { type ForeignTool, gateTool } from "./tools.js";
-import { findRound, holdTurn, type TurnCall, withdraw } from "./turn.js";
+import { findRound, type Held, holdTurn, type TurnCall, withdraw } from "./turn.js";
 
 interface Invocation {
   tool: ForeignTool;
@@ -94,10 +94,12 @@ async function runHeld(site: Site, first: RoundView, index: number, invocation: 
   return withdrawn && (!isAsking(view) || call.attempts > 0) ? withdrawn : refusal(given.tool, "reopened");
 }
 
-/** Runs a call of `round`, or replays it. One that was in no turn, such as a repaired call, is held by itself. */
-export async function runCall(site: Site, round: string | undefined, invocation: Invocation): Promise<Answer> {
+/** Runs a call of a held turn, or replays it. One that was in no turn, such as a repaired call, is held by itself. */
+export async function runCall(site: Site, turn: Held | undefined, invocation: Invocation): Promise<Answer> {
   const { tool, call, said } = invocation;
-  const view = await findRound(site, round ?? (await holdTurn(site, [tool], [call], said)));
+  const held = turn ?? (await holdTurn(site, [tool], [call], said));
+  if ("refused" in held) return refusal(call.tool, held.refused);
+  const view = await findRound(site, held.round);
   if (!view) return refusal(call.tool, "unrecorded");
   const index = view.calls.findIndex((stored) => stored.callId === call.id && stored.tool.name === call.tool);
   return index < 0 ? refusal(call.tool, "altered") : runHeld(site, view, index, invocation);

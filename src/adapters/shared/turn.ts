@@ -7,7 +7,7 @@ import type { RoundView } from "../../core/ledger.js";
 import { isName } from "../../core/names.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { follow, isAsking, readRound, submitOnly } from "../../gate/stepwise.js";
-import { type Answer, answerOf, type Refusal, resultIn } from "./answers.js";
+import { type Answer, answerOf, type Refusal, refuseOverLimit, resultIn } from "./answers.js";
 import type { Said, Site } from "./site.js";
 import { type ForeignTool, toolboxOf } from "./tools.js";
 
@@ -16,6 +16,9 @@ export interface TurnCall {
   tool: string;
   args: unknown;
 }
+
+/** The round that holds a turn, or why there is none. */
+export type Held = { round: string } | { refused: Refusal };
 
 /** Lone surrogates, which have no canonical form, are escaped on the way. */
 export function keyOf(site: Site, ...identity: unknown[]): string {
@@ -27,12 +30,16 @@ export function keyOf(site: Site, ...identity: unknown[]): string {
  * Submits calls that a model has just made. If the same conversation led to the very same calls before, and
  * nobody had their results, this is a restart and joins them. Otherwise they are new, whatever their ids.
  */
-export async function holdTurn(site: Site, tools: ForeignTool[], calls: TurnCall[], said: Said): Promise<string> {
+export async function holdTurn(site: Site, tools: ForeignTool[], calls: TurnCall[], said: Said): Promise<Held> {
   const run = { context: site.context, parts: { ...site.parts, tools: await toolboxOf(site, tools) } };
   const messages = site.said ?? said;
   const texts = said.map(({ role, content }) => [role, typeof content === "string" ? content : null]);
-  const view = await submitOnly(run, calls, { key: keyOf(site, texts, calls), messages });
-  return view.delivered ? (await submitOnly(run, calls, { key: newId(), messages })).id : view.id;
+  try {
+    const view = await submitOnly(run, calls, { key: keyOf(site, texts, calls), messages });
+    return { round: view.delivered ? (await submitOnly(run, calls, { key: newId(), messages })).id : view.id };
+  } catch (error) {
+    return refuseOverLimit(error);
+  }
 }
 
 /** The round that a transcript names, if it is this thread's. A transcript may name anything. */
@@ -94,11 +101,13 @@ export function holdAndAwait(
   site: Site,
   turn: { tools: ForeignTool[]; calls: TurnCall[]; said: Said },
   signal: AbortSignal | undefined,
-): Promise<Decided & { round: string }> {
+): Promise<Decided & { held: Held }> {
   return site.parts.track(async () => {
     const within: Site = { ...site, parts: { ...site.parts, track: (work) => work() } };
-    const round = await holdTurn(within, turn.tools, turn.calls, turn.said);
-    return { ...(await awaitDecision(within, round, signal)), round };
+    const held = await holdTurn(within, turn.tools, turn.calls, turn.said);
+    return "refused" in held
+      ? { held, edits: new Map() }
+      : { ...(await awaitDecision(within, held.round, signal)), held };
   });
 }
 

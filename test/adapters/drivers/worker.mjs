@@ -7,6 +7,8 @@ const [driverName, variant] = process.argv.slice(2);
 if (variant === "ai-6") register("./ai-6-hooks.mjs", import.meta.url);
 const driver = await import(`./${driverName}.mjs`);
 const aborts = new Map();
+const warnings = [];
+process.on("warning", ({ name, message }) => name === "HoldpointWarning" && warnings.push(message));
 
 async function perform(id, given) {
   aborts.set(id, new AbortController());
@@ -15,7 +17,7 @@ async function perform(id, given) {
   const gate = await createGate({ ...job.gate, tools: driver.gateTools?.(job) });
   try {
     const hold = { tools: { lookup: { effect: "read" } }, ...job.hold };
-    return { ...(await driver.held(job, gate.run(job.run), hold)), seen: job.seen };
+    return { ...(await driver.held(job, gate.run(job.run), hold)), seen: job.seen, warnings: warnings.splice(0) };
   } finally {
     await gate.close();
   }
