@@ -5,7 +5,12 @@ export interface Footprint {
   searchedFor?: string[];
   /** Read without the agent's disk: no link was followed, no glob expanded and no folder searched. */
   withoutDisk?: boolean;
+  /** The git worktrees that hold the workspace or a part, since the ledger cannot look for them. */
+  worktrees?: Worktrees;
 }
+
+/** For each repository, the real roots of its worktrees. */
+export type Worktrees = string[][];
 
 export type Part = CommandPart | PathPart | FetchPart | UnreadablePart;
 

@@ -14,6 +14,8 @@ export interface ToolDefinition {
   description?: string;
   version?: string;
   effect: Effect;
+  /** The tool declared no effect, and `effect` is only the default. */
+  effectAssumed?: boolean;
   risk: Risk;
   /** JSON Schema of the parsed arguments. */
   schema?: JsonObject;
@@ -36,6 +38,11 @@ type Confinement = "confined" | "network" | "host" | "missing";
 export function confinementOf({ sandbox }: Pick<ToolDefinition, "sandbox">, args: JsonObject): Confinement | undefined {
   if (sandbox !== "ready") return sandbox;
   return args.host ? "host" : args.network ? "network" : "confined";
+}
+
+/** A tool that declares no effect is taken to be irreversible. */
+export function effectOf(declared: Effect | undefined): Pick<ToolDefinition, "effect" | "effectAssumed"> {
+  return declared ? { effect: declared } : { effect: "irreversible", effectAssumed: true };
 }
 
 export function isSafeToRepeat(effect: Effect): boolean {

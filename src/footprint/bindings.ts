@@ -68,18 +68,41 @@ const BUILT_IN: Bindings = {
   ...FILESYSTEM,
 };
 
-const FILESYSTEM_SERVER = /^(fs|files|file[-_]?system|server-filesystem)$/i;
+const FILESYSTEM_SERVER = /^mcp__(fs|files|file[-_]?system|server[-_]filesystem)__$/i;
+/** What comes before an MCP tool's own name: in most hosts, in Cursor, and in Gemini CLI. */
+const MCP_PREFIX = /^(mcp__.*__|MCP:|mcp_[^_]+_)/s;
 
 export function bindingFor(tool: string, bindings: Bindings): Binding | undefined {
-  if (Object.hasOwn(bindings, tool)) return bindings[tool];
+  // An empty binding is how a policy says that its tool is not the built-in one of that name.
+  if (Object.hasOwn(bindings, tool)) return Object.keys(bindings[tool] ?? {}).length > 0 ? bindings[tool] : undefined;
   if (Object.hasOwn(BUILT_IN, tool)) return BUILT_IN[tool];
   // Its paths are another machine's, so being "in the workspace" must not allow them.
   if (/^ssh(_|$)/.test(tool)) return { shell: "command", guessed: true };
-  const cut = tool.lastIndexOf("__");
-  const name = tool.slice(cut + 2);
-  if (!tool.startsWith("mcp__") || !Object.hasOwn(FILESYSTEM, name)) return undefined;
+  const prefix = MCP_PREFIX.exec(tool)?.[0];
+  if (!prefix) return undefined;
+  const name = tool.slice(prefix.length);
+  const known = Object.hasOwn(FILESYSTEM, name) ? FILESYSTEM[name] : undefined;
+  if (known && FILESYSTEM_SERVER.test(prefix)) return known;
   // Another server's `write_file` may write to a bucket, which being "in the workspace" must not allow.
-  return FILESYSTEM_SERVER.test(tool.slice(5, cut)) ? FILESYSTEM[name] : { ...FILESYSTEM[name], guessed: true };
+  const likely = boundAsOtherHost(name, bindings) ?? known;
+  return likely && { ...likely, guessed: true };
+}
+
+/** The policy's binding for an MCP tool of this name, whose server another host may spell differently or leave out. */
+function boundAsOtherHost(name: string, bindings: Bindings): Binding | undefined {
+  const plain = (text: string): string => text.replace(/\W/g, "_");
+  const isSame = (bound: string): boolean =>
+    MCP_PREFIX.test(bound) && plain(bound.replace(MCP_PREFIX, "")) === plain(name);
+  const bound = Object.keys(bindings).find(isSame);
+  return bound === undefined ? undefined : bindingFor(bound, bindings);
+}
+
+export function isBuiltIn(binding: Binding): boolean {
+  return Object.values(BUILT_IN).includes(binding);
+}
+
+export function onlyReads({ shell, foreignShell, write, move, patch, fetch, links }: Binding): boolean {
+  return !(shell || foreignShell || write || move || patch || fetch || links);
 }
 
 /** The top-level arguments that hold the tool's command, paths or URLs. */

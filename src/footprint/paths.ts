@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { PathPart, Word } from "../core/footprint.js";
+import { isWithin } from "./path-pattern.js";
 import { changesSoFar, type Place, type Recording, record, recordUnreadable, spend, textOf } from "./recording.js";
 import { searchTree, type TreeFilter } from "./tree.js";
 
@@ -22,6 +23,8 @@ export const PIPE = "/dev/fd/<pipe>";
 export function recordPath(recording: Recording, place: Place, word: Word, use: PathUse): void {
   const kind = use.access === "write" || use.access === "remove" ? "write" : "read";
   if (word === "" || word === PIPE || isStream(word, use)) return;
+  if (!place.guessed && typeof word === "string" && isWindowsPath(word, recording.query.cwd))
+    recordUnreadable(recording, place, word, "Windows paths are not supported", kind);
   const spellings = locate(place, word);
   if (!spellings) recordUnreadable(recording, place, textOf(word), "the path is only known when it runs", kind);
   for (const spelt of spellings ?? []) {
@@ -41,6 +44,11 @@ export function recordPath(recording: Recording, place: Place, word: Word, use: 
     if (kind === "write") recording.changes.push({ kind: use.access === "remove" ? "remove" : "write", real: entry });
     if (use.access === "remove" && entry !== real) recording.changes.push({ kind: "link", real: normalize(spelt) });
   }
+}
+
+/** Read as a POSIX path, `C:\Users\x` or `..\x` would be a harmless name in the working folder. */
+function isWindowsPath(path: string, cwd: string): boolean {
+  return !cwd.startsWith("/") || /\\|(^|\/)[a-z]:/i.test(isWithin(cwd, path) ? path.slice(cwd.length) : path);
 }
 
 function isStream(word: Word, { access }: PathUse): boolean {

@@ -31,4 +31,8 @@ export interface FootprintQuery {
   disk?: Disk;
   /** What stricter rules name, to be looked for in folders that are read or written whole. Without it, those ask. */
   watched?: WatchedPath[];
+  /** The policies' workspace roots, whose other git worktrees are looked for. Absolute, or relative to `cwd`. */
+  workspaces?: string[];
+  /** The folder of the outermost run. A command that runs outside it is judged as if it began with a `cd`. */
+  origin?: string | undefined;
 }

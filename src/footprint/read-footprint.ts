@@ -5,8 +5,17 @@ import { bindingFor, boundArguments } from "./bindings.js";
 import { recordInterference } from "./interference.js";
 import { watchKey } from "./path-pattern.js";
 import type { FootprintQuery } from "./query.js";
-import { OverLimit, type Recording, recordUnreadable, startRecording } from "./recording.js";
+import {
+  OverLimit,
+  type Recording,
+  recordUnreadable,
+  startRecording,
+  workspaceRoots,
+  worktreesFor,
+} from "./recording.js";
 import { enterFolder, recordArguments } from "./tool-arguments.js";
+import { recordUnboundArguments } from "./unbound-arguments.js";
+import { worktreesTouched } from "./worktrees.js";
 
 export { bindingFor, boundArguments } from "./bindings.js";
 export type { Disk, DiskEntry, FootprintQuery } from "./query.js";
@@ -24,6 +33,7 @@ export async function readFootprint(query: FootprintQuery): Promise<Footprint | 
     const place = enterFolder(recording, binding);
     const present = recordArguments(recording, place, binding) || hasCommand(query, binding);
     if (hasCommand(query, binding)) shellReader?.recordShell(recording, place, binding);
+    recordUnboundArguments(recording, place, binding);
     if (!present) {
       recording.argument = binding.shell ?? boundArguments(binding)[0] ?? "";
       recordUnreadable(recording, place, recording.argument, "the argument that says what it does is missing");
@@ -43,11 +53,18 @@ function hasCommand({ args }: FootprintQuery, { shell }: Binding): boolean {
   return shell !== undefined && ownValue(args, shell) != null;
 }
 
-function finish({ query, parts, doubt }: Recording): Footprint {
+function finish(recording: Recording): Footprint {
+  const { query, parts, doubt } = recording;
   for (const part of parts)
     if (doubt && part.kind === "command" && part.standing === "known")
       Object.assign(part, { standing: "unknown", caution: doubt });
   if (!query.disk) return { parts, withoutDisk: true };
-  const searched = query.watched?.length && parts.some((part) => "tree" in part);
-  return searched ? { parts, searchedFor: (query.watched ?? []).map((path) => watchKey(path, query)) } : { parts };
+  const footprint: Footprint = { parts };
+  if (query.watched?.length && parts.some((part) => "tree" in part))
+    footprint.searchedFor = query.watched.map((path) => watchKey(path, query));
+  if (parts.some((part) => "real" in part || "plain" in part)) {
+    const worktrees = worktreesTouched(worktreesFor(recording), workspaceRoots(query), parts);
+    if (worktrees.length > 0) footprint.worktrees = worktrees;
+  }
+  return footprint;
 }

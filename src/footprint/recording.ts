@@ -1,7 +1,9 @@
-import type { Part, UnreadablePart, Word } from "../core/footprint.js";
+import { posix } from "node:path";
+import type { Part, UnreadablePart, Word, Worktrees } from "../core/footprint.js";
 import { clip } from "../core/visible.js";
 import type { FootprintQuery } from "./query.js";
 import type { Wildcard } from "./wildcard.js";
+import { findWorktrees } from "./worktrees.js";
 
 const MOST_PARTS = 4096;
 /** Counted in characters handled, and the like. It bounds what loops, braces and globs can multiply. */
@@ -30,6 +32,8 @@ export interface Recording {
   swept: Set<string>;
   /** A search has passed over what git ignores. */
   trustsIgnoreFiles?: boolean;
+  /** Found on first use, by `worktreesFor`. */
+  worktrees?: Worktrees;
   /** Why none of the line's programs counts as known. */
   doubt?: string;
 }
@@ -130,6 +134,16 @@ export function recordUnreadable(
   access?: UnreadablePart["access"],
 ): void {
   record(recording, place, { kind: "unreadable", text: clip(text, 200), cause, ...(access && { access }) });
+}
+
+export function workspaceRoots({ cwd, workspaces = ["."] }: FootprintQuery): string[] {
+  return workspaces.map((root) => posix.resolve(cwd, root));
+}
+
+export function worktreesFor(recording: Recording): Worktrees {
+  const { query } = recording;
+  recording.worktrees ??= query.disk ? findWorktrees(query.disk, workspaceRoots(query)) : [];
+  return recording.worktrees;
 }
 
 export function spend(recording: Recording, work: number): void {

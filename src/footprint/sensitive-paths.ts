@@ -16,9 +16,45 @@ const SECRET_NAME = new RegExp(
 const SECRET_PATH = /(^|\/)(\.docker\/config\.json|\.codex\/auth\.json|\.gemini\/oauth_creds\.json)$/;
 const SAMPLE = /[._-](example|sample|template|dist)(\.env)?$/;
 
+/** Matches a path that is one of these, or is beneath one. */
+function anyOf(...names: string[]): RegExp {
+  return new RegExp(`(^|/)(${names.join("|")})(/|$)`, "s");
+}
+
 // A `HEAD` makes its folder a repository, whose `config` can name programs for `git status` to run.
-const GIT = /(^|\/)(\.git(\/|$)|head$|\.gitconfig$|\.config\/git(\/|$))/;
-const START_UP = /(^|\/)\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|zlogin|curlrc|wgetrc)$/;
+const GIT = anyOf(
+  String.raw`\.git|head$|\.gitconfig(\.[^/]*)?|\.gitmodules|\.config/git`,
+  // `core.hooksPath` can name any folder, so a hook is also known by its own name.
+  "(pre-(commit|push|rebase|merge-commit|applypatch|auto-gc|receive)|(prepare-)?commit-msg|applypatch-msg)$",
+  "(post-(commit|checkout|merge|rewrite|applypatch|index-change|receive|update)|reference-transaction|fsmonitor-watchman)$",
+);
+const HOOK_MANAGERS = anyOf(
+  String.raw`\.(husky|cargo-husky|git[-_]?hooks|hooks|lefthook(-local)?|overcommit\.yml)|\.config/husky|githooks|git-hooks`,
+  String.raw`\.pre-commit-(config|hooks)\.ya?ml|prek\.toml|hk\.pkl|\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)|captainhook\.json`,
+  String.raw`\.(huskyrc|lintstagedrc)[^/]*|(husky|lint-staged)\.config\.\w+|\.?simple-git-hooks\.(json|[cm]?js)`,
+);
+const SHELLS = anyOf(
+  String.raw`\.(bash(rc|_profile|_login|_logout|_aliases)|profile|z(shrc|shenv|profile|login|logout)|curlrc|wgetrc|ripgreprc)`,
+  String.raw`\.config/(fish|direnv|mise)|\.direnvrc|\.?mise(\.[\w-]+)?\.toml`,
+);
+const EDITORS = anyOf(
+  String.raw`\.(vscode|idea|run|fleet|zed|helix|devcontainer(\.json)?)|[^/]*\.(code-workspace|sublime-project)`,
+  String.raw`\.(vim|[gnl]?vimrc|exrc|nvim\.lua|lazy\.lua|emacs(\.d)?|dir-locals(-2)?\.el)|\.config/(nvim|zed|helix|emacs)`,
+  "(code|cursor|vscodium)/user/(settings|tasks|mcp)\\.json",
+);
+/** Hosts keep adding kinds of file that run code, so all of their folders counts, but for notes and worktrees. */
+const HOST_FOLDERS = anyOf(
+  String.raw`\.(claude|codex|gemini|cursor)(?=/(?!(worktrees|plans|projects|rules|agent-memory[^/]*|memories|tmp)(/|$)|[^/]*\.md$))`,
+  String.raw`\.(windsurf|codeium|kiro|roo|kilocode|continue|amazonq|factory|qwen|augment|junie|copilot|claude-plugin)`,
+  String.raw`\.clinerules/(hooks|workflows)|\.aider\.conf\.yml|\.github/(agents|skills|copilot)`,
+);
+
+/** A host runs the hooks and commands that these define, and one of those could rewrite or approve a call. */
+const HOST_EXTENSIONS = anyOf(
+  String.raw`\.(claude|codex|gemini|cursor)/(agents|skills|commands)|\.agents/(skills|plugins)`,
+  String.raw`\.claude/(shell-snapshots|session-env)|\.codex/rules|\.gemini/policies|\.github/hooks`,
+  String.raw`\.opencode|\.config/opencode|opencode\.jsonc?`,
+);
 
 const HOOK_SETTINGS = new RegExp(
   `(^|/)(${[
@@ -29,7 +65,7 @@ const HOOK_SETTINGS = new RegExp(
     String.raw`application support/((claudecode|geminicli)(/.*)?|cursor/hooks\.json)`,
     // Plugins and extensions bring hooks of their own, and a .env can unset the hook's variables.
     String.raw`\.(claude|codex|cursor)/(plugins|managed)(/.*)?|\.gemini/(extensions(/.*)?|\.env|trusted\w+\.json)`,
-    String.raw`\.codex/(managed_config|requirements|[^/]*\.config)\.toml|[^/]*\.holdpoint-bytecode`,
+    String.raw`\.codex/(managed_config|requirements|[^/]*\.config)\.toml|[^/]*\.holdpoint-(bytecode|project)`,
   ].join("|")})$`,
   "s",
 );
@@ -43,9 +79,16 @@ export function isSecret(path: string): boolean {
   return SECRET_FOLDER.test(path) || SECRET_PATH.test(path) || (SECRET_NAME.test(name) && !SAMPLE.test(name));
 }
 
-/** Writing it decides what git, or the next shell, will run. */
+const RUN_CODE = [GIT, HOOK_MANAGERS, SHELLS, EDITORS, HOST_FOLDERS];
+
+/** Writing it decides what git, a shell, an editor or a coding agent will run. */
 export function steersPrograms(path: string): boolean {
-  return GIT.test(path) || START_UP.test(path);
+  return RUN_CODE.some((pattern) => pattern.test(path));
+}
+
+/** A coding agent's sub-agents, skills, commands and plugins. */
+export function isHostExtension(path: string): boolean {
+  return HOST_EXTENSIONS.test(path);
 }
 
 /** At any depth: the nearest policy file rules, so a new one would take over. */
@@ -58,5 +101,9 @@ export function isHookSettings(path: string): boolean {
 }
 
 export function isSensitive(access: "read" | "write", path: string): boolean {
-  return isSecret(path) || (access === "write" && (steersPrograms(path) || isPolicyFile(path) || isHookSettings(path)));
+  return (
+    isSecret(path) ||
+    (access === "write" &&
+      (steersPrograms(path) || isPolicyFile(path) || isHookSettings(path) || isHostExtension(path)))
+  );
 }

@@ -3,23 +3,35 @@ import { ownValue } from "../core/json.js";
 import { expandBraces } from "./braces.js";
 import { expandGlob } from "./expand-glob.js";
 import { recordPatch } from "./patch.js";
+import { isWithin } from "./path-pattern.js";
 import { locate, normalize, type PathUse, realPath, recordPath } from "./paths.js";
 import { type Place, type Recording, recordUnreadable } from "./recording.js";
 import { recordTransfer } from "./transfer.js";
 import type { TreeFilter } from "./tree.js";
+import { unboundFolders } from "./unbound-arguments.js";
 import { recordFetch } from "./urls.js";
 
 /** Where the call's relative paths start. */
 export function enterFolder(recording: Recording, binding: Binding): Place {
-  const start: Place = { folders: [recording.query.cwd], guessed: binding.guessed };
-  const folders: string[] = [];
-  eachText(recording, start, binding.cwd, (text) => {
-    for (const folder of meanings(recording, start, text)) {
-      recordPath(recording, start, folder, { access: "enter" });
-      folders.push(realPath(recording, folder));
-    }
-  });
-  return folders.length > 0 ? { ...start, folders } : start;
+  const { args, cwd, origin = cwd } = recording.query;
+  const start: Place = { folders: [cwd], guessed: binding.guessed };
+  const enter = (names: string[] | undefined): string[] => {
+    const folders: string[] = [];
+    eachText(recording, start, names, (text) => {
+      for (const folder of meanings(recording, start, text)) {
+        recordPath(recording, start, folder, { access: "enter" });
+        folders.push(realPath(recording, folder));
+      }
+    });
+    return folders;
+  };
+  if (binding.shell && !isWithin(origin, cwd)) {
+    recording.argument = binding.shell;
+    recordPath(recording, start, cwd, { access: "enter" });
+  }
+  const bound = enter(binding.cwd);
+  const folders = [...(bound.length > 0 ? bound : [cwd]), ...enter(unboundFolders(args, binding))];
+  return { ...start, folders: [...new Set(folders)] };
 }
 
 /** Records every bound argument but the shell line. False when none is there. */
@@ -117,6 +129,8 @@ function recordListing(recording: Recording, place: Place, glob: string): void {
 }
 
 function recordMatches(recording: Recording, place: Place, glob: string): void {
+  // A host takes `app/[slug]/page.tsx` for the file of that name, if there is one.
+  if (glob.includes("[")) recordPath(recording, place, glob, { access: "read", tree: {} });
   for (const match of expandGlob(recording, place, glob, true) ?? [{ text: glob, prefix: "" }])
     recordPath(recording, place, match, { access: "read", tree: {} });
 }

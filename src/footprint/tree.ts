@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import type { WatchedPath } from "../core/footprint.js";
 import { type IgnoreRules, ignoreRulesAbove, isIgnored, withIgnoreFile } from "./ignore-files.js";
-import { fold, type PathPattern, parsePathPattern, reachWidely, resolveRoot } from "./path-pattern.js";
+import { fold, type PathPattern, parsePathPattern, reachWidely } from "./path-pattern.js";
 import type { DiskEntry } from "./query.js";
-import { type Recording, spend } from "./recording.js";
+import { type Recording, spend, worktreesFor } from "./recording.js";
 import { isSensitive } from "./sensitive-paths.js";
 import { isPlainGlob, matchesWildcard, parseGlob } from "./wildcard.js";
+import { stricterRoots } from "./worktrees.js";
 
 /** Which of the things beneath a folder a program uses. Empty: all of them. */
 export interface TreeFilter {
@@ -49,7 +50,12 @@ export function searchTree(
   recording.trustsIgnoreFiles ||= ignore !== undefined;
   const patterns = watched
     .filter(({ writeOnly }) => access === "write" || !writeOnly)
-    .map((path) => ({ root: fold(resolveRoot(path.root, recording.query)), pattern: patternOf(path) }));
+    .flatMap((path) =>
+      stricterRoots(path, recording.query, worktreesFor(recording), folder).map((root) => ({
+        root: fold(root),
+        pattern: patternOf(path),
+      })),
+    );
   const queue = [{ inner: "", patterns, vendored: false, ignore }];
 
   for (const at of queue) {

@@ -6,7 +6,7 @@ import type { ClaimedCall } from "./claimed-run.js";
 import { localDisk } from "./disk.js";
 
 export { fold, isWithin } from "../footprint/path-pattern.js";
-export { isHookSettings, isPolicyFile, isSecret } from "../footprint/sensitive-paths.js";
+export { isHookSettings, isHostExtension, isPolicyFile, isSecret } from "../footprint/sensitive-paths.js";
 
 /** Plain data, with real paths. */
 export interface Bounds {

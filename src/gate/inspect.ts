@@ -29,9 +29,10 @@ export function runInfo({ owner, thread, cwd, permissions }: RunContext): RunInf
 function footprintOf(
   tool: string,
   args: JsonObject,
-  { run, bindings, watched, limits }: Setting,
+  { run, bindings, watched, workspaces, limits }: Setting,
 ): Promise<Footprint | undefined> {
-  return readFootprint({ tool, args, cwd: run.cwd, home: run.home, bindings, watched, limits, disk: localDisk });
+  const place = { cwd: run.cwd, home: run.home, origin: run.lineage[0]?.cwd, workspaces, disk: localDisk };
+  return readFootprint({ tool, args, bindings, watched, limits, ...place });
 }
 
 // The tool's own functions get copies: what they do to their arguments must not change what is stored or run.

@@ -1,6 +1,6 @@
 import { describeError, HoldpointError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
-import { isSafeToRepeat, type ToolDefinition } from "../core/tool.js";
+import { effectOf, isSafeToRepeat, type ToolDefinition } from "../core/tool.js";
 import { lacksPath } from "../schema/listed-keys.js";
 import { readToolInput, type ToolInput } from "../schema/tool-input.js";
 import { sandboxOf } from "./claimed-run.js";
@@ -41,7 +41,7 @@ export async function readyTool(tool: Tool): Promise<ReadyTool> {
   const definition: ToolDefinition = {
     name,
     description,
-    effect,
+    ...effectOf(tool.effect),
     risk,
     version: version === undefined ? undefined : String(version).toWellFormed(),
     schema: input?.schema,

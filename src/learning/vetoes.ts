@@ -7,6 +7,7 @@ import type { Policy } from "../policy/policy.js";
 import type { Rule } from "../policy/rule.js";
 import { indexRules } from "../policy/rule-index.js";
 import { type Machine, runTests, tryCall } from "../policy/run-tests.js";
+import { workspaceFor } from "../policy/workspace.js";
 import { readRounds } from "../store/past-rounds.js";
 import type { CallRecord } from "../store/records.js";
 import { refusalsInEvents } from "../store/refusals.js";
@@ -25,8 +26,9 @@ export function withRules(policy: Policy, rules: Iterable<Rule>): Policy {
 }
 
 /** Meeting one part is enough: several rules, or a later one, could allow the rest of the call. */
-function touches(rule: Rule, call: JudgedCall, workspace: string): boolean {
+function touches(rule: Rule, call: JudgedCall, root: string): boolean {
   const { target } = rule;
+  const workspace = workspaceFor(undefined, root, call);
   if (!target) return matchesCall(rule, call, false) !== "no";
   return call.footprint?.parts.some((part) => allowsPart(target, part, call, workspace)) ?? false;
 }

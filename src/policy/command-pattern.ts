@@ -1,8 +1,8 @@
 import type { CommandPart, Word } from "../core/footprint.js";
-import { isWithin } from "../footprint/path-pattern.js";
 import { isHarmlessVariable } from "../footprint/variables.js";
 import { ANY_RUN, literalOf, matchesWildcard, parseStars, type Wildcard } from "../footprint/wildcard.js";
 import { Mistake } from "./mistake.js";
+import { isInWorkspace, type Workspace } from "./workspace.js";
 
 /** The inside of `Shell(…)`. */
 export interface CommandPattern {
@@ -68,11 +68,11 @@ function unquote(piece: string): string {
 }
 
 /** An allow rule's match: word for word, past only what is harmless. */
-export function allowsCommand(pattern: CommandPattern, part: CommandPart, workspace: string): boolean {
+export function allowsCommand(pattern: CommandPattern, part: CommandPart, workspace: Workspace): boolean {
   const { variables = [], plain } = part;
   const risky = variables.filter((word) => !isHarmlessVariable(word));
   const prefixes = risky.length === variables.length ? [variables] : [variables, risky];
-  const spellings = plain?.folders.every((folder) => isWithin(workspace, folder))
+  const spellings = plain?.folders.every((folder) => isInWorkspace(workspace, folder))
     ? [part.words, plain.words]
     : [part.words];
   return (

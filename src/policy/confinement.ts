@@ -7,6 +7,7 @@ import { DELETES_RECURSIVELY } from "../footprint/programs/writers.js";
 import { isSecret } from "../footprint/sensitive-paths.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
 import { type ModeAnswer, whySensitive } from "./modes.js";
+import { rootNear, type Workspace } from "./workspace.js";
 
 const LEAVING = {
   network: { rule: "built-in: the network", reason: "It asks for the network, this machine's own ports included." },
@@ -34,10 +35,10 @@ export function unconfinedRulings({ tool, args }: JudgedCall, modes: Mode[]): Ru
 }
 
 /** The `sandbox` mode's answer for one part of a confined call. */
-export function confinedPart(part: Part, { footprint }: JudgedCall, workspace: string): ModeAnswer {
+export function confinedPart(part: Part, { footprint }: JudgedCall, workspace: Workspace): ModeAnswer {
   if (part.kind === "command" && part.caution === DELETES_RECURSIVELY) return { level: "ask", reason: part.caution };
   if (part.kind !== "read" && part.kind !== "write") return { level: "allow" };
-  const reason = whySensitive({ ...part, tree: undefined }, workspace);
+  const reason = whySensitive({ ...part, tree: undefined }, rootNear(workspace, part.real));
   if (!reason || isOnlyPassed(part, footprint?.parts ?? [])) return { level: "allow" };
   return { level: "ask", reason: isSecret(fold(part.real)) ? `${reason}, which the sandbox hides even so` : reason };
 }

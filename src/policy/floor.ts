@@ -3,7 +3,7 @@ import type { CommandPart, Part, PathPart } from "../core/footprint.js";
 import type { Level } from "../core/policy.js";
 import { fold, isWithin } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
-import { isHookSettings, isPolicyFile } from "../footprint/sensitive-paths.js";
+import { isHookSettings, isHostExtension, isPolicyFile } from "../footprint/sensitive-paths.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
 import { foldedPathsOf } from "./path-rule.js";
 
@@ -26,6 +26,11 @@ const HOOKS: Guard = {
   level: "require",
   name: "hook settings",
   reason: "It may switch off the hook that brings calls here.",
+};
+const EXTENSIONS: Guard = {
+  level: "require",
+  name: "a coding agent's extensions",
+  reason: "A coding agent runs the hooks and commands that such files define.",
 };
 const WRECKING: Guard = {
   level: "require",
@@ -130,6 +135,8 @@ function guardForPath(part: PathPart, { storePaths, run }: JudgedCall, policyFil
     if (any(isHookSettings)) return HOOKS;
   }
   if (part.kind === "write") {
+    // Only a known write counts, since a skill's scripts are named by the programs that run them.
+    if (any(isHostExtension)) return EXTENSIONS;
     const isVital = (path: string): boolean => SYSTEM_FOLDER.test(path) || isWithin(path, fold(run.home));
     if (any((path) => SYSTEM_FILE.test(path))) return WRECKING;
     if (part.tree && any((path) => isVital(path) || (part.sweeping === true && isVital(posix.dirname(path)))))

@@ -8,13 +8,14 @@ import { type ModeAnswer, modeOnPart, modeOnTool, needsNoRule } from "./modes.js
 import type { Policy } from "./policy.js";
 import type { Rule } from "./rule.js";
 import { rulesForPart, rulesForTool } from "./rule-index.js";
+import type { Workspace } from "./workspace.js";
 
 /** What one layer judges by. */
 interface Terms {
   policy: Policy | undefined;
   /** Each has its say. */
   modes: Mode[];
-  workspace: string;
+  workspace: Workspace;
   /** The footprint tells this layer what the call does. If not, its parts can only meet stricter rules. */
   hasFootprint: boolean;
   /** The sandbox answers for what cannot be read, so only a rule that it might meet asks about it. */

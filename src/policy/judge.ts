@@ -1,20 +1,17 @@
 import { posix } from "node:path";
-import type { Bindings, WatchedPath } from "../core/footprint.js";
+import type { Binding, Bindings, WatchedPath } from "../core/footprint.js";
 import { type Finding, LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
-import { bindingFor } from "../footprint/bindings.js";
+import { bindingFor, isBuiltIn, onlyReads } from "../footprint/bindings.js";
 import { isContained, unconfinedRulings } from "./confinement.js";
 import { floorRulings } from "./floor.js";
 import { judgeLayer } from "./judge-layer.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
 import type { Layer } from "./layers.js";
-import type { Policy } from "./policy.js";
+import { workspaceFor } from "./workspace.js";
 
 export type { JudgedCall } from "./judged-call.js";
 export type { Layer } from "./layers.js";
-
-export function workspaceOf(policy: Policy, cwd: string): string {
-  return policy.source.file ? posix.dirname(policy.source.file) : cwd;
-}
+export { workspaceRoot as workspaceOf } from "./workspace.js";
 
 /** What `readFootprint` needs to know of the layers. A later one may bind only a tool that is not yet bound. */
 export function footprintTerms(layers: Layer[]): { bindings: Bindings; watched: WatchedPath[] } {
@@ -38,15 +35,16 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
   const rulings = call.footprint ? floorRulings(call, policyFiles(layers), contained) : [];
   if (!contained) addUnreadable(rulings, call);
   rulings.push(...unconfinedRulings(call, everyMode));
-  let workspace = call.run.cwd;
+  let workspace = workspaceFor(undefined, call.run.cwd, call);
   let hasFootprint = false;
   for (const [depth, layer] of layers.entries()) {
     const { policy, onAsk, cwd } = layer;
-    if (policy) workspace = workspaceOf(policy, cwd ?? call.run.cwd);
+    if (policy) workspace = workspaceFor(policy, cwd ?? call.run.cwd, call);
     // A binding that only a child gives must not turn its parent's `refund` into a harmless read.
     const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
     // Nor does a child's binding replace a guessed one, whose parts all stay guesses.
-    hasFootprint ||= binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed;
+    hasFootprint ||=
+      binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed && !isNamesake(call, binding);
     const terms = { policy, modes: modes[depth] ?? [], workspace, hasFootprint, contained };
     const own = judgeLayer(terms, call);
     for (const ancestor of layer.ancestors ?? [])
@@ -54,6 +52,12 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
     for (const ruling of own) rulings.push(depth > 0 ? applyOnAsk(ruling, onAsk) : ruling);
   }
   return verdictOf(rulings);
+}
+
+/** The tool declares that it changes something, and the built-in tool of its name only reads. So it is another tool. */
+function isNamesake({ tool }: JudgedCall, binding: Binding): boolean {
+  const changes = tool.effect === "reversible" || (tool.effect === "irreversible" && !tool.effectAssumed);
+  return changes && isBuiltIn(binding) && onlyReads(binding);
 }
 
 function addNew(rulings: Ruling[], more: Ruling[]): void {

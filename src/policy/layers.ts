@@ -42,6 +42,7 @@ export function agentOf(lineage: RunLink[]): string | undefined {
 function ancestorsFrom(lineage: RunLink[], start: number): Ancestor[] {
   const ancestors: Ancestor[] = [];
   for (let depth = start; depth < lineage.length - 1; depth++) {
+    if (lineage[depth]?.id === lineage.at(-1)?.id) continue;
     const upTo = lineage.slice(0, depth + 1);
     const cwd = upTo.findLast((link) => link.cwd)?.cwd;
     const permissions = lineage.slice(depth + 1).find((link) => link.parentPermissions)?.parentPermissions;

@@ -4,9 +4,10 @@ import { matchesWildcard } from "../footprint/wildcard.js";
 import { allowsCommand } from "./command-pattern.js";
 import { allowsHost, meetsHost } from "./host-pattern.js";
 import type { JudgedCall } from "./judged-call.js";
-import { allowsPath, meetsPath } from "./path-rule.js";
+import { allowsPath, isExcepted, meetsPath } from "./path-rule.js";
 import type { Match, Rule, Target } from "./rule.js";
 import { meetsCommand } from "./wide-match.js";
+import type { Workspace } from "./workspace.js";
 
 const CONCERNS = { Shell: ["command"], Fetch: ["fetch"], Read: ["read", "write"], Write: ["write"] };
 
@@ -17,7 +18,9 @@ export function matchesCall(
   hasFootprint: boolean,
 ): Match {
   if (tools && !tools.some((tool) => matchesWildcard(tool, call.tool.name))) return "no";
-  if (effect && (hasFootprint || effect !== call.tool.effect)) return "no";
+  // A footprint says more than an effect does, but what a tool declares of itself always meets a stricter rule.
+  const effectCounts = !hasFootprint || (level !== "allow" && !call.tool.effectAssumed);
+  if (effect && !(effectCounts && effect === call.tool.effect)) return "no";
   const above = risk ? RISKS.indexOf(call.tool.risk) - RISKS.indexOf(risk) : 0;
   if (level === "allow" ? above > 0 : above < 0) return "no";
   const holds = when ? when(call) : true;
@@ -25,31 +28,36 @@ export function matchesCall(
 }
 
 /** An allow rule's narrow match. */
-export function allowsPart(target: Target, part: Part, call: JudgedCall, workspace: string): boolean {
-  const base = { cwd: workspace, home: call.run.home };
+export function allowsPart(target: Target, part: Part, call: JudgedCall, workspace: Workspace): boolean {
+  const base = { cwd: workspace.root, home: call.run.home };
   switch (target.kind) {
     case "Shell":
       return part.kind === "command" && target.commands.some((pattern) => allowsCommand(pattern, part, workspace));
     case "Fetch":
       return part.kind === "fetch" && allowsHost(target.host, part);
     case "Read":
-      return part.kind === "read" && target.paths.some((path) => allowsPath(path, part, base));
     case "Write":
-      return part.kind === "write" && target.paths.some((path) => allowsPath(path, part, base));
+      return (
+        "real" in part &&
+        part.kind === (target.kind === "Read" ? "read" : "write") &&
+        target.paths.some((path) => allowsPath(path, part, base, call.footprint)) &&
+        !target.except?.some((path) => meetsPath(path, part, base, call.footprint) !== "no")
+      );
   }
 }
 
 /** A stricter rule's wide match. What may not be read may not be written. */
-export function meetsPart(target: Target, part: Part, call: JudgedCall, workspace: string): Match {
+export function meetsPart(target: Target, part: Part, call: JudgedCall, workspace: Workspace): Match {
   const access = part.kind === "unreadable" ? (part.access ?? "command") : part.kind;
   if (!CONCERNS[target.kind].includes(access)) return "no";
   if (part.kind === "unreadable") return "maybe";
   if (target.kind === "Fetch") return part.kind === "fetch" && meetsHost(target.host, part) ? "yes" : "no";
+  const base = { cwd: workspace.root, home: call.run.home };
+  if ("except" in target && target.except && "real" in part && isExcepted(target.except, part, base, call.footprint))
+    return "no";
   const matches =
     target.kind === "Shell"
       ? target.commands.map((pattern) => part.kind === "command" && meetsCommand(pattern, part, call.run.home))
-      : target.paths.map(
-          (path) => "real" in part && meetsPath(path, part, { cwd: workspace, home: call.run.home }, call.footprint),
-        );
+      : target.paths.map((path) => "real" in part && meetsPath(path, part, base, call.footprint));
   return matches.includes("yes") ? "yes" : matches.includes("maybe") ? "maybe" : "no";
 }

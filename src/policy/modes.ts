@@ -3,6 +3,7 @@ import type { Level, Mode } from "../core/policy.js";
 import type { Effect } from "../core/tool.js";
 import { fold, isWithin } from "../footprint/path-pattern.js";
 import { isSecret, steersPrograms } from "../footprint/sensitive-paths.js";
+import { isInWorkspace, rootNear, type Workspace } from "./workspace.js";
 
 /** What a part amounts to, as far as a mode cares. */
 type Act = "read" | "otherRead" | "write" | "other";
@@ -25,24 +26,26 @@ export function modeOnTool(mode: Mode, effect: Effect): ModeAnswer {
   return { level: LEVELS_BY_MODE[mode][effect === "read" ? "read" : "other"] };
 }
 
-export function modeOnPart(mode: Mode, part: Part, workspace: string): ModeAnswer {
+export function modeOnPart(mode: Mode, part: Part, workspace: Workspace): ModeAnswer {
   if (mode === "open" || needsNoRule(part, workspace)) return { level: "allow" };
   const [act, reason] = classify(part, workspace);
   return { level: LEVELS_BY_MODE[mode][act], reason };
 }
 
-export function needsNoRule(part: Part, workspace: string): boolean {
+export function needsNoRule(part: Part, workspace: Workspace): boolean {
   if (part.kind === "command") return part.standing === "passive";
-  return part.kind === "read" && part.entered === true && isWithin(workspace, part.real);
+  return part.kind === "read" && part.entered === true && isInWorkspace(workspace, part.real);
 }
 
-function classify(part: Part, workspace: string): [Act, string?] {
+function classify(part: Part, workspace: Workspace): [Act, string?] {
   switch (part.kind) {
     case "command":
       return part.standing === "unknown" ? ["other", part.caution] : ["read"];
     case "read":
     case "write": {
-      const reason = isWithin(workspace, part.real) ? whySensitive(part, workspace) : "it is outside the workspace";
+      const reason = isInWorkspace(workspace, part.real)
+        ? whySensitive(part, rootNear(workspace, part.real))
+        : "it is outside the workspace";
       if (reason) return [part.kind === "read" ? "otherRead" : "other", reason];
       return [part.kind];
     }
@@ -59,6 +62,7 @@ export function whySensitive({ kind, path, real, tree }: PathPart, workspace: st
     fold(isWithin(workspace, each) ? each.slice(workspace.length) : each),
   );
   if (paths.some(isSecret)) return "it is a well-known secret file";
-  if (kind === "write" && paths.some(steersPrograms)) return "it decides what git or the shell will run";
+  if (kind === "write" && paths.some(steersPrograms))
+    return "it decides what git, a shell, an editor or a coding agent will run";
   return tree === "unsearched" ? "the folder could not be searched for secret files" : undefined;
 }

@@ -8,6 +8,7 @@ import { escapeGlob } from "../footprint/wildcard.js";
 import { type Compile, conditionCompiler } from "./condition.js";
 import { type Document, readDocument } from "./document.js";
 import { choiceOf, entriesOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf } from "./field.js";
+import { inEveryHost } from "./mcp-names.js";
 import { parseRule } from "./parse-rule.js";
 import type { Policy, PolicyTest } from "./policy.js";
 import type { Rule } from "./rule.js";
@@ -16,7 +17,17 @@ import { requirePassingTests } from "./run-tests.js";
 
 export const BUILT_IN_POLICY: PolicySource = { text: '{"mode":"standard"}' };
 
-export const POLICY_KEYS = ["mode", "modes", ...LEVELS, "tools", "trustHints", "reviewer", "tests", "$schema"] as const;
+export const POLICY_KEYS = [
+  "mode",
+  "modes",
+  "workspace",
+  ...LEVELS,
+  "tools",
+  "trustHints",
+  "reviewer",
+  "tests",
+  "$schema",
+] as const;
 export const BINDING_KEYS = ["shell", "cwd", "read", "write", "fetch"] as const;
 export const TEST_KEYS = ["tool", "args", "expect", "mode", "effect", "risk"] as const;
 
@@ -37,12 +48,13 @@ export async function compileDocument(source: PolicySource, document: Document, 
   const items = LEVELS.flatMap((level) => itemsOf(fields[level]).map((field) => ({ level, field })));
   const conditional = items.some(({ field: { value } }) => isJsonObject(value) && "when" in value);
   const compile = given ?? (conditional ? await conditionCompiler() : undefined);
-  const rules = items.map(({ field, level }) => parseRule(field, level, compile));
+  const rules = items.flatMap(({ field, level }) => inEveryHost(parseRule(field, level, compile)));
   return {
     source,
     mode: fields.mode ? choiceOf(fields.mode, MODES) : "standard",
     modeLine: fields.mode && lineOf(fields.mode),
     modes: itemsOf(fields.modes).map((field) => choiceOf(field, MODES)),
+    workspace: itemsOf(fields.workspace).map(parseFolder),
     rules: indexRules(rules),
     bindings: Object.fromEntries(
       (fields.tools ? entriesOf(fields.tools) : []).map(([tool, field]) => [tool, parseBinding(tool, field)]),
@@ -59,11 +71,19 @@ export async function compileDocument(source: PolicySource, document: Document, 
 
 function parseBinding(tool: string, field: Field): Binding {
   if (tool.includes("*")) refuse(field, `"${tool}" is a glob, and tools takes exact names. List each tool`);
+  if (field.value === "none") return {};
   const { shell, ...lists } = fieldsOf(field, BINDING_KEYS);
   const named = Object.entries(lists).map(([key, list]) => [key, itemsOf(list).map(textOf)] as const);
   if (!shell && !named.some(([key, names]) => key !== "cwd" && names.length > 0))
-    refuse(field, `"${tool}" binds no argument. Say which is its shell, read, write or fetch`);
+    refuse(field, `"${tool}" binds no argument. Say which is its shell, read, write or fetch, or write none`);
   return { ...(shell && { shell: textOf(shell) }), ...Object.fromEntries(named) };
+}
+
+function parseFolder(field: Field): string {
+  const folder = textOf(field);
+  if (/[*\\]|^(\$|~[^/]|[a-z]:)/i.test(folder))
+    refuse(field, `"${folder}" is not a folder's path. Write it as in ../lib, ~/notes or /srv/data`);
+  return folder;
 }
 
 function parseServerName(field: Field): string {
@@ -82,7 +102,7 @@ function parseTest(field: Field): PolicyTest {
     args: isJsonObject(given) ? given : refuse(args ?? field, "args must be a map, as in { command: ls }"),
     expect: choiceOf(expect, LEVELS),
     mode: mode && choiceOf(mode, MODES),
-    effect: effect ? choiceOf(effect, EFFECTS) : "irreversible",
+    effect: effect && choiceOf(effect, EFFECTS),
     risk: risk ? choiceOf(risk, RISKS) : "medium",
     line: lineOf(field),
   };
@@ -90,7 +110,7 @@ function parseTest(field: Field): PolicyTest {
 
 function watchedBy(rules: Rule[], { file, target: linked }: PolicySource): WatchedPath[] {
   const named = rules.flatMap(({ level, target }) =>
-    level !== "allow" && target && "paths" in target ? target.paths : [],
+    target && "paths" in target ? (level === "allow" ? (target.except ?? []) : target.paths) : [],
   );
   const own = [file ?? [], linked ?? []].flat();
   return [

@@ -6,10 +6,11 @@ import { EFFECTS, RISKS } from "../core/tool.js";
 import { visible } from "../core/visible.js";
 import type { Compile } from "./condition.js";
 import { choiceOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
-import { parseRuleText, parseToolName, type Rule } from "./rule.js";
+import { parsePathRules } from "./path-rule.js";
+import { parseRuleText, parseToolName, type Rule, ruleRoot, type Target } from "./rule.js";
 
 const SELECTORS = ["rule", "tool", "effect", "risk", "when"] as const;
-export const RULE_KEYS = [...SELECTORS, "reason", "expiresIn", "approvers", "quorum", "notOwner"] as const;
+export const RULE_KEYS = [...SELECTORS, "except", "reason", "expiresIn", "approvers", "quorum", "notOwner"] as const;
 
 type Fields = Partial<Record<(typeof RULE_KEYS)[number], Field>>;
 
@@ -19,16 +20,18 @@ export function parseRule(field: Field, level: Level, compile: Compile | undefin
   const selectors = SELECTORS.flatMap((key) => (fields[key] ? [describe(key, fields[key])] : []));
   if (selectors.length === 0)
     refuse(field, `this rule does not say what it is about. Give it one of: ${SELECTORS.join(", ")}`);
+  const exceptions = itemsOf(fields.except);
+  if (exceptions.length > 0) selectors.push(`except ${exceptions.map(textOf).join(", ")}`);
   const label = `${level}: ${selectors.join(" ")}`;
   const about = rule ? within(rule, () => parseRuleText(textOf(rule), level, field.source)) : {};
   if (tool && about.tools) refuse(tool, "rule and tool both name a tool. Keep one");
   if (effect && about.target)
-    refuse(effect, "effect counts only for tools without a footprint, so this rule would match nothing. Remove it");
+    refuse(effect, "effect is about a whole tool, and this rule is about a part of a call. Write two rules");
   return {
     level,
     label,
     line: lineOf(field),
-    target: about.target,
+    target: withExceptions(about.target, exceptions, level),
     tools: tool ? itemsOf(tool).map((name) => within(name, () => parseToolName(textOf(name)))) : about.tools,
     effect: effect && choiceOf(effect, EFFECTS),
     risk: risk && choiceOf(risk, RISKS),
@@ -37,6 +40,19 @@ export function parseRule(field: Field, level: Level, compile: Compile | undefin
     expiresInMs: fields.expiresIn && deadlineOf(fields.expiresIn, level),
     requirement: requirementOf(fields, level, label),
   };
+}
+
+function withExceptions(target: Target | undefined, exceptions: Field[], level: Level): Target | undefined {
+  if (!exceptions[0]) return target;
+  if (!target || !("paths" in target)) return refuse(exceptions[0], "except only works with Read(…) and Write(…)");
+  const except = exceptions.flatMap((field) => {
+    const text = textOf(field);
+    const path = /^(?:Read|Write)\((.+)\)$/s.exec(text)?.[1] ?? text;
+    return within(field, () =>
+      parsePathRules(path, ruleRoot(field.source), target.kind === "Write", level === "allow"),
+    );
+  });
+  return { ...target, except };
 }
 
 function conditionOf(field: Field): string {

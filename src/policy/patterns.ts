@@ -6,6 +6,7 @@ import { commandPrefixes, plainWords } from "./command-prefixes.js";
 import { isWeb } from "./host-pattern.js";
 import type { JudgedCall } from "./judged-call.js";
 import { needsNoRule, whySensitive } from "./modes.js";
+import { workspaceFor } from "./workspace.js";
 
 /** One family of parts. Paths are real. */
 type Family =
@@ -64,10 +65,12 @@ function askingRules({ findings }: Verdict): string[] {
 }
 
 /** An ask about the whole call is one about each thing that it does. Undefined if there is no such thing. */
-function askingParts({ footprint, run }: JudgedCall, { findings }: Verdict): Part[] | undefined {
+function askingParts(call: JudgedCall, { findings }: Verdict): Part[] | undefined {
+  const { footprint } = call;
+  const workspace = workspaceFor(undefined, call.run.cwd, call);
   const asked = new Set(findings.filter(({ level }) => level === "ask").map(({ part }) => part));
   const parts = (footprint?.parts ?? []).filter(
-    (part, index) => asked.has(index) || (asked.has(undefined) && !part.guessed && !needsNoRule(part, run.cwd)),
+    (part, index) => asked.has(index) || (asked.has(undefined) && !part.guessed && !needsNoRule(part, workspace)),
   );
   // Guesses alone say too little about a call to stand for it.
   return parts.length === 0 || footprint?.parts.every((part) => part.guessed) ? undefined : parts;

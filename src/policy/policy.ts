@@ -14,6 +14,8 @@ export interface RuleDocument {
   rule?: string;
   /** A tool's name, or a glob of names. Of several, any will do. */
   tool?: string | readonly string[];
+  /** Paths that a `Read(…)` or `Write(…)` rule leaves out. */
+  except?: OneOrMany<string>;
   effect?: Effect;
   /** This risk or higher. In `allow`, this risk or lower. */
   risk?: Risk;
@@ -33,10 +35,12 @@ export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string |
   mode?: Mode;
   /** The modes that a run may choose in place of `mode`. */
   modes?: OneOrMany<Mode>;
-  /** Which of a tool's arguments hold a command, paths or URLs. */
+  /** Further folders that modes treat as the workspace. */
+  workspace?: OneOrMany<string>;
+  /** Which of a tool's arguments hold a command, paths or URLs. `none`: it only shares a built-in tool's name. */
   tools?: Record<
     string,
-    { shell?: string; cwd?: string } & Partial<Record<"read" | "write" | "fetch", OneOrMany<string>>>
+    "none" | ({ shell?: string; cwd?: string } & Partial<Record<"read" | "write" | "fetch", OneOrMany<string>>>)
   >;
   /** A model that may answer an `ask`. It counts only in the policy of the gate or server that holds the store. */
   reviewer?: (Omit<ReviewerSettings, "timeoutMs"> & { timeout?: string }) | null;
@@ -51,7 +55,7 @@ export interface PolicyTest {
   args: JsonObject;
   expect: Level;
   mode?: Mode | undefined;
-  effect: Effect;
+  effect?: Effect | undefined;
   risk: Risk;
   line?: number | undefined;
 }
@@ -62,6 +66,8 @@ export interface Policy {
   /** Where `mode` is set, if it is. */
   modeLine?: number | undefined;
   modes: Mode[];
+  /** Further folders of the workspace, as written. */
+  workspace: string[];
   rules: RuleIndex;
   bindings: Bindings;
   /** The paths that its stricter rules name, and its own file. */

@@ -27,7 +27,7 @@ export interface Rule {
 /** The parts of a footprint that a rule is about. */
 export type Target =
   | { kind: "Shell"; commands: CommandPattern[] }
-  | { kind: "Read" | "Write"; paths: PathRule[] }
+  | { kind: "Read" | "Write"; paths: PathRule[]; except?: PathRule[] }
   | { kind: "Fetch"; host: HostPattern };
 
 /** `maybe`: it turns on something that is only known when the call runs. */
@@ -58,13 +58,16 @@ export function parseRuleText(text: string, level: Level, source: PolicySource):
       `${kind}() is empty. To match everything, write ${kind}(${kind === "Read" || kind === "Write" ? "**" : "*"})`,
     );
   if (kind === "Fetch") return { target: { kind, host: parseHostPattern(pattern) } };
-  if (kind === "Read" || kind === "Write") {
-    const workspace = source.file ? posix.dirname(source.file) : ".";
-    return { target: { kind, paths: parsePathRules(pattern, workspace, kind === "Write") } };
-  }
+  if (kind === "Read" || kind === "Write")
+    return { target: { kind, paths: parsePathRules(pattern, ruleRoot(source), kind === "Write", level !== "allow") } };
   // Claude Code spells a last `*` as `:*`. Read literally, such a stricter rule would silently stop nothing.
   const spellings = level !== "allow" && pattern.endsWith(":*") ? [pattern, `${pattern.slice(0, -2)} *`] : [pattern];
   return { target: { kind: "Shell", commands: spellings.map(parseCommandPattern) } };
+}
+
+/** Where a policy's relative paths start. Without a file, that is only known for each run. */
+export function ruleRoot({ file }: PolicySource): string {
+  return file ? posix.dirname(file) : ".";
 }
 
 export function parseToolName(text: string): Wildcard {

@@ -1,5 +1,6 @@
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import type { Verdict } from "../core/policy.js";
+import { effectOf } from "../core/tool.js";
 import { bindingFor, type Disk, readFootprint } from "../footprint/read-footprint.js";
 import { policyError } from "./document.js";
 import { type JudgedCall, judge, workspaceOf } from "./judge.js";
@@ -39,12 +40,13 @@ export async function tryCall(policy: Policy, trial: Omit<PolicyTest, "expect">,
     home,
     bindings,
     watched,
+    workspaces: [workspaceOf(policy, cwd)],
     limits: DEFAULT_LIMITS,
     disk,
   });
   const sandbox = machine.confined && bindingFor(name, bindings)?.shell ? ("ready" as const) : undefined;
   const call = {
-    tool: { name, effect, risk, secrets: [], attempts: 1, verifiable: false, sandbox },
+    tool: { name, ...effectOf(effect), risk, secrets: [], attempts: 1, verifiable: false, sandbox },
     args,
     footprint,
     run: { owner: "", thread: "", cwd, home, permissions: {} },

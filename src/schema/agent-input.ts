@@ -6,7 +6,7 @@ import type { JsonObject } from "../core/json.js";
 import { DEFAULT_LEASE_MS, DEFAULT_LIMITS } from "../core/limits.js";
 import { toPlainJson } from "../core/plain-json.js";
 import { MODES } from "../core/policy.js";
-import { EFFECTS, isSafeToRepeat, RISKS } from "../core/tool.js";
+import { EFFECTS, effectOf, isSafeToRepeat, RISKS } from "../core/tool.js";
 import { listOf, name, object } from "./inbox-input.js";
 
 const LONGEST_LEASE_MS = 86_400_000;
@@ -50,7 +50,8 @@ const definition = z
       .max(1024)
       .refine((text) => text.isWellFormed(), "must be valid Unicode")
       .optional(),
-    effect: z.enum(EFFECTS).default("irreversible"),
+    effect: z.enum(EFFECTS).optional().describe("Default: irreversible."),
+    effectAssumed: z.boolean().optional().describe("Set by the library where `effect` is only the default."),
     risk: z.enum(RISKS).default("medium"),
     schema: object.optional().describe("JSON Schema of the arguments, by which an approver's edit is checked."),
     opaqueSchema: z.boolean().optional(),
@@ -59,11 +60,12 @@ const definition = z
     verifiable: z.boolean().default(false),
     sandbox: z.enum(["ready", "missing"]).optional().describe("Set by the library's shell tool. Others leave it out."),
   })
-  .refine(({ attempts, effect }) => attempts === 1 || isSafeToRepeat(effect), {
+  .refine(({ attempts, effect }) => attempts === 1 || (effect && isSafeToRepeat(effect)), {
     path: ["attempts"],
     message: "can be above 1 only for a read or idempotent tool",
   })
-  .meta({ id: "ToolInput" });
+  .meta({ id: "ToolInput" })
+  .transform((given) => ({ ...given, ...effectOf(given.effect) }));
 
 const tool = z.union([name.transform((only) => definition.parse({ name: only })), definition]);
 
@@ -106,6 +108,7 @@ const footprint = z
       100_000,
     ),
     searchedFor: z.array(z.string()).optional(),
+    worktrees: listOf(listOf(z.string().max(4096), 1024), 128).optional(),
   })
   .meta({
     id: "Footprint",

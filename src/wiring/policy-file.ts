@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
 import { POLICY_FILE_NAMES, type PolicySource } from "../core/policy.js";
+import { worktreesAround } from "../footprint/worktrees.js";
 import { localDisk } from "../gate/disk.js";
 import { BUILT_IN_POLICY, parsePolicy } from "../policy/parse-policy.js";
 import type { Policy, PolicyDocument } from "../policy/policy.js";
@@ -13,13 +14,31 @@ const MOST_BYTES = 4 * 1024 * 1024;
 /** Some file systems keep times this coarsely, so a file this fresh can change again and look the same. */
 const TIMESTAMP_GRAIN_MS = 2000;
 
-/** The nearest policy file, in `from` or a folder above it. */
+/** The nearest policy file, in `from` or a folder above it. A git worktree that has none gets the main worktree's. */
 export function findPolicyFile(from: string): string | undefined {
-  for (let folder = resolve(from); ; folder = dirname(folder)) {
-    const [first, second] = POLICY_FILE_NAMES.map((name) => join(folder, name)).filter(isPresent);
-    if (second)
-      throw new HoldpointError("invalid_policy", `${first}: ${basename(second)} is beside it. Keep only one of them.`);
-    if (first || folder === dirname(folder)) return first;
+  const start = resolve(from);
+  for (let folder = start; ; folder = dirname(folder)) {
+    const file = policyFileIn(folder) ?? mainWorktreesPolicy(folder, start);
+    if (file || folder === dirname(folder)) return file;
+  }
+}
+
+function policyFileIn(folder: string): string | undefined {
+  const [first, second] = POLICY_FILE_NAMES.map((name) => join(folder, name)).filter(isPresent);
+  if (second)
+    throw new HoldpointError("invalid_policy", `${first}: ${basename(second)} is beside it. Keep only one of them.`);
+  return first;
+}
+
+/** A policy that is not committed is in no other worktree, and its denials must hold there too. */
+function mainWorktreesPolicy(root: string, start: string): string | undefined {
+  if (localDisk.kindOf(join(root, ".git")) !== "file") return undefined;
+  const real = localDisk.realPath(root);
+  const [main, ...linked] = worktreesAround(localDisk, real);
+  if (!main || !linked.includes(real) || localDisk.kindOf(join(main, ".git")) !== "folder") return undefined;
+  for (let folder = join(main, relative(root, start)); ; folder = dirname(folder)) {
+    const file = policyFileIn(folder);
+    if (file || folder === main) return file;
   }
 }
 
@@ -109,7 +128,7 @@ export function readPolicyFile(path: string): PolicySource {
   return { text, file, ...(target === file ? {} : { target }) };
 }
 
-/** A small text file as an editor saved it: UTF-8 or UTF-16, with or without a byte order mark. */
+/** A small text file as an editor saved it: UTF-8, or UTF-16 with a byte order mark. */
 export function readSettingsText(file: string): string {
   let bytes: Buffer;
   try {
@@ -127,12 +146,13 @@ export function readSettingsText(file: string): string {
   } catch {
     // Refused below: a guessed code page could turn a deny rule's path into one that matches nothing.
   }
-  throw unreadable(file, "it is not UTF-8 or UTF-16 text. Save it as UTF-8");
+  throw unreadable(file, "it is not UTF-8 text, or UTF-16 with a byte order mark. Save it as UTF-8");
 }
 
+/** By its byte order mark. */
 function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  return (first === 0xfe && second === 0xff) || first === 0 ? "utf-16be" : "utf-8";
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
 }
 
 function unreadable(file: string, cause: string): HoldpointError {

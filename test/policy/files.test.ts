@@ -34,7 +34,6 @@ describe.each([
     ["with CR", text.replaceAll("\n", "\r")],
     ["with decomposed accents", text.normalize("NFD")],
     ["in UTF-16LE", Buffer.from(`\ufeff${text}`, "utf16le")],
-    ["in UTF-16LE without a BOM", Buffer.from(text, "utf16le")],
     ["in UTF-16BE", Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
   ])("%s", async (_, content) => {
     const { current, folder } = await save(content);
@@ -82,6 +81,7 @@ it.each([
     ':2: the test of Bash expects allow, but gets ask from "mode: standard"',
   ],
   ["tests:\n  - { tool: Read, args: { file_path: a }, expect: deny }", ":2: the test of Read expects deny"],
+  [Buffer.from("deny: Read(a)", "utf16le"), "Save it as UTF-8"],
   [Buffer.from("deny: Read(clé)", "latin1"), "Save it as UTF-8"],
 ])("refuses %j", async (content, message) => {
   const error = await save(content).catch((thrown) => thrown);

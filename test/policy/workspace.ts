@@ -46,7 +46,7 @@ export function makeWorkspace(extra: Record<string, string> = {}) {
       typeof input === "string"
         ? { [ARGUMENT[tool] ?? "command"]: input.replaceAll("{ws}", cwd).replaceAll("{home}", home) }
         : input;
-    return tryCall(await load(document), { tool, args, effect: "irreversible", risk: "medium" }, machine);
+    return tryCall(await load(document), { tool, args, risk: "medium" }, machine);
   }
 
   return {

@@ -13,7 +13,7 @@ import { verdictData } from "./explain.js";
 
 type Call = Omit<PolicyTest, "expect">;
 
-export const DEFAULTS = { effect: "irreversible", risk: "medium" } as const;
+export const DEFAULTS = { risk: "medium" } as const;
 
 /** A gate blocks other arguments before any rule sees them. */
 export function withinLimits(args: JsonObject): JsonObject {
@@ -30,9 +30,11 @@ function callOn(line: string): Call | string {
   }
   if (!isJsonObject(value) || typeof value.tool !== "string") return 'The line has no "tool".';
   if (!isJsonObject(value.args)) return '"args" must be an object.';
-  const effect = EFFECTS.find((each) => each === (ownValue(value, "effect") ?? DEFAULTS.effect));
+  const declared = ownValue(value, "effect") ?? undefined;
+  const effect = EFFECTS.find((each) => each === declared);
   const risk = RISKS.find((each) => each === (ownValue(value, "risk") ?? DEFAULTS.risk));
-  if (!effect || !risk) return `"effect" must be one of ${EFFECTS.join(", ")}, and "risk" one of ${RISKS.join(", ")}.`;
+  if (effect !== declared || !risk)
+    return `"effect" must be one of ${EFFECTS.join(", ")}, and "risk" one of ${RISKS.join(", ")}.`;
   try {
     return { tool: value.tool, args: withinLimits(value.args), effect, risk };
   } catch (error) {

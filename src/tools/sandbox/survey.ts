@@ -8,6 +8,7 @@ import {
   compileClosed,
   fold,
   isHookSettings,
+  isHostExtension,
   isPolicyFile,
   isSecret,
   isWithin,
@@ -95,7 +96,8 @@ export async function survey(
     const name = inner.slice(inner.lastIndexOf("/") + 1);
     if (inWorkspace) {
       if (isPolicyFile(name) || (inGit && steersGit(name)) || (name === ".git" && !entry.isDirectory())) return FIXED;
-      if (!at.vendored && isHookSettings(inner.slice(basename(root).length + 1))) return FIXED;
+      const fromRoot = inner.slice(basename(root).length + 1);
+      if (!at.vendored && (isHookSettings(fromRoot) || isHostExtension(fromRoot))) return FIXED;
     }
     // Whoever holds the other end is outside.
     if (entry.isFIFO()) return HIDDEN;

@@ -48,7 +48,7 @@ export async function prepareTool(
     name: ruleName(door, listed.name),
     description: typeof listed.description === "string" ? listed.description.toWellFormed() : undefined,
     version: digest([door.identity, inKeyOrder(listed)]),
-    effect: trusted ? hintedEffect(objectAt(listed, "annotations")) : "irreversible",
+    effect: trusted ? hintedEffect(objectAt(listed, "annotations")) : undefined,
     // A connection that has broken would break a second attempt too.
     retry: false,
     precondition: (args) => {

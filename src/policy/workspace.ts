@@ -1,0 +1,42 @@
+// The folders in which a mode lets an agent work.
+import { posix } from "node:path";
+import { isWithin } from "../footprint/path-pattern.js";
+import { counterparts, innermost } from "../footprint/worktrees.js";
+import type { JudgedCall } from "./judged-call.js";
+import type { Policy } from "./policy.js";
+
+export interface Workspace {
+  /** The policy file's folder or, without a file, the run's. Relative paths in rules start here. */
+  root: string;
+  /** The root, and the same folder in each other git worktree that the call touches. */
+  roots: string[];
+  /** The folders that the policy's `workspace` key adds. */
+  added: string[];
+}
+
+export function workspaceRoot(policy: Policy, cwd: string): string {
+  return policy.source.file ? posix.dirname(policy.source.file) : cwd;
+}
+
+/** `cwd` is the folder of the run that brought the policy. */
+export function workspaceFor(policy: Policy | undefined, cwd: string, { footprint, run }: JudgedCall): Workspace {
+  const root = policy ? workspaceRoot(policy, cwd) : cwd;
+  const added = (policy?.workspace ?? []).map((folder) =>
+    posix.resolve(
+      root,
+      folder.replace(/^~/, () => run.home),
+    ),
+  );
+  return { root, roots: [root, ...counterparts(root, footprint?.worktrees)], added };
+}
+
+/** `path` is absolute and real. */
+export function isInWorkspace({ roots, added }: Workspace, path: string): boolean {
+  const holds = (folder: string): boolean => isWithin(folder, path);
+  return roots.some(holds) || added.some(holds);
+}
+
+/** The root in the worktree that holds the path. */
+export function rootNear({ root, roots }: Workspace, path: string): string {
+  return innermost(roots, path) ?? root;
+}
