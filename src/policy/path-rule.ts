@@ -63,10 +63,11 @@ function escapeBrackets(glob: string, isLiteral: BracketTest): string {
   );
 }
 
-/** `[id]`, `[...rest]`, `[[lang]]` or `[id=integer]` as a word of its own. Not `[a-z]`, `[Dd]ebug` or `*.[ch]`. */
+/** `[id]`, `[...rest]`, `[[lang]]` or `[id=integer]` as a word of its own. Not `[a-z]`, `[abc]`, `[Dd]ebug` or `*.[ch]`. */
 function isRouteName(group: string, before: string, after: string): boolean {
   const isName = /^\[\[?(\.\.\.)?[a-z_][\w=-]*\]?\]$/i.test(group) && !/^\[(\w-\w|_)+\]$/.test(group);
-  return isName && !/([a-z\d*?]|\*\.)$/i.test(before) && !/^[a-z\d*?]/i.test(after);
+  const isRunOfLetters = "abcdefghijklmnopqrstuvwxyz".includes(group.slice(1, -1).toLowerCase());
+  return isName && !isRunOfLetters && !/([a-z\d*?]|\*\.)$/i.test(before) && !/^[a-z\d*?]/i.test(after);
 }
 
 function faultIn(text: string): string | undefined {

@@ -8,6 +8,7 @@ import { footprintTerms, judge, type Layer } from "../../src/policy/judge.js";
 import { allowsPart, meetsPart } from "../../src/policy/match-rule.js";
 import { parsePolicy } from "../../src/policy/parse-policy.js";
 import { rulesForPart } from "../../src/policy/rule-index.js";
+import { workspaceFor } from "../../src/policy/workspace.js";
 import { makeWorkspace } from "./workspace.js";
 
 const { cwd, home, disk, storePaths } = makeWorkspace();
@@ -163,10 +164,12 @@ it("the index hides no rule that matches", async () => {
   const property = fc.asyncProperty(fc.array(rule, { minLength: 20 }), call, async (deny, input) => {
     const loaded = await load({ deny });
     const judged = await prepare([{ policy: loaded }], input);
+    const workspace = workspaceFor(loaded, cwd, judged);
     for (const part of judged.footprint?.parts ?? []) {
       const matching = loaded.rules.all.filter(
         ({ target }) =>
-          target && (meetsPart(target, part, judged, cwd) !== "no" || allowsPart(target, part, judged, cwd)),
+          target &&
+          (meetsPart(target, part, judged, workspace) !== "no" || allowsPart(target, part, judged, workspace)),
       );
       expect(rulesForPart(loaded.rules, part)).toEqual(expect.arrayContaining(matching));
     }

@@ -12,16 +12,23 @@ const { level, load, machine, cwd, home } = makeWorkspace({
 });
 
 describe("brackets in a path rule", () => {
-  it.each(["[slug]", "[id]", "[...rest]", "[[...all]]", "[[lang]]", "[shop-id]", "[id=integer]", "(.)[id]", "[a]-[b]"])(
-    "%s is that folder",
-    async (name) => {
-      const rule = `Write(app/${name}/**)`;
-      expect(await level({ mode: "edit", deny: rule }, `app/${name}/a`, "Write")).toBe("deny");
-      expect(await level({ allow: rule }, `app/${name}/a`, "Write")).toBe("allow");
-      for (const other of ["s", "i", "l", "a-b", "other"])
-        expect(await level({ allow: rule }, `app/${other}/a`, "Write")).toBe("ask");
-    },
-  );
+  it.each([
+    "[slug]",
+    "[id]",
+    "[...rest]",
+    "[[...all]]",
+    "[[lang]]",
+    "[shop-id]",
+    "[id=integer]",
+    "(.)[id]",
+    "[from]-[to]",
+  ])("%s is that folder", async (name) => {
+    const rule = `Write(app/${name}/**)`;
+    expect(await level({ mode: "edit", deny: rule }, `app/${name}/a`, "Write")).toBe("deny");
+    expect(await level({ allow: rule }, `app/${name}/a`, "Write")).toBe("allow");
+    for (const other of ["s", "i", "l", "a-b", "other"])
+      expect(await level({ allow: rule }, `app/${other}/a`, "Write")).toBe("ask");
+  });
 
   it.each([
     ["src/*.[ch]", "src/a.c"],
