@@ -24,29 +24,46 @@ export function isHarmlessVariable(assignment: Word): boolean {
 
 /** By convention no program reads it, so setting it without `export` changes nothing but the line's own words. */
 export function isScratchVariable(name: string): boolean {
-  const special = /_proxy$|^npm_|^(path|cdpath|fpath|manpath|module_path|histchars|argv0|auto_resume)$/;
+  const special = /_proxy$|^npm_|^((cd|f|man|mail|module_)?path|histchars|argv0|auto_resume)$/;
   return /^([a-z_][a-z\d_]*|[A-Z]|FILES?|DIR|NAME|OUT|COUNT|LINE|REPLY)$/.test(name) && !special.test(name);
 }
 
 /** It decides which code the commands after it run, or where they connect. */
 export function steersCommands(name: string): boolean {
-  return /PATH$|^(LD|DYLD|GIT|BASH|NPM_CONFIG|XDG)_|^(HOME|IFS|ENV|GLOBIGNORE|POSIXLY_CORRECT|SHELLOPTS|SHELL)$|(PROXY|OPTIONS|OPTS?|PAGER|EDITOR|RC|_HOME)$/i.test(
+  return /PATH$|^(LD|DYLD|GIT|BASH|NPM_CONFIG|XDG)_|^(HOME|IFS|ENV|GLOBIGNORE|POSIXLY_CORRECT|SHELLOPTS|SHELL|ZDOTDIR)$|(PROXY|OPTIONS|OPTS?|PAGER|EDITOR|RC|_HOME)$/i.test(
     name,
   );
 }
 
+function anyOf(names: string): RegExp {
+  return new RegExp(`^(${names.trim().split(/\s+/).join("|")})$`);
+}
+
+const HOLDS_CODE = anyOf(`PS[0-4] PROMPT_COMMAND BASH_(ENV|CMDS|ALIASES|FUNC_.*) PROMPT[2-4] (READ)?NULLCMD STTY`);
+/** Bash or zsh evaluates what is assigned to these as arithmetic. */
+const INTEGER = anyOf(`S?RANDOM OPTIND SECONDS HISTCMD MAILCHECK COLUMNS LINES HISTSIZE SAVEHIST SHLVL FUNCNEST LINENO
+  KEYTIMEOUT LISTMAX E?[UG]ID ERRNO TRY_BLOCK_.* ZLE_RPROMPT_INDENT BAUD DIRSTACKSIZE PERIOD REPORT(TIME|MEMORY) TMOUT
+  LOGCHECK`);
+const ZSH_TABLE = anyOf(`(dis_)?(functions|[gs]?aliases|builtins|reswords) commands options nameddirs mapfile
+  [a-z]+_functions`);
+const SET_BY_SHELL =
+  anyOf(`_ BASH.* (OLD)?PWD REPLY LINENO E?[UG]ID PPID GROUPS EPOCH.* OPTARG PIPESTATUS FUNCNAME DIRSTACK
+  MAPFILE COPROC SHELLOPTS SHLVL ZSH_.* MATCH MBEGIN MEND USERNAME match mbegin mend reply argv pipestatus dirstack
+  signals prompt PROMPT psvar PSVAR watch WATCH fignore FIGNORE (cd|f|man|mail|module_)?path histchars HISTCHARS`);
+
 /** The shell itself evaluates its value. */
 export function holdsCode(name: string): boolean {
-  return /^(PS[0-4]|PROMPT_COMMAND|BASH_(ENV|CMDS|ALIASES|FUNC_.*)|S?RANDOM|OPTIND|SECONDS|HISTCMD|MAILCHECK)$/.test(
-    name,
-  );
+  return HOLDS_CODE.test(name) || INTEGER.test(name);
+}
+
+/** Through it, an assignment in zsh defines functions or aliases, sets options, or says where a program is. */
+export function isZshTable(name: string): boolean {
+  return ZSH_TABLE.test(name);
 }
 
 /** The shell changes it behind the line's back, or refuses to. */
 export function isShellsOwn(name: string): boolean {
-  return /^(_|BASH.*|(OLD)?PWD|REPLY|LINENO|E?UID|PPID|GROUPS|EPOCH.*|OPTARG|PIPESTATUS|FUNCNAME|DIRSTACK|MAPFILE|COPROC|SHELLOPTS|SHLVL)$/.test(
-    name,
-  );
+  return SET_BY_SHELL.test(name) || ZSH_TABLE.test(name);
 }
 
 export function seemsSecret(name: string): boolean {

@@ -218,3 +218,139 @@ export const oddWords = fc
   .filter((line) => !/>.*\//s.test(line))
   // We let such a glob match `..`, as bash did before 5.2.
   .filter((line) => !/\..*[*?[]/s.test(line));
+
+/** `i` runs `two` wherever it is evaluated as arithmetic, and `g` wherever it is taken for a glob. */
+const TRAPS = "v=abc; e=; n=2; i='psvar[$(two)1]'; g='*(e:two:)'; ";
+
+const zshPiece = pick(
+  ...["$v", "$v", "$e", "$n", "$g", "$i", "$", "${", "${v", "${u:-", "}", "}", "{", "{", ",", "..", ".", "$#", "$?"],
+  ...["[i]", "[1]", "[", "]", ":u", ":h", ":s/a/b/", ":", "=", "=one", "~", "^", "+", "#", "!", "&", "|", "-", "%"],
+  ...["v", "g", "i", "a", "c", "1", "3", "0", "a.in", "*", "?", "(e:two:)", "(two)", "(e)", "(", ")", "<1-2>", "<->"],
+  ...["'", "''", '"', '""', "\\", "\\\n", " ", "$'\\x41'", "$'\\c'", "$'\\0'", '$"a"', "é", ";", "\n"],
+);
+const zshWord = fc.array(zshPiece, { minLength: 1, maxLength: 5 }).map((pieces) => pieces.join(""));
+const evaluated = pick("i", "$i", '"$i"', "'psvar[$(two)1]'", "v=7", "1", "$n", "$((n))", "v");
+const special = pick(
+  ...["v", "k", "COLUMNS", "SHLVL", "path", "match", "argv", "status", "prompt", "psvar", "options", "functions"],
+  ...["commands", "aliases", "NULLCMD", "cdpath", "reply", "_", "1", "watch", "signals", "history", "pipestatus"],
+);
+
+export const zshLines = fc
+  .oneof(
+    {
+      weight: 4,
+      arbitrary: shape(
+        [
+          ...[
+            "one %0",
+            "one %0",
+            "one %0 %1",
+            'one "%0"',
+            "one {%0,%1}",
+            "one {%0..%1}",
+            'one "${u:-%0}"',
+            "one ${u:-%0}",
+          ],
+          ...["one ${v%0}", "one ${%0}", 'k=%0; one "$k"', 'export k=%0; one "$k"', "k=(%0); one", "one <<E\n%0\nE"],
+          ...["one >%0", "one x%0>f", "one <<<%0", "[[ a == %0 ]]; one", "[[ a =~ %0 ]]; one", "[[ -n %0 ]]; one"],
+          ...["case %0 in %1) one;; esac", 'for k in %0; do one "$k"; done', "%0 one", "{ one %0\n}", "one $((%0))"],
+        ],
+        zshWord,
+        zshWord,
+      ),
+    },
+    {
+      weight: 1,
+      arbitrary: shape(
+        [
+          ...[
+            "printf %d %0",
+            "printf '%s%d' %0 %1",
+            "printf '%*s' %0 %1",
+            "printf '%2$d' %0 %1",
+            "printf '\\u0025d' %0",
+          ],
+          ...[
+            "printf '%\\x64' %0",
+            "printf -v k %d %0",
+            "test -t %0",
+            "[[ -t %0 ]]",
+            "[ %0 -eq 1 ]",
+            "shift %0",
+            "(exit %0)",
+          ],
+          ...["for k in 1; do break %0; done", "read -t %0 k <a.in", "read -n %0 k <a.in", "((k=1)); k=%0", "wait %0"],
+          ...[
+            "for ((k=0; k<1; k++)); do :; done; for k in %0; do :; done",
+            "typeset -F k=%0",
+            "integer k=%0",
+            "umask %0",
+          ],
+          ...["repeat %0 one", "print -f %d %0", "((k=1)); k=%0 :", "ulimit -c %0", "getopts a v %0", "echo %0"],
+        ].map((line) => `${line}; one $v`),
+        evaluated,
+        evaluated,
+      ),
+    },
+    {
+      weight: 1,
+      arbitrary: shape(
+        [
+          "%0=%1",
+          "%0=(one two)",
+          "%0[1]=%1",
+          "%0=%1 one",
+          "export %0=%1",
+          "for %0 in %1; do :; done",
+          "read %0 <a.in",
+        ].map((line) => `${line}; [[ x =~ (x) ]]; one "$%0" >f`),
+        special,
+        evaluated,
+      ),
+    },
+    {
+      weight: 1,
+      arbitrary: shape(
+        ["%0; one $v >f", "%0\none $v >f"],
+        pick(
+          ...[
+            "cd d && one &\nwait",
+            "v=b && cd d &\nwait",
+            "command cd d",
+            "time -p cd d",
+            "time cd d",
+            "chdir d",
+            ": | cd d",
+          ],
+          ...[
+            "noglob two",
+            "- two",
+            "nocorrect two",
+            "one &!two",
+            "one >! g",
+            "one >>!g",
+            "one >&2-",
+            "one 2>&g",
+            "one 12>g",
+          ],
+          ...[
+            "one 2&>g",
+            "one >g >h",
+            "one >*.in",
+            "{two}",
+            "fn() { trap 'cd d' EXIT; }; fn",
+            "chpwd() { v=b; }; cd d",
+          ],
+          ...[
+            "setopt globsubst; one $g",
+            "set -o globsubst; one $g",
+            "emulate sh -c two",
+            "one $(: <<E\nE) '\n$(two)\nE\n) #'",
+          ],
+        ),
+      ),
+    },
+  )
+  .map((line) => TRAPS + line)
+  // A slash after a redirect could start an absolute path, and such a glob could match `..`.
+  .filter((line) => !/>.*\/|\.[^ ]*[*?[]/s.test(line.slice(TRAPS.length)));

@@ -138,7 +138,7 @@ describe("standard", () => {
     ask   cat < /dev/tcp/example.test/80
     ask   curl https://example.test
     ask   sh -c '[[ a > b ]]'
-    ask   zsh -c ls
+    allow zsh -c ls
     `),
   )("%s: %s", async (expected, command) => {
     expect(await level({ mode: "standard" }, command)).toBe(expected);

@@ -55,7 +55,7 @@ function each(names: string, program: Program): Record<string, Program> {
 export const LAUNCHERS: Record<string, Program> = {
   ...each(
     `npx pnpx bunx uvx corepack watch parallel strace ltrace valgrind xvfb-run dotenv cross-env unshare nsenter runuser
-     pkexec fakeroot firejail systemd-run proxychains torsocks hyperfine entr xcrun arch noglob nocorrect gtimeout
+     pkexec fakeroot firejail systemd-run proxychains torsocks hyperfine entr xcrun arch gtimeout
      chronic faketime eatmydata numactl prlimit setpriv gosu su-exec tini dumb-init bwrap sshpass`,
     launcher(0),
   ),

@@ -1,4 +1,5 @@
 import type { Word } from "../../core/footprint.js";
+import { textOf } from "../recording.js";
 import { afterFirst, type FlagTable, filesOf, has, parseOptions, UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
 import { isSeveral, known, mayBeFlag, type Program, reads, startOf, unknown, writes } from "./reading.js";
 
@@ -109,10 +110,15 @@ const test: Program = (all) => {
   );
   const effects = files.map((file) => reads(file));
   const subscripted = (word: Word | undefined): boolean => typeof word === "object" || Boolean(word?.includes("["));
+  // After an unknown word that turns out to be `-t`, even a plain name is evaluated.
+  const mayBeEvaluated = (at: number): boolean => subscripted(args[at]) || is(/^(?!-[a-z]+$|!=$).*[a-z_]/is, args[at]);
   // `-v 'a[$(…)]'` runs what is in the subscript, and an unknown word could be that `-v`.
   if (args.some((word, at) => word === "-v" && subscripted(args[at + 1])))
     return unknown([...effects, { kind: "unreadable", cause: "a variable's subscript can run commands" }]);
-  const risky = args.some((word, at) => isSeveral(word) || (typeof word === "object" && subscripted(args[at + 1])));
+  // Zsh evaluates the descriptor after `-t` as arithmetic.
+  if (args.some((word, at) => word === "-t" && !/^(\d*|==?|!=)$/.test(textOf(args[at + 1] ?? ""))))
+    return unknown([...effects, { kind: "unreadable", cause: "bash and zsh read it in different ways" }]);
+  const risky = args.some((word, at) => isSeveral(word) || (typeof word === "object" && mayBeEvaluated(at + 1)));
   return known(effects, risky ? UNKNOWN_WORD : undefined);
 };
 

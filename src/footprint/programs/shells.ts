@@ -2,7 +2,7 @@ import type { Word } from "../../core/footprint.js";
 import { PIPE } from "../paths.js";
 import { launched } from "./launchers.js";
 import { UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
-import { type Effect, known, type Program, reads, unknown } from "./reading.js";
+import { type Effect, known, type Program, reads, startOf, unknown } from "./reading.js";
 import { shellInput } from "./wrappers.js";
 
 const HARMLESS_FLAG = /^(-[celuvx]+|--(login|noprofile|norc))$/;
@@ -15,7 +15,8 @@ export function isStreamed(word: Word): boolean {
   return typeof word !== "string" || word === PIPE || word === "-" || /(^|\/)(dev|proc)\//.test(word);
 }
 
-function bourneShell(differs: (script: string) => boolean): Program {
+/** `differs` is told the script, and whether a flag may have changed how the shell reads it. */
+function bourneShell(differs: (script: string, oddFlag: boolean) => boolean, harmlessFlag = HARMLESS_FLAG): Program {
   return (args, input) => {
     let caution: string | undefined;
     let letters = "";
@@ -29,8 +30,7 @@ function bourneShell(differs: (script: string) => boolean): Program {
         : word.startsWith("--")
           ? 0
           : word.split(/[oO]/).length - 1;
-      const harmless =
-        HARMLESS_FLAG.test(word) || (/^-[celuvx]*o$/.test(word) && HARMLESS_SETTINGS.has(args[at] ?? ""));
+      const harmless = harmlessFlag.test(word) || (/^-[celuvx]*o$/.test(word) && HARMLESS_SETTINGS.has(args[at] ?? ""));
       if (!harmless) caution = UNLISTED_FLAG;
       if (!word.startsWith("--")) letters += word;
       at += values;
@@ -42,7 +42,7 @@ function bourneShell(differs: (script: string) => boolean): Program {
       return unknown([reads(operand), { kind: "run", words: args.slice(at), guessed: true }]);
     }
     if (typeof operand !== "string") return known([{ kind: "script", word: operand ?? "" }], UNKNOWN_WORD);
-    const foreign: Effect[] = differs(operand)
+    const foreign: Effect[] = differs(operand, caution !== undefined)
       ? [{ kind: "unreadable", cause: "it is for a shell that cannot be parsed" }]
       : [];
     return {
@@ -74,12 +74,19 @@ function withCommandFlag(otherwise: Program): Program {
 
 const interactive = withCommandFlag((_, input) => unknown(shellInput(input)));
 const posixShell = bourneShell((script) => BASH_ONLY.test(script));
+const plainZsh = bourneShell((_, oddFlag) => oddFlag, /^(-[cefluvx]+|--(login|no-?rcs))$/);
+/** Zsh's other flags take values where bash's do not, so the script could be any of the words. */
+const zsh: Program = (args, input) => {
+  const hasOddFlag = args.some((word) => /^([-+]\w*(O|o\w)|--emulate)/.test(startOf(word)));
+  return (hasOddFlag ? foreignShell : plainZsh)(args, input);
+};
 const relatedShell = bourneShell(() => true);
 
 export const SHELLS: Record<string, Program> = {
   bash: bourneShell(() => false),
+  zsh,
   ...Object.fromEntries(["sh", "dash", "ash"].map((name) => [name, posixShell])),
-  ...Object.fromEntries(["zsh", "ksh", "mksh"].map((name) => [name, relatedShell])),
+  ...Object.fromEntries(["ksh", "mksh"].map((name) => [name, relatedShell])),
   ...Object.fromEntries(["fish", "csh", "tcsh", "nu", "pwsh", "powershell", "cmd"].map((name) => [name, foreignShell])),
   su: interactive,
   script: interactive,

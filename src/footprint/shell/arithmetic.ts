@@ -1,4 +1,4 @@
-import { isScratchVariable } from "../variables.js";
+import { isScratchVariable, isShellsOwn } from "../variables.js";
 import { forEachChild, type SyntaxNode } from "./parser.js";
 import { forgetting, isNumber, NUMBER, withVariable } from "./scope.js";
 import { cannotRead, inSubshell, nested, type Shell } from "./shell.js";
@@ -59,7 +59,8 @@ function isNumeric(shell: Shell, node: SyntaxNode, certain: boolean): boolean {
 }
 
 function store(shell: Shell, target: SyntaxNode): boolean {
-  if (target.type !== "ArithmeticWord" || !isScratchVariable(target.value)) return false;
+  if (target.type !== "ArithmeticWord" || !isScratchVariable(target.value) || isShellsOwn(target.value)) return false;
+  if (!shell.scope.variables.has(target.value)) shell.assigned.integers.add(target.value);
   shell.scope = withVariable(shell.scope, target.value, NUMBER);
   return true;
 }

@@ -1,7 +1,14 @@
 import type { Word } from "../../core/footprint.js";
 import { restOf, startOf } from "../programs/reading.js";
 import { textOf } from "../recording.js";
-import { holdsCode, isHarmlessVariable, isScratchVariable, isShellsOwn, steersCommands } from "../variables.js";
+import {
+  holdsCode,
+  isHarmlessVariable,
+  isScratchVariable,
+  isShellsOwn,
+  isZshTable,
+  steersCommands,
+} from "../variables.js";
 import { estranged, NUMBER, type Value, withVariable } from "./scope.js";
 import { cannotRead, recordStatement, type Shell } from "./shell.js";
 
@@ -29,16 +36,24 @@ export function assign(shell: Shell, name: string, value: Value | undefined, wri
 
 export function setVariable(shell: Shell, name: string, value: Value | undefined, word: Word): void {
   checkInert(shell, name, word);
+  noteText(shell, name, value, word);
   const { steering } = shell.scope;
   const steers = steersCommands(name) && !isScratchVariable(name) && !isHarmlessVariable(word);
   if (steers && steering.length < MOST_STEERING && !steering.some((each) => startOf(each).startsWith(`${name}=`)))
     shell.scope = { ...shell.scope, steering: [...steering, word] };
-  shell.scope = /^(IFS|GLOBIGNORE|PWD|CDPATH)$/.test(name)
+  shell.scope = /^(IFS|GLOBIGNORE|PWD|CDPATH|cdpath)$/.test(name)
     ? estranged(shell.scope)
     : withVariable(shell.scope, name, isShellsOwn(name) ? undefined : value);
 }
 
+/** Remembers an assignment that zsh would evaluate if the variable has the integer type. */
+export function noteText({ assigned }: Shell, name: string, value: Value | undefined, word: Word): void {
+  if (value !== NUMBER && !/^(0|-?[1-9]\d{0,15})$/.test(value ?? "")) assigned.texts.set(name, word);
+}
+
 export function checkInert(shell: Shell, name: string, word: Word): void {
-  if (holdsCode(name) && !(typeof word === "string" && /=\d*$/.test(word) && word.lastIndexOf("=") === name.length))
+  const text = typeof word === "string" && word[name.length] === "=" ? word.slice(name.length + 1) : undefined;
+  // Zsh refuses plain text for one of its tables.
+  if (text === undefined ? holdsCode(name) || isZshTable(name) : holdsCode(name) && /\D/.test(text))
     cannotRead(shell, textOf(word), "the shell runs what this variable holds");
 }

@@ -1,4 +1,5 @@
 import type { Word } from "../../core/footprint.js";
+import { launched } from "../programs/launchers.js";
 import { parseOptions, UNKNOWN_WORD, valuesOf } from "../programs/options.js";
 import { type Effect, known, mayBeFlag, type Reading, reads, startOf, unknown } from "../programs/reading.js";
 import { HARMLESS_SETTINGS, isStreamed } from "../programs/shells.js";
@@ -8,6 +9,7 @@ import { assign, setVariable, splitAssignment } from "./assignments.js";
 import { changeFolder } from "./change-folder.js";
 import { either, estranged, forgetting, type Scope } from "./scope.js";
 import { cannotRead, type Shell } from "./shell.js";
+import { isPlainNumber, numericArguments } from "./zsh.js";
 
 export interface BuiltinReading extends Reading {
   /** Changes the shell's state, and may return the state on failure. */
@@ -17,6 +19,8 @@ export interface BuiltinReading extends Reading {
 type Builtin = (args: Word[]) => BuiltinReading;
 
 const SUBSCRIPT = "a variable's name or subscript can run commands";
+const ARITHMETIC = "arithmetic on text that is not known to be a number can run commands";
+const ZSH_ONLY = "zsh has a builtin of this name, which can run commands or change how later ones are read";
 const PASSIVE: Reading = { standing: "passive", effects: [] };
 
 function changing(reading: Reading, change: (shell: Shell) => void): BuiltinReading {
@@ -44,6 +48,11 @@ function opaque(cause: string, scripts: Word[] = []): BuiltinReading {
   return becoming(unknown([{ kind: "unreadable", cause }, ...effects]), estranged);
 }
 
+/** Zsh evaluates the words that `numbersIn` picks as arithmetic. */
+function takingNumbers(builtin: Builtin, numbersIn = (args: Word[]): Word[] => args): Builtin {
+  return (args) => (numbersIn(args).every(isPlainNumber) ? builtin(args) : opaque(ARITHMETIC));
+}
+
 function moving(name: string): Builtin {
   return (args) => ({
     ...PASSIVE,
@@ -56,7 +65,11 @@ function declaring(exports: boolean, locks = false): Builtin {
     const flags = args.filter((word) => typeof word === "string" && /^[-+]/.test(word));
     const operands = args.filter((word) => !flags.includes(word));
     const evaluates = flags.some(
-      (flag) => /[in]/.test(startOf(flag)) || (/a/i.test(startOf(flag)) && operands.some(splitAssignment)),
+      (flag) =>
+        /[in]/.test(startOf(flag)) ||
+        (/a/i.test(startOf(flag)) && operands.some(splitAssignment)) ||
+        // Zsh's floats, tied variables and patterns.
+        (/[EFTm]/.test(startOf(flag)) && operands.length > 0),
     );
     if (evaluates && !(exports && flags.every((flag) => flag === "-n")))
       return opaque("what it declares is evaluated, and can run commands");
@@ -81,6 +94,8 @@ const READ = { permitted: "-rs -a= -d= -n= -N= -p= -t= -u=", inOrder: true };
 
 const read: Builtin = (args) => {
   const options = parseOptions(READ, args);
+  // Zsh takes these values for a variable's name, or for arithmetic.
+  if (!valuesOf(options, "-n", "-t").every(isPlainNumber)) return opaque(ARITHMETIC);
   return filling(known([], options.caution), [...options.operands, ...valuesOf(options, "-a")]);
 };
 
@@ -94,6 +109,13 @@ const printf: Builtin = ([first = "", ...rest]) => {
     : known([]);
 };
 
+function printedNumbers(args: Word[]): Word[] {
+  let at = 0;
+  while (startOf(args[at] ?? "").startsWith("-v")) at += args[at] === "-v" ? 2 : 1;
+  const [format = "", ...rest] = args.slice(args[at] === "--" ? at + 1 : at);
+  return numericArguments(format, rest);
+}
+
 /** `printf -v`. A second `-v` would name another variable, so all are forgotten. */
 function printingInto(name: Word): BuiltinReading {
   const { change } = filling(unknown(), [name]);
@@ -106,6 +128,9 @@ function printingInto(name: Word): BuiltinReading {
   };
 }
 
+const BASH_OPTION =
+  /^(allexport|braceexpand|emacs|err(exit|trace)|functrace|hashall|hist(expand|ory)|monitor|no(clobber|exec|glob|tify|unset)|physical|pipefail|posix|verbose|vi|xtrace)$/;
+
 const set: Builtin = (args) => {
   const harmless = (word: Word, at: number): boolean =>
     typeof word === "string" &&
@@ -113,7 +138,12 @@ const set: Builtin = (args) => {
       (/^[-+][euvx]*o$/.test(word) && HARMLESS_SETTINGS.has(args[at + 1] ?? "")) ||
       HARMLESS_SETTINGS.has(word));
   if (args.length > 0 && args.every(harmless)) return PASSIVE;
-  return args.length === 0 || args[0] === "--" ? unknown() : becoming(unknown(), estranged);
+  if (args.length === 0 || args[0] === "--") return unknown();
+  const isZshOption = (word: Word, at: number): boolean =>
+    /^[-+]\w*o$/.test(startOf(args[at - 1] ?? ""))
+      ? !BASH_OPTION.test(textOf(word))
+      : /^[-+](?!-$|[abefhkmnptuvxBCEHPT]*o?$)/.test(startOf(word));
+  return args.some(isZshOption) ? opaque(ZSH_ONLY) : becoming(unknown(), estranged);
 };
 
 const jump: Builtin = () =>
@@ -146,7 +176,10 @@ const trap: Builtin = (args) => {
   // The action runs later, in whatever state the shell has by then, and can change that state.
   const reading = unknown([{ kind: "script", word: action, elsewhere: true }]);
   const onlyAtExit = args.slice(1).every((signal) => signal === "EXIT" || signal === "0");
-  return onlyAtExit ? reading : becoming(reading, (scope) => ({ ...estranged(scope), folders: undefined }));
+  return changing(reading, (shell) => {
+    // In zsh, a trap on `EXIT` that a function sets runs when the function returns.
+    if (!onlyAtExit || shell.calling.size > 0) shell.scope = { ...estranged(shell.scope), folders: undefined };
+  });
 };
 
 const redefining: Builtin = (args) => (args.length === 0 ? unknown() : opaque("it changes what later words run"));
@@ -156,9 +189,27 @@ const mapfile: Builtin = (args) => {
   return options.caution ? opaque("it can run a command for each line") : filling(known([]), options.operands);
 };
 
+/** A word that zsh puts before a command. The command is a guess, since bash would not run it. */
+function modifier(skipped: number): Builtin {
+  return (args) => {
+    const reading = opaque(ZSH_ONLY);
+    const words = args.slice(skipped);
+    return { ...reading, effects: [...reading.effects, ...(words.length > 0 ? launched(words, 0) : [])] };
+  };
+}
+
+const ZSH_BUILTINS =
+  `autoload bindkey bye chdir disable emulate float foreach functions getln integer logout print private
+  pushln r sched setopt unsetopt vared zcompile zformat zle zmodload zparseopts zregexparse zstyle`.split(/\s+/);
+
 /** The commands that change the shell's own state. */
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
   Object.entries({
+    ...Object.fromEntries(ZSH_BUILTINS.map((name) => [name, () => opaque(ZSH_ONLY)])),
+    "-": modifier(0),
+    noglob: modifier(0),
+    nocorrect: modifier(0),
+    repeat: modifier(1),
     cd: moving("cd"),
     pushd: moving("pushd"),
     popd: moving("popd"),
@@ -180,19 +231,19 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
       args.some((word) => mayBeFlag(word) && word !== "-n" && textOf(word) !== "$!")
         ? becoming(unknown(), forgetting)
         : PASSIVE,
-    printf,
+    printf: takingNumbers(printf, printedNumbers),
     set,
     shopt: () => becoming(unknown(), estranged),
-    shift: () => PASSIVE,
-    break: jump,
-    continue: jump,
-    return: jump,
-    exit,
+    shift: takingNumbers(() => PASSIVE),
+    break: takingNumbers(jump),
+    continue: takingNumbers(jump),
+    return: takingNumbers(jump),
+    exit: takingNumbers(exit),
     source,
     ".": source,
     eval: evaluate,
     trap,
-    let: () => opaque("arithmetic on text that is not known to be a number can run commands"),
+    let: () => opaque(ARITHMETIC),
     alias: redefining,
     enable: redefining,
     hash: (args) => (args.every((word) => word === "-r") ? unknown() : redefining(args)),

@@ -4,7 +4,7 @@ import { PROGRAMS } from "../programs/all-programs.js";
 import { type Reading, unknown } from "../programs/reading.js";
 import { record, spend, textOf } from "../recording.js";
 import { isHarmlessVariable } from "../variables.js";
-import { assign, checkInert, splitAssignment } from "./assignments.js";
+import { assign, checkInert, noteText, splitAssignment } from "./assignments.js";
 import { BUILTINS, type BuiltinReading } from "./builtins.js";
 import { type Invocation, plainFolders, recordEffects, recordMentions } from "./effects.js";
 import { callFunction } from "./loops.js";
@@ -13,6 +13,7 @@ import { recordRedirects } from "./redirects.js";
 import { either, forgetting, type Scope, withVariable } from "./scope.js";
 import { cannotRead, nested, placeOf, type Shell } from "./shell.js";
 import { expandAssignment, expandWords } from "./words.js";
+import { checkCommand } from "./zsh.js";
 
 /** Only here is a program with a folder in its name the one that we know. */
 const SYSTEM_FOLDER = /^(\/usr)?\/bin\/(?=[^/]+$)/;
@@ -20,6 +21,7 @@ const LITERAL_PARTS = new Set(["Literal", "SingleQuoted", "DoubleQuoted", "AnsiC
 
 /** Follows a simple command, and returns the state if it fails. */
 export function walkCommand(shell: Shell, node: Command): Scope {
+  checkCommand(shell, node);
   const written = node.name ? [node.name, ...node.args] : [];
   const words: Word[] = [];
   for (const each of written) {
@@ -32,9 +34,13 @@ export function walkCommand(shell: Shell, node: Command): Scope {
     if (each.type !== "Assignment") continue;
     const word = expandAssignment(shell, each);
     variables.push(word);
-    if (words.length === 0) assign(shell, each.name, splitAssignment(word)?.value, word);
-    // It is set for the assignments after it, and stays set after a special builtin.
-    else shell.scope = withVariable(shell.scope, each.name, undefined);
+    const value = splitAssignment(word)?.value;
+    if (words.length === 0) assign(shell, each.name, value, word);
+    else {
+      noteText(shell, each.name, value, word);
+      // It is set for the assignments after it, and stays set after a special builtin.
+      shell.scope = withVariable(shell.scope, each.name, undefined);
+    }
   }
   // Shells differ on whether a redirect sees the assignments beside it.
   const assigned = shell.scope;

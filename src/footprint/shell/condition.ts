@@ -13,6 +13,8 @@ export function walkCondition(shell: Shell, node: TestExpression): void {
       operand(shell, node.operand, FILE_TEST.test(node.operator) || node.operator === "-a");
       if (/^-[vR]$/.test(node.operator) && !/^\w+$/.test(node.operand.text))
         cannotRead(shell, node.operand.text, "a variable's subscript can run commands");
+      // Zsh evaluates the descriptor as arithmetic.
+      if (node.operator === "-t") checkNumeric(shell, node.operand.text);
       break;
     case "TestBinary":
       for (const side of [node.left, node.right]) {

@@ -7,7 +7,7 @@ import { type Place, type Recording, recordUnreadable, textOf } from "../recordi
 import { recordTransfer } from "../transfer.js";
 import { hasScheme, recordFetch } from "../urls.js";
 import { noteStream } from "./redirects.js";
-import { freshScope, type Scope } from "./scope.js";
+import { either, freshScope, type Scope } from "./scope.js";
 import { cannotRead, inSubshell, nested, placeOf, type Shell } from "./shell.js";
 
 export interface Invocation {
@@ -126,7 +126,11 @@ function runInner(
   shell.guessed ||= effect.guessed === true;
   nested(shell, () => {
     if (effect.kind === "run" && effect.inShell) {
+      const before = shell.scope;
       failed = run(shell, { words: effect.words, variables, input: outer.input });
+      // In zsh, `command cd` runs a program of that name, which leaves the shell as it was.
+      failed = either(before, failed);
+      shell.scope = either(before, shell.scope);
       return;
     }
     inSubshell(shell, () => {
@@ -164,8 +168,13 @@ export function recordMentions(shell: Shell, parent: number, args: Word[], effec
     if (effect.kind === "transfer") for (const word of [...effect.sources, effect.target]) named.add(word);
   }
   let count = 0;
-  for (const word of args) {
-    if (typeof word !== "string" || named.has(word)) continue;
+  for (const each of args) {
+    // Bash expands the `~` in `if=~/x` and zsh does not, so the word is unknown. Bash's reading is the guess.
+    const word =
+      typeof each === "string"
+        ? each
+        : /^\w+=~(\/[\w./-]*)$/.exec(each.text)?.[1]?.replace(/^/, () => recording.query.home);
+    if (word === undefined || named.has(word)) continue;
     const text = word.replace(/^[\w-]+=/, "").replace(/^@/, "");
     const isUrl = hasScheme(text);
     if (!isUrl && (text.startsWith("-") || !seemsPath(recording, place, text))) continue;

@@ -5,7 +5,8 @@ import { runCommand } from "./command.js";
 import { parse } from "./parser.js";
 import { freshScope } from "./scope.js";
 import { cannotRead, type Shell } from "./shell.js";
-import { walk } from "./walk.js";
+import { walk, walkScript } from "./walk.js";
+import { checkIntegers } from "./zsh.js";
 
 /** Records what the call's command would do: a line of bash, or a program and its arguments. */
 export function recordShell(recording: Recording, place: Place, binding: Binding): void {
@@ -36,14 +37,17 @@ export function recordShell(recording: Recording, place: Place, binding: Binding
     exits: [],
     disturbed: false,
     streams: { named: false, rewired: false },
+    assigned: { integers: new Set(), texts: new Map() },
+    source: "",
     walk: (node) => walk(shell, node),
     walkText(script) {
       spend(recording, script.length);
-      walk(shell, parse(script), script);
+      walkScript(shell, parse(script), script);
     },
   };
   if (typeof command === "string") shell.walkText(command);
   else runCommand(shell, { words, variables: [] });
+  checkIntegers(shell);
   if (shell.streams.named && shell.streams.rewired)
     cannotRead(shell, text, "it reopens a descriptor that it has moved");
 }

@@ -6,6 +6,7 @@ import { assign } from "./assignments.js";
 import type { Redirection } from "./parser.js";
 import { cannotRead, placeOf, type Shell } from "./shell.js";
 import { expandHereDoc, expandText, expandWords } from "./words.js";
+import { checkRedirect } from "./zsh.js";
 
 const SOCKET = /^\/dev\/(tcp|udp)\/([^/]*)\/(.*)$/s;
 const DESCRIPTOR = /^(\d+-?|-)$/;
@@ -15,6 +16,7 @@ export function recordRedirects(shell: Shell, redirects: readonly Redirection[])
   let input: Word | undefined;
   for (const redirect of redirects) {
     const { descriptor, operator } = redirect;
+    checkRedirect(shell, redirect);
     if (descriptor?.type === "FileDescriptorVariable") {
       if (/^\w+$/.test(descriptor.name)) assign(shell, descriptor.name, undefined);
       else cannotRead(shell, descriptor.name, "a variable's subscript can run commands");

@@ -21,6 +21,10 @@ export interface Shell {
   disturbed: boolean;
   /** `/dev/stdout` is only harmless while no file that was opened for reading stands behind it. */
   streams: { named: boolean; rewired: boolean };
+  /** The variables that arithmetic has created, and those that were given something other than a number. */
+  assigned: { integers: Set<string>; texts: Map<string, Word> };
+  /** The text that the positions of the current nodes refer to. */
+  source: string;
   /** Follows a node, and returns the state if it fails. */
   walk(node: SyntaxNode): Scope;
   /** Parses and follows text, in the current state. */

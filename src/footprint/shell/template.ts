@@ -7,6 +7,7 @@ import { assign } from "./assignments.js";
 import type { ParameterExpansionPart, ParsedScript, WordNode, WordPart } from "./parser.js";
 import { either, NUMBER, type Value } from "./scope.js";
 import { cannotRead, inSubshell, nested, type Shell, unordered } from "./shell.js";
+import { checkOperand, checkRedirect, checkVariables, checkWord, escapesAgree } from "./zsh.js";
 
 // A template is a word with its substitutions done. A literal special character has a backslash, and these
 // marks stand for what is not text. No line holds a NUL, so none can be forged.
@@ -16,10 +17,13 @@ export const SOME_TEXT = "\0%";
 export const SOME_NUMBER = "\0#";
 export const SOME_WORDS = "\0@";
 
-/** `words`: what is substituted is then split and matched against files. */
-type Context = "words" | "text";
+/** `words`: what is substituted is then split and matched against files. `quoted`: in double quotes or a heredoc. */
+type Context = "words" | "text" | "quoted";
 
 export function templateOf(shell: Shell, node: WordNode, context: Context): string {
+  checkVariables(shell, node.text, node.parts);
+  if (!node.parts) checkContinuations(shell, node.text);
+  if (context !== "quoted") checkWord(shell, node, context === "words");
   return node.parts ? templateOfParts(shell, node.parts, context) : unquoted(node.text);
 }
 
@@ -35,27 +39,29 @@ function unquoted(text: string): string {
 }
 
 function literal(text: string): string {
-  return escapeGlob(text).replace(/[$`]/g, "\\$&");
+  return escapeGlob(text).replace(/[$`=]/g, "\\$&");
 }
 
 function templateOfPart(shell: Shell, part: WordPart, context: Context): string {
   switch (part.type) {
     case "Literal":
+      checkContinuations(shell, part.text);
       return unquoted(part.text);
     case "SingleQuoted":
       return QUOTED + literal(part.value);
     case "AnsiCQuoted":
-      // Bash keeps a backslash before a line end here, and the parser drops both.
-      if (part.text.includes("\\\n")) return SOME_TEXT;
+      if (!escapesAgree(part.text)) return SOME_TEXT;
       // Beyond ASCII an escape makes bytes, or a character of the locale's choosing.
       return QUOTED + (/[^\0-\x7f]/.test(part.value) && part.text.includes("\\") ? SOME_TEXT : literal(part.value));
     case "DoubleQuoted":
     case "LocaleString":
       checkContinuations(shell, part.text);
+      checkVariables(shell, part.text, part.parts);
       return (
-        QUOTED +
+        // Zsh keeps the `$` of `$"…"`.
+        (part.type === "LocaleString" ? SOME_TEXT : QUOTED) +
         part.parts
-          .map((each) => (each.type === "Literal" ? literal(each.value) : templateOfPart(shell, each, "text")))
+          .map((each) => (each.type === "Literal" ? literal(each.value) : templateOfPart(shell, each, "quoted")))
           .join("")
       );
     case "Glob":
@@ -64,7 +70,7 @@ function templateOfPart(shell: Shell, part: WordPart, context: Context): string 
       return part.parts ? `{${templateOfParts(shell, part.parts, context)}}` : unquoted(part.text);
     case "ExtendedGlob":
       // Without `extglob`, `!(cmd)` runs `cmd`, and in zsh `*(e:cmd:)` does.
-      if (context === "words") cannotRead(shell, part.text, "shells read an extended glob in different ways");
+      if (context !== "quoted") cannotRead(shell, part.text, "shells read an extended glob in different ways");
       templateOfParts(shell, part.parts ?? [], context);
       return SOME_WORDS;
     case "SimpleExpansion":
@@ -108,8 +114,9 @@ function variable(shell: Shell, name: string, context: Context): string {
 function parameter(shell: Shell, part: ParameterExpansionPart, context: Context): string {
   const { parameter: name, prefix, index, operation, text } = part;
   const value = variable(shell, name, context);
-  if (!prefix && !index && !operation && /^(\w+|[@*?#$!-])$/.test(name)) return value;
-  const evaluates = prefix === "!" || operation?.type === "Unknown" || operation?.type === "Transform" || name === "";
+  const isName = /^(\w+|[@*?#$!-])$/.test(name);
+  if (!prefix && !index && !operation && isName) return value;
+  const evaluates = prefix === "!" || operation?.type === "Unknown" || operation?.type === "Transform" || !isName;
   if (evaluates) {
     cannotRead(shell, text, "this kind of expansion can run commands");
     walkSubstitutions(shell, part);
@@ -127,7 +134,8 @@ function parameter(shell: Shell, part: ParameterExpansionPart, context: Context)
       )
     )
       cannotRead(shell, text, "quotes inside this expansion may not hold");
-    nested(shell, () => templateOf(shell, word, "text"));
+    if (!numbers.includes(word)) checkOperand(shell, word, context === "quoted");
+    nested(shell, () => templateOf(shell, word, context === "quoted" ? context : "text"));
     if (numbers.includes(word)) checkNumeric(shell, word.text);
   }
   if (operation?.type === "Default" && operation.operator.endsWith("=")) assign(shell, name, undefined);
@@ -150,15 +158,22 @@ function output(shell: Shell, script: ParsedScript | undefined, text: string): s
 }
 
 /** `$(cat <<'EOF' … EOF)` is a way to write a string, not a command. */
-function hereDocData(shell: Shell, { commands, errors }: ParsedScript): string | undefined {
+function hereDocData(shell: Shell, { commands, errors, source }: ParsedScript): string | undefined {
   const [statement] = commands;
   if (commands.length !== 1 || errors?.length || statement?.background || statement?.command.type !== "Command")
     return undefined;
   const { name, prefix, suffix } = statement.command;
   const [input] = suffix;
   if (name?.text !== "cat" || prefix.length > 0 || suffix.length !== 1 || input?.type !== "HereDoc") return undefined;
-  if (shell.functions.has("cat") || shell.scope.steering.length > 0 || input.descriptor || !input.closing)
+  if (
+    shell.functions.has("cat") ||
+    shell.scope.steering.length > 0 ||
+    input.descriptor ||
+    !input.closing ||
+    source !== undefined
+  )
     return undefined;
+  checkRedirect(shell, input);
   if (!input.delimiter?.quoted && /[\\$`]/.test(input.body.text)) return undefined;
   const text = input.operator === "<<-" ? input.body.text.replace(/(^|\n)\t+/g, "$1") : input.body.text;
   let end = text.length;

@@ -3,25 +3,25 @@ import { evaluateArithmetic } from "./arithmetic.js";
 import { walkCommand } from "./command.js";
 import { walkCondition } from "./condition.js";
 import { loop, walkFor } from "./loops.js";
-import type { If, SyntaxNode } from "./parser.js";
+import type { If, ParsedScript, SyntaxNode } from "./parser.js";
 import { recordRedirects } from "./redirects.js";
 import { either, forgetting, type Scope } from "./scope.js";
 import { cannotRead, inSubshell, nested, recordStatement, type Shell, unordered } from "./shell.js";
 import { expandText } from "./words.js";
+import { checkFunctionName, checkInputs, differsInZsh } from "./zsh.js";
 
 type Node<Type extends SyntaxNode["type"]> = Extract<SyntaxNode, { type: Type }>;
 
 /** Follows every branch of a node. It leaves the state on success in `shell.scope`, and returns that on failure. */
-export function walk(shell: Shell, node: SyntaxNode, source = "a substitution"): Scope {
+export function walk(shell: Shell, node: SyntaxNode): Scope {
   spend(shell.recording, 10);
   switch (node.type) {
     case "Script":
-      if (node.errors?.length) cannotRead(shell, source, "it has a syntax error");
-      return walkList(shell, node.commands);
+      return walkScript(shell, node, node.source);
     case "CompoundList":
       return walkList(shell, node.commands);
     case "Statement":
-      return node.background ? aside(shell, node.command) : walk(shell, node.command);
+      return node.background ? walkBackground(shell, node.command) : walk(shell, node.command);
     case "Command":
       return walkCommand(shell, node);
     case "AndOr":
@@ -36,6 +36,16 @@ export function walk(shell: Shell, node: SyntaxNode, source = "a substitution"):
     default:
       return nested(shell, () => walkCompound(shell, node));
   }
+}
+
+/** `source` is absent for a substitution whose positions refer to the text around it. */
+export function walkScript(shell: Shell, script: ParsedScript, source: string | undefined): Scope {
+  if (script.errors?.length) cannotRead(shell, source ?? "a substitution", "it has a syntax error");
+  const outer = shell.source;
+  shell.source = source ?? outer;
+  const failed = walkList(shell, script.commands);
+  shell.source = outer;
+  return failed;
 }
 
 function walkCompound(shell: Shell, node: SyntaxNode): Scope {
@@ -75,7 +85,7 @@ function walkCompound(shell: Shell, node: SyntaxNode): Scope {
       define(shell, node);
       break;
     case "Coproc":
-      recordStatement(shell, "coproc", ["coproc"], "it leaves a command running, and sets variables");
+      differsInZsh(shell, "coproc");
       aside(shell, node.body);
       shell.scope = forgetting(shell.scope);
       break;
@@ -99,15 +109,25 @@ function aside(shell: Shell, node: SyntaxNode): Scope {
   return shell.scope;
 }
 
-function walkAndOr(shell: Shell, { commands, operators }: Node<"AndOr">): Scope {
+/** Of `a && b &`, bash sends both to the background, and zsh only `b`. */
+function walkBackground(shell: Shell, node: SyntaxNode): Scope {
+  if (node.type !== "AndOr") return aside(shell, node);
+  const before = shell.scope;
+  const failed = unordered(shell, () => walkAndOr(shell, node, true));
+  shell.scope = either(before, either(shell.scope, failed));
+  return shell.scope;
+}
+
+function walkAndOr(shell: Shell, { commands, operators }: Node<"AndOr">, lastAside = false): Scope {
   let failed = shell.scope;
   for (const [index, command] of commands.entries()) {
     const succeeded = shell.scope;
-    if (index === 0) failed = walk(shell, command);
-    else if (operators[index - 1] === "&&") failed = either(walk(shell, command), failed);
+    const follow = lastAside && index === commands.length - 1 ? aside : walk;
+    if (index === 0) failed = follow(shell, command);
+    else if (operators[index - 1] === "&&") failed = either(follow(shell, command), failed);
     else {
       shell.scope = failed;
-      failed = walk(shell, command);
+      failed = follow(shell, command);
       shell.scope = either(succeeded, shell.scope);
     }
   }
@@ -120,10 +140,13 @@ function walkPipeline(shell: Shell, { commands, prefixes }: Node<"Pipeline">): S
   if (!last) return before;
   if (commands.length === 1) {
     const failed = walk(shell, last);
-    if (!prefixes.some(({ type }) => type === "Negation")) return failed;
+    if (prefixes.length === 0) return failed;
     shell.scope = either(shell.scope, failed);
+    // Zsh takes the `-p` of `time -p` for the program, and then the command does not run.
+    if (prefixes.some(({ type }) => type === "Time")) shell.scope = either(before, shell.scope);
     return shell.scope;
   }
+  for (const command of commands.slice(1)) if (command.type === "Command") checkInputs(shell, command.redirects, 1);
   for (const command of commands.slice(0, -1)) aside(shell, command);
   // In zsh, and in bash with `lastpipe`, the last command runs in the shell itself.
   const failed = unordered(shell, () => walk(shell, last));
@@ -157,6 +180,7 @@ function walkCase(shell: Shell, { word, items }: Node<"Case">): void {
 /** The body is followed here, since a later call may run it, and again wherever this line calls it. */
 function define(shell: Shell, { name: { value: name }, body }: Node<"Function">): void {
   recordStatement(shell, `${name}()`, [`${name}()`], "a function can stand in for any program");
+  checkFunctionName(shell, name);
   const bodies = shell.functions.get(name) ?? [];
   if (!bodies.includes(body)) shell.functions.set(name, [...bodies, body]);
   inSubshell(shell, () => {

@@ -17,8 +17,9 @@ import {
   templateOf,
   templateOfParts,
 } from "./template.js";
+import { bracesAgree, checkVariables, differsInZsh } from "./zsh.js";
 
-const NEEDS_EXPANSION = /[\\{~*?[]/;
+const NEEDS_EXPANSION = /[\\{}~*?[$=(]/;
 
 /** The words that one written word becomes, through braces, `~`, variables and globs. */
 export function expandWords(shell: Shell, node: WordNode): Word[] {
@@ -34,37 +35,42 @@ export function expandWords(shell: Shell, node: WordNode): Word[] {
   if (braced && /(^|[^\\])(\\\\)*[$`]/.test(template)) cannotRead(shell, node.text, "its braces build an expansion");
   if (!branches && /\{[a-z]\.\.[a-z]/i.test(template))
     cannotRead(shell, node.text, "its braces may build an expansion");
-  if (!branches || (braced && /\$[\w{]/.test(node.text))) return [{ text: node.text, prefix: "", several: true }];
-  return branches.flatMap((branch) => (branch === "" ? [] : expandBranch(shell, node.text, branch)));
+  if (!branches || !bracesAgree(template, branches) || (braced && /\$[\w{]/.test(node.text)))
+    return [{ text: node.text, prefix: "", several: true }];
+  return branches.flatMap((branch) => expandBranch(shell, node.text, branch));
 }
 
 /** One quoted string with nothing in it to expand, as most quoted words are. */
 function isOnlyQuoted(parts: readonly WordPart[]): boolean {
   const [part] = parts;
   if (parts.length !== 1 || part?.type !== "DoubleQuoted") return parts.length === 1 && part?.type === "SingleQuoted";
-  return part.parts.every(({ type }) => type === "Literal") && !part.text.includes("\\\n");
+  return part.parts.every(({ type }) => type === "Literal") && !/\\\n|\$/.test(part.text);
 }
 
 function expandBranch(shell: Shell, text: string, branch: string): Word[] {
   spend(shell.recording, branch.length);
-  const template = expandTilde(shell, branch).replaceAll(QUOTED, "");
+  const template = expandArgumentStart(shell, branch).replaceAll(QUOTED, "");
   const prefix = unescapeGlob(/^(?:[^\\*?[\0]|\\.)*/s.exec(template.slice(0, 1024))?.[0] ?? "");
   if (template.includes(SOME_WORDS)) return [{ text, prefix: "", several: true }];
   if (!hasGlob(template)) return [finish(text, template)];
-  const certain = !template.includes(MARK) && !shell.scope.strange;
+  // In zsh, `***/` follows links to any depth.
+  const certain = !template.includes(MARK) && !shell.scope.strange && !template.includes("***/");
   return (certain && expandGlob(shell.recording, placeOf(shell), template)) || [{ text, prefix, several: true }];
 }
 
-function expandTilde(shell: Shell, template: string): string {
-  if (!template.includes("~")) return template;
+/** `~` and `~/x` start at the home folder. Whatever else a leading `~` or zsh's `=program` may become is unknown. */
+function expandStart(shell: Shell, template: string): string {
   const home = shell.scope.variables.get("HOME");
-  const replace = (_: string, before: string, user: string): string => {
-    if (user.includes(MARK) || user.includes("\\")) return `${before}~${user}`;
-    return before + (user === "" && typeof home === "string" ? escapeGlob(home) : SOME_TEXT);
-  };
-  // Bash also expands it in any word that looks like an assignment, as in `of=~/x`.
-  const assigns = /^[a-z_]\w*\+?=/i.test(template);
-  return template.replace(assigns ? /(^\w+\+?=|:)~([^/:]*)/g : /^()~([^/:]*)/, replace);
+  if (/^~(\/|$)/.test(template) && typeof home === "string") return escapeGlob(home) + template.slice(1);
+  // Zsh looks past empty quotes for the start of the word. No program's name starts with `=`.
+  return template.replace(/^(?:\0')*(?:~|=(?!=|(?:\0')*$))/, SOME_TEXT);
+}
+
+/** Bash also expands `~` in an argument that looks like an assignment, as in `of=~/x`, and zsh does not. */
+function expandArgumentStart(shell: Shell, template: string): string {
+  return /^[a-z_]\w*\+?=/i.test(template)
+    ? template.replace(/(^\w+\+?=|:)~/g, `$1${SOME_TEXT}`)
+    : expandStart(shell, template);
 }
 
 function finish(text: string, template: string): NumericWord {
@@ -76,7 +82,7 @@ function finish(text: string, template: string): NumericWord {
 
 /** A word that is neither split nor matched against files, such as that of `case`. */
 export function expandText(shell: Shell, node: WordNode): Word {
-  return finish(node.text, expandTilde(shell, templateOf(shell, node, "text")).replaceAll(QUOTED, ""));
+  return finish(node.text, expandStart(shell, templateOf(shell, node, "text")).replaceAll(QUOTED, ""));
 }
 
 /** As one `NAME=value` word. */
@@ -86,8 +92,19 @@ export function expandAssignment(shell: Shell, { name, value, index, append, tex
     expandText(shell, index);
     checkNumeric(shell, index.text);
   }
-  if (value.type === "Word")
-    return finish(text, expandTilde(shell, start + templateOf(shell, value, "text")).replaceAll(QUOTED, ""));
+  if (value.type === "Word") {
+    // To zsh, `a=(x)y` is an array and then a command.
+    if (value.text.startsWith("(")) differsInZsh(shell, text);
+    const pieces = templateOf(shell, value, "text").split(":");
+    return finish(
+      text,
+      start +
+        pieces
+          .map((piece) => expandStart(shell, piece))
+          .join(":")
+          .replaceAll(QUOTED, ""),
+    );
+  }
   for (const element of value.elements) {
     expandWords(shell, element);
     if (element.text.startsWith("[")) checkNumeric(shell, element.text.slice(1, element.text.lastIndexOf("]")));
@@ -99,7 +116,8 @@ export function expandHereDoc(shell: Shell, { body, delimiter, operator }: HereD
   const unknown = { text: "a heredoc", prefix: "" };
   const escaped = !delimiter?.quoted && body.text.includes("\\");
   if (escaped) checkContinuations(shell, body.text);
-  if (body.parts) templateOfParts(shell, body.parts, "text");
+  if (!delimiter?.quoted) checkVariables(shell, body.text, body.parts);
+  if (body.parts) templateOfParts(shell, body.parts, "quoted");
   if (body.parts || escaped) return unknown;
   return operator === "<<-" ? body.text.replace(/(^|\n)\t+/g, "$1") : body.text;
 }

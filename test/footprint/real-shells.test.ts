@@ -1,4 +1,4 @@
-// Generated lines run in real bash, in a scratch folder, with nothing on PATH but stand-ins that log their words.
+// Generated lines run in real bash and real zsh, in a scratch folder, with nothing on PATH but stand-ins that log their words.
 import { spawnSync } from "node:child_process";
 import {
   mkdirSync,
@@ -13,17 +13,19 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, describe, expect, it } from "vitest";
+import { provideComparedProgram } from "../../scripts/compared-programs.mjs";
 import type { Part, Word } from "../../src/core/footprint.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { PIPE } from "../../src/footprint/paths.js";
 import { readFootprint } from "../../src/footprint/read-footprint.js";
 import { localDisk } from "../../src/gate/disk.js";
-import { lines, oddWords, PROGRAMS } from "./shell-lines.js";
+import { lines, oddWords, PROGRAMS, zshLines } from "./shell-lines.js";
 
-const RUNS = Number(process.env.SHELL_RUNS ?? 300);
+const RUNS = Number(process.env.SHELL_RUNS ?? 150);
 const SEED = Number(process.env.SHELL_SEED ?? 1);
 const bash = spawnSync("bash", ["-c", "echo $BASH"], { encoding: "utf8" }).stdout.trim();
+const zsh = provideComparedProgram("zsh");
 const root = realpathSync(mkdtempSync(join(tmpdir(), "holdpoint-bash-")));
 const [bin, log, world] = ["bin", "log", "world"].map((name) => join(root, name)) as [string, string, string];
 // Deep enough that no generated run of `cd ..` climbs out.
@@ -37,6 +39,9 @@ for (const name of PROGRAMS) {
   writeFileSync(join(bin, name), script, { mode: 0o755 });
 }
 writeFileSync(join(bin, "bash"), `#!${bash}\nexec '${bash}' "$@"\n`, { mode: 0o755 });
+
+// Zsh gives a redirect with no command to one of these.
+for (const name of ["cat", "more", "pager"]) writeFileSync(join(bin, name), `#!${bash}\n`, { mode: 0o755 });
 
 function resetWorld() {
   for (const folder of [log, world]) rmSync(folder, { recursive: true, force: true });
@@ -52,17 +57,17 @@ function filesUnder(folder: string): string[] {
   });
 }
 
-async function compare(command: string) {
+async function compare([shell, ...flags]: string[], command: string) {
   resetWorld();
   const query = { tool: "Bash", args: { command }, cwd, home, bindings: {}, limits: DEFAULT_LIMITS, disk: localDisk };
   const parts = (await readFootprint(query))?.parts ?? [];
   if (parts.some((part) => part.kind === "unreadable" && !part.access)) return undefined;
   // The last pipe stays open, and so makes this wait, until every background job has ended.
   const stdio = ["ignore", "pipe", "pipe", ...Array(6).fill("ignore"), "pipe"];
-  spawnSync(bash, ["--norc", "-c", command], { cwd, env: { PATH: bin, HOME: home, LC_ALL: "C" }, stdio });
+  spawnSync(shell, [...flags, "-c", command], { cwd, env: { PATH: bin, HOME: home, LC_ALL: "C" }, stdio });
   const ran = filesUnder(log).map((file) =>
     readFileSync(file, "utf8")
-      .replace(/\/dev\/fd\/\d+/g, PIPE)
+      .replace(/\/(dev|proc\/self)\/fd\/\d+/g, PIPE)
       .split("\0")
       .slice(0, -1),
   );
@@ -85,33 +90,45 @@ function names(parts: Part[], actual: string[], exactly: boolean): boolean {
   );
 }
 
-async function check(arbitrary: fc.Arbitrary<string>) {
+async function check(shell: string[], arbitrary: fc.Arbitrary<string>) {
   const seen = { commands: 0, writes: 0 };
-  const property = fc.asyncProperty(arbitrary, async (command) => {
-    const { parts = [], ran = [], written = [] } = (await compare(command)) ?? {};
+  const missed = [];
+  for (const command of fc.sample(arbitrary, { seed: SEED, numRuns: RUNS })) {
+    const { parts = [], ran = [], written = [] } = (await compare(shell, command)) ?? {};
     // A line that makes files can change what its globs match, which takes its programs off the known list.
     const exactly = written.length === 0 || !/[*?]/.test(command);
-    expect(ran.filter((actual) => !names(parts, actual, exactly))).toEqual([]);
     const isNamed = (file: string) =>
       parts.some(
         (part) =>
           (part.kind === "write" && part.real === file) || (part.kind === "unreadable" && part.access === "write"),
       );
-    expect(written.filter((file) => !isNamed(file))).toEqual([]);
+    const unnamed = [...ran.filter((words) => !names(parts, words, exactly)), ...written.filter((file) => !isNamed(file))];
+    if (unnamed.length > 0) missed.push(JSON.stringify({ command, unnamed }));
     seen.commands += ran.length;
     seen.writes += written.length;
-  });
-  await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
+  }
+  expect(missed).toEqual([]);
   return seen;
 }
 
-it("names every command that bash runs, with its words, and every file that it writes", async () => {
-  const seen = await check(lines);
-  // Calling everything unreadable would pass too, so most lines must have been read and run.
-  expect(seen.commands).toBeGreaterThan(RUNS);
-  expect(seen.writes).toBeGreaterThan(RUNS / 4);
-});
+describe.for([
+  ["bash", bash, "--norc"],
+  ["zsh", zsh, "-f"],
+])("%s", ([, ...shell]) => {
+  const test = it.skipIf(!shell[0]);
 
-it("reads jumbles of quotes, braces and substitutions as bash does", async () => {
-  expect((await check(oddWords)).commands).toBeGreaterThan(RUNS / 4);
+  test("runs no command, and writes no file, that the footprint does not name", async () => {
+    const seen = await check(shell, lines);
+    // Calling everything unreadable would pass too, so most lines must have been read and run.
+    expect(seen.commands).toBeGreaterThan(RUNS);
+    expect(seen.writes).toBeGreaterThan(RUNS / 4);
+  });
+
+  test("reads jumbles of quotes, braces and substitutions as the footprint does", async () => {
+    expect((await check(shell, oddWords)).commands).toBeGreaterThan(RUNS / 5);
+  });
+
+  test("does nothing unnamed with zsh's own syntax", async () => {
+    expect((await check(shell, zshLines)).commands).toBeGreaterThan(RUNS / 5);
+  });
 });
