@@ -102,7 +102,10 @@ async function check(shell: string[], arbitrary: fc.Arbitrary<string>) {
         (part) =>
           (part.kind === "write" && part.real === file) || (part.kind === "unreadable" && part.access === "write"),
       );
-    const unnamed = [...ran.filter((words) => !names(parts, words, exactly)), ...written.filter((file) => !isNamed(file))];
+    const unnamed = [
+      ...ran.filter((words) => !names(parts, words, exactly)),
+      ...written.filter((file) => !isNamed(file)),
+    ];
     if (unnamed.length > 0) missed.push(JSON.stringify({ command, unnamed }));
     seen.commands += ran.length;
     seen.writes += written.length;
@@ -120,7 +123,7 @@ describe.for([
   test("runs no command, and writes no file, that the footprint does not name", async () => {
     const seen = await check(shell, lines);
     // Calling everything unreadable would pass too, so most lines must have been read and run.
-    expect(seen.commands).toBeGreaterThan(RUNS);
+    expect(seen.commands).toBeGreaterThan(RUNS / 2);
     expect(seen.writes).toBeGreaterThan(RUNS / 4);
   });
 

@@ -254,6 +254,8 @@ export const zshLines = fc
           ...["one ${v%0}", "one ${%0}", 'k=%0; one "$k"', 'export k=%0; one "$k"', "k=(%0); one", "one <<E\n%0\nE"],
           ...["one >%0", "one x%0>f", "one <<<%0", "[[ a == %0 ]]; one", "[[ a =~ %0 ]]; one", "[[ -n %0 ]]; one"],
           ...["case %0 in %1) one;; esac", 'for k in %0; do one "$k"; done', "%0 one", "{ one %0\n}", "one $((%0))"],
+          ...["one $(one <<E)%0\n%1\nE", "one <<%0\n%1\ntwo\n%0", "one ${v/%0/%1}", 'one "${v#%0}"', 'one "`one %0`"'],
+          ...["one $[%0]", "one [%0]*", "one x&%0", "one %0 >f", "((%0)); one", "fn() { one %0; }; fn"],
         ],
         zshWord,
         zshWord,

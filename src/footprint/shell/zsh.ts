@@ -92,7 +92,8 @@ export function checkCommand(shell: Shell, { name, suffix, redirects }: Command)
     const next = suffix[at + 1];
     if (word.type !== "Word" || !next || !("operator" in next)) continue;
     const bare = bareText(word.text);
-    if (/^\{[\w\u0080-\uffff]+\}$/.test(bare) || (/^\d$/.test(bare) && word.end === next.pos)) differsInZsh(shell, word.text);
+    if (/^\{[\w\u0080-\uffff]+\}$/.test(bare) || (/^\d$/.test(bare) && word.end === next.pos))
+      differsInZsh(shell, word.text);
   }
   checkInputs(shell, redirects, 0);
 }
