@@ -1,42 +1,56 @@
+// One attempt at a call: claim it, run its tool under the claim's lease, and record how it ended.
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { describeError, hasCode } from "../core/errors.js";
 import { extend } from "../core/extend.js";
 import { Halt, type Signal } from "../core/halt.js";
 import { newId } from "../core/ids.js";
-import type { CallView, Claim, RoundView, RunLink } from "../core/ledger.js";
+import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
 import { following, pause } from "../core/pause.js";
 import { missingTool } from "../core/tool.js";
-import { runUnderClaim } from "./claimed-run.js";
+import { type ClaimedCall, runUnderClaim } from "./claimed-run.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
-import { inspectStored, runInfo, type Setting } from "./inspect.js";
-import { type Finish, invoke } from "./invoke.js";
-import { claimStands, keepLease, moment, watchForStop } from "./leases.js";
-import { outputAsJson } from "./outcome.js";
-import type { GateParts } from "./parts.js";
-import type { OwnEnding } from "./results.js";
-import { settle, settleWhenPossible, type Undelivered } from "./settle.js";
-import type { ReadyTool } from "./toolbox.js";
+import type { GateDependencies } from "./dependencies.js";
+import { inspectStored, runInfo } from "./inspect.js";
+import { claimStands, keepLease, type Moment, moment, watchForStop } from "./leases.js";
+import { type Finish, type OwnEnding, outputAsJson } from "./results.js";
+import type { ReadyTool, Toolbox } from "./toolbox.js";
+import { leavesOutcomeOpen } from "./unknown-outcome.js";
 
 const DEFAULT_BACKOFF_MS = 200;
+const SETTLE_AGAIN_MS = 250;
+const SETTLE_LATER_MS = 1000;
 
-/** The attempts whose tool is at work in this process, even if we have stopped waiting for it. */
-const atWork = new Set<string>();
-const attemptOf = (call: CallView): string => `${call.id} ${call.attempts}`;
-
-/** One caller of `execute` or `resume`. */
-export interface Caller {
+/** The caller for whom calls are claimed. */
+export interface Claimant {
   waiter: string;
   /** Absent on `resume`, which has no run of its own. */
   lineage?: RunLink[];
+  tools: Toolbox;
   /** Cancels the round. */
   signal?: AbortSignal;
+  /** Aborted if nobody will see the results. The round waits on, and keeps them for a retry. */
+  gone?: AbortSignal;
   /** Aborted once the caller stops waiting, for whatever reason. */
   leaving: Signal;
-  /** Aborted if nobody will see the results. */
-  gone?: AbortSignal;
-  /** By call id, how each tool that this caller ran ended. The value is the tool's own, not its JSON form. */
-  finishes: Map<string, OwnEnding>;
+  /** By call id, how each tool that it ran ended. The value is the tool's own, not its JSON form. */
+  endings: Map<string, OwnEnding>;
 }
 
-function toolFor({ tools }: GateParts, round: RoundView, call: CallView): ReadyTool {
+export interface GrantedClaim {
+  call: string;
+  token: string;
+  askedAt: Moment;
+  /** The terms and the footprint by which it was judged. */
+  setting: Omit<ClaimedCall, "args">;
+}
+
+type Undelivered = Omit<Settlement, "deliver">;
+
+/** The attempts whose tool is at work in this process, even if their claim has been lost. */
+const atWork = new Set<string>();
+const attemptOf = (call: CallView): string => `${call.id} ${call.attempts}`;
+
+function toolFor({ tools }: Claimant, round: RoundView, call: CallView): ReadyTool {
   const ready = tools.get(call.tool.name);
   if (!ready) throw missingTool(round.id, call.tool.name);
   return ready;
@@ -55,99 +69,165 @@ function contextFor(round: RoundView, call: CallView, stop: AbortController): To
   };
 }
 
-async function runClaimed(
-  parts: GateParts,
-  caller: Caller,
-  { round, call, token }: { round: RoundView; call: CallView; token: string },
-  setting: Setting & Pick<Claim, "footprint">,
-): Promise<RoundView> {
-  const { ledger, leaseMs, abandoning } = parts;
-  const { limits } = setting;
-  const { tool } = toolFor(parts, round, call);
-  const settlementOf = (finish: Finish): Undelivered => ({
-    round: round.id,
-    call: call.id,
-    token,
-    ending:
-      finish.cause === "returned" ? { cause: "returned", ...outputAsJson(finish.value, limits.resultBytes) } : finish,
-  });
+/**
+ * Calls a tool's function, and gives up on it after `timeoutMs` or when `abandoning` aborts. `late` is then how it
+ * ends after all, if it ever does.
+ */
+async function invoke(
+  call: () => unknown,
+  stop: AbortController,
+  { timeoutMs, abandoning }: { timeoutMs: number | undefined; abandoning: Signal },
+): Promise<{ finish: Finish; late?: Promise<Finish> }> {
+  const running = (async () => call())().then(
+    (value): Finish => ({ cause: "returned", value }),
+    (error: unknown): Finish => ({
+      // Whatever a tool throws once it was told to stop, it was stopped part way.
+      cause: stop.signal.aborted || leavesOutcomeOpen(error) ? "interrupted" : "threw",
+      reason: describeError(error),
+    }),
+  );
+  const over = new Halt(abandoning);
+  const finish = await Promise.race([running, pause(timeoutMs ?? Infinity, over)]);
+  over.abort();
+  if (finish) return { finish };
 
-  const stop = new AbortController();
-  const stopBecause = (why: string) => (): void => stop.abort(new DOMException(why, "AbortError"));
-  const done = new Halt();
-  const cancel = (): void => stop.abort(caller.signal?.reason);
-  caller.signal?.addEventListener("abort", cancel);
-  if (caller.signal?.aborted) cancel();
-  void keepLease(ledger, { round: round.id, holder: token, leaseMs }, done, stopBecause("The claim was lost."));
-  void watchForStop(ledger, round, done, stopBecause("The round was stopped."));
+  const reason = abandoning.aborted ? "The gate was closed while it ran." : `It did not finish within ${timeoutMs} ms.`;
+  stop.abort(new DOMException(reason, abandoning.aborted ? "AbortError" : "TimeoutError"));
+  return { finish: { cause: "interrupted", reason }, late: running };
+}
 
-  const run = (): unknown => runUnderClaim(tool, call.args, contextFor(round, call, stop), setting);
-  atWork.add(attemptOf(call));
-  const { finish, late } = await invoke(run, stop, { timeoutMs: tool.timeoutMs, abandoning });
-  void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
-  done.abort();
-  caller.signal?.removeEventListener("abort", cancel);
-  caller.finishes.set(call.id, finish);
-  // First, so that an interrupted call is not retried. A failure here must not cost the result, and is met again later.
-  if (caller.signal?.aborted) await ledger.cancelRound(round.id).catch(() => {});
-  try {
-    return await settle(parts, settlementOf(finish), caller.gone);
-  } finally {
-    void late?.then((lateFinish) => settleWhenPossible(parts, settlementOf(lateFinish)));
+function endingOf(finish: Finish, { failureIn }: ReadyTool, resultBytes: number): Settlement["ending"] {
+  if (finish.cause !== "returned") return finish;
+  const output = outputAsJson(finish.value, resultBytes);
+  const reason = failureIn?.(finish.value);
+  return reason === undefined ? { cause: "returned", ...output } : { cause: "threw", reason, ...output };
+}
+
+function mayPass(error: unknown): boolean {
+  return hasCode(error, "store_unavailable", "too_many_requests");
+}
+
+/** For a result that no caller waits for. If the gate closes first, the call stays unknown, which is still true. */
+async function settleInBackground({ ledger, closing }: GateDependencies, settlement: Undelivered): Promise<void> {
+  do {
+    try {
+      await ledger.settle({ ...settlement, deliver: false });
+      return;
+    } catch (error) {
+      if (!mayPass(error)) return;
+      await setTimeout(SETTLE_LATER_MS, undefined, { ref: false });
+    }
+  } while (!closing.aborted);
+}
+
+/** The effect has happened by now, so a store that is briefly away is waited for, as long as the lease could last. */
+async function settle(dependencies: GateDependencies, settlement: Undelivered, gone?: Signal): Promise<RoundView> {
+  const { ledger, leaseMs, abandoning } = dependencies;
+  const deadline = performance.now() + leaseMs;
+  for (;;) {
+    try {
+      return await ledger.settle({ deliver: !gone?.aborted, ...settlement });
+    } catch (error) {
+      if (!mayPass(error) || abandoning.aborted) throw error;
+      if (performance.now() > deadline) {
+        void settleInBackground(dependencies, settlement);
+        throw error;
+      }
+      await pause(SETTLE_AGAIN_MS, abandoning);
+    }
   }
 }
 
-/** Claims a ready call and, only if the claim is committed, runs it and records how it ended. */
+/** Runs a call whose claim has been committed. `round` is the reply that granted it, and has the arguments that run. */
+export async function useClaim(
+  dependencies: GateDependencies,
+  claimant: Claimant,
+  round: RoundView,
+  { call: id, token, askedAt, setting }: GrantedClaim,
+): Promise<RoundView> {
+  const { ledger, leaseMs, abandoning } = dependencies;
+  const { signal, endings } = claimant;
+  const call = round.calls.find((each) => each.id === id) as CallView;
+  const ready = toolFor(claimant, round, call);
+  if (ready.hosted) {
+    endings.set(id, { cause: "released" });
+    return round;
+  }
+  const lease = { round: round.id, holder: token, leaseMs };
+  if (!(await claimStands(ledger, lease, askedAt))) return round;
+
+  const stop = new AbortController();
+  const stopBecause = (why: string) => (): void => stop.abort(new DOMException(why, "AbortError"));
+  const cancel = (): void => stop.abort(signal?.reason);
+  const done = new Halt();
+  signal?.addEventListener("abort", cancel);
+  void keepLease(ledger, lease, done, stopBecause("The claim was lost."));
+  void watchForStop(ledger, round, done, stopBecause("The round was stopped."));
+
+  const run = (): unknown => {
+    if (signal?.aborted) throw new Error("It was cancelled while it was being claimed, so it was never started.");
+    return runUnderClaim(ready.tool, call.args, contextFor(round, call, stop), setting);
+  };
+  atWork.add(attemptOf(call));
+  const { finish, late } = await invoke(run, stop, { timeoutMs: ready.tool.timeoutMs, abandoning });
+  void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
+  done.abort();
+  signal?.removeEventListener("abort", cancel);
+  endings.set(id, finish);
+  // A tool that heeds its signal has stopped by the next turn of the event loop.
+  const stillRunning = late && (await Promise.race([late.then(() => undefined), setImmediate(true)]));
+  // First, so that an interrupted call is not retried. A failure here must not cost the result, and is met again later.
+  if (signal?.aborted) await ledger.cancelRound(round.id).catch(() => {});
+
+  const attempt = { round: round.id, call: id, token };
+  const { resultBytes } = setting.limits;
+  try {
+    const settlement = { ending: endingOf(finish, ready, resultBytes), stillRunning, ...attempt };
+    return await settle(dependencies, settlement, claimant.gone);
+  } finally {
+    void late?.then((last) =>
+      settleInBackground(dependencies, { ending: endingOf(last, ready, resultBytes), ...attempt }),
+    );
+  }
+}
+
+/** Claims a ready call and, only if the claim is committed, runs it. */
 export async function attemptCall(
-  parts: GateParts,
-  caller: Caller,
+  dependencies: GateDependencies,
+  claimant: Claimant,
   round: RoundView,
   call: CallView,
 ): Promise<RoundView> {
-  const { ledger, leaseMs } = parts;
-  const ready = toolFor(parts, round, call);
+  const { ledger, leaseMs } = dependencies;
+  const { waiter, lineage, leaving } = claimant;
+  const ready = toolFor(claimant, round, call);
   if (call.attempts > 0) {
     const { backoffMs = DEFAULT_BACKOFF_MS } = ready.tool.retry || {};
-    await pause(backoffMs * 2 ** Math.min(call.attempts - 1, 10), caller.leaving);
+    await pause(backoffMs * 2 ** Math.min(call.attempts - 1, 10), leaving);
   }
-  const setting = extend(await ledger.terms(round.run.lineage), { run: round.run });
-  const findings = await inspectStored(ready, call, setting);
-  if (caller.leaving.aborted) return round;
+  const terms = extend(await ledger.terms(round.run.lineage), { run: round.run });
+  const findings = await inspectStored(ready, call, terms);
+  if (leaving.aborted) return round;
 
-  const token = newId();
-  const { waiter, lineage } = caller;
+  const [token, askedAt] = [newId(), moment()];
   const claim = { round: round.id, call: call.id, fingerprint: call.fingerprint, token, leaseMs, waiter, lineage };
-  const askedAt = moment();
-  const { granted, round: claimed } = await ledger.claim({ release: ready.hosted, ...claim, ...findings });
-  if (granted && ready.hosted) {
-    caller.finishes.set(call.id, { cause: "released" });
-    return claimed;
-  }
-  // The arguments that run are those that the claim came back with.
-  const stored = claimed.calls.find(({ id }) => id === call.id);
-  if (!granted || !stored || !(await claimStands(ledger, { round: round.id, holder: token, leaseMs }, askedAt))) {
-    return claimed;
-  }
-  return runClaimed(
-    parts,
-    caller,
-    { round: claimed, call: stored, token },
-    { footprint: findings.footprint, ...setting },
-  );
+  const reply = await ledger.claim({ release: ready.hosted, ...claim, ...findings });
+  if (!reply.granted) return reply.round;
+  const setting = { footprint: findings.footprint, ...terms };
+  return useClaim(dependencies, claimant, reply.round, { call: call.id, token, askedAt, setting });
 }
 
 /** Asks the tool whether an interrupted attempt took effect. Anything but a clear answer is "unsure". */
 export async function verifyCall(
-  parts: GateParts,
-  caller: Caller,
+  { ledger, abandoning }: GateDependencies,
+  claimant: Claimant,
   round: RoundView,
   call: CallView,
 ): Promise<RoundView> {
-  const { ledger, abandoning } = parts;
-  const { tool } = toolFor(parts, round, call);
+  const { tool } = toolFor(claimant, round, call);
   // While the attempt goes on, "absent" only means "not yet".
   const mayYetHappen = atWork.has(attemptOf(call));
-  const stop = following(caller.signal, caller.gone);
+  const stop = following(claimant.signal, claimant.gone);
   const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop));
   const { finish } = await invoke(verify, stop, { timeoutMs: tool.timeoutMs, abandoning });
   stop.abort();

@@ -7,13 +7,13 @@ import { requireName } from "../core/names.js";
 import { checkOptions, is, oneOf } from "../core/options.js";
 import { osUser } from "../core/os-user.js";
 import type { Round } from "../core/round.js";
-import { drive } from "./drive.js";
-import { WAIT_CHECKS, type WaitOptions } from "./execute.js";
+import type { GateDependencies } from "./dependencies.js";
 import { Listeners } from "./listeners.js";
-import type { GateParts } from "./parts.js";
 import { toRound } from "./results.js";
+import { RoundHandle } from "./round-handle.js";
 import { makeRun, type Run } from "./run.js";
 import { type RunOptions, rootContext } from "./run-context.js";
+import { WAIT_CHECKS, type WaitOptions } from "./submit.js";
 
 const DEFAULT_GRACE_MS = 5000;
 
@@ -43,29 +43,29 @@ export interface Gate {
   close(options?: { graceMs?: number }): Promise<void>;
 }
 
-export interface GateSetup extends Pick<GateParts, "name" | "ledger" | "tools" | "leaseMs" | "attend"> {
+export interface GateSetup extends Pick<GateDependencies, "name" | "ledger" | "tools" | "leaseMs" | "attend"> {
   inbox: Inbox;
   /** Closes the ledger, once the gate has finished with it. */
   release(): Promise<void>;
 }
 
-async function resume(parts: GateParts, round: string, options: WaitOptions): Promise<Round> {
+async function resume(dependencies: GateDependencies, round: string, options: WaitOptions): Promise<Round> {
   checkOptions("resume", options, WAIT_CHECKS);
-  const { ledger, leaseMs } = parts;
-  const view = await ledger.resume({ round, gate: parts.name, tools: [...parts.tools.keys()] });
+  const { ledger, leaseMs } = dependencies;
+  const view = await ledger.resume({ round, gate: dependencies.name, tools: [...dependencies.tools.keys()] });
   const waiter = newId();
   if (view.leased) await ledger.renew({ round, holder: waiter, leaseMs });
-  return drive(parts, view, { waiter, leaseMs, signal: options.signal, waitMs: options.waitMs ?? Infinity });
+  return new RoundHandle(dependencies, view, { waiter, signal: options.signal }).runAll(options.waitMs ?? Infinity);
 }
 
-async function resumable({ ledger, name }: GateParts): Promise<ResumableRound[]> {
+async function resumable({ ledger, name }: GateDependencies): Promise<ResumableRound[]> {
   return (await ledger.resumable(name)).map((view) => {
-    const { results: _, ...round } = toRound(view);
+    const { results: _, ...round } = toRound(view, new Map(), view.state);
     return { ...round, owner: view.run.owner, thread: view.run.thread, key: view.key };
   });
 }
 
-function deleteThread({ ledger }: GateParts, name: Parameters<Gate["deleteThread"]>[0]): Promise<void> {
+function deleteThread({ ledger }: GateDependencies, name: Parameters<Gate["deleteThread"]>[0]): Promise<void> {
   checkOptions("deleteThread", name, { owner: is.name, thread: is.name });
   return ledger.deleteThread({
     owner: name.owner ?? osUser(),
@@ -73,8 +73,8 @@ function deleteThread({ ledger }: GateParts, name: Parameters<Gate["deleteThread
   });
 }
 
-/** The gate, and the parts with which Holdpoint's own doors reach past its public face. */
-export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: Gate; parts: GateParts } {
+/** The public gate, and its dependencies, which Holdpoint's own adapters and commands use directly. */
+export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: Gate; dependencies: GateDependencies } {
   const [closing, abandoning] = [new Halt(), new Halt()];
   const listeners = new Listeners(setup.ledger, setup.name);
   const underWay = new Set<Promise<unknown>>();
@@ -83,7 +83,7 @@ export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: G
   const requireNotClosed = (): void => {
     if (closed) throw new HoldpointError("closed", "The gate has been closed.");
   };
-  const track: GateParts["track"] = async (work) => {
+  const track: GateDependencies["track"] = async (work) => {
     requireNotClosed();
     // So that a listener added a moment ago misses nothing of this work.
     const working = listeners
@@ -93,7 +93,7 @@ export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: G
     underWay.add(working);
     return working.finally(() => underWay.delete(working));
   };
-  const parts: GateParts = { ...setup, closing, abandoning, track };
+  const dependencies: GateDependencies = { ...setup, closing, abandoning, track };
 
   const close = async (graceMs: number): Promise<void> => {
     closing.abort();
@@ -107,10 +107,10 @@ export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: G
 
   const gate: Gate = {
     inbox,
-    run: (options = {}) => makeRun(parts, rootContext(options)),
-    resumable: () => track(() => resumable(parts)),
-    resume: (round, options = {}) => track(() => resume(parts, round, options)),
-    deleteThread: (name) => track(() => deleteThread(parts, name)),
+    run: (options = {}) => makeRun(dependencies, rootContext(options)),
+    resumable: () => track(() => resumable(dependencies)),
+    resume: (round, options = {}) => track(() => resume(dependencies, round, options)),
+    deleteThread: (name) => track(() => deleteThread(dependencies, name)),
     on(type: EventType | "*", listener: (event: never) => unknown) {
       requireNotClosed();
       checkOptions("on", { type, listener }, { type: oneOf(["*", ...EVENT_TYPES]), listener: is.function });
@@ -122,5 +122,5 @@ export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: G
       await closed;
     },
   };
-  return { gate, parts };
+  return { gate, dependencies };
 }

@@ -2,8 +2,8 @@
 import { describeError } from "../core/errors.js";
 import type { HostReport, ThreadName } from "../core/ledger.js";
 import type { Tool } from "./define-tool.js";
-import { outputAsJson } from "./outcome.js";
-import type { GateParts } from "./parts.js";
+import type { GateDependencies } from "./dependencies.js";
+import { outputAsJson } from "./results.js";
 import { type ReadyTool, readyTool } from "./toolbox.js";
 
 export type HostedTool = Omit<Tool, "run" | "retry" | "timeoutMs" | "verify">;
@@ -21,7 +21,7 @@ export async function hostedTool(tool: HostedTool): Promise<ReadyTool> {
 
 /** False if the thread has no released call with the host's id, as after a denial or an earlier report. */
 export function reportOutcome(
-  { ledger, track }: GateParts,
+  { ledger, track }: GateDependencies,
   { owner, thread }: ThreadName,
   callId: string,
   outcome: HostOutcome,

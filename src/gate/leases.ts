@@ -8,8 +8,13 @@ const WATCH_AFTER_MS = 50;
 
 type Lease = Parameters<Ledger["renew"]>[0];
 
-/** On both clocks: one stands still while the machine sleeps, and the other can be set back. */
-export function moment(): { wall: number; steady: number } {
+/** A time on both clocks: one stands still while the machine sleeps, and the other can be set back. */
+export interface Moment {
+  wall: number;
+  steady: number;
+}
+
+export function moment(): Moment {
   return { wall: Date.now(), steady: performance.now() };
 }
 
@@ -17,7 +22,7 @@ export function moment(): { wall: number; steady: number } {
  * Whether a claim that was asked for at that moment still holds. If the answer was slow, or this process was frozen,
  * the call may have been given up as unknown and even run by another, so the ledger is asked again.
  */
-export async function claimStands(ledger: Ledger, lease: Lease, askedAt: ReturnType<typeof moment>): Promise<boolean> {
+export async function claimStands(ledger: Ledger, lease: Lease, askedAt: Moment): Promise<boolean> {
   const now = moment();
   if (Math.max(now.wall - askedAt.wall, now.steady - askedAt.steady) < lease.leaseMs / 2) return true;
   return ledger.renew(lease);

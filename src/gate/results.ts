@@ -1,39 +1,84 @@
+// A tool's result on its way to the store, and a round's results on their way to the caller.
 import type { Ending } from "../core/ending.js";
+import { describeError } from "../core/errors.js";
+import type { Json } from "../core/json.js";
 import type { CallView, RoundView } from "../core/ledger.js";
 import { type CallResult, type Round, resultOf } from "../core/round.js";
 import { scrubText, secretTexts } from "../core/secrets.js";
-import type { Finish } from "./invoke.js";
-import { outputAsJson } from "./outcome.js";
+
+/** How a tool's function ended. */
+export type Finish =
+  { cause: "returned"; value: unknown } | { cause: "threw" | "interrupted"; reason: string; value?: undefined };
 
 /** How a call ended for the caller that claimed it. */
 export type OwnEnding = Finish | { cause: "released" };
 
-/** The caller that ran a tool gets the very value that it returned, however large and whatever its type. */
-function resultFor(call: CallView, ending: Ending, finish: OwnEnding | undefined): CallResult {
-  // `released` tells a host to run the tool, so only the caller whose claim it was may hear it.
-  if (ending.cause === "released" && finish?.cause !== "released") return resultOf(call, { cause: "unreported" });
-  if (finish?.cause !== "returned" || ending.cause !== "returned") return resultOf(call, ending);
-  const whole: Ending = ending.truncated ? { cause: "returned", ...outputAsJson(finish.value) } : ending;
-  const { truncated: _, ...result } = resultOf(call, whole);
-  return { ...result, output: finish.value };
+/** By call id. */
+type OwnEndings = ReadonlyMap<string, OwnEnding>;
+
+const STILL_RUNNING: Ending = { cause: "interrupted", reason: "It was still running when the agent went on." };
+
+const withoutBigInts = (_: string, value: unknown): unknown => (typeof value === "bigint" ? String(value) : value);
+
+/** It cannot fail: the effect has happened, so the call has succeeded. */
+function jsonOf(output: unknown): { text: string | undefined; truncated?: true } {
+  try {
+    return { text: JSON.stringify(output, withoutBigInts) };
+  } catch (error) {
+    return { text: JSON.stringify(`(It has no JSON form: ${describeError(error).split("\n")[0]})`), truncated: true };
+  }
 }
 
-export function toRound(view: RoundView, finishes: ReadonlyMap<string, OwnEnding> = new Map()): Round {
-  const { id, status, request, state } = view;
-  const ended = status === "pending" ? [] : view.calls;
+/** A tool's result as JSON: whole, or over the limit, its start as text. */
+export function outputAsJson(output: unknown, limitBytes = Infinity): Pick<Ending, "output" | "truncated"> {
+  const { text, truncated } = jsonOf(typeof output === "string" ? output.slice(0, limitBytes) : output);
+  if (text === undefined) return {};
+  if (Buffer.byteLength(text) <= limitBytes)
+    return { output: JSON.parse(text) as Json, ...(truncated && { truncated }) };
+  let start = (text.startsWith('"') ? (JSON.parse(text) as string) : text).slice(0, limitBytes);
+  const sizeOf = (text: string): number => Buffer.byteLength(JSON.stringify(text));
+  while (start !== "" && sizeOf(start) > limitBytes) {
+    start = start.slice(0, Math.floor((start.length * limitBytes) / sizeOf(start)) - 1);
+  }
+  return { output: start.toWellFormed(), truncated: true };
+}
+
+/** Views share their content, and a caller may change what it is given. Text needs no copy. */
+function copyOf<Value>(value: Value): Value {
+  return typeof value === "object" ? structuredClone(value) : value;
+}
+
+/** The caller that ran a tool gets the very value that it returned, however large and whatever its type. */
+export function resultIn(_view: RoundView, call: CallView, endings: OwnEndings): CallResult {
+  const own = endings.get(call.id);
+  let ending = call.ending ?? STILL_RUNNING;
+  // `released` tells a host to run the tool, so only the caller whose claim it was may hear it.
+  if (ending.cause === "released" && own?.cause !== "released") ending = { cause: "unreported" };
+  const returned = own?.cause === "returned" && ending.cause === "returned" ? own : undefined;
+  if (returned && ending.truncated) ending = { cause: "returned", ...outputAsJson(returned.value) };
+  const result = resultOf(call, ending);
+  result.args = copyOf(result.args);
+  result.output = returned ? returned.value : copyOf(result.output);
+  if (returned && result.truncated) delete result.truncated;
+  if (result.resolution) result.resolution = copyOf(result.resolution);
+  return result;
+}
+
+export function toRound(view: RoundView, endings: OwnEndings, state: string | undefined): Round {
+  const { id, status, request, calls } = view;
   return {
     id,
     status,
-    ...(request && { request }),
-    results: ended.flatMap((call) => (call.ending ? [resultFor(call, call.ending, finishes.get(call.id))] : [])),
+    ...(request && { request: copyOf(request) }),
+    results: status === "pending" ? [] : calls.map((call) => resultIn(view, call, endings)),
     ...(state !== undefined && { state: JSON.parse(state) }),
   };
 }
 
 /** The round's thread was deleted under its caller, who is still owed a result for each call. */
-export function endedByDeletion(view: RoundView, finishes: ReadonlyMap<string, OwnEnding>): RoundView {
+export function endedByDeletion(view: RoundView, endings: OwnEndings): RoundView {
   const endingOf = (call: CallView): Ending => {
-    const finish = finishes.get(call.id);
+    const finish = endings.get(call.id);
     if (finish?.cause === "returned") return { cause: "returned", ...outputAsJson(finish.value) };
     if (finish?.cause === "released") return finish;
     if (finish)

@@ -3,10 +3,10 @@ import type { RunContext } from "../core/ledger.js";
 import { checkOptions, is } from "../core/options.js";
 import type { Round } from "../core/round.js";
 import { clip } from "../core/visible.js";
-import { type ExecuteOptions, execute } from "./execute.js";
+import type { GateDependencies } from "./dependencies.js";
 import type { ToolCall } from "./inspect.js";
-import type { GateParts } from "./parts.js";
 import { type ChildOptions, childContext } from "./run-context.js";
+import { type ExecuteOptions, execute } from "./submit.js";
 
 /** One agent at work in one thread. */
 export interface Run {
@@ -21,7 +21,7 @@ export interface Run {
 
 /** What Holdpoint's own adapters need of a run, to bring it tools that its gate was not given. */
 export interface RunInternals {
-  parts: GateParts;
+  dependencies: GateDependencies;
   context: RunContext;
 }
 
@@ -33,21 +33,21 @@ export function internalsOf(run: Run): RunInternals {
   throw new HoldpointError("invalid_input", "The first argument must be a run, from gate.run() or run.child().");
 }
 
-export function makeRun(parts: GateParts, context: RunContext): Run {
+export function makeRun(dependencies: GateDependencies, context: RunContext): Run {
   const { owner, thread } = context;
   const id = context.lineage.at(-1)?.id ?? "";
   const run: Run = {
     id,
-    execute: (calls, options) => execute(parts, context, calls, options),
+    execute: (calls, options) => execute(dependencies, context, calls, options),
     cancel: (options = {}) =>
-      parts.track(async () => {
+      dependencies.track(async () => {
         checkOptions("cancel", options, { reason: is.text });
-        const { limits } = await parts.ledger.terms([]);
+        const { limits } = await dependencies.ledger.terms([]);
         const reason = options.reason && clip(options.reason, limits.reasonCharacters);
-        await parts.ledger.cancelRun({ owner, thread, run: id, reason });
+        await dependencies.ledger.cancelRun({ owner, thread, run: id, reason });
       }),
-    child: (options = {}) => makeRun(parts, childContext(context, options)),
+    child: (options = {}) => makeRun(dependencies, childContext(context, options)),
   };
-  internals.set(run, { parts, context });
+  internals.set(run, { dependencies, context });
   return run;
 }

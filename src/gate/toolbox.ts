@@ -13,6 +13,8 @@ export interface ReadyTool {
   input?: ToolInput;
   /** A host runs it, so its calls are released and `tool.run` is never called. */
   hosted?: boolean;
+  /** For a tool that returns its failures: what went wrong, if anything. The output is stored all the same. */
+  failureIn?(output: unknown): string | undefined;
 }
 
 /** By name. */

@@ -60,11 +60,11 @@ async function remoteGate(options: GateOptions, server: ServerOptions, own: Own,
   const local = options.policy ?? findPolicyFile(process.cwd());
   const policy = local === undefined ? undefined : await openPolicy(local, process.cwd(), warnOfReload, parse);
   const { owner, ...remote } = await (await import("./open-server.js")).openServer(server, policy);
-  const { gate, parts } = assembleGate({ ...own, ...remote });
+  const { gate, dependencies } = assembleGate({ ...own, ...remote });
   const owned = <Given extends { owner?: string }>(given: Given): Given =>
     isJsonObject(given) && given.owner === undefined ? { ...given, owner } : given;
   const run: Gate["run"] = (given = {}) => gate.run(owned(given));
-  return { gate: { ...gate, run, deleteThread: (name) => gate.deleteThread(owned(name)) }, parts, owner };
+  return { gate: { ...gate, run, deleteThread: (name) => gate.deleteThread(owned(name)) }, dependencies, owner };
 }
 
 /** `parse` stands in for `parsePolicy`, for a policy file. */

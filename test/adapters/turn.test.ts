@@ -20,9 +20,9 @@ test("a turn that is aborted as its request is announced, with the gate closed a
 test("a sub-agent's result reaches its caller though the store then fails to record it", async () => {
   const { run } = await (await newWorld()).open({ tools: [] });
   const site = siteOf(run, { agents: { research: {} } });
-  const ledger = { ...site.parts.ledger, report: () => Promise.reject(new Error("The disk is full.")) };
+  const ledger = { ...site.dependencies.ledger, report: () => Promise.reject(new Error("The disk is full.")) };
   const warned = once(process, "warning");
-  const answer = await runCall({ ...site, parts: { ...site.parts, ledger } }, undefined, {
+  const answer = await runCall({ ...site, dependencies: { ...site.dependencies, ledger } }, undefined, {
     tool: { name: "research" },
     call: { id: "c", tool: "research", args: {} },
     said: [],

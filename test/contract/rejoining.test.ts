@@ -1,8 +1,8 @@
 // Callers without ids, which time out and try again.
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { execute } from "../../src/gate/execute.js";
 import { rootContext } from "../../src/gate/run-context.js";
+import { execute } from "../../src/gate/submit.js";
 import { HoldpointError } from "../../src/index.js";
 import { wireGate } from "../../src/wiring/create-gate.js";
 import { testTools } from "../support/tools.mjs";
@@ -15,12 +15,15 @@ async function openDoor(world) {
     door.finish = resolve;
   });
   const tools = testTools(join(world.folder, "effects.jsonl"), { refund: { result: () => finished } });
-  const { gate, parts } = await wireGate({ ...(await world.backend.connect({ policy: { mode: "open" } })), tools });
+  const { gate, dependencies } = await wireGate({
+    ...(await world.backend.connect({ policy: { mode: "open" } })),
+    tools,
+  });
   onTestFinished(() => gate.close({ graceMs: 0 }));
-  const { submit } = parts.ledger;
-  parts.ledger.submit = (submission) => submit(submission).finally(() => door.submitted++);
-  const call = (gone) => execute(parts, rootContext(world.place), [refund], {}, { rejoin: true, gone });
-  return Object.assign(door, { call, ledger: parts.ledger });
+  const { submit } = dependencies.ledger;
+  dependencies.ledger.submit = (submission) => submit(submission).finally(() => door.submitted++);
+  const call = (gone) => execute(dependencies, rootContext(world.place), [refund], {}, { rejoin: true, gone });
+  return Object.assign(door, { call, ledger: dependencies.ledger });
 }
 
 test("a retry joins the call that is still running for a caller who has gone", async () => {

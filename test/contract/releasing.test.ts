@@ -1,19 +1,20 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { execute } from "../../src/gate/execute.js";
 import { hostedTool, reportOutcome } from "../../src/gate/hosted.js";
 import { internalsOf } from "../../src/gate/run.js";
+import { execute } from "../../src/gate/submit.js";
 import { decision, newWorld, refund, statuses } from "../support/world.js";
 
 const input = z.object({ order: z.string(), amount: z.number(), token: z.string().optional() });
 
 /** A gate of its own each time, whose host runs `refund`. */
 async function host(world, options = {}) {
-  const { parts, context } = internalsOf((await world.open({ tools: [], ...options })).run);
+  const { dependencies, context } = internalsOf((await world.open({ tools: [], ...options })).run);
   const tools = new Map([["refund", await hostedTool({ name: "refund", input, secrets: ["token"] })]]);
   return {
-    ask: (call = refund, more = {}) => execute({ ...parts, tools }, context, [call], { key: "k", waitMs: 0, ...more }),
-    report: (outcome, id = refund.id) => reportOutcome(parts, context, id, outcome),
+    ask: (call = refund, more = {}) =>
+      execute(dependencies, context, [call], { key: "k", waitMs: 0, ...more }, { tools }),
+    report: (outcome, id = refund.id) => reportOutcome(dependencies, context, id, outcome),
   };
 }
 

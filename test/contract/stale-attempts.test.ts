@@ -20,11 +20,11 @@ function deferred() {
 /** An agent whose calls to the ledger go through `around`, by method. */
 async function intercepted(world, around, { changes, ...options } = {}) {
   const tools = testTools(join(world.folder, "effects.jsonl"), changes);
-  const { gate, parts } = await wireGate({ ...(await world.backend.connect({ policy, ...options })), tools });
+  const { gate, dependencies } = await wireGate({ ...(await world.backend.connect({ policy, ...options })), tools });
   onTestFinished(() => gate.close({ graceMs: 0 }));
   for (const [method, wrap] of Object.entries(around)) {
-    const real = parts.ledger[method].bind(parts.ledger);
-    parts.ledger[method] = (input) => wrap(() => real(input));
+    const real = dependencies.ledger[method].bind(dependencies.ledger);
+    dependencies.ledger[method] = (input) => wrap(() => real(input));
   }
   return { gate, step: (calls) => gate.run(world.place).execute(calls, { key: "step" }) };
 }

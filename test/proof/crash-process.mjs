@@ -1,8 +1,8 @@
 // An agent that is killed at a named fault point, or the process that takes over from such agents.
 // The points are put in from outside, by wrapping the built code: the product has no switch for them.
 import { OutcomeUnknown } from "holdpoint";
-import { execute } from "../../dist/gate/execute.js";
 import { rootContext } from "../../dist/gate/run-context.js";
+import { execute } from "../../dist/gate/submit.js";
 import { RoundChange } from "../../dist/ledger/round/round-change.js";
 import { wireGate } from "../../dist/wiring/create-gate.js";
 import { append, entries } from "./journal.mjs";
@@ -28,11 +28,17 @@ const pay = {
 const verify = ({ slot }, { thread }) =>
   entries(effects).some((each) => each.thread === thread && each.slot === slot) ? "happened" : "absent";
 const tools = [pay, { ...pay, name: "pay_and_verify", verify }];
-const { gate, parts } = await wireGate({ store, policy: {}, tools, ...(victim && { leaseMs: 300 }) });
+const { gate, dependencies } = await wireGate({ store, policy: {}, tools, ...(victim && { leaseMs: 300 }) });
 
 function step({ thread, tool, key }, waitMs) {
   const calls = [0, 1].map((slot) => ({ tool, args: { slot } }));
-  return execute(parts, rootContext({ owner: "ana", thread, cwd: folder }), calls, { key, waitMs }, { rejoin: !key });
+  return execute(
+    dependencies,
+    rootContext({ owner: "ana", thread, cwd: folder }),
+    calls,
+    { key, waitMs },
+    { rejoin: !key },
+  );
 }
 
 async function runUntilKilled() {
@@ -47,7 +53,7 @@ async function runUntilKilled() {
       return answer;
     };
   };
-  for (const method of ["submit", "claim", "settle", "verify"]) wrap(parts.ledger, method);
+  for (const method of ["submit", "claim", "settle", "verify"]) wrap(dependencies.ledger, method);
   wrap(gate.inbox, "approve", "decide");
   const { save } = RoundChange.prototype;
   RoundChange.prototype.save = async function () {

@@ -4,9 +4,8 @@ import { type Json, type JsonObject, sameJson } from "../../core/json.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import type { ChatMessage } from "../../core/request.js";
 import { localDisk } from "../../gate/disk.js";
-import { execute } from "../../gate/execute.js";
 import { type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
-import { visibleMessages } from "../../gate/round-input.js";
+import { execute, visibleMessages } from "../../gate/submit.js";
 import { editNote } from "../shared/answers.js";
 import { CLAUDE_BOOKKEEPING } from "../shared/claude-tools.js";
 import { checkNamedTools } from "../shared/named-tools.js";
@@ -79,7 +78,8 @@ export class Session {
   async report(id: string, outcome: HostOutcome | undefined): Promise<void> {
     const released = this.#released.get(id);
     this.#released.delete(id);
-    if (released && outcome) await reportOutcome(this.#site.parts, this.#site.context, released.storedId, outcome);
+    if (released && outcome)
+      await reportOutcome(this.#site.dependencies, this.#site.context, released.storedId, outcome);
   }
 
   #wasReleased({ id, tool, args }: HostCall): Released | undefined {
@@ -101,7 +101,8 @@ export class Session {
     const tools = new Map([[call.tool, tool]]);
     const context = cwd === undefined ? site.context : { ...site.context, cwd: localDisk.realPath(resolve(cwd)) };
     const wait = { signal, waitMs: Math.min(site.waitMs, LONGEST_WAIT_MS), messages: site.said ?? this.#said };
-    const { status, request, results } = await execute({ ...site.parts, tools }, context, [call], wait, {
+    const { status, request, results } = await execute(site.dependencies, context, [call], wait, {
+      tools,
       rejoin: true,
     });
 

@@ -8,9 +8,9 @@ import { DEFAULT_LIMITS } from "../../core/limits.js";
 import type { CallResult, Round } from "../../core/round.js";
 import { clip } from "../../core/visible.js";
 import { readRaw } from "../../gate/arguments.js";
-import { type ExecuteOptions, execute } from "../../gate/execute.js";
+import type { GateDependencies } from "../../gate/dependencies.js";
 import { type HostedTool, type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
-import type { GateParts } from "../../gate/parts.js";
+import { type ExecuteOptions, execute } from "../../gate/submit.js";
 import type { HostCall, Release } from "./dialect.js";
 import { leaveNote, takeNote } from "./notes.js";
 
@@ -18,7 +18,7 @@ import { leaveNote, takeNote } from "./notes.js";
 const RESULT_CHARACTERS = 4000;
 
 export interface HookGate {
-  parts: GateParts;
+  dependencies: GateDependencies;
   run: RunContext;
   notesFolder: string;
 }
@@ -60,9 +60,9 @@ export async function holdCall(
   call: HostCall,
   options: Pick<ExecuteOptions, "waitMs" | "messages">,
 ): Promise<Release | string> {
-  const parts = { ...gate.parts, tools: new Map([[call.tool, await hostedTool(toolOf(call))]]) };
+  const tools = new Map([[call.tool, await hostedTool(toolOf(call))]]);
   const calls = [{ id: idOf(call, call.args), tool: call.tool, args: call.args }];
-  const round = await execute(parts, gate.run, calls, options, { rejoin: true });
+  const round = await execute(gate.dependencies, gate.run, calls, options, { tools, rejoin: true });
   const [result] = round.results;
   if (!result) return stillWaiting(call, round);
   if (result.status !== "released") return result.message;
@@ -86,6 +86,6 @@ function shortened(outcome: HostOutcome): HostOutcome {
 export async function recordOutcome(gate: HookGate, call: HostCall, outcome: HostOutcome): Promise<string | undefined> {
   const id = idOf(call, call.args);
   const note = takeNote(gate.notesFolder, noteName(gate, id));
-  await reportOutcome(gate.parts, gate.run, note?.callId ?? id, shortened(outcome));
+  await reportOutcome(gate.dependencies, gate.run, note?.callId ?? id, shortened(outcome));
   return note?.editMessage;
 }

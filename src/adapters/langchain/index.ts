@@ -59,7 +59,7 @@ export function holdpointMiddleware(
       const held =
         site.waitMs === Infinity
           ? (await holdAndAwait(site, { tools, calls, said }, request.runtime.signal)).held
-          : await holdTurn(site, tools, calls, said);
+          : await holdTurn(site, { tools, calls, said });
       return withMark(message, { ...held, calls: calls.map(({ id }) => id) });
     },
 

@@ -3,10 +3,9 @@ import { HoldpointError, hasCode } from "../../core/errors.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { checkOptions, is, listOf } from "../../core/options.js";
 import type { Round } from "../../core/round.js";
-import { type ExecuteOptions, execute, WAIT_CHECKS } from "../../gate/execute.js";
-import { visibleMessages } from "../../gate/round-input.js";
+import { isAsking } from "../../gate/round-handle.js";
 import type { Run } from "../../gate/run.js";
-import { isAsking } from "../../gate/stepwise.js";
+import { type ExecuteOptions, execute, submitRound, visibleMessages, WAIT_CHECKS } from "../../gate/submit.js";
 import { type Answer, answerOf, type Refusal, refusal, refuseOverLimit } from "../shared/answers.js";
 import { idMaker } from "../shared/call-ids.js";
 import { type Site, siteOf } from "../shared/site.js";
@@ -29,37 +28,36 @@ interface OpenTurn {
 const LOOK_AGAIN_MS = 1000;
 const ANY_LENGTH = { ...DEFAULT_LIMITS, messageBytes: Infinity };
 
-/** `other` is the round that the turn's key names, if that has other calls. */
-type Tried = Round | { refused: Refusal; other?: string };
-
-async function tryRound(site: Site, { key, calls, said }: OpenTurn, options: AnswerOptions): Promise<Tried> {
-  try {
-    return await execute(site.parts, site.context, calls, { ...options, key, messages: site.said ?? said });
-  } catch (error) {
-    if (hasCode(error, "round_conflict")) return { refused: "altered", other: error.details.round as string };
-    return refuseOverLimit(error);
-  }
-}
-
 /** `waitMs` is for people. A call that another process is running is waited for, since its result is on its way. */
-async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Promise<Tried> {
-  for (let { waitMs } = site; ; waitMs = Math.max(waitMs, LOOK_AGAIN_MS)) {
-    const round = await tryRound(site, turn, { ...options, waitMs });
-    if ("refused" in round || round.status !== "pending" || isAsking(round)) return round;
-    // Every further wait would end at once.
-    if (options.signal?.aborted) return round;
+async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Promise<Round | { refused: Refusal }> {
+  const given = { ...options, key: turn.key, messages: site.said ?? turn.said };
+  try {
+    for (let { waitMs } = site; ; waitMs = Math.max(waitMs, LOOK_AGAIN_MS)) {
+      const round = await execute(site.dependencies, site.context, turn.calls, { ...given, waitMs });
+      // Once the signal has aborted, every further wait would end at once.
+      if (round.status !== "pending" || isAsking(round) || options.signal?.aborted) return round;
+    }
+  } catch (error) {
+    return hasCode(error, "round_conflict") ? { refused: "altered" } : refuseOverLimit(error);
   }
 }
 
 /** The conversation has gone past this turn, so whatever in it has not run never will. */
-async function giveUp(site: Site, turn: OpenTurn): Promise<Answer[]> {
-  // Without tools, calls that were never submitted are blocked, and so raise no card.
-  const round = await tryRound({ ...site, parts: { ...site.parts, tools: new Map() } }, turn, {
-    signal: AbortSignal.abort(),
-  });
-  const answers = await withdraw(site, "refused" in round ? round.other : round.id);
-  const unknown = "id" in round && !round.request && round.results.every(({ status }) => status === "blocked");
-  return turn.calls.map(({ id, tool }) => (unknown ? undefined : answers.get(id)) ?? refusal(tool, "unrecorded"));
+async function giveUp(site: Site, { key, calls }: OpenTurn): Promise<Answer[]> {
+  const { dependencies, context } = site;
+  let answers = new Map<string, Answer>();
+  try {
+    // Without tools, calls that were never submitted are blocked, and so raise no card.
+    const { view } = await dependencies.track(() =>
+      submitRound(dependencies, context, calls, { key, tools: new Map() }),
+    );
+    const withdrawn = await withdraw(site, view.id);
+    if (view.request || view.calls.some(({ status }) => status !== "blocked")) answers = withdrawn;
+  } catch (error) {
+    if (hasCode(error, "round_conflict")) answers = await withdraw(site, error.details.round);
+    else if (!hasCode(error, "limit_exceeded")) throw error;
+  }
+  return calls.map(({ id, tool }) => answers.get(id) ?? refusal(tool, "unrecorded"));
 }
 
 /**

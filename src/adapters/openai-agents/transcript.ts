@@ -1,6 +1,6 @@
 import type { Agent, AgentInputItem, CallModelInputFilter, protocol, Runner, RunState, Session } from "@openai/agents";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
-import { visibleMessages } from "../../gate/round-input.js";
+import { visibleMessages } from "../../gate/submit.js";
 import type { Answer } from "../shared/answers.js";
 import type { Journal } from "./saved.js";
 import { type Scope, ticketKey } from "./scope.js";

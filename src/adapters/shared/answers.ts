@@ -1,8 +1,6 @@
 // What a framework is told about one call.
 import { describeError, hasCode } from "../../core/errors.js";
-import type { CallView, RoundView } from "../../core/ledger.js";
 import type { CallResult } from "../../core/round.js";
-import { type OwnEnding, toRound } from "../../gate/results.js";
 
 export interface Answer {
   /** The tool ran and succeeded. */
@@ -57,12 +55,6 @@ export function refuseOverLimit(error: unknown): { refused: Refusal } {
 /** The first line of an edited call's message. */
 export function editNote({ edited, message }: CallResult): string | undefined {
   return edited ? message.split("\n", 1)[0] : undefined;
-}
-
-/** One call's result, though its round may not have finished. One that is running elsewhere is unknown here. */
-export function resultIn(view: RoundView, call: CallView, finishes?: Map<string, OwnEnding>): CallResult {
-  const ending = call.ending ?? { cause: "interrupted", reason: "It was still running when the agent went on." };
-  return toRound({ ...view, status: "done", calls: [{ ...call, ending }] }, finishes).results[0] as CallResult;
 }
 
 export function answerOf(result: CallResult, replayed: boolean): Answer {

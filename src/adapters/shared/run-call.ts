@@ -1,16 +1,16 @@
 // One call of a held turn, run when the framework comes to it, so that the framework's own context and hooks apply.
-import { describeError, hasCode } from "../../core/errors.js";
+import { describeError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
-import type { CallView, RoundView } from "../../core/ledger.js";
+import type { CallView } from "../../core/ledger.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import type { Tool } from "../../gate/define-tool.js";
 import { reportOutcome } from "../../gate/hosted.js";
-import { endedByDeletion, type OwnEnding } from "../../gate/results.js";
-import { follow, isAsking, isOver } from "../../gate/stepwise.js";
-import { type Answer, answerOf, editNote, refusal, resultIn, warnUnrecorded } from "./answers.js";
+import { isOver, type RoundHandle } from "../../gate/round-handle.js";
+import type { Toolbox } from "../../gate/toolbox.js";
+import { type Answer, answerOf, editNote, refusal, warnUnrecorded } from "./answers.js";
 import { childSite, insideTool, type Said, type Site } from "./site.js";
 import { type ForeignTool, gateTool } from "./tools.js";
-import { findRound, type Held, holdTurn, type TurnCall, withdraw } from "./turn.js";
+import { type Held, holdTurn, type TurnCall, withdraw, withRound } from "./turn.js";
 
 interface Invocation {
   tool: ForeignTool;
@@ -32,11 +32,11 @@ function siteInside(site: Site, { tool, said }: Invocation, callId: string): Sit
 }
 
 /** Runs a released call, and reports on it unless its sub-agent has only paused. */
-async function delegate(site: Site, invocation: Invocation, view: RoundView, call: CallView): Promise<Answer> {
+async function delegate(site: Site, invocation: Invocation, round: RoundHandle, call: CallView): Promise<Answer> {
   const { nesting, signal } = invocation;
   const child = siteInside(site, invocation, call.id);
-  const report = reportOutcome.bind(null, site.parts, site.context, call.callId);
-  const endedBy = (ending: CallView["ending"]) => resultIn(view, { ...call, ending });
+  const report = reportOutcome.bind(null, site.dependencies, site.context, call.callId);
+  const endedBy = (ending: CallView["ending"]) => round.resultOf({ ...call, ending });
   const around = { child, resumable: nesting !== undefined };
   let output: unknown;
   try {
@@ -52,7 +52,8 @@ async function delegate(site: Site, invocation: Invocation, view: RoundView, cal
   return { ...answerOf(result, false), own: { output, replayed: false, note: editNote(result) } };
 }
 
-async function withTool(site: Site, invocation: Invocation, thrown: { error?: unknown }): Promise<Site> {
+/** The framework's tool as the gate runs it. `thrown` learns what it throws. */
+async function toolboxFor(site: Site, invocation: Invocation, thrown: { error?: unknown }): Promise<Toolbox> {
   const ready = await gateTool(site, invocation.tool, async (args, tool) => {
     const child = siteInside(site, invocation, tool.idempotencyKey);
     try {
@@ -64,43 +65,35 @@ async function withTool(site: Site, invocation: Invocation, thrown: { error?: un
   });
   const precondition: Tool<JsonObject>["precondition"] = async (args, run) =>
     (await invocation.check?.(args)) ?? ready.tool.precondition?.(args, run);
-  const tools = new Map([[ready.tool.name, { ...ready, tool: { ...ready.tool, precondition } }]]);
-  return { ...site, parts: { ...site.parts, tools } };
-}
-
-async function runHeld(site: Site, first: RoundView, index: number, invocation: Invocation): Promise<Answer> {
-  const { call: given, signal, nesting } = invocation;
-  const finishes = new Map<string, OwnEnding>();
-  const thrown: { error?: unknown } = {};
-  const step = { call: index, waitMs: site.waitMs, signal };
-  const view = await follow(await withTool(site, invocation, thrown), first.id, step, finishes).catch((error) => {
-    if (hasCode(error, "not_found")) return endedByDeletion(first, finishes);
-    throw error;
-  });
-  const call = view.calls[index] as CallView;
-
-  if (call.status === "released" && (finishes.has(call.id) || nesting?.reenter)) {
-    return delegate(site, invocation, view, call);
-  }
-  if (isOver(call) || view.status !== "pending") {
-    return { ...answerOf(resultIn(view, call, finishes), !finishes.has(call.id)), ...thrown };
-  }
-  if (isAsking(view) && view.request && invocation.pause) {
-    await site.options.onPause?.(view.request);
-    invocation.pause(view.request);
-    return runHeld(site, view, index, invocation);
-  }
-  const withdrawn = (await withdraw(site, view.id)).get(given.id);
-  return withdrawn && (!isAsking(view) || call.attempts > 0) ? withdrawn : refusal(given.tool, "reopened");
+  return new Map([[ready.tool.name, { ...ready, tool: { ...ready.tool, precondition } }]]);
 }
 
 /** Runs a call of a held turn, or replays it. One that was in no turn, such as a repaired call, is held by itself. */
 export async function runCall(site: Site, turn: Held | undefined, invocation: Invocation): Promise<Answer> {
-  const { tool, call, said } = invocation;
-  const held = turn ?? (await holdTurn(site, [tool], [call], said));
-  if ("refused" in held) return refusal(call.tool, held.refused);
-  const view = await findRound(site, held.round);
-  if (!view) return refusal(call.tool, "unrecorded");
-  const index = view.calls.findIndex((stored) => stored.callId === call.id && stored.tool.name === call.tool);
-  return index < 0 ? refusal(call.tool, "altered") : runHeld(site, view, index, invocation);
+  const { tool, call: given, said, signal, nesting } = invocation;
+  const held = turn ?? (await holdTurn(site, { tools: [tool], calls: [given], said }));
+  if ("refused" in held) return refusal(given.tool, held.refused);
+
+  const thrown: { error?: unknown } = {};
+  const tools = await toolboxFor(site, invocation, thrown);
+  const ran = await withRound(site, held.round, { tools, signal }, async (round) => {
+    const index = round.view.calls.findIndex(({ callId, tool }) => callId === given.id && tool.name === given.tool);
+    if (index >= 0) await round.runCall(index, site.waitMs);
+    return { round, call: round.view.calls[index] };
+  });
+  if (!ran?.call) return refusal(given.tool, ran ? "altered" : "unrecorded");
+
+  const { round, call } = ran;
+  const claimed = round.hasClaimed(call);
+  if (call.status === "released" && (claimed || nesting?.reenter)) return delegate(site, invocation, round, call);
+  if (isOver(call) || round.view.status !== "pending")
+    return { ...answerOf(round.resultOf(call), !claimed), ...thrown };
+  const request = round.openRequest();
+  if (request && invocation.pause) {
+    await site.options.onPause?.(request);
+    invocation.pause(request);
+    return runCall(site, held, invocation);
+  }
+  const withdrawn = (await withdraw(site, held.round)).get(given.id);
+  return withdrawn && (!request || call.attempts > 0) ? withdrawn : refusal(given.tool, "reopened");
 }

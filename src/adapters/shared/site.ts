@@ -57,10 +57,10 @@ function beneath(outer: RunContext, given: RunContext): RunContext {
 
 /** `resumesInside`: this framework can pause an agent that runs inside one of its tools. */
 export function siteOf(run: Run, options: HoldOptions, resumesInside = false): Site {
-  const { parts, context } = internalsOf(run);
+  const { dependencies, context } = internalsOf(run);
   const { waitMs = Infinity } = options;
   const around = enclosure.getStore();
-  if (around?.child.parts.ledger !== parts.ledger) return { parts, context, options, waitMs };
+  if (around?.child.dependencies.ledger !== dependencies.ledger) return { dependencies, context, options, waitMs };
   const { child, resumable } = around;
   const agents = { ...child.options.agents, ...options.agents };
   return {

@@ -2,8 +2,8 @@ import { terminalApprover, terminalReleased } from "../../approvers/terminal/ter
 import type { Approver } from "../../core/approver.js";
 import { howToAnswer } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
-import { execute } from "../../gate/execute.js";
 import { rootContext } from "../../gate/run-context.js";
+import { execute } from "../../gate/submit.js";
 import { wireGate } from "../../wiring/create-gate.js";
 import { EXIT, reportFailure, say } from "../failure.js";
 import { agentServer } from "../server-settings.js";
@@ -51,7 +51,7 @@ async function submitAndWait(
     await terminalReleased(terminal.input);
     terminal.input.destroy();
   };
-  const { gate, parts, owner } = await wireGate({
+  const { gate, dependencies, owner } = await wireGate({
     name: "holdpoint exec",
     server,
     store: flags.store,
@@ -63,8 +63,9 @@ async function submitAndWait(
   try {
     const calls = [{ tool: "exec", args: { command: line, ...(flags.network && { network: true }) } }];
     const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
-    const attend = server ? async (id: string) => sayWaiting(id) : parts.attend;
-    return await execute({ ...parts, attend }, rootContext({ owner }), calls, options, {
+    const attend = server ? async (id: string) => sayWaiting(id) : undefined;
+    return await execute(dependencies, rootContext({ owner }), calls, options, {
+      attend,
       rejoin: true,
       gone: stop.gone,
     });

@@ -43,11 +43,11 @@ async function withGate(
 ): Promise<void> {
   const server = agentServer(visit.flags);
   const notesFolder = join(holdpointHome(), "hook-notes");
-  const { gate, parts, owner } = await wireGate(
+  const { gate, dependencies, owner } = await wireGate(
     { name: "holdpoint hook", server, store: visit.flags.store, policy },
     (source) => parseRemembering(visit.build, source),
   );
-  visit.reply(await answer({ parts, run: runOf(visit, owner), notesFolder }));
+  visit.reply(await answer({ dependencies, run: runOf(visit, owner), notesFolder }));
   await gate.close();
 }
 

@@ -1,8 +1,8 @@
 // An agent. It executes each round that it is sent, and sends back the results.
 import { setTimeout } from "node:timers/promises";
 import { OutcomeUnknown } from "holdpoint";
-import { execute } from "../../../dist/gate/execute.js";
 import { rootContext } from "../../../dist/gate/run-context.js";
+import { execute } from "../../../dist/gate/submit.js";
 import { wireGate } from "../../../dist/wiring/create-gate.js";
 import { append, entries } from "../journal.mjs";
 import { draw } from "../seeded.mjs";
@@ -36,12 +36,12 @@ const tools = [
     verify: (_, { idempotencyKey }) => (entries(effects, idempotencyKey)[0] ? "happened" : "absent"),
   }),
 ];
-const { parts } = await persist(() => wireGate({ ...options, tools, leaseMs: LEASE_MS }));
+const { dependencies } = await persist(() => wireGate({ ...options, tools, leaseMs: LEASE_MS }));
 
 process.on("message", async ({ round }) => {
   const { thread, key, calls } = roundOf(seed, round);
   const run = rootContext({ owner: "ana", thread, cwd: folder });
-  const { status, results } = await persist(() => execute(parts, run, calls, { key }, { rejoin: !key }));
+  const { status, results } = await persist(() => execute(dependencies, run, calls, { key }, { rejoin: !key }));
   process.send({ round, status, results: results.map(({ id, status }) => ({ id, status })) });
 });
 process.send({ ready: true });

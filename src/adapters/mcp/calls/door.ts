@@ -1,5 +1,5 @@
 import type { Binding } from "../../../core/footprint.js";
-import type { GateParts } from "../../../gate/parts.js";
+import type { GateDependencies } from "../../../gate/dependencies.js";
 
 /** What all the calls through one proxy share. */
 export interface Door {
@@ -11,7 +11,7 @@ export interface Door {
   local: boolean;
   waitMs: number;
   /** Opens the gate, or rejects with why it cannot be opened just now. */
-  open(): Promise<{ parts: GateParts; owner?: string }>;
+  open(): Promise<{ dependencies: GateDependencies; owner?: string }>;
   /** Which of a tool's arguments Holdpoint takes for paths without being told. */
   builtInBinding(tool: string): Binding | undefined;
   /** For whoever reads the proxy's log. */

@@ -5,20 +5,19 @@ import { messageFor } from "../../../core/messages.js";
 import { following, LONGEST_TIMER_MS } from "../../../core/pause.js";
 import { clip } from "../../../core/visible.js";
 import type { ToolContext } from "../../../gate/define-tool.js";
-import { execute } from "../../../gate/execute.js";
-import type { GateParts } from "../../../gate/parts.js";
+import type { GateDependencies } from "../../../gate/dependencies.js";
 import { rootContext } from "../../../gate/run-context.js";
+import { execute } from "../../../gate/submit.js";
 import type { ReadyTool } from "../../../gate/toolbox.js";
 import { mirroredArguments, mismatchIn } from "../headers.js";
 import { CODE, failure, type Notice, type Reply } from "../protocol.js";
-import { callLedger } from "./call-ledger.js";
 import { Caller, type Leg } from "./caller.js";
 import type { Door } from "./door.js";
 import { withFullPaths } from "./filesystem-paths.js";
 import { lookUp } from "./look-up.js";
 import { prepareTool, ruleName } from "./prepare-tool.js";
 import { HeldProgress } from "./progress.js";
-import { notApproved, ownReply, replyFor } from "./replies.js";
+import { faultIn, notApproved, ownReply, replyFor } from "./replies.js";
 import { type Line, runUpstream } from "./run-upstream.js";
 
 /** Past `--wait` by this much, something that should have answered is hanging. */
@@ -59,9 +58,9 @@ export class GatedCall {
   }
 
   async #pass(agent: string | undefined): Promise<Reply> {
-    const { parts, owner } = await this.#door.open();
+    const { dependencies, owner } = await this.#door.open();
     const run = rootContext({ owner, agent });
-    const refusal = await this.#learnTool(parts, run);
+    const refusal = await this.#learnTool(dependencies, run);
     if (refusal) return refusal;
 
     const gone = following(this.#caller.gone);
@@ -71,23 +70,19 @@ export class GatedCall {
     closed.addEventListener("abort", spareApproval, { signal: gone.signal });
     if (closed.aborted) gone.abort();
     const beforeClaim = async (): Promise<void> => {
-      if (await this.#learnTool(parts, run)) throw new Error("The MCP server no longer lists this tool.");
+      if (await this.#learnTool(dependencies, run)) throw new Error("The MCP server no longer lists this tool.");
     };
-    const watcher = { see: (view: RoundView) => this.#see(view), beforeClaim };
-    const ledger = callLedger(parts.ledger, watcher, () => this.#answer);
     const calls = [{ tool: this.#tool, args: this.#call.params?.arguments ?? {} }];
-    const round = await execute(
-      { ...parts, ledger, tools: this.#tools },
-      run,
-      calls,
-      { waitMs: this.#door.waitMs },
-      { rejoin: true, gone: gone.signal },
-    ).finally(() => gone.abort());
+    const onView = (view: RoundView): void => this.#see(view);
+    const internal = { tools: this.#tools, rejoin: true, gone: gone.signal, onView, beforeClaim };
+    const round = await execute(dependencies, run, calls, { waitMs: this.#door.waitMs }, internal).finally(() =>
+      gone.abort(),
+    );
     return replyFor(this.#caller.leg.request, this.#tool, round, this.#answer);
   }
 
   /** Puts the tool's present definition in the toolbox, or gives the reply that ends the call. */
-  async #learnTool({ ledger }: GateParts, { lineage }: RunContext): Promise<Reply | undefined> {
+  async #learnTool({ ledger }: GateDependencies, { lineage }: RunContext): Promise<Reply | undefined> {
     const [door, call, { upstream }] = [this.#door, this.#call, this.#line];
     const [{ listed, error }, { trustHints }] = await Promise.all([
       lookUp(upstream, call, this.#caller.gone),
@@ -100,12 +95,14 @@ export class GatedCall {
     if (mismatch) return failure(CODE.headerMismatch, mismatch);
     const run = (args: JsonObject, context: ToolContext): Promise<Reply> => this.#run(listed, args, context);
     const ready = await prepareTool(door, listed, { trusted: trustHints.includes(door.name), run });
-    this.#tools.set(this.#tool, withFullPaths(ready, door, upstream, call));
+    // A server's error is a failure, but its whole reply is kept as the output, for a replay to give back.
+    const failureIn = (reply: unknown): string | undefined => faultIn(reply as Reply);
+    this.#tools.set(this.#tool, { ...withFullPaths(ready, door, upstream, call), failureIn });
     return undefined;
   }
 
-  #see({ request, calls }: RoundView): void {
-    this.#startedEarlier = calls.some(({ attempts }) => attempts > 0);
+  #see({ request, calls, claimed }: RoundView): void {
+    this.#startedEarlier = calls.some(({ id, attempts }) => attempts > 0 && id !== claimed);
     if (request?.status !== "waiting" && request?.status !== "reviewing") return;
     this.#progress.start();
     if (request.status === "waiting" && request.id !== this.#announced) {

@@ -2,8 +2,8 @@ import type { Signal } from "../core/halt.js";
 import type { Ledger } from "../core/ledger.js";
 import type { Toolbox } from "./toolbox.js";
 
-/** What a gate's runs and rounds share. */
-export interface GateParts {
+/** What all of a gate's runs and rounds share. */
+export interface GateDependencies {
   name: string;
   ledger: Ledger;
   tools: Toolbox;
@@ -14,6 +14,9 @@ export interface GateParts {
   closing: Signal;
   /** Aborted when `close` has waited long enough for running tools. */
   abandoning: Signal;
-  /** Runs work that `close` must wait for. The gate's listeners have heard of all it did before it resolves. */
+  /**
+   * Runs work that `close` must wait for, and refuses it once the gate is closed. Every use of a round handle is
+   * inside it. The gate's listeners have heard of all that the work did before it resolves.
+   */
   track<Result>(work: () => Promise<Result>): Promise<Result>;
 }

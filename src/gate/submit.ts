@@ -1,0 +1,157 @@
+// From a model's calls to a round: check what was given, inspect each call, and submit them.
+import { describeError, HoldpointError } from "../core/errors.js";
+import { extend } from "../core/extend.js";
+import { newId } from "../core/ids.js";
+import type { RunContext, SubmittedCall } from "../core/ledger.js";
+import { type Limits, limitExceeded } from "../core/limits.js";
+import { checkOptions, is, listOf } from "../core/options.js";
+import type { ChatMessage } from "../core/request.js";
+import type { Round } from "../core/round.js";
+import type { GateDependencies } from "./dependencies.js";
+import { inspectNew, type ToolCall } from "./inspect.js";
+import { moment } from "./leases.js";
+import { type HandleOptions, RoundHandle } from "./round-handle.js";
+
+const LONGEST_CALL_ID = 1024;
+/** A killed caller's retry waits this long at most to learn that it may take over. */
+const REJOIN_LEASE_MS = 3000;
+
+export interface WaitOptions {
+  /** How long to wait for a decision, or for another process's result. Default: no limit. */
+  waitMs?: number;
+  /** Aborting it cancels this round. */
+  signal?: AbortSignal;
+}
+
+export interface ExecuteOptions extends WaitOptions {
+  /** Names the round within its thread. The same key and calls re-attach to it and replay its results. */
+  key?: string;
+  /** The conversation, for the card. Only the user's and the assistant's text is kept. */
+  messages?: readonly { role: string; content?: unknown }[];
+  /** Any JSON to keep with the round, such as a framework's checkpoint. */
+  state?: unknown;
+  /** Calls that have not started are cancelled once nobody has waited for them for `leaseMs`. */
+  attached?: boolean;
+}
+
+/** What Holdpoint's own adapters and commands may add. */
+interface InternalOptions extends Omit<HandleOptions, "waiter" | "lineage" | "leaseMs" | "signal"> {
+  /** The caller has no ids and simply tries again, so it takes over an identical round whose caller has gone. */
+  rejoin?: boolean;
+}
+
+export const WAIT_CHECKS = { waitMs: is.duration, signal: is.signal };
+const CHECKS = { ...WAIT_CHECKS, key: is.name, messages: listOf(is.object), state: is.anything, attached: is.boolean };
+
+/** A mistake in the program is thrown. A model's mistake, such as bad arguments, becomes that call's result. */
+function checkCalls(calls: readonly ToolCall[], limits: Limits): void {
+  if (!Array.isArray(calls)) throw new HoldpointError("invalid_input", "execute: the calls must be an array.");
+  if (calls.length > limits.calls) throw limitExceeded(limits, "calls", `A round of ${calls.length} calls`);
+  for (const [index, call] of (calls as (Partial<ToolCall> | undefined)[]).entries()) {
+    const id = call?.id ?? "";
+    if (typeof call?.tool === "string" && typeof id === "string" && id.length <= LONGEST_CALL_ID) continue;
+    const shape = `{ id, tool, args }, with tool and id as text and id within ${LONGEST_CALL_ID} characters`;
+    throw new HoldpointError("invalid_input", `execute: calls[${index}] must be ${shape}.`);
+  }
+}
+
+function stateAsText(state: unknown, limits: Limits): string | undefined {
+  if (state === undefined) return undefined;
+  const tooLarge = (): HoldpointError => limitExceeded(limits, "stateBytes", "The size of the round's state");
+  // A lower bound on the size, spent on the way, so that a huge value is refused before it is written out.
+  let room = limits.stateBytes;
+  const spend = (_: string, value: unknown): unknown => {
+    if (value !== undefined) room -= typeof value === "string" ? value.length : 1;
+    if (room < 0) throw tooLarge();
+    return value;
+  };
+  let text: string | undefined;
+  try {
+    text = JSON.stringify(state, spend);
+  } catch (cause) {
+    if (room < 0) throw cause;
+    const [problem] = describeError(cause).split("\n");
+    throw new HoldpointError("invalid_input", `execute: state must have a JSON form (${problem}).`, { cause });
+  }
+  if (Buffer.byteLength(text ?? "") > limits.stateBytes) throw tooLarge();
+  return text;
+}
+
+function textOf(content: unknown): string {
+  if (!Array.isArray(content)) return typeof content === "string" ? content : "";
+  const parts = content as ({ type?: unknown; text?: unknown } | null)[];
+  return parts
+    .flatMap((part) => (part?.type === "text" && typeof part.text === "string" ? [part.text] : []))
+    .join("\n");
+}
+
+/** What the user and the assistant said aloud, newest first until one does not fit. Never tool output or reasoning. */
+export function visibleMessages(
+  messages: readonly { role: string; content?: unknown }[],
+  limits: Limits,
+): ChatMessage[] {
+  const kept: ChatMessage[] = [];
+  let room = limits.messageBytes;
+  for (const message of messages.toReversed()) {
+    const { role } = message;
+    const content = role === "user" || role === "assistant" ? textOf(message.content) : "";
+    if (content === "") continue;
+    room -= Buffer.byteLength(content);
+    if (room < 0) break;
+    kept.push({ role: role as ChatMessage["role"], content });
+  }
+  return kept.reverse();
+}
+
+/**
+ * Submits a round, or finds the one that the key names. With `claimFirst`, a first call that may start at once is
+ * claimed in the same commit, so the caller must go on to `runAll`.
+ */
+export async function submitRound(
+  dependencies: GateDependencies,
+  run: RunContext,
+  calls: readonly ToolCall[],
+  options: Omit<ExecuteOptions, "waitMs"> & InternalOptions & { claimFirst?: boolean },
+): Promise<RoundHandle> {
+  const { ledger, name: gate, closing } = dependencies;
+  const { key, attached, rejoin, signal, gone, tools = dependencies.tools } = options;
+  const setting = extend(await ledger.terms(run.lineage), { run });
+  checkCalls(calls, setting.limits);
+  const state = stateAsText(options.state, setting.limits);
+  const messages = visibleMessages(options.messages ?? [], setting.limits);
+  const inspected: SubmittedCall[] = [];
+  for (const call of calls) inspected.push(await inspectNew(tools, call, setting));
+
+  const [first] = inspected;
+  const mayStart =
+    options.claimFirst && first && !first.problem && !(closing.aborted || signal?.aborted || gone?.aborted);
+  const claim = mayStart
+    ? { token: newId(), leaseMs: dependencies.leaseMs, release: tools.get(first.tool.name)?.hosted }
+    : undefined;
+  const [operation, askedAt] = [newId(), moment()];
+  const leaseMs = rejoin ? Math.min(dependencies.leaseMs, REJOIN_LEASE_MS) : dependencies.leaseMs;
+  const submission = { operation, gate, run, key, rejoin, attached, leaseMs, messages, state, claim };
+  const view = await ledger.submit({ calls: inspected, ...submission });
+
+  const granted =
+    claim && view.claimed !== undefined
+      ? { call: view.claimed, token: claim.token, askedAt, setting: { footprint: first?.footprint, ...setting } }
+      : undefined;
+  const holder = extend(options, { waiter: operation, lineage: run.lineage, leaseMs });
+  return new RoundHandle(dependencies, view, holder, granted);
+}
+
+/** Submits a round and runs it: what `run.execute` does. */
+export function execute(
+  dependencies: GateDependencies,
+  run: RunContext,
+  calls: readonly ToolCall[],
+  options: ExecuteOptions = {},
+  internal: InternalOptions = {},
+): Promise<Round> {
+  return dependencies.track(async () => {
+    checkOptions("execute", options, CHECKS);
+    const round = await submitRound(dependencies, run, calls, { claimFirst: true, ...options, ...internal });
+    return round.runAll(options.waitMs ?? Infinity);
+  });
+}
