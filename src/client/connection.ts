@@ -10,14 +10,21 @@ import { parseServerUrl, serverAddress } from "../core/server-url.js";
 /** Beyond any wait that was asked for, a server that is silent this long has gone. */
 const SILENCE_MS = 30_000;
 const LONGEST_BACKOFF_MS = 2000;
+/** Further requests queue here, and not on the server, where they would count against the key's limit. */
+const MOST_AT_ONCE = 64;
 /** Below the minute after which most proxies give up. */
 export const LONGEST_POLL_MS = 50_000;
 
 export interface Exchange {
   query?: Record<string, string | number | undefined>;
   body?: unknown;
-  /** Keep trying for this long while the server or its store is away. Only for what is safe to repeat. */
+  headers?: Record<string, string>;
+  /** Keep trying for this long while the server is away or says that it is busy. */
   patienceMs?: number;
+  /** It is not safe to repeat, so it is sent again only after a refusal that says that nothing was done. */
+  once?: boolean;
+  /** It does not queue behind this client's other requests. Nor does a long poll. */
+  urgent?: boolean;
   signal?: Signal;
   /** It does not keep the process alive. */
   background?: boolean;
@@ -31,7 +38,7 @@ function textOf(response: http.IncomingMessage): Promise<string> {
   });
 }
 
-function parseReply(status: number, text: string, server: string): unknown {
+function parseReply({ statusCode: status = 0, headers }: http.IncomingMessage, text: string, server: string): unknown {
   if (status === 204) return undefined;
   let reply: { code?: unknown; detail?: unknown; details?: Record<string, unknown> } | undefined;
   try {
@@ -45,7 +52,9 @@ function parseReply(status: number, text: string, server: string): unknown {
   }
   const code =
     status >= 500 || status === 429 ? "store_unavailable" : status === 413 ? "limit_exceeded" : "invalid_input";
-  throw new HoldpointError(code, `${server} answered ${status}, and not as a Holdpoint server does.`);
+  const retryAfterMs = Number(headers["retry-after"]) * 1000;
+  const details = retryAfterMs > 0 ? { retryAfterMs } : {};
+  throw new HoldpointError(code, `${server} answered ${status}, and not as a Holdpoint server does.`, { details });
 }
 
 /** Requests to one server, as one caller. A redirect is never followed, since the key would go with it. */
@@ -53,7 +62,7 @@ export class Connection {
   readonly url: string;
   readonly #base: URL;
   readonly #headers: Record<string, string>;
-  readonly #agent: http.Agent;
+  readonly #agents: Record<"queued" | "urgent", http.Agent>;
   readonly #closing = new Halt();
 
   constructor(url: string, token?: string) {
@@ -65,27 +74,31 @@ export class Connection {
       throw new HoldpointError("invalid_input", "The key is not one. Make one with: holdpoint keys create NAME");
     }
     this.#headers = { "content-type": "application/json", ...(trimmed && { authorization: `Bearer ${trimmed}` }) };
-    this.#agent = new (this.#base.protocol === "https:" ? https : http).Agent({ keepAlive: true, timeout: SILENCE_MS });
+    const { Agent } = this.#base.protocol === "https:" ? https : http;
+    const options = { keepAlive: true, timeout: SILENCE_MS };
+    this.#agents = { queued: new Agent({ ...options, maxSockets: MOST_AT_ONCE }), urgent: new Agent(options) };
   }
 
   async send<Reply>(method: string, path: string, exchange: Exchange = {}): Promise<Reply> {
-    const { patienceMs = 0, background } = exchange;
+    const { patienceMs = 0, background, once } = exchange;
     const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
     const over = new Halt(this.#closing, exchange.signal);
     let firstFailure: number | undefined;
     try {
       for (let backoffMs = 25; ; backoffMs = Math.min(2 * backoffMs, LONGEST_BACKOFF_MS)) {
         if (this.#closing.aborted) throw new HoldpointError("closed", "The gate has been closed.");
+        // At random, so that the agents who lost a server together do not come back together.
+        let delayMs = backoffMs * (0.5 + Math.random() / 2);
         try {
           return (await this.#once(method, path, exchange, over, body)) as Reply;
         } catch (error) {
           if (this.#closing.aborted) continue;
           firstFailure ??= performance.now();
-          const patient = performance.now() - firstFailure < patienceMs && !over.aborted;
-          if (!patient || !hasCode(error, "store_unavailable")) throw error;
+          const remainingMs = firstFailure + patienceMs - performance.now();
+          const mayPass = hasCode(error, "too_many_requests") || (!once && hasCode(error, "store_unavailable"));
+          if (!mayPass || remainingMs <= 0 || over.aborted) throw error;
+          delayMs += Math.min(Number(error.details.retryAfterMs) || 0, remainingMs);
         }
-        // At random, so that the agents who lost a server together do not come back together.
-        const delayMs = backoffMs * (0.5 + Math.random() / 2);
         await (background ? sleep(delayMs, undefined, { ref: false }) : pause(delayMs, over));
       }
     } finally {
@@ -95,13 +108,13 @@ export class Connection {
 
   close(): void {
     this.#closing.abort();
-    this.#agent.destroy();
+    for (const agent of Object.values(this.#agents)) agent.destroy();
   }
 
   async #once(
     method: string,
     path: string,
-    { query = {}, background }: Exchange,
+    { query = {}, headers, background, urgent }: Exchange,
     signal: Signal,
     body?: string,
   ): Promise<unknown> {
@@ -110,21 +123,21 @@ export class Connection {
     const request = (this.#base.protocol === "https:" ? https : http).request(this.#base, {
       method,
       path: `${this.#base.pathname.replace(/\/+$/, "")}/v1/${path}${search}`,
-      headers: this.#headers,
-      agent: this.#agent,
+      headers: { ...headers, ...this.#headers },
+      agent: this.#agents[urgent || query.waitMs ? "urgent" : "queued"],
       timeout: Number(query.waitMs ?? 0) + SILENCE_MS,
     });
     const abandon = (): void => void request.destroy(new Error("the request was given up"));
     signal.addEventListener("abort", abandon);
     request.on("timeout", () => request.destroy(new Error("it did not answer in time")));
     if (background) request.on("socket", (socket) => socket.unref());
-    let reply: [status: number, text: string];
+    let reply: [response: http.IncomingMessage, text: string];
     try {
       const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
         request.on("response", resolve).on("error", reject).end(body);
         if (signal.aborted) abandon();
       });
-      reply = [response.statusCode ?? 0, await textOf(response)];
+      reply = [response, await textOf(response)];
     } catch (cause) {
       throw new HoldpointError("store_unavailable", `Cannot reach ${this.url}: ${describeError(cause)}.`, { cause });
     } finally {

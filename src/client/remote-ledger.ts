@@ -1,17 +1,15 @@
-import { hasCode } from "../core/errors.js";
-import { Halt } from "../core/halt.js";
-import type { Ledger, RoundView, Submission } from "../core/ledger.js";
-import { pause } from "../core/pause.js";
-import { type Connection, LONGEST_POLL_MS, pathOf } from "./connection.js";
-import { LatestViews } from "./latest-views.js";
+import type { Ledger, RoundView, RunLink, Submission } from "../core/ledger.js";
+import { hold } from "../core/slim-replies.js";
+import { type Connection, pathOf } from "./connection.js";
+import { RemoteRound, type RoundReply } from "./remote-round.js";
 import { subscribe } from "./subscribe.js";
 
-/** A server that is stopping answers a long poll at once. */
-const POLL_AGAIN_MS = 100;
+interface Body {
+  lineage?: RunLink[];
+  [field: string]: unknown;
+}
 
-type RoundReply = Omit<RoundView, "state"> & { state?: unknown; results: unknown };
-
-function submissionBody({ run, calls, state, ...rest }: Submission): object {
+function submissionBody({ run, calls, state, ...rest }: Submission): Body {
   return {
     calls: calls.map(({ callId, ...call }) => ({ id: callId, ...call })),
     ...rest,
@@ -20,72 +18,78 @@ function submissionBody({ run, calls, state, ...rest }: Submission): object {
   };
 }
 
-/** The ledger of a server. A write is repeated for up to `patienceMs` while it is away, and a wait for ever. */
-export function remoteLedger(connection: Connection, patienceMs: number): Ledger {
-  const latest = new LatestViews();
-  const viewOf = ({ results: _, state, ...view }: RoundReply): RoundView =>
-    latest.note({ state: state === undefined ? undefined : JSON.stringify(state), ...view });
-  const post = <Reply>(path: string, body: object): Promise<Reply> =>
-    connection.send("POST", path, { body, patienceMs });
-  const change = async (path: string, body: object): Promise<RoundView> => viewOf(await post(path, body));
+/** A server refuses fields that it does not know. Without these, one of revision 1 does as it always did. */
+function forRevision1({ claim: _, stillRunning: __, lineage, ...body }: Body): Body {
+  return { ...body, lineage: lineage?.map(({ parentPermissions: _, ...link }) => link) };
+}
 
-  const wait: Ledger["wait"] = async ({ round, version, waitMs }, signal) => {
-    const path = pathOf("rounds", round);
-    let view = latest.of(round);
-    if (!view || waitMs <= 0) view = viewOf(await connection.send("GET", path, { patienceMs }));
-    const deadline = performance.now() + waitMs;
-    const over = new Halt(signal);
-    try {
-      while (view.version <= version && !over.aborted && performance.now() < deadline) {
-        const remainingMs = deadline - performance.now();
-        const query = { version, waitMs: Math.ceil(Math.min(remainingMs, LONGEST_POLL_MS)) };
-        view = viewOf(await connection.send("GET", path, { query, patienceMs: remainingMs, signal: over }));
-        if (view.version <= version) await pause(Math.min(POLL_AGAIN_MS, deadline - performance.now()), over);
-      }
-    } catch (error) {
-      // The time or the signal ran out with the server away. For all that anybody knows, the round still waits.
-      if (!hasCode(error, "store_unavailable")) throw error;
-    } finally {
-      over.abort();
-    }
-    return view;
+/**
+ * The ledger of a server whose API has this `revision`. A write is repeated for up to `patienceMs` while the server
+ * is away or busy, and a wait for ever.
+ */
+export function remoteLedger(connection: Connection, patienceMs: number, revision: number): Ledger {
+  const rounds = new Map<string, WeakRef<RemoteRound>>();
+  const collected = new FinalizationRegistry<string>((id) => rounds.get(id)?.deref() ?? rounds.delete(id));
+  const roundOf = (id: string, fresh?: RemoteRound): RemoteRound => {
+    const known = rounds.get(id)?.deref();
+    if (known && !fresh) return known;
+    const round = fresh ?? new RemoteRound(connection, patienceMs);
+    rounds.set(id, new WeakRef(round));
+    collected.register(round, id);
+    return round;
   };
 
+  const understood = (body: Body): Body => (revision > 1 ? body : forRevision1(body));
+  const post = <Reply>(path: string, body: Body): Promise<Reply> =>
+    connection.send("POST", path, { body: understood(body), patienceMs });
+  const change = async (round: RemoteRound, path: string, body: Body): Promise<RoundView> =>
+    (await round.send("POST", path, { body: understood(body) })).view;
+
   return {
-    wait,
     terms: (lineage) => post("terms", { lineage }),
-    submit: async (submission) => change("rounds", submissionBody(submission)),
-    async claim({ round: _, call, ...claim }) {
-      const { granted, round } = await post<{ granted: boolean; round: RoundReply }>(
-        pathOf("calls", call, "claim"),
-        claim,
-      );
-      return { granted, round: viewOf(round) };
+    async submit(submission) {
+      const round = new RemoteRound(connection, patienceMs);
+      for (const call of submission.calls)
+        for (const field of ["args", "raw"] as const) hold(round.content, call, field);
+      const view = await change(round, "rounds", submissionBody(submission));
+      roundOf(view.id, round);
+      return view;
+    },
+    wait: async ({ round, version, waitMs }, signal) => roundOf(round).wait(round, version, waitMs, signal),
+    async claim({ round, call, ...claim }) {
+      const { view, reply } = await roundOf(round).send("POST", pathOf("calls", call, "claim"), {
+        body: understood(claim),
+      });
+      const granted = reply.granted === true;
+      // A server of revision 1 does not name the call in the round.
+      if (granted) view.claimed = call;
+      return { granted, round: view };
     },
     async renew({ round, ...body }) {
       // The next renewal is due in a third of the lease.
-      const exchange = { body, patienceMs: Math.min(patienceMs, body.leaseMs / 3) };
+      const exchange = { body, patienceMs: Math.min(patienceMs, body.leaseMs / 3), urgent: true };
       return (await connection.send<{ held: boolean }>("POST", pathOf("rounds", round, "renew"), exchange)).held;
     },
-    settle: async ({ call, token, deliver, ending: { cause, reason, output, truncated } }) =>
-      change(pathOf("calls", call, "settle"), { token, deliver, cause, reason, output, truncated }),
+    async settle({ round: id, call, token, deliver, stillRunning, ending }) {
+      const [round, { cause, reason, output, truncated }] = [roundOf(id), ending];
+      hold(round.content, ending, "output");
+      const body = { token, deliver, stillRunning, cause, reason, output, truncated };
+      return change(round, pathOf("calls", call, "settle"), body);
+    },
     async report({ ending: { cause, reason, output, truncated }, ...call }) {
-      // Sent once: a second might end an older call that has the same id.
-      const body = { ...call, cause, reason, output, truncated };
-      return (await connection.send<{ recorded: boolean }>("POST", "reports", { body })).recorded;
+      // Never repeated after a lost reply: a second might end an older call that has the same id.
+      const exchange = { body: { ...call, cause, reason, output, truncated }, patienceMs, once: true };
+      return (await connection.send<{ recorded: boolean }>("POST", "reports", exchange)).recorded;
     },
-    verify: async ({ round: _, call, ...finding }) => change(pathOf("calls", call, "verify"), finding),
-    leave: async ({ round, ...departure }) => change(pathOf("rounds", round, "leave"), departure),
-    cancelRound: async (round) => change(pathOf("rounds", round, "cancel"), {}),
-    cancelRun: (run) => post("runs/cancel", run),
+    verify: async ({ round, call, ...finding }) => change(roundOf(round), pathOf("calls", call, "verify"), finding),
+    leave: async ({ round, ...departure }) => change(roundOf(round), pathOf("rounds", round, "leave"), departure),
+    cancelRound: async (round) => change(roundOf(round), pathOf("rounds", round, "cancel"), {}),
+    cancelRun: (run) => post("runs/cancel", { ...run }),
     async resumable(gate) {
-      const { rounds } = await connection.send<{ rounds: RoundReply[] }>("GET", "rounds", {
-        query: { gate },
-        patienceMs,
-      });
-      return rounds.map(viewOf);
+      const page = await connection.send<{ rounds: RoundReply[] }>("GET", "rounds", { query: { gate }, patienceMs });
+      return page.rounds.map((reply) => new RemoteRound(connection, patienceMs).viewOf(reply));
     },
-    resume: async ({ round, ...resumption }) => change(pathOf("rounds", round, "resume"), resumption),
+    resume: async ({ round, ...resumption }) => change(roundOf(round), pathOf("rounds", round, "resume"), resumption),
     deleteThread: (thread) => connection.send("DELETE", "threads", { query: { ...thread }, patienceMs }),
     subscribe: (gate, listener) => subscribe(connection, gate, listener),
   };

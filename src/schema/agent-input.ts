@@ -14,6 +14,7 @@ const MOST_POLICY_CHARACTERS = 1024 * 1024;
 
 const json = z.custom<unknown>((value) => value !== undefined, "is required");
 const leaseMs = z.int().positive().max(LONGEST_LEASE_MS).default(DEFAULT_LEASE_MS);
+const release = z.boolean().optional().describe("Something else runs the tool, so the call ends as `released`.");
 const callId = z.string().max(1024);
 
 const path = z
@@ -157,6 +158,10 @@ const submission = z
     attached: z.boolean().optional(),
     rejoin: z.boolean().optional(),
     leaseMs,
+    claim: z
+      .strictObject({ token: name, leaseMs, release })
+      .optional()
+      .describe("Also claims a new round's first call, if it may start at once. The reply's `claimed` then names it."),
   })
   .refine(
     ({ tool: one, args, calls }) => (calls ? one === undefined && args === undefined : one && args !== undefined),
@@ -182,13 +187,17 @@ export const AGENT_INPUT = {
     footprint: footprint.optional(),
     problem: problem.optional(),
     lineage: lineage.optional(),
-    release: z.boolean().optional().describe("Something else runs the tool, so the call ends as `released`."),
+    release,
   }),
   lease: z.strictObject({ holder: name.describe("A claim's token, or a waiter's operation."), leaseMs }),
   settlement: z.strictObject({
     token: name,
     cause: z.enum(["returned", "threw", "interrupted"]).default("returned"),
     ...said,
+    stillRunning: z
+      .boolean()
+      .optional()
+      .describe("With `interrupted`: the tool has not stopped. Settle again when it has."),
     deliver: z.boolean().default(true),
   }),
   report: z.strictObject({ ...place, callId, cause: z.enum(["returned", "threw"]).default("returned"), ...said }),

@@ -15,7 +15,7 @@ export interface ServerOptions {
   url: string;
   /** From `holdpoint keys create`. */
   key: string;
-  /** How long a write is tried again while the server is away. A wait goes on for ever. Default: 30 s. */
+  /** How long a write is tried again while the server is away or busy. A wait goes on for ever. Default: 30 s. */
   patienceMs?: number;
 }
 
@@ -24,20 +24,24 @@ interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "release"> {
   owner: string | undefined;
 }
 
+type Key = { owner?: string; apiRevision?: number };
+
 export async function openServer(options: ServerOptions, local?: () => Promise<Policy>): Promise<OpenServer> {
   checkOptions("createGate: server", options, { url: is.text, key: is.text, patienceMs: is.duration });
   const { url, key, patienceMs = DEFAULT_PATIENCE_MS } = options;
   if (!url || !key) throw new HoldpointError("invalid_input", "createGate: server needs a url and a key.");
   const connection = new Connection(url, key);
   const exchange = { patienceMs: options.patienceMs ?? FIRST_PATIENCE_MS };
-  const { owner } = await connection.send<{ owner?: string }>("GET", "key", exchange).catch(async (error: unknown) => {
-    // A person's token runs no tool, and opens their inbox.
-    const isPerson = hasCode(error, "forbidden") && (await connection.send("GET", "session").catch(() => false));
-    if (isPerson) return { owner: undefined };
-    connection.close();
-    throw error;
-  });
-  const ledger = remoteLedger(connection, patienceMs);
+  const { owner, apiRevision = 1 } = await connection
+    .send<Key>("GET", "key", exchange)
+    .catch(async (error: unknown): Promise<Key> => {
+      // A person's token runs no tool, and opens their inbox.
+      const isPerson = hasCode(error, "forbidden") && (await connection.send("GET", "session").catch(() => false));
+      if (isPerson) return {};
+      connection.close();
+      throw error;
+    });
+  const ledger = remoteLedger(connection, patienceMs, apiRevision);
   return {
     owner,
     ledger: local ? tightenedBy(ledger, local) : ledger,

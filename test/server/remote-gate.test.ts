@@ -2,6 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { runCall } from "../../src/adapters/shared/run-call.js";
+import { siteOf } from "../../src/adapters/shared/site.js";
+import { holdAndAwait } from "../../src/adapters/shared/turn.js";
 import { createGate } from "../../src/index.js";
 import { createHandler } from "../../src/wiring/create-handler.js";
 import { codeOf, lookup, refund, statuses } from "../support/world.js";
@@ -65,11 +68,93 @@ test("a write whose reply is lost is repeated, and the tool still runs once", as
     response.destroy();
   });
   const { gate, ran } = await openGate(proxy, agent.token);
-  expect(statuses(await gate.run().execute([refund]))).toEqual(["succeeded"]);
+  // The first call is claimed with the submission, and the second by itself.
+  const calls = [refund, { ...refund, id: "second" }];
+  expect(statuses(await gate.run().execute(calls))).toEqual(["succeeded", "succeeded"]);
   expect([...lost].map((path) => path.split("/").at(-1))).toEqual(
     expect.arrayContaining(["rounds", "claim", "settle"]),
   );
-  expect([ran, (await ana.get("/v1/history")).calls.length]).toEqual([["refund"], 1]);
+  expect([ran, (await ana.get("/v1/history")).calls.length]).toEqual([["refund", "refund"], 2]);
+});
+
+/** A proxy to a server that keeps each reply's text. `change` may answer in the server's place. */
+async function recordingProxy(url, change = () => undefined) {
+  const replies = [];
+  const proxy = await onLoopback(async (request, response) => {
+    const given = { headers: { ...request.headers, host: new URL(url).host }, body: await buffer(request) };
+    const reply = change(request, given) ?? (await send(url, request.method, request.url, given));
+    replies.push(JSON.stringify(reply.body));
+    response.writeHead(reply.status).end(replies.at(-1));
+  });
+  return { url: proxy, timesSent: (text) => replies.join().split(text).length - 1 };
+}
+
+const large = (mark) => `${mark}${" ".repeat(1000)}`;
+
+test.each([
+  ["as a whole", (run, calls) => run.execute(calls).then(({ results }) => results.map(({ output }) => output))],
+  [
+    "each by itself, as an adapter does",
+    async (run, calls, tool) => {
+      const [site, foreign] = [siteOf(run, {}), { name: "echo" }];
+      const { held } = await holdAndAwait(site, { tools: [foreign], calls, said: [] });
+      const running = calls.map((call) => runCall(site, held, { tool: foreign, call, said: [], invoke: tool.run }));
+      return (await Promise.all(running)).map(({ own }) => own.output);
+    },
+  ],
+])("however many calls are run %s, each large value comes back a few times at most", async (_, runAll) => {
+  const { url, agent, ana } = await newSite();
+  const proxy = await recordingProxy(url);
+  const tool = { name: "echo", run: async ({ text }) => large(`result of ${text.trim().replace("args", "call")}`) };
+  const { gate } = await openGate(proxy.url, agent.token, { tools: [tool] });
+  const calls = Array.from({ length: 10 }, (_, at) => ({
+    id: `c${at}`,
+    tool: "echo",
+    args: { text: large(`args ${at}`) },
+  }));
+  const outputs = runAll(gate.run(), calls, tool);
+  await expect.poll(async () => (await ana.get("/v1/requests")).requests).toHaveLength(1);
+  await ana.post(`/v1/requests/${(await ana.get("/v1/requests")).requests[0].id}/approve`);
+  expect(await outputs).toEqual(calls.map((_, at) => large(`result of call ${at}`)));
+  // The arguments come with their claim. A reply that was asked for before a value was held may bring it too.
+  expect(proxy.timesSent("args 0")).toBeGreaterThanOrEqual(1);
+  for (const text of ["args 0", "result of call 0"]) expect(proxy.timesSent(text), text).toBeLessThanOrEqual(3);
+});
+
+test("a large edit is what runs, and what every later result shows", async () => {
+  const { url, agent, ana } = await newSite();
+  const input = { type: "object", properties: { text: { type: "string" } } };
+  const { gate } = await openGate(url, agent.token, { tools: [{ name: "echo", input, run: (args) => args }] });
+  const step = () => gate.run().execute([{ tool: "echo", args: { text: large("given") } }], { key: "k", waitMs: 0 });
+  const args = { text: large("edited") };
+  await ana.post(`/v1/requests/${(await step()).request.id}/approve`, { args });
+  for (const { results, request } of [await step(), await step()]) {
+    expect(results).toMatchObject([{ args, output: args, edited: true }]);
+    expect(request.calls).toMatchObject([{ args, edit: { originalArgs: { text: large("given") } } }]);
+    // What a caller does to its results changes nothing that the library keeps.
+    results[0].args.text = request.calls[0].args.text = "scribbled";
+  }
+});
+
+test("a server of the first release is sent no field that it would refuse", async () => {
+  const { url, agent } = await newSite({ policy: { mode: "open" } });
+  const bodies = [];
+  const proxy = await recordingProxy(url, (request, given) => {
+    bodies.push(String(given.body));
+    delete given.headers["holdpoint-has"];
+    return request.url === "/v1/key" ? { status: 200, body: { name: "bot", owner: "ana" } } : undefined;
+  });
+  const tools = [{ name: "refund", timeoutMs: 1, run: () => new Promise(() => {}) }];
+  const { gate } = await openGate(proxy.url, agent.token, { tools });
+  expect(
+    statuses(
+      await gate
+        .run()
+        .child({ permissions: { a: 1 } })
+        .execute([refund]),
+    ),
+  ).toEqual(["unknown"]);
+  expect(bodies.join()).not.toMatch(/"(claim|stillRunning|parentPermissions)"/);
 });
 
 test("with the server away, a new round fails closed and a waiting one stays pending", async () => {

@@ -70,7 +70,7 @@ async function callOf(context: LedgerContext, run: RunContext, given: GivenCall)
 
 export async function submitFor(shared: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {
   const { limits } = shared;
-  const { gate, key, attached, rejoin, tool, args, operation = newId() } = given;
+  const { gate, key, attached, rejoin, claim, tool, args, operation = newId() } = given;
   const run = runOf(agent, given, limits);
   const context = contextAt(shared, run.lineage[0]?.cwd ?? run.cwd);
   const state = boundedState(given.state, limits);
@@ -80,5 +80,5 @@ export async function submitFor(shared: LedgerContext, agent: AgentCaller, given
   }
   const messages = boundedMessages(given.messages, limits);
   const leaseMs = rejoin ? Math.min(given.leaseMs, LONGEST_REJOIN_LEASE_MS) : given.leaseMs;
-  return submit(context, { operation, gate, run, calls, key, rejoin, attached, leaseMs, messages, state });
+  return submit(context, { operation, gate, run, calls, key, rejoin, attached, leaseMs, messages, state, claim });
 }

@@ -9,7 +9,7 @@ import { AGENT_INPUT } from "../../schema/agent-input.js";
 import { object } from "../../schema/inbox-input.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";
-import { round, roundReply } from "../schemas/rounds.js";
+import { heldBy, round, roundReply } from "../schemas/rounds.js";
 
 const POST = { method: "POST", access: "agent" } as const;
 
@@ -21,10 +21,12 @@ export const CALL_ROUTES = [
     summary: "Ask to run a call. Only if `granted`, run its tool, once, with `args`.",
     body: AGENT_INPUT.claim,
     reply: z.object({ granted: z.boolean(), token: text.optional(), args: object.optional(), round }),
-    async handle({ ledger, caller, id, body }) {
+    async handle({ ledger, caller, id, body, request }) {
       const { granted, token, round: view } = await claimFor(ledger, caller, id, body);
-      const args = view.calls.find((call) => call.id === id)?.args;
-      return { granted, ...(granted && { token, args }), round: roundReply(view) };
+      if (!granted) return { granted, round: roundReply(view, request) };
+      // A slim reply has the arguments in the round alone.
+      const args = heldBy(request) ? undefined : view.calls.find((call) => call.id === id)?.args;
+      return { granted, token, args, round: roundReply({ claimed: id, ...view }, request) };
     },
   }),
   route({
@@ -34,10 +36,19 @@ export const CALL_ROUTES = [
     summary: "Say how the tool ended: it `returned`, `threw`, or was `interrupted` and may have taken effect.",
     body: AGENT_INPUT.settlement,
     reply: round,
-    async handle({ ledger, caller, id, body }) {
-      const { token, deliver, cause, reason } = body;
-      const settlement = { call: id, token, deliver, ending: { cause, reason, ...boundedResult(body, ledger.limits) } };
-      return roundReply(await settle(ledger, { round: await ownRound(ledger, caller, "call", id), ...settlement }));
+    async handle({ ledger, caller, id, body, request }) {
+      const { token, deliver, stillRunning, cause, reason } = body;
+      const settlement = {
+        call: id,
+        token,
+        deliver,
+        stillRunning,
+        ending: { cause, reason, ...boundedResult(body, ledger.limits) },
+      };
+      return roundReply(
+        await settle(ledger, { round: await ownRound(ledger, caller, "call", id), ...settlement }),
+        request,
+      );
     },
   }),
   route({
@@ -47,9 +58,12 @@ export const CALL_ROUTES = [
     summary: "Give a verifiable tool's word on whether an interrupted attempt took effect.",
     body: AGENT_INPUT.verification,
     reply: round,
-    async handle({ ledger, caller, id, body }) {
+    async handle({ ledger, caller, id, body, request }) {
       const finding = { call: id, attempt: body.attempt, finding: body.finding, ...boundedResult(body, ledger.limits) };
-      return roundReply(await verify(ledger, { ...finding, round: await ownRound(ledger, caller, "call", id) }));
+      return roundReply(
+        await verify(ledger, { ...finding, round: await ownRound(ledger, caller, "call", id) }),
+        request,
+      );
     },
   }),
   route({

@@ -20,6 +20,8 @@ import { round, roundReply } from "../schemas/rounds.js";
 import { waiting, waitMs } from "../waiting.js";
 
 const POST = { method: "POST", access: "agent" } as const;
+/** Grows when a request gains a field, which an older server would refuse. The first release gave none, and is 1. */
+const API_REVISION = 2;
 
 export const ROUND_ROUTES = [
   route({
@@ -29,7 +31,7 @@ export const ROUND_ROUTES = [
     summary: "Submit the calls of one model turn, or find the round that this repeats.",
     body: AGENT_INPUT.submission,
     reply: round,
-    handle: async ({ ledger, caller, body }) => roundReply(await submitFor(ledger, caller, body)),
+    handle: async ({ ledger, caller, body, request }) => roundReply(await submitFor(ledger, caller, body), request),
   }),
   route({
     method: "GET",
@@ -44,7 +46,7 @@ export const ROUND_ROUTES = [
       const id = await ownRound(ledger, caller, "round", visit.id);
       const view = await waiting(visit, (signal) => wait(ledger, { round: id, ...query }, signal));
       if (query.waitMs > 0) await visit.callerNow();
-      return roundReply(view);
+      return roundReply(view, visit.request);
     },
   }),
   route({
@@ -65,8 +67,11 @@ export const ROUND_ROUTES = [
     summary: "Stop waiting, and take the results if there are any, so that the round is no longer resumable.",
     body: AGENT_INPUT.departure,
     reply: round,
-    async handle({ ledger, caller, id, body: { deliver, waiter = newId() } }) {
-      return roundReply(await leave(ledger, { deliver, waiter, round: await ownRound(ledger, caller, "round", id) }));
+    async handle({ ledger, caller, id, request, body: { deliver, waiter = newId() } }) {
+      return roundReply(
+        await leave(ledger, { deliver, waiter, round: await ownRound(ledger, caller, "round", id) }),
+        request,
+      );
     },
   }),
   route({
@@ -76,8 +81,8 @@ export const ROUND_ROUTES = [
     summary: "Withdraw the calls that have not started.",
     body: z.strictObject({}),
     reply: round,
-    handle: async ({ ledger, caller, id }) =>
-      roundReply(await cancelRound(ledger, await ownRound(ledger, caller, "round", id))),
+    handle: async ({ ledger, caller, id, request }) =>
+      roundReply(await cancelRound(ledger, await ownRound(ledger, caller, "round", id)), request),
   }),
   route({
     method: "GET",
@@ -87,8 +92,8 @@ export const ROUND_ROUTES = [
     access: "agent",
     query: z.strictObject({ gate: name.default("http") }),
     reply: z.object({ rounds: z.array(round) }),
-    handle: async ({ ledger, caller, query }) => ({
-      rounds: (await resumable(ledger, query.gate, caller.owner)).map(roundReply),
+    handle: async ({ ledger, caller, query, request }) => ({
+      rounds: (await resumable(ledger, query.gate, caller.owner)).map((view) => roundReply(view, request)),
     }),
   }),
   route({
@@ -98,8 +103,8 @@ export const ROUND_ROUTES = [
     summary: "Take a round up again, and announce its open request.",
     body: AGENT_INPUT.resumption,
     reply: round,
-    handle: async ({ ledger, caller, id, body }) =>
-      roundReply(await resume(ledger, { ...body, round: await ownRound(ledger, caller, "round", id) })),
+    handle: async ({ ledger, caller, id, body, request }) =>
+      roundReply(await resume(ledger, { ...body, round: await ownRound(ledger, caller, "round", id) }), request),
   }),
   route({
     ...POST,
@@ -136,9 +141,9 @@ export const ROUND_ROUTES = [
     method: "GET",
     path: "/v1/key",
     name: "getKey",
-    summary: "This key's name, and its owner unless it acts for any.",
+    summary: "This key's name, its owner unless it acts for any, and the revision of this API.",
     access: "agent",
-    reply: z.object({ name: text, owner: text.optional() }),
-    handle: ({ caller }) => ({ name: caller.name, owner: caller.owner }),
+    reply: z.object({ name: text, owner: text.optional(), apiRevision: z.int() }),
+    handle: ({ caller }) => ({ name: caller.name, owner: caller.owner, apiRevision: API_REVISION }),
   }),
 ];

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { extend } from "../../core/extend.js";
 import type { RoundView } from "../../core/ledger.js";
 import { resultOf } from "../../core/round.js";
+import { HAS_HEADER, withoutHeld } from "../../core/slim-replies.js";
 import { CALL_STATUSES } from "../../core/states.js";
 import { object } from "../../schema/inbox-input.js";
 import { approvalRequest, ending, json, text } from "./people.js";
@@ -46,6 +47,7 @@ export const round = z
     request: approvalRequest.optional(),
     calls: z.array(call),
     claimable: z.array(text).describe("The ids of the calls that may be claimed now."),
+    claimed: text.optional().describe("Only in the reply that grants a claim: the id of the call that may start."),
     results: z
       .array(
         outcome.extend({
@@ -62,11 +64,25 @@ export const round = z
   })
   .meta({ id: "Round" });
 
-/** With the results worded for the model, which an agent without the library could not do for itself. */
-export function roundReply(view: RoundView): object {
+/** The tags of the values that the client holds, if it has asked for slim replies. */
+export function heldBy({ headers }: Request): Set<string> | undefined {
+  const tags = headers.get(HAS_HEADER);
+  return tags === null ? undefined : new Set(tags.split(","));
+}
+
+function slimReply(view: RoundView, held: Set<string>): Record<string, unknown> {
+  const slim = withoutHeld(view, held);
+  // The arguments that run always come from the store, with the claim.
+  const claimed = view.calls.findIndex(({ id }) => id === view.claimed);
+  if (claimed >= 0) Object.assign((slim.calls as object[])[claimed] as object, { args: view.calls[claimed]?.args });
+  return slim;
+}
+
+/** With the results worded for the model, unless the client has asked for a slim reply and words them itself. */
+export function roundReply(view: RoundView, request: Request): object {
+  const state = view.state === undefined ? undefined : JSON.parse(view.state);
+  const held = heldBy(request);
+  if (held) return Object.assign(slimReply(view, held), { state });
   const ended = view.status === "pending" ? [] : view.calls;
-  return extend(view, {
-    results: ended.flatMap((each) => (each.ending ? [resultOf(each, each.ending)] : [])),
-    state: view.state === undefined ? undefined : JSON.parse(view.state),
-  });
+  return extend(view, { results: ended.flatMap((each) => (each.ending ? [resultOf(each, each.ending)] : [])), state });
 }

@@ -1,0 +1,115 @@
+// What a client knows of one round. Its callers share that, and one long poll, so that a turn whose calls each wait
+// for themselves costs no more than one that is run as a whole.
+import { hasCode } from "../core/errors.js";
+import { Halt, type Signal } from "../core/halt.js";
+import type { RoundView } from "../core/ledger.js";
+import { pause } from "../core/pause.js";
+import { type Content, HAS_HEADER, withHeld } from "../core/slim-replies.js";
+import { type Connection, type Exchange, LONGEST_POLL_MS, pathOf } from "./connection.js";
+
+/** A server that is stopping answers a long poll at once. */
+const POLL_AGAIN_MS = 100;
+/** Keeps the header under the 8 kB that proxies commonly allow. */
+const MOST_TAGS = 256;
+
+export type RoundReply = Record<string, unknown>;
+
+interface Poll {
+  ended: Promise<void>;
+  waiters: number;
+  stop: Halt;
+}
+
+/** A view keeps its round's knowledge alive, which goes with the last of them. */
+const roundsOfViews = new WeakMap<RoundView, RemoteRound>();
+
+export class RemoteRound {
+  /** The large values that have been sent or received. */
+  readonly content: Content = new Map();
+  readonly #connection: Connection;
+  readonly #patienceMs: number;
+  #latest: RoundView | undefined;
+  #firstRead: Promise<unknown> | undefined;
+  #poll: Poll | undefined;
+
+  constructor(connection: Connection, patienceMs: number) {
+    this.#connection = connection;
+    this.#patienceMs = patienceMs;
+  }
+
+  /** Sends a request whose reply is the round, or has it under `round` as a claim's does. */
+  async send(method: string, path: string, exchange: Exchange): Promise<{ view: RoundView; reply: RoundReply }> {
+    const before = this.#latest;
+    const headers = { [HAS_HEADER]: [...this.content.keys()].slice(-MOST_TAGS).join() };
+    const reply = await this.#connection.send<RoundReply>(method, path, {
+      patienceMs: this.#patienceMs,
+      headers,
+      ...exchange,
+    });
+    const view = this.viewOf((reply.round ?? reply) as RoundReply);
+    // A reply that nothing overtook is the truth, even if the store has gone back in time.
+    if (this.#latest === before || view.version >= (this.#latest?.version ?? 0)) {
+      // These were said to one caller only.
+      const { claimed: _, state: __, resultAgeMs: ___, ...shared } = view;
+      this.#latest = shared;
+      roundsOfViews.set(shared, this);
+    }
+    return { view, reply };
+  }
+
+  viewOf({ results: _, state, ...slim }: RoundReply): RoundView {
+    const view = withHeld(slim, this.content) as unknown as RoundView;
+    if (state !== undefined) view.state = JSON.stringify(state);
+    roundsOfViews.set(view, this);
+    return view;
+  }
+
+  /** If the time or the signal runs out while the server is away, gives the round as it was last seen. */
+  async wait(id: string, version: number, waitMs: number, signal: Signal | undefined): Promise<RoundView> {
+    if (!this.#latest || waitMs <= 0) await this.#read(id);
+    const deadline = performance.now() + waitMs;
+    for (;;) {
+      const [view, remainingMs] = [this.#latest as RoundView, deadline - performance.now()];
+      if (view.version > version || signal?.aborted || remainingMs <= 0) return view;
+      // A poll lasts as long as its first waiter's time allows. One who joins it needs a timer.
+      const timerMs = this.#poll ? remainingMs : Infinity;
+      this.#poll ??= this.#startPoll(id, version, remainingMs);
+      const [poll, over] = [this.#poll, new Halt(signal)];
+      poll.waiters++;
+      try {
+        await Promise.race([poll.ended, pause(timerMs, over)]);
+      } finally {
+        over.abort();
+        if (--poll.waiters === 0) this.#endPoll(poll);
+      }
+    }
+  }
+
+  /** Those who ask at once wait for the first read, which brings the content, and then get slim replies. */
+  async #read(id: string): Promise<void> {
+    if (this.#firstRead) await this.#firstRead;
+    const reading = this.send("GET", pathOf("rounds", id), {});
+    if (!this.#latest) this.#firstRead ??= reading.catch(() => {});
+    await reading;
+  }
+
+  #startPoll(id: string, version: number, remainingMs: number): Poll {
+    const [stop, deadline] = [new Halt(), performance.now() + remainingMs];
+    const query = { version, waitMs: Math.ceil(Math.min(remainingMs, LONGEST_POLL_MS)) };
+    const ask = async (): Promise<void> => {
+      try {
+        const { view } = await this.send("GET", pathOf("rounds", id), { query, patienceMs: remainingMs, signal: stop });
+        if (view.version <= version) await pause(Math.min(POLL_AGAIN_MS, deadline - performance.now()), stop);
+      } catch (error) {
+        if (!hasCode(error, "store_unavailable", "too_many_requests")) throw error;
+      }
+    };
+    const poll: Poll = { stop, waiters: 0, ended: ask().finally(() => this.#endPoll(poll)) };
+    return poll;
+  }
+
+  #endPoll(poll: Poll): void {
+    if (this.#poll === poll) this.#poll = undefined;
+    poll.stop.abort();
+  }
+}
