@@ -13,7 +13,7 @@ export type Compile = (text: string) => Condition;
 /** All that the hook's bundle has of it. */
 export type Cel = Pick<typeof import("@bufbuild/cel"), "celEnv" | "parse" | "plan"> &
   Pick<typeof import("@bufbuild/cel/ext"), "strings">;
-export type Expression = NonNullable<ReturnType<Cel["parse"]>["expr"]>;
+type Expression = NonNullable<ReturnType<Cel["parse"]>["expr"]>;
 
 const FIELDS: Record<string, string[] | undefined> = {
   tool: ["name", "version", "effect", "risk"],
@@ -102,7 +102,7 @@ function checkNames(expression: Expression | undefined, variables: string[], fun
 const bindings = new WeakMap<JudgedCall, Record<string, CelInput>>();
 
 /** What a condition sees. */
-export function variablesOf({ args, tool, run }: JudgedCall): Record<"args" | "tool" | "run", JsonObject> {
+function variablesOf({ args, tool, run }: JudgedCall): Record<"args" | "tool" | "run", JsonObject> {
   const { name, version = "", effect, risk } = tool;
   const { owner, thread, agent = "", cwd, permissions } = run;
   return { args, tool: { name, version, effect, risk }, run: { owner, thread, agent, cwd, permissions } };

@@ -1,14 +1,13 @@
 // Loading YAML and CEL takes longer than judging a call. So a policy file that this build has accepted once is kept
-// as plain data, and CEL is loaded only for a condition that applies and is not simple.
+// as plain data, and CEL is loaded only for a condition that applies.
 // Any change to the text is checked whole.
 
 import type { PolicySource } from "../../core/policy.js";
-import { type Cel, type Compile, type Condition, compilerOf, variablesOf } from "../../policy/condition.js";
+import { type Cel, type Compile, type Condition, compilerOf } from "../../policy/condition.js";
 import { type Document, readDocument } from "../../policy/document.js";
 import { compileDocument, parsePolicy } from "../../policy/parse-policy.js";
 import type { Policy } from "../../policy/policy.js";
 import { requirePassingTests } from "../../policy/run-tests.js";
-import { evaluateSimple, type SimpleCondition, simplify } from "../../policy/simple-condition.js";
 import { cacheFile, sha256 } from "./cache-file.js";
 import type { Build } from "./start-hook.js";
 
@@ -16,38 +15,24 @@ interface Remembered {
   value: unknown;
   /** By path. */
   lines: Record<string, number | undefined>;
-  simple: [text: string, form: SimpleCondition][];
 }
 
-function celOf(build: Build): Cel {
-  return build.require("./cel.cjs") as Cel;
-}
-
-function compilingOnUse(build: Build, { simple }: Remembered): Compile {
-  const forms = new Map(simple);
+function compilingNow(build: Build): Compile {
   let compile: Compile | undefined;
   return (text) => {
-    const form = forms.get(text);
-    let condition: Condition | undefined;
-    return (call) => {
-      const answer = form && evaluateSimple(form, variablesOf(call));
-      if (typeof answer === "boolean") return answer;
-      compile ??= compilerOf(celOf(build));
-      condition ??= compile(text);
-      return condition(call);
-    };
+    compile ??= compilerOf(build.require("./cel.cjs") as Cel);
+    return compile(text);
   };
 }
 
-/** Checks each condition at once, and notes the simple ones. */
-function compilingNow(build: Build, { simple }: Remembered): Compile {
-  let compile: Compile | undefined;
+function compilingOnUse(build: Build): Compile {
+  const compile = compilingNow(build);
   return (text) => {
-    compile ??= compilerOf(celOf(build));
-    const condition = compile(text);
-    const form = simplify(celOf(build).parse(text).expr);
-    if (form) simple.push([text, form]);
-    return condition;
+    let condition: Condition | undefined;
+    return (call) => {
+      condition ??= compile(text);
+      return condition(call);
+    };
   };
 }
 
@@ -66,18 +51,17 @@ export async function parseRemembering(build: Build, source: PolicySource): Prom
   const cache = cacheFile(name, sha256(build.digest, JSON.stringify(source)));
   const kept = cache.read();
   if (kept) {
-    const known: Remembered = JSON.parse(kept.toString());
-    const { value, lines } = known;
-    return compileDocument(source, { value, lineOf: (path) => lines[path.join("\n")] }, compilingOnUse(build, known));
+    const { value, lines }: Remembered = JSON.parse(kept.toString());
+    return compileDocument(source, { value, lineOf: (path) => lines[path.join("\n")] }, compilingOnUse(build));
   }
 
   const read = await readDocument(source);
-  const remembered: Remembered = { value: read.value, lines: {}, simple: [] };
+  const remembered: Remembered = { value: read.value, lines: {} };
   const lineOf: Document["lineOf"] = (path) => {
     remembered.lines[path.join("\n")] = read.lineOf(path);
     return remembered.lines[path.join("\n")];
   };
-  const policy = await compileDocument(source, { value: read.value, lineOf }, compilingNow(build, remembered));
+  const policy = await compileDocument(source, { value: read.value, lineOf }, compilingNow(build));
   await requirePassingTests(policy);
   if (survivesJson(read.value)) cache.write(Buffer.from(JSON.stringify(remembered)));
   return policy;

@@ -7,7 +7,6 @@ import { Script } from "node:vm";
 import { cacheFile, sha256 } from "./cache-file.js";
 
 const MOST_KINDS = 200;
-const DRIVER = "@photostructure/sqlite";
 
 /** The build that is running. */
 export interface Build {
@@ -46,28 +45,6 @@ function load(bundle: string, require: Build["require"]): Bundle {
   return { exports, digest, keep };
 }
 
-/**
- * Node 20's SQLite driver takes longer to find its addon than to load it, so the addon's place is kept.
- * The pinned version's own JavaScript adds nothing to it that the store uses.
- */
-function loadDriver(requirePackage: NodeJS.Require, build: Buffer): unknown {
-  const cache = cacheFile("sqlite-addon", sha256(build, import.meta.dirname, process.execPath));
-  const kept = cache.read();
-  try {
-    const addon = { exports: {} };
-    if (kept) {
-      process.dlopen(addon, kept.toString());
-      return addon.exports;
-    }
-  } catch {
-    // It has moved, and is looked for again.
-  }
-  const driver: { default: unknown } = requirePackage(DRIVER);
-  const addon = Object.values(requirePackage.cache).find((module) => module?.exports === driver.default);
-  if (addon?.filename.endsWith(".node")) cache.write(Buffer.from(addon.filename));
-  return driver;
-}
-
 /** Runs the build's bundle of run-hook.ts. */
 export function startHook(args: string[]): void {
   const requirePackage = createRequire(import.meta.filename);
@@ -78,7 +55,6 @@ export function startHook(args: string[]): void {
     return found;
   };
   function require(id: string): unknown {
-    if (id === DRIVER) return loadDriver(requirePackage, bundle("./run-hook.cjs").digest);
     return id.startsWith("./") ? bundle(id).exports : requirePackage(id);
   }
   const { exports, digest } = bundle("./run-hook.cjs");
