@@ -63,8 +63,10 @@ const SYSTEM_FOLDER =
 const SYSTEM_FILE =
   /^\/(dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|k?mem$)|boot\/|proc\/sysrq-trigger$|(private\/)?etc\/(passwd|shadow|sudoers|fstab)$)/;
 
-/** What holds in every mode and under every rule. `policyFiles` are absolute. */
-export function floorRulings(call: JudgedCall, policyFiles: string[], contained: boolean): Ruling[] {
+/** What holds in every mode and under every rule. `policyFiles` are absolute, and `began` is the first run's folder. */
+export function floorRulings(given: JudgedCall, policyFiles: string[], contained: boolean, began: string): Ruling[] {
+  // A run that began inside Holdpoint's own folder is kept from the store's files alone. Moving there gains nothing.
+  const call = { ...given, storePaths: given.storePaths.filter((store) => !isWithin(store, began)) };
   const rulings: Ruling[] = [];
   call.footprint?.parts.forEach((part, index) => {
     const guard = guardFor(part, call, policyFiles);
@@ -125,8 +127,7 @@ function isInStore(store: string, path: string): boolean {
 
 function guardForPath(part: PathPart, { storePaths, run }: JudgedCall, policyFiles: string[]): Guard | undefined {
   const paths = foldedPathsOf(part);
-  // A run that works inside Holdpoint's own folder is kept from the store's files alone.
-  const stores = storePaths.filter((store) => !isWithin(store, run.cwd)).map(fold);
+  const stores = storePaths.map(fold);
   const any = (test: (path: string) => boolean): boolean => paths.some(test);
   if (any((path) => stores.some((store) => isInStore(store, path)))) return STORE;
   // An unknown program may write the files that it names.

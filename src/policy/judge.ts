@@ -32,7 +32,8 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
   const modes = layers.map(modesOf);
   const everyMode = modes.reduce((all, each) => all.concat(each), []);
   const contained = isContained(call, everyMode);
-  const rulings = call.footprint ? floorRulings(call, policyFiles(layers), contained) : [];
+  const began = layers[0]?.cwd ?? call.run.cwd;
+  const rulings = call.footprint ? floorRulings(call, policyFiles(layers), contained, began) : [];
   if (!contained) addUnreadable(rulings, call);
   rulings.push(...unconfinedRulings(call, everyMode));
   let workspace = workspaceFor(undefined, call.run.cwd, call);

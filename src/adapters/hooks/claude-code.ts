@@ -10,7 +10,7 @@ export const claudeCode: Dialect = {
     const call = commonFields(payload, process.env.CLAUDE_PROJECT_DIR || undefined);
     return {
       ...call,
-      transcript: typeof payload.transcript_path === "string" ? payload.transcript_path : undefined,
+      hostKeepsProject: Boolean(process.env.CLAUDE_PROJECT_DIR),
       bookkeeping: CLAUDE_BOOKKEEPING.has(call.tool) || CLAUDE_DIALOGS.has(call.tool),
       hostAsks: claudeAsksItself(call.args, payload.permission_mode),
     };

@@ -19,7 +19,7 @@ const BOOKKEEPING = new Set([
 ]);
 
 export const codex: Dialect = {
-  events: { before: "PreToolUse", after: ["PostToolUse"] },
+  events: { before: "PreToolUse", after: ["PostToolUse"], start: "SessionStart" },
   defaultWaitMs: 540_000,
   callIn(payload) {
     const call = commonFields(payload);

@@ -9,11 +9,13 @@ export interface HostCall {
   args: unknown;
   conversation?: string;
   subagent?: string;
-  /** The file in which Claude Code keeps the conversation. */
+  /** The file in which the host keeps the conversation. */
   transcript?: string;
   cwd: string;
-  /** Where the session began. The policy is sought from here, so that a `cd` cannot choose another. */
+  /** Where the policy is sought from. A dialect gives the host's word for it, which the hook replaces with the pinned one. */
   project: string;
+  /** The host itself holds `project` still for the whole session. */
+  hostKeepsProject?: boolean;
   /** It only keeps the host's own books, or talks to its user. */
   bookkeeping: boolean;
   /** The host has a question of its own about it, which a rule of ours must not answer. */
@@ -31,8 +33,8 @@ export interface Release {
 
 /** How one host speaks to its hooks. An answer of `undefined` is silence. */
 export interface Dialect {
-  /** The event before a call, and those after one. */
-  events: { before: string; after: string[] };
+  /** The event before a call, and those after one. `start` is for a host whose calls do not say where the session began. */
+  events: { before: string; after: string[]; start?: string };
   /** Ends in time for the host's own default time-out. */
   defaultWaitMs: number;
   callIn(payload: JsonObject): HostCall;

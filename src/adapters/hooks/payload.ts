@@ -23,6 +23,7 @@ export function commonFields(payload: JsonObject, defaultFolder?: string): Omit<
     args: payload.tool_input,
     id: textIn(payload, "tool_use_id"),
     conversation: textIn(payload, "session_id"),
+    transcript: typeof payload.transcript_path === "string" ? payload.transcript_path : undefined,
     subagent: textIn(payload, "agent_type"),
   };
 }

@@ -18,6 +18,9 @@ const NEXT_STEP: Record<Host, string> = {
   cursor: "Cursor reloads the file by itself. It runs a project's hooks only in a trusted workspace.",
 };
 
+const NO_WINDOWS =
+  "Windows is not supported: Holdpoint cannot read its paths, cmd or PowerShell, so rules would not hold. Nothing was installed. Run both the agent and Holdpoint in WSL.";
+
 function cautions({ store, server }: HookFlags): string[] {
   const needed = (store || server ? [] : ["HOLDPOINT_STORE", "HOLDPOINT_HOME"]).filter((name) => process.env[name]);
   return [
@@ -45,6 +48,7 @@ export const command = settingsCommand("install")
     examples("holdpoint install claude-code", "holdpoint install codex --project --wait 30m --dry-run"),
   )
   .action(async (host: Host, given: ChangeFlags & HookFlags) => {
+    if (process.platform === "win32") throw new HoldpointError("invalid_input", NO_WINDOWS);
     // Written down, since an agent that lost the variable would slip out from under the server's policy.
     const url = serverUrl(given);
     const flags = anchored({

@@ -50,7 +50,7 @@ async function checkHook(host: Host, { file }: Settings, hook: InstalledHook, fl
 }
 
 async function findingsFor(host: Host, flags: HookFlags): Promise<Finding[]> {
-  const { before, after } = DIALECTS[host].events;
+  const { before, after, start } = DIALECTS[host].events;
   const say = (status: Finding["status"], text: string): Finding => ({ subject: host, status, text });
   const all = allSettings(host, process.cwd()).map(readSettings);
   const hooks = all.flatMap((settings) => hooksIn(settings.value, host).map((hook) => ({ settings, hook })));
@@ -67,6 +67,10 @@ async function findingsFor(host: Host, flags: HookFlags): Promise<Finding[]> {
     findings.push(say("warning", "It is installed more than once, and may ask twice about a call."));
   for (const event of after.filter((name) => !hooks.some(({ hook }) => hook.event === name)))
     findings.push(say("warning", `There is no ${event} hook, so those results are not recorded.`));
+  if (start && !hooks.some(({ hook }) => hook.event === start)) {
+    const risk = "so in a session that keeps no transcript the first command's folder decides the policy";
+    findings.push(say("warning", `There is no ${start} hook, ${risk}. Run: holdpoint install ${host}`));
+  }
   if (host === "codex") findings.push(say("skipped", "Whether Codex trusts the hook: see /hooks in Codex."));
   return findings;
 }

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { HostCall } from "../../adapters/hooks/dialect.js";
 import { type HookGate, holdCall, recordOutcome } from "../../adapters/hooks/host-calls.js";
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
 import type { JsonObject } from "../../core/json.js";
 import type { RunContext } from "../../core/ledger.js";
+import { localDisk } from "../../gate/disk.js";
 import type { HostOutcome } from "../../gate/hosted.js";
 import { childContext, rootContext } from "../../gate/run-context.js";
 import { type GateOptions, wireGate } from "../../wiring/create-gate.js";
@@ -31,7 +32,11 @@ function runOf({ host, call }: Visit, owner: string | undefined): RunContext {
   // Fixed ids, or the store would keep a run for every call.
   const run = {
     ...root,
-    lineage: [{ id: host, agent: host }, ...(policy ? [{ id: host, policy }] : [])],
+    // Without a policy file the workspace is this link's folder, so it is the project and not the call's.
+    lineage: [
+      { id: host, agent: host, cwd: localDisk.realPath(call.project) },
+      ...(policy ? [{ id: host, policy }] : []),
+    ],
   };
   return call.subagent ? childContext(run, { id: `${host}/${call.subagent}`, agent: call.subagent }) : run;
 }
@@ -51,12 +56,16 @@ async function withGate(
   await gate.close();
 }
 
+function nearestExisting(folder: string): string {
+  return existsSync(folder) || folder === dirname(folder) ? folder : nearestExisting(dirname(folder));
+}
+
 export function answerBefore(visit: Visit, waitMs: number): Promise<void> {
   const { host, call, flags } = visit;
   // A gate takes the policy that is nearest to its process.
-  if (!flags.policy && existsSync(call.project)) process.chdir(call.project);
+  if (!flags.policy) process.chdir(nearestExisting(call.project));
   return withGate(visit, flags.policy, async (gate) => {
-    const messages = await conversationFor(call, flags.policy);
+    const messages = host === "claude-code" ? await conversationFor(call, flags.policy) : undefined;
     // The host's clock started with this process.
     const verdict = await holdCall(gate, call, { waitMs: Math.max(0, waitMs - process.uptime() * 1000), messages });
     return typeof verdict === "string" ? DIALECTS[host].deny(verdict) : DIALECTS[host].allow(call, verdict);

@@ -5,11 +5,13 @@ import { writeSync } from "node:fs";
 import { cursor, isFromCursor } from "../../adapters/hooks/cursor.js";
 import type { Dialect } from "../../adapters/hooks/dialect.js";
 import { DIALECTS, HOSTS, type Host, isHost } from "../../adapters/hooks/hosts.js";
+import { textIn } from "../../adapters/hooks/payload.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { clip, visible } from "../../core/visible.js";
 import { answerAfter, answerBefore } from "./answer.js";
 import { GRACE_MS, parseHookFlags } from "./hook-flags.js";
+import { pinProject, projectOf } from "./project.js";
 import { readPayload } from "./read-payload.js";
 import type { Build } from "./start-hook.js";
 
@@ -83,6 +85,18 @@ function watchHost(onGone: () => void): void {
   }, LOOK_FOR_HOST_MS);
 }
 
+function beginSession(host: Host, payload: JsonObject, exchange: Exchange): string {
+  try {
+    const [conversation, cwd] = [textIn(payload, "session_id"), textIn(payload, "cwd")];
+    // The user chooses where a session starts or resumes. Compacting its history is no such choice.
+    if (conversation && cwd && payload.source !== "compact") pinProject(host, conversation, cwd);
+  } catch (error) {
+    exit(0, `holdpoint: the session's project was not recorded. ${visible(describeError(error))}`);
+  }
+  send(exchange, undefined);
+  return "start";
+}
+
 /** Gives the kind of call that it was: calls of one kind run much the same code. */
 async function respond(named: Host, args: string[], build: Build, exchange: Exchange): Promise<string> {
   const payload = await readPayload();
@@ -90,6 +104,7 @@ async function respond(named: Host, args: string[], build: Build, exchange: Exch
   const dialect = DIALECTS[host];
   const event = payload.hook_event_name ?? dialect.events.before;
   exchange.dialect = dialect;
+  if (event === dialect.events.start) return beginSession(host, payload, exchange);
   exchange.after = dialect.events.after.some((name) => name === event);
   if (!exchange.after && event !== dialect.events.before) {
     const message = `The hook for ${host} does not know the event ${clip(JSON.stringify(event), 60)}.`;
@@ -100,7 +115,8 @@ async function respond(named: Host, args: string[], build: Build, exchange: Exch
   const waitMs = exchange.after ? 0 : (flags.wait ?? dialect.defaultWaitMs);
   const late = new Error("The store or the server did not answer in time.");
   setTimeout(() => fail(exchange, late), waitMs + GRACE_MS);
-  const call = dialect.callIn(payload);
+  const given = dialect.callIn(payload);
+  const call = exchange.after ? given : { ...given, project: projectOf(host, given) };
   if (host !== named && (await import("../install/installed-hooks.js")).isInstalled(host, call.project)) {
     // Cursor's own entry judges this call too, and its denial wins. One call must not be asked about twice.
     send(exchange, exchange.after ? cursor.acknowledge() : cursor.allow(call, { approved: false }));

@@ -51,11 +51,11 @@ export function withoutHooks({ text: original }: Pick<Settings, "text">, host: H
 
 /** With exactly one entry of ours for each event. One that is there stays in its place. */
 export function withHooks(settings: Settings, host: Host, flags: HookFlags): string {
-  const { before, after } = DIALECTS[host].events;
+  const { before, after, start } = DIALECTS[host].events;
   let text = withObject(settings.text);
   const root = nodeAt(text, []);
   if (root && host === "cursor" && settings.value.version === undefined) text = append(text, root, 1, "version");
-  for (const event of [before, ...after]) {
+  for (const event of [before, ...after, ...(start ? [start] : [])]) {
     const entry = hookEntry(host, event, flags);
     const present = oursIn(text, host).filter((hook) => hook.event === event);
     const kept = present.find(({ partial }) => !partial);

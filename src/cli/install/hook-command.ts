@@ -42,8 +42,6 @@ export function hookCommand(
     host,
     ...flags.flatMap(([name, value]) => (value ? [`--${name}`, value] : [])),
   ];
-  // The one spelling that cmd, PowerShell and Git Bash all take: PowerShell does not run a quoted first word.
-  if (process.platform === "win32") return ["node", ...words.slice(1).map((word) => `"${word}"`)].join(" ");
   // Cursor has `failClosed`, and some of its versions append the input to the line as a heredoc.
   return before && host !== "cursor" ? `${commandLine(words)} ${OR_DENY}` : commandLine(words);
 }
