@@ -26,12 +26,13 @@ export async function startNode(args) {
   return { url, stop: () => child.kill() && exited };
 }
 
-/** An agent's key, a monitor's, and a person's sign-in. */
+/** Two agents' keys, a monitor's, and a person's sign-in. */
 export async function credentialsIn(location) {
   const store = await openStore(location);
   await addAccount(store, "ana", { admin: true });
   const credentials = {
     key: (await createKey(store, "agent", { scope: "owner", owner: "ana" })).key,
+    otherKey: (await createKey(store, "other", { scope: "owner", owner: "ben" })).key,
     monitor: (await createKey(store, "monitor", { scope: "metrics" })).key,
     person: await store.write((tx) => issue(tx, "ana", "by-password")),
   };
@@ -39,9 +40,9 @@ export async function credentialsIn(location) {
   return credentials;
 }
 
-export function startServer(store, nodeFlags = []) {
+export function startServer(store, nodeFlags = [], rules = POLICY) {
   const policy = join(scratchFolder(), "holdpoint.yaml");
-  writeFileSync(policy, JSON.stringify(POLICY));
+  writeFileSync(policy, JSON.stringify(rules));
   const flags = ["--port", "0", "--store", store, "--policy", policy, "--log-level", "warn"];
   return startNode([...nodeFlags, CLI, "serve", ...flags]);
 }

@@ -4,6 +4,11 @@ import { type Connection, pathOf } from "./connection.js";
 import { RemoteRound, type RoundReply } from "./remote-round.js";
 import { subscribe } from "./subscribe.js";
 
+interface RoundPage {
+  rounds: RoundReply[];
+  next?: string;
+}
+
 interface Body {
   lineage?: RunLink[];
   [field: string]: unknown;
@@ -86,8 +91,14 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
     cancelRound: async (round) => change(roundOf(round), pathOf("rounds", round, "cancel"), {}),
     cancelRun: (run) => post("runs/cancel", { ...run }),
     async resumable(gate) {
-      const page = await connection.send<{ rounds: RoundReply[] }>("GET", "rounds", { query: { gate }, patienceMs });
-      return page.rounds.map((reply) => new RemoteRound(connection, patienceMs).viewOf(reply));
+      const views: RoundView[] = [];
+      let after = revision > 1 ? "start" : undefined;
+      do {
+        const page: RoundPage = await connection.send("GET", "rounds", { query: { gate, after }, patienceMs });
+        for (const reply of page.rounds) views.push(new RemoteRound(connection, patienceMs).viewOf(reply));
+        after = page.next;
+      } while (after !== undefined);
+      return views;
     },
     resume: async ({ round, ...resumption }) => change(roundOf(round), pathOf("rounds", round, "resume"), resumption),
     deleteThread: (thread) => connection.send("DELETE", "threads", { query: { ...thread }, patienceMs }),

@@ -17,6 +17,10 @@ export interface Limits {
   shellDepth: number;
   /** How long an approval waits for a caller without ids, such as `holdpoint exec`, to come back for it. */
   uncollectedMs: number;
+  /** On one server, for one key or person: HTTP requests at work or queued; long polls on rounds; event streams. */
+  keyOperations: number;
+  keyWaits: number;
+  keyStreams: number;
 }
 
 const KiB = 1024;
@@ -33,6 +37,9 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   shellBytes: 128 * KiB,
   shellDepth: 16,
   uncollectedMs: 3_600_000,
+  keyOperations: 4096,
+  keyWaits: 20_000,
+  keyStreams: 2000,
 };
 
 export const DEFAULT_LEASE_MS = 30_000;

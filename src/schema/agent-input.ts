@@ -1,6 +1,7 @@
 // What a server accepts from an agent. Unknown fields are refused: a misspelt `secrets` would fail open.
 import { posix } from "node:path";
 import { z } from "zod";
+import { extend } from "../core/extend.js";
 import { type Footprint, KINDS } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import { DEFAULT_LEASE_MS, DEFAULT_LIMITS } from "../core/limits.js";
@@ -65,10 +66,12 @@ const definition = z
     path: ["attempts"],
     message: "can be above 1 only for a read or idempotent tool",
   })
-  .meta({ id: "ToolInput" })
-  .transform((given) => ({ ...given, ...effectOf(given.effect) }));
+  .meta({ id: "ToolInput" });
 
-const tool = z.union([name.transform((only) => definition.parse({ name: only })), definition]);
+// The defaults are filled in after the union, which would otherwise report a faulty definition only as "invalid".
+const tool = z
+  .union([definition, name.transform((only) => definition.parse({ name: only }))])
+  .transform((given) => extend(given, effectOf(given.effect)));
 
 const word = z.union([z.string(), z.looseObject({ text: z.string(), prefix: z.string() })]);
 const part = z.looseObject({

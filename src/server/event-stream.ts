@@ -1,6 +1,7 @@
-import type { UnderlyingSource } from "node:stream/web";
 import { sameViewer, viewerOf } from "../accounts/caller.js";
+import type { Signal } from "../core/halt.js";
 import { type EventSearch, listEvents } from "../ledger/inbox/events.js";
+import { StreamedReply } from "./reply.js";
 import type { Visit } from "./route.js";
 import { waiting } from "./waiting.js";
 
@@ -12,16 +13,14 @@ const PAGE = { limit: 100, characters: 64 * 1024 };
  * Server-sent events. A page is read from the store only once the reader has taken the one before, so one that
  * stalls holds a cursor and nothing more.
  */
-export function eventStream(visit: Visit<"person or agent", unknown, unknown>, from: EventSearch): Response {
-  const { ledger, gone, stopping, callerNow } = visit;
-  const encoder = new TextEncoder();
-  const cancelled = new AbortController();
+export function eventStream(visit: Visit<"person or agent", unknown, unknown>, from: EventSearch): StreamedReply {
+  const { ledger, stopping, callerNow } = visit;
   let { after } = from;
   let viewer = viewerOf(visit.caller);
 
-  const nextText = async (): Promise<string> => {
+  const nextText = async (ended: Signal): Promise<string> => {
     const search = { ...from, ...PAGE, after, waitMs: HEARTBEAT_MS, swept: true };
-    const page = await waiting(visit, (signal) => listEvents(ledger, viewer, { ...search, signal }), cancelled.signal);
+    const page = await waiting(visit, (signal) => listEvents(ledger, viewer, { ...search, signal }), ended);
     const readAs = viewer;
     viewer = viewerOf(await callerNow());
     // Their groups changed during the wait, so the page is read again as they are now.
@@ -30,19 +29,14 @@ export function eventStream(visit: Visit<"person or agent", unknown, unknown>, f
     return page.events.map((event) => `id: ${event.cursor}\ndata: ${JSON.stringify(event)}\n\n`).join("") || ":\n\n";
   };
 
-  const source: UnderlyingSource<Uint8Array> = {
+  visit.admission.waitUnder("keyStreams");
+  return new StreamedReply("text/event-stream", async function* (ended) {
     // With its id from the start, a reader that reconnects before any event misses none.
-    start: (stream) => stream.enqueue(encoder.encode(`retry: 1000\nid: ${after}\n\n`)),
-    async pull(stream) {
+    yield `retry: 1000\nid: ${after}\n\n`;
+    try {
+      while (!stopping.aborted && !ended.aborted) yield await nextText(ended);
+    } catch {
       // Whatever failed, the reader learns of it by connecting again.
-      const text = stopping.aborted || gone.aborted ? undefined : await nextText().catch(() => undefined);
-      if (cancelled.signal.aborted) return;
-      if (text === undefined) stream.close();
-      else stream.enqueue(encoder.encode(text));
-    },
-    cancel: () => cancelled.abort(),
-  };
-  return new Response(new ReadableStream(source, { highWaterMark: 0 }), {
-    headers: { "content-type": "text/event-stream", "x-accel-buffering": "no" },
+    }
   });
 }

@@ -8,6 +8,7 @@ import { SWEEP_EVERY_MS, sweep } from "../ledger/round/change-round.js";
 import { createApp } from "./app.js";
 import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";
+import { Quotas } from "./quotas.js";
 import type { Log } from "./serve-route.js";
 import { logShortfalls } from "./shortfall-log.js";
 import type { Site } from "./site.js";
@@ -54,6 +55,7 @@ export function handlerFor(
     ...options,
     ledger: ledger.context,
     metrics: new Metrics(),
+    quotas: new Quotas(ledger.context.limits),
     stopping,
     hosted: options.authenticate !== undefined,
   });

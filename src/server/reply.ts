@@ -1,4 +1,7 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+import type { UnderlyingSource } from "node:stream/web";
+import { Halt, type Signal } from "../core/halt.js";
 import type { Site } from "./site.js";
 
 /** Text is the JSON of a success. */
@@ -24,9 +27,51 @@ const GUARDS = {
   "cross-origin-resource-policy": "same-origin",
 };
 
+/** The responses that must not be read whole before they are sent. */
+const streamed = new WeakSet<Response>();
+
+/** A reply whose next piece is made only once the reader has taken the one before. */
+export class StreamedReply {
+  readonly #type: string;
+  readonly #pieces: (ended: Signal) => AsyncGenerator<string, void>;
+
+  /** If `pieces` throws, the connection is cut, so that the reader cannot take a part for the whole. */
+  constructor(type: string, pieces: (ended: Signal) => AsyncGenerator<string, void>) {
+    this.#type = type;
+    this.#pieces = pieces;
+  }
+
+  /** Calls `onEnd` once it has been sent, or has failed, or its reader has gone. */
+  response({ method }: Request, gone: Signal, onEnd: () => void): Response {
+    const ended = new Halt(gone);
+    // Hono drops the body of a HEAD, without cancelling it.
+    if (method === "HEAD") ended.abort();
+    if (ended.aborted) onEnd();
+    else ended.addEventListener("abort", onEnd);
+    const pieces = this.#pieces(ended);
+    const source: UnderlyingSource<Uint8Array> = {
+      async pull(stream) {
+        try {
+          const { done, value } = await pieces.next();
+          if (!done) return stream.enqueue(Buffer.from(value));
+          stream.close();
+        } catch (error) {
+          stream.error(error);
+        }
+        ended.abort();
+      },
+      cancel: ended.abort,
+    };
+    const headers = { "content-type": this.#type, "x-accel-buffering": "no" };
+    const response = new Response(new ReadableStream(source, { highWaterMark: 0 }), { headers });
+    streamed.add(response);
+    return response;
+  }
+}
+
 /** From what a route's handler gave. */
-export function toReply(value: unknown): Reply {
-  if (value instanceof Response) return value;
+export function toReply(value: unknown): Reply | StreamedReply {
+  if (value instanceof Response || value instanceof StreamedReply) return value;
   return value === undefined ? new Response(null, { status: 204 }) : JSON.stringify(value);
 }
 
@@ -56,8 +101,10 @@ export class Replies {
     return reply;
   }
 
-  /** Not for a stream. */
   async write(reply: Reply, outgoing: ServerResponse): Promise<void> {
+    if (typeof reply !== "string" && streamed.has(reply)) {
+      return pipeline(reply.body as ReadableStream, outgoing.writeHead(200, nodeHeadersOf(this.response(reply))));
+    }
     const [status, headers, text] =
       typeof reply === "string"
         ? [200, this.#ofJson, reply]

@@ -5,6 +5,7 @@ import type { Signal } from "../core/halt.js";
 import type { Limits } from "../core/limits.js";
 import type { LedgerContext } from "../ledger/context.js";
 import type { Metrics } from "./metrics.js";
+import type { Admission, Quotas } from "./quotas.js";
 import type { Log } from "./serve-route.js";
 import type { Site } from "./site.js";
 import type { OidcOptions } from "./sso/options.js";
@@ -27,6 +28,7 @@ export interface Served {
   ledger: LedgerContext;
   site: Site;
   metrics: Metrics;
+  quotas: Quotas;
   /** Aborted when the server starts to stop. */
   stopping: Signal;
   /** A host app signs people in, so passwords and links are off. */
@@ -40,6 +42,7 @@ export interface Visit<Who extends Access, Query, Body> extends Served {
   /** Aborted once the caller has gone. */
   gone: Signal;
   caller: Callers[Who];
+  admission: Who extends "anyone" ? undefined : Admission;
   /** The `{id}` of the path. */
   id: string;
   query: Query;
@@ -63,7 +66,9 @@ export interface Route<Who extends Access = Access, Query = unknown, Body = unkn
   reply?: z.ZodType | string;
   /** It answers a browser with 303. */
   redirects?: boolean;
-  /** Gives the reply's JSON, or a whole response. */
+  /** A caller's requests to it do not queue behind its others, and each takes this many of the `PLACES`. */
+  ownQueue?: { places: number };
+  /** Gives the reply's JSON, a whole response, or a `StreamedReply`. */
   handle(visit: Visit<Who, Query, Body>): unknown;
 }
 

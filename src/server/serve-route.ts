@@ -7,7 +7,8 @@ import type { Signal } from "../core/halt.js";
 import { type Authenticate, admit } from "./credentials.js";
 import { readBody, readQuery } from "./input.js";
 import { problem } from "./problem.js";
-import { type Reply, toReply } from "./reply.js";
+import type { Admission } from "./quotas.js";
+import { type Reply, StreamedReply, toReply } from "./reply.js";
 import type { Route, Served } from "./route.js";
 import { requireKnownHost, requireSameOrigin } from "./site.js";
 
@@ -19,7 +20,7 @@ export interface AppOptions extends Served {
   authenticate?: Authenticate;
 }
 
-const SLOW_BODY_MS = 100;
+const SLOW_START_MS = 100;
 
 /** A load balancer asks these by whatever name it has for the server, and they tell it nothing. */
 const PROBES = ["/healthz", "/readyz"];
@@ -43,22 +44,27 @@ export async function serveRoute(
   const started = performance.now();
   const callerNow = (): Promise<Caller | undefined> => admit(options, request, { access: route.access, authenticate });
   let caller: Caller | undefined;
-  let reply: Reply;
+  let admission: Admission | undefined;
+  let reply: Reply | StreamedReply;
   let failure: unknown;
   try {
     if (!PROBES.includes(route.path)) requireKnownHost(site, request);
     if (route.access !== "anyone" || route.method !== "GET") requireSameOrigin(site, request);
     caller = await callerNow();
     const query = readQuery(route, request);
+    admission = caller && (await options.quotas.admit(caller, route, request));
     const body = await readBody(route, request, ledger.limits);
-    // Somebody could hold a body back, to act after they have lost their access.
-    if (caller?.kind === "person" && route.body && performance.now() - started > SLOW_BODY_MS)
-      caller = await callerNow();
-    reply = toReply(await route.handle(extend(options, { request, gone, caller, callerNow, id, query, body })));
+    // A caller may have lost their access while the request was queued, or while they held its body back.
+    if (performance.now() - started > SLOW_START_MS) caller = await callerNow();
+    const visit = extend(options, { request, gone, caller, admission, callerNow, id, query, body });
+    reply = toReply(await route.handle(visit));
   } catch (error) {
     failure = error;
     reply = problem(error);
   }
+
+  if (reply instanceof StreamedReply) reply = reply.response(request, gone, () => admission?.end());
+  else admission?.end();
 
   const status = typeof reply === "string" ? 200 : reply.status;
   const ms = performance.now() - started;

@@ -3,6 +3,7 @@ import { remoteInbox } from "../client/remote-inbox.js";
 import { remoteLedger } from "../client/remote-ledger.js";
 import { HoldpointError, hasCode } from "../core/errors.js";
 import { checkOptions, is } from "../core/options.js";
+import { HAS_HEADER } from "../core/slim-replies.js";
 import type { GateSetup } from "../gate/gate.js";
 import type { Policy } from "../policy/policy.js";
 import { tightenedBy } from "./local-policy.js";
@@ -31,7 +32,7 @@ export async function openServer(options: ServerOptions, local?: () => Promise<P
   const { url, key, patienceMs = DEFAULT_PATIENCE_MS } = options;
   if (!url || !key) throw new HoldpointError("invalid_input", "createGate: server needs a url and a key.");
   const connection = new Connection(url, key);
-  const exchange = { patienceMs: options.patienceMs ?? FIRST_PATIENCE_MS };
+  const exchange = { patienceMs: options.patienceMs ?? FIRST_PATIENCE_MS, headers: { [HAS_HEADER]: "" } };
   const { owner, apiRevision = 1 } = await connection
     .send<Key>("GET", "key", exchange)
     .catch(async (error: unknown): Promise<Key> => {

@@ -4,13 +4,10 @@ import { terminalApprover, terminalReleased } from "../../approvers/terminal/ter
 import type { Inbox } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { attend } from "../../ledger/approvers/attend.js";
+import { CardQueue } from "../card-queue.js";
 import { say } from "../failure.js";
 import { examples, type StoreFlags, storeOption } from "../flags.js";
 import { withInbox } from "../with-inbox.js";
-
-function cardKey({ id, fingerprint }: ApprovalRequest): string {
-  return `${id} ${fingerprint}`;
-}
 
 /** Resolves when the card is no longer open as it was, or the signal aborts. */
 async function cardChanged(inbox: Inbox, card: ApprovalRequest, cursor: string, signal: AbortSignal): Promise<void> {
@@ -44,24 +41,19 @@ async function somethingHappens(inbox: Inbox, after: string): Promise<boolean> {
 
 async function answerAsTheyArrive(inbox: Inbox): Promise<void> {
   const approver = terminalApprover({ output: process.stdout });
-  let asked = new Set<string>();
+  const cards = new CardQueue(inbox);
   let idle = false;
   for (;;) {
-    // The cursor comes first, so that nothing falls between the listing and the wait.
-    const cursor = (await inbox.events({ last: 1 }))[0]?.cursor ?? "0";
-    const waiting = (await inbox.list()).filter(({ status }) => status === "waiting");
-    asked = new Set(waiting.map(cardKey).filter((key) => asked.has(key)));
-    const next = waiting.find((request) => !asked.has(cardKey(request)));
+    const next = await cards.next();
     if (next) {
-      asked.add(cardKey(next));
       await first(
         (signal) => attend(inbox, [approver], next.id, signal),
-        (signal) => cardChanged(inbox, next, cursor, signal),
+        (signal) => cardChanged(inbox, next, cards.cursor, signal),
       );
       await terminalReleased(process.stdin);
     } else {
       if (!idle && process.stdin.isTTY) say("waiting for requests. Ctrl-C quits.");
-      if (!(await somethingHappens(inbox, cursor))) return;
+      if (!(await somethingHappens(inbox, cards.cursor))) return;
     }
     idle = !next;
   }

@@ -42,7 +42,7 @@ async function submitAndWait(
   flags: ExecFlags,
   child: Child,
   stop: Record<"signal" | "gone", AbortSignal>,
-): Promise<Round> {
+): Promise<{ round: Round; resultAgeMs?: number }> {
   const server = agentServer(flags);
   // A key cannot approve, so with a server nobody is asked here.
   const terminal = server ? undefined : openOwnTerminal();
@@ -64,11 +64,16 @@ async function submitAndWait(
     const calls = [{ tool: "exec", args: { command: line, ...(flags.network && { network: true }) } }];
     const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
     const attend = server ? async (id: string) => sayWaiting(id) : undefined;
-    return await execute(dependencies, rootContext({ owner }), calls, options, {
+    let resultAgeMs: number | undefined;
+    const round = await execute(dependencies, rootContext({ owner }), calls, options, {
       attend,
       rejoin: true,
       gone: stop.gone,
+      onView(view) {
+        resultAgeMs = view.resultAgeMs;
+      },
     });
+    return { round, resultAgeMs };
   } finally {
     await giveTerminalBack();
     await gate.close();
@@ -91,8 +96,9 @@ export async function holdAndRun(line: string, flags: ExecFlags): Promise<Exit> 
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
-    const round = await submitAndWait(line, flags, child, { signal: withdrawn.signal, gone: gone.signal });
-    return child.exit ?? stoppedBy ?? reportNotRunHere(round);
+    const stop = { signal: withdrawn.signal, gone: gone.signal };
+    const { round, resultAgeMs } = await submitAndWait(line, flags, child, stop);
+    return child.exit ?? stoppedBy ?? reportNotRunHere(round, resultAgeMs);
   } catch (error) {
     reportFailure(error);
     return child.exit ?? EXIT.notRun;

@@ -1,10 +1,11 @@
+import { replayNote } from "../../adapters/shared/answers.js";
 import { howToAnswer, shortId } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
 import { EXIT, say } from "../failure.js";
 import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";
 
 /** Says why the command did not run here, and gives the exit code for that. */
-export function reportNotRunHere({ request, results: [result] }: Round): number {
+export function reportNotRunHere({ request, results: [result] }: Round, resultAgeMs?: number): number {
   if (!result) {
     const open = request?.status === "waiting";
     say(
@@ -14,6 +15,7 @@ export function reportNotRunHere({ request, results: [result] }: Round): number 
     );
     return EXIT.waiting;
   }
+  if (resultAgeMs !== undefined) say(replayNote(resultAgeMs));
   const { status, message } = result.resolution ?? result;
   if (status === "succeeded" || status === "failed") {
     const exit: Exit | undefined = status === "succeeded" ? 0 : exitIn(message);

@@ -1,14 +1,36 @@
 import type { Footprint, Part } from "../../core/footprint.js";
 import type { JsonObject } from "../../core/json.js";
-import type { RunContext } from "../../core/ledger.js";
+import type { RunContext, SubmittedCall } from "../../core/ledger.js";
+import { Semaphores } from "../../core/semaphores.js";
 import { isWithin } from "../../footprint/path-pattern.js";
-import { readFootprint } from "../../footprint/read-footprint.js";
+import { bindingFor, readFootprint } from "../../footprint/read-footprint.js";
 import type { LedgerContext } from "../context.js";
 import { rulesFor } from "../round/rules.js";
 import { requireShallow } from "./bounds.js";
 
 /** They stand for the folders of an agent that did not give its own. */
 export const UNSTATED = { cwd: "/(agent)/(workspace)", home: "/(agent)/(home)" };
+
+/** In characters of JSON: an everyday command's footprint, and the budget for a round's larger ones. */
+const SMALL_FOOTPRINT = 16 * 1024;
+const ROUND_FOOTPRINTS = 1024 * 1024;
+/** Reading that takes longer than this is followed by a rest. */
+const BRIEF_MS = 5;
+
+const readers = new Semaphores(1);
+
+/** Reading blocks the process. So an owner's calls are read one at a time, and a slow one leaves as long to the others. */
+async function inTurn<Result>(owner: string, read: () => Promise<Result>): Promise<Result> {
+  const release = await readers.acquire(owner);
+  const started = performance.now();
+  try {
+    return await read();
+  } finally {
+    const ms = performance.now() - started;
+    if (ms > BRIEF_MS) setTimeout(release, ms);
+    else setImmediate(release);
+  }
+}
 
 /** `/srv/app/private/x` may be `private/x`, if nobody knows where the agent works. So it may meet any rule. */
 function doubtsAbout(part: Part, { cwd, home }: RunContext): Part[] {
@@ -27,6 +49,33 @@ export async function footprintFor(
 ): Promise<Footprint | undefined> {
   if (given?.parts.length) return requireShallow(given, "The footprint");
   const { bindings } = await rulesFor(await context.policy(), run.lineage);
-  const read = await readFootprint({ tool, args, cwd: run.cwd, home: run.home, bindings, limits: context.limits });
+  if (!bindingFor(tool, bindings)) return undefined;
+  const query = { tool, args, cwd: run.cwd, home: run.home, bindings, limits: context.limits };
+  const read = await inTurn(run.owner, () => readFootprint(query));
   return read && { ...read, parts: [...read.parts, ...read.parts.flatMap((part) => doubtsAbout(part, run))] };
+}
+
+/**
+ * Gives each call of a new round its footprint. The round is judged in one go, which holds up the whole server, so
+ * past a budget a large footprint counts as unreadable. Its call then asks, and its claim is judged on the whole of it.
+ */
+export async function completeFootprints(
+  context: LedgerContext,
+  run: RunContext,
+  calls: SubmittedCall[],
+): Promise<void> {
+  let spent = 0;
+  for (const call of calls.filter(({ parsed }) => parsed)) {
+    call.footprint = await footprintFor(context, run, { tool: call.tool.name, args: call.args, given: call.footprint });
+    const [first] = call.footprint?.parts ?? [];
+    if (!first || calls.length === 1) continue;
+    const size = JSON.stringify(call.footprint).length;
+    if (spent === 0 || size <= SMALL_FOOTPRINT || spent + size <= ROUND_FOOTPRINTS) {
+      if (size > SMALL_FOOTPRINT) spent += size;
+      continue;
+    }
+    const { argument } = first;
+    const cause = "this turn's calls together do more than can be checked at once";
+    call.footprint = { parts: [{ kind: "unreadable", argument, text: argument, cause }] };
+  }
 }

@@ -10,7 +10,7 @@ import type { AgentInput } from "../../schema/agent-input.js";
 import { submit } from "../agent/submit.js";
 import type { LedgerContext } from "../context.js";
 import { boundedMessages, boundedState, boundedTool } from "./bounds.js";
-import { footprintFor, UNSTATED } from "./footprint.js";
+import { completeFootprints, UNSTATED } from "./footprint.js";
 import { ownerFor } from "./ownership.js";
 import { contextAt } from "./workspace.js";
 
@@ -47,9 +47,8 @@ function readArguments(given: unknown, limits: Limits): { args: JsonObject } | {
   }
 }
 
-async function callOf(context: LedgerContext, run: RunContext, given: GivenCall): Promise<SubmittedCall> {
-  const { limits } = context;
-  const { id: callId, problem, preview } = given;
+function callOf(given: GivenCall, limits: Limits): SubmittedCall {
+  const { id: callId, problem, preview, footprint } = given;
   const tool = boundedTool(given.tool, limits);
   const raw = given.raw === undefined ? undefined : boundedRaw(given.raw, limits);
   if (!given.parsed) return { callId, tool, parsed: false, args: {}, raw, problem };
@@ -63,9 +62,7 @@ async function callOf(context: LedgerContext, run: RunContext, given: GivenCall)
     const invalid = { cause: "invalid_arguments", reason: read.fault } as const;
     return { callId, tool, parsed: false, args: {}, raw: read.raw, problem: invalid };
   }
-  const { args } = read;
-  const footprint = await footprintFor(context, run, { tool: tool.name, args, given: given.footprint });
-  return { callId, tool, parsed: true, args, raw, problem, preview, footprint };
+  return { callId, tool, parsed: true, args: read.args, raw, problem, preview, footprint };
 }
 
 export async function submitFor(shared: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {
@@ -74,10 +71,9 @@ export async function submitFor(shared: LedgerContext, agent: AgentCaller, given
   const run = runOf(agent, given, limits);
   const context = contextAt(shared, run.lineage[0]?.cwd ?? run.cwd);
   const state = boundedState(given.state, limits);
-  const calls: SubmittedCall[] = [];
-  for (const call of given.calls ?? (tool ? [{ id: "", tool, args, parsed: true }] : [])) {
-    calls.push(await callOf(context, run, call));
-  }
+  const givenCalls = given.calls ?? (tool ? [{ id: "", tool, args, parsed: true }] : []);
+  const calls = givenCalls.map((call) => callOf(call, limits));
+  await completeFootprints(context, run, calls);
   const messages = boundedMessages(given.messages, limits);
   const leaseMs = rejoin ? Math.min(given.leaseMs, LONGEST_REJOIN_LEASE_MS) : given.leaseMs;
   return submit(context, { operation, gate, run, calls, key, rejoin, attached, leaseMs, messages, state, claim });

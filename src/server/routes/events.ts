@@ -35,6 +35,7 @@ export const EVENT_ROUTES = [
       const start = query.after === "now" ? await currentCursor(ledger) : query.after;
       const search = { ...query, after: start, characters: PAGE_CHARACTERS };
       if (query.waitMs === 0) return listEvents(ledger, viewerOf(visit.caller), search);
+      visit.admission.waitUnder("keyStreams");
       return waiting(visit, async (signal) => {
         const until = performance.now() + query.waitMs;
         let viewer = viewerOf(visit.caller);

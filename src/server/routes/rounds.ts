@@ -5,7 +5,7 @@ import { cancelRound, cancelRun } from "../../ledger/agent/cancel.js";
 import { deleteThread } from "../../ledger/agent/delete-thread.js";
 import { leave } from "../../ledger/agent/leave.js";
 import { renew } from "../../ledger/agent/renew.js";
-import { resumable, resume } from "../../ledger/agent/resume.js";
+import { resumablePage, resume } from "../../ledger/agent/resume.js";
 import { wait } from "../../ledger/agent/wait.js";
 import { checkReason } from "../../ledger/inbox/ballot.js";
 import { ownerFor, ownRound } from "../../ledger/remote/ownership.js";
@@ -14,14 +14,33 @@ import { contextAt } from "../../ledger/remote/workspace.js";
 import { AGENT_INPUT } from "../../schema/agent-input.js";
 import { name, object } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
+import { PLACES } from "../quotas.js";
+import { StreamedReply } from "../reply.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";
-import { round, roundReply } from "../schemas/rounds.js";
+import { heldBy, round, roundReply } from "../schemas/rounds.js";
 import { waiting, waitMs } from "../waiting.js";
 
 const POST = { method: "POST", access: "agent" } as const;
 /** Grows when a request gains a field, which an older server would refuse. The first release gave none, and is 1. */
 const API_REVISION = 2;
+
+type Page = Awaited<ReturnType<typeof resumablePage>>;
+
+/** One JSON document with every round, for a client that does not ask for pages. Only one page is held at a time. */
+function allPages(page: Page, pageAfter: (after: string) => Promise<Page>, request: Request): StreamedReply {
+  return new StreamedReply("application/json", async function* () {
+    yield '{"rounds":[';
+    for (let separator = ""; ; page = await pageAfter(page.next)) {
+      for (const view of page.rounds) {
+        yield separator + JSON.stringify(roundReply(view, request));
+        separator = ",";
+      }
+      if (page.next === undefined) break;
+    }
+    yield "]}";
+  });
+}
 
 export const ROUND_ROUTES = [
   route({
@@ -44,6 +63,7 @@ export const ROUND_ROUTES = [
     async handle(visit) {
       const { ledger, caller, query } = visit;
       const id = await ownRound(ledger, caller, "round", visit.id);
+      if (query.waitMs > 0) visit.admission.waitUnder("keyWaits");
       const view = await waiting(visit, (signal) => wait(ledger, { round: id, ...query }, signal));
       if (query.waitMs > 0) await visit.callerNow();
       return roundReply(view, visit.request);
@@ -55,6 +75,8 @@ export const ROUND_ROUTES = [
     name: "renew",
     summary: "Extend the lease of a claim or a waiter. Once `held` is false, stop the tool.",
     body: AGENT_INPUT.lease,
+    // Behind the caller's other work, a renewal might come too late.
+    ownQueue: { places: 1 },
     reply: z.object({ held: z.boolean() }),
     handle: async ({ ledger, caller, id, body }) => ({
       held: await renew(ledger, { ...body, round: await ownRound(ledger, caller, "round", id) }),
@@ -90,11 +112,22 @@ export const ROUND_ROUTES = [
     name: "listResumable",
     summary: "A gate's rounds whose results no caller has had, oldest first.",
     access: "agent",
-    query: z.strictObject({ gate: name.default("http") }),
-    reply: z.object({ rounds: z.array(round) }),
-    handle: async ({ ledger, caller, query, request }) => ({
-      rounds: (await resumable(ledger, query.gate, caller.owner)).map((view) => roundReply(view, request)),
+    query: z.strictObject({
+      gate: name.default("http"),
+      after: name.optional().describe("For one page: `start`, or the `next` of the page before. Default: all rounds."),
     }),
+    reply: z.object({
+      rounds: z.array(round),
+      next: text.optional(),
+    }),
+    // A page can be megabytes.
+    ownQueue: { places: PLACES / 4 },
+    async handle({ ledger, caller, request, query: { gate, after } }) {
+      const pageAfter = (after?: string): Promise<Page> => resumablePage(ledger, { gate, owner: caller.owner, after });
+      const page = await pageAfter(after === "start" ? undefined : after);
+      if (after === undefined && page.next !== undefined) return allPages(page, pageAfter, request);
+      return { rounds: page.rounds.map((view) => roundReply(view, request)), next: page.next };
+    },
   }),
   route({
     ...POST,
@@ -141,9 +174,13 @@ export const ROUND_ROUTES = [
     method: "GET",
     path: "/v1/key",
     name: "getKey",
-    summary: "This key's name, its owner unless it acts for any, and the revision of this API.",
+    summary: "This key's name, and its owner unless it acts for any.",
     access: "agent",
-    reply: z.object({ name: text, owner: text.optional(), apiRevision: z.int() }),
-    handle: ({ caller }) => ({ name: caller.name, owner: caller.owner, apiRevision: API_REVISION }),
+    reply: z.object({
+      name: text,
+      owner: text.optional(),
+      apiRevision: z.int().optional().describe("Only with the header Holdpoint-Has."),
+    }),
+    handle: ({ caller: { name, owner }, request }) => ({ name, owner, apiRevision: heldBy(request) && API_REVISION }),
   }),
 ];

@@ -48,6 +48,7 @@ export const round = z
     calls: z.array(call),
     claimable: z.array(text).describe("The ids of the calls that may be claimed now."),
     claimed: text.optional().describe("Only in the reply that grants a claim: the id of the call that may start."),
+    resultAgeMs: z.number().optional().describe("With `rejoin`: the results that were taken over are this old."),
     results: z
       .array(
         outcome.extend({

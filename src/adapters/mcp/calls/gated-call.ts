@@ -38,6 +38,7 @@ export class GatedCall {
   /** For a caller whose place this one has taken. */
   #startedEarlier = false;
   #answer: Reply | undefined;
+  #resultAgeMs: number | undefined;
 
   constructor(door: Door, line: Line, first: Leg) {
     this.#door = door;
@@ -78,7 +79,7 @@ export class GatedCall {
     const round = await execute(dependencies, run, calls, { waitMs: this.#door.waitMs }, internal).finally(() =>
       gone.abort(),
     );
-    return replyFor(this.#caller.leg.request, this.#tool, round, this.#answer);
+    return replyFor(this.#caller.leg.request, this.#tool, round, { answer: this.#answer, ageMs: this.#resultAgeMs });
   }
 
   /** Puts the tool's present definition in the toolbox, or gives the reply that ends the call. */
@@ -101,7 +102,9 @@ export class GatedCall {
     return undefined;
   }
 
-  #see({ request, calls, claimed }: RoundView): void {
+  #see({ request, calls, claimed, resultAgeMs }: RoundView): void {
+    // A later view means that the round went on, and its result is new.
+    this.#resultAgeMs = resultAgeMs;
     this.#startedEarlier = calls.some(({ id, attempts }) => attempts > 0 && id !== claimed);
     if (request?.status !== "waiting" && request?.status !== "reviewing") return;
     this.#progress.start();

@@ -4,7 +4,7 @@ import { describeError } from "../../../core/errors.js";
 import { shortId } from "../../../core/ids.js";
 import { isJsonObject, listAt, ownValue } from "../../../core/json.js";
 import type { Round } from "../../../core/round.js";
-import { editNote } from "../../shared/answers.js";
+import { editNote, replayNote } from "../../shared/answers.js";
 import { CODE, failure, isModern, type Notice, type Reply } from "../protocol.js";
 
 /** What went wrong, if the server's reply says that something did. */
@@ -52,13 +52,19 @@ function replayed(call: Notice, output: unknown): Reply | undefined {
   return { result: isModern(call) ? { resultType: "complete", ...result } : result };
 }
 
-/** `answer` is the server's reply, if this very caller ran the tool. */
-export function replyFor(call: Notice, tool: string, round: Round, answer: Reply | undefined): Reply {
+/** `answer` is the server's reply, if this very caller ran the tool. `ageMs` is that of a result that it took over. */
+export function replyFor(
+  call: Notice,
+  tool: string,
+  round: Round,
+  { answer, ageMs }: { answer: Reply | undefined; ageMs: number | undefined },
+): Reply {
   const [result] = round.results;
   if (!result) return answer ?? ownReply(call, stillPending(round, tool));
   const { output, message } = result.resolution ?? result;
   const reply = answer ?? replayed(call, output);
-  if (!reply) return ownReply(call, message);
-  const note = editNote(result);
+  const age = answer || ageMs === undefined ? undefined : replayNote(ageMs);
+  if (!reply) return ownReply(call, age ? `${age}\n${message}` : message);
+  const note = [age, editNote(result)].filter(Boolean).join("\n");
   return note ? withNote(reply, note) : reply;
 }
