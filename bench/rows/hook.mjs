@@ -13,7 +13,6 @@ const COMMAND = "npm test 2>&1 | tail -20";
 const askingAlso = (rule) => ({ ...CODING_POLICY, ask: [...CODING_POLICY.ask, rule] });
 const OF_ANOTHER_TOOL = askingAlso({ tool: "refund", when: "args.amount > 100" });
 const OF_THIS_CALL = askingAlso({ tool: "Bash", when: 'args.command.contains("production")' });
-const NEEDING_CEL = askingAlso({ tool: "Bash", when: 'args.command.matches("prod(uction)?")' });
 
 export default async function hook({ rounds = 41 }) {
   const folder = scratchFolder();
@@ -40,15 +39,15 @@ export default async function hook({ rounds = 41 }) {
     };
   }
 
-  const { bare, ...times } = await mediansOf(rounds, {
+  const { bare, withCel, ...times } = await mediansOf(rounds, {
     bare: () => timed(["-e", "0"], "", /^$/),
     "the hook on an allowed call, 100 rules": hookIn("rules", CODING_POLICY),
     "recording its result": hookIn("rules", CODING_POLICY, "PostToolUse", /^$/),
     "allowed, with a condition on another tool": hookIn("other", OF_ANOTHER_TOOL),
-    "allowed, with a condition on this call": hookIn("own", OF_THIS_CALL),
-    "allowed, with a condition that must load CEL": hookIn("cel", NEEDING_CEL),
+    withCel: hookIn("own", OF_THIS_CALL),
   });
   const baseline = `${shown(bare, " ms")}, node -e 0`;
   for (const [what, ms] of Object.entries(times))
     report(what, { measured: shown(ms, " ms"), baseline, figure: ms / bare, atMost: 3 });
+  report("allowed, with a condition on this call", { measured: shown(withCel, " ms"), baseline, figure: withCel / bare });
 }

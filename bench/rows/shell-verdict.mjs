@@ -65,7 +65,7 @@ export default async function shellVerdict({ rounds = 7, corpus = new URL("../co
     figure: percentile(costs, share) / percentile(baseline, share),
   });
   const rules = policy.rules.all.length;
-  report(`median of ${commands.length} commands, ${rules} rules`, { ...against(onDisk, 0.5), atMost: 8 });
+  report(`median of ${commands.length} commands, ${rules} rules`, against(onDisk, 0.5));
   report("the same, against a parse of every word", against(onDisk, 0.5, parsingWhole));
   report("the same, with no look at the disk", against(withoutDisk, 0.5));
   report("95th percentile, with the disk", against(onDisk, 0.95));

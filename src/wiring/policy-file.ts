@@ -13,6 +13,9 @@ import { holdpointHome } from "./home.js";
 const MOST_BYTES = 4 * 1024 * 1024;
 /** Some file systems keep times this coarsely, so a file this fresh can change again and look the same. */
 const TIMESTAMP_GRAIN_MS = 2000;
+/** A file that has lost lines may still be being written. It is believed once it has been left alone this long. */
+const QUIET_MS = 1000;
+const MOST_WAITS = 4;
 
 /** The nearest policy file, in `from` or a folder above it. A git worktree that has none gets the main worktree's. */
 export function findPolicyFile(from: string): string | undefined {
@@ -82,16 +85,13 @@ async function followFile(
   parse: typeof parsePolicy,
 ): Promise<() => Promise<Policy>> {
   let stamp = stampOf(file);
-  let current = Promise.resolve(await loadPolicy(readPolicyFile(file), dirname(file), parse));
+  let current = Promise.resolve(await loadPolicy(await readFinished(file), dirname(file), parse));
   let reported: string | undefined;
 
   async function reload(last: Policy): Promise<Policy> {
     try {
-      const source = readPolicyFile(file);
+      const source = await readFinished(file, last.source.text);
       const same = source.text === last.source.text && source.target === last.source.target;
-      // An editor empties a file before it writes it, and an empty policy has lost every deny rule.
-      if (!same && source.text.trim() === "")
-        throw new HoldpointError("invalid_policy", `${file}: it is now empty. For no rules, write "mode: standard".`);
       const policy = same ? last : await loadPolicy(source, dirname(file), parse);
       reported = undefined;
       return policy;
@@ -109,6 +109,31 @@ async function followFile(
     stamp = now;
     return current;
   };
+}
+
+/**
+ * Reads a policy file once its writer has finished. An editor empties a file and then fills it, and any start of a
+ * policy may be a valid one without the deny rules. `lastText` is what the file held when it was last accepted.
+ */
+export async function readFinished(file: string, lastText = ""): Promise<PolicySource> {
+  for (let waits = 0; waits < MOST_WAITS; waits++) {
+    const source = readPolicyFile(file);
+    const isEmpty = source.text.trim() === "";
+    if (!isEmpty && keepsEveryLine(source.text, lastText)) return source;
+    const quietMs = Math.abs(Date.now() - statSync(file).ctimeMs);
+    if (quietMs < QUIET_MS) await new Promise((resolve) => setTimeout(resolve, QUIET_MS - quietMs + 10));
+    else if (!isEmpty || lastText.trim() === "") return source;
+    else throw new HoldpointError("invalid_policy", `${file}: it is now empty. For no rules, write "mode: standard".`);
+  }
+  throw unreadable(file, "it is still being written");
+}
+
+function keepsEveryLine(text: string, lastText: string): boolean {
+  const linesOf = (each: string): string[] => each.split(/[\r\n]+/).filter((line) => line.trim() !== "");
+  const counts = new Map<string, number>();
+  for (const line of linesOf(text)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  for (const line of linesOf(lastText)) counts.set(line, (counts.get(line) ?? 0) - 1);
+  return [...counts.values()].every((count) => count >= 0);
 }
 
 /** Equal while the file is unchanged; undefined when only its content can tell. */

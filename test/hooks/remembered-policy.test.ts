@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newHost } from "./stand-in.js";
@@ -8,6 +8,24 @@ deny:
   - { tool: Bash, when: 'args.command.contains("prod")' }
   - { tool: mcp__pay__refund, when: 'args.order.matches("^B")' }
 `;
+
+test("the hook does not judge by a policy that is half-written or emptied", async () => {
+  const [head, tail] = ["mode: open\n", "deny: [Shell(deploy *)]\n"];
+  const agent = await newHost("claude-code", { policy: head + tail });
+  const file = join(agent.cwd, "holdpoint.yaml");
+  const deploy = async () => (await agent.ask("Bash", { command: "deploy" })).told;
+  expect(await deploy()).toContain("the policy blocks it");
+
+  // A writer that never gets further, however long the hook takes to start.
+  writeFileSync(file, head);
+  const writer = setInterval(() => utimesSync(file, new Date(), new Date()), 20);
+  expect(await deploy().finally(() => clearInterval(writer))).toContain("still being written");
+
+  writeFileSync(file, "");
+  expect(await deploy()).toContain("it is now empty");
+  const findings = JSON.parse((await agent.holdpoint("doctor", "--json")).stdout);
+  expect(findings[0]).toMatchObject({ status: "warning", text: expect.stringContaining("is empty") });
+});
 
 test("a policy that the hook has kept gives the same verdicts, and any change to it is checked whole", async () => {
   const agent = await newHost("claude-code");

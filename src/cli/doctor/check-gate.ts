@@ -5,9 +5,10 @@ import { newId } from "../../core/ids.js";
 import type { CallResult } from "../../core/round.js";
 import { serverAddress } from "../../core/server-url.js";
 import { defineTool } from "../../gate/define-tool.js";
+import { readDocument } from "../../policy/document.js";
 import { createGate, type GateOptions } from "../../wiring/create-gate.js";
 import { locateStore } from "../../wiring/open-store.js";
-import { findPolicyFile } from "../../wiring/policy-file.js";
+import { findPolicyFile, readPolicyFile } from "../../wiring/policy-file.js";
 import type { HookFlags } from "../hook/hook-flags.js";
 import { agentServer, savedSignIns, serverUrl } from "../server-settings.js";
 import { type Finding, findingOf } from "./finding.js";
@@ -32,14 +33,18 @@ function describeVerdict(result: CallResult | undefined): string {
   return result?.status === "succeeded" ? "a harmless read passes" : "even a harmless read does not pass unasked";
 }
 
-export function checkPolicy({ policy }: HookFlags): Promise<Finding> {
-  return findingOf("policy", async () => {
+export async function checkPolicy({ policy }: HookFlags): Promise<Finding> {
+  let isEmpty = false;
+  const finding = await findingOf("policy", async () => {
     const file = policy ? resolve(policy) : findPolicyFile(process.cwd());
     const verdict = describeVerdict(await sendProbe({ store: ":memory:", policy: file }));
+    isEmpty = file !== undefined && Object.values((await readDocument(readPolicyFile(file))).value ?? {}).flat().every((value) => value === null);
+    if (isEmpty) return `${file} is empty, so it denies nothing. Restore its rules, or write "mode: standard".`;
     return file
       ? `${file} loads, and ${verdict}.`
       : `There is no holdpoint.yaml here. Under the built-in one, ${verdict}.`;
   });
+  return isEmpty ? { ...finding, status: "warning" } : finding;
 }
 
 function checkServer(url: string): Promise<Finding> {

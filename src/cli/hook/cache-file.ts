@@ -6,7 +6,7 @@ import { holdpointHome } from "../../wiring/home.js";
 
 const DIGEST_BYTES = 32;
 
-interface CacheFile {
+export interface CacheFile {
   /** Undefined if it is missing or damaged, or was made from something else. */
   read(): Buffer | undefined;
   write(body: Buffer): void;

@@ -8,7 +8,8 @@ import { type Document, readDocument } from "../../policy/document.js";
 import { compileDocument, parsePolicy } from "../../policy/parse-policy.js";
 import type { Policy } from "../../policy/policy.js";
 import { requirePassingTests } from "../../policy/run-tests.js";
-import { cacheFile, sha256 } from "./cache-file.js";
+import { readFinished } from "../../wiring/policy-file.js";
+import { type CacheFile, cacheFile, sha256 } from "./cache-file.js";
 import type { Build } from "./start-hook.js";
 
 interface Remembered {
@@ -45,16 +46,20 @@ function survivesJson(value: unknown): boolean {
 }
 
 /** Gives what `parsePolicy` gives. */
-export async function parseRemembering(build: Build, source: PolicySource): Promise<Policy> {
-  if (source.file === undefined) return parsePolicy(source);
-  const name = `policy-${sha256(source.file).toString("hex", 0, 8)}`;
-  const cache = cacheFile(name, sha256(build.digest, JSON.stringify(source)));
-  const kept = cache.read();
+export async function parseRemembering(build: Build, given: PolicySource): Promise<Policy> {
+  if (given.file === undefined) return parsePolicy(given);
+  const name = sha256(given.file).toString("hex", 0, 8);
+  const cacheOf = (source: PolicySource): CacheFile =>
+    cacheFile(`policy-${name}`, sha256(build.digest, JSON.stringify(source)));
+  const kept = cacheOf(given).read();
   if (kept) {
     const { value, lines }: Remembered = JSON.parse(kept.toString());
-    return compileDocument(source, { value, lineOf: (path) => lines[path.join("\n")] }, compilingOnUse(build));
+    return compileDocument(given, { value, lineOf: (path) => lines[path.join("\n")] }, compilingOnUse(build));
   }
 
+  // Each call is a new process, so only this tells a half-written file from a short policy.
+  const lastText = cacheFile(`last-text-${name}`, sha256(given.file));
+  const source = await readFinished(given.file, lastText.read()?.toString());
   const read = await readDocument(source);
   const remembered: Remembered = { value: read.value, lines: {} };
   const lineOf: Document["lineOf"] = (path) => {
@@ -63,6 +68,7 @@ export async function parseRemembering(build: Build, source: PolicySource): Prom
   };
   const policy = await compileDocument(source, { value: read.value, lineOf }, compilingNow(build));
   await requirePassingTests(policy);
-  if (survivesJson(read.value)) cache.write(Buffer.from(JSON.stringify(remembered)));
+  lastText.write(Buffer.from(source.text));
+  if (survivesJson(read.value)) cacheOf(source).write(Buffer.from(JSON.stringify(remembered)));
   return policy;
 }
