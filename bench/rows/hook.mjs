@@ -49,5 +49,9 @@ export default async function hook({ rounds = 41 }) {
   const baseline = `${shown(bare, " ms")}, node -e 0`;
   for (const [what, ms] of Object.entries(times))
     report(what, { measured: shown(ms, " ms"), baseline, figure: ms / bare, atMost: 3 });
-  report("allowed, with a condition on this call", { measured: shown(withCel, " ms"), baseline, figure: withCel / bare });
+  report("allowed, with a condition on this call", {
+    measured: shown(withCel, " ms"),
+    baseline,
+    figure: withCel / bare,
+  });
 }

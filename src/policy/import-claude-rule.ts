@@ -1,4 +1,5 @@
 import { describeError } from "../core/errors.js";
+import { argumentRule, needsTextRule, redirectTarget, textRule, wordPatterns } from "./import-claude-command.js";
 import type { RuleDocument } from "./policy.js";
 import { parseRuleText } from "./rule.js";
 
@@ -11,35 +12,51 @@ export interface Carried {
   note?: string;
 }
 
+type Rules = Omit<Carried, "list">;
+
 const EDITING_TOOLS = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
 const READING_TOOLS = ["Glob", "Grep", "Read"];
-const KEYWORD = /^(if|then|elif|else|fi|for|while|until|do|done|case|esac|function|[!{}#]|\[\[)(\s|$)/;
+const FILE_TOOLS = [...READING_TOOLS, ...EDITING_TOOLS];
+const WINDOWS_PATH = /^([a-z]:[\\/]|\\\\)/i;
 
 /** One of Claude Code's rules as ours. `project` is what its paths that start with one `/` are relative to. */
 export function carryRule(text: string, list: ClaudeList, project: string): Carried {
-  const [, tool = "", inner] = /^([^(]*)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
-  const content = inner?.replace(/\\([\\()])/g, "$1").trim();
+  // A stricter rule that lacks its closing bracket still says what its author wants stopped.
+  const closed = list !== "allow" && /^[^(]+\(.*[^)]$/s.test(text.trim()) ? `${text.trim()})` : text.trim();
+  const [, name = "", inner] = /^([^(]*)(?:\((.*)\))?$/s.exec(closed) ?? [];
+  const [tool, content] = [name.trim(), inner?.replace(/\\([\\()])/g, "$1").trim()];
   try {
     const whole = content === undefined || (content === "*" && !["Read", ...EDITING_TOOLS].includes(tool));
-    const carried = whole ? wholeTool(tool.trim(), list) : scoped(tool.trim(), content, list, project);
-    for (const rule of carried.rules)
-      parseRuleText(typeof rule === "string" ? rule : (rule.rule ?? ""), list, { text: "" });
+    const carried = whole ? wholeTool(tool, list) : scoped(tool, content, list, project);
+    for (const rule of carried.rules) {
+      const written = typeof rule === "string" ? rule : rule.rule;
+      if (written !== undefined) parseRuleText(written, list, { text: "" });
+    }
     return { list, ...carried };
   } catch (error) {
-    const cause = describeError(error)
+    const [cause = ""] = describeError(error)
       .replace(/^Shell\(.*\) (has|would) /s, "it $1 ")
-      .split(". ")[0];
-    if (list === "allow") return { list, rules: [], note: `left out: ${cause}` };
-    const nearest = nearestRule(tool.trim() || text, content ?? "");
-    return {
-      list: "ask",
-      rules: [nearest],
-      note: `cannot be carried over (${cause}), so ${nearest} asks in its place`,
-    };
+      .split(". ");
+    return list === "allow" ? leftOut(list, cause) : substitute(tool || text.trim(), content ?? "", list, cause);
   }
 }
 
-type Rules = Omit<Carried, "list">;
+function leftOut(list: ClaudeList, cause: string): Carried {
+  return { list, rules: [], note: `left out: ${cause}` };
+}
+
+/** For a stricter rule that has no equal: the narrowest rule that surely covers it. */
+function substitute(tool: string, content: string, list: ClaudeList, cause: string): Carried {
+  if (tool === "Bash" && content !== "")
+    return { list, rules: [textRule(content)], note: `became a condition on the command's text, since ${cause}` };
+  const nearest = FILE_TOOLS.includes(tool) ? `${kindOf(tool)}(**)` : /^[\w*-]+/.exec(tool)?.[0];
+  if (!nearest) return leftOut(list, "it names no tool");
+  return { list: "ask", rules: [nearest], note: `cannot be carried over (${cause}), so ${nearest} asks in its place` };
+}
+
+function kindOf(tool: string): "Read" | "Write" {
+  return READING_TOOLS.includes(tool) ? "Read" : "Write";
+}
 
 function wholeTool(tool: string, list: ClaudeList): Rules {
   if (list === "allow" && tool.includes("*") && !/^mcp__[^*]+__/.test(tool))
@@ -50,57 +67,61 @@ function wholeTool(tool: string, list: ClaudeList): Rules {
 }
 
 function scoped(tool: string, content: string, list: ClaudeList, project: string): Rules {
-  if (tool === "Bash") return { rules: commandPatterns(content, list).map((pattern) => `Shell(${pattern})`) };
+  if (tool === "Bash") return list === "allow" ? { rules: shellRules(content, false) } : stricterCommand(content);
   if (tool === "WebFetch") {
     if (!content.startsWith("domain:")) throw new Error("it does not start with domain:");
     const rule = `Fetch(${content.slice("domain:".length).trim()})`;
     // Without `tool`, it would also allow curl and wget.
     return { rules: [list === "allow" ? { rule, tool } : rule] };
   }
-  if (tool !== "Read" && !EDITING_TOOLS.includes(tool))
-    throw new Error(`there is no rule for what ${tool || "it"} is given`);
-  const kind = tool === "Read" ? "Read" : "Write";
-  if (list === "allow") {
-    if (tool !== "Read" && tool !== "Edit") throw new Error(`Claude Code never consults ${tool}(…), only Edit(…)`);
-    const path = pathPattern(content, project).replace(/(?<!\\)[{}]/g, "\\$&");
-    return { rules: [{ rule: `${kind}(${path})`, tool: kind === "Read" ? READING_TOOLS : EDITING_TOOLS }] };
-  }
-  // What its author meant counts too: one `/` is often taken for the root, and stray spaces match nothing.
+  if (!FILE_TOOLS.includes(tool)) throw new Error(`there is no rule for what ${tool || "it"} is given`);
+  const kind = kindOf(tool);
+  if (WINDOWS_PATH.test(content)) return leftOut(list, "it is a Windows path");
+  if (list !== "allow") return stricterPath(kind, content, project);
+  if (tool !== "Read" && tool !== "Edit")
+    throw new Error(`Claude Code never consults ${tool}(…), only ${kind === "Read" ? "Read" : "Edit"}(…)`);
+  const path = pathPattern(content, project).replace(/(?<!\\)[{}]/g, "\\$&");
+  return { rules: [{ rule: `${kind}(${path})`, tool: kind === "Read" ? READING_TOOLS : EDITING_TOOLS }] };
+}
+
+function shellRules(content: string, stricter: boolean): string[] {
+  return wordPatterns(content, stricter).map((pattern) => `Shell(${pattern})`);
+}
+
+function stricterCommand(content: string): Rules {
+  const byArgument = argumentRule(content);
+  if (byArgument) return { rules: [byArgument] };
+  const target = redirectTarget(content);
+  if (target) return { rules: [`Write(${target})`], note: `is a redirect, so it became Write(${target})` };
+  const rules = shellRules(content, true);
+  if (!needsTextRule(content)) return { rules };
+  const note = "may match inside quotes or a heredoc, so it also became a condition on the command's text";
+  return { rules: [...rules, textRule(content)], note };
+}
+
+/** What its author meant counts too: one `/` is often taken for the root, and stray spaces match nothing. */
+function stricterPath(kind: string, content: string, project: string): Rules {
+  if (content.startsWith("!"))
+    return {
+      rules: [],
+      note: `left out: it is an exception. Add except: ${content.slice(1)} to the rule that it narrows`,
+    };
+  const path = content
+    .replace(/^(["'])(.*)\1$/, "$2")
+    .replace(/^\$(HOME\b|\{HOME\})/, "~")
+    .replace(/^\$(PWD\b|\{PWD\})/, ".")
+    .replace(/\\(?=[\w.]|\*\*)/g, "/")
+    .replace(/[@+!?*]\([^()/]*\|[^()/]*\)/g, "*");
   const meant = [
-    pathPattern(content, project),
-    pathPattern(content.replace(/\s+/g, ""), project),
-    ...(/^\/[^/]/.test(content) ? [content] : []),
+    pathPattern(path, project),
+    pathPattern(path.replace(/\s+/g, ""), project),
+    ...(/^\/[^/]/.test(path) ? [path] : []),
   ];
-  const rules = [...new Set(meant)].map((path) => `${kind}(${path})`);
-  return rules.length > 1
-    ? { rules, note: `could be read in more than one way, so it became ${rules.join(" and ")}` }
-    : { rules };
+  const rules = [...new Set(meant)].map((each) => `${kind}(${each})`);
+  if (rules.length === 1 && path === content) return { rules };
+  return { rules, note: `could be read in more than one way, so it became ${rules.join(" and ")}` };
 }
 
 function pathPattern(path: string, project: string): string {
-  if (/^[a-z]:[\\/]/i.test(path)) throw new Error("it is a Windows path");
   return path.startsWith("//") ? path.slice(1) : path.startsWith("/") ? project + path : path;
-}
-
-function commandPatterns(content: string, list: ClaudeList): string[] {
-  if (KEYWORD.test(content)) throw new Error("it is a piece of a larger command");
-  if (content.includes("\n")) throw new Error("it has several lines");
-  if (list === "allow" && content.includes("$"))
-    throw new Error("what it allows depends on a variable or a substitution");
-  const prefixed = content.endsWith(":*") ? `${content.slice(0, -2).trim()} *` : content;
-  if (list === "allow" && /^\s*\*/.test(prefixed)) throw new Error("it names no program");
-  // Claude Code's `*` runs across spaces, and ours stays inside its word.
-  const pattern = /[^\s\\]\*$/.test(prefixed) ? `${prefixed} *` : prefixed;
-  if (list === "allow") return [pattern];
-  const spread = pattern.replace(/\*(?=[^\s*])/g, "* * *");
-  return [...new Set([pattern, spread])];
-}
-
-/** The narrowest rule that surely covers one that cannot be carried over. */
-function nearestRule(tool: string, content: string): string {
-  const program = /^[\w./-]+(?=\s|:\*|$)/.exec(content)?.[0];
-  if (tool === "Bash" && program && !KEYWORD.test(content)) return `Shell(${program} *)`;
-  if (tool === "Read") return "Read(**)";
-  if (EDITING_TOOLS.includes(tool)) return "Write(**)";
-  return /^[\w*-]+/.exec(tool)?.[0] ?? "*";
 }

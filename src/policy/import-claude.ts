@@ -4,6 +4,7 @@ import type { Mode } from "../core/policy.js";
 import { clip, visible } from "../core/visible.js";
 import { withoutComments } from "./document.js";
 import { type Carried, type ClaudeList, carryRule } from "./import-claude-rule.js";
+import { isFolderPath } from "./workspace.js";
 
 interface Imported {
   /** A policy file. */
@@ -19,6 +20,21 @@ const MODES = new Map<Json, Mode>([
   ["acceptEdits", "edit"],
   ["plan", "plan"],
 ]);
+
+/** Each is known by its file's name, or by a key that only it has. Asked only of a file that has no `permissions`. */
+const OTHER_HOSTS: [host: string, path: RegExp, text: RegExp][] = [
+  ["OpenCode", /(^|\/)\.?opencode(\/|\.jsonc?$)/, /opencode\.ai|"permission"\s*:/],
+  [
+    "Gemini CLI",
+    /(^|\/)\.gemini\//,
+    /^\s*\[\[rule\]\]|run_shell_command|ShellTool|"(coreTools|excludeTools|autoAccept|selectedAuthType|selectedType)"|"(tools|general)"\s*:\s*\{/m,
+  ],
+  [
+    "Codex",
+    /(^|\/)(\.codex\/|config\.toml$)|\.rules$/,
+    /^\s*(prefix_rule\s*\(|(approval_policy|sandbox_mode|model|model_provider)\s*=|\[(projects|mcp_servers|profiles)\.)/m,
+  ],
+];
 
 /** A policy from the `permissions` of a Claude Code settings file. It allows no more, and stops no less, unless a note says so. */
 export async function importClaudeSettings(file: string, json: string, project: string): Promise<Imported> {
@@ -40,9 +56,16 @@ export async function importClaudeSettings(file: string, json: string, project: 
     ClaudeList,
     Map<string, Carried["rules"][number]>
   >;
+  const workspace = new Set<string>();
   for (const [key, value] of Object.entries(permissions)) {
     const list = LISTS.find((name) => name === key);
     for (const entry of key === "defaultMode" ? [] : [value ?? []].flat()) {
+      if (key === "additionalDirectories") {
+        const folder = typeof entry === "string" ? entry.trim().replace(/^\/\//, "/") : "";
+        if (isFolderPath(folder)) workspace.add(folder);
+        else note(key, entry, "left out: it is not a folder's path, such as ../lib, ~/notes or /srv/data");
+        continue;
+      }
       if (!list || typeof entry !== "string" || entry.trim() === "") {
         note(key, entry, `left out: ${list ? "it is not a rule" : "a policy has no such setting"}`);
         continue;
@@ -55,7 +78,11 @@ export async function importClaudeSettings(file: string, json: string, project: 
 
   const filled = LISTS.filter((list) => lists[list].size > 0).map((list) => [list, [...lists[list].values()]]);
   const document = new yaml.Document(
-    { mode: MODES.get(wanted) ?? "standard", ...Object.fromEntries(filled) },
+    {
+      mode: MODES.get(wanted) ?? "standard",
+      ...(workspace.size > 0 && { workspace: [...workspace] }),
+      ...Object.fromEntries(filled),
+    },
     { aliasDuplicateObjects: false },
   );
   yaml.visit(document, {
@@ -77,15 +104,20 @@ function permissionsOf(file: string, json: string, yaml: typeof import("yaml")):
   const refuse = (cause: string): never => {
     throw new HoldpointError("invalid_input", `${file}: ${cause}.`);
   };
+  const unsupported = (): void => {
+    const [host] = OTHER_HOSTS.find(([, path, text]) => path.test(file) || text.test(json)) ?? [];
+    if (host) refuse(`it looks like ${host}'s settings, which are not supported. Only Claude Code's can be imported`);
+  };
   let settings: Json;
   try {
     // Read as YAML, which JSON is too: it takes trailing commas, and refuses a repeated "deny" that would hide the first.
     settings = yaml.parse(withoutComments(json.replace(/\r\n?/g, "\n")), { logLevel: "error" });
   } catch (error) {
+    unsupported();
     return refuse(`it is not JSON: ${describeError(error).split(/:?\n/)[0]}`);
   }
   const permissions = ownValue(settings, "permissions");
-  return isJsonObject(permissions)
-    ? permissions
-    : refuse('it has no "permissions". Give a settings file, such as .claude/settings.json');
+  if (isJsonObject(permissions)) return permissions;
+  unsupported();
+  return refuse('it has no "permissions". Give a settings file, such as .claude/settings.json');
 }

@@ -14,6 +14,7 @@ import type { Policy, PolicyTest } from "./policy.js";
 import type { Rule } from "./rule.js";
 import { indexRules } from "./rule-index.js";
 import { requirePassingTests } from "./run-tests.js";
+import { isFolderPath } from "./workspace.js";
 
 export const BUILT_IN_POLICY: PolicySource = { text: '{"mode":"standard"}' };
 
@@ -81,7 +82,7 @@ function parseBinding(tool: string, field: Field): Binding {
 
 function parseFolder(field: Field): string {
   const folder = textOf(field);
-  if (/[*\\]|^(\$|~[^/]|[a-z]:)/i.test(folder))
+  if (!isFolderPath(folder))
     refuse(field, `"${folder}" is not a folder's path. Write it as in ../lib, ~/notes or /srv/data`);
   return folder;
 }

@@ -14,6 +14,11 @@ export interface Workspace {
   added: string[];
 }
 
+/** What the `workspace` key takes: no glob, variable or Windows path. */
+export function isFolderPath(text: string): boolean {
+  return text !== "" && !/[*\\]|^(\$|~[^/]|[a-z]:)/i.test(text);
+}
+
 export function workspaceRoot(policy: Policy, cwd: string): string {
   return policy.source.file ? posix.dirname(policy.source.file) : cwd;
 }

@@ -27,6 +27,17 @@ it("check explains each part with its rule and line, and keeps escapes inert", a
   ]);
 });
 
+it.each([
+  ["deny: Bash", [], "deny"],
+  ["allow: Bash", [], "allow"],
+  ["deny: exec", [], "deny"],
+  ["deny: exec\nallow: Bash", ["--tool", "exec"], "deny"],
+  ["deny: Shell(make)\ntools: { run: { shell: script } }", ["--tool", "run"], "deny"],
+])("check counts the rules that name a shell tool: %j %j", async (policy, flags, verdict) => {
+  const { stdout } = await policyCommand(["check", ...flags, "--", "make"], { "holdpoint.yaml": policy });
+  expect(stdout.split("\n")[0]).toBe(verdict);
+});
+
 it("check --jsonl answers every line, good or bad, in order", async () => {
   const calls = [
     { tool: "Bash", args: { command: "npm test" } },

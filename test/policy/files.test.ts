@@ -127,3 +127,13 @@ it("takes a linked file's folder as the workspace, and guards the file that it l
     ).verdict.level;
   expect([await write("ws/a"), await write("a"), await write("ws/shared.yaml")]).toEqual(["allow", "ask", "require"]);
 });
+
+it("waits for the rest of a file that is half-written", async () => {
+  const { folder, file, current } = await save(YAML);
+  const cut = YAML.indexOf("deny:");
+  writeFileSync(file, YAML.slice(0, cut));
+  const policy = current();
+  await new Promise(setImmediate);
+  writeFileSync(file, YAML.slice(cut), { flag: "a" });
+  expect(await verdicts(await policy, folder)).toBe("allow,ask,deny");
+});

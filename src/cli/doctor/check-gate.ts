@@ -38,7 +38,11 @@ export async function checkPolicy({ policy }: HookFlags): Promise<Finding> {
   const finding = await findingOf("policy", async () => {
     const file = policy ? resolve(policy) : findPolicyFile(process.cwd());
     const verdict = describeVerdict(await sendProbe({ store: ":memory:", policy: file }));
-    isEmpty = file !== undefined && Object.values((await readDocument(readPolicyFile(file))).value ?? {}).flat().every((value) => value === null);
+    isEmpty =
+      file !== undefined &&
+      Object.values((await readDocument(readPolicyFile(file))).value ?? {})
+        .flat()
+        .every((value) => value === null);
     if (isEmpty) return `${file} is empty, so it denies nothing. Restore its rules, or write "mode: standard".`;
     return file
       ? `${file} loads, and ${verdict}.`

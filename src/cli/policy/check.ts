@@ -1,6 +1,9 @@
 import { Command, Option } from "commander";
 import { HoldpointError } from "../../core/errors.js";
 import { MODES, type Mode } from "../../core/policy.js";
+import { bindingFor } from "../../footprint/bindings.js";
+import { matchesWildcard } from "../../footprint/wildcard.js";
+import type { Policy } from "../../policy/policy.js";
 import { tryCall } from "../../policy/run-tests.js";
 import { findPolicyFile, localMachine, openPolicy } from "../../wiring/policy-file.js";
 import { commandLine } from "../exec/command-line.js";
@@ -13,10 +16,23 @@ import { explain, verdictData } from "./explain.js";
 interface Flags {
   policy?: string;
   cwd?: string;
+  tool?: string;
   mode?: Mode;
   confined?: boolean;
   json?: boolean;
   jsonl?: boolean;
+}
+
+const SHELL_TOOLS = ["Bash", "exec", "Shell", "run_shell_command"];
+
+function names({ rules }: Policy, tool: string): boolean {
+  return rules.all.some(({ tools }) => tools?.some((pattern) => matchesWildcard(pattern, tool)));
+}
+
+/** A line does not say which tool runs it, and a verdict that passed over the rules on that tool would mislead. */
+function usualTool(policy: Policy): string {
+  const shells = SHELL_TOOLS.filter((tool) => bindingFor(tool, policy.bindings)?.shell);
+  return shells.find((tool) => names(policy, tool)) ?? shells[0] ?? "exec";
 }
 
 export const check: Command = new Command("check")
@@ -24,6 +40,7 @@ export const check: Command = new Command("check")
   .argument("[command...]", "one line of bash in quotes, or a program and its arguments")
   .option("--policy <file>", "the policy (default: the nearest holdpoint.yaml)")
   .option("--cwd <folder>", "where the command would run (default: here)")
+  .option("--tool <name>", "the shell tool that would run it (default: Bash, or the one that the rules name)")
   .addOption(new Option("--mode <mode>", "the run's own mode").choices(MODES))
   .option("--confined", "judge commands as if they ran in the sandbox")
   .addOption(jsonOption())
@@ -47,10 +64,13 @@ export const check: Command = new Command("check")
     if (mode && mode !== policy.mode && !policy.modes.includes(mode))
       say(`The policy does not list ${mode} under modes, so the stricter of ${mode} and ${policy.mode} counts.`);
     if (flags.jsonl) return checkLines(policy, machine, mode);
-    const trial = await tryCall(
-      policy,
-      { tool: "exec", args: withinLimits({ command: commandLine(words) }), mode, ...DEFAULTS },
-      machine,
-    );
+    const tool = flags.tool ?? usualTool(policy);
+    const argument = bindingFor(tool, policy.bindings)?.shell;
+    if (!argument)
+      throw new HoldpointError("invalid_input", `${tool} is not a shell tool. Check its calls with --jsonl.`);
+    const args = withinLimits({ [argument]: commandLine(words) });
+    const trial = await tryCall(policy, { tool, args, mode, ...DEFAULTS }, machine);
+    if (!flags.tool && tool !== "exec" && names(policy, "exec"))
+      say(`This is the verdict for ${tool}. Some rules name exec: to see its verdict, add --tool exec.`);
     await printData(flags.json, verdictData(trial), () => explain(trial));
   });
