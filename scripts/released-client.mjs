@@ -25,5 +25,9 @@ if (process.argv.includes("--record")) {
   // The suite starts every server through this one file.
   const today = JSON.stringify(resolve("test/support/server.ts"));
   writeFileSync(join(release, "test/support/server.ts"), `export * from ${today};\n`);
-  run("vitest", "run", "--project", "http", ...process.argv.slice(2));
+  try {
+    run("vitest", "run", "--project", "http", ...process.argv.slice(2));
+  } catch {
+    process.exitCode = 1;
+  }
 }

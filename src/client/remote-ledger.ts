@@ -1,5 +1,6 @@
 import type { Ledger, RoundView, RunLink, Submission } from "../core/ledger.js";
 import { hold } from "../core/slim-replies.js";
+import type { ToolDefinition } from "../core/tool.js";
 import { type Connection, pathOf } from "./connection.js";
 import { RemoteRound, type RoundReply } from "./remote-round.js";
 import { subscribe } from "./subscribe.js";
@@ -14,9 +15,14 @@ interface Body {
   [field: string]: unknown;
 }
 
-function submissionBody({ run, calls, state, ...rest }: Submission): Body {
+/** A server of revision 1 refuses `effectAssumed`, and a later one takes its absence for a client of revision 1. */
+function toolBody({ effectAssumed = false, ...tool }: ToolDefinition, revision: number): object {
+  return revision > 1 ? { effectAssumed, ...tool } : tool;
+}
+
+function submissionBody({ run, calls, state, ...rest }: Submission, revision: number): Body {
   return {
-    calls: calls.map(({ callId, ...call }) => ({ id: callId, ...call })),
+    calls: calls.map(({ callId, tool, ...call }) => ({ id: callId, tool: toolBody(tool, revision), ...call })),
     ...rest,
     ...run,
     state: state === undefined ? undefined : JSON.parse(state),
@@ -56,14 +62,14 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
       const round = new RemoteRound(connection, patienceMs);
       for (const call of submission.calls)
         for (const field of ["args", "raw"] as const) hold(round.content, call, field);
-      const view = await change(round, "rounds", submissionBody(submission));
+      const view = await change(round, "rounds", submissionBody(submission, revision));
       roundOf(view.id, round);
       return view;
     },
     wait: async ({ round, version, waitMs }, signal) => roundOf(round).wait(round, version, waitMs, signal),
-    async claim({ round, call, ...claim }) {
+    async claim({ round, call, tool, ...claim }) {
       const { view, reply } = await roundOf(round).send("POST", pathOf("calls", call, "claim"), {
-        body: understood(claim),
+        body: understood({ tool: toolBody(tool, revision), ...claim }),
       });
       const granted = reply.granted === true;
       // A server of revision 1 does not name the call in the round.

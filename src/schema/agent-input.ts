@@ -1,13 +1,12 @@
 // What a server accepts from an agent. Unknown fields are refused: a misspelt `secrets` would fail open.
 import { posix } from "node:path";
 import { z } from "zod";
-import { extend } from "../core/extend.js";
 import { type Footprint, KINDS } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import { DEFAULT_LEASE_MS, DEFAULT_LIMITS } from "../core/limits.js";
 import { toPlainJson } from "../core/plain-json.js";
 import { MODES } from "../core/policy.js";
-import { EFFECTS, effectOf, isSafeToRepeat, RISKS } from "../core/tool.js";
+import { EFFECTS, effectOf, isSafeToRepeat, RISKS, type ToolDefinition } from "../core/tool.js";
 import { listOf, name, object } from "./inbox-input.js";
 
 const LONGEST_LEASE_MS = 86_400_000;
@@ -53,25 +52,37 @@ const definition = z
       .refine((text) => text.isWellFormed(), "must be valid Unicode")
       .optional(),
     effect: z.enum(EFFECTS).optional().describe("Default: irreversible."),
-    effectAssumed: z.boolean().optional().describe("Set by the library where `effect` is only the default."),
+    effectAssumed: z.boolean().optional().describe("Set by the library: whether `effect` is only the default."),
     risk: z.enum(RISKS).default("medium"),
     schema: object.optional().describe("JSON Schema of the arguments, by which an approver's edit is checked."),
     opaqueSchema: z.boolean().optional(),
     secrets: listOf(name, 256).default([]),
-    attempts: z.int().positive().max(1000).default(1),
-    verifiable: z.boolean().default(false),
+    attempts: z.int().positive().max(1000).optional().describe("Default: 1."),
+    verifiable: z.boolean().optional(),
     sandbox: z.enum(["ready", "missing"]).optional().describe("Set by the library's shell tool. Others leave it out."),
   })
-  .refine(({ attempts, effect }) => attempts === 1 || (effect && isSafeToRepeat(effect)), {
+  .refine(({ attempts = 1, effect }) => attempts === 1 || (effect && isSafeToRepeat(effect)), {
     path: ["attempts"],
     message: "can be above 1 only for a read or idempotent tool",
   })
   .meta({ id: "ToolInput" });
 
+function withDefaults({
+  effect,
+  effectAssumed,
+  attempts,
+  verifiable,
+  ...rest
+}: z.output<typeof definition>): ToolDefinition {
+  // The first release's library sends every field, and "irreversible" also for a tool that declared no effect.
+  // Taken as declared, that would make its `Read` ask and put its shell under every rule on effects.
+  const mayBeDefault = effectAssumed ?? (attempts !== undefined && verifiable !== undefined);
+  const declared = effect === "irreversible" && mayBeDefault ? undefined : effect;
+  return { attempts: attempts ?? 1, verifiable: verifiable ?? false, ...rest, ...effectOf(declared) };
+}
+
 // The defaults are filled in after the union, which would otherwise report a faulty definition only as "invalid".
-const tool = z
-  .union([definition, name.transform((only) => definition.parse({ name: only }))])
-  .transform((given) => extend(given, effectOf(given.effect)));
+const tool = z.union([definition, name.transform((only) => definition.parse({ name: only }))]).transform(withDefaults);
 
 const word = z.union([z.string(), z.looseObject({ text: z.string(), prefix: z.string() })]);
 const part = z.looseObject({

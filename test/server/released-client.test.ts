@@ -1,6 +1,7 @@
 // Replays what the first release's library sent to its own server. See scripts/released-client.mjs.
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { createGate } from "../../src/index.js";
 import { newSite } from "./site.js";
 
 const [policy, ...exchanges] = readFileSync(new URL("../fixtures/released-client.jsonl", import.meta.url), "utf8")
@@ -35,4 +36,20 @@ test("the released library's requests are all taken, and each reply keeps every 
     const wanted = { status, body: expected(reply, actual.body, ids) };
     expect(actual, `line ${at + 2}: ${method} ${path}`).toMatchObject(wanted);
   }
+});
+
+test("its default effect is not taken for a declared one, though any other client's is", async () => {
+  const { url, agent } = await newSite({ policy: { deny: [{ effect: "irreversible" }] } });
+  const call = { tool: "Read", args: { file_path: "notes" } };
+  const statusAs = async (tool) => (await agent.post("/v1/rounds", { ...call, tool })).calls[0].status;
+  const declared = { name: "Read", effect: "irreversible" };
+  const released = { ...declared, risk: "medium", secrets: [], attempts: 1, verifiable: false };
+  expect([await statusAs(released), await statusAs(declared)]).toEqual(["ready", "blocked"]);
+
+  const statusThroughLibrary = async (tool) => {
+    const gate = await createGate({ server: { url, key: agent.token }, tools: [{ ...tool, run() {} }] });
+    onTestFinished(() => gate.close());
+    return (await gate.run().execute([call])).results[0].status;
+  };
+  expect(await Promise.all([{ name: "Read" }, declared].map(statusThroughLibrary))).toEqual(["succeeded", "blocked"]);
 });

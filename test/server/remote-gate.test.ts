@@ -154,7 +154,7 @@ test("a server of the first release is sent no field that it would refuse", asyn
         .execute([refund]),
     ),
   ).toEqual(["unknown"]);
-  expect(bodies.join()).not.toMatch(/"(claim|stillRunning|parentPermissions)"/);
+  expect(bodies.join()).not.toMatch(/"(claim|stillRunning|parentPermissions|effectAssumed)"/);
 });
 
 test("with the server away, a new round fails closed and a waiting one stays pending", async () => {
