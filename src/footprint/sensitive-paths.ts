@@ -23,7 +23,7 @@ function anyOf(...names: string[]): RegExp {
 
 // A `HEAD` makes its folder a repository, whose `config` can name programs for `git status` to run.
 const GIT = anyOf(
-  String.raw`\.git|head$|\.gitconfig(\.[^/]*)?|\.gitmodules|\.config/git`,
+  String.raw`\.git|head$|\.gitconfig(\.[^/]*)?|\.gitmodules|\.config/git|\.hg|\.hgrc|\.jj`,
   // `core.hooksPath` can name any folder, so a hook is also known by its own name.
   "(pre-(commit|push|rebase|merge-commit|applypatch|auto-gc|receive)|(prepare-)?commit-msg|applypatch-msg)$",
   "(post-(commit|checkout|merge|rewrite|applypatch|index-change|receive|update)|reference-transaction|fsmonitor-watchman)$",
@@ -34,19 +34,24 @@ const HOOK_MANAGERS = anyOf(
   String.raw`\.(huskyrc|lintstagedrc)[^/]*|(husky|lint-staged)\.config\.\w+|\.?simple-git-hooks\.(json|[cm]?js)`,
 );
 const SHELLS = anyOf(
-  String.raw`\.(bash(rc|_profile|_login|_logout|_aliases)|profile|z(shrc|shenv|profile|login|logout)|curlrc|wgetrc|ripgreprc)`,
+  String.raw`\.(bash(rc|_profile|_login|_logout|_aliases)|profile|z(shrc|shenv|profile|login|logout)|curlrc|wgetrc|ripgreprc|ugrep)`,
   String.raw`\.config/(fish|direnv|mise)|\.direnvrc|\.?mise(\.[\w-]+)?\.toml`,
+  // Even `yarn --version` runs what these name.
+  String.raw`\.yarnrc(\.yml)?|\.yarn/(releases|plugins)|\.pnpmfile\.[cm]js`,
+  // Run at login. The `workspace` key can bring them within a mode's reach.
+  String.raw`library/launch(agents|daemons)|\.config/(systemd|autostart|environment\.d)`,
 );
 const EDITORS = anyOf(
   String.raw`\.(vscode|idea|run|fleet|zed|helix|devcontainer(\.json)?)|[^/]*\.(code-workspace|sublime-project)`,
   String.raw`\.(vim|[gnl]?vimrc|exrc|nvim\.lua|lazy\.lua|emacs(\.d)?|dir-locals(-2)?\.el)|\.config/(nvim|zed|helix|emacs)`,
+  String.raw`\.(neoconf|lsp)\.json|\.gitpod\.yml`,
   "(code|cursor|vscodium)/user/(settings|tasks|mcp)\\.json",
 );
 /** Hosts keep adding kinds of file that run code, so all of their folders counts, but for notes and worktrees. */
 const HOST_FOLDERS = anyOf(
   String.raw`\.(claude|codex|gemini|cursor)(?=/(?!(worktrees|plans|projects|rules|agent-memory[^/]*|memories|tmp)(/|$)|[^/]*\.md$))`,
   String.raw`\.(windsurf|codeium|kiro|roo|kilocode|continue|amazonq|factory|qwen|augment|junie|copilot|claude-plugin)`,
-  String.raw`\.clinerules/(hooks|workflows)|\.aider\.conf\.yml|\.github/(agents|skills|copilot)`,
+  String.raw`\.clinerules/(hooks|workflows)|\.aider\.conf\.yml|\.github/(agents|skills|copilot|(mcp|lsp)\.json)`,
 );
 
 /** A host runs the hooks and commands that these define, and one of those could rewrite or approve a call. */

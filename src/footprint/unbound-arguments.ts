@@ -10,6 +10,9 @@ const FOLDER = /^(cwd|pwd|chdir|root|(work(ing)?|base|root|current|project|exec|
 const VARIABLES = /^(extra)?(env(iron(ment)?)?(s|vars|variables)?|vars|variables)$/;
 const CHANGES_COMMAND =
   /^(shell|executable|interpreter|program|arg[sv]|arguments|flags|stdin|input|envfile|(runas|as)?user|runas|sudo|asroot|elevated|privileged|host(name)?|container|machine|remote)$/;
+/** A file tool that takes one of these may act on another machine's files, or as another user. */
+const ELSEWHERE =
+  /^((host|container|machine|server|bucket|pod|vm|instance|sandbox)(name|id)?|remote|repo(sitory)?|runas(user)?|sudo|asroot)$/;
 /** What hosts send beside a command to describe it, time it, or ask their own sandbox for more. */
 const DESCRIPTIVE =
   /^(description|justification|explanation|reason(ing)?|purpose|intent|title|summary|label|name|comment|notes?|id|(session|call|request)id|prefixrule|.*permissions|.*timeout.*|encoding)$/;
@@ -34,15 +37,22 @@ export function unboundFolders(args: JsonObject, binding: Binding): string[] {
     .map(([name]) => name);
 }
 
-/** Makes a command unreadable if another argument may change what it does. */
+/** Makes a call unreadable if another argument may change what its command does, or whose files it means. */
 export function recordUnboundArguments(recording: Recording, place: Place, binding: Binding): void {
-  if (!binding.shell || binding.guessed) return;
+  if (binding.guessed) return;
   const { args } = recording.query;
   const folders = unboundFolders(args, binding);
   for (const [argument, value] of unboundIn(args, binding)) {
-    if (folders.includes(argument) || !mayChangeCommand(plainName(argument), value, binding)) continue;
+    const name = plainName(argument);
+    const changes = binding.shell ? mayChangeCommand(name, value, binding) : isBuiltIn(binding) && ELSEWHERE.test(name);
+    if (folders.includes(argument) || !changes) continue;
     recording.argument = argument;
-    recordUnreadable(recording, place, argument, "this argument may change what the command does");
+    recordUnreadable(
+      recording,
+      place,
+      argument,
+      `this argument may change what the ${binding.shell ? "command" : "call"} does`,
+    );
   }
 }
 

@@ -51,6 +51,8 @@ export async function readDocument(source: PolicySource, { holdsSecrets = false 
   const refuse = (offset: number, message: string): never => {
     throw policyError(source, lines.linePos(offset).line, message);
   };
+  const fence = text.search(/^```/m);
+  if (fence >= 0 && document.errors.length > 0) refuse(fence, "this is a Markdown code fence. Remove the ``` lines");
   const [fault] = [...document.errors, ...document.warnings];
   if (fault && holdsSecrets) refuse(fault.pos[0], `this is not valid YAML. ${MENDS[fault.code] ?? MENDS.MISSING_CHAR}`);
   if (fault) refuse(fault.pos[0], [fault.message.split(/[;\n]/)[0], MENDS[fault.code]].filter(Boolean).join(". "));

@@ -47,7 +47,8 @@ export async function importClaudeSettings(file: string, json: string, project: 
     );
   };
 
-  const wanted = ownValue(permissions, "defaultMode") ?? "default";
+  const given = ownValue(permissions, "defaultMode") ?? "default";
+  const wanted = typeof given === "string" ? given.trim() : given;
   if (!MODES.has(wanted)) {
     const mend = wanted === "bypassPermissions" ? ". To allow all that no rule stops, write mode: open" : "";
     note("defaultMode", wanted, `became standard${mend}`);
@@ -108,12 +109,14 @@ function permissionsOf(file: string, json: string, yaml: typeof import("yaml")):
     const [host] = OTHER_HOSTS.find(([, path, text]) => path.test(file) || text.test(json)) ?? [];
     if (host) refuse(`it looks like ${host}'s settings, which are not supported. Only Claude Code's can be imported`);
   };
+  if (json.trim() === "") refuse("it is empty");
   let settings: Json;
   try {
     // Read as YAML, which JSON is too: it takes trailing commas, and refuses a repeated "deny" that would hide the first.
     settings = yaml.parse(withoutComments(json.replace(/\r\n?/g, "\n")), { logLevel: "error" });
   } catch (error) {
     unsupported();
+    if (/^```/m.test(json)) refuse("it is in a Markdown code fence. Remove the ``` lines");
     return refuse(`it is not JSON: ${describeError(error).split(/:?\n/)[0]}`);
   }
   const permissions = ownValue(settings, "permissions");

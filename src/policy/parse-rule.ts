@@ -91,7 +91,10 @@ function requirementOf({ approvers, quorum, notOwner }: Fields, level: Level, ru
   if (misplaced) refuse(misplaced, `${misplaced.path.at(-1)} only works under require. Move the rule there`);
   if (level !== "require") return undefined;
   if (quorum && !(Number.isInteger(quorum.value) && Number(quorum.value) >= 1))
-    refuse(quorum, "quorum must be a whole number, 1 or more");
+    refuse(
+      quorum,
+      `quorum must be a whole number, 1 or more${typeof quorum.value === "string" ? ", without quotes" : ""}`,
+    );
   if (notOwner && typeof notOwner.value !== "boolean") refuse(notOwner, "notOwner must be true or false");
   const names = itemsOf(approvers).map(approverOf);
   if (approvers && names.length === 0)

@@ -26,12 +26,14 @@ export function workspaceRoot(policy: Policy, cwd: string): string {
 /** `cwd` is the folder of the run that brought the policy. */
 export function workspaceFor(policy: Policy | undefined, cwd: string, { footprint, run }: JudgedCall): Workspace {
   const root = policy ? workspaceRoot(policy, cwd) : cwd;
-  const added = (policy?.workspace ?? []).map((folder) =>
-    posix.resolve(
+  const added = (policy?.workspace ?? []).flatMap((written) => {
+    const folder = posix.resolve(
       root,
-      folder.replace(/^~/, () => run.home),
-    ),
-  );
+      written.replace(/^~/, () => run.home),
+    );
+    // On macOS these are links, and paths are compared by where they lead.
+    return /^\/(tmp|var)(\/|$)/.test(folder) ? [folder, `/private${folder}`] : [folder];
+  });
   return { root, roots: [root, ...counterparts(root, footprint?.worktrees)], added };
 }
 

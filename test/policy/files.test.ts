@@ -75,6 +75,8 @@ it.each([
   ["ask: { tool: a, quorum: 2 }", "quorum only works under require"],
   ["ask: { tool: a, expiresIn: 30 }", "such as 30m or 4h"],
   ["require: { tool: a, approvers: [] }", "nobody could approve"],
+  ["```yaml\nmode: edit\n```", ":1: this is a Markdown code fence"],
+  ["require: { tool: a, quorum: '2' }", "without quotes"],
   ["- Shell(ls)", "must be a map"],
   [
     "tests:\n  - { tool: Bash, args: { command: npm test }, expect: allow }",

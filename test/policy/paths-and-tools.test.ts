@@ -95,7 +95,7 @@ describe("files from which code is run", () => {
     `.husky/pre-commit .githooks/x scripts/hooks/pre-push .pre-commit-config.yaml lefthook.yml .lintstagedrc.json
     .gitmodules .git/config .vscode/tasks.json .idea/workspace.xml a.code-workspace .devcontainer/devcontainer.json
     .nvim.lua .dir-locals.el .zed/tasks.json mise.toml .claude/statusline.sh .cursor/environment.json
-    .claude-plugin/plugin.json .windsurf/hooks.json`.split(/\s+/),
+    .claude-plugin/plugin.json .windsurf/hooks.json .yarnrc.yml .hg/hgrc .github/mcp.json .lsp.json`.split(/\s+/),
   )("%s asks unless a rule names it", async (path) => {
     expect(await level({ mode: "edit", allow: "Write(**)" }, path, "Write")).toBe("ask");
     expect(await level({ allow: `Write(${path})` }, path, "Write")).toBe("allow");
@@ -187,6 +187,9 @@ describe("other arguments of a shell tool", () => {
     ["exec", { command: "cat", args: ["private/a"] }, "ask"],
     ["exec", { command: "ls", prelude: "rm a" }, "ask"],
     ["exec", { command: "ls", host: "prod" }, "ask"],
+    ["read_file", { path: "a", host: "prod" }, "ask"],
+    ["read_file", { path: "a", container_id: "7" }, "ask"],
+    ["read_file", { path: "a", encoding: "utf8", head: 3 }, "allow"],
     ["run", { command: "ls", sudo: true }, "ask"],
     ["run", { command: "ls", ticket: "A-1" }, "allow"],
     ["Bash", { command: "ls", description: "List", timeout: 5, run_in_background: true, env: {}, cwd: null }, "allow"],
@@ -205,4 +208,15 @@ describe("other arguments of a shell tool", () => {
       (await readFootprint({ ...query, cwd: folder }))?.parts.filter((part) => "entered" in part).length;
     expect([await entered(`${home}/outside`), await entered(`${cwd}/src`)]).toEqual([1, 0]);
   });
+});
+
+it("adds a folder to the workspace under macOS's name for it too, but not what runs at login", async () => {
+  const policy = { mode: "edit", workspace: ["/tmp/notes", "~"] } as const;
+  const paths = ["/private/tmp/notes/a", "~/a", "/private/tmp/a", "~/Library/LaunchAgents/a.plist"];
+  expect(await Promise.all(paths.map((path) => level(policy, path, "Write")))).toEqual([
+    "allow",
+    "allow",
+    "ask",
+    "ask",
+  ]);
 });
