@@ -55,6 +55,8 @@ export interface CommandPart extends PartOrigin {
   spelt?: string[];
   /** The words without harmless global options, and the real folders that those options move to. */
   plain?: { words: Word[]; folders: string[] };
+  /** Indexes of the words that may make it run a program or write unnamed files. An allow rule has to spell them. */
+  explicit?: number[];
   /** A shell function that starts copies of itself. */
   multiplies?: boolean;
   /** What the command catalogue says of it. Absent for a program that is not there. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { namesOf, type PathPattern, parsePathPattern, reach } from "./path-pattern.js";
 import type { Disk, DiskEntry } from "./query.js";
-import { isPlainGlob } from "./wildcard.js";
+import { isPlainGlob, matchesWildcard, parseGlob, type Wildcard } from "./wildcard.js";
 
 /** The `.gitignore` lines in force in a folder. Only what is surely ignored counts as ignored. */
 export type IgnoreRules = { folder: string; pattern: PathPattern; negated: boolean; foldersOnly: boolean }[];
@@ -9,6 +9,8 @@ export type IgnoreRules = { folder: string; pattern: PathPattern; negated: boole
 const MOST_RULES = 1000;
 /** ripgrep reads these too, and they can bring back what git ignores. */
 const OVERRIDING = [".ignore", ".rgignore"];
+const IGNORE_FILES = [...OVERRIDING, ".gitignore", ".git/info/exclude"];
+const GLOBAL_IGNORE_FILES = [".config/git/ignore", ".gitignore_global", ".gitignore"];
 
 /** Undefined outside a repository, where `.gitignore` means nothing. */
 export function ignoreRulesAbove(disk: Disk, folder: string): IgnoreRules | undefined {
@@ -17,7 +19,7 @@ export function ignoreRulesAbove(disk: Disk, folder: string): IgnoreRules | unde
     if (at === "/") return undefined;
     at = posix.dirname(at);
   }
-  if (above.some((at) => OVERRIDING.some((name) => disk.kindOf(posix.join(at, name))))) return undefined;
+  if (foldersAbove(folder).some((at) => OVERRIDING.some((name) => disk.kindOf(posix.join(at, name))))) return undefined;
   return above.flatMap((at) => readRules(disk, at));
 }
 
@@ -42,9 +44,50 @@ export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): 
   return last !== undefined && !last.negated;
 }
 
+/** The names that the `!` lines of the ignore files over a folder may match. ripgrep searches those even if they are hidden. */
+export function exceptionsAbove(disk: Disk, folder: string, home: string): Wildcard[] {
+  const files = [
+    ...foldersAbove(folder).flatMap((at) => IGNORE_FILES.map((name) => posix.join(at, name))),
+    ...GLOBAL_IGNORE_FILES.map((name) => posix.join(home, name)),
+  ];
+  return bounded(files.flatMap((file) => exceptionsIn(disk, file)));
+}
+
+export function withExceptions(disk: Disk, names: Wildcard[], folder: string, entries: DiskEntry[]): Wildcard[] {
+  const files = IGNORE_FILES.filter((file) => entries.some(({ name }) => name === file.split("/")[0]));
+  if (files.length === 0) return names;
+  return bounded([...names, ...files.flatMap((file) => exceptionsIn(disk, posix.join(folder, file)))]);
+}
+
+export function mayBeExcepted(names: Wildcard[], name: string): boolean {
+  return names.some((wildcard) => matchesWildcard(wildcard, name));
+}
+
+function exceptionsIn(disk: Disk, file: string): Wildcard[] {
+  const lines = linesOf(disk, file).filter((line) => line.startsWith("!"));
+  // In braces and brackets, a slash may not end a name.
+  return lines.map((line) => parseGlob(/[{[\\]/.test(line) ? "*" : posix.basename(line.slice(1))));
+}
+
+function bounded(names: Wildcard[]): Wildcard[] {
+  return names.length > MOST_RULES ? [parseGlob("*")] : names;
+}
+
+function foldersAbove(folder: string): string[] {
+  return namesOf(folder).map((_, at, names) => `/${names.slice(0, at).join("/")}`);
+}
+
+/** A file that cannot be read here, such as a link or a very long one, may bring back anything. */
+function linesOf(disk: Disk, file: string): string[] {
+  if (disk.kindOf(file) !== "file") return [];
+  return (disk.readText(file) ?? "!*")
+    .replace(/^\ufeff(?=!)/, "")
+    .split("\n")
+    .map((line) => line.trimEnd());
+}
+
 function readRules(disk: Disk, folder: string): IgnoreRules {
-  const lines = (disk.readText(posix.join(folder, ".gitignore")) ?? "").split("\n").map((line) => line.trimEnd());
-  return lines.flatMap((line) => {
+  return linesOf(disk, posix.join(folder, ".gitignore")).flatMap((line) => {
     const negated = line.startsWith("!");
     const glob = line.slice(negated ? 1 : 0).replace(/\/$/, "");
     if (glob === "" || line.startsWith("#")) return [];

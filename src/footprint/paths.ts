@@ -40,7 +40,14 @@ export function recordPath(recording: Recording, place: Place, word: Word, use: 
       else recordEnd(recording, place, part, use);
     }
     if (place.guessed) continue;
-    recording.looks.push({ kind, after: changesSoFar(recording), place, spelt, real, tree: Boolean(use.tree?.links) });
+    recording.looks.push({
+      kind,
+      after: changesSoFar(recording),
+      place,
+      spelt,
+      real,
+      tree: Boolean(use.tree?.links || use.tree?.fileLinks),
+    });
     if (kind === "write") recording.changes.push({ kind: use.access === "remove" ? "remove" : "write", real: entry });
     if (use.access === "remove" && entry !== real) recording.changes.push({ kind: "link", real: normalize(spelt) });
   }
@@ -74,7 +81,7 @@ function recordEnd(recording: Recording, place: Place, part: Omit<PathPart, "arg
     const path = posix.join(part.path, inner);
     record(recording, place, { kind: part.kind, path, real });
   }
-  for (const inner of use.tree.links ? search.links : []) {
+  for (const inner of search.links) {
     const real = realPath(recording, posix.join(part.real, inner));
     // A linked folder is not searched in its turn, which keeps cycles out.
     const tree = disk?.kindOf(real) === "folder" ? { tree: "unsearched" as const } : {};

@@ -1,6 +1,14 @@
 import { posix } from "node:path";
 import type { WatchedPath } from "../core/footprint.js";
-import { type IgnoreRules, ignoreRulesAbove, isIgnored, withIgnoreFile } from "./ignore-files.js";
+import {
+  exceptionsAbove,
+  type IgnoreRules,
+  ignoreRulesAbove,
+  isIgnored,
+  mayBeExcepted,
+  withExceptions,
+  withIgnoreFile,
+} from "./ignore-files.js";
 import { fold, type PathPattern, parsePathPattern, reachWidely } from "./path-pattern.js";
 import type { DiskEntry } from "./query.js";
 import { type Recording, spend, worktreesFor } from "./recording.js";
@@ -12,6 +20,9 @@ import { stricterRoots } from "./worktrees.js";
 export interface TreeFilter {
   /** It follows the links that it meets. */
   links?: boolean;
+  /** It follows links to files. Those among other people's files, such as `node_modules/.bin`, are passed over. */
+  fileLinks?: boolean;
+  /** Unless a `!` line of an ignore file brings them back, as it does for ripgrep. */
   skipsHidden?: boolean;
   skipsIgnored?: boolean;
   /** Globs of names. A file must match one, in any letter case. */
@@ -47,7 +58,8 @@ export function searchTree(
   const bases = [...new Set(judgedAs.map(fold))];
   const uses = compileFilter(filter);
   const ignore = filter.skipsIgnored ? ignoreRulesAbove(disk, folder) : undefined;
-  recording.trustsIgnoreFiles ||= ignore !== undefined;
+  const unhidden = filter.skipsHidden ? exceptionsAbove(disk, folder, recording.query.home) : undefined;
+  recording.trustsIgnoreFiles ||= ignore !== undefined || unhidden !== undefined;
   const patterns = watched
     .filter(({ writeOnly }) => access === "write" || !writeOnly)
     .flatMap((path) =>
@@ -56,7 +68,7 @@ export function searchTree(
         pattern: patternOf(path),
       })),
     );
-  const queue = [{ inner: "", patterns, vendored: false, ignore }];
+  const queue = [{ inner: "", patterns, vendored: false, ignore, unhidden }];
 
   for (const at of queue) {
     const here = posix.join(folder, at.inner);
@@ -64,7 +76,9 @@ export function searchTree(
     if (!entries || search.found.length + search.links.length > MOST_FOUND) return cutShort(search);
     recording.entriesLeft -= entries.length * Math.max(1, at.patterns.length / 8);
     const rules: IgnoreRules | undefined = at.ignore && withIgnoreFile(disk, at.ignore, here, entries);
+    const unhidden = at.unhidden && withExceptions(disk, at.unhidden, here, entries);
     for (const entry of entries) {
+      if (unhidden && entry.name.startsWith(".") && !mayBeExcepted(unhidden, entry.name)) continue;
       const inner = at.inner ? `${at.inner}/${entry.name}` : entry.name;
       if (!uses(entry) || (rules && isIgnored(rules, `${here}/${entry.name}`, entry.kind === "folder"))) continue;
       const paths = bases.map((base) => `${base === "/" ? "" : base}/${fold(inner)}`);
@@ -75,14 +89,17 @@ export function searchTree(
       // With a filter on names, a folder matters only for the files in it that pass.
       const named = matters && !(filter.only && entry.kind === "folder");
       if (named) search.found.push(inner);
-      if (entry.kind === "link" && filter.links) search.links.push(inner);
+      const followsFile = entry.kind === "link" && filter.fileLinks && !at.vendored && uses({ ...entry, kind: "file" });
+      if (entry.kind === "link" && (filter.links || (followsFile && disk.kindOf(`${here}/${entry.name}`) === "file")))
+        search.links.push(inner);
       if (entry.kind !== "folder") continue;
       const vendored = at.vendored || VENDORED.has(entry.name) || named;
       // What a pattern has hit already needs no second part, but another pattern may be stricter further in.
       const left = at.patterns.filter((_, index) =>
         reaches[index]?.some(({ hit, beneath }) => (hit ? !named : beneath)),
       );
-      if (!vendored || left.length > 0 || filter.links) queue.push({ inner, patterns: left, vendored, ignore: rules });
+      if (!vendored || left.length > 0 || filter.links)
+        queue.push({ inner, patterns: left, vendored, ignore: rules, unhidden });
     }
   }
   return search.found.length + search.links.length > MOST_FOUND ? cutShort(search) : search;
@@ -100,12 +117,11 @@ function cutShort({ found, links }: Search): Search {
   return { complete: false, found: found.slice(0, MOST_FOUND), links: links.slice(0, MOST_FOUND) };
 }
 
-function compileFilter({ skipsHidden, only, exceptFiles, exceptFolders }: TreeFilter): (entry: DiskEntry) => boolean {
+function compileFilter({ only, exceptFiles, exceptFolders }: TreeFilter): (entry: DiskEntry) => boolean {
   const wanted = anyOf(only?.map(fold)) ?? (() => true);
   const unwantedFile = anyOf(exceptFiles);
   const unwantedFolder = anyOf(exceptFolders);
   return ({ name, kind }) => {
-    if (skipsHidden && name.startsWith(".")) return false;
     if (kind === "link") return true;
     return kind === "folder" ? !unwantedFolder?.(name) : wanted(fold(name)) && !unwantedFile?.(name);
   };

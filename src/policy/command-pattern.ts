@@ -83,6 +83,11 @@ export function allowsCommand(pattern: CommandPattern, part: CommandPart, worksp
   );
 }
 
+/** A pattern without a `*` has said all that the command may be. */
+export function isExact({ words }: CommandPattern): boolean {
+  return words.every(({ literal }) => literal !== undefined);
+}
+
 /** The command is written just as the rule is, as with `Shell(rm *.log)` or `Shell(ls ~/x *)`. */
 export function matchesSpelling({ words }: CommandPattern, { spelt }: CommandPart): boolean {
   if (!spelt) return false;

@@ -32,6 +32,7 @@ const MOST_WORDS = 4;
 /** The words that a granted prefix is compared with, or why no pattern may cover this command. */
 export function plainWords(part: CommandPart, cwd: string): Word[] | string {
   if (part.caution) return `No pattern covers this command: ${part.caution}.`;
+  if (part.explicit) return "No pattern covers this command: it may run another program.";
   if (!(part.variables ?? []).every(isHarmlessVariable))
     return "No pattern covers a command that runs under such a variable.";
   return part.plain?.folders.every((folder) => isWithin(cwd, folder)) ? part.plain.words : part.words;

@@ -8,6 +8,7 @@ import { type ModeAnswer, modeOnPart, modeOnTool, needsNoRule } from "./modes.js
 import type { Policy } from "./policy.js";
 import type { Rule } from "./rule.js";
 import { rulesForPart, rulesForTool } from "./rule-index.js";
+import { starsCover } from "./star-limits.js";
 import type { Workspace } from "./workspace.js";
 
 /** What one layer judges by. */
@@ -50,9 +51,13 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
     const candidates = policy ? rulesForPart(policy.rules, part) : [];
     const stricter = stricterRulings(terms, call, candidates, part, index);
     for (const ruling of stricter) rulings.push(ruling);
-    if (part.guessed || !hasFootprint) continue;
+    if (!hasFootprint) continue;
     const parents = (part.parent !== undefined && allowing[part.parent]) || [];
-    const rules = allowRules(terms, call, candidates, part, parents, unevaluated);
+    const reaches = (rule: Rule): boolean => starsCover(rule, part, call, terms.workspace);
+    // A guess needs no allowance, unless it is a write that the command's own rules do not reach.
+    if (part.guessed && (part.kind !== "write" || parents.length === 0 || parents.some(reaches))) continue;
+    const matching = allowRules(terms, call, candidates, part, parents, unevaluated);
+    const rules = matching.filter(reaches);
     allowing[index] = rules;
     // `judge` speaks for what cannot be read at all, whatever the rules say.
     const decided = stricter.length > 0 || (part.kind === "unreadable" && !part.access && !terms.contained);
@@ -60,7 +65,11 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
       mode === "sandbox" && isConfined(call)
         ? confinedPart(part, call, terms.workspace)
         : modeOnPart(mode, part, terms.workspace);
-    rulings.push(...settle(terms, index, decided, rules[0] ?? allowance, byMode, part));
+    const settled = settle(terms, index, decided, rules[0] ?? allowance, byMode, part);
+    for (const { finding } of settled)
+      if (finding.level === "ask" && matching[0])
+        finding.reason = `The * of "${matching[0].label}" does not cover this${finding.reason ? `: ${finding.reason}` : "."}`;
+    rulings.push(...settled);
   }
   noteUnevaluated(rulings, unevaluated);
   return rulings;

@@ -4,6 +4,7 @@ import { git } from "./git.js";
 import { SEARCHERS } from "./grep.js";
 import { LAUNCHERS } from "./launchers.js";
 import { NETWORK } from "./network.js";
+import { PARTLY_KNOWN } from "./partly-known.js";
 import { READERS } from "./readers.js";
 import type { Program } from "./reading.js";
 import { sed } from "./sed.js";
@@ -21,6 +22,7 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     ...WRAPPERS,
     ...SHELLS,
     ...LAUNCHERS,
+    ...PARTLY_KNOWN,
     awk,
     gawk: awk,
     mawk: awk,

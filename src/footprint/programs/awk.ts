@@ -1,12 +1,9 @@
 import { afterFirst, filesOf, has, parseOptions } from "./options.js";
-import { type Effect, known, type Program, reads } from "./reading.js";
+import { type Effect, explicit, known, type Program, reads } from "./reading.js";
 
 const AWK = {
   permitted: "-F= -v= --field-separator= --assign=",
-  risky: {
-    "-f=read -E=read --file=read": "its program is in a file",
-    "-i= -l= --include= --load=": "it loads other code, which may edit files in place",
-  },
+  runs: "-f=read -E=read --file=read -e= -i= -l= -W= --exec=read --source= --include= --load=",
   inOrder: true,
 };
 
@@ -22,7 +19,10 @@ export const awk: Program = (args) => {
   const operands = filesOf(inFile ? options.operands : afterFirst(options.operands));
   const files = operands.filter((word) => typeof word !== "string" || !/^[a-z_]\w*=/i.test(word));
   const effects = [...options.effects, ...files.map((file) => reads(file))];
-  if (typeof program !== "string") return known(effects, "its program is only known when it runs");
+  if (typeof program !== "string")
+    return known([...effects, explicit(program)], "its program is only known when it runs");
+  // Other flags write files, or take a value, and then another word is the program.
+  if (options.unlisted) for (const word of args) effects.push(explicit(word));
   const code = withoutLiterals(program.replaceAll("\\\n", ""));
   const hidden = hiddenEffects(code);
   const leaks = /ENVIRON|SYMTAB|PROCINFO/.test(code.text) ? "its program reads the environment" : undefined;

@@ -3,6 +3,7 @@ import type { TreeFilter } from "../tree.js";
 import { UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
 import {
   type Effect,
+  explicit,
   type FoundWord,
   isSeveral,
   known,
@@ -39,9 +40,12 @@ export const find: Program = (args) => {
   if (starts.some(mayBeFlag)) caution ??= UNKNOWN_WORD;
   if (starts.length === 0) starts.push(".");
 
-  const effects: Effect[] = starts.map((start) => reads(start));
+  // An unknown word could be an action such as `-exec`.
+  const unsure = [...starts.filter(mayBeFlag), ...args.filter(isSeveral)];
+  const effects: Effect[] = [...starts.map((start) => reads(start)), ...unsure.map(explicit)];
   // A name narrows what an action gets only while every test must hold.
   const plain = !args.some((word) => ALTERNATIVES.has(word));
+  let unlisted = false;
   let filter: TreeFilter = { links: true };
   while (at < args.length) {
     const word = args[at++] as Word;
@@ -62,7 +66,10 @@ export const find: Program = (args) => {
       const command = commandFrom(args, at);
       at += command.length + 1;
       // An unknown word could be the `;` that ends the command.
-      if (command.some((each) => typeof each !== "string")) caution ??= UNKNOWN_WORD;
+      for (const each of command.filter((each) => typeof each !== "string")) {
+        caution ??= UNKNOWN_WORD;
+        effects.push(explicit(each));
+      }
       if (word !== "-exec") caution ??= "it runs a command in each folder, or after a prompt";
       for (const start of starts.length > MOST_STARTS ? [undefined] : starts) {
         const filled = command.map((each) => fill(each, start, filter, args[at - 1] === "+"));
@@ -70,12 +77,21 @@ export const find: Program = (args) => {
       }
     } else if (word === "-files0-from") {
       caution ??= "it starts from whichever paths a list names";
-      effects.push(reads(args[at++] ?? ""), mayUse("read"), mayUse("write"));
-    } else if (!BARE.has(word) && !ALTERNATIVES.has(word))
+      effects.push(reads(args[at++] ?? ""), mayUse("read"), mayUse("write"), explicit(word));
+    } else if (!BARE.has(word) && !ALTERNATIVES.has(word)) {
       caution ??= typeof word === "string" ? UNLISTED_FLAG : UNKNOWN_WORD;
+      unlisted = true;
+      if (typeof word !== "string") effects.push(explicit(word));
+    }
   }
+  // An unlisted test may take a value, and then an action can stand where a value or a narrowed search was seen.
+  if (unlisted) for (const word of args) if (isAction(word)) effects.push(explicit(word));
   return known(effects, caution);
 };
+
+function isAction(word: Word): boolean {
+  return typeof word !== "string" || word === "-delete" || WRITING.has(word) || RUNNING.has(word);
+}
 
 function endsStarts(word: Word): boolean {
   return typeof word === "string" && (mayBeFlag(word) || word === "!" || word === "(");

@@ -1,16 +1,33 @@
 import type { Word } from "../../core/footprint.js";
+import type { GitOperands } from "../git-operands.js";
 import { launched } from "./launchers.js";
-import { afterFirst, type FlagTable, has, type Options, parseOptions, UNLISTED_FLAG, valuesOf } from "./options.js";
-import { type Effect, known, type Program, type Reading, reads, restOf, startOf, unknown, writes } from "./reading.js";
+import {
+  afterFirst,
+  effectsOfEach,
+  type FlagTable,
+  has,
+  type Options,
+  parseOptions,
+  UNLISTED_FLAG,
+  valuesOf,
+} from "./options.js";
+import {
+  type Effect,
+  explicit,
+  known,
+  type Program,
+  type Reading,
+  reads,
+  restOf,
+  startOf,
+  unknown,
+  writes,
+} from "./reading.js";
 
 const GLOBAL = {
   permitted: "-P -C=enter --no-pager --no-optional-locks --literal-pathspecs --no-replace-objects --version",
-  risky: {
-    "-c= --config-env= --exec-path?": "its settings can name programs to run",
-    "--git-dir= --work-tree= --namespace= --bare":
-      "it uses another repository, whose settings can name programs to run",
-    "-p --paginate": "it runs a pager",
-  },
+  // Another repository's settings can name programs to run, as can those of `-c`.
+  runs: "-p -c= --paginate --config-env= --exec-path? --git-dir= --work-tree= --namespace= --bare",
   inOrder: true,
 };
 
@@ -24,35 +41,31 @@ const HISTORY = `-Egi# -n= --max-count= --skip= --since= --after= --until= --bef
   --all-match --invert-grep --regexp-ignore-case --branches? --tags? --remotes? --merges --no-merges --first-parent --not
   --reverse --topo-order --date-order --ancestry-path --left-right --cherry-pick --oneline --pretty? --format? --date=
   --abbrev-commit --graph --decorate? --no-decorate --parents --follow --full-history --no-walk? --count --source`;
-const DIFF_RISKS = {
-  "--ext-diff --textconv --show-signature": "it runs other programs",
-  "--no-index": "it compares any two folders",
-};
+const DIFF_RUNS = "--ext-diff --textconv --show-signature";
 const REFS = `--list --contains? --no-contains? --merged? --no-merged? --points-at= --sort= --format= --color? --no-color
   --column? --ignore-case`;
 
 type Subcommand = (args: Word[]) => Reading;
 
 /** Its operands are revisions or paths. */
-function inspecting(permitted: string, risky: FlagTable["risky"] = {}): Subcommand {
-  const table = { permitted, risky };
+function inspecting(permitted: string, more: Partial<FlagTable> = {}, use: GitOperands["use"] = "names"): Subcommand {
+  const table = { permitted, ...more };
   return (args) => {
     const options = parseOptions(table, args);
     // Git reads its flags in several passes, and one of them may take such a value for a flag.
-    const hidden = options.flags.some(([, value]) => startOf(value).startsWith("--")) ? UNLISTED_FLAG : undefined;
-    return known([...options.effects, ...revisionsAndPaths(options, options.operands)], options.caution ?? hidden);
+    const hidden = options.flags.some(([, value]) => startOf(value).startsWith("--"));
+    const effects = [...options.effects, ...(hidden ? effectsOfEach(table, args) : [])];
+    return known(
+      [...effects, operandsOf(options, options.operands, use)],
+      options.caution ?? (hidden ? UNLISTED_FLAG : undefined),
+    );
   };
 }
 
-function revisionsAndPaths({ beforeDashes, operands: all }: Options, operands: Word[]): Effect[] {
-  const paths = all.length - (beforeDashes ?? all.length);
-  return operands.flatMap((word, at): Effect[] => {
-    if (typeof word !== "string") return [reads(word)];
-    // `HEAD:.env` is that file as it was, and `:(top).env` or `:/.env` is a way to spell it.
-    const inner = /^(?::\([^)]*\)|:[/\d]:?|[^:]*:)(.+)$/.exec(word)?.[1];
-    if (inner) return [reads(inner), { kind: "perhaps-read", word }];
-    return [at >= operands.length - paths ? reads(word) : { kind: "perhaps-read", word }];
-  });
+/** `operands` are the last of those in `options`. */
+function operandsOf({ beforeDashes, operands: all }: Options, operands: Word[], use: GitOperands["use"]): Effect {
+  const first = Math.max(0, operands.length - (all.length - (beforeDashes ?? all.length)));
+  return { kind: "git-operands", use, revisionsOrPaths: operands.slice(0, first), paths: operands.slice(first) };
 }
 
 /** With an operand it would make a branch or a tag, unless it is told to list. */
@@ -67,23 +80,24 @@ function listing(permitted: string): Subcommand {
 
 function withAction(actions: Record<string, Subcommand>): Subcommand {
   return ([action = "", ...rest]) =>
-    typeof action === "string" && Object.hasOwn(actions, action) ? (actions[action] as Subcommand)(rest) : unknown();
+    typeof action === "string" && Object.hasOwn(actions, action)
+      ? (actions[action] as Subcommand)(rest)
+      : unknown(typeof action === "string" ? [] : [explicit(action)]);
 }
 
 const GREP = {
   permitted: `-acEFGhHiIlLnopPqvwWz# -A= -B= -C= -e= -m= -f=read --cached --count --line-number --ignore-case --name-only
     --files-with-matches --fixed-strings --extended-regexp --word-regexp --heading --break --color? --and --or --not`,
-  risky: {
-    "-O? --open-files-in-pager? --textconv": "it runs other programs",
-    "--no-index --untracked --no-exclude-standard": "it searches files that git does not track",
-  },
+  risky: { "--no-index --untracked --no-exclude-standard": "it searches files that git does not track" },
+  runs: "-O? --open-files-in-pager? --textconv",
 };
 
 const grep: Subcommand = (args) => {
   const options = parseOptions(GREP, args);
   const rest = has(options, "-e", "-f") ? options.operands : afterFirst(options.operands);
-  const tree = reads(".", { skipsIgnored: options.caution === undefined });
-  return known([...options.effects, ...revisionsAndPaths(options, rest), tree], options.caution);
+  // After an unlisted flag, what seems to be a path may be the pattern.
+  const whole = options.unlisted ? [operandsOf(options, [], "search")] : [];
+  return known([...options.effects, operandsOf(options, rest, "search"), ...whole], options.caution);
 };
 
 const CHANGING = { permitted: "-b= -B= -s= -m= --source=" };
@@ -91,40 +105,90 @@ const CHANGING = { permitted: "-b= -B= -s= -m= --source=" };
 /** Never known. The files that it names are written. */
 const changing: Subcommand = (args) => {
   const { operands, beforeDashes } = parseOptions(CHANGING, args);
-  return unknown(operands.slice(beforeDashes ?? 0).map((word) => writes(word, {})));
+  return unknown(operands.slice(beforeDashes ?? 0).map((word) => writes(word, { exceptFolders: [".git"] })));
 };
 
-const REBASE = { permitted: "-x=script --exec=script" };
+const REBASE = { permitted: "", runs: "-x=script --exec=script" };
 
-/** Only to look up one of the settings that hold no credential. */
+const CONFIG = { permitted: "-l -f= --file= --get --get-all --get-regexp --list --global --system" };
+
+/** Known only to look up one of the settings that hold no credential. */
 const config: Subcommand = (args) => {
   const [key, value] = args[0] === "--get" || args[0] === "get" ? args.slice(1) : args;
-  return value === undefined && typeof key === "string" && /^(user|core|init|branch)\./.test(key)
-    ? known([])
-    : unknown();
+  if (value === undefined && typeof key === "string" && /^(user|core|init|branch)\./.test(key)) return known([]);
+  const options = parseOptions(CONFIG, args);
+  const [first, second] = options.operands;
+  const looksUp = has(options, "-l", "--list", "--get", "--get-all", "--get-regexp") || first === "get";
+  if (!options.caution && (looksUp || (second === undefined && first !== "edit"))) return unknown();
+  // It writes a file of settings, many of which name programs. So an allow rule has to say which file and setting.
+  const chooses = (word: Word): boolean =>
+    typeof word !== "string" || /^(-[ef]|--(?!local$)|edit$|(?!user\.(name|email)$)[\w-]+\.)/.test(word);
+  return unknown(
+    args
+      .slice(0, options.operands.length > 1 ? -1 : undefined)
+      .filter(chooses)
+      .map(explicit),
+  );
 };
 
-const log = inspecting(`${DIFF} ${HISTORY} -cm`, {
-  ...DIFF_RISKS,
-  "-L=": "it shows a file that its operands do not name",
-});
+const LINE_RANGE = { permitted: "-L=" };
+const LOG = { risky: { "-L=": "it shows a file that its operands do not name" }, runs: DIFF_RUNS };
+const history = inspecting(`${DIFF} ${HISTORY} -cm`, LOG);
+
+const log: Subcommand = (args) => {
+  const reading = history(args);
+  const ranges = reading.caution ? valuesOf(parseOptions(LINE_RANGE, args), "-L") : [];
+  const files = ranges.map((range) => restOf(range, startOf(range).lastIndexOf(":") + 1));
+  return { ...reading, effects: [...reading.effects, ...files.map((file) => reads(file))] };
+};
+
+/** A subcommand that is never known. Its table says which flags run programs or write files. */
+function flagged(table: FlagTable, target?: (operands: Word[]) => Word[]): Subcommand {
+  return (args) => {
+    const options = parseOptions(table, args);
+    const written = (target?.(options.operands) ?? []).map((word): Effect => ({ kind: "guessed-write", word }));
+    return unknown([...options.effects, ...written]);
+  };
+}
+
+const transport = flagged({ permitted: "", runs: "--upload-pack= --receive-pack= --exec=" });
+const otherDiff = flagged({ permitted: "--output=write", runs: DIFF_RUNS });
+
+function launchingAfter(action: string): Subcommand {
+  return (args) => {
+    const at = args.indexOf(action);
+    const command = at < 0 ? [] : args.slice(at + 1);
+    return unknown([...launched(command, 0), ...command.slice(0, 1).map(explicit)]);
+  };
+}
+
+/** Subcommands that exist to run other programs. */
+const LAUNCHING =
+  /^(difftool|mergetool|filter-branch|for-each-repo|hook|send-email|instaweb|web--browse|merge-index|daemon|remote-ext)$/;
 
 const SUBCOMMANDS: Record<string, Subcommand> = {
   status: inspecting(
     "-bsvz -u? --short --branch --long --porcelain? --untracked-files? --ignored? --show-stash --verbose",
   ),
-  diff: inspecting(`${DIFF} --cached --staged --merge-base`, DIFF_RISKS),
+  diff: inspecting(
+    `${DIFF} --cached --staged --merge-base`,
+    { risky: { "--no-index": "it compares any two folders" }, runs: DIFF_RUNS },
+    "compare",
+  ),
   log,
   show: log,
   "rev-list": log,
-  shortlog: inspecting(`${HISTORY.replace("-n=", "")} -ens --email --numbered --summary`),
-  blame: inspecting("-beflnpstw -C? -M? -L= --porcelain --line-porcelain --show-email --date= --since="),
+  shortlog: inspecting(`${HISTORY.replace("-n=", "")} -ens --email --numbered --summary --output=write`),
+  blame: inspecting(
+    "-beflnpstw -C? -M? -L= --porcelain --line-porcelain --show-email --date= --since= --output=write",
+    { risky: { "--contents=read -S=read --ignore-revs-file=read": "it reads another file" } },
+  ),
   describe: inspecting("--all --always --tags --long --exact-match --contains --abbrev? --dirty? --match="),
   "ls-files": inspecting(
     "-cdimostuz --cached --deleted --modified --others --ignored --stage --exclude-standard --full-name",
   ),
   "ls-tree": inspecting("-dlrtz --long --name-only --full-name --full-tree"),
-  "cat-file": inspecting("-epst", { "--textconv --filters": "it runs other programs" }),
+  "cat-file": inspecting("-epst", { runs: "--textconv --filters" }),
   "rev-parse": inspecting(`-q --verify --quiet --short? --abbrev-ref? --symbolic-full-name --show-toplevel --show-prefix
     --git-dir --git-common-dir --is-inside-work-tree`),
   "merge-base": inspecting("-a --all --is-ancestor --fork-point"),
@@ -137,11 +201,37 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   reflog: (args) =>
     args.length === 0 || startOf(args[0] as Word).startsWith("-") ? log(args) : withAction({ show: log })(args),
   stash: withAction({ list: log, show: log }),
-  worktree: withAction({ list: inspecting("-v --porcelain") }),
+  worktree: withAction({
+    list: inspecting("-v --porcelain"),
+    add: flagged({ permitted: "-b= -B= --reason=" }, (operands) => operands.slice(0, 1)),
+  }),
   remote: (args) => (args.every((word) => word === "-v" || word === "--verbose") ? known([]) : unknown()),
   config,
-  submodule: (args) => unknown(args.includes("foreach") ? launched(args.slice(args.indexOf("foreach") + 1), 0) : []),
-  bisect: (args) => unknown(args[0] === "run" ? launched(args.slice(1), 0) : []),
+  submodule: launchingAfter("foreach"),
+  bisect: launchingAfter("run"),
+  ...Object.fromEntries(
+    ["fetch", "pull", "push", "ls-remote", "fetch-pack", "send-pack"].map((name) => [name, transport]),
+  ),
+  ...Object.fromEntries(
+    ["whatchanged", "diff-tree", "diff-index", "diff-files", "range-diff", "annotate"].map((name) => [name, otherDiff]),
+  ),
+  clone: flagged(
+    {
+      permitted: "-b= -o= --branch= --depth= --origin= --separate-git-dir=output",
+      runs: "-c= -u= --config= --upload-pack= --template=",
+    },
+    (operands) => operands.slice(1).slice(-1),
+  ),
+  init: flagged(
+    { permitted: "-b= --initial-branch= --separate-git-dir=output", runs: "--template=" },
+    (operands) => operands,
+  ),
+  archive: flagged({ permitted: "-o=write --output=write", runs: "--exec=" }),
+  "format-patch": flagged({ permitted: "-o=write --output=write --output-directory=write", runs: DIFF_RUNS }),
+  bundle: withAction({ create: flagged({ permitted: "" }, (operands) => operands.slice(0, 1)) }),
+  apply: flagged({ permitted: "", risky: { "--unsafe-paths+write": "it writes outside the repository" } }),
+  difftool: flagged({ permitted: "--output=write", runs: "-t= -x= --tool= --extcmd=" }),
+  mergetool: flagged({ permitted: "", runs: "-t= --tool=" }),
   rebase: (args) => unknown(parseOptions(REBASE, args).effects),
   rm: changing,
   mv: changing,
@@ -156,11 +246,19 @@ export const git: Program = (args) => {
   const reading = onlyVersion ? known([]) : withAction(SUBCOMMANDS)([name, ...rest]);
   const caution = options.caution ?? reading.caution;
   const scripts = valuesOf(options, "-c").map(settingAsScript);
+  const launching = LAUNCHING.test(startOf(name)) ? [explicit(name)] : [];
+  // An unlisted option may take a value, and then another word is the subcommand.
+  const unsure = options.unlisted ? args.map(explicit) : [];
+  const outputs = reading.effects.flatMap((effect): Effect[] =>
+    effect.kind === "path" && effect.access === "write" && !effect.tree
+      ? [{ kind: "git-output", word: effect.word }]
+      : [],
+  );
   const repository: Effect[] = reading.standing === "known" ? [{ kind: "repository" }, reads(".")] : [];
   return {
     standing: caution ? "unknown" : reading.standing,
     caution,
-    effects: [...options.effects, ...scripts, ...repository, ...reading.effects],
+    effects: [...options.effects, ...scripts, ...launching, ...unsure, ...repository, ...reading.effects, ...outputs],
     plain: !options.caution && options.flags.length > 0 ? options.operands : undefined,
   };
 };

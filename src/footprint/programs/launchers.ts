@@ -64,7 +64,6 @@ export const LAUNCHERS: Record<string, Program> = {
   ...each("pnpm yarn bun", after("exec dlx x run", 0, packageProgram)),
   ...each("docker podman docker-compose kubectl direnv", after("exec run", 1)),
   npm: after("exec x"),
-  ssh: launcher(1),
   python,
   python3: python,
 };

@@ -1,6 +1,17 @@
 import type { Word } from "../../core/footprint.js";
-import { has, type Options, parseOptions, valuesOf } from "./options.js";
-import { type Effect, known, mayUse, type Program, reads, restOf, startOf, writes } from "./reading.js";
+import { filesOf, has, type Options, parseOptions, valuesOf } from "./options.js";
+import {
+  type Effect,
+  explicit,
+  foldersPassed,
+  known,
+  mayUse,
+  type Program,
+  reads,
+  restOf,
+  startOf,
+  writes,
+} from "./reading.js";
 
 const SENDS = "it sends data, or changes something on the server";
 const REROUTES = "it reaches a host other than the URL's";
@@ -17,42 +28,58 @@ const CURL = {
     "-x=fetch --proxy=fetch --preproxy=fetch --socks5=fetch --doh-url=fetch --resolve=+fetch --connect-to=+fetch":
       REROUTES,
     "--unix-socket=write --abstract-unix-socket=": "it talks to a local service",
+    "-:+write --next+write": "it starts another transfer, with flags of its own",
     "-K=read+fetch+read+write --config=read+fetch+read+write": "it takes more flags from a file",
     "--expand-url=+fetch": "it builds a URL from variables",
     "-n --netrc -u= --user= -b= --cookie= -E=read --cert=read --key=read": "it sends credentials",
     "-k --insecure": "it does not check who answers",
-    "-J --remote-header-name --remote-name-all --output-dir=write":
+    "-J+write --remote-header-name+write --remote-name-all --output-dir=":
       "it writes to paths that its arguments do not spell",
+    "--etag-save=write --hsts=write --alt-svc=write --ssl-sessions=write": "it writes a cache",
     "-c=write --cookie-jar=write --trace=write --trace-ascii=write --stderr=write --libcurl=write": "it writes a log",
   },
+  runs: "--engine= --variable=",
 };
 
 const WGET = {
-  permitted: `-46cqSv -n= -t= -T= -U= -O=write -o=write -a=write -P= --output-document=write --directory-prefix= --quiet
+  permitted: `-46cqSv -n= -t= -T= -U= -O=write -o=write -a=write -P=output --output-document=write --directory-prefix=output --quiet
     --no-verbose --verbose --spider --continue --no-clobber --server-response --show-progress --tries= --timeout=
     --user-agent= --header= --max-redirect= --https-only --help --version`,
   risky: {
     "--post-data= --post-file=read --body-data= --body-file=read --method=": SENDS,
-    "-e=+fetch+read+write --execute=+fetch+read+write --config=read+fetch+read+write --use-askpass=program":
+    "-e=+fetch+read+write --execute=+fetch+read+write --config=read+fetch+read+write":
       "it takes more settings, which can name programs to run",
     "-i=read+fetch --input-file=read+fetch -rmp --recursive --mirror -H+fetch --span-hosts+fetch":
       "it fetches URLs that its arguments do not name",
-    "-x --content-disposition --trust-server-names": "it writes to paths that its arguments do not spell",
+    "-x+write --force-directories+write --content-disposition+write --trust-server-names+write --default-page=+write":
+      "it writes to paths that its arguments do not spell",
+    "--output-file=write --append-output=write --save-cookies=write --hsts-file=write --rejected-log=write --warc-file=write":
+      "it writes a log",
     "--no-check-certificate": "it does not check who answers",
   },
+  runs: "--use-askpass=program",
 };
 
 function fetches({ operands }: Options): Effect[] {
   return operands.map((word) => ({ kind: "fetch", word }));
 }
 
-/** The file that a download is saved as when it is given no name. */
-function savedAs(url: Word, folder: Word, keepsQuery: boolean): Effect {
-  const unknownName = writes({ text: "the downloaded file", prefix: "" });
-  if (typeof url !== "string" || typeof folder !== "string") return unknownName;
-  const path = url.replace(/^[^/]*\/\//, "").split(keepsQuery ? "#" : /[?#]/)[0] ?? "";
-  const name = (path.includes("/") && path.slice(path.lastIndexOf("/") + 1)) || "index.html";
-  return /[%{[?]/.test(name) ? unknownName : writes(`${folder}/${name}`);
+const UNKNOWN_NAME: Word = { text: "the downloaded file", prefix: "" };
+
+/**
+ * The name under which a download is saved when it is given none. Only a plain one is certain: versions differ on
+ * queries, backslashes and escapes, and curl expands `{a,b}`.
+ */
+function remoteName(url: Word, atRoot: Word): Word {
+  if (typeof url !== "string") return UNKNOWN_NAME;
+  const path = /^(?:[^/]*\/\/)?[^/?#\\]*(\/[^?#]*)?$/.exec(url);
+  const name = path ? (path[1] ?? "").split("/").at(-1) || atRoot : UNKNOWN_NAME;
+  return typeof name === "string" && /^(?!\.\.?$)[\w.+@,=~-]+$/.test(name) ? name : UNKNOWN_NAME;
+}
+
+function inFolder(folder: Word | undefined, name: Word): Word {
+  if (folder === undefined) return name;
+  return typeof folder === "string" && typeof name === "string" ? `${folder}/${name}` : UNKNOWN_NAME;
 }
 
 /** `@file`, `name@file` and `name=<file` send a file's content. */
@@ -71,30 +98,56 @@ function isLoaded(value: Word): boolean {
   );
 }
 
+/** A line break in a header starts another header, or another request. */
+function mayBreakLine(value: Word): boolean {
+  return typeof value !== "string" || /[\r\n]/.test(value);
+}
+
+function savedByCurl(options: Options, urls: Word[]): Effect[] {
+  const remote = has(options, "-O", "--remote-name", "--remote-name-all") ? urls : [];
+  // `#1` in a name is replaced by a piece of the URL.
+  const given = filesOf(valuesOf(options, "-o", "--output")).map((name) =>
+    /#\d/.test(startOf(name)) ? UNKNOWN_NAME : name,
+  );
+  const folder = valuesOf(options, "--output-dir").at(-1);
+  const files = [...given, ...remote.map((url) => remoteName(url, UNKNOWN_NAME))].map((name) => inFolder(folder, name));
+  return files.flatMap((file) => [...(has(options, "--create-dirs") ? foldersPassed(file) : []), writes(file)]);
+}
+
 const curl: Program = (args) => {
   const options = parseOptions(CURL, args);
   const urls = [...options.operands, ...valuesOf(options, "--url")];
   const texts = valuesOf(options, "-H", "--header", "-w", "--write-out");
   const sent = [...valuesOf(options, ...DATA), ...texts.filter((text) => startOf(text).startsWith("@"))];
-  const saved = has(options, "-O", "--remote-name") ? urls.map((url) => savedAs(url, ".", false)) : [];
+  const headers = valuesOf(options, "-H", "--header", "-A", "--user-agent", "-e", "--referer", "-r", "--range");
   const changes = valuesOf(options, "-X", "--request").some((method) => method !== "GET" && method !== "HEAD");
-  // `#1` in a name is replaced by a piece of the URL.
-  const numbered = valuesOf(options, "-o", "--output").some((name) => /#\d/.test(startOf(name)));
-  const odd = numbered || texts.some(isLoaded) ? "a header, format or file name does more than it shows" : undefined;
+  const odd =
+    texts.some(isLoaded) || headers.some(mayBreakLine) ? "a header or format does more than it shows" : undefined;
+  // A format writes a file with `%output{…}`.
+  const formats = valuesOf(options, "-w", "--write-out");
+  const printed = formats.some((format) => typeof format !== "string" || /^@|%output\{/.test(format))
+    ? [mayUse("write"), ...args.map(explicit)]
+    : [];
   // `--url @file` takes its URLs from the file.
   const lists = valuesOf(options, "--url").filter((url) => startOf(url).startsWith("@"));
   const listed = lists.flatMap((list) => [...attachedFile(list), mayUse("fetch")]);
-  const effects = [...options.effects, ...fetches(options), ...listed, ...sent.flatMap(attachedFile), ...saved];
-  return known(effects, options.caution ?? (changes ? SENDS : odd));
+  const effects = [...options.effects, ...fetches(options), ...listed, ...sent.flatMap(attachedFile), ...printed];
+  return known([...effects, ...savedByCurl(options, urls)], options.caution ?? (changes ? SENDS : odd));
 };
 
 const wget: Program = (args) => {
   const options = parseOptions(WGET, args);
-  const folder = valuesOf(options, "-P", "--directory-prefix").at(-1) ?? ".";
+  const folder = valuesOf(options, "-P", "--directory-prefix").at(-1);
   const saved = has(options, "-O", "--output-document", "--spider")
     ? []
-    : options.operands.map((url) => savedAs(url, folder, true));
-  const odd = valuesOf(options, "--header").some(isLoaded) ? "a header does more than it shows" : undefined;
+    : [
+        ...foldersPassed(folder ?? ""),
+        ...options.operands.map((url) => writes(inFolder(folder, remoteName(url, "index.html")))),
+      ];
+  const headers = valuesOf(options, "--header", "-U", "--user-agent");
+  const odd = headers.some((header) => isLoaded(header) || mayBreakLine(header))
+    ? "a header does more than it shows"
+    : undefined;
   return known([...options.effects, ...fetches(options), ...saved], options.caution ?? odd);
 };
 

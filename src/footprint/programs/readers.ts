@@ -1,13 +1,17 @@
 import type { Word } from "../../core/footprint.js";
 import { textOf } from "../recording.js";
 import { afterFirst, type FlagTable, filesOf, has, parseOptions, UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
-import { isSeveral, known, mayBeFlag, type Program, reads, startOf, unknown, writes } from "./reading.js";
+import { explicit, isSeveral, known, mayBeFlag, type Program, reads, startOf, unknown, writes } from "./reading.js";
 
 const LISTED_FILES = { "--files0-from=read+read": "it reads whichever files a list names" };
 
 /** Every operand is a file that it reads. With none it reads `fallback`, or its input. */
-function reader(permitted: string, risky: FlagTable["risky"] = {}, fallback?: string): Program {
-  const table = { permitted: `${permitted} --help --version`, risky };
+function reader(
+  permitted: string,
+  risky: FlagTable["risky"] = {},
+  { fallback, runs }: { fallback?: string; runs?: string } = {},
+): Program {
+  const table = { permitted: `${permitted} --help --version`, risky, runs };
   return (args) => {
     const { operands, effects, caution } = parseOptions(table, args);
     const files = operands.length === 0 && fallback ? [fallback] : fallback ? operands : filesOf(operands);
@@ -65,9 +69,9 @@ const DIFF = {
     --recursive --new-file --exclude= --ignore-case --ignore-all-space --ignore-space-change --ignore-blank-lines --text
     --strip-trailing-cr --suppress-common-lines --report-identical-files --color? --label= --minimal --no-dereference`,
   risky: {
-    "-l --paginate": "it runs pr",
     "--from-file=read --to-file=read": "it compares more files than its operands",
   },
+  runs: "-l --paginate",
 };
 
 const diff: Program = (args) => {
@@ -122,6 +126,25 @@ const test: Program = (all) => {
   return known(effects, risky ? UNKNOWN_WORD : undefined);
 };
 
+const listTree = reader(
+  "-aACdDfFghinpqrstuv -I= -L= -P= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=",
+  { "-o=write -R+write": "it writes files", "-l": "it follows links out of the folder" },
+  { fallback: "." },
+);
+
+/** tree does not read a bundle as getopt does. In `-Lo 2 file` each letter takes a word, and `-L1o file` varies by version. */
+const tree: Program = (args, input) => {
+  const isOdd = (word: Word): boolean => /^-(?!-)[^ILPHTo]*(L(?!\d*$)|[IPHTo].)/s.test(startOf(word));
+  const reading = listTree(args, input);
+  const first = args.findIndex(isOdd);
+  if (first < 0) return reading;
+  const rest = args.slice(first);
+  const bundles = rest.filter((word) => /^-(?!-)/.test(startOf(word)));
+  const outputs = bundles.some((word) => startOf(word).includes("o")) ? rest.filter((word) => !mayBeFlag(word)) : [];
+  const effects = [...reading.effects, reads("."), ...bundles.map(explicit), ...outputs.map((file) => writes(file))];
+  return known(effects, UNLISTED_FLAG);
+};
+
 const pager: Program = (args) =>
   unknown(args.filter((word) => typeof word !== "string" || !/^[-+]/.test(word)).map((file) => reads(file)));
 
@@ -155,7 +178,8 @@ export const READERS: Record<string, Program> = {
   sort: reader(
     `-bcCdfghimMnrRsuVz -k= -t= -S= -o=write --key= --field-separator= --output=write --numeric-sort --reverse --unique
      --human-numeric-sort --general-numeric-sort --version-sort --ignore-case --stable --zero-terminated --check?`,
-    { ...LISTED_FILES, "--compress-program=program": "it runs a program", "-T=write": "it writes to another folder" },
+    { ...LISTED_FILES, "-T=write --temporary-directory=write": "it writes to another folder" },
+    { runs: "--compress-program=program" },
   ),
   shuf: reader("-rz -i= -n= -o=write --head-count= --input-range= --output=write"),
   uniq: converter("-cdDiuz -f= -s= -w= --count --repeated --unique --ignore-case --skip-fields= --check-chars="),
@@ -172,26 +196,18 @@ export const READERS: Record<string, Program> = {
      --group-directories-first --hide= --human-readable --ignore= --inode --recursive --reverse --size --sort= --time=
      --time-style= --quoting-style=`,
     { "-L --dereference": "it follows links out of the folder" },
-    ".",
+    { fallback: "." },
   ),
-  // In `-Lo 2 file`, each letter takes a word.
-  tree: unless(
-    /^-[a-zA-Z]*[ILP]\D/,
-    reader(
-      "-aACdDfFghinpqrstuv -I= -L= -P= --dirsfirst --du --gitignore --noreport --prune --charset= --filelimit=",
-      { "-o=write -R": "it writes files", "-l": "it follows links out of the folder" },
-      ".",
-    ),
-  ),
+  tree,
   du: reader(
     "-0abchkmsSx -B= -d= -t= --all --apparent-size --bytes --exclude= --human-readable --max-depth= --summarize --total",
     { ...LISTED_FILES, "-L --dereference": "it follows links out of the folder" },
-    ".",
+    { fallback: "." },
   ),
   df: reader("-ahHiklmPT -t= -x= --human-readable --total --output?"),
   stat: reader("-fLt -c= --dereference --format= --printf= --terse"),
   file: reader("-bhikL --brief --mime --mime-type --mime-encoding", {
-    "-C --compile": "it writes a file",
+    "-C+write --compile+write": "it writes a file",
     "-f=read+read --files-from=read+read": "it reads whichever files a list names",
     "-z -Z --uncompress": "it runs a decompressor",
   }),

@@ -1,4 +1,5 @@
 import type { CommandPart, UnknownWord, UnreadablePart, Word } from "../../core/footprint.js";
+import type { GitOperands } from "../git-operands.js";
 import type { PathUse } from "../paths.js";
 import type { Transfer } from "../transfer.js";
 import type { TreeFilter } from "../tree.js";
@@ -22,6 +23,12 @@ export type Effect =
   | { kind: "perhaps-read"; word: Word }
   /** A write if there is such a file. */
   | { kind: "perhaps-write"; word: string }
+  /** A write that only the name of a flag or a subcommand suggests. */
+  | { kind: "guessed-write"; word: Word }
+  /** One of the command's own words, for `CommandPart.explicit`. */
+  | { kind: "explicit"; argument: Word }
+  | ({ kind: "git-operands" } & GitOperands)
+  | { kind: "git-output"; word: Word }
   | { kind: "fetch"; word: Word }
   | ({ kind: "transfer" } & Transfer)
   | { kind: "patch"; text: string }
@@ -41,6 +48,8 @@ export interface FoundWord extends UnknownWord {
 
 export const SOME_WORDS: UnknownWord = { text: "…", prefix: "", several: true };
 
+const MOST_CLIMBS = 16;
+
 export function known(effects: Effect[], caution?: string): Reading {
   return { standing: caution ? "unknown" : "known", caution, effects };
 }
@@ -55,6 +64,19 @@ export function reads(word: Word, tree?: TreeFilter): Effect {
 
 export function writes(word: Word, tree?: TreeFilter): Effect {
   return { kind: "path", word, access: "write", tree };
+}
+
+/** On its way to `a/../b`, a program that makes missing folders makes `a` too. */
+export function foldersPassed(path: Word): Effect[] {
+  if (typeof path !== "string") return [];
+  const names = path.split("/").filter((name, at) => at === 0 || (name !== "" && name !== "."));
+  const climbs = names.flatMap((name, at) => (name === ".." && !/^\.{0,2}$/.test(names[at - 1] ?? "") ? [at] : []));
+  if (climbs.length > MOST_CLIMBS) return [writes({ text: path, prefix: "" })];
+  return climbs.map((at) => writes(names.slice(0, at).join("/")));
+}
+
+export function explicit(argument: Word): Effect {
+  return { kind: "explicit", argument };
 }
 
 /** Paths or hosts that the line does not name. They may meet any stricter rule, and need no allowance. */

@@ -34,8 +34,8 @@ const ENV: Wrapper = {
   permitted: "-C=enter --chdir=enter",
   risky: {
     "-i -u= --ignore-environment --unset= -P=": "it changes which program is found, or how it is set up",
-    "-S=script --split-string=script": "it splits a string into a command",
   },
+  runs: "-S=script --split-string=script",
   assigns: true,
 };
 const env = wrapper(ENV);

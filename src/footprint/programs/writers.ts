@@ -1,10 +1,21 @@
 import type { Word } from "../../core/footprint.js";
 import type { Transfer } from "../transfer.js";
 import { afterFirst, type FlagTable, has, type Options, parseOptions, valuesOf } from "./options.js";
-import { type Effect, isSeveral, known, type Program, reads, restOf, startOf, unknown, writes } from "./reading.js";
+import {
+  type Effect,
+  foldersPassed,
+  isSeveral,
+  known,
+  type Program,
+  reads,
+  restOf,
+  startOf,
+  unknown,
+  writes,
+} from "./reading.js";
 
 export const DELETES_RECURSIVELY = "it deletes recursively";
-const BACKUPS = { "-b -S= --backup? --suffix=": "it writes backups under other names" };
+const BACKUPS = { "-b+write -S=+write --backup?+write --suffix=+write": "it writes backups under other names" };
 const TARGET = "-T -t= --no-target-directory --target-directory=";
 
 /** Every operand is a file that it writes. */
@@ -16,12 +27,22 @@ function writer(permitted: string, risky: FlagTable["risky"] = {}): Program {
   };
 }
 
+const MKDIR = { permitted: "-pv --parents --verbose", risky: { "-m= --mode=": "it sets who may use the folder" } };
+
+const mkdir: Program = (args) => {
+  const { operands, caution } = parseOptions(MKDIR, args);
+  return known(
+    operands.flatMap((folder) => [...foldersPassed(folder), writes(folder)]),
+    caution,
+  );
+};
+
 function remover(table: FlagTable): Program {
   return (args) => {
     const options = parseOptions(table, args);
     const tree = has(options, "-r", "-R", "--recursive") ? {} : undefined;
     return known(
-      options.operands.map((word) => ({ kind: "path", word, access: "remove", tree })),
+      [...options.effects, ...options.operands.map((word): Effect => ({ kind: "path", word, access: "remove", tree }))],
       options.caution,
     );
   };
@@ -53,7 +74,7 @@ const CP = {
     ...BACKUPS,
     "-l -s --link --symbolic-link": "it makes links, which lead later writes elsewhere",
     "-L -H --dereference": "it copies what links lead to",
-    "--parents": "it writes to paths that its operands do not spell",
+    "--parents+write": "it writes to paths that its operands do not spell",
   },
 };
 
@@ -61,6 +82,20 @@ function copying(options: Options): Transfer["how"] {
   if (has(options, "-l", "-s", "--link", "--symbolic-link")) return "link";
   return has(options, "-a", "-P", "-r", "-R", "--archive", "--recursive") ? "copy-tree" : "copy";
 }
+
+const INSTALL = {
+  permitted: `-dDpsv -g= -m= -o= --directory --strip ${TARGET}`,
+  risky: BACKUPS,
+  runs: "--strip-program=program",
+};
+
+const install: Program = (args) => {
+  const options = parseOptions(INSTALL, args);
+  const { operands } = options;
+  const written = has(options, "-d", "--directory") ? operands.map((word) => writes(word)) : transfer(options, "copy");
+  const passed = [...operands, ...valuesOf(options, "-t", "--target-directory")].flatMap(foldersPassed);
+  return known([...options.effects, ...passed, ...written], "it sets who may use a file");
+};
 
 const OWNERSHIP = { permitted: "-cfhRv --recursive --verbose --reference=read" };
 
@@ -103,13 +138,13 @@ const applyPatch: Program = ([argument, ...extra], input) => {
 
 export const WRITERS: Record<string, Program> = {
   touch: writer("-acm -d= -t= -r=read --no-create --date= --reference=read"),
-  mkdir: writer("-pv --parents --verbose", { "-m= --mode=": "it sets who may use the folder" }),
+  mkdir,
   tee: writer("-aip --append --ignore-interrupts"),
   truncate: writer("-c -s= -r=read --no-create --size= --reference=read"),
   rm: remover({ permitted: "-dfiIv --dir --force --verbose", risky: { "-rR --recursive": DELETES_RECURSIVELY } }),
   rmdir: remover({
     permitted: "-v --verbose --ignore-fail-on-non-empty",
-    risky: { "-p --parents": "it removes parents too" },
+    risky: { "-p+write --parents+write": "it removes parents too" },
   }),
   unlink: remover({ permitted: "" }),
   cp: transferring(CP, copying),
@@ -120,13 +155,16 @@ export const WRITERS: Record<string, Program> = {
   apply_patch: applyPatch,
   // The rest are never known; what they write still counts.
   ln: transferring(
-    { permitted: `-fnrsv ${TARGET}` },
+    { permitted: `-fnrsv ${TARGET}`, risky: BACKUPS },
     () => "link",
     "it makes links, which lead later writes elsewhere",
   ),
-  install: transferring({ permitted: `-Dpsv -g= -m= -o= ${TARGET}` }, () => "copy", "it sets who may use a file"),
+  install,
   rsync: transferring(
-    { permitted: "-e= -f= --exclude= --include= --filter= --rsh=" },
+    {
+      permitted: "-f= --exclude= --include= --filter= --log-file=write --backup-dir=write --write-batch=write",
+      runs: "-e= --rsh= --rsync-path=",
+    },
     () => "copy-tree",
     "it can delete files and reach other machines",
   ),

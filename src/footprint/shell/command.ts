@@ -1,7 +1,7 @@
 import type { CommandPart, Word } from "../../core/footprint.js";
 import { programName } from "../program-name.js";
 import { PROGRAMS } from "../programs/all-programs.js";
-import { type Reading, unknown } from "../programs/reading.js";
+import { type Effect, type Reading, unknown } from "../programs/reading.js";
 import { record, spend, textOf } from "../recording.js";
 import { isHarmlessVariable } from "../variables.js";
 import { assign, checkInert, noteText, splitAssignment } from "./assignments.js";
@@ -111,6 +111,8 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   const { standing, caution } = standingOf(reading, genuine, all);
   const part: Omit<CommandPart, "argument"> = { kind: "command", text, words, standing };
   if (caution) part.caution = caution;
+  const explicit = explicitIn(words, reading.effects);
+  if (explicit.length > 0) part.explicit = explicit;
   if (all.length > 0) part.variables = all;
   if (spelt && (spelt.length !== words.length || spelt.some((each, at) => each !== words[at]))) part.spelt = spelt;
   const folders = reading.plain && plainFolders(shell, reading.effects);
@@ -122,6 +124,11 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   const outcome = reading.change?.(shell, { index, text, variables: all }) ?? failed ?? shell.scope;
   shell.disturbed ||= standing === "unknown";
   return outcome;
+}
+
+function explicitIn(words: Word[], effects: Effect[]): number[] {
+  const marked = new Set(effects.flatMap((effect) => (effect.kind === "explicit" ? [effect.argument] : [])));
+  return marked.size === 0 ? [] : words.flatMap((word, at) => (at > 0 && marked.has(word) ? [at] : []));
 }
 
 function standingOf(reading: Reading, genuine: boolean, variables: Word[]): Pick<CommandPart, "standing" | "caution"> {

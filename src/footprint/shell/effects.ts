@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Word } from "../../core/footprint.js";
+import { recordGitOperands, recordGitOutput } from "../git-operands.js";
 import { recordPatch } from "../patch.js";
 import { locate, normalize, type PathUse, realPath, recordPath, seemsPath } from "../paths.js";
 import type { Effect, FoundWord } from "../programs/reading.js";
@@ -24,6 +25,7 @@ type Recorded = Pick<Invocation, "variables" | "input"> & { text: string; index:
 type Run = (shell: Shell, invocation: Invocation) => Scope;
 
 const MOST_MENTIONS = 256;
+const OUTPUT_FLAG = /^(-o|--(out(put)?|log|report)([-_]?(file|dir(ectory)?|path))?)$/i;
 
 /** Returns the state on failure, if the command ran another in the shell itself. */
 export function recordEffects(shell: Shell, command: Recorded, effects: Effect[], run: Run): Scope | undefined {
@@ -44,6 +46,17 @@ export function recordEffects(shell: Shell, command: Recorded, effects: Effect[]
       case "perhaps-write":
         if (locate(place, effect.word)?.some((path) => recording.query.disk?.kindOf(path)) ?? true)
           recordPath(recording, place, effect.word, { access: "write" });
+        break;
+      case "guessed-write":
+        recordPath(recording, { ...place, guessed: true }, effect.word, { access: "write" });
+        break;
+      case "explicit":
+        break;
+      case "git-operands":
+        recordGitOperands(recording, place, effect);
+        break;
+      case "git-output":
+        recordGitOutput(recording, place, effect.word);
         break;
       case "fetch":
         recordFetch(recording, place, effect.word);
@@ -168,7 +181,7 @@ export function recordMentions(shell: Shell, parent: number, args: Word[], effec
     if (effect.kind === "transfer") for (const word of [...effect.sources, effect.target]) named.add(word);
   }
   let count = 0;
-  for (const each of args) {
+  for (const [at, each] of args.entries()) {
     // Bash expands the `~` in `if=~/x` and zsh does not, so the word is unknown. Bash's reading is the guess.
     const word =
       typeof each === "string"
@@ -176,11 +189,13 @@ export function recordMentions(shell: Shell, parent: number, args: Word[], effec
         : /^\w+=~(\/[\w./-]*)$/.exec(each.text)?.[1]?.replace(/^/, () => recording.query.home);
     if (word === undefined || named.has(word)) continue;
     const text = word.replace(/^[\w-]+=/, "").replace(/^@/, "");
+    const flag = text === word ? args[at - 1] : word.split("=", 1)[0];
+    const access = typeof flag === "string" && OUTPUT_FLAG.test(flag) ? "write" : "read";
     const isUrl = hasScheme(text);
     if (!isUrl && (text.startsWith("-") || !seemsPath(recording, place, text))) continue;
     if (++count > MOST_MENTIONS) recordUnreadable(recording, place, "…", "it names too many paths to check", "read");
     else if (isUrl) recordFetch(recording, place, text);
-    else if (place.folders || text.startsWith("/")) recordPath(recording, place, text, { access: "read" });
-    else recordPath(recording, place, normalize(`${recording.query.cwd}/${text}`), { access: "read" });
+    else if (place.folders || text.startsWith("/")) recordPath(recording, place, text, { access });
+    else recordPath(recording, place, normalize(`${recording.query.cwd}/${text}`), { access });
   }
 }
