@@ -38,6 +38,12 @@ it.each([
   expect(stdout.split("\n")[0]).toBe(verdict);
 });
 
+it("check says when another shell tool would get another verdict", async () => {
+  const said = async (policy: string) => (await policyCommand(["check", "make"], { "holdpoint.yaml": policy })).stderr;
+  expect(await said("allow: Bash\ndeny: exec")).toContain("For exec it is deny");
+  expect(await said("deny: [Bash, exec]")).toBe("");
+});
+
 it("check --jsonl answers every line, good or bad, in order", async () => {
   const calls = [
     { tool: "Bash", args: { command: "npm test" } },

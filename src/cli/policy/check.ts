@@ -4,7 +4,7 @@ import { MODES, type Mode } from "../../core/policy.js";
 import { bindingFor } from "../../footprint/bindings.js";
 import { matchesWildcard } from "../../footprint/wildcard.js";
 import type { Policy } from "../../policy/policy.js";
-import { tryCall } from "../../policy/run-tests.js";
+import { type Trial, tryCall } from "../../policy/run-tests.js";
 import { findPolicyFile, localMachine, openPolicy } from "../../wiring/policy-file.js";
 import { commandLine } from "../exec/command-line.js";
 import { say } from "../failure.js";
@@ -30,9 +30,10 @@ function names({ rules }: Policy, tool: string): boolean {
 }
 
 /** A line does not say which tool runs it, and a verdict that passed over the rules on that tool would mislead. */
-function usualTool(policy: Policy): string {
+function toolsToTry(policy: Policy): string[] {
   const shells = SHELL_TOOLS.filter((tool) => bindingFor(tool, policy.bindings)?.shell);
-  return shells.find((tool) => names(policy, tool)) ?? shells[0] ?? "exec";
+  const named = shells.filter((tool) => names(policy, tool));
+  return named.length > 0 ? named : shells.slice(0, 1);
 }
 
 export const check: Command = new Command("check")
@@ -64,13 +65,22 @@ export const check: Command = new Command("check")
     if (mode && mode !== policy.mode && !policy.modes.includes(mode))
       say(`The policy does not list ${mode} under modes, so the stricter of ${mode} and ${policy.mode} counts.`);
     if (flags.jsonl) return checkLines(policy, machine, mode);
-    const tool = flags.tool ?? usualTool(policy);
-    const argument = bindingFor(tool, policy.bindings)?.shell;
-    if (!argument)
-      throw new HoldpointError("invalid_input", `${tool} is not a shell tool. Check its calls with --jsonl.`);
-    const args = withinLimits({ [argument]: commandLine(words) });
-    const trial = await tryCall(policy, { tool, args, mode, ...DEFAULTS }, machine);
-    if (!flags.tool && tool !== "exec" && names(policy, "exec"))
-      say(`This is the verdict for ${tool}. Some rules name exec: to see its verdict, add --tool exec.`);
+    const tryAs = (tool: string): Promise<Trial> => {
+      const argument = bindingFor(tool, policy.bindings)?.shell;
+      if (!argument)
+        throw new HoldpointError("invalid_input", `${tool} is not a shell tool. Check its calls with --jsonl.`);
+      return tryCall(
+        policy,
+        { tool, args: withinLimits({ [argument]: commandLine(words) }), mode, ...DEFAULTS },
+        machine,
+      );
+    };
+    const [tool = "Bash", ...others] = flags.tool ? [flags.tool] : toolsToTry(policy);
+    const trial = await tryAs(tool);
+    for (const other of others) {
+      const { level } = (await tryAs(other)).verdict;
+      if (level !== trial.verdict.level)
+        say(`This is for ${tool}. For ${other} it is ${level}: see why with --tool ${other}.`);
+    }
     await printData(flags.json, verdictData(trial), () => explain(trial));
   });
