@@ -10,6 +10,8 @@ import type { Route } from "./route.js";
 export const PLACES = 32;
 /** A body takes a place for each piece of this size, which bounds the memory and the parsing under way. */
 const PLACE_BYTES = 128 * 1024;
+/** A chunked body is usually small, but may be of any size. */
+const CHUNKED_PIECES = 4;
 const RETRY_AFTER_MS = 1000;
 
 const COUNTED = {
@@ -19,6 +21,11 @@ const COUNTED = {
 };
 
 type Quota = keyof typeof COUNTED;
+
+function piecesOf({ headers }: Request): number {
+  if (headers.has("transfer-encoding")) return CHUNKED_PIECES;
+  return Math.ceil(Number(headers.get("content-length")) / PLACE_BYTES);
+}
 
 export class Quotas {
   readonly #limits: Limits;
@@ -34,7 +41,7 @@ export class Quotas {
   async admit(caller: Caller, route: Route, request: Request): Promise<Admission> {
     // A host app may give one name to the agents of many owners.
     const who = `${caller.kind}\0${caller.name}\0${caller.kind === "agent" ? caller.owner : ""}`;
-    const pieces = Math.ceil(Number(request.headers.get("content-length")) / PLACE_BYTES);
+    const pieces = piecesOf(request);
     // Large bodies queue apart, so that a slow upload does not hold up the same caller's claims.
     const [lane, places] =
       pieces > 1 ? ["large", pieces] : route.ownQueue ? [route.name, route.ownQueue.places] : ["", 1];
