@@ -50,7 +50,7 @@ const bundles = await Promise.all([
   bundle("dist/cli/hook/run-hook.js", `${FOLDER}/run-hook.cjs`, {
     // The first touch of the global loads all of node:perf_hooks.
     intro: "const performance = { now: () => process.uptime() * 1000 };",
-    plugins: [onDemandExcept(/^(unbash|canonicalize)$/)],
+    plugins: [onDemandExcept(/^(unbash|canonicalize|smol-toml)$/)],
   }),
   bundleOf("cel", 'export { celEnv, parse, plan } from "@bufbuild/cel"; export { strings } from "@bufbuild/cel/ext";'),
   bundleOf("yaml", 'export { default as yaml } from "yaml";'),

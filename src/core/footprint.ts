@@ -21,7 +21,7 @@ interface PartOrigin {
   parent?: number;
   /** Only suspected, like the operand of an unknown program. It can meet a stricter rule, and needs no allowance. */
   guessed?: boolean;
-  /** Index of the runner or script command, such as `uv run` or `npm test`, behind which this part lies. */
+  /** Index of the catalogued command, such as `uv run` or `npm test`, that names or runs this part. */
   behind?: number;
 }
 
@@ -81,8 +81,6 @@ export interface Behaviour {
   folders?: string[];
   /** It runs scripts with conventional names, such as `test`, so what cannot be read in them counts as `build`. */
   conventional?: boolean;
-  /** How many of its words name the subcommand or script, or come before the command that it runs. */
-  lead?: number;
 }
 
 export interface Script {

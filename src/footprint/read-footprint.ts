@@ -55,9 +55,11 @@ function hasCommand({ args }: FootprintQuery, { shell }: Binding): boolean {
 
 function finish(recording: Recording): Footprint {
   const { query, parts, doubt } = recording;
-  for (const part of parts)
-    if (doubt && part.kind === "command" && part.standing === "known")
-      Object.assign(part, { standing: "unknown", caution: doubt });
+  for (const part of doubt ? parts : []) {
+    if (part.kind !== "command") continue;
+    if (part.standing === "known") Object.assign(part, { standing: "unknown", caution: doubt });
+    if (part.does?.complete) part.does.complete = false;
+  }
   if (!query.disk) return { parts, withoutDisk: true };
   const footprint: Footprint = { parts };
   if (query.watched?.length && parts.some((part) => "tree" in part))

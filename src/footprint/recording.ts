@@ -9,6 +9,7 @@ const MOST_PARTS = 4096;
 /** Counted in characters handled, and the like. It bounds what loops, braces and globs can multiply. */
 const MOST_WORK = 2_000_000;
 const MOST_ENTRIES = 100_000;
+const MOST_SCRIPT_WORK = 300_000;
 
 /** The footprint of one call, while it is being read. */
 export interface Recording {
@@ -35,7 +36,18 @@ export interface Recording {
   /** Found on first use, by `worktreesFor`. */
   worktrees?: Worktrees;
   /** Why none of the line's programs counts as known. */
-  doubt?: string;
+  doubt?: string | undefined;
+  /** The command behind which the next parts lie. */
+  behind?: number | undefined;
+  scripts: {
+    /** The package scripts that are being followed, outermost first. */
+    open: string[];
+    /** How many have been found. */
+    count: number;
+    /** The innermost has a conventional name, such as `test`. */
+    conventional: boolean;
+    workLeft: number;
+  };
 }
 
 /** Where a command stands, and whose its parts are. */
@@ -78,6 +90,7 @@ export function startRecording(query: FootprintQuery): Recording {
     changes: [],
     looks: [],
     swept: new Set(),
+    scripts: { open: [], count: 0, conventional: false, workLeft: MOST_SCRIPT_WORK },
   };
 }
 
@@ -88,6 +101,7 @@ export function record(recording: Recording, { parent, guessed }: Place, draft: 
   part.argument = recording.argument;
   if (parent !== undefined) part.parent = parent;
   if (guessed) part.guessed = true;
+  if (recording.behind !== undefined) part.behind = recording.behind;
   spend(recording, sizeOf(part) / 4);
   const known = indexOf(recording, part);
   if (known < parts.length) return known;

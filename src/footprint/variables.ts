@@ -17,9 +17,31 @@ const HARMLESS: [names: RegExp, values: RegExp][] = [
 
 /** `NAME=value` that an allow rule looks past. */
 export function isHarmlessVariable(assignment: Word): boolean {
+  return isListed(HARMLESS, assignment);
+}
+
+function isListed(table: typeof HARMLESS, assignment: Word): boolean {
   if (typeof assignment !== "string") return false;
   const name = assignment.slice(0, assignment.indexOf("="));
-  return HARMLESS.some(([names, values]) => names.test(name) && values.test(assignment.slice(name.length + 1)));
+  return table.some(([names, values]) => names.test(name) && values.test(assignment.slice(name.length + 1)));
+}
+
+/** Variables that choose what a build makes or which tests run, and cannot name a program or a server. */
+const FOR_BUILDS: [names: RegExp, values: RegExp][] = [
+  [/^(GO(OS|ARCH|ARM|AMD64|DEBUG|EXPERIMENT|MAXPROCS)|GOWORK|RUST_TEST_THREADS|PYTHONWARNINGS)$/, /^[\w,=]*$/],
+  [/^(NODE|RAILS|RACK|MIX|APP)_ENV$/, /^(test|testing|dev|development)$/],
+  [/^GOFLAGS$/, /^-(mod=(mod|vendor|readonly)|count=\d+|race)$/],
+  [/^NODE_OPTIONS$/, /^(--(max[-_]old[-_]space[-_]size=\d+|experimental-vm-modules|no-warnings|no-deprecation) ?)+$/],
+  [/^PYTHONPATH$/, /^(\.|(\.\/)?\w[\w/-]*)(:\w[\w/-]*)*$/],
+  [
+    /^(V|(CGO_ENABLED|UPDATE|VERBOSE|SKIP|RUN|TEST|E2E|INTEGRATION|COVERAGE|HEADLESS)(_[A-Z_]+)?)$/,
+    /^(\d+|true|false)$/,
+  ],
+];
+
+/** `NAME=value` under which a build is still a build. */
+export function isBuildVariable(assignment: Word): boolean {
+  return isListed(FOR_BUILDS, assignment) && !/DEPLOY|PUBLISH|RELEASE|PROD|LIVE|MIGRAT/.test(String(assignment));
 }
 
 /** By convention no program reads it, so setting it without `export` changes nothing but the line's own words. */

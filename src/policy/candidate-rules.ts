@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import type { CommandPart, Part, PathPart } from "../core/footprint.js";
 import { isWithin } from "../footprint/path-pattern.js";
-import { commandPrefixes, plainWords } from "./command-prefixes.js";
+import { commandPrefixes, isRunner, plainWords } from "./command-prefixes.js";
 import { isWeb } from "./host-pattern.js";
 import { whySensitive } from "./modes.js";
 
@@ -35,7 +35,7 @@ function rulesFor(part: Part, workspace: string): Candidate[] {
 
 function commandRules(part: CommandPart, workspace: string): Candidate[] {
   const [prefixes, words] = [commandPrefixes(part, workspace), plainWords(part, workspace)];
-  if (typeof prefixes === "string" || typeof words === "string") return [];
+  if (typeof prefixes === "string" || typeof words === "string" || isRunner(part)) return [];
   const args = words.slice(1);
   const isPlain = (word: unknown): boolean =>
     typeof word === "string" && PLAIN_WORD.test(word) && !NAMES_SECRET.test(word);

@@ -3,9 +3,9 @@ import type { Part, PathPart } from "../core/footprint.js";
 import type { Mode } from "../core/policy.js";
 import { confinementOf } from "../core/tool.js";
 import { fold, isWithin } from "../footprint/path-pattern.js";
-import { DELETES_RECURSIVELY } from "../footprint/programs/writers.js";
 import { isSecret } from "../footprint/sensitive-paths.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
+import { meetsKind, type OwnCommands, possibleKinds } from "./kinds.js";
 import { type ModeAnswer, whySensitive } from "./modes.js";
 import { rootNear, type Workspace } from "./workspace.js";
 
@@ -35,8 +35,12 @@ export function unconfinedRulings({ tool, args }: JudgedCall, modes: Mode[]): Ru
 }
 
 /** The `sandbox` mode's answer for one part of a confined call. */
-export function confinedPart(part: Part, { footprint }: JudgedCall, workspace: Workspace): ModeAnswer {
-  if (part.kind === "command" && part.caution === DELETES_RECURSIVELY) return { level: "ask", reason: part.caution };
+export function confinedPart(part: Part, call: JudgedCall, workspace: Workspace, own: OwnCommands): ModeAnswer {
+  const { footprint } = call;
+  const destroys =
+    part.kind === "command" &&
+    (possibleKinds(footprint?.parts ?? [], part).includes("destroy") || meetsKind("destroy", own, part, call) !== "no");
+  if (destroys) return { level: "ask", reason: part.caution ?? "it may lose work or data" };
   if (part.kind !== "read" && part.kind !== "write") return { level: "allow" };
   const reason = whySensitive({ ...part, tree: undefined }, rootNear(workspace, part.real));
   if (!reason || isOnlyPassed(part, footprint?.parts ?? [])) return { level: "allow" };
@@ -44,7 +48,7 @@ export function confinedPart(part: Part, { footprint }: JudgedCall, workspace: W
 }
 
 /** A search of a folder comes across it, and will find it closed. */
-function isOnlyPassed({ kind, real, parent }: PathPart, parts: Part[]): boolean {
+export function isOnlyPassed({ kind, real, parent }: PathPart, parts: Part[]): boolean {
   const searches = (other: Part): boolean =>
     other.kind === "read" &&
     !!other.tree &&

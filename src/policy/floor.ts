@@ -5,6 +5,7 @@ import { fold, isWithin } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
 import { isHookSettings, isHostExtension, isPolicyFile } from "../footprint/sensitive-paths.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
+import { relationsOf } from "./kinds.js";
 import { foldedPathsOf } from "./path-rule.js";
 
 interface Guard {
@@ -125,13 +126,18 @@ function isInStore(store: string, path: string): boolean {
   return path.startsWith(store) && isWithin(store, path.replace(/-(wal|shm|journal)$/, ""));
 }
 
-function guardForPath(part: PathPart, { storePaths, run }: JudgedCall, policyFiles: string[]): Guard | undefined {
+function guardForPath(
+  part: PathPart,
+  { storePaths, run, footprint }: JudgedCall,
+  policyFiles: string[],
+): Guard | undefined {
   const paths = foldedPathsOf(part);
   const stores = storePaths.map(fold);
   const any = (test: (path: string) => boolean): boolean => paths.some(test);
   if (any((path) => stores.some((store) => isInStore(store, path)))) return STORE;
   // An unknown program may write the files that it names.
-  if (part.kind === "write" || (part.guessed && part.parent !== undefined)) {
+  const isNamed = part.guessed && part.parent !== undefined && !relationsOf(footprint?.parts ?? []).inScript.has(part);
+  if (part.kind === "write" || isNamed) {
     if (any((path) => isPolicyFile(path) || policyFiles.includes(path))) return POLICY;
     if (any(isHookSettings)) return HOOKS;
   }

@@ -1,5 +1,6 @@
-import type { Part } from "../core/footprint.js";
+import type { CommandPart, Part } from "../core/footprint.js";
 import type { Finding, Mode } from "../core/policy.js";
+import { allowByKind, type KindAnswer, type KindTerms } from "./allow-by-kind.js";
 import { namesInner } from "./command-pattern.js";
 import { confinedPart, isConfined } from "./confinement.js";
 import type { JudgedCall, Ruling } from "./judged-call.js";
@@ -58,13 +59,17 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
     if (part.guessed && (part.kind !== "write" || parents.length === 0 || parents.some(reaches))) continue;
     const matching = allowRules(terms, call, candidates, part, parents, unevaluated);
     const rules = matching.filter(reaches);
+    const needsKinds = rules.length === 0 && part.kind === "command";
+    const byKind = needsKinds ? judgeKinds(terms, call, part, unevaluated) : undefined;
+    if (byKind?.rule) rules.push(byKind.rule);
     allowing[index] = rules;
     // `judge` speaks for what cannot be read at all, whatever the rules say.
     const decided = stricter.length > 0 || (part.kind === "unreadable" && !part.access && !terms.contained);
-    const byMode = (mode: Mode): ModeAnswer =>
-      mode === "sandbox" && isConfined(call)
-        ? confinedPart(part, call, terms.workspace)
-        : modeOnPart(mode, part, terms.workspace);
+    const byMode = (mode: Mode): ModeAnswer => {
+      if (mode === "sandbox" && isConfined(call)) return confinedPart(part, call, terms.workspace, policy?.kinds ?? {});
+      const answer = byKind?.inspects ? modeOnTool(mode, "read") : modeOnPart(mode, part, terms.workspace);
+      return answer.level === "ask" && byKind?.reason ? { level: "ask", reason: byKind.reason } : answer;
+    };
     const settled = settle(terms, index, decided, rules[0] ?? allowance, byMode, part);
     for (const { finding } of settled)
       if (finding.level === "ask" && matching[0])
@@ -73,6 +78,32 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
   }
   noteUnevaluated(rulings, unevaluated);
   return rulings;
+}
+
+function judgeKinds(
+  terms: Terms,
+  call: JudgedCall,
+  command: CommandPart,
+  unevaluated: Set<Rule>,
+): KindAnswer | undefined {
+  const { policy, workspace, modes } = terms;
+  if (!policy || command.standing === "passive" || (policy.rules.allowedKinds.length === 0 && !policy.kinds.inspect))
+    return undefined;
+  const rules: KindTerms["rules"] = new Map();
+  for (const rule of policy.rules.allowedKinds) {
+    const match = matchesCall(rule, call, terms.hasFootprint);
+    if (match === "maybe") unevaluated.add(rule);
+    if (match === "yes" && rule.target?.kind === "Does") rules.set(rule.target.does, rule);
+  }
+  const allowsAnyway = (part: Part): boolean =>
+    allowRules(terms, call, rulesForPart(policy.rules, part), part, [], unevaluated).some((rule) =>
+      starsCover(rule, part, call, workspace),
+    ) ||
+    (part.kind !== "command" && modes.every((mode) => modeOnPart(mode, part, workspace).level === "allow"));
+  return allowByKind(
+    { parts: call.footprint?.parts ?? [], workspace, own: policy.kinds, rules, allowsAnyway },
+    command,
+  );
 }
 
 /** Where a mode asks, the card says which allow rules did not apply because their conditions failed. */
@@ -89,7 +120,7 @@ function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], par
   let doubted = false;
   for (const rule of candidates) {
     if (rule.level === "allow" || !rule.target) continue;
-    const match = meetsPart(rule.target, part, call, terms.workspace);
+    const match = meetsPart(rule.target, part, call, terms.workspace, terms.policy?.kinds);
     // One doubt is enough to ask. Only a requirement or a deadline adds to it.
     if (match === "no" || (match === "maybe" && (asksAnyway || doubted) && !rule.requirement && !rule.expiresInMs))
       continue;

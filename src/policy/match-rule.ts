@@ -4,12 +4,19 @@ import { matchesWildcard } from "../footprint/wildcard.js";
 import { allowsCommand } from "./command-pattern.js";
 import { allowsHost, meetsHost } from "./host-pattern.js";
 import type { JudgedCall } from "./judged-call.js";
+import { meetsKind, type OwnCommands, relationsOf } from "./kinds.js";
 import { allowsPath, isExcepted, meetsPath } from "./path-rule.js";
 import type { Match, Rule, Target } from "./rule.js";
 import { meetsCommand } from "./wide-match.js";
 import type { Workspace } from "./workspace.js";
 
-const CONCERNS = { Shell: ["command"], Fetch: ["fetch"], Read: ["read", "write"], Write: ["write"] };
+const CONCERNS = {
+  Shell: ["command"],
+  Does: ["command", "read"],
+  Fetch: ["fetch"],
+  Read: ["read", "write"],
+  Write: ["write"],
+};
 
 /** All of a rule but its target. `maybe`: its condition could not be evaluated. */
 export function matchesCall(
@@ -33,6 +40,9 @@ export function allowsPart(target: Target, part: Part, call: JudgedCall, workspa
   switch (target.kind) {
     case "Shell":
       return part.kind === "command" && target.commands.some((pattern) => allowsCommand(pattern, part, workspace));
+    case "Does":
+      // Several of these may have to allow one command together, which `allowByKind` decides.
+      return false;
     case "Fetch":
       return part.kind === "fetch" && allowsHost(target.host, part);
     case "Read":
@@ -47,10 +57,22 @@ export function allowsPart(target: Target, part: Part, call: JudgedCall, workspa
 }
 
 /** A stricter rule's wide match. What may not be read may not be written. */
-export function meetsPart(target: Target, part: Part, call: JudgedCall, workspace: Workspace): Match {
+export function meetsPart(
+  target: Target,
+  part: Part,
+  call: JudgedCall,
+  workspace: Workspace,
+  own: OwnCommands = {},
+): Match {
   const access = part.kind === "unreadable" ? (part.access ?? "command") : part.kind;
   if (!CONCERNS[target.kind].includes(access)) return "no";
-  if (part.kind === "unreadable") return "maybe";
+  if (part.kind === "unreadable") {
+    // A package script is the project's code, of which any part may be unknown.
+    const isMoot =
+      relationsOf(call.footprint?.parts ?? []).inScript.has(part) || (target.kind === "Does" && part.access);
+    return isMoot ? "no" : "maybe";
+  }
+  if (target.kind === "Does") return meetsKind(target.does, own, part, call);
   if (target.kind === "Fetch") return part.kind === "fetch" && meetsHost(target.host, part) ? "yes" : "no";
   const base = { cwd: workspace.root, home: call.run.home };
   if ("except" in target && target.except && "real" in part && isExcepted(target.except, part, base, call.footprint))

@@ -43,9 +43,7 @@ function classify(part: Part, workspace: Workspace): [Act, string?] {
       return part.standing === "unknown" ? ["other", part.caution] : ["read"];
     case "read":
     case "write": {
-      const reason = isInWorkspace(workspace, part.real)
-        ? whySensitive(part, rootNear(workspace, part.real))
-        : "it is outside the workspace";
+      const reason = whyClosed(part, workspace);
       if (reason) return [part.kind === "read" ? "otherRead" : "other", reason];
       return [part.kind];
     }
@@ -54,6 +52,13 @@ function classify(part: Part, workspace: Workspace): [Act, string?] {
     case "unreadable":
       return [part.access === "read" ? "otherRead" : "other", part.cause];
   }
+}
+
+/** Why a path needs a rule of its own, in every mode short of `open`. */
+export function whyClosed(part: PathPart, workspace: Workspace): string | undefined {
+  return isInWorkspace(workspace, part.real)
+    ? whySensitive(part, rootNear(workspace, part.real))
+    : "it is outside the workspace";
 }
 
 /** Why no mode short of `open`, and no grant for a folder, covers this path. */

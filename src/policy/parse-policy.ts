@@ -1,13 +1,15 @@
 import { posix } from "node:path";
-import type { Binding, WatchedPath } from "../core/footprint.js";
+import { type Binding, KINDS, type WatchedPath } from "../core/footprint.js";
 import { isJsonObject } from "../core/json.js";
 import { MCP_SERVER_NAME } from "../core/names.js";
 import { LEVELS, MODES, type PolicySource } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
 import { escapeGlob } from "../footprint/wildcard.js";
+import { type CommandPattern, parseCommandPattern } from "./command-pattern.js";
 import { type Compile, conditionCompiler } from "./condition.js";
 import { type Document, readDocument } from "./document.js";
-import { choiceOf, entriesOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf } from "./field.js";
+import { choiceOf, entriesOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
+import type { OwnCommands } from "./kinds.js";
 import { inEveryHost } from "./mcp-names.js";
 import { parseRule } from "./parse-rule.js";
 import type { Policy, PolicyTest } from "./policy.js";
@@ -22,6 +24,7 @@ export const POLICY_KEYS = [
   "mode",
   "modes",
   "workspace",
+  "kinds",
   ...LEVELS,
   "tools",
   "trustHints",
@@ -56,6 +59,7 @@ export async function compileDocument(source: PolicySource, document: Document, 
     modeLine: fields.mode && lineOf(fields.mode),
     modes: itemsOf(fields.modes).map((field) => choiceOf(field, MODES)),
     workspace: itemsOf(fields.workspace).map(parseFolder),
+    kinds: parseKinds(fields.kinds),
     rules: indexRules(rules),
     bindings: Object.fromEntries(
       (fields.tools ? entriesOf(fields.tools) : []).map(([tool, field]) => [tool, parseBinding(tool, field)]),
@@ -78,6 +82,18 @@ function parseBinding(tool: string, field: Field): Binding {
   if (!shell && !named.some(([key, names]) => key !== "cwd" && names.length > 0))
     refuse(field, `"${tool}" binds no argument. Say which is its shell, read, write or fetch, or write none`);
   return { ...(shell && { shell: textOf(shell) }), ...Object.fromEntries(named) };
+}
+
+function parseKinds(field: Field | undefined): OwnCommands {
+  const parse = (item: Field): CommandPattern => {
+    const text = textOf(item)
+      .replace(/^Shell\((.*)\)$/s, "$1")
+      .trim();
+    if (text === "") refuse(item, "a command is empty. Remove it");
+    return within(item, () => parseCommandPattern(text));
+  };
+  const lists = field && field.value !== null ? Object.entries(fieldsOf(field, KINDS)) : [];
+  return Object.fromEntries(lists.map(([kind, list]) => [kind, itemsOf(list).map(parse)]));
 }
 
 function parseFolder(field: Field): string {

@@ -1,16 +1,21 @@
 import { posix } from "node:path";
-import type { CommandPart, FetchPart, Part, PathPart } from "../core/footprint.js";
+import type { CommandPart, FetchPart, Kind, Part, PathPart } from "../core/footprint.js";
 import type { GrantPattern, Verdict } from "../core/policy.js";
 import { isWithin } from "../footprint/path-pattern.js";
-import { commandPrefixes, plainWords } from "./command-prefixes.js";
+import { programName } from "../footprint/program-name.js";
+import { SEARCHERS } from "../footprint/programs/grep.js";
+import { commandPrefixes, hasPrefix } from "./command-prefixes.js";
+import { isOnlyPassed } from "./confinement.js";
 import { isWeb } from "./host-pattern.js";
 import type { JudgedCall } from "./judged-call.js";
+import { possibleKinds } from "./kinds.js";
 import { needsNoRule, whySensitive } from "./modes.js";
 import { workspaceFor } from "./workspace.js";
 
 /** One family of parts. Paths are real. */
 type Family =
-  | { kind: "command"; prefix: string[] }
+  /** `kinds` are those of the approved command. A grant from before they were known has none. */
+  | { kind: "command"; prefix: string[]; kinds?: Kind[] }
   | { kind: "read" | "write"; path: string; beneath: boolean }
   | { kind: "fetch"; host: string; port: number };
 
@@ -36,8 +41,8 @@ export function offerPatterns(call: JudgedCall, verdict: Verdict): { patterns: G
   const patterns = new Map<string, GrantPattern>();
   for (const width of WIDTHS) {
     const chosen = choices.map((each) => each[Math.min(width, each.length - 1)] as Family);
-    const families = new Map(chosen.map((family) => [labelOf(family, call.run.cwd), family]));
-    const label = [...families.keys()].join(", ");
+    const families = new Map(chosen.map((family) => [JSON.stringify(family), family]));
+    const label = [...new Set(chosen.map((family) => labelOf(family, call.run.cwd)))].join(", ");
     const data: PatternData = { families: [...families.values()], rules: askingRules(verdict) };
     if (families.size <= MOST_FAMILIES) patterns.set(label, { label, data });
   }
@@ -81,11 +86,14 @@ function familiesOf(part: Part, call: JudgedCall): Family[] | string {
   switch (part.kind) {
     case "command": {
       const prefixes = commandPrefixes(part, call.run.cwd);
-      return typeof prefixes === "string" ? prefixes : prefixes.map((prefix) => ({ kind: "command", prefix }));
+      const kinds = possibleKinds(call.footprint?.parts ?? [], part);
+      return typeof prefixes === "string" ? prefixes : prefixes.map((prefix) => ({ kind: "command", prefix, kinds }));
     }
     case "read":
     case "write":
-      return pathFamilies(part, call);
+      return isSearchedSecret(part, call)
+        ? "A search that would read a secret file gets no pattern."
+        : pathFamilies(part, call);
     case "fetch":
       return isWeb(part)
         ? [{ kind: "fetch", host: part.host, port: part.port ?? 0 }]
@@ -93,6 +101,22 @@ function familiesOf(part: Part, call: JudgedCall): Family[] | string {
     case "unreadable":
       return "Part of this call is only known when it runs.";
   }
+}
+
+/** Who approves `grep` does not mean to open the file to `cat`. */
+function isSearchedSecret(part: PathPart, { footprint, run }: JudgedCall): boolean {
+  const parts = footprint?.parts ?? [];
+  const command = parts[part.parent ?? -1];
+  const searches = command?.kind === "command" && Object.hasOwn(SEARCHERS, programName(String(command.words[0])));
+  return (searches || isOnlyPassed(part, parts)) && whySensitive({ ...part, tree: undefined }, run.cwd) !== undefined;
+}
+
+/** A command whose form has no kind, where the approved one had, may do anything. */
+function isNoGraver(granted: Kind[] | undefined, part: CommandPart, { footprint }: JudgedCall): boolean {
+  const kinds = possibleKinds(footprint?.parts ?? [], part);
+  if (!granted) return !kinds.includes("destroy") && !kinds.includes("reveal");
+  if (kinds.length === 0) return granted.length === 0 || part.standing !== "unknown";
+  return kinds.every((kind) => kind === "inspect" || granted.includes(kind));
 }
 
 /** The path, its folder, then the run's whole folder. Never the home folder, or one above it. */
@@ -109,13 +133,14 @@ function pathFamilies(part: PathPart, { run }: JudgedCall): Family[] {
   ];
 }
 
-function isInFamily(family: Family, part: Part, { run }: JudgedCall): boolean {
+function isInFamily(family: Family, part: Part, call: JudgedCall): boolean {
+  const { run } = call;
   if (family.kind !== part.kind) return false;
   switch (family.kind) {
-    case "command": {
-      const words = plainWords(part as CommandPart, run.cwd);
-      return typeof words !== "string" && family.prefix.every((word, at) => word === words[at]);
-    }
+    case "command":
+      return (
+        hasPrefix(part as CommandPart, family.prefix, run.cwd) && isNoGraver(family.kinds, part as CommandPart, call)
+      );
     case "fetch":
       return (
         isWeb(part as FetchPart) && (part as FetchPart).host === family.host && (part as FetchPart).port === family.port

@@ -1,8 +1,9 @@
-import type { Bindings, WatchedPath } from "../core/footprint.js";
+import type { Bindings, Kind, WatchedPath } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import type { Level, Mode, PolicySource } from "../core/policy.js";
 import type { ReviewerSettings } from "../core/review.js";
 import type { Effect, Risk } from "../core/tool.js";
+import type { OwnCommands } from "./kinds.js";
 import type { RuleIndex } from "./rule-index.js";
 
 /** A list may be empty, or be written as its one item. */
@@ -10,7 +11,7 @@ type OneOrMany<T> = T | readonly T[] | null;
 
 /** A rule with conditions or terms. It applies when all of `rule`, `tool`, `effect`, `risk` and `when` do. */
 export interface RuleDocument {
-  /** `Shell(…)`, `Read(…)`, `Write(…)`, `Fetch(…)`, or a tool's name. */
+  /** `Shell(…)`, `Read(…)`, `Write(…)`, `Fetch(…)`, `Does(…)`, or a tool's name. */
   rule?: string;
   /** A tool's name, or a glob of names. Of several, any will do. */
   tool?: string | readonly string[];
@@ -37,6 +38,8 @@ export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string |
   modes?: OneOrMany<Mode>;
   /** Further folders that modes treat as the workspace. */
   workspace?: OneOrMany<string>;
+  /** Commands of your own for each kind that `Does(…)` names, written as the inside of `Shell(…)`. */
+  kinds?: Partial<Record<Kind, OneOrMany<string>>> | null;
   /** Which of a tool's arguments hold a command, paths or URLs. `none`: it only shares a built-in tool's name. */
   tools?: Record<
     string,
@@ -68,6 +71,7 @@ export interface Policy {
   modes: Mode[];
   /** Further folders of the workspace, as written. */
   workspace: string[];
+  kinds: OwnCommands;
   rules: RuleIndex;
   bindings: Bindings;
   /** The paths that its stricter rules name, and its own file. */

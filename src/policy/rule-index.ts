@@ -5,6 +5,7 @@ import { literalOf, prefixOf } from "../footprint/wildcard.js";
 import type { CommandPattern } from "./command-pattern.js";
 import type { PathRule } from "./path-rule.js";
 import type { Rule } from "./rule.js";
+import { spellingsOf, synonymsOf } from "./synonyms.js";
 import { plainOperand, widen } from "./wide-match.js";
 
 /**
@@ -19,6 +20,10 @@ export interface RuleIndex {
   commands: Shelf;
   paths: Shelf;
   hosts: Shelf;
+  /** The allow rules of the form `Does(…)`, which judge a command together. */
+  allowedKinds: Rule[];
+  /** A stricter rule names a program that the catalogue has other spellings for. */
+  hasSynonyms: boolean;
 }
 
 type Shelf = Map<string, Rule[]>;
@@ -35,12 +40,22 @@ export function indexRules(all: Rule[]): RuleIndex {
     commands: new Map(),
     paths: new Map(),
     hosts: new Map(),
+    allowedKinds: [],
+    hasSynonyms: false,
   };
   for (const rule of all) {
     const { target, tools } = rule;
     if (!target) file(index.tools, tools?.map(prefixOf) ?? [""], rule);
-    else if (target.kind === "Shell") file(index.commands, [ANY, ...target.commands.flatMap(commandKeys)], rule);
-    else if (target.kind === "Fetch") file(index.hosts, [ANY, target.host.host], rule);
+    else if (target.kind === "Shell") {
+      const synonyms = rule.level === "allow" ? [] : target.commands.flatMap(synonymsOf);
+      index.hasSynonyms ||= synonyms.length > 0;
+      file(index.commands, [ANY, ...[...target.commands, ...synonyms].flatMap(commandKeys)], rule);
+    } else if (target.kind === "Does") {
+      if (rule.level === "allow") index.allowedKinds.push(rule);
+      else
+        for (const shelf of target.does === "reveal" ? [index.commands, index.paths] : [index.commands])
+          file(shelf, [ANY, ""], rule);
+    } else if (target.kind === "Fetch") file(index.hosts, [ANY, target.host.host], rule);
     else file(index.paths, [ANY, ...target.paths.map(pathKey)], rule);
   }
   index.prefixLengths = [...new Set([...index.tools.keys()].map((key) => key.length))];
@@ -60,7 +75,7 @@ function commandKeys(pattern: CommandPattern): string[] {
   const name = literalOf(program);
   if (name === undefined || variables.length > 0) return [""];
   const operand = operands.findLast(({ raw }) => /^[\w.:@/-]+$/.test(raw))?.raw;
-  return [`${name} ${ANY}`, operand === undefined ? name : `${name} ${plainOperand(operand)}`];
+  return [`${name} ${ANY}`, operand === undefined ? name : `${name} ${plainOperand(operand).toLowerCase()}`];
 }
 
 function pathKey({ folded }: PathRule): string {
@@ -79,10 +94,10 @@ export function rulesForTool({ tools, prefixLengths }: RuleIndex, name: string):
   return rules;
 }
 
-export function rulesForPart({ commands, paths, hosts }: RuleIndex, part: Part): Rule[] {
+export function rulesForPart({ commands, paths, hosts, hasSynonyms }: RuleIndex, part: Part): Rule[] {
   switch (part.kind) {
     case "command":
-      return rulesForCommand(commands, part);
+      return rulesForCommand(commands, part, hasSynonyms);
     case "read":
     case "write": {
       if (part.tree || paths.size === 0) return paths.get(ANY) ?? NONE;
@@ -100,14 +115,19 @@ export function rulesForPart({ commands, paths, hosts }: RuleIndex, part: Part):
   }
 }
 
-function rulesForCommand(commands: Shelf, { words, spelt }: CommandPart): Rule[] {
-  const [program] = words;
+function rulesForCommand(commands: Shelf, part: CommandPart, hasSynonyms: boolean): Rule[] {
+  const { spelt } = part;
+  const [program] = part.words;
   if (typeof program !== "string") return commands.get(ANY) ?? NONE;
-  const name = programName(program);
-  const keys = ["", name];
+  const keys = [""];
   if (spelt?.[0] !== undefined && spelt[0] !== program) keys.push(`${programName(spelt[0])} ${ANY}`);
-  if (commands.has(`${name} ${ANY}`))
-    for (const word of words.slice(1)) keys.push(`${name} ${typeof word === "string" ? plainOperand(word) : ANY}`);
+  for (const [first, ...args] of hasSynonyms ? spellingsOf(part) : [part.words]) {
+    const name = programName(first as string);
+    keys.push(name);
+    if (commands.has(`${name} ${ANY}`))
+      for (const word of args)
+        keys.push(`${name} ${typeof word === "string" ? plainOperand(word).toLowerCase() : ANY}`);
+  }
   return take(commands, keys);
 }
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { KINDS, type Kind } from "../core/footprint.js";
 import type { Level, PolicySource, Requirement } from "../core/policy.js";
 import type { Effect, Risk } from "../core/tool.js";
 import { parseStars, type Wildcard } from "../footprint/wildcard.js";
@@ -28,12 +29,13 @@ export interface Rule {
 export type Target =
   | { kind: "Shell"; commands: CommandPattern[] }
   | { kind: "Read" | "Write"; paths: PathRule[]; except?: PathRule[] }
-  | { kind: "Fetch"; host: HostPattern };
+  | { kind: "Fetch"; host: HostPattern }
+  | { kind: "Does"; does: Kind };
 
 /** `maybe`: it turns on something that is only known when the call runs. */
 export type Match = "yes" | "maybe" | "no";
 
-const KINDS = ["Shell", "Read", "Write", "Fetch"];
+const RULE_KINDS = ["Shell", "Read", "Write", "Fetch", "Does"];
 const ALIASES: Record<string, string> = { bash: "Shell", exec: "Shell", edit: "Write", webfetch: "Fetch" };
 
 export function parseRuleText(text: string, level: Level, source: PolicySource): Pick<Rule, "tools" | "target"> {
@@ -46,13 +48,16 @@ export function parseRuleText(text: string, level: Level, source: PolicySource):
   if (!text.endsWith(")"))
     throw new Mistake(`"${text}" has no closing bracket. If the rule holds a comma, ": " or " #", put it in quotes`);
   const pattern = text.slice(open + 1, -1).trim();
-  if (!KINDS.includes(kind)) {
-    const meant = Object.hasOwn(ALIASES, kind.toLowerCase()) ? ALIASES[kind.toLowerCase()] : likeliest(kind, KINDS);
+  if (!RULE_KINDS.includes(kind)) {
+    const meant = Object.hasOwn(ALIASES, kind.toLowerCase())
+      ? ALIASES[kind.toLowerCase()]
+      : likeliest(kind, RULE_KINDS);
     const mend = meant ? `Did you mean ${meant}(${pattern.replace(/^domain:/, "").replace(/:\*$/, " *")})?` : "";
     throw new Mistake(
-      `"${kind}(…)" is not a kind of rule. ${mend || "Use Shell, Read, Write or Fetch, or a tool's name with when"}`,
+      `"${kind}(…)" is not a kind of rule. ${mend || "Use Shell, Read, Write, Fetch or Does, or a tool's name with when"}`,
     );
   }
+  if (kind === "Does") return { target: { kind, does: parseKind(pattern) } };
   if (pattern === "")
     throw new Mistake(
       `${kind}() is empty. To match everything, write ${kind}(${kind === "Read" || kind === "Write" ? "**" : "*"})`,
@@ -63,6 +68,14 @@ export function parseRuleText(text: string, level: Level, source: PolicySource):
   // Claude Code spells a last `*` as `:*`. Read literally, such a stricter rule would silently stop nothing.
   const spellings = level !== "allow" && pattern.endsWith(":*") ? [pattern, `${pattern.slice(0, -2)} *`] : [pattern];
   return { target: { kind: "Shell", commands: spellings.map(parseCommandPattern) } };
+}
+
+function parseKind(text: string): Kind {
+  const kind = KINDS.find((each) => each === text);
+  if (kind) return kind;
+  const meant = likeliest(text, [...KINDS]);
+  const hint = meant ? `Did you mean Does(${meant})?` : `Write one rule for each of: ${KINDS.join(", ")}`;
+  throw new Mistake(`"${text}" is not a kind of command. ${hint}`);
 }
 
 /** Where a policy's relative paths start. Without a file, that is only known for each run. */

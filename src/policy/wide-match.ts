@@ -1,9 +1,10 @@
 import type { CommandPart, Word } from "../core/footprint.js";
+import { flagSpellings } from "../footprint/catalogue/synonyms.js";
 import { programName } from "../footprint/program-name.js";
 import { ANY_RUN, matchesWildcard, prefixOf, type Wildcard } from "../footprint/wildcard.js";
 import { type CommandPattern, matchesSpelling, type PatternWord } from "./command-pattern.js";
-import { spellingsOf } from "./flag-synonyms.js";
 import type { Match } from "./rule.js";
+import { spellingsOf, synonymsOf } from "./synonyms.js";
 
 /** A pattern taken apart for stricter rules, where the order of flags means nothing. */
 interface WidePattern {
@@ -71,16 +72,23 @@ function slice({ wildcard: whole }: PatternWord, start: number, end?: number): P
 /** A stricter rule's match: past any variable, folder and option, with flags in any order or bundle. */
 export function meetsCommand(pattern: CommandPattern, part: CommandPart, home: string): Match {
   if (matchesSpelling(pattern, part)) return "yes";
-  const wide = widen(pattern);
-  const [program, ...args] = part.words;
+  const matches = [pattern, ...synonymsOf(pattern)].flatMap((each) =>
+    spellingsOf(part).map((words) => meetsWords(widen(each), words, part, home)),
+  );
+  return matches.includes("yes") ? "yes" : matches.includes("maybe") ? "maybe" : "no";
+}
+
+function meetsWords(wide: WidePattern, words: Word[], part: CommandPart, home: string): Match {
+  const [program, ...args] = words;
   if (typeof program !== "string") return wide.program[0] === ANY_RUN || wide.variables.length > 0 ? "maybe" : "no";
   const name = programName(program);
   if (!matchesWildcard(wide.program, wide.byFolder ? program.toLowerCase() : name)) return "no";
+  const command = { program: name, args, spellings: wide.flags.length > 0 ? flagSpellings(part.words) : () => [] };
   const meets = (hopeful: boolean): boolean => {
     const is = (expected: PatternWord, word: Word): boolean => isWord(expected, word, home, hopeful);
     return (
       wide.variables.every((expected) => part.variables?.some((word) => is(expected, word))) &&
-      wide.flags.every((flag) => hasFlag(name, flag, args, hopeful)) &&
+      wide.flags.every((flag) => hasFlag(command, flag, hopeful)) &&
       wide.floating.every((expected) => args.some((word) => valuesIn(word).some((value) => is(expected, value)))) &&
       hasOperands(wide, args, is, hopeful)
     );
@@ -102,13 +110,14 @@ function isWord(expected: PatternWord, word: Word, home: string, hopeful: boolea
     const start = prefixOf(wildcard);
     return word.text === expected.raw || (hopeful && (start.startsWith(word.prefix) || word.prefix.startsWith(start)));
   }
+  // `DROP` is `drop` to a database, and `Main` is `main` to a Mac's disk.
+  const text = word.toLowerCase();
   if (expected.literal !== undefined)
-    return plainOperand(atHome ? wildcard.join("") : expected.literal) === plainOperand(word);
-  return (
-    matchesWildcard(wildcard, word) ||
-    matchesWildcard(wildcard, plainOperand(word)) ||
-    matchesWildcard(wildcard, `./${word}`)
+    return plainOperand((atHome ? wildcard.join("") : expected.literal).toLowerCase()) === plainOperand(text);
+  const folded = wildcard.flatMap(
+    (token): Wildcard => (typeof token === "string" ? [...token.toLowerCase()] : [token]),
   );
+  return [text, plainOperand(text), `./${text}`].some((each) => matchesWildcard(folded, each));
 }
 
 /** The word, and what may be a value attached to it as a flag. */
@@ -117,9 +126,15 @@ function valuesIn(word: Word): Word[] {
   return word.startsWith("-") ? [word.slice(2), word.slice(word.indexOf("=") + 1)] : [word];
 }
 
-function hasFlag(program: string, { literal, wildcard }: PatternWord, args: Word[], hopeful: boolean): boolean {
-  const couldBe = (word: Word): boolean =>
-    typeof word !== "string" && (/^-[^=]*$|^$/.test(word.prefix) || (word.prefix[0] === "+" && program === "git"));
+interface Flagged {
+  program: string;
+  args: Word[];
+  spellings(flag: string): string[];
+}
+
+function hasFlag(command: Flagged, { literal, wildcard }: PatternWord, hopeful: boolean): boolean {
+  const { program, args, spellings } = command;
+  const couldBe = (word: Word): boolean => typeof word !== "string" && /^-[^=]*$|^$/.test(word.prefix);
   if (hopeful && args.some(couldBe)) return true;
   const words = args.map((word) => (typeof word === "string" ? word : word.prefix));
   if (literal === undefined) {
@@ -128,11 +143,11 @@ function hasFlag(program: string, { literal, wildcard }: PatternWord, args: Word
     return (
       stem.length === wildcard.length - 1 &&
       stem.length > 1 &&
-      hasFlag(program, slice({ raw: "", literal, wildcard }, 0, -1), args, hopeful)
+      hasFlag(command, slice({ raw: "", literal, wildcard }, 0, -1), hopeful)
     );
   }
   const present = (flag: string): boolean =>
-    spellingsOf(program, words, flag).some((spelling) => words.some((word) => spells(program, word, spelling)));
+    spellings(flag).some((spelling) => words.some((word) => spells(program, word, spelling)));
   return (
     present(literal) ||
     (program !== "find" &&
@@ -142,7 +157,6 @@ function hasFlag(program: string, { literal, wildcard }: PatternWord, args: Word
 }
 
 function spells(program: string, word: string, flag: string): boolean {
-  if (flag === "+") return word.startsWith("+");
   const name = word.split("=", 1)[0] as string;
   // Most programs take any start of a long flag for the flag.
   if (flag.startsWith("--")) return name === flag || (name.length > 2 && flag.startsWith(name));

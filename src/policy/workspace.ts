@@ -12,6 +12,7 @@ export interface Workspace {
   roots: string[];
   /** The folders that the policy's `workspace` key adds. */
   added: string[];
+  home: string;
 }
 
 /** What the `workspace` key takes: no glob, variable or Windows path. */
@@ -34,13 +35,15 @@ export function workspaceFor(policy: Policy | undefined, cwd: string, { footprin
     // On macOS these are links, and paths are compared by where they lead.
     return /^\/(tmp|var)(\/|$)/.test(folder) ? [folder, `/private${folder}`] : [folder];
   });
-  return { root, roots: [root, ...counterparts(root, footprint?.worktrees)], added };
+  return { root, roots: [root, ...counterparts(root, footprint?.worktrees)], added, home: run.home };
 }
 
-/** `path` is absolute and real. */
-export function isInWorkspace({ roots, added }: Workspace, path: string): boolean {
+/** `path` is absolute and real. An added folder such as `/tmp` does not bring in a home folder that lies beneath it. */
+export function isInWorkspace({ roots, added, home }: Workspace, path: string): boolean {
   const holds = (folder: string): boolean => isWithin(folder, path);
-  return roots.some(holds) || added.some(holds);
+  return (
+    roots.some(holds) || added.some((folder) => holds(folder) && (isWithin(home, folder) || !isWithin(home, path)))
+  );
 }
 
 /** The root in the worktree that holds the path. */

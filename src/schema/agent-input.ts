@@ -111,7 +111,8 @@ const footprint = z
               perhaps: kinds.optional(),
               summary: z.string().optional(),
               folders: z.array(z.string()).optional(),
-              lead: z.int().optional(),
+              complete: z.boolean().optional(),
+              conventional: z.boolean().optional(),
             })
             .optional(),
           scripts: z.array(z.object({ name: z.string(), file: z.string(), text: z.string() })).optional(),

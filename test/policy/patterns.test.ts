@@ -17,6 +17,10 @@ it.each([
   ["npm run build && git status", ["npm run build *"]],
   ["git add . && git commit -m x", ["git add *, git commit *"]],
   ["pytest tests/a.py", ["pytest *"]],
+  ["uv run --frozen python -m pytest -q", ["uv run --frozen python -m pytest *"]],
+  ["npx prisma generate", ["npx prisma generate *"]],
+  ["pnpm --filter api test", ["pnpm --filter api test *"]],
+  ["docker compose exec web pytest -q", ["docker compose exec web pytest *"]],
   ["deploy s3cr3t0k3n", ["deploy *"]],
   ["echo x > src/deep/a.ts", ["Write(src/deep/a.ts)", "Write(src/deep/**)", "Write(**)"]],
   ["cat .env", ["Read(.env)"]],
@@ -29,9 +33,14 @@ it.each([
 it.each([
   ["python3.12 x.py", "Interpreters"],
   ["sudo make install", "Interpreters"],
-  ["uv run pytest", "Interpreters"],
   ["git config core.pager x", "another program"],
   ["git push --receive-pack=x origin", "another program"],
+  ["uv run python x.py", "Interpreters"],
+  ["pnpm node x.js", "Interpreters"],
+  ["uv run cat a", "Interpreters"],
+  ["docker run alpine", "Interpreters"],
+  ["grep -r x .", "secret file"],
+  ["grep x .env", "secret file"],
   ["kubectl -n x get pods", "no subcommand"],
   ["rm -r src", "deletes recursively"],
   ["A=1 make all", "variable"],
@@ -51,6 +60,16 @@ it.each([
   ["git commit -m x", "git -C out commit", false],
   ["git commit -m x", "./git commit", false],
   ["git push", "git push --force", false],
+  ["git push", "git push origin :main", false],
+  ["git reset --soft", "git reset --hard", false],
+  ["git reset --soft", "git reset $how", false],
+  ["gh pr view 1", "gh pr list", true],
+  ["gh pr view 1", "gh pr merge 1", false],
+  ["gh api user", "gh api https://a.test", false],
+  ["uv run pytest", "uv run pytest -k a", true],
+  ["uv run pytest", "uv run pytest --basetemp=src", false],
+  ["uv run git reset", "uv run git reset --hard", false],
+  ["docker container stop a", "docker container run alpine", false],
   ["touch src/a", "touch docs/b", true],
   ["touch src/a", "touch src/.env", false],
   ["touch src/a", "touch .git/config", false],
@@ -61,5 +80,14 @@ it.each([
   const stored = JSON.parse(JSON.stringify((await offer(granted)).patterns.at(-1)));
   const { call, verdict } = await judged(policy, "Bash", later);
   expect(verdict.level).toBe("ask");
+  expect(patternCovers(stored, call, verdict)).toBe(covered);
+});
+
+it.each([
+  ["git clean -fdx", false],
+  ["git add .", true],
+])("a stored pattern that names no kinds covers %s: %s", async (command, covered) => {
+  const stored = { label: "git *", data: { families: [{ kind: "command", prefix: ["git"] }], rules: [] } };
+  const { call, verdict } = await judged({}, "Bash", command);
   expect(patternCovers(stored, call, verdict)).toBe(covered);
 });

@@ -1,12 +1,16 @@
 import { relative } from "node:path";
-import { describePart } from "../../core/footprint.js";
+import { describePart, type Part } from "../../core/footprint.js";
 import type { Finding } from "../../core/policy.js";
 import { clip, visible } from "../../core/visible.js";
 import type { Trial } from "../../policy/run-tests.js";
 
 export function verdictData({ call, verdict }: Trial): object {
   const { level, findings, requirements, ungrantable } = verdict;
-  const parts = call.footprint?.parts.map((part) => ({ kind: part.kind, text: describePart(part) })) ?? [];
+  const parts = (call.footprint?.parts ?? []).map((part) => ({
+    kind: part.kind,
+    text: describePart(part),
+    ...(part.kind === "command" && { kinds: part.does?.kinds, does: part.does?.summary, scripts: part.scripts }),
+  }));
   return {
     verdict: level === "require" ? "ask" : level,
     ...(level === "require" && { required: true, requirements }),
@@ -20,16 +24,29 @@ export function verdictData({ call, verdict }: Trial): object {
 export function explain({ call, verdict }: Trial): string[] {
   const byPart = new Map<number | undefined, Finding[]>();
   for (const finding of verdict.findings) byPart.set(finding.part, [...(byPart.get(finding.part) ?? []), finding]);
-  const section = (title: string, findings: Finding[] = []): string[] =>
+  const section = (title: string, findings: Finding[] = [], notes: string[] = []): string[] =>
     findings[0]
       ? [
           `  ${findings[0].level.padEnd(8)} ${clip(title, 300)}`,
-          ...findings.map((each) => `           ${grounds(each)}`),
+          ...[...notes, ...findings.map(grounds)].map((line) => `           ${line}`),
         ]
       : [];
-  const parts = (call.footprint?.parts ?? []).flatMap((part, index) => section(describePart(part), byPart.get(index)));
+  const parts = (call.footprint?.parts ?? []).flatMap((part, index) =>
+    section(describePart(part), byPart.get(index), notesOn(part)),
+  );
   const heading = verdict.level === "require" ? "ask (a person is required every time)" : verdict.level;
   return [heading, ...section("the whole call", byPart.get(undefined)), ...parts].map(visible);
+}
+
+function notesOn(part: Part): string[] {
+  if (part.kind !== "command") return [];
+  const { summary, kinds = [] } = part.does ?? {};
+  const rules = kinds.map((kind) => `Does(${kind})`).join(", ");
+  const scripts = (part.scripts ?? []).flatMap(({ name, file, text }) => [
+    `script ${name} in ${relative(process.cwd(), file)}:`,
+    ...text.split("\n").map((line) => `  ${line}`),
+  ]);
+  return [...(summary ? [rules ? `${summary}: ${rules}` : summary] : []), ...scripts];
 }
 
 function grounds({ rule, file, line, reason }: Finding): string {

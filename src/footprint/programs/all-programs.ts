@@ -2,7 +2,6 @@ import { awk } from "./awk.js";
 import { find } from "./find.js";
 import { git } from "./git.js";
 import { SEARCHERS } from "./grep.js";
-import { LAUNCHERS } from "./launchers.js";
 import { NETWORK } from "./network.js";
 import { PARTLY_KNOWN } from "./partly-known.js";
 import { READERS } from "./readers.js";
@@ -21,7 +20,6 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     ...NETWORK,
     ...WRAPPERS,
     ...SHELLS,
-    ...LAUNCHERS,
     ...PARTLY_KNOWN,
     awk,
     gawk: awk,

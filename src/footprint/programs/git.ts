@@ -1,6 +1,5 @@
 import type { Word } from "../../core/footprint.js";
 import type { GitOperands } from "../git-operands.js";
-import { launched } from "./launchers.js";
 import {
   afterFirst,
   effectsOfEach,
@@ -21,7 +20,6 @@ import {
   restOf,
   startOf,
   unknown,
-  writes,
 } from "./reading.js";
 
 const GLOBAL = {
@@ -40,7 +38,9 @@ const DIFF = `-abpRsuwWz -B? -C? -M? -U? -G= -S= -I= --patch --no-patch --unifie
 const HISTORY = `-Egi# -n= --max-count= --skip= --since= --after= --until= --before= --author= --committer= --grep= --all
   --all-match --invert-grep --regexp-ignore-case --branches? --tags? --remotes? --merges --no-merges --first-parent --not
   --reverse --topo-order --date-order --ancestry-path --left-right --cherry-pick --oneline --pretty? --format? --date=
-  --abbrev-commit --graph --decorate? --no-decorate --parents --follow --full-history --no-walk? --count --source`;
+  --abbrev-commit --graph --decorate? --no-decorate --parents --follow --full-history --no-walk? --count --source
+  --left-only --right-only --cherry-mark --cherry --simplify-by-decoration --walk-reflogs --author-date-order --boundary
+  --extended-regexp --fixed-strings --relative-date --no-abbrev --no-notes`;
 const DIFF_RUNS = "--ext-diff --textconv --show-signature";
 const REFS = `--list --contains? --no-contains? --merged? --no-merged? --points-at= --sort= --format= --color? --no-color
   --column? --ignore-case`;
@@ -100,22 +100,12 @@ const grep: Subcommand = (args) => {
   return known([...options.effects, operandsOf(options, rest, "search"), ...whole], options.caution);
 };
 
-const CHANGING = { permitted: "-b= -B= -s= -m= --source=" };
-
-/** Never known. The files that it names are written. */
-const changing: Subcommand = (args) => {
-  const { operands, beforeDashes } = parseOptions(CHANGING, args);
-  return unknown(operands.slice(beforeDashes ?? 0).map((word) => writes(word, { exceptFolders: [".git"] })));
-};
-
 const REBASE = { permitted: "", runs: "-x=script --exec=script" };
 
 const CONFIG = { permitted: "-l -f= --file= --get --get-all --get-regexp --list --global --system" };
 
-/** Known only to look up one of the settings that hold no credential. */
+/** The catalogue knows which settings may be looked up. */
 const config: Subcommand = (args) => {
-  const [key, value] = args[0] === "--get" || args[0] === "get" ? args.slice(1) : args;
-  if (value === undefined && typeof key === "string" && /^(user|core|init|branch)\./.test(key)) return known([]);
   const options = parseOptions(CONFIG, args);
   const [first, second] = options.operands;
   const looksUp = has(options, "-l", "--list", "--get", "--get-all", "--get-regexp") || first === "get";
@@ -158,7 +148,7 @@ function launchingAfter(action: string): Subcommand {
   return (args) => {
     const at = args.indexOf(action);
     const command = at < 0 ? [] : args.slice(at + 1);
-    return unknown([...launched(command, 0), ...command.slice(0, 1).map(explicit)]);
+    return unknown(command.slice(0, 1).map(explicit));
   };
 }
 
@@ -190,7 +180,13 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   "ls-tree": inspecting("-dlrtz --long --name-only --full-name --full-tree"),
   "cat-file": inspecting("-epst", { runs: "--textconv --filters" }),
   "rev-parse": inspecting(`-q --verify --quiet --short? --abbrev-ref? --symbolic-full-name --show-toplevel --show-prefix
-    --git-dir --git-common-dir --is-inside-work-tree`),
+    --git-dir --git-common-dir --absolute-git-dir --git-path= --path-format? --is-inside-work-tree --is-inside-git-dir
+    --is-bare-repository --is-shallow-repository --show-cdup --show-superproject-working-tree --symbolic`),
+  "diff-tree": inspecting(`${DIFF} -cmrt --no-commit-id --root --cc --pretty? --format?`, { runs: DIFF_RUNS }),
+  "diff-index": inspecting(`${DIFF} --cached`, { runs: DIFF_RUNS }),
+  "diff-files": inspecting(DIFF, { runs: DIFF_RUNS }),
+  "name-rev": inspecting("--name-only --tags --always"),
+  cherry: inspecting("-v"),
   "merge-base": inspecting("-a --all --is-ancestor --fork-point"),
   "show-ref": inspecting("-dq --heads --tags --verify --quiet"),
   "for-each-ref": inspecting(`${REFS} --count=`),
@@ -212,9 +208,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   ...Object.fromEntries(
     ["fetch", "pull", "push", "ls-remote", "fetch-pack", "send-pack"].map((name) => [name, transport]),
   ),
-  ...Object.fromEntries(
-    ["whatchanged", "diff-tree", "diff-index", "diff-files", "range-diff", "annotate"].map((name) => [name, otherDiff]),
-  ),
+  ...Object.fromEntries(["whatchanged", "range-diff", "annotate"].map((name) => [name, otherDiff])),
   clone: flagged(
     {
       permitted: "-b= -o= --branch= --depth= --origin= --separate-git-dir=output",
@@ -233,10 +227,6 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   difftool: flagged({ permitted: "--output=write", runs: "-t= -x= --tool= --extcmd=" }),
   mergetool: flagged({ permitted: "", runs: "-t= --tool=" }),
   rebase: (args) => unknown(parseOptions(REBASE, args).effects),
-  rm: changing,
-  mv: changing,
-  restore: changing,
-  checkout: (args) => (args.includes("--") ? changing(args) : unknown()),
 };
 
 export const git: Program = (args) => {

@@ -1,6 +1,5 @@
 // Programs that are never known. Their tables list only the flags that run other programs or say where to write.
 import type { Word } from "../../core/footprint.js";
-import { launched } from "./launchers.js";
 import { type FlagTable, parseOptions } from "./options.js";
 import { type Effect, explicit, type Program, startOf, unknown } from "./reading.js";
 
@@ -61,7 +60,7 @@ const ssh: Program = (args) => {
   const before = parseOptions(SSH, args);
   const after = parseOptions(SSH, before.operands.slice(1));
   const own = args.slice(0, args.length - after.operands.length);
-  return unknown([...before.effects, ...after.effects, ...sshSettings(own), ...launched(args, 1)]);
+  return unknown([...before.effects, ...after.effects, ...sshSettings(own)]);
 };
 
 const copyOverSsh = flagged({ permitted: "-c= -i= -J= -l= -o= -P=", runs: "-D= -F= -S=" }, sshSettings);

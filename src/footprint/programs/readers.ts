@@ -84,6 +84,13 @@ const diff: Program = (args) => {
 const JQ_FLAG =
   /^(-[acCejMnrRsS]+|--(raw-output|raw-input|compact-output|slurp|sort-keys|null-input|exit-status|tab))$/;
 
+const JQ_REACHES_OUT = /(?<![.\w])(env|ENV|import|include|modulemeta)\b|\.\.\s*env/;
+
+/** A string is only data, unless it holds `\(…)`. A comment could hold half of one. */
+function withoutStrings(filter: string): string {
+  return /\\\(|#/.test(filter) ? filter : filter.replace(/"(?:[^"\\]|\\.)*"/gs, '""');
+}
+
 const jq: Program = (args) => {
   const operands: Word[] = [];
   let caution = args.some(isSeveral) ? UNKNOWN_WORD : undefined;
@@ -95,7 +102,7 @@ const jq: Program = (args) => {
     else if (!JQ_FLAG.test(word)) caution = UNLISTED_FLAG;
   }
   const [filter = "."] = operands;
-  if (typeof filter !== "string" || /(?<![.\w])(env|ENV|import|include|modulemeta)\b|\.\.\s*env/.test(filter))
+  if (typeof filter !== "string" || JQ_REACHES_OUT.test(withoutStrings(filter)))
     caution ??= "its filter may read the environment or other files";
   return known(
     filesOf(afterFirst(operands)).map((file) => reads(file)),

@@ -1,4 +1,5 @@
 import type { CommandPart, Word } from "../../core/footprint.js";
+import { type Catalogued, consultCatalogue, isShadowed } from "../catalogue/consult.js";
 import { programName } from "../program-name.js";
 import { PROGRAMS } from "../programs/all-programs.js";
 import { type Effect, type Reading, unknown } from "../programs/reading.js";
@@ -6,7 +7,8 @@ import { record, spend, textOf } from "../recording.js";
 import { isHarmlessVariable } from "../variables.js";
 import { assign, checkInert, noteText, splitAssignment } from "./assignments.js";
 import { BUILTINS, type BuiltinReading } from "./builtins.js";
-import { type Invocation, plainFolders, recordEffects, recordMentions } from "./effects.js";
+import { recordCatalogued } from "./catalogued.js";
+import { type Invocation, plainFolders, quote, recordEffects, recordMentions } from "./effects.js";
 import { callFunction } from "./loops.js";
 import type { Command, WordNode } from "./parser.js";
 import { recordRedirects } from "./redirects.js";
@@ -107,20 +109,27 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   const builtin = BUILTINS.get(program);
   const reading: BuiltinReading = builtin?.(args) ?? PROGRAMS.get(name)?.(args, input) ?? unknown();
   const all = shell.scope.steering.concat(variables);
-  const genuine = builtin !== undefined || program === name || program.replace(SYSTEM_FOLDER, "") === name;
-  const { standing, caution } = standingOf(reading, genuine, all);
+  const command = { words, variables: all, input, folders: shell.scope.folders };
+  const catalogued = reading.standing === "unknown" ? consultCatalogue(shell.recording, command) : undefined;
+  const isPlain = program === name || program.replace(SYSTEM_FOLDER, "") === name;
+  const genuine = builtin !== undefined || (isPlain && !isShadowed(shell.recording, command));
+  const { standing, caution } = standingOf(reading, catalogued, genuine, all);
   const part: Omit<CommandPart, "argument"> = { kind: "command", text, words, standing };
   if (caution) part.caution = caution;
   const explicit = explicitIn(words, reading.effects);
   if (explicit.length > 0) part.explicit = explicit;
+  if (catalogued?.does) part.does = explicit.length > 0 ? { ...catalogued.does, complete: false } : catalogued.does;
+  if (catalogued?.scripts) part.scripts = catalogued.scripts;
   if (all.length > 0) part.variables = all;
   if (spelt && (spelt.length !== words.length || spelt.some((each, at) => each !== words[at]))) part.spelt = spelt;
   const folders = reading.plain && plainFolders(shell, reading.effects);
   if (reading.plain && folders) part.plain = { words: [program, ...reading.plain], folders };
   const index = record(shell.recording, placeOf(shell, shell.parent), part);
 
-  const failed = recordEffects(shell, { variables, input, text, index }, reading.effects, runCommand);
-  if (reading.standing === "unknown") recordMentions(shell, index, args, reading.effects);
+  const recorded = { variables, input, text, index };
+  const failed = recordEffects(shell, recorded, reading.effects, runCommand);
+  if (catalogued) recordCatalogued(shell, { ...recorded, args, effects: reading.effects }, catalogued, runCommand);
+  else if (reading.standing === "unknown") recordMentions(shell, index, args, reading.effects);
   const outcome = reading.change?.(shell, { index, text, variables: all }) ?? failed ?? shell.scope;
   shell.disturbed ||= standing === "unknown";
   return outcome;
@@ -131,15 +140,16 @@ function explicitIn(words: Word[], effects: Effect[]): number[] {
   return marked.size === 0 ? [] : words.flatMap((word, at) => (at > 0 && marked.has(word) ? [at] : []));
 }
 
-function standingOf(reading: Reading, genuine: boolean, variables: Word[]): Pick<CommandPart, "standing" | "caution"> {
-  const { standing, caution } = reading;
+function standingOf(
+  reading: Reading,
+  catalogued: Catalogued | undefined,
+  genuine: boolean,
+  variables: Word[],
+): Pick<CommandPart, "standing" | "caution"> {
+  const standing = catalogued?.inspects ? "known" : reading.standing;
+  const caution = reading.caution ?? catalogued?.description.caution;
   if (caution) return { standing: "unknown", caution };
   if (standing === "unknown" || !genuine) return { standing: "unknown" };
   if (variables.every(isHarmlessVariable)) return { standing };
   return { standing: "unknown", caution: "it runs under a variable that is not known to be harmless" };
-}
-
-function quote(word: Word): string {
-  if (typeof word !== "string") return word.text;
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

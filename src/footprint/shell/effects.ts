@@ -21,8 +21,8 @@ export interface Invocation {
   input?: Word | undefined;
 }
 
-type Recorded = Pick<Invocation, "variables" | "input"> & { text: string; index: number };
-type Run = (shell: Shell, invocation: Invocation) => Scope;
+export type Recorded = Pick<Invocation, "variables" | "input"> & { text: string; index: number };
+export type Run = (shell: Shell, invocation: Invocation) => Scope;
 
 const MOST_MENTIONS = 256;
 const OUTPUT_FLAG = /^(-o|--(out(put)?|log|report)([-_]?(file|dir(ectory)?|path))?)$/i;
@@ -198,4 +198,9 @@ export function recordMentions(shell: Shell, parent: number, args: Word[], effec
     else if (place.folders || text.startsWith("/")) recordPath(recording, place, text, { access });
     else recordPath(recording, place, normalize(`${recording.query.cwd}/${text}`), { access });
   }
+}
+
+export function quote(word: Word): string {
+  if (typeof word !== "string") return word.text;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,0 +1,191 @@
+// The machine's own programs, on Linux and macOS. Those whose paths are followed also have a table in `programs/`.
+import { seemsSecret } from "../../variables.js";
+import {
+  anyMatches,
+  type Call,
+  destroy,
+  destroyRemote,
+  type Form,
+  type Forms,
+  group,
+  inspect,
+  other,
+  publish,
+  reveal,
+  valued,
+} from "../form.js";
+
+const looks = (says: string, flags: string, operands: Form["operands"] = "none"): Form =>
+  inspect(says, { flags, operands });
+const PRINTS_ENVIRONMENT = reveal("prints the environment, with any tokens in it");
+const SENDING =
+  "-d|--data|--data-ascii|--data-binary|--data-raw|--data-urlencode|--json=text -F|--form=text -T|--upload-file=";
+
+/** BSD's `e` adds each process's environment, as does `-E` on macOS. Linux takes `-axe` and `-auxe` for BSD's flags. */
+function showsEnvironments({ has, operands, values }: Call): boolean | undefined {
+  if (has("-E") || (has("-e") && has("-x -v -r"))) return true;
+  return (
+    anyMatches([...operands, ...values("-u")], /^[auxwfjlrmvc]*e[auxwfjlrmvce]*$/) || anyMatches(values("-o -O"), /env/)
+  );
+}
+
+const wrapper = (leading = 0): Form => ({ runs: { where: "unseen", leading } });
+const withSecrets = (flags = ""): Form => ({
+  says: "runs a command with secrets in its environment",
+  flags,
+  runs: { where: "elsewhere" },
+});
+
+export const SYSTEM: Forms = {
+  ps: {
+    ...looks(
+      "lists processes",
+      "-AadefFHhjlLmMrTvwx -o|--format=text -O=text -p|--pid=text --ppid=text -u=text -U=text -C=text -g= -t= --sort=text --no-headers --forest -E",
+      /^[auxwfjlrmvce]+$|^[\d,]+$/,
+    ),
+    cases: [[showsEnvironments, PRINTS_ENVIRONMENT]],
+  },
+  "pgrep, pidof": looks("finds processes", "-acfilnovx -u=text -U=text -P=text", "text"),
+  lsof: looks(
+    "lists open files and ports",
+    "-anPtlUw -i?text -s?text -p=text -c=text -u=text",
+    /^(tcp|udp)?:\d+([,-]\d+)*$/i,
+  ),
+  "ss, netstat": looks("lists sockets", "-46alnprstuvx"),
+  "uptime, free, vm_stat, lscpu, lsblk, lsb_release, groups, tty, locale, cal, who": looks(
+    "describes this machine",
+    "-abghmrs",
+  ),
+  sw_vers: { ...looks("describes this machine", "-productName -productVersion -buildVersion"), oneDash: true },
+  getconf: looks("prints a system setting", "", /^\w+$/),
+  whereis: looks("finds a program", "", /^[\w.+-]+$/),
+  sysctl: looks("prints a system setting", "-n", /^(hw|machdep|kern|kernel|vm)\.[\w.]+$/),
+  md5: looks("prints checksums", "-qr", "read"),
+  "fd|fdfind": {
+    ...inspect("lists files"),
+    flags: `-H|--hidden -I|--no-ignore -u|--unrestricted -i|--ignore-case -s|--case-sensitive -g|--glob -F|--fixed-strings
+      -a|--absolute-path -p|--full-path -0|--print0 -d|--max-depth= -t|--type=text -e|--extension=text -E|--exclude=text -S|--size=
+      --changed-within= --max-results= -c|--color=`,
+    runs: { where: "unseen", after: ["-x", "-X", "--exec", "--exec-batch"] },
+  },
+  printenv: {
+    ...PRINTS_ENVIRONMENT,
+    operands: "text",
+    cases: [
+      [
+        ({ operands }) =>
+          operands.length > 0 && operands.every((name) => typeof name === "string" && !seemsSecret(name.toUpperCase())),
+        inspect("prints a variable"),
+      ],
+    ],
+  },
+  "env, set": { interprets: true, cases: [[/^$/, PRINTS_ENVIRONMENT]] },
+  "export, declare, typeset": { interprets: true, cases: [[/^(-[px]+)?$/, PRINTS_ENVIRONMENT]] },
+  systemctl: group(
+    { "status, is-active, is-enabled, list-units": looks("shows services' state", "", "text") },
+    { flags: "--user --no-pager" },
+  ),
+  tmux: group(
+    { "list-sessions|ls, list-windows|lsw, list-panes|lsp": looks("lists terminals", "-a -t=text") },
+    { interprets: true },
+  ),
+  security: group({
+    "find-generic-password, find-internet-password, dump-keychain, export": reveal(
+      "prints passwords from the keychain",
+    ),
+  }),
+  crontab: { flags: "-r", cases: [["-r", destroy("deletes every scheduled job")]] },
+  "apt|apt-get, dnf, yum, apk, pacman": group(
+    { "install, add, upgrade": { does: ["install"], says: "installs packages" } },
+    { flags: "-y|--yes -q" },
+  ),
+
+  rm: {
+    flags: "-r|-R|--recursive -f|--force -d|--dir -v|--verbose",
+    cases: [["-r", destroy("deletes folders and all that is in them")]],
+  },
+  dd: { cases: [[/(^| )of=(?!\/dev\/null)/, destroy("overwrites a file or a device")]] },
+  shred: destroy("overwrites files beyond recovery", { flags: "-fuvz -n=" }),
+  find: {
+    interprets: true,
+    cases: [[({ operands }) => operands.includes("-delete"), destroy("deletes every file that it finds")]],
+  },
+  rsync: {
+    flags: "--delete|--del|--delete-before|--delete-during|--delete-after|--delete-excluded --remove-source-files",
+    cases: [
+      ["--delete", destroy("deletes files that the source lacks")],
+      [/ [^ /]+:\S*$/, publish("copies files to another machine")],
+    ],
+  },
+  scp: { cases: [[/ [^ /]+:\S*$/, publish("copies files to another machine")]] },
+  curl: {
+    flags: `-X|--request=text ${SENDING} -G|--get -k|--insecure -o|--output= -H|--header=text -L|--location -u|--user=text`,
+    cases: [
+      [
+        ({ has, values }) => (has("-d -F -T") && !has("-G")) || anyMatches(values("-X"), /^(POST|PUT|PATCH)$/i),
+        publish("sends data to a server"),
+      ],
+      [valued("-X", /^DELETE$/i), destroyRemote("asks a server to delete something")],
+    ],
+  },
+  "cp, mv, chmod, chown, chgrp": { flags: "-R|-r|--recursive -f|--force" },
+  ls: { flags: "-a|--all -R|--recursive" },
+  sed: { interprets: true, flags: "-i|--in-place?" },
+
+  doppler: group({
+    run: withSecrets("-p|--project= -c|--config="),
+    secrets: reveal("prints secrets", { operands: "text" }),
+  }),
+  op: group({ run: withSecrets("--env-file="), "read, item get, inject": reveal("prints a secret") }),
+  "dotenvx, infisical, railway": group({
+    run: withSecrets("-f|--env-file= --env="),
+    "get, secrets, variables, export": reveal("prints secrets"),
+    up: publish("deploys"),
+  }),
+  "dotenv, env-cmd": withSecrets("-e= -f|--file="),
+  "aws-vault, chamber": group({
+    exec: { ...withSecrets(), runs: { where: "elsewhere", leading: 1 } },
+    export: reveal("prints credentials"),
+  }),
+  direnv: group({ exec: { runs: { where: "elsewhere", leading: 1 } } }),
+  nix: group({
+    "develop, shell": { runs: { where: "elsewhere", after: ["-c", "--command"] } },
+    run: { ...wrapper(1), does: ["install"], says: "downloads a program, and runs it" },
+  }),
+  "nix-shell": { runs: { where: "unseen", after: ["--run", "--command"] } },
+  "asdf, rbenv, pyenv, nvm, fnm, volta, devbox, rustup": group({ "exec, run": wrapper() }),
+  holdpoint: group({ exec: wrapper() }),
+  "cross-env": { does: [], runs: { where: "project" } },
+  [`corepack, watch, parallel, strace, ltrace, valgrind, xvfb-run, unshare, nsenter, runuser, pkexec, fakeroot, firejail, systemd-run,
+    proxychains, torsocks, hyperfine, entr, xcrun, arch, noglob, nocorrect, gtimeout, chronic, faketime, eatmydata, numactl, prlimit,
+    setpriv, gosu, su-exec, tini, dumb-init, bwrap, sshpass, concurrently, nodemon, watchexec, c8, nyc, shx`]:
+    wrapper(),
+  ssh: publish("runs a command on another machine", wrapper(1)),
+  [`bash, sh, dash, ash, zsh, ksh, mksh, fish, csh, tcsh, nu, pwsh, powershell, cmd, eval, exec, trap, command, builtin,
+    local, readonly, unset, shopt, sudo, doas, su, xargs, timeout, nice, ionice, nohup, stdbuf, time, setsid, chroot,
+    taskset, chrt, flock, busybox, caffeinate, unbuffer, script, screen, at, ipython, ts-node, ruby, irb, perl, lua, luajit, r, rscript,
+    julia, java, groovy, scala, osascript, tclsh, expect, awk, gawk, mawk, vi, vim, nvim, emacs, ed, ex, gdb, lldb`]: {
+    interprets: true,
+  },
+  "gcc, g++, clang, cmake, ninja, javac, jq, rg, tar, openssl, wget, xcodebuild, claude, codex": other,
+  "glab, hg, svn, launchctl": group({}),
+};
+
+export const EXAMPLES = {
+  inspect: [
+    "ps aux",
+    "ps -eo pid,etime,comm",
+    "pgrep -fl node",
+    "lsof -nP -iTCP:3000 -sTCP:LISTEN",
+    "lsof -ti :3000",
+    "sw_vers -productVersion",
+    "printenv PATH",
+    "fd -e ts",
+  ],
+  destroy: ["rm -rf build"],
+  reveal: ["ps eww", "ps -E", "printenv", "printenv GITHUB_TOKEN", "env"],
+  "incomplete publish": ["curl -s -d a=b https://example.com"],
+  "incomplete destroy": ["rsync -a --delete a/ b/", "find . -name '*.pyc' -delete"],
+  "incomplete inspect": ["sysctl -w vm.swappiness=1", "fd -x touch"],
+  incomplete: ["tmux new-session -d x", "doppler run -- pytest"],
+};

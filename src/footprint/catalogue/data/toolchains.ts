@@ -1,0 +1,236 @@
+// Go, Rust, the JVM, .NET, Ruby, PHP and C, and the task runners.
+import {
+  build,
+  destroy,
+  destroyRemote,
+  type Form,
+  type Forms,
+  group,
+  inspect,
+  install,
+  other,
+  publish,
+  query,
+  tool,
+  valued,
+} from "../form.js";
+
+const installs = install("installs packages", { flags: "*" });
+
+const GO_BUILDING: Form = {
+  flags: `* -C=enter -o=write -run=text -skip=text -bench=text -list=text -fuzz=text -tags=text -ldflags=text -gcflags=text
+    -coverprofile=write -cpuprofile=write -memprofile=write -trace=write -v -c -cover -x -e -t -f=text -l -cpu= -vet=`,
+  risky: "-exec= -toolexec= -vettool= -fixtool= -overlay= -compiler= -gccgoflags=",
+  cases: [[valued("-ldflags -gcflags", /-ext(ld|ar)|(^|\s)-(o|tmpdir|\w*profile)\b/), other]],
+};
+
+const GO = group(
+  {
+    test: build("runs tests", GO_BUILDING),
+    "build, vet, fmt, fix": build("builds, checks or formats Go code", GO_BUILDING),
+    generate: build("runs the project's code generators", GO_BUILDING),
+    // These ask the module proxy for whatever is not in the cache.
+    list: query("lists packages", { flags: "-m -json? -f=text -e -deps -test -tags=text -u -versions" }),
+    doc: inspect("prints documentation", { flags: "-all -src -short -u -c -cmd" }),
+    env: inspect("prints Go's settings", { flags: "-json", operands: /^(GO(?!AUTH)|CGO_)[A-Z\d_]+$/ }),
+    version: inspect("prints a version", { flags: "-m" }),
+    help: inspect("prints its help", { operands: "text" }),
+    "mod graph, mod why, mod verify": query("checks the module's requirements", { flags: "-m", operands: "text" }),
+    "get, install, mod tidy, mod download, mod vendor, work sync": installs,
+    run: { flags: "*", cases: [[/^(-\S+ )*[\w./-]+@/, install("downloads a program, and runs it")]], interprets: true },
+    tool: build("runs one of the project's tools", {
+      runs: { where: "project" },
+      commands: { "cover, covdata": tool("reports coverage", "-o=write") },
+    }),
+  },
+  { oneDash: true, before: "-C=enter" },
+);
+
+const CARGO_COMMANDS: Forms = {
+  "build|b, check|c, clippy, fmt, doc|d, fix, metadata, tree": tool(
+    "builds, checks or formats Rust code",
+    "--target-dir=write --target=text",
+  ),
+  "test|t, bench, nextest run, llvm-cov": tool("runs tests", "--target-dir=write --target=text"),
+  "search, info": query("reads about crates from the registry", { flags: "--limit=", operands: "text" }),
+  "install, add, update, fetch, remove|rm": installs,
+  "run|r": other,
+  "publish, owner": publish("publishes a crate", { flags: "-p|--package= --dry-run --allow-dirty" }),
+  yank: destroyRemote("withdraws a crate's version"),
+};
+
+const CARGO = group(
+  { ...CARGO_COMMANDS, "+stable, +nightly": group(CARGO_COMMANDS) },
+  {
+    flags: "-q|--quiet -v|--verbose --locked --offline --frozen",
+    risky: "--config= -Z= --open",
+    loads: ["rust-toolchain", "rust-toolchain.toml"],
+  },
+);
+
+const MAVEN_BUILDS =
+  /^(clean|validate|compile|test-compile|test|package|verify|spotless:(check|apply)|checkstyle:check|dependency:tree)$/;
+const MAVEN = build("builds or tests the project", {
+  flags: `-q|--quiet -B|--batch-mode -o|--offline -e|--errors -U|--update-snapshots -T|--threads= -D|--define= -f|--file=read
+    -P|--activate-profiles=text --projects=text --also-make --no-transfer-progress`,
+  commands: {},
+  operands: MAVEN_BUILDS,
+  loads: [".mvn"],
+  cases: [
+    [/(^| )(deploy|release:\w+)( |$)/, publish("publishes the project's artifacts")],
+    [valued("-D", /^(?!(test|it\.test|skip\w*|maven\.test\.skip|\w*\.?failIfNo\w+)(=|$))/), other],
+  ],
+});
+
+const GRADLE: Form = {
+  flags: `-q|--quiet -i|--info -s|--stacktrace --tests=text -x|--exclude-task=text --offline --no-daemon --continue --parallel
+    --rerun-tasks --console= -p|--project-dir=enter`,
+  script: { from: "targets", several: true, also: "clean" },
+  cases: [
+    [/(^|[ :])(publish(?!\w*MavenLocal)|upload|deploy|release)\w*( |$)/, publish("publishes the project's artifacts")],
+  ],
+};
+
+const MISE_TASK: Form = {
+  flags: "-f|--force -j|--jobs= -o|--output= -c|--continue-on-error",
+  script: { from: "mise", passesFlags: true },
+};
+
+const MISE = group(
+  {
+    "run|r|tasks run": MISE_TASK,
+    "exec|x": build("runs a command with the project's tools", {
+      runs: { where: "project", after: ["--"] },
+      risky: "-c|--command=script",
+      operands: "text",
+      cases: [[/./, install("installs a tool, and runs a command with it")]],
+    }),
+    // Its configuration can hold templates that run commands.
+    "tasks|t|task, tasks ls, tasks info, tasks deps, ls|list, current, which, where, doctor|dr, fmt": build(
+      "reads the project's mise configuration",
+      {
+        flags: "-J|--json -c|--current -a|--all --hidden --no-header",
+        operands: /^(?!(add|edit|run|r)$)[\w:@./-]+$/,
+      },
+    ),
+    "install|i, use|u, upgrade|up, self-update, plugins|p": installs,
+    "env|e, set, settings, trust, uninstall, unuse, prune, implode, watch|w, config|cfg, generate|gen, activate, cache, lock":
+      other,
+  },
+  { flags: "-C|--cd=enter -q|--quiet -v|--verbose --silent", script: { from: "mise", passesFlags: true } },
+);
+
+const targets = (flags: string, risky: string): Form => ({ flags, risky, script: { from: "targets", several: true } });
+
+const RAILS_TASKS: Forms = {
+  "test|t, spec, test:system, rubocop": tool("runs tests or checks"),
+  "db:drop, db:reset, db:purge, db:schema:load, db:migrate:reset, db:rollback, db:truncate_all, db:seed:replant":
+    destroy("deletes the database's data"),
+  "runner|r, console|c": { interprets: true },
+};
+
+export const TOOLCHAINS: Forms = {
+  go: GO,
+  "gofmt, goimports, gofumpt": build("checks formatting", {
+    oneDash: true,
+    flags: "-l -d -s -e -w -extra -local=text -r=text",
+    operands: "read",
+    cases: [["-w", build("formats files in place", { operands: "write" })]],
+  }),
+  "golangci-lint": group({
+    "run, fmt, linters, formatters, config verify, cache status, cache clean": tool("lints or formats Go code"),
+  }),
+  "staticcheck, govulncheck, revive, errcheck, deadcode, gosec, dupl, gocyclo, shellcheck, actionlint, hadolint, typos":
+    tool("checks code", "", {
+      risky: "--shellcheck= --pyflakes=",
+      oneDash: true,
+    }),
+  gotestsum: tool("runs tests", "-run=text", {
+    oneDash: true,
+    risky: "-raw-command -post-run-command= -exec= -toolexec=",
+  }),
+  goreleaser: group({ "check, build": tool("checks or builds a release"), release: publish("publishes a release") }),
+  cargo: CARGO,
+  rustfmt: tool("formats code"),
+  rustc: { loads: ["rust-toolchain", "rust-toolchain.toml"] },
+  "mvn|mvnw": MAVEN,
+  "gradle|gradlew": GRADLE,
+  dotnet: group(
+    {
+      "build, test, format": build("builds, tests or formats the project", {
+        flags: "-c|--configuration= -v|--verbosity= --no-restore --no-build --nologo --filter=text --verify-no-changes",
+      }),
+      "restore, add, tool install": installs,
+      "nuget push": publish("publishes a package"),
+      ef: group({ "database drop": destroy("deletes the database") }),
+    },
+    { loads: ["global.json"] },
+  ),
+  "swift, zig, mix, dart, flutter": group({
+    "build, test, compile, format, fmt, analyze": build("builds, tests or formats the project", {
+      flags: "-v|--verbose --filter=text --check-formatted",
+    }),
+    "ecto.drop, ecto.reset": destroy("deletes the database"),
+  }),
+  "bundle|bundler": group({
+    exec: build("runs one of the project's tools", { runs: { where: "project" } }),
+    "install, add, update": installs,
+  }),
+  "gem, composer": group({
+    "install, update, require": installs,
+    push: publish("publishes a package"),
+    exec: { runs: { where: "unseen" } },
+  }),
+  "rails, rake": group(RAILS_TASKS),
+  "rspec, rubocop, phpunit, pest, phpstan, ctest": tool("runs tests or checks", "", {
+    risky: "-S|--script= --build-and-test --test-command=",
+  }),
+  php: group(
+    {
+      artisan: group({
+        test: tool("runs tests"),
+        "migrate:fresh, migrate:reset, migrate:refresh, db:wipe": destroy("deletes the database's data"),
+      }),
+    },
+    { interprets: true },
+  ),
+  "make|gmake": targets(
+    "-C|--directory=enter -j|--jobs? -s|--silent|--quiet -k|--keep-going -B|--always-make -n|--dry-run|--just-print --no-print-directory",
+    "-f|--file|--makefile= -E|--eval=text -I|--include-dir= -e|--environment-overrides",
+  ),
+  "just, task": {
+    ...targets("-q|--quiet -v|--verbose -l|--list --summary", "-c|--command=text --shell= -f|--justfile= --set="),
+    cases: [
+      [({ has, operands }) => has("--list --summary") && operands.length === 0, build("lists the project's tasks")],
+    ],
+  },
+  mise: MISE,
+};
+
+export const EXAMPLES = {
+  inspect: ["go version", "go env GOMODCACHE", "go doc net/http.Client", "cargo --version"],
+  query: ["go list -m -versions example.com/a", "cargo search serde"],
+  build: [
+    "go test ./... -race -count=1 -run 'TestA/b' -tags=integration",
+    "CGO_ENABLED=0 GOOS=linux go build -ldflags '-s -w' -o bin/shop ./cmd/shop",
+    "gofmt -s -w .",
+    "golangci-lint run --timeout 5m ./...",
+    "cargo clippy --all-targets -- -D warnings",
+    "./mvnw -q test -Dtest=ShopTest",
+    "./gradlew clean :app:testDebugUnitTest",
+    "make -j 4 lint test",
+    "just check",
+    "mise run test:ci",
+  ],
+  install: ["go get example.com/a@v1", "go mod tidy", "cargo install ripgrep", "mise install"],
+  publish: ["cargo publish", "gradle publish"],
+  destroy: ["rails db:drop", "php artisan migrate:fresh"],
+  "incomplete build": [
+    "go test -exec 'x' ./...",
+    "cargo test --config 'a=b'",
+    "GOFLAGS=-toolexec=x go build",
+    "make -f other.mk test",
+  ],
+  "incomplete inspect": ["go env -w GOFLAGS=x"],
+  incomplete: ["go run ./cmd/shop", "make", "make deploy", "make test SHELL=x", "just test-and-release", "cargo run"],
+};

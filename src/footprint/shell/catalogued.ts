@@ -1,0 +1,117 @@
+// Records what lies behind a command that the catalogue knows: the paths that it names, and the commands and scripts
+// that it runs. These parts are guesses, so a `Shell` rule on the command covers them. A `Does` rule looks at each.
+import type { CommandPart, Word } from "../../core/footprint.js";
+import type { Catalogued } from "../catalogue/consult.js";
+import type { Use } from "../catalogue/describe.js";
+import type { FoundScript } from "../catalogue/scripts.js";
+import { launched } from "../programs/launchers.js";
+import { type Effect, mayUse, reads, startOf, writes } from "../programs/reading.js";
+import { SHELLS } from "../programs/shells.js";
+import { OverLimit } from "../recording.js";
+import { quote, type Recorded, type Run, recordEffects, recordMentions } from "./effects.js";
+import { cannotRead, inSubshell, type Shell } from "./shell.js";
+
+/** `effects` are those that the program's own table has recorded. */
+export function recordCatalogued(
+  shell: Shell,
+  command: Recorded & { args: Word[]; effects: Effect[] },
+  catalogued: Catalogued,
+  run: Run,
+): void {
+  const { description, plan, folders, inner, inspects, does } = catalogued;
+  const { recording, guessed } = shell;
+  const { behind, scripts } = recording;
+  const record = (effects: Effect[]): unknown => recordEffects(shell, command, effects, run);
+  const passedOn = plan && !plan.program ? plan.args : [];
+  const uses = [...description.uses, ...passedOn.map((word): Use => ({ role: "loose", word }))];
+
+  // A stricter rule still meets a word that the form takes for text, in case the catalogue is wrong about it.
+  recording.behind = does?.complete ? undefined : command.index;
+  const used = new Set(uses.map(({ word }) => word));
+  const rest = command.args.map((word) => (used.has(word) ? "" : word));
+  if (!inner || !does?.complete) recordMentions(shell, command.index, rest, command.effects);
+  recording.behind = behind;
+
+  record(description.enters.map((word) => ({ kind: "path", word, access: "enter" })));
+  inSubshell(shell, () => {
+    shell.scope = { ...shell.scope, folders };
+    if (description.obeysGit) record([{ kind: "repository" }, ...(inspects ? [reads(".")] : [])]);
+    record(uses.flatMap(({ role, word }) => (role === "overwrite" ? [writes(word, { exceptFolders: [".git"] })] : [])));
+    if (inspects) {
+      record(uses.map(({ role, word }) => (role === "read" ? reads(word) : { kind: "perhaps-read", word })));
+      return;
+    }
+    shell.guessed = true;
+    if (description.changesUnnamed) record([mayUse("write")]);
+    recording.behind = command.index;
+    const { conventional } = scripts;
+    scripts.conventional = does?.conventional === true;
+    record(uses.flatMap(effectsOfUse));
+    const mentioned = uses.flatMap(({ role, word }) => (role === "mention" || role === "loose" ? word : []));
+    recordMentions(shell, command.index, mentioned, []);
+    const { runner } = description;
+    if (inner) record([asCommand(inner)]);
+    if (runner && !(inner && runner.spec.where === "project")) record(launched(runner.args, runner.spec.leading ?? 0));
+    for (const script of plan?.found ?? []) followScript(shell, command, script, passedOn, run);
+    scripts.conventional = conventional;
+  });
+  recording.behind = behind;
+  shell.guessed = guessed;
+}
+
+function effectsOfUse({ role, word }: Use): Effect[] {
+  if (role === "script") return [{ kind: "script", word }];
+  if (typeof word !== "string" || role === "overwrite") return [];
+  if (role === "read" || role === "write") return [role === "read" ? reads(word) : writes(word)];
+  if (role === "mention") return /(^|\/)\.\.(\/|$)/.test(word) ? [reads(word)] : [];
+  // A flag that is not listed may be given a path that does not exist yet, in any of the usual ways to attach one.
+  const url = /[a-z][a-z\d+.-]{1,20}:\/\/.*/is.exec(word)?.[0];
+  if (url) return [{ kind: "fetch", word: url }];
+  const pieces = word.replace(/^-[a-z](?=[./~])/i, "").split(/[=:,]/, 16);
+  return pieces.flatMap((piece): Effect[] => {
+    if (/^~/.test(piece)) return [reads({ text: piece, prefix: "" })];
+    if (/^[^-\s]\S*\/\S*$|^\/\S/.test(piece)) return [reads(piece)];
+    return piece.startsWith("-") || piece === word ? [] : [{ kind: "perhaps-read", word: piece }];
+  });
+}
+
+/** `cross-env` takes assignments before the command. */
+function asCommand(words: Word[]): Effect {
+  const first = words.findIndex((word) => !/^\w+=/.test(startOf(word)));
+  const start = Math.max(0, first);
+  return { kind: "run", words: words.slice(start), variables: words.slice(0, start) };
+}
+
+/** A script has a shell and a share of the limits to itself, so that nothing in it makes the line unreadable. */
+function followScript(shell: Shell, command: Recorded, script: FoundScript, args: Word[], run: Run): void {
+  const { recording } = shell;
+  const { scripts, doubt, looks, changes, unordered, behind, workLeft, entriesLeft } = recording;
+  const [before, { open, conventional }] = [{ ...shell }, scripts];
+  Object.assign(shell, {
+    scope: { ...shell.scope, folders: script.folder === undefined ? undefined : [script.folder] },
+    functions: new Map(),
+    calling: new Set(),
+    streams: { named: false, rewired: false },
+    assigned: { integers: new Set(), texts: new Map() },
+  });
+  Object.assign(recording, { doubt: undefined, looks: [], changes: [...changes] });
+  if (open.length === 0) recording.workLeft = scripts.workLeft;
+  scripts.open = [...open, script.key];
+  const added = script.takesArguments ? args.map((word) => (typeof word === "string" ? quote(word) : "$@")) : [];
+  const effects = SHELLS.sh?.(["-c", [script.text, ...added].join(" ")], undefined).effects ?? [];
+  try {
+    recordEffects(shell, { ...command, input: undefined }, effects, run);
+    if (recording.doubt) cannotRead(shell, script.name, recording.doubt);
+  } catch (error) {
+    if (!(error instanceof OverLimit) || open.length > 0) throw error;
+    const { does } = recording.parts[command.index] as CommandPart;
+    if (does) Object.assign(does, { complete: false, summary: "runs a script that is too large to check" });
+  }
+  if (open.length === 0) {
+    scripts.workLeft = recording.workLeft;
+    Object.assign(recording, { workLeft, entriesLeft });
+  }
+  Object.assign(shell, before);
+  Object.assign(scripts, { open, conventional });
+  Object.assign(recording, { doubt, looks, changes, unordered, behind });
+}
