@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { createGate, OutcomeUnknown } from "holdpoint";
 import { addAccount } from "../dist/accounts/accounts.js";
 import { createKey } from "../dist/accounts/keys.js";
-import { MIGRATIONS } from "../dist/store/migrations.js";
+import { MIGRATIONS } from "../dist/store/migrations/migrations.js";
 import { POSTGRES_MIGRATIONS } from "../dist/store/postgres/schema.js";
 import { copySqlite } from "../dist/store/sqlite/copy.js";
 import { openStore } from "../dist/wiring/open-store.js";

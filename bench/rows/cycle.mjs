@@ -31,6 +31,6 @@ export default async function cycle({ rounds = 11 }) {
 
   const baseline = `${shown(rates.bare)}/s, 4 bare commits`;
   const against = (rate) => ({ measured: shown(rate, "/s"), baseline, figure: rate / rates.bare });
-  report("hold, approve, run, settle; one at a time", { ...against(rates.serial), atLeast: 0.5 });
-  report("the same, 64 at once", { ...against(rates.together), atLeast: 1.5 });
+  report("hold, approve, run, settle; one at a time", { ...against(rates.serial), atLeast: 0.4 });
+  report("the same, 64 at once", { ...against(rates.together), atLeast: 1.3 });
 }

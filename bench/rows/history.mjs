@@ -41,8 +41,12 @@ async function multiply(store, original) {
       INSERT INTO rounds (id, thread_id, gate, handle, created_at, version, delivered, data)
         SELECT ${older("id")}, ${fresh("thread_id")} || 'c', gate, handle, created_at, version, delivered,
           ${inRound("data", "id")} FROM original.rounds;
-      INSERT INTO calls (id, round_id, position, status, search, data)
-        SELECT ${inRound("id")}, ${older("round_id")}, position, status, search, ${inRound("data")} FROM original.calls;
+      INSERT INTO calls (id, round_id, position, status, search)
+        SELECT ${inRound("id")}, ${older("round_id")}, position, status, search FROM original.calls;
+      INSERT INTO contents
+        SELECT ${fresh("scope")} || 'c', hash, data FROM original.contents WHERE scope IN (SELECT id FROM original.threads);
+      INSERT INTO contents
+        SELECT ${older("scope")}, hash, data FROM original.contents WHERE scope IN (SELECT id FROM original.rounds);
       INSERT INTO requests (id, round_id, owner, thread, status)
         SELECT ${fresh("id")} || 'c', ${older("round_id")}, owner, thread, status FROM original.requests;
       INSERT INTO grants (id, thread_id, owner, thread, lookup, data)

@@ -43,7 +43,7 @@ export function sameViewer(a: Viewer, b: Viewer): boolean {
 export async function callerWith(store: Store, token: string): Promise<Caller | undefined> {
   const digest = digestOfToken(token);
   if (isKey(token)) {
-    const key = await store.read((tx) => loadKey(tx, digest));
+    const key = await loadKey(store, digest);
     if (key?.scope === "metrics") return { kind: "monitor", name: key.name };
     return key && { kind: "agent", name: key.name, owner: key.scope === "owner" ? key.owner : undefined };
   }

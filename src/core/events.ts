@@ -4,12 +4,14 @@ import type { Level } from "./policy.js";
 import type { Review } from "./review.js";
 import { CALL_STATUSES, type CallStatus, REQUEST_STATUSES } from "./states.js";
 
-interface OfCall {
+export interface OfCall {
   round: string;
   call: string;
   tool: string;
   /** The request that last held the call. */
   request?: string;
+  /** Of the call's tool, arguments and place, as they were then. Absent in events of format 1, and for unparsed arguments. */
+  fingerprint?: string;
 }
 
 interface OfRequest {

@@ -110,7 +110,7 @@ export interface RoundView {
   claimable: string[];
   /** Only in the reply that grants a claim, from `submit` or `claim`: the id of the call that may start. */
   claimed?: string;
-  /** A caller without ids has taken over results that were this old. */
+  /** A caller without ids has taken over results that were this old. Absent under a second. */
   resultAgeMs?: number;
   /** JSON text. Only from `submit`, `resume` and `resumable`. */
   state?: string;

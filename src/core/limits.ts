@@ -21,6 +21,8 @@ export interface Limits {
   keyOperations: number;
   keyWaits: number;
   keyStreams: number;
+  /** The requests of one key that wait for a decision, across all servers. */
+  openRequests: number;
 }
 
 const KiB = 1024;
@@ -40,6 +42,7 @@ export const DEFAULT_LIMITS: Readonly<Limits> = {
   keyOperations: 4096,
   keyWaits: 20_000,
   keyStreams: 2000,
+  openRequests: 20_000,
 };
 
 export const DEFAULT_LEASE_MS = 30_000;

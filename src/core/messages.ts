@@ -1,3 +1,4 @@
+import { formatDuration } from "./duration.js";
 import type { Cause, Ending } from "./ending.js";
 import { STATUS_OF } from "./ending.js";
 import type { JsonObject } from "./json.js";
@@ -84,4 +85,9 @@ export function messageFor(ending: Ending, { tool, attempts, edit }: Circumstanc
   }
   lines.push(`The call to ${tool} ${WORDING[ending.cause](ending)}`);
   return lines.join("\n");
+}
+
+/** A caller without ids has been given the result of an earlier call, which may no longer be true. */
+export function replayNote(ageMs: number): string {
+  return `Nothing was run now. This is the result of an identical earlier call, which ended ${formatDuration(ageMs)} ago with nobody there to receive it.`;
 }

@@ -1,8 +1,8 @@
 import type { Ending } from "./ending.js";
 import { STATUS_OF } from "./ending.js";
 import type { Json } from "./json.js";
-import type { CallView } from "./ledger.js";
-import { messageFor } from "./messages.js";
+import type { CallView, RoundView } from "./ledger.js";
+import { messageFor, replayNote } from "./messages.js";
 import type { ApprovalRequest } from "./request.js";
 import { maskSecrets } from "./secrets.js";
 import type { ResultStatus, RoundStatus } from "./states.js";
@@ -51,7 +51,9 @@ function outcomeOf(call: CallView, ending: Ending): Outcome {
   };
 }
 
-export function resultOf(call: CallView, ending: Ending): CallResult {
+/** `released` tells a host to run the tool, so only the caller whose claim it was may hear it. */
+export function resultOf(call: CallView, given: Ending, { claimed }: { claimed: boolean }): CallResult {
+  const ending: Ending = given.cause === "released" && !claimed ? { cause: "unreported" } : given;
   return {
     id: call.id,
     callId: call.callId,
@@ -61,4 +63,13 @@ export function resultOf(call: CallView, ending: Ending): CallResult {
     ...outcomeOf(call, ending),
     ...(call.resolution && { resolution: outcomeOf(call, call.resolution) }),
   };
+}
+
+/** The results for the caller that was given this view: none while the round is pending. */
+export function resultsOf({ status, calls, claimed, resultAgeMs }: RoundView): CallResult[] {
+  return (status === "pending" ? [] : calls).flatMap((call) => {
+    const result = call.ending && resultOf(call, call.ending, { claimed: call.id === claimed });
+    if (result && resultAgeMs !== undefined) result.message = `${replayNote(resultAgeMs)}\n${result.message}`;
+    return result ?? [];
+  });
 }

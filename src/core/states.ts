@@ -8,7 +8,8 @@ const TRANSITIONS = {
   ready: ["running", "released", "waiting", "blocked", "expired", "cancelled", "succeeded"],
   running: ["succeeded", "failed", "unknown", "ready"],
   released: ["succeeded", "failed"],
-  unknown: ["succeeded", "failed", "ready"],
+  // `waiting`: an operator's retry needs more approvers than that one.
+  unknown: ["succeeded", "failed", "ready", "waiting"],
   blocked: [],
   denied: [],
   expired: [],

@@ -4,10 +4,10 @@ import type { AuditEvent } from "../core/events.js";
 import type { Delivery, Desk, Destination, Notice } from "../core/notice.js";
 import { following, pause } from "../core/pause.js";
 import { clip, visible } from "../core/visible.js";
-import { requestView } from "../ledger/round/card.js";
-import { rosterReader } from "../ledger/round/roster.js";
+import { rosterReader } from "../ledger/storage/roster.js";
+import { findRound } from "../ledger/storage/rounds.js";
+import { requestView } from "../ledger/views/card.js";
 import { cursorOf, loadMemo, type NoticeRecord } from "../store/outbox-notices.js";
-import { loadRound } from "../store/rounds.js";
 import type { Store, Transaction } from "../store/store.js";
 import type { Attempt } from "./settle.js";
 
@@ -22,9 +22,10 @@ async function noticeOf(tx: Transaction, record: NoticeRecord, linkTo: Desk["lin
   const event = { ...record.event, ...stamp } as AuditEvent;
   const requestId = record.event.request;
   if (requestId === undefined) return { id, event, gate };
-  const round = await loadRound(tx, record.round);
+  const round = (await findRound(tx, record.round))?.state;
   const stored = round?.requests.find((each) => each.id === requestId);
-  const request = round && stored && requestView(round, stored, { roster: await rosterReader(tx)(round.calls) });
+  const request =
+    round && stored && requestView(round, stored, { roster: (await rosterReader(tx)(round.calls)).members });
   const memo = await loadMemo(tx, destination, requestId);
   return { id, event, gate, request, link: request && linkTo(request.id), memo };
 }

@@ -4,7 +4,7 @@ import { callerWithSlackId } from "../accounts/caller.js";
 import { type Desk, type Destination, isNoticeEvent } from "../core/notice.js";
 import { pause } from "../core/pause.js";
 import type { LedgerContext } from "../ledger/context.js";
-import { callerInbox } from "../ledger/inbox/caller-inbox.js";
+import { callerInbox } from "../ledger/inbox/inbox.js";
 import { allDestinations } from "../store/outbox-destinations.js";
 import type { Store } from "../store/store.js";
 import { kindOf } from "./attempt.js";

@@ -52,11 +52,9 @@ function copyOf<Value>(value: Value): Value {
 export function resultIn(_view: RoundView, call: CallView, endings: OwnEndings): CallResult {
   const own = endings.get(call.id);
   let ending = call.ending ?? STILL_RUNNING;
-  // `released` tells a host to run the tool, so only the caller whose claim it was may hear it.
-  if (ending.cause === "released" && own?.cause !== "released") ending = { cause: "unreported" };
   const returned = own?.cause === "returned" && ending.cause === "returned" ? own : undefined;
   if (returned && ending.truncated) ending = { cause: "returned", ...outputAsJson(returned.value) };
-  const result = resultOf(call, ending);
+  const result = resultOf(call, ending, { claimed: own?.cause === "released" });
   result.args = copyOf(result.args);
   result.output = returned ? returned.value : copyOf(result.output);
   if (returned && result.truncated) delete result.truncated;

@@ -1,6 +1,6 @@
 // From the calls that people approved to the narrowest rules that recur among them.
 import { holdsSecret } from "../core/secrets.js";
-import type { Judgement } from "../ledger/round/assess.js";
+import type { Judgement } from "../ledger/judge.js";
 import { type Candidate, candidatesFor } from "../policy/candidate-rules.js";
 import { workspaceOf } from "../policy/judge.js";
 import { type Bounds, mayBeNamed, toolRule, widenBounds } from "../policy/tool-bounds.js";

@@ -1,10 +1,10 @@
 import type { ApprovalRequest } from "../core/request.js";
 import type { DeferralCause, Reviewer } from "../core/review.js";
-import { requestViewWithMessages } from "../ledger/round/card.js";
-import { pastRounds } from "../store/past-rounds.js";
-import type { RoundRecord } from "../store/records.js";
+import type { RoundState } from "../ledger/machine/state.js";
+import { requestViewWithMessages } from "../ledger/views/card.js";
 import type { Store } from "../store/store.js";
 import { answerTo, asSubmitted, isIn, type Period } from "./past-calls.js";
+import { pastRounds } from "./past-rounds.js";
 
 export interface Score {
   model: string;
@@ -23,7 +23,7 @@ export interface Score {
 const AT_ONCE = 4;
 
 /** Whether people approved it as it stood. Undefined unless it could go to a reviewer, and people answered it. */
-function wasApproved(round: RoundRecord): boolean | undefined {
+function wasApproved(round: RoundState): boolean | undefined {
   const [request, askedAgain] = round.requests;
   const calls = round.calls.filter(({ id }) => request?.calls.includes(id));
   const answers = calls.map((call) => answerTo(round, call));
@@ -39,9 +39,13 @@ async function* answered(store: Store, query: Period & { last: number }): AsyncG
     const approved = isIn(query, round) ? wasApproved(round) : undefined;
     if (!request || approved === undefined) continue;
     // As it first stood, with no trace of its answer.
-    const calls = round.calls.map((call) => ({ ...asSubmitted(call), votes: [], ending: undefined }));
+    const calls = round.calls.map((call) => ({
+      ...asSubmitted(call),
+      votes: [],
+      phase: { status: "waiting" } as const,
+    }));
     const unanswered = { ...request, outcome: undefined, note: undefined };
-    yield [await store.read((tx) => requestViewWithMessages(tx, { ...round, calls }, unanswered)), approved];
+    yield [await requestViewWithMessages(store, { ...round, calls }, unanswered), approved];
     if (--left === 0) return;
   }
 }

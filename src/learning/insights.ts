@@ -3,14 +3,14 @@ import type { Insights } from "../core/insights.js";
 import { holdsSecret } from "../core/secrets.js";
 import { clip } from "../core/visible.js";
 import { programName } from "../footprint/program-name.js";
-import { sees } from "../ledger/inbox/sight.js";
-import { lastRequestFor } from "../ledger/round/progress.js";
+import { sees } from "../ledger/inbox/visibility.js";
+import type { CallState, RoundState } from "../ledger/machine/state.js";
+import { lastRequestFor } from "../ledger/machine/state.js";
 import { commandPrefixes } from "../policy/command-prefixes.js";
 import type { Viewer } from "../store/audiences.js";
-import { pastRounds } from "../store/past-rounds.js";
-import type { CallRecord, RoundRecord } from "../store/records.js";
 import type { Store } from "../store/store.js";
 import { answerTo, asSubmitted } from "./past-calls.js";
+import { pastRounds } from "./past-rounds.js";
 import { Tally } from "./tally.js";
 
 interface InsightsQuery {
@@ -28,7 +28,7 @@ const WAITS_MS = [10_000, 60_000, 600_000, 3_600_000, DAY_MS, undefined];
 const MOST_ASKERS = 8;
 
 /** The tool, with the first program or host that asked. */
-function labelOf({ run }: RoundRecord, { tool, assessment }: CallRecord): string {
+function labelOf({ run }: RoundState, { tool, assessment }: CallState): string {
   const part = assessment?.footprint?.parts[assessment.verdict.findings[0]?.part ?? -1];
   const asker = assessment?.footprint?.parts[part?.kind === "command" ? -1 : (part?.parent ?? -1)] ?? part;
   if (!asker || holdsSecret(asker.argument, tool.secrets)) return tool.name;

@@ -3,12 +3,10 @@ import type { Footprint } from "../core/footprint.js";
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { bindingFor, readFootprint } from "../footprint/read-footprint.js";
-import { policyAt } from "../ledger/remote/workspace.js";
-import { assess, type Judgement } from "../ledger/round/assess.js";
-import { lastRequestFor } from "../ledger/round/progress.js";
-import { type Rules, rulesFor } from "../ledger/round/rules.js";
+import { assess, type Judgement, policyFor, type Rules, rulesFor } from "../ledger/judge.js";
+import type { CallState, RoundState } from "../ledger/machine/state.js";
+import { endingOf, lastRequestFor } from "../ledger/machine/state.js";
 import type { Policy } from "../policy/policy.js";
-import type { CallRecord, RoundRecord } from "../store/records.js";
 import type { Store } from "../store/store.js";
 
 /** Which part of history is meant. */
@@ -23,13 +21,14 @@ export interface PastAnswer {
   automatic: boolean;
 }
 
-export function isIn({ since = 0, folder }: Period, { createdAt, run }: RoundRecord): boolean {
+export function isIn({ since = 0, folder }: Period, { createdAt, run }: RoundState): boolean {
   return createdAt >= since && (folder === undefined || isWithin(folder, run.cwd));
 }
 
 /** Undefined for a call that was not asked about, or not answered. */
-export function answerTo(round: RoundRecord, call: CallRecord): PastAnswer | undefined {
-  const { edit, ending, votes } = call;
+export function answerTo(round: RoundState, call: CallState): PastAnswer | undefined {
+  const { edit, votes } = call;
+  const ending = endingOf(call);
   const request = lastRequestFor(round, call);
   if (!request) return undefined;
   if (edit) return { answer: "edited", automatic: edit.automatic };
@@ -42,20 +41,28 @@ export function answerTo(round: RoundRecord, call: CallRecord): PastAnswer | und
 }
 
 /** The call as the model made it, before any edit. */
-export function asSubmitted(call: CallRecord): CallRecord {
+export function asSubmitted(call: CallState): CallState {
   const { edit } = call;
-  return edit ? { ...call, args: edit.originalArgs, assessment: edit.originalAssessment, edit: undefined } : call;
+  return edit ? { ...call, assessment: edit.originalAssessment, edit: undefined } : call;
 }
 
 /** The stored footprint saw the agent's disk, so it is kept unless these rules bind the tool in another way. */
-async function footprintUnder(rules: Rules, { run }: RoundRecord, call: CallRecord): Promise<Footprint | undefined> {
+async function footprintUnder(rules: Rules, { run }: RoundState, call: CallState): Promise<Footprint | undefined> {
   const { bindings, watched } = rules;
   const tool = call.tool.name;
   const stored = call.assessment?.footprint;
   if (!bindingFor(tool, bindings)) return undefined;
   if (stored && !Object.hasOwn(bindings, tool)) return stored;
   const { cwd, home } = run;
-  const fresh = await readFootprint({ tool, args: call.args, cwd, home, bindings, watched, limits: DEFAULT_LIMITS });
+  const fresh = await readFootprint({
+    tool,
+    args: call.input.args,
+    cwd,
+    home,
+    bindings,
+    watched,
+    limits: DEFAULT_LIMITS,
+  });
   const outline = (footprint: Footprint | undefined): string => {
     const own = footprint?.parts.filter(({ parent, guessed }) => parent === undefined && !guessed) ?? [];
     return [...new Set(own.map(({ argument, kind }) => `${kind} ${argument}`))].sort().join("\n");
@@ -67,11 +74,12 @@ async function footprintUnder(rules: Rules, { run }: RoundRecord, call: CallReco
 export async function judgeAgain(
   store: Store,
   policy: Policy,
-  round: RoundRecord,
-  given: CallRecord,
+  round: RoundState,
+  given: CallState,
 ): Promise<Judgement> {
   const { run } = round;
   const call = asSubmitted(given);
-  const rules = await rulesFor(await policyAt(policy, run.lineage[0]?.cwd ?? run.cwd), run.lineage);
-  return assess(store, rules, run, { ...call, footprint: await footprintUnder(rules, round, call) });
+  const rules = await rulesFor(await policyFor(policy, run), run.lineage);
+  const footprint = await footprintUnder(rules, round, call);
+  return assess(store, rules, run, { tool: call.tool, args: call.input.args, footprint });
 }

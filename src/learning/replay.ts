@@ -3,9 +3,9 @@ import type { JsonObject } from "../core/json.js";
 import { LEVELS, type Level } from "../core/policy.js";
 import { maskSecrets } from "../core/secrets.js";
 import type { Policy } from "../policy/policy.js";
-import { pastRounds } from "../store/past-rounds.js";
 import type { Store } from "../store/store.js";
 import { answerTo, asSubmitted, isIn, judgeAgain, type PastAnswer, type Period } from "./past-calls.js";
+import { pastRounds } from "./past-rounds.js";
 
 export interface Change {
   call: string;
@@ -37,7 +37,7 @@ export async function replay(store: Store, policy: Policy, query: Period & { lim
   const [alarming, others]: [Change[], Change[]] = [[], []];
   for await (const round of pastRounds(store, { since: query.since })) {
     for (const call of isIn(query, round) ? round.calls : []) {
-      const { assessment, args, tool } = asSubmitted(call);
+      const { assessment, input, tool } = asSubmitted(call);
       if (!assessment) continue;
       counts.calls += 1;
       const from = assessment.verdict.level;
@@ -53,7 +53,14 @@ export async function replay(store: Store, policy: Policy, query: Period & { lim
       const list = isAlarming ? alarming : others;
       if (list.length >= query.limit) continue;
       const about = { call: call.id, at: isoTime(round.createdAt), tool: tool.name };
-      list.push({ ...about, args: maskSecrets(args, tool.secrets), from, to, rule: findings[0]?.rule ?? "", answer });
+      list.push({
+        ...about,
+        args: maskSecrets(input.args, tool.secrets),
+        from,
+        to,
+        rule: findings[0]?.rule ?? "",
+        answer,
+      });
     }
   }
   const changes = [...alarming, ...others].slice(0, query.limit);

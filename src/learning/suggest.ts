@@ -1,17 +1,17 @@
 import { hasCode } from "../core/errors.js";
 import type { Suggestion, Suggestions } from "../core/insights.js";
-import { sees } from "../ledger/inbox/sight.js";
+import { sees } from "../ledger/inbox/visibility.js";
+import type { CallState, RoundState } from "../ledger/machine/state.js";
 import { judge } from "../policy/judge.js";
 import { compilePolicy } from "../policy/parse-policy.js";
 import type { Policy } from "../policy/policy.js";
 import type { Machine } from "../policy/run-tests.js";
 import type { Viewer } from "../store/audiences.js";
-import { pastRounds } from "../store/past-rounds.js";
-import type { CallRecord, RoundRecord } from "../store/records.js";
 import { RefusalIndex } from "../store/refusals.js";
 import type { Store } from "../store/store.js";
 import { Candidates, workspaceIn } from "./candidates.js";
 import { answerTo, isIn, judgeAgain, type Period } from "./past-calls.js";
+import { pastRounds } from "./past-rounds.js";
 import { Tally } from "./tally.js";
 import { dropContradicted, dropRefused, dropRevealing, type Proposed, withRules } from "./vetoes.js";
 
@@ -30,7 +30,7 @@ interface SuggestionQuery extends Period {
 const MOST_CANDIDATES = 200;
 const MOST_PLACES = 20;
 
-async function* askedRounds(store: Store, since: number | undefined, most = Infinity): AsyncGenerator<RoundRecord> {
+async function* askedRounds(store: Store, since: number | undefined, most = Infinity): AsyncGenerator<RoundState> {
   let left = most;
   for await (const round of pastRounds(store, { since, asked: true })) {
     yield round;
@@ -39,7 +39,7 @@ async function* askedRounds(store: Store, since: number | undefined, most = Infi
 }
 
 /** The calls that people answered, of those that the query is about. */
-async function* questions(store: Store, query: SuggestionQuery): AsyncGenerator<[RoundRecord, CallRecord, boolean]> {
+async function* questions(store: Store, query: SuggestionQuery): AsyncGenerator<[RoundState, CallState, boolean]> {
   for await (const round of askedRounds(store, query.since, query.mostRounds)) {
     for (const call of isIn(query, round) ? round.calls : []) {
       const said = answerTo(round, call);

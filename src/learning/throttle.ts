@@ -16,18 +16,20 @@ export async function throttled<Result>(
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
   let began = performance.now();
-  const read: Store["read"] = async (step) => {
+  const afterRest = async <Value>(read: () => Promise<Value>): Promise<Value> => {
     const workedMs = performance.now() - began;
     if (workedMs >= SLICE_MS) {
       await pause(workedMs * (2 * readers - 1), signal);
       began = performance.now();
     }
     signal.throwIfAborted();
-    return store.read(step);
+    return read();
   };
+  const read: Store["read"] = (step) => afterRest(() => store.read(step));
+  const select: Store["select"] = (...query) => afterRest(() => store.select(...query));
   readers += 1;
   try {
-    return await work({ ...store, read });
+    return await work({ ...store, read, select });
   } finally {
     readers -= 1;
   }

@@ -1,6 +1,8 @@
 // The reasons for which a rule that recurs is not suggested after all.
 
-import { secretsOf } from "../ledger/round/scrub.js";
+import type { CallState } from "../ledger/machine/state.js";
+import { secretsOf } from "../ledger/secrets.js";
+import { findRound } from "../ledger/storage/rounds.js";
 import type { JudgedCall } from "../policy/judge.js";
 import { allowsPart, matchesCall } from "../policy/match-rule.js";
 import type { Policy } from "../policy/policy.js";
@@ -8,8 +10,6 @@ import type { Rule } from "../policy/rule.js";
 import { indexRules } from "../policy/rule-index.js";
 import { type Machine, runTests, tryCall } from "../policy/run-tests.js";
 import { workspaceFor } from "../policy/workspace.js";
-import { readRounds } from "../store/past-rounds.js";
-import type { CallRecord } from "../store/records.js";
 import { refusalsInEvents } from "../store/refusals.js";
 import type { Store } from "../store/store.js";
 import { workspaceIn } from "./candidates.js";
@@ -40,7 +40,7 @@ async function* refusalsIn(
   id: string,
   places: Machine[],
 ): AsyncGenerator<[JudgedCall, string]> {
-  const [round] = await store.read((tx) => readRounds(tx, [id]));
+  const round = (await findRound(store, id))?.state;
   if (round) {
     for (const call of round.calls) {
       if ((answerTo(round, call)?.answer ?? "approved") === "approved") continue;
@@ -70,7 +70,7 @@ export async function dropRefused(
 }
 
 /** One call's secret may stand in plain view in another. */
-export function dropRevealing(proposed: Proposed, call: CallRecord): void {
+export function dropRevealing(proposed: Proposed, call: CallState): void {
   for (const secret of secretsOf(call).filter(({ length }) => length >= SHORTEST_SECRET))
     for (const text of proposed.keys()) if (text.includes(secret)) proposed.delete(text);
 }

@@ -11,6 +11,8 @@ export interface LedgerContext {
   limits: Limits;
   /** The policy as it is now. */
   policy(): Promise<Policy>;
+  /** On a server, the key that is calling. Without an owner it acts for any. */
+  agent?: { name: string; owner: string | undefined };
   /** Aborted when the ledger starts to close, which ends every wait. */
   closing: Signal;
   reviews?: {

@@ -51,7 +51,7 @@ export function openLedger({ store, policy, limits, approvers, leaseMs, reviewer
 
   let loadedInbox: Promise<Inbox> | undefined;
   const inbox = (): Promise<Inbox> => {
-    loadedInbox ??= import("./inbox/embedded-inbox.js").then(({ embeddedInbox }) => embeddedInbox(context));
+    loadedInbox ??= import("./inbox/inbox.js").then(({ embeddedInbox }) => embeddedInbox(context));
     return loadedInbox;
   };
   const attend: OpenLedger["attend"] = async (request, signal) =>

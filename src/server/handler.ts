@@ -4,7 +4,7 @@ import { describeError } from "../core/errors.js";
 import { Halt } from "../core/halt.js";
 import { pause } from "../core/pause.js";
 import type { OpenLedger } from "../ledger/open-ledger.js";
-import { SWEEP_EVERY_MS, sweep } from "../ledger/round/change-round.js";
+import { SWEEP_EVERY_MS, sweep } from "../ledger/storage/rounds.js";
 import { createApp } from "./app.js";
 import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";

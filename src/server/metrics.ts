@@ -3,7 +3,7 @@ import { type Caller, viewerOf } from "../accounts/caller.js";
 import type { DestinationHealth } from "../core/notice.js";
 import { destinationHealth } from "../delivery/health.js";
 import type { LedgerContext } from "../ledger/context.js";
-import { backlogOf } from "../ledger/inbox/backlog.js";
+import { backlogOf } from "../ledger/inbox/queries.js";
 
 export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
 

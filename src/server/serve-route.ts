@@ -56,7 +56,9 @@ export async function serveRoute(
     const body = await readBody(route, request, ledger.limits);
     // A caller may have lost their access while the request was queued, or while they held its body back.
     if (performance.now() - started > SLOW_START_MS) caller = await callerNow();
-    const visit = extend(options, { request, gone, caller, admission, callerNow, id, query, body });
+    // Here, so that no route can forget it: a key's operations reach only its owner's rounds.
+    const scoped = caller?.kind === "agent" ? extend(ledger, { agent: caller }) : ledger;
+    const visit = extend(options, { ledger: scoped, request, gone, caller, admission, callerNow, id, query, body });
     reply = toReply(await route.handle(visit));
   } catch (error) {
     failure = error;

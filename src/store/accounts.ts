@@ -1,5 +1,6 @@
 import type { ProvidedIdentity } from "../core/access.js";
-import type { Transaction } from "./store.js";
+import { newId } from "../core/ids.js";
+import type { Session, Transaction } from "./store.js";
 
 export interface AccountRecord {
   name: string;
@@ -16,8 +17,14 @@ export interface AccountRecord {
 
 const parse = ({ data }: { data: string }): AccountRecord => JSON.parse(data) as AccountRecord;
 
-export function saveAccount(tx: Transaction, account: AccountRecord): Promise<void> {
-  return tx.run(
+/** Makes each commit conflict that was prepared from the accounts as they were. */
+function renewVersion(tx: Transaction): Promise<void> {
+  return tx.run("UPDATE settings SET value = ? WHERE name = 'accounts'", newId());
+}
+
+export async function saveAccount(tx: Transaction, account: AccountRecord): Promise<void> {
+  await renewVersion(tx);
+  await tx.run(
     `INSERT INTO accounts (name, slack, identity, data) VALUES (?, ?, ?, ?)
      ON CONFLICT (name) DO UPDATE SET slack = excluded.slack, identity = excluded.identity, data = excluded.data`,
     account.name,
@@ -40,7 +47,17 @@ export async function allAccounts(tx: Transaction): Promise<AccountRecord[]> {
   return (await tx.all<{ data: string }>("SELECT data FROM accounts ORDER BY name")).map(parse);
 }
 
+/** In one statement, with the version that a `Change` names. */
+export async function accountsWithVersion(session: Session): Promise<{ accounts: AccountRecord[]; version: string }> {
+  // No account's name is empty, so the version sorts first.
+  const { rows } = await session.select<{ data: string }>(
+    "SELECT '' AS name, value AS data FROM settings WHERE name = 'accounts' UNION ALL SELECT name, data FROM accounts ORDER BY name",
+  );
+  return { accounts: rows.slice(1).map(parse), version: rows[0]?.data ?? "" };
+}
+
 /** Takes its sign-ins with it. */
-export function deleteAccount(tx: Transaction, name: string): Promise<void> {
-  return tx.run("DELETE FROM accounts WHERE name = ?", name);
+export async function deleteAccount(tx: Transaction, name: string): Promise<void> {
+  await renewVersion(tx);
+  await tx.run("DELETE FROM accounts WHERE name = ?", name);
 }

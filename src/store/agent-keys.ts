@@ -1,5 +1,5 @@
 import type { KeyScope } from "../core/access.js";
-import type { Transaction } from "./store.js";
+import type { Session, Transaction } from "./store.js";
 
 export type KeyRecord = KeyScope & { name: string; createdAt: number };
 
@@ -11,8 +11,9 @@ export async function insertKey(tx: Transaction, digest: string, key: KeyRecord)
   return (await tx.all(sql, digest, key.name, JSON.stringify(key))).length > 0;
 }
 
-export async function loadKey(tx: Transaction, digest: string): Promise<KeyRecord | undefined> {
-  return (await tx.all<{ data: string }>("SELECT data FROM agent_keys WHERE digest = ?", digest)).map(parse)[0];
+export async function loadKey(session: Session, digest: string): Promise<KeyRecord | undefined> {
+  const { rows } = await session.select<{ data: string }>("SELECT data FROM agent_keys WHERE digest = ?", digest);
+  return rows.map(parse)[0];
 }
 
 export async function allKeys(tx: Transaction): Promise<KeyRecord[]> {

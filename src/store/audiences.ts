@@ -1,6 +1,6 @@
 // Who sees a call, a request or a round. One that has no rows here is seen by its owner and by admins.
-import type { SqlValue, Transaction } from "./store.js";
-import { where } from "./where.js";
+import { type Condition, where } from "./sql.js";
+import type { Transaction } from "./store.js";
 
 /** Stands for the owner and the admins among the members of an audience. No name is blank. */
 export const OWNER_OR_ADMIN = "";
@@ -12,19 +12,6 @@ export type Viewer =
   | { kind: "program"; owner?: string };
 
 export const SEES_ALL: Viewer = { kind: "program" };
-
-interface Condition {
-  sql: string;
-  values: SqlValue[];
-}
-
-export async function saveAudiences(tx: Transaction, audiences: Map<string, string[]>): Promise<void> {
-  for (const [subject, members] of audiences) {
-    await tx.run("DELETE FROM audiences WHERE subject = ?", subject);
-    for (const member of members)
-      await tx.run("INSERT INTO audiences (subject, member) VALUES (?, ?)", subject, member);
-  }
-}
 
 export async function loadAudience(tx: Transaction, subject: string): Promise<string[]> {
   const rows = await tx.all<{ member: string }>("SELECT member FROM audiences WHERE subject = ?", subject);

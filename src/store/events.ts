@@ -1,6 +1,8 @@
+// The audit trail. A row is written once. On either database `seq` is the order of commits, so a cursor skips nothing.
 import type { AuditEvent, NewEvent } from "../core/events.js";
 import type { ThreadName } from "../core/ledger.js";
-import type { EventRow, SqlValue, Transaction } from "./store.js";
+import { seenBy, type Viewer, whereSeen } from "./audiences.js";
+import type { EventRow, Session, Transaction } from "./store.js";
 
 /** An event, with the name of the gate whose round it concerns. */
 export interface StoredEvent {
@@ -8,48 +10,67 @@ export interface StoredEvent {
   event: AuditEvent;
 }
 
-/** Bounds the number of different statements, each of which is prepared once. */
-const ROWS_AT_ONCE = 8;
-const INSERTS = Array.from({ length: ROWS_AT_ONCE + 1 }, (_, rows) => {
-  const values = Array.from({ length: rows }, () => "(?, ?, ?, ?, ?, ?)");
-  return `INSERT INTO events (at, owner, thread, gate, round_id, data) VALUES ${values.join(", ")}`;
-});
+const COLUMNS = "seq, at, owner, thread, gate, round_id, data";
 
-export async function appendEvents(
-  tx: Transaction,
-  { owner, thread, gate }: ThreadName & { gate?: string },
-  events: NewEvent[],
-): Promise<void> {
-  for (let start = 0; start < events.length; start += ROWS_AT_ONCE) {
-    const values: SqlValue[] = [];
-    const rows = events.slice(start, start + ROWS_AT_ONCE).map((event): EventRow => {
-      const [round_id, data] = ["round" in event ? event.round : null, JSON.stringify(event)];
-      values.push(tx.now, owner, thread, gate ?? null, round_id, data);
-      return { seq: 0, at: tx.now, owner, thread, gate: gate ?? null, round_id, data };
-    });
-    await tx.run(INSERTS[rows.length] as string, ...values);
-    tx.alone?.inserted(rows);
-  }
+/** The `data` of an event's row. It leaves out the round's id, which has a column. */
+export function eventData(event: NewEvent): string {
+  return JSON.stringify("round" in event ? { ...event, round: undefined } : event);
 }
 
-export const EVENT_COLUMNS = "seq, at, owner, thread, gate, round_id, data";
-
-export function eventOf({ seq, at, owner, thread, data }: EventRow): AuditEvent {
-  return Object.assign({ cursor: String(seq), at: new Date(at).toISOString() }, JSON.parse(data), { owner, thread });
+export function eventOf({ seq, at, owner, thread, round_id, data }: EventRow): AuditEvent {
+  const event = Object.assign({ cursor: String(seq), at: new Date(at).toISOString() }, JSON.parse(data));
+  if (round_id !== null) event.round = round_id;
+  return Object.assign(event, { owner, thread });
 }
 
-/** Oldest first. On either database `seq` is the order of commits, so a cursor skips nothing. */
-export function eventsAfter(tx: Transaction, seq: number, most: number): Promise<EventRow[]> {
+/** For an event that concerns no round. Those of a round are part of its `Change`. */
+export function appendEvent(tx: Transaction, { owner, thread }: ThreadName, event: NewEvent): Promise<void> {
+  const sql = "INSERT INTO events (at, owner, thread, data) VALUES (?, ?, ?, ?)";
+  return tx.run(sql, tx.now, owner, thread, eventData(event));
+}
+
+/** Oldest first. */
+export async function eventsAfter(session: Session, seq: number, most: number): Promise<EventRow[]> {
   // As a parameter, the limit would have SQLite plan the query anew each time.
-  return tx.all(`SELECT ${EVENT_COLUMNS} FROM events WHERE seq > ? ORDER BY seq LIMIT ${most}`, seq);
+  const sql = `SELECT ${COLUMNS} FROM events WHERE seq > ? ORDER BY seq LIMIT ${most}`;
+  return (await session.select<EventRow>(sql, seq)).rows;
 }
 
-export async function eventsOfRound(tx: Transaction, round: string): Promise<AuditEvent[]> {
-  const sql = `SELECT ${EVENT_COLUMNS} FROM events WHERE round_id = ? ORDER BY seq`;
-  return (await tx.all<EventRow>(sql, round)).map(eventOf);
+export async function eventsOfRound(session: Session, round: string): Promise<AuditEvent[]> {
+  const sql = `SELECT ${COLUMNS} FROM events WHERE round_id = ? ORDER BY seq`;
+  return (await session.select<EventRow>(sql, round)).rows.map(eventOf);
 }
 
-export async function latestCursor(tx: Transaction): Promise<string> {
-  const [row] = await tx.all<{ seq: number | null }>("SELECT max(seq) AS seq FROM events");
-  return String(row?.seq ?? 0);
+export async function latestCursor(session: Session): Promise<string> {
+  const { rows } = await session.select<{ seq: number | null }>("SELECT max(seq) AS seq FROM events");
+  return String(rows[0]?.seq ?? 0);
+}
+
+interface Filter {
+  after: number;
+  before: number;
+  newestFirst: boolean;
+  limit: number;
+  owner?: string;
+  thread?: string;
+  round?: string;
+  gate?: string;
+}
+
+/** The events of each round in which the viewer sees any call, and those of the threads that they see. */
+export async function eventsOfSeenRounds(tx: Transaction, viewer: Viewer, filter: Filter): Promise<AuditEvent[]> {
+  const { sql, values } = whereSeen(seenBy(viewer, "events.round_id", "owner"), {
+    "seq > ?": filter.after,
+    "seq < ?": filter.before,
+    "owner = ?": filter.owner,
+    "thread = ?": filter.thread,
+    "round_id = ?": filter.round,
+    "(gate = ? OR gate IS NULL)": filter.gate,
+  });
+  const rows = await tx.all<EventRow>(
+    `SELECT ${COLUMNS} FROM events ${sql} ORDER BY seq ${filter.newestFirst ? "DESC" : "ASC"} LIMIT ?`,
+    ...values,
+    filter.limit,
+  );
+  return rows.map(eventOf);
 }

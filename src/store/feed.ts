@@ -125,10 +125,9 @@ export class Feed {
   async #read(): Promise<void> {
     while (this.#timer) {
       const session = this.#timer;
-      const { after, latest, page } = await this.#store.read(async (tx) => {
-        const [after, latest] = [this.#cursor, Number(await latestCursor(tx))];
-        return { after, latest, page: after !== undefined && latest > after ? await eventsAfter(tx, after, PAGE) : [] };
-      });
+      const after = this.#cursor;
+      const latest = Number(await latestCursor(this.#store));
+      const page = after !== undefined && latest > after ? await eventsAfter(this.#store, after, PAGE) : [];
       this.#failingSince = undefined;
       if (session !== this.#timer) return;
       // The newest events were pruned, or a standby that lacks them has taken over and will use their numbers again.

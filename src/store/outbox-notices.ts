@@ -1,5 +1,6 @@
 // The notices of one round to one destination form a line, and only the first in a line is ever sent.
 import type { JsonObject } from "../core/json.js";
+import { eventData } from "./events.js";
 import type { QueuedEvent } from "./outbox.js";
 import type { Transaction } from "./store.js";
 
@@ -90,8 +91,10 @@ export function countOutbox(tx: Transaction): Promise<OutboxCount[]> {
 
 /** An event is numbered only as it commits, so its cursor is looked up. "0" once the audit trail has lost it. */
 export async function cursorOf(tx: Transaction, { round, queuedAt, event }: NoticeRecord): Promise<string> {
-  const sql = "SELECT seq FROM events WHERE round_id = ? AND at = ? AND data = ?";
-  return String((await tx.all<{ seq: number }>(sql, round, queuedAt, JSON.stringify(event)))[0]?.seq ?? 0);
+  const sql = "SELECT seq FROM events WHERE round_id = ? AND at = ? AND data IN (?, ?)";
+  // Format 1 stored the whole event.
+  const [row] = await tx.all<{ seq: number }>(sql, round, queuedAt, eventData(event), JSON.stringify(event));
+  return String(row?.seq ?? 0);
 }
 
 export async function loadMemo(tx: Transaction, destination: string, request: string): Promise<JsonObject | undefined> {

@@ -1,7 +1,7 @@
-import type { NewEvent } from "../core/events.js";
-import { eventsOfRound } from "./events.js";
-import type { RoundRecord } from "./records.js";
-import type { Transaction } from "./store.js";
+import type { AuditEvent } from "../core/events.js";
+import type { ThreadName } from "../core/ledger.js";
+import { eventOf, eventsOfRound } from "./events.js";
+import type { EventRow, Session, Transaction } from "./store.js";
 
 // Every change to a round has its event, so the newest event says when the round last changed.
 const QUIET = "created_at < ? AND NOT EXISTS (SELECT 1 FROM events WHERE round_id = rounds.id AND at >= ?)";
@@ -10,35 +10,72 @@ const QUIET = "created_at < ? AND NOT EXISTS (SELECT 1 FROM events WHERE round_i
 export function quietRounds(
   tx: Transaction,
   { time, seq, limit }: { time: number; seq: number; limit: number },
-): Promise<{ id: string; seq: number }[]> {
-  return tx.all(`SELECT id, seq FROM rounds WHERE seq > ? AND ${QUIET} ORDER BY seq LIMIT ?`, seq, time, time, limit);
+): Promise<{ id: string; thread_id: string; seq: number }[]> {
+  const sql = `SELECT id, thread_id, seq FROM rounds WHERE seq > ? AND ${QUIET} ORDER BY seq LIMIT ?`;
+  return tx.all(sql, seq, time, time, limit);
 }
 
 export async function isQuiet(tx: Transaction, round: string, time: number): Promise<boolean> {
   return (await tx.all(`SELECT id FROM rounds WHERE id = ? AND ${QUIET}`, round, time, time)).length > 0;
 }
 
-/** Takes its calls, requests and attachments with it. Its key stays taken. */
-export async function eraseRound(tx: Transaction, { id, threadId, key }: RoundRecord): Promise<void> {
-  if (key !== undefined) await tx.run("INSERT INTO pruned_keys (thread_id, round_key) VALUES (?, ?)", threadId, key);
+/** Takes its calls, requests and contents with it. Its key stays taken. */
+export async function eraseRound(
+  tx: Transaction,
+  id: string,
+  name: ThreadName,
+  key: string | undefined,
+): Promise<void> {
+  const keep = "INSERT INTO used_keys (owner, thread, round_key) VALUES (?, ?, ?)";
+  if (key !== undefined) await tx.run(keep, name.owner, name.thread, key);
+  await tx.run("DELETE FROM contents WHERE scope = ?", id);
   await tx.run("DELETE FROM rounds WHERE id = ?", id);
 }
 
-export async function wasPruned(tx: Transaction, threadId: string, key: string): Promise<boolean> {
-  const sql = "SELECT round_key FROM pruned_keys WHERE thread_id = ? AND round_key = ?";
-  return (await tx.all(sql, threadId, key)).length > 0;
+export function eraseExpiredGrants(tx: Transaction): Promise<void> {
+  return tx.run("DELETE FROM grants WHERE expires_at <= ?", tx.now);
 }
 
-function subjectsOf(event: NewEvent): string[] {
+export async function threadIdsAfter(session: Session, after: string, limit: number): Promise<string[]> {
+  const { rows } = await session.select<{ id: string }>(
+    "SELECT id FROM threads WHERE id > ? ORDER BY id LIMIT ?",
+    after,
+    limit,
+  );
+  return rows.map(({ id }) => id);
+}
+
+// Format 1 did not record when a run was cancelled, so such a run is kept.
+const OLD_RUN = `thread_id = ? AND (changed_at < ? OR (changed_at IS NULL AND data LIKE '%"cancelled":false%'))`;
+
+/** The ids of the thread's runs that began, or were cancelled, before `time`. */
+export async function oldRuns(session: Session, threadId: string, time: number): Promise<string[]> {
+  return (await session.select<{ id: string }>(`SELECT id FROM runs WHERE ${OLD_RUN}`, threadId, time)).rows.map(
+    ({ id }) => id,
+  );
+}
+
+export function eraseOldRun(tx: Transaction, threadId: string, time: number, id: string): Promise<void> {
+  return tx.run(`DELETE FROM runs WHERE ${OLD_RUN} AND id = ?`, threadId, time, id);
+}
+
+export function eraseThreadIfEmpty(tx: Transaction, id: string): Promise<void> {
+  const empty = ["rounds", "runs", "grants"].map(
+    (table) => `NOT EXISTS (SELECT 1 FROM ${table} WHERE thread_id = threads.id)`,
+  );
+  return tx.run(`DELETE FROM threads WHERE id = ? AND ${empty.join(" AND ")}`, id);
+}
+
+function subjectsOf(event: AuditEvent): string[] {
   const { round, request, call } = event as { round?: string; request?: string; call?: string };
   return [round, request, call].filter((id) => id !== undefined);
 }
 
 /** Who sees a round, a request or a call is kept for the sake of its events, and goes with the last that names it. */
-async function eraseAudiences(tx: Transaction, erased: { round_id: string | null; data: string }[]): Promise<void> {
-  const byRound = new Map<string, NewEvent[]>();
-  for (const { round_id, data } of erased)
-    if (round_id) byRound.set(round_id, [...(byRound.get(round_id) ?? []), JSON.parse(data)]);
+async function eraseAudiences(tx: Transaction, erased: EventRow[]): Promise<void> {
+  const byRound = new Map<string, AuditEvent[]>();
+  for (const row of erased)
+    if (row.round_id) byRound.set(row.round_id, [...(byRound.get(row.round_id) ?? []), eventOf(row)]);
   for (const [round, events] of byRound) {
     // A round has one wherever any of its requests or calls has.
     if ((await tx.all("SELECT member FROM audiences WHERE subject = ?", round)).length === 0) continue;
@@ -56,8 +93,7 @@ export async function eraseEvents(
 ): Promise<number[]> {
   const orphaned = "NOT EXISTS (SELECT 1 FROM rounds WHERE rounds.id = events.round_id)";
   const page = `SELECT seq FROM events WHERE seq > ? AND at < ? AND ${orphaned} ORDER BY seq LIMIT ?`;
-  const sql = `DELETE FROM events WHERE seq IN (${page}) RETURNING seq, round_id, data`;
-  const rows = await tx.all<{ seq: number; round_id: string | null; data: string }>(sql, seq, time, limit);
+  const rows = await tx.all<EventRow>(`DELETE FROM events WHERE seq IN (${page}) RETURNING *`, seq, time, limit);
   await eraseAudiences(tx, rows);
   return rows.map((row) => row.seq);
 }

@@ -14,7 +14,7 @@ export class RefusalIndex {
   #searchedTo = 0;
 
   async rounds(store: Store): Promise<string[]> {
-    const last = Number(await store.read(latestCursor));
+    const last = Number(await latestCursor(store));
     while (this.#searchedTo < last) await store.read((tx) => this.#searchOn(tx, last));
     return [...this.#rounds];
   }

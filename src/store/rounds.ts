@@ -1,27 +1,44 @@
+// Finding rounds. Each query gives whole rows, which are small, so that a listing is one statement and one snapshot.
 import { digest } from "../core/fingerprint.js";
-import type { CallRecord, RoundRecord } from "./records.js";
-import type { Transaction } from "./store.js";
+import { roundIdIn } from "../core/ids.js";
+import type { RequestQuery } from "../core/inbox.js";
+import type { ThreadName } from "../core/ledger.js";
+import type { CallStatus } from "../core/states.js";
+import { seenBy, type Viewer, whereSeen } from "./audiences.js";
+import { containing, limitOrAll, where } from "./sql.js";
+import type { Session, SqlValue, Transaction } from "./store.js";
 
-/** What the ledger has worked out about a round, kept in columns so that it can be searched. */
-interface RoundIndex {
+export interface RoundRow {
+  id: string;
+  thread_id: string;
+  gate: string;
+  /** What a repeated submission is known by, within its thread. */
+  handle: string;
+  identity: string | null;
+  created_at: number;
+  version: number;
+  revision: number;
+  delivered: number;
   /** When time alone will next change it. */
-  dueAt: number | undefined;
-  /** What a search of the history finds a call by. */
-  searchText(call: CallRecord): string;
+  due_at: number | null;
+  /** The rest of its state, as JSON. Only the ledger reads it. */
+  data: string;
 }
 
-/** What the store holds of a round, so that only what has changed is written. */
-interface Stored {
-  delivered: boolean;
-  calls: string[];
-  requests: string[];
+export interface RoundRows<Extra = unknown> {
+  rows: (RoundRow & Extra)[];
+  now: number;
 }
 
-/** A symbol, so that it stays out of the JSON. */
-const STORED = Symbol("stored");
-type Loaded = RoundRecord & { [STORED]?: Stored };
+const COLUMNS =
+  "rounds.id, thread_id, gate, handle, identity, created_at, version, revision, delivered, due_at, rounds.data";
+const OPEN = "status IN ('reviewing', 'waiting')";
+const THREAD_NAMED = "(SELECT id FROM threads WHERE owner = ? AND name = ?)";
 
-/** What a repeated submission is known by, within its thread. */
+function rounds(session: Session, rest: string, ...values: SqlValue[]): Promise<RoundRows<{ seq: number }>> {
+  return session.select(`SELECT ${COLUMNS}, rounds.seq FROM rounds ${rest}`, ...values);
+}
+
 export function handleOf({ key, operation }: { key?: string; operation: string }): string {
   return key === undefined ? `operation ${operation}` : `key ${key}`;
 }
@@ -31,98 +48,185 @@ export function releasedAs(threadId: string, callId: string): string {
   return digest([threadId, callId.toWellFormed()]);
 }
 
-/** Enough to tell whether a round has changed. */
-export async function peekAtRound(
-  tx: Transaction,
-  id: string,
-): Promise<{ version: number; dueInMs: number } | undefined> {
-  type Row = { version: number; due_at: number | null };
-  const [row] = await tx.all<Row>("SELECT version, due_at FROM rounds WHERE id = ?", id);
-  return row && { version: row.version, dueInMs: (row.due_at ?? Infinity) - tx.now };
+export function roundWithId(session: Session, id: string): Promise<RoundRows> {
+  return rounds(session, "WHERE id = ?", id);
 }
 
-export async function loadRound(tx: Transaction, id: string): Promise<RoundRecord | undefined> {
-  const [row, ...rows] = await tx.all<{ data: string }>(
-    `SELECT -1 AS position, data FROM rounds WHERE id = ?
-     UNION ALL SELECT position, data FROM calls WHERE round_id = ? ORDER BY position`,
-    id,
-    id,
+export function roundOfRequest(session: Session, request: string): Promise<RoundRows> {
+  return rounds(session, "WHERE id = (SELECT round_id FROM requests WHERE id = ?)", request);
+}
+
+/** Oldest first. `run` only narrows the search: check each round's run ids. */
+export function undeliveredRounds(
+  session: Session,
+  filter: { threadId?: string; identity?: string; run?: string },
+): Promise<RoundRows> {
+  const { sql, values } = where({
+    "delivered = 0": true,
+    "thread_id = ?": filter.threadId,
+    "identity = ?": filter.identity,
+    "data LIKE ? ESCAPE '!'": filter.run && containing(JSON.stringify(filter.run)),
+  });
+  // Sorting on a sum keeps SQLite from walking the whole table for the sake of its order.
+  return rounds(session, `${sql} ORDER BY seq + 0`, ...values);
+}
+
+/** The undelivered rounds that have ids, oldest first. `after` is a `seq`. */
+export function resumableRounds(
+  session: Session,
+  filter: { gate: string; owner?: string; after?: number; limit: number },
+): Promise<RoundRows<{ seq: number }>> {
+  const { sql, values } = where({
+    "delivered = 0 AND identity IS NULL": true,
+    "gate = ?": filter.gate,
+    "(SELECT owner FROM threads WHERE threads.id = thread_id) = ?": filter.owner,
+    "seq + 0 > ?": filter.after,
+  });
+  return rounds(session, `${sql} ORDER BY seq + 0 LIMIT ?`, ...values, filter.limit);
+}
+
+/** Those whose deadline has passed, soonest first. */
+export async function overdueRounds(session: Session): Promise<string[]> {
+  const first = "SELECT due_at FROM rounds WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1";
+  const { rows, now } = await session.select<{ due_at: number }>(first);
+  if (!rows.some(({ due_at }) => due_at <= now)) return [];
+  const overdue = await session.select<{ id: string }>("SELECT id FROM rounds WHERE due_at <= ? ORDER BY due_at", now);
+  return overdue.rows.map(({ id }) => id);
+}
+
+export function roundsWithUnknownCalls(session: Session): Promise<RoundRows> {
+  return rounds(session, "WHERE id IN (SELECT round_id FROM calls WHERE status = 'unknown') ORDER BY seq");
+}
+
+/** Newest first. */
+export async function roundsAwaitingReport(session: Session, name: ThreadName, callId: string): Promise<string[]> {
+  const [thread] = (
+    await session.select<{ id: string | null }>(`SELECT ${THREAD_NAMED} AS id`, name.owner, name.thread)
+  ).rows;
+  if (!thread?.id) return [];
+  const sql = "SELECT id FROM rounds WHERE id IN (SELECT round_id FROM calls WHERE released_as = ?) ORDER BY seq DESC";
+  return (await session.select<{ id: string }>(sql, releasedAs(thread.id, callId))).rows.map(({ id }) => id);
+}
+
+/** The rounds whose open request may have requirements, which all have an audience. Newest first. */
+export function roundsUnderRequirements(session: Session, limit: number): Promise<RoundRows> {
+  const routed = `${OPEN} AND EXISTS (SELECT 1 FROM audiences WHERE subject = requests.id)`;
+  return rounds(
+    session,
+    `WHERE id IN (SELECT round_id FROM requests WHERE ${routed} ORDER BY seq DESC LIMIT ?)`,
+    limit,
   );
-  if (!row) return undefined;
-  const round = JSON.parse(row.data) as Loaded;
-  round.calls = rows.map((call) => JSON.parse(call.data) as CallRecord);
-  const requests = round.requests.map(({ status }) => status);
-  round[STORED] = { delivered: round.delivered, calls: rows.map((call) => call.data), requests };
-  return round;
 }
 
-export async function saveRound(tx: Transaction, round: Loaded, index: RoundIndex): Promise<void> {
-  const before = round[STORED];
-  const changing = [round.version, index.dueAt ?? null, JSON.stringify({ ...round, calls: undefined })];
-  const delivered = round.delivered ? 1 : 0;
-  if (before?.delivered === round.delivered) {
-    // To set a column, even to the value that it has, is to rewrite its index's page.
-    await tx.run("UPDATE rounds SET version = ?, due_at = ?, data = ? WHERE id = ?", ...changing, round.id);
-  } else if (before) {
-    const sql = "UPDATE rounds SET delivered = ?, version = ?, due_at = ?, data = ? WHERE id = ?";
-    await tx.run(sql, delivered, ...changing, round.id);
-  } else {
-    await tx.run(
-      `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, due_at, data)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      round.id,
-      round.threadId,
-      round.gate,
-      handleOf(round),
-      round.identity ?? null,
-      round.createdAt,
-      delivered,
-      ...changing,
-    );
-  }
-  round[STORED] = {
-    delivered: round.delivered,
-    calls: await saveCalls(tx, round, index, before?.calls ?? []),
-    requests: await indexRequests(tx, round, before?.requests ?? []),
-  };
+/** One row for each request that matches. */
+export function roundsOfRequests(
+  session: Session,
+  viewer: Viewer,
+  query: RequestQuery,
+): Promise<RoundRows<{ request: string }>> {
+  const { status = "open", idPrefix } = query;
+  const oldestFirst = status === "open";
+  const { sql, values } = whereSeen(seenBy(viewer, "requests.id", "owner"), {
+    "rounds.id = round_id": true,
+    [OPEN]: status === "open" || undefined,
+    "status = ?": status === "open" || status === "all" ? undefined : status,
+    "owner = ?": query.owner,
+    "thread = ?": query.thread,
+    // Ids are hex, so "g" sorts after every continuation.
+    "requests.id >= ?": idPrefix,
+    "requests.id < ?": idPrefix === undefined ? undefined : `${idPrefix}g`,
+    [`requests.seq ${oldestFirst ? ">" : "<"} (SELECT seq FROM requests WHERE id = ?)`]: query.after,
+  });
+  return session.select(
+    `SELECT ${COLUMNS}, requests.id AS request FROM requests CROSS JOIN rounds ${sql}
+     ORDER BY requests.seq ${oldestFirst ? "ASC" : "DESC"} LIMIT ?`,
+    ...values,
+    limitOrAll(query.limit),
+  );
 }
 
-async function saveCalls(tx: Transaction, round: RoundRecord, index: RoundIndex, before: string[]): Promise<string[]> {
-  const texts = round.calls.map((call) => JSON.stringify(call));
-  for (const [position, call] of round.calls.entries()) {
-    const data = texts[position] as string;
-    if (data === before[position]) continue;
-    const released = call.status === "released" ? releasedAs(round.threadId, call.callId) : null;
-    await tx.run(
-      position < before.length
-        ? "UPDATE calls SET status = ?, released_as = ?, search = ?, data = ? WHERE round_id = ? AND position = ?"
-        : "INSERT INTO calls (status, released_as, search, data, round_id, position, id) VALUES (?, ?, ?, ?, ?, ?, ?)",
-      call.status,
-      released,
-      index.searchText(call),
-      data,
-      round.id,
-      position,
-      ...(position < before.length ? [] : [call.id]),
-    );
+/** One row for each call that matches, newest first. `words` must be folded as the stored text is. */
+export async function roundsOfCalls(
+  session: Session,
+  viewer: Viewer,
+  filter: { words: string[]; status?: CallStatus; after?: string; limit: number },
+): Promise<RoundRows<{ call_id: string }>> {
+  const sqlOfPlace =
+    "SELECT seq, position FROM calls JOIN rounds ON rounds.id = round_id WHERE round_id = ? AND calls.id = ?";
+  type Place = { seq: number; position: number };
+  const [place] = filter.after
+    ? (await session.select<Place>(sqlOfPlace, roundIdIn(filter.after), filter.after)).rows
+    : [];
+  if (filter.after && !place) return { rows: [], now: 0 };
+  const seen = whereSeen(seenBy(viewer, "calls.id", "threads.owner"), {
+    "calls.round_id = rounds.id AND threads.id = rounds.thread_id": true,
+    "status = ?": filter.status,
+  });
+  const conditions = [seen.sql, ...filter.words.map(() => "calls.id || ' ' || search LIKE ? ESCAPE '!'")];
+  const values = [...seen.values, ...filter.words.map(containing)];
+  if (place) {
+    conditions.push("seq <= ? AND (seq < ? OR position < ?)");
+    values.push(place.seq, place.seq, place.position);
   }
-  return texts;
+  // CROSS JOIN makes SQLite walk the rounds in order and stop at the page's end, where it might sort every call.
+  return session.select(
+    `SELECT ${COLUMNS}, calls.id AS call_id FROM rounds CROSS JOIN calls CROSS JOIN threads ${conditions.join(" AND ")}
+     ORDER BY seq DESC, position DESC LIMIT ?`,
+    ...values,
+    filter.limit,
+  );
 }
 
-async function indexRequests(tx: Transaction, round: RoundRecord, before: string[]): Promise<string[]> {
-  for (const [position, { id, status }] of round.requests.entries()) {
-    if (before[position] === undefined) {
-      await tx.run(
-        "INSERT INTO requests (id, round_id, owner, thread, status) VALUES (?, ?, ?, ?, ?)",
-        id,
-        round.id,
-        round.run.owner,
-        round.run.thread,
-        status,
-      );
-    } else if (before[position] !== status) {
-      await tx.run("UPDATE requests SET status = ? WHERE id = ?", status, id);
-    }
-  }
-  return round.requests.map(({ status }) => status);
+/** A page of all rounds, or of those that had a request, newest first. `seq` is the place to go on before. */
+export function pageOfPastRounds(
+  session: Session,
+  { before, asked, limit }: { before: number; asked?: boolean; limit: number },
+): Promise<RoundRows<{ seq: number }>> {
+  if (!asked) return rounds(session, "WHERE seq < ? ORDER BY seq DESC LIMIT ?", before, limit);
+  return session.select(
+    `SELECT ${COLUMNS}, first.seq FROM requests AS first CROSS JOIN rounds
+     WHERE rounds.id = first.round_id AND first.seq < ?
+       AND NOT EXISTS (SELECT 1 FROM requests WHERE round_id = first.round_id AND seq < first.seq)
+     ORDER BY first.seq DESC LIMIT ?`,
+    before,
+    limit,
+  );
+}
+
+/** A page of a thread's rounds, in the order of their handles. */
+export function roundsOfThread(session: Session, threadId: string, after: string, limit: number): Promise<RoundRows> {
+  return rounds(session, "WHERE thread_id = ? AND handle > ? ORDER BY handle LIMIT ?", threadId, after, limit);
+}
+
+export function roundsChangedSince(session: Session, cursor: string): Promise<RoundRows> {
+  return rounds(session, "WHERE id IN (SELECT round_id FROM events WHERE seq > ?)", Number(cursor));
+}
+
+export async function countOpenRequests(session: Session, agentKey: string): Promise<number> {
+  const sql = `SELECT count(*) AS total FROM requests WHERE ${OPEN} AND agent_key = ?`;
+  return (await session.select<{ total: number }>(sql, agentKey)).rows[0]?.total ?? 0;
+}
+
+export interface Backlog {
+  openRequests: number;
+  /** Since the round of the oldest open request was submitted. */
+  oldestMs: number;
+  unknownCalls: number;
+}
+
+/** How much of what the viewer sees is waiting for a person. */
+export async function countBacklog(tx: Transaction, viewer: Viewer): Promise<Backlog> {
+  const open = whereSeen(seenBy(viewer, "requests.id", "owner"), { [OPEN]: true });
+  const [requests] = await tx.all<{ total: number; oldest: number | null }>(
+    `SELECT count(*) AS total, min(created_at) AS oldest FROM requests JOIN rounds ON rounds.id = round_id ${open.sql}`,
+    ...open.values,
+  );
+  const unknown = whereSeen(seenBy(viewer, "calls.id", "owner"), { "status = 'unknown'": true });
+  const [calls] = await tx.all<{ total: number }>(
+    `SELECT count(*) AS total FROM calls JOIN rounds ON rounds.id = round_id JOIN threads ON threads.id = thread_id
+     ${unknown.sql}`,
+    ...unknown.values,
+  );
+  const oldestMs = tx.now - (requests?.oldest ?? tx.now);
+  return { openRequests: requests?.total ?? 0, oldestMs, unknownCalls: calls?.total ?? 0 };
 }

@@ -1,7 +1,23 @@
+import type { Change } from "./change.js";
+
 export type SqlValue = string | number | null;
 
-/** SQL that every database accepts, with `?` for each parameter. Text from outside goes in parameters only. */
-export interface Transaction {
+/**
+ * What the store and a transaction in it both offer. SQL is what every database accepts, with `?` for each parameter.
+ * Text from outside goes in parameters only.
+ */
+export interface Session {
+  /** One SELECT, with the store's clock in milliseconds. Each table's name must directly follow FROM or JOIN. */
+  select<Row>(sql: string, ...parameters: SqlValue[]): Promise<{ rows: Row[]; now: number }>;
+  /**
+   * Writes the change whole. False if it conflicts with another writer's, or with its own first try whose reply was
+   * lost. Either way the caller loads the round again.
+   */
+  commit(change: Change): Promise<boolean>;
+}
+
+/** For work of several statements. A call's own life needs none. */
+export interface Transaction extends Session {
   /** The store's clock, in milliseconds, when the transaction began or last took a lock. */
   readonly now: number;
   all<Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]>;
@@ -9,13 +25,6 @@ export interface Transaction {
   run(sql: string, ...parameters: SqlValue[]): Promise<void>;
   /** Selects rows of one table, and keeps other writers from them until the transaction ends. */
   lock<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
-  /** Selects rows of one table, and keeps them from being deleted until the transaction ends. */
-  hold<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
-  /** Present where a write has the database to itself, so that nothing needs a lock and events keep their numbers. */
-  readonly alone?: {
-    /** These are what the last statement inserted. They are numbered, and given to `onCommit` if they are kept. */
-    inserted(events: EventRow[]): void;
-  };
 }
 
 export interface EventRow {
@@ -30,19 +39,20 @@ export interface EventRow {
 
 export type Work<Result> = (tx: Transaction) => Promise<Result>;
 
-export interface Store {
+/** Its `commit` resolves once the change is on disk. */
+export interface Store extends Session {
   /** Real paths of the store's files, which a policy keeps agents away from. */
   readonly paths: string[];
   /** Keys the digests of secrets. */
   readonly key: string;
   /** How often to look for other processes' commits while somebody waits. */
   readonly pollMs: number;
-  /** The work sees one snapshot. */
+  /** The work sees one snapshot. It must use the store only through its transaction. */
   read<Result>(work: Work<Result>): Promise<Result>;
   /**
-   * Resolves once the work is on disk. If the work throws, nothing of it is kept. It must not start another.
-   * Writes can overlap, so it must `lock` what it reads in order to change. It may be run again, even after it was
-   * kept, if the connection broke during the commit; `store_unavailable` too leaves open whether it was kept.
+   * Resolves once the work is on disk. If the work throws, nothing of it is kept. It must use the store only through
+   * its transaction. Writes can overlap, so it must `lock` what it reads in order to change. It may be run again, even
+   * after it was kept, if the connection broke during the commit; `store_unavailable` too leaves that open.
    */
   write<Result>(work: Work<Result>): Promise<Result>;
   /** A hint that something was committed, with all its events where they are known. It only shortens a wait. */

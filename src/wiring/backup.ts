@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, mkdtempSync, openSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
-import { doubtApprovals } from "../ledger/upkeep/doubt-approvals.js";
+import { voidApprovals } from "../ledger/upkeep/backup.js";
 import { copySqlite } from "../store/sqlite/copy.js";
 import { openSqlite } from "../store/sqlite/open.js";
 import { locateStore } from "./open-store.js";
@@ -29,7 +29,7 @@ async function writeBackup(source: string, target: string): Promise<void> {
     const draft = join(folder, "draft.db");
     await copySqlite(source, draft);
     const copy = await openSqlite(draft);
-    await doubtApprovals(copy)
+    await voidApprovals(copy)
       .then(() => copy.purge())
       .finally(() => copy.close());
     flush(draft);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { OutcomeUnknown } from "../../src/index.js";
 import { codeOf, decision, newWorld, refund, statuses } from "../support/world.js";
 
 const finance = (name) => ({ name, groups: ["finance"] });
@@ -79,4 +80,40 @@ test("a requirement added after approval asks again", async () => {
   expect(again.request).toMatchObject({ status: "waiting", note: expect.stringContaining("requires more") });
   expect(again.request.id).not.toBe(request.id);
   expect(world.ran()).toEqual([]);
+});
+
+test("a run that claims under a policy that names other approvers needs theirs too", async () => {
+  const world = await newWorld();
+  const policy = { require: [{ tool: "refund", approvers: ["finance"] }] };
+  const { run, step } = await world.open({ policy });
+  await world.inbox.approve((await step([refund])).request.id, { by: finance("bob") });
+  const stricter = run.child({ policy: { require: [{ tool: "refund", approvers: ["legal"] }] } });
+  const claim = () => stricter.execute([refund], { key: "step", waitMs: 0 });
+  const { request } = await claim();
+  expect([request.status, world.ran()]).toEqual(["waiting", []]);
+  await world.inbox.approve(request.id, { by: { name: "lee", groups: ["legal"] } });
+  expect([(await claim()).status, world.ran()]).toEqual(["pending", []]);
+  await world.inbox.approve(request.id, { by: finance("bob") });
+  expect([statuses(await claim()), world.ran()]).toEqual([["succeeded"], ["refund"]]);
+});
+
+test("one person's retry of a two-person call is one vote, and only those who voted again are credited", async () => {
+  const world = await newWorld();
+  const result = (_, { attempt }) => (attempt === 1 ? Promise.reject(new OutcomeUnknown()) : "paid");
+  const { step } = await world.open({ policy: twoOfFinance, changes: { refund: { result } } });
+  const first = (await step([refund])).request;
+  for (const name of ["bob", "cyd"]) await world.inbox.approve(first.id, { by: finance(name) });
+  const [{ id }] = (await step([refund])).results;
+
+  const retry = () => world.inbox.resolve(id, { by: finance("bob"), outcome: "retry" });
+  for (const card of [await retry(), await retry()])
+    expect(card).toMatchObject({ status: "waiting", approvedBy: ["bob"] });
+  const { request } = await step([refund]);
+  expect(request).toMatchObject({ status: "waiting", note: expect.stringContaining("may have taken effect") });
+  await world.inbox.approve(request.id, { by: finance("bob") });
+  expect([(await step([refund])).status, world.ran()]).toEqual(["pending", ["refund"]]);
+
+  await world.inbox.approve(request.id, { by: finance("dee") });
+  expect((await step([refund])).results[0].resolution).toMatchObject({ status: "succeeded" });
+  expect((await world.eventsOf("call.running")).map(({ by }) => by)).toEqual(["bob, cyd", "bob, dee"]);
 });

@@ -26,7 +26,7 @@ async function intercepted(world, around, { changes, ...options } = {}) {
     const real = dependencies.ledger[method].bind(dependencies.ledger);
     dependencies.ledger[method] = (input) => wrap(() => real(input));
   }
-  return { gate, step: (calls) => gate.run(world.place).execute(calls, { key: "step" }) };
+  return { gate, ledger: dependencies.ledger, step: (calls) => gate.run(world.place).execute(calls, { key: "step" }) };
 }
 
 const slowAnswer = (until) => async (real) => {
@@ -38,7 +38,7 @@ const slowAnswer = (until) => async (real) => {
 test("a process that hears of its claim after the lease has gone does not start the tool", async () => {
   const world = await newWorld();
   const thaw = deferred();
-  const frozen = await intercepted(world, { claim: slowAnswer(thaw.promise) }, { leaseMs: 100 });
+  const frozen = await intercepted(world, { submit: slowAnswer(thaw.promise) }, { leaseMs: 100 });
   const round = frozen.step([refund]);
   await expect.poll(() => world.inbox.unknown()).toHaveLength(1);
   await world.inbox.resolve((await world.inbox.unknown())[0].id, { by: "ana", outcome: "retry" });
@@ -56,6 +56,26 @@ test("verify's 'absent' does not count while the tool is still at work", async (
   expect(statuses(await step([refund]))).toEqual(["unknown"]);
   paid.resolve("paid");
   await expect.poll(async () => (await step([refund])).results[0].resolution?.output).toBe("paid");
+});
+
+test("nor does another process's 'absent' count while the first is still at work", async () => {
+  const world = await newWorld();
+  const [paid, verifying] = [deferred(), deferred()];
+  const changes = { refund: { timeoutMs: 20, result: () => paid.promise, verify: () => "absent" } };
+  const first = await intercepted(world, { verify: (real) => verifying.promise.then(real) }, { changes });
+  const round = first.step([refund]);
+  await expect.poll(() => world.inbox.unknown()).toHaveLength(1);
+  const [{ id: call, round: id }] = await world.inbox.unknown();
+  const { ledger } = await intercepted(world, {});
+  const view = await ledger.verify({ round: id, call, attempt: 1, finding: "absent" });
+  expect([view.calls[0].status, await world.eventsOf("call.verified")]).toMatchObject([
+    "unknown",
+    [{ finding: "unsure" }],
+  ]);
+  verifying.resolve();
+  expect(statuses(await round)).toEqual(["unknown"]);
+  paid.resolve("paid");
+  await expect.poll(() => world.eventsOf("call.succeeded")).toHaveLength(1);
 });
 
 test("verify's 'absent' counts once a tool that timed out has stopped", async () => {
@@ -157,7 +177,7 @@ test("cancelling a round stops a verify that hangs, and the call stays unknown",
 
 test("a caller still gets results if an operator reopens the round just as it takes them", async () => {
   const world = await newWorld();
-  const dying = await intercepted(world, { claim: (real) => real().then(lost) }, { leaseMs: 100 });
+  const dying = await intercepted(world, { submit: (real) => real().then(lost) }, { leaseMs: 100 });
   await failureOf(dying.step([refund]));
   await expect.poll(() => world.inbox.unknown()).toHaveLength(1);
   const leave = async (real) => {

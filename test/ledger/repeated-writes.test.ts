@@ -7,7 +7,7 @@ import { openSqlite } from "../../src/store/sqlite/open.js";
 import { openPolicy } from "../../src/wiring/policy-file.js";
 import { scratchFolder } from "../support/scratch.js";
 
-test("a retry whose write is run again, after its attempt has ended unknown too, gives no third attempt", async () => {
+test("a retry whose commit is sent again, after its attempt has ended unknown too, gives no third attempt", async () => {
   const folder = scratchFolder();
   const path = join(folder, "store.db");
   let runs = 0;
@@ -18,14 +18,17 @@ test("a retry whose write is run again, after its attempt has ended unknown too,
 
   // As PostgreSQL's store does when the reply to a commit is lost.
   const store = await openSqlite(path);
-  const write = async (work) => {
-    await store.write(work);
+  let lost = false;
+  const commit = async (change) => {
+    const committed = await store.commit(change);
+    if (lost) return committed;
+    lost = true;
     await gate.resume(round.id);
-    return store.write(work);
+    return store.commit(change);
   };
   const policy = await openPolicy({}, folder, () => {});
   const ledger = openLedger({
-    store: { ...store, write },
+    store: { ...store, commit },
     policy,
     limits: DEFAULT_LIMITS,
     approvers: [],

@@ -1,6 +1,6 @@
 // What only a database with overlapping writers can get wrong.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { appendEvents, eventOf, eventsAfter } from "../../src/store/events.js";
+import { appendEvent, eventOf, eventsAfter } from "../../src/store/events.js";
 import { deleteGrant } from "../../src/store/grants.js";
 import { lockOrCreateThread } from "../../src/store/threads.js";
 import { openStore } from "../../src/wiring/open-store.js";
@@ -9,7 +9,7 @@ import { openOn } from "../support/stores.js";
 import { failureOf, lookup, refund, statuses } from "../support/world.js";
 
 const thread = { owner: "ana", thread: "t" };
-const record = (tx, run) => appendEvents(tx, thread, [{ type: "run.cancelled", run }]);
+const record = (tx, run) => appendEvent(tx, thread, { type: "run.cancelled", run });
 
 async function open(url = scratchSchema()) {
   const store = await openStore(url);

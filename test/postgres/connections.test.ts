@@ -17,7 +17,9 @@ function cutEachCommit(relay, fate) {
   const count = { commits: 0 };
   relay.inspect = (text, link) => {
     if (text.includes("BEGIN")) link.writing = text.includes("READ COMMITTED");
-    if (link.writing && text.includes("; COMMIT") && count.commits++ % 2 === 0) return fate;
+    // A round's change is one statement, which commits by itself.
+    const commits = text.includes("destinationsSince") || (link.writing && text.includes("; COMMIT"));
+    if (commits && count.commits++ % 2 === 0) return fate;
   };
   return count;
 }
@@ -77,8 +79,7 @@ test.each([
   const { inbox, run, step, ran } = await openOn(relay.url, { leaseMs: 500 });
   await inbox.approve((await step([refund])).request.id, { by: "ana" });
   relay.inspect = (text, link) => {
-    link.claiming ||= text.includes("call.running");
-    if (!link.claiming || !text.includes("; COMMIT")) return undefined;
+    if (!text.includes("call.running")) return undefined;
     relay.refusing = true;
     relay.cutOthers(link);
     return fate;

@@ -2,6 +2,9 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { onTestFinished } from "vitest";
 
+/** The server's ReadyForQuery message, with the status "idle". */
+const OUT_OF_TRANSACTION = "Z\0\0\0\x05I";
+
 /** A TCP relay on loopback in front of the tests' database, which can break as a network does. */
 export async function relayTo(store) {
   const target = new URL(store);
@@ -30,7 +33,7 @@ export async function relayTo(store) {
     });
     database.on("data", (data) => {
       // Statements that were sent with the commit are answered first.
-      if (link.fate === "cut after") data.includes("COMMIT\0") && link.cut();
+      if (link.fate === "cut after") data.includes(OUT_OF_TRANSACTION) && link.cut();
       else if (!link.silent) client.write(data);
     });
     client.on("error", link.cut).on("close", link.cut);

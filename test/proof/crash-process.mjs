@@ -3,7 +3,8 @@
 import { OutcomeUnknown } from "holdpoint";
 import { rootContext } from "../../dist/gate/run-context.js";
 import { execute } from "../../dist/gate/submit.js";
-import { RoundChange } from "../../dist/ledger/round/round-change.js";
+import { Transactions } from "../../dist/store/postgres/transactions.js";
+import { TransactionQueue } from "../../dist/store/sqlite/transactions.js";
 import { wireGate } from "../../dist/wiring/create-gate.js";
 import { append, entries } from "./journal.mjs";
 
@@ -55,12 +56,18 @@ async function runUntilKilled() {
   };
   for (const method of ["submit", "claim", "settle", "verify"]) wrap(dependencies.ledger, method);
   wrap(gate.inbox, "approve", "decide");
-  const { save } = RoundChange.prototype;
-  RoundChange.prototype.save = async function () {
-    const { version } = this.round;
-    await save.call(this);
-    // A renewal saves too, but changes no state.
-    if (this.round.version > version) reach(`${operation}: written`);
+  // Inside a transaction of its own, so that there is a moment between the writing and the commit.
+  const written = (change) => async (tx) => {
+    const committed = await tx.commit(change);
+    // A renewal is written too, but has no events.
+    if (committed && change.events.length > 0) reach(`${operation}: written`);
+    return committed;
+  };
+  TransactionQueue.prototype.commit = function (change) {
+    return this.write(written(change));
+  };
+  Transactions.prototype.commit = async function (change) {
+    return (await this.run("write", written(change))) ? [] : undefined;
   };
   await gate.inbox.approve((await step(victim, 0)).request.id, { by: "ana" });
   await step(victim);

@@ -19,7 +19,7 @@ const RUNS = Number(process.env.HOLDPOINT_TEST_RUNS ?? (database === "sqlite" ? 
 
 const WEIGHTS = { claim: 9, settle: 5, decide: 5, wait: 5, resolve: 4, verify: 2, renew: 1, replay: 1, cancel: 0.25 };
 const kinds = Object.entries(WEIGHTS).flatMap(([kind, weight]) => Array(weight * 4).fill(kind));
-/** `dice` choose the operation's details. With `twice`, each of its writes is run again after its commit. */
+/** `dice` choose the operation's details. With `twice`, each of its commits is sent again, as after a lost reply. */
 const operation = fc.record({
   kind: fc.noBias(fc.constantFrom(...kinds)),
   dice: fc.noBias(fc.array(fc.nat(59), { minLength: 4, maxLength: 4 })),
@@ -40,6 +40,11 @@ async function openStage() {
   const timed = (work) => (tx) => work({ ...tx, now: stage.now });
   const store = {
     ...real,
+    select: async (...query) => ({ ...(await real.select(...query)), now: stage.now }),
+    async commit(change) {
+      if (stage.twice) await real.commit(change);
+      return real.commit(change);
+    },
     read: (work) => real.read(timed(work)),
     async write(work) {
       if (stage.twice) await real.write(timed(work));

@@ -166,3 +166,38 @@ test("with its store gone, the server is alive but not ready, and says 503", asy
     code: "store_unavailable",
   });
 });
+
+test("only the reply that grants a release says that the call may run", async () => {
+  const { agent } = await newSite({ policy: { mode: "open" } });
+  const submission = { ...refund, key: "step" };
+  const { id, claimable } = await agent.post("/v1/rounds", submission);
+  const claim = () => agent.post(`/v1/calls/${claimable[0]}/claim`, { release: true });
+  expect((await claim()).round.results).toMatchObject([
+    { status: "released", message: expect.stringContaining("may run") },
+  ]);
+
+  const refused = await claim();
+  expect(refused.granted).toBe(false);
+  for (const { results } of [
+    refused.round,
+    await agent.post("/v1/rounds", submission),
+    await agent.get(`/v1/rounds/${id}`),
+  ]) {
+    expect(results).toMatchObject([{ status: "unknown", message: expect.stringContaining("Do not repeat it") }]);
+  }
+});
+
+test("a result that a caller without ids takes over says how old it is", async () => {
+  const { agent } = await newSite({ policy: { mode: "open" } });
+  const submission = { ...refund, rejoin: true, operation: "first" };
+  const { id, claimable } = await agent.post("/v1/rounds", submission);
+  const { token } = await agent.post(`/v1/calls/${claimable[0]}/claim`);
+  await agent.post(`/v1/calls/${claimable[0]}/settle`, { token, output: "paid", deliver: false });
+  await agent.post(`/v1/rounds/${id}/leave`, { waiter: "first", deliver: false });
+  const leftAt = Date.now();
+  await expect.poll(() => Date.now()).toBeGreaterThan(leftAt + 1005);
+  const { results } = await agent.post("/v1/rounds", { ...submission, operation: "second" });
+  expect(results).toMatchObject([
+    { output: "paid", message: expect.stringMatching(/^Nothing was run now.* \d+s ago/) },
+  ]);
+});

@@ -147,3 +147,18 @@ test("a call past its round's budget for analysis asks, and an approval does not
   }
   expect(claims).toEqual([...Array(4).fill([true, "ready"]), [false, "blocked"]]);
 });
+
+test("a key past its open requests gets 429 for a call that would ask, until one is answered", async () => {
+  const { agent, other } = await sharedSite({ policy: { allow: ["note"] }, limits: { openRequests: 2 } });
+  const [first] = [await agent.post("/v1/rounds", { ...refund, key: "first" }), await agent.post("/v1/rounds", refund)];
+  expect(await agent.call("POST", "/v1/rounds", refund)).toMatchObject({
+    status: 429,
+    headers: { "retry-after": "5" },
+    body: { code: "too_many_requests", details: { limit: "openRequests", maximum: 2 } },
+  });
+  expect((await agent.post("/v1/rounds", { ...refund, key: "first" })).id).toBe(first.id);
+  expect((await agent.post("/v1/rounds", { tool: "note", args: {} })).claimable).toHaveLength(1);
+  await other.post("/v1/rounds", refund);
+  await agent.post(`/v1/rounds/${first.id}/cancel`);
+  expect((await agent.post("/v1/rounds", refund)).request.status).toBe("waiting");
+});

@@ -1,16 +1,13 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { appendEvents } from "../../src/store/events.js";
+import { appendEvent } from "../../src/store/events.js";
 import { Feed } from "../../src/store/feed.js";
 import { openSqlite } from "../../src/store/sqlite/open.js";
 import { scratchFolder } from "../support/scratch.js";
 
 const THREAD = { owner: "ana", thread: "t" };
-const append = (tx, ...runs) =>
-  appendEvents(
-    tx,
-    THREAD,
-    runs.map((run) => ({ type: "run.cancelled", run })),
-  );
+async function append(tx, ...runs) {
+  for (const run of runs) await appendEvent(tx, THREAD, { type: "run.cancelled", run });
+}
 
 async function listening() {
   const file = `${scratchFolder()}/store.db`;
@@ -57,7 +54,7 @@ test("after the machine has slept, listeners are told, since a deadline may have
 
 test("once the store has failed for long, listeners are told, and so can meet the fault themselves", async () => {
   const { ours, heard } = await listening();
-  const read = vi.spyOn(ours, "read").mockRejectedValue(new Error("away"));
+  const read = vi.spyOn(ours, "select").mockRejectedValue(new Error("away"));
   await expect.poll(() => read.mock.calls.length).toBeGreaterThan(2);
   expect(heard).toEqual([]);
   const now = performance.now.bind(performance);

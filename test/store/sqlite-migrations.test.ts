@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { MIGRATIONS } from "../../src/store/migrations.js";
+import { MIGRATIONS } from "../../src/store/migrations/migrations.js";
 import { scratchFolder } from "../support/scratch.js";
 import { openOn } from "../support/stores.js";
 import { failureOf, refund } from "../support/world.js";

@@ -90,13 +90,13 @@ test("commits are synced to disk, and a failed write that shares one takes no ot
   expect(await store.read((tx) => tx.all(pragmas))).toMatchObject([{ synchronous: 2, journal_mode: "wal" }]);
   const write = (name) =>
     store.write(async (tx) => {
-      await tx.run("INSERT INTO policies (digest, data) VALUES (?, '')", name);
+      await tx.run("INSERT INTO contents (scope, hash, data) VALUES ('', ?, '')", name);
       if (name === "b") throw new Error("refused");
     });
   await Promise.allSettled(["a", "b", "c"].map(write));
-  expect(await store.read((tx) => tx.all("SELECT digest FROM policies ORDER BY digest"))).toMatchObject([
-    { digest: "a" },
-    { digest: "c" },
+  expect(await store.read((tx) => tx.all("SELECT hash FROM contents ORDER BY hash"))).toMatchObject([
+    { hash: "a" },
+    { hash: "c" },
   ]);
 });
 

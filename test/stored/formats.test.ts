@@ -3,14 +3,14 @@ import { expect, onTestFinished, test } from "vitest";
 import { callerWith } from "../../src/accounts/caller.js";
 import { listKeys } from "../../src/accounts/keys.js";
 import { signInWithPassword } from "../../src/accounts/sign-ins.js";
-import { MIGRATIONS } from "../../src/store/migrations.js";
+import { MIGRATIONS } from "../../src/store/migrations/migrations.js";
 import { POSTGRES_MIGRATIONS } from "../../src/store/postgres/schema.js";
 import { openStore } from "../../src/wiring/open-store.js";
 import { CALLS, digestOf, FIXTURE_SCHEMA, fixtureTools, PASSWORD, PLACE, POLICY } from "../fixtures/contents.mjs";
 import formats from "../fixtures/formats.json";
 import { schemaOf, sql } from "../support/postgres.js";
-import { ROOT } from "../support/processes.js";
-import { database, openOn, scratchStore } from "../support/stores.js";
+import { ROOT, start } from "../support/processes.js";
+import { database, openOn, rowsIn, scratchStore } from "../support/stores.js";
 import { codeOf } from "../support/world.js";
 
 const migrations = database === "sqlite" ? MIGRATIONS : POSTGRES_MIGRATIONS;
@@ -63,4 +63,41 @@ test.each(Object.keys(formats))("a store of format %s keeps its users and keys",
   const caller = await callerWith(store, await signInWithPassword(store, "bob", PASSWORD));
   expect(caller).toMatchObject({ name: "bob", groups: ["finance"], admin: false });
   expect(await listKeys(store)).toMatchObject([{ name: "support", scope: "owner", owner: "ana" }]);
+});
+
+const opening = (store, dieAt) =>
+  start(process.execPath, [`${ROOT}test/stored/opening-process.mjs`, JSON.stringify({ store, dieAt })]).ended;
+
+test("a migration that is killed leaves format 1 whole, and processes that then start at once migrate it once", async () => {
+  const store = await storeFrom(1);
+  const stored = () =>
+    Promise.all(["rounds", "calls", "events"].map((table) => rowsIn(store, `SELECT * FROM ${table}`)));
+  const before = await stored();
+  for (const dieAt of ["UPDATE rounds SET data", "DROP COLUMN data"]) {
+    expect(await opening(store, dieAt)).toMatchObject({ signal: "SIGKILL" });
+    expect(await stored()).toEqual(before);
+  }
+
+  const replies = await Promise.all([1, 2, 3].map(() => opening(store)));
+  expect(replies.map(({ code, stderr }) => [code, stderr])).toEqual(Array(3).fill([0, ""]));
+  const ids = await rowsIn(store, "SELECT id FROM requests WHERE status = 'waiting' ORDER BY seq");
+  for (const { stdout } of replies) expect(JSON.parse(stdout)).toEqual(ids.map(({ id }) => id));
+});
+
+test("format 1's requests, fingerprints, cursors and decisions are the same after its migration", async () => {
+  const store = await storeFrom(1);
+  const events = await rowsIn(store, "SELECT seq, data FROM events ORDER BY seq");
+  const rounds = (await rowsIn(store, "SELECT data FROM rounds ORDER BY seq")).map(({ data }) => JSON.parse(data));
+  const { inbox } = await openOn(store, { policy: POLICY, tools: fixtureTools(() => {}) });
+
+  const migrated = await inbox.events({ limit: events.length });
+  expect(migrated).toMatchObject(events.map(({ seq, data }) => ({ cursor: String(seq), ...JSON.parse(data) })));
+  const requests = rounds
+    .flatMap((round) => round.requests)
+    .map(({ id, fingerprint, status }) => ({ id, fingerprint, status }));
+  expect((await inbox.list({ status: "all" })).reverse()).toMatchObject(requests);
+  // A decision that is sent again after the upgrade is recognised, where any other would be too late.
+  const [denied] = rounds.find(({ key }) => key === "denied").requests;
+  await inbox.deny(denied.id, { by: "ana", reason: "Too much." });
+  expect(await codeOf(inbox.deny(denied.id, { by: "ana" }))).toBe("already_decided");
 });

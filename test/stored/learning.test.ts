@@ -1,24 +1,22 @@
 import { expect, test } from "vitest";
 import { insights } from "../../src/learning/insights.js";
+import { pastRounds } from "../../src/learning/past-rounds.js";
 import { replay } from "../../src/learning/replay.js";
 import { throttled } from "../../src/learning/throttle.js";
-import { pastRounds } from "../../src/store/past-rounds.js";
 import { RefusalIndex } from "../../src/store/refusals.js";
 import { answering, bash, EVERYBODY, newHistory, policyOf, refundOf, thrice, write } from "../learning/history.js";
 import { tamper } from "../support/stores.js";
 import { lookup } from "../support/world.js";
 
-test("history is read whole and in order, across pages that large rounds cut short", async () => {
+test("history is read whole and in order, across pages and large rounds", async () => {
   const { run, store } = await newHistory({ policy: { deny: "post" } });
   const large = Array(6).fill({ tool: "post", args: { text: "x".repeat(500_000), visibility: "public" } });
   const made = [];
-  for (const calls of [[lookup], large, large, large, [lookup]])
+  for (const calls of [[lookup], large, large, large, ...Array(50).fill([lookup])])
     made.unshift([(await run.execute(calls)).id, calls.length]);
-  let pages = 0;
   const read = [];
-  for await (const { id, calls } of pastRounds({ read: (work) => ++pages && store.read(work) }))
-    read.push([id, calls.length]);
-  expect([read, pages]).toEqual([made, 3]);
+  for await (const { id, calls } of pastRounds(store)) read.push([id, calls.length]);
+  expect(read).toEqual(made);
 });
 
 test("replay gives the verdicts that would change, refused calls first, by what the model submitted", async () => {
@@ -91,11 +89,11 @@ test("a period's end, or a bound on rounds, ends the reading, and the figures sa
   await tamper(world.backend.store, `UPDATE rounds SET created_at = created_at - ${9 * 86_400_000}`);
   await lookUp(3);
   let reads = 0;
-  const counting = { read: (work) => ++reads && store.read(work) };
+  const counting = { ...store, select: (...query) => ++reads && store.select(...query) };
   const query = { viewer: EVERYBODY, days: 7, utcOffset: 0 };
   expect(await insights(counting, { ...query, mostRounds: 3 })).toMatchObject({ calls: 3, cutAt: undefined });
-  // The clock, the page that has them, and the one that ends it.
-  expect(reads).toBe(3);
+  // The page that has them, and the one that ends it.
+  expect(reads).toBe(2);
   expect(await insights(store, { ...query, days: 30, mostRounds: 9 })).toMatchObject({
     calls: 9,
     cutAt: expect.any(String),
@@ -115,9 +113,9 @@ test("a refusal drops a rule though it is beyond the rounds that are learnt from
 test("throttled reading lets timers run, and ends when its reader goes", async () => {
   const { store } = await newHistory();
   const gone = new AbortController();
-  const forEver = async ({ read }) => {
+  const forEver = async ({ select }) => {
     setTimeout(() => gone.abort(new Error("Gone.")));
-    for (;;) await read(async () => {});
+    for (;;) await select("SELECT name FROM settings");
   };
   await expect(throttled(store, gone.signal, forEver)).rejects.toThrow("Gone.");
 });

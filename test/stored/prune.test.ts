@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { OutcomeUnknown } from "../../src/index.js";
 import { openStore } from "../../src/wiring/open-store.js";
 import { CLI, start } from "../support/processes.js";
-import { openOn, scratchStore, tamper } from "../support/stores.js";
+import { openOn, rowsIn, scratchStore, tamper } from "../support/stores.js";
 import { codeOf, failureOf, lookup, refund, statuses } from "../support/world.js";
 
 const DAY_MS = 86_400_000;
@@ -15,7 +15,11 @@ const pruned = async (store, ...flags) =>
 
 function age(store, days) {
   const by = days * DAY_MS;
-  return tamper(store, `UPDATE rounds SET created_at = created_at - ${by}; UPDATE events SET at = at - ${by}`);
+  return tamper(
+    store,
+    `UPDATE rounds SET created_at = created_at - ${by}; UPDATE events SET at = at - ${by};
+    UPDATE runs SET changed_at = changed_at - ${by}; UPDATE grants SET expires_at = expires_at - ${by}`,
+  );
 }
 
 test("prune erases only rounds that finished long ago, and a replay of one is refused, not run again", async () => {
@@ -93,4 +97,38 @@ test.each([[[]], [["--older-than", "30"]]])("prune needs an age with its unit: %
     code: 2,
     stderr: expect.stringContaining("--older-than"),
   });
+});
+
+test("prune also erases the runs, threads, messages, policies, tools and expired grants that nothing needs", async () => {
+  const store = scratchStore();
+  const { gate, inbox } = await openOn(store);
+  const said = (...texts) => texts.map((content) => ({ role: "user", content }));
+  const ask = (thread, call, messages) =>
+    gate.run({ owner: "ana", thread }).execute([call], { key: call.tool, waitMs: 0, messages });
+  const finish = async ({ id, request }, remember) => {
+    await inbox.approve(request.id, { by: "ana", remember });
+    await gate.resume(id);
+  };
+  await finish(await ask("over", refund, said("only here")), { expiresIn: "1h" });
+  await finish(await ask("going on", refund, said("early", "both")));
+  const waiting = await ask("going on", add, said("both", "late"));
+  await age(store, 31);
+  await pruned(store);
+
+  const column = async (query) => (await rowsIn(store, query)).map((row) => Object.values(row)[0]);
+  expect(await column("SELECT name FROM threads")).toEqual(["going on"]);
+  expect([await column("SELECT id FROM runs"), await column("SELECT id FROM grants")]).toEqual([
+    [expect.any(String)],
+    [],
+  ]);
+  expect((await column("SELECT data FROM contents")).join()).not.toMatch(/only here|early|refund/);
+  expect((await inbox.get(waiting.request.id)).messages).toEqual(said("both", "late"));
+  expect(await codeOf(ask("over", refund))).toBe("round_conflict");
+
+  await inbox.approve(waiting.request.id, { by: "ana", args: { a: 2, b: 2 } });
+  expect((await gate.resume(waiting.id)).results[0].output).toBe(4);
+  await age(store, 31);
+  await pruned(store);
+  for (const table of ["threads", "runs", "contents"])
+    expect(await rowsIn(store, `SELECT * FROM ${table}`)).toEqual([]);
 });

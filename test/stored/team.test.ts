@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { changeAccount, removeAccount } from "../../src/accounts/accounts.js";
 import { callerWithSlackId } from "../../src/accounts/caller.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import { callerInbox } from "../../src/ledger/inbox/caller-inbox.js";
+import { callerInbox } from "../../src/ledger/inbox/inbox.js";
 import { newSite, refund } from "../server/site.js";
 import { openOn } from "../support/stores.js";
 import { codeOf, failureOf, statuses } from "../support/world.js";

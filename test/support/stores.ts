@@ -23,6 +23,15 @@ export async function tamper(store, statements) {
   file.close();
 }
 
+/** Reads a store's database, behind Holdpoint's back. */
+export async function rowsIn(store, query) {
+  if (database === "postgres") return sql(store, query);
+  const file = new (await loadDriver()).DatabaseSync(store);
+  const rows = file.prepare(query).all();
+  file.close();
+  return rows.map((row) => ({ ...row }));
+}
+
 /** A gate on a store of this kind, a run on it, and the tools that have really run. */
 export async function openOn(store, { changes, ...options } = {}) {
   const folder = scratchFolder();

@@ -1,5 +1,4 @@
 // What a framework is told about one call.
-import { formatDuration } from "../../core/duration.js";
 import { describeError, hasCode } from "../../core/errors.js";
 import type { CallResult } from "../../core/round.js";
 
@@ -56,11 +55,6 @@ export function refuseOverLimit(error: unknown): { refused: Refusal } {
 /** The first line of an edited call's message. */
 export function editNote({ edited, message }: CallResult): string | undefined {
   return edited ? message.split("\n", 1)[0] : undefined;
-}
-
-/** A caller without ids has been given the result of an earlier call, which may no longer be true. */
-export function replayNote(ageMs: number): string {
-  return `Nothing was run now. This is the result of an identical earlier call, which ended ${formatDuration(ageMs)} ago with nobody there to receive it.`;
 }
 
 export function answerOf(result: CallResult, replayed: boolean): Answer {

@@ -41,7 +41,8 @@ export const command: Command = new Command("resolve")
         if (id === undefined || !outcome) return printData(flags.json, calls, () => listing(calls));
         const { id: call, attempt } = byPrefix(calls, id, "unknown call", "holdpoint resolve");
         const card = await inbox.resolve(call, { by: terminalActor(), outcome, attempt, reason: flags.reason });
-        await printData(flags.json, card, () => [visible(`${OUTCOMES[outcome]}: ${summarise(card)}`)]);
+        const said = card.status === "waiting" ? "It needs more approvals before it runs again" : OUTCOMES[outcome];
+        await printData(flags.json, card, () => [visible(`${said}: ${summarise(card)}`)]);
       });
     },
   );

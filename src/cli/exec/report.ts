@@ -1,5 +1,5 @@
-import { replayNote } from "../../adapters/shared/answers.js";
 import { howToAnswer, shortId } from "../../core/ids.js";
+import { replayNote } from "../../core/messages.js";
 import type { Round } from "../../core/round.js";
 import { EXIT, say } from "../failure.js";
 import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";

@@ -1,52 +1,61 @@
 import { notFound } from "../../core/errors.js";
+import { extend } from "../../core/extend.js";
 import type { Ledger, RoundView } from "../../core/ledger.js";
 import { missingTool } from "../../core/tool.js";
-import { undeliveredRounds } from "../../store/find-rounds.js";
-import type { RoundRecord } from "../../store/records.js";
+import { resumableRounds } from "../../store/rounds.js";
+import type { Store } from "../../store/store.js";
 import type { LedgerContext } from "../context.js";
-import { beginChange, requireRound, sweep } from "../round/change-round.js";
-import { isOver, openRequestOf } from "../round/progress.js";
-import { announce } from "../round/requests.js";
-import { roundViewWithState } from "../round/round-view.js";
+import { isOver, type RoundState } from "../machine/state.js";
+import { fillPage, PAGE_CHARACTERS } from "../page.js";
+import { loadCheckpoint } from "../storage/attachments.js";
+import { decode } from "../storage/encoding.js";
+import { sweep } from "../storage/rounds.js";
+import { roundView } from "../views/round-view.js";
+import { changeOwnRound } from "./ownership.js";
 
-/** A round without ids runs only for a caller who comes back for it. */
-function belongsTo(round: RoundRecord, gate: string): boolean {
-  return round.gate === gate && !round.identity;
+const PAGE_ROUNDS = 100;
+
+async function viewWithState(store: Store, round: RoundState): Promise<RoundView> {
+  return extend(roundView(round), { state: await loadCheckpoint(store, round) });
 }
 
-/** The rounds whose results no caller has had, oldest first. */
-export async function resumable({ store }: LedgerContext, gate: string, owner?: string): Promise<RoundView[]> {
-  await sweep(store);
-  return store.read(async (tx) => {
-    const views: RoundView[] = [];
-    for (const id of await undeliveredRounds(tx, { gate, owner })) {
-      const round = await requireRound(tx, id);
-      if (belongsTo(round, gate)) views.push(await roundViewWithState(tx, round));
-    }
-    return views;
-  });
-}
-
-/** One page of `resumable`. `next` is the id to go on after. */
+/** A page of the rounds whose results no caller has had, oldest first. Pass `next` as `after` to go on. */
 export async function resumablePage(
-  context: LedgerContext,
-  query: { gate: string; owner?: string; after?: string },
+  { store }: LedgerContext,
+  { gate, owner, after }: { gate: string; owner?: string; after?: string },
 ): Promise<{ rounds: RoundView[]; next?: string }> {
-  const all = await resumable(context, query.gate, query.owner);
-  const rounds = all.slice(all.findIndex(({ id }) => id === query.after) + 1);
-  return { rounds: rounds.slice(0, 100), next: rounds[100] && rounds[99]?.id };
+  if (after === undefined) await sweep(store);
+  const { rows, now } = await resumableRounds(store, {
+    gate,
+    owner,
+    after: Number(after ?? 0),
+    limit: PAGE_ROUNDS + 1,
+  });
+  const { items, last } = await fillPage(rows, { limit: PAGE_ROUNDS, characters: PAGE_CHARACTERS }, async (row) => {
+    const stored = await decode(store, row, now);
+    return stored && viewWithState(store, stored.state);
+  });
+  return { rounds: items, next: last && String(last.seq) };
 }
 
-export function resume({ store }: LedgerContext, query: Parameters<Ledger["resume"]>[0]): Promise<RoundView> {
-  return store.write(async (tx) => {
-    const change = await beginChange(tx, query.round);
-    const { round } = change;
-    if (!belongsTo(round, query.gate)) throw notFound(`round of a gate named "${query.gate}" with the id`, round.id);
-    const missing = round.calls.find((call) => !isOver(call) && !query.tools.includes(call.tool.name));
-    if (missing) throw missingTool(round.id, missing.tool.name);
-    const request = openRequestOf(round);
-    if (request?.status === "waiting") announce(change, request, true);
-    await change.save();
-    return roundViewWithState(tx, round);
-  });
+export async function resumable(context: LedgerContext, gate: string): Promise<RoundView[]> {
+  const all: RoundView[] = [];
+  let after: string | undefined;
+  do {
+    const { rounds, next } = await resumablePage(context, { gate, after });
+    all.push(...rounds);
+    after = next;
+  } while (after !== undefined);
+  return all;
+}
+
+export async function resume(context: LedgerContext, query: Parameters<Ledger["resume"]>[0]): Promise<RoundView> {
+  const { round: id, gate, tools } = query;
+  // First, since a call that has expired needs no tool.
+  const round = await changeOwnRound(context, { round: id }, { type: "tick" });
+  // A round without ids runs only for a caller who comes back for it.
+  if (round.gate !== gate || round.identity) throw notFound(`round of a gate named "${gate}" with the id`, id);
+  const missing = round.calls.find((call) => !isOver(call) && !tools.includes(call.tool.name));
+  if (missing) throw missingTool(id, missing.tool.name);
+  return viewWithState(context.store, await changeOwnRound(context, { round: id }, { type: "remind" }));
 }

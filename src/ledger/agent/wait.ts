@@ -1,18 +1,15 @@
+import { notFound } from "../../core/errors.js";
 import type { Signal } from "../../core/halt.js";
 import type { RoundView } from "../../core/ledger.js";
-import { isName } from "../../core/names.js";
-import type { RoundRecord } from "../../store/records.js";
-import { peekAtRound } from "../../store/rounds.js";
 import type { LedgerContext } from "../context.js";
-import { readRound } from "../round/change-round.js";
-import { claimableCalls, statusOf } from "../round/progress.js";
-import { roundView } from "../round/round-view.js";
+import { claimableCalls, dueAt, isVerifyDue, type RoundState, statusOf } from "../machine/state.js";
+import { changeRound, findRound, stateBeingCommitted } from "../storage/rounds.js";
+import { roundView } from "../views/round-view.js";
 import { watch } from "../watch.js";
+import { reaches } from "./ownership.js";
 
-function needsItsAgent(round: RoundRecord): boolean {
-  return (
-    statusOf(round) !== "pending" || claimableCalls(round).length > 0 || round.calls.some((call) => call.verifyDue)
-  );
+function needsItsAgent(round: RoundState): boolean {
+  return statusOf(round) !== "pending" || claimableCalls(round).length > 0 || round.calls.some(isVerifyDue);
 }
 
 /**
@@ -25,18 +22,22 @@ export function wait(
   signal?: Signal,
 ): Promise<RoundView> {
   const { store } = context;
+  const isNews = (round: RoundState): boolean =>
+    version === undefined ? needsItsAgent(round) : round.version > version;
   return watch<RoundView>(context, {
     round: id,
     waitMs,
     signal,
     async look({ last, heard }) {
-      if (version !== undefined && !last && !heard && isName(id)) {
-        const glance = await store.read((tx) => peekAtRound(tx, id));
-        if (glance && glance.version <= version && glance.dueInMs > 0) return { lookAgainInMs: glance.dueInMs };
-      }
-      const { round, dueInMs } = await readRound(store, id);
-      const isNews = version === undefined ? needsItsAgent(round) : round.version > version;
-      return last || isNews ? { found: roundView(round) } : { lookAgainInMs: dueInMs };
+      const committed = heard ? await stateBeingCommitted(store, id) : undefined;
+      if (committed && isNews(committed)) return { found: roundView(committed) };
+
+      const stored = await findRound(store, id);
+      if (!stored || !reaches(context, stored.state)) throw notFound("round", id);
+      const isDue = (dueAt(stored.state) ?? Infinity) <= stored.now;
+      const round = isDue ? await changeRound(store, stored, { type: "tick" }) : stored.state;
+      if (last || isNews(round)) return { found: roundView(round) };
+      return { lookAgainInMs: (dueAt(round) ?? Infinity) - stored.now };
     },
   });
 }

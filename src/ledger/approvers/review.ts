@@ -3,16 +3,12 @@ import { describeError } from "../../core/errors.js";
 import type { Inbox } from "../../core/inbox.js";
 import { following, repeat } from "../../core/pause.js";
 import type { ApprovalRequest } from "../../core/request.js";
-import type { RequestRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
-import { embeddedInbox } from "../inbox/embedded-inbox.js";
-import { beginChangeAsStored, changeRound } from "../round/change-round.js";
-import { requestOf } from "../round/progress.js";
-import { passToPerson } from "../round/requests.js";
-import type { RoundChange } from "../round/round-change.js";
-import { scrubReason } from "../round/scrub.js";
+import { embeddedInbox } from "../inbox/inbox.js";
+import type { ReviewAction } from "../machine/requests.js";
+import { requestOf } from "../machine/state.js";
+import { changeRound } from "../storage/rounds.js";
 import { ask, nameOf } from "./ask.js";
-import { recordReview, recordReviewStart } from "./review-record.js";
 
 const REVIEWER = "auto:reviewer";
 
@@ -27,15 +23,8 @@ interface Turn {
   inbox: Inbox;
   approvers: Approver[];
   signal: AbortSignal;
-  /** Changes the request if it is still under review, and aborts the signal if not. */
-  whileReviewing(apply: (change: RoundChange, request: RequestRecord) => void): Promise<unknown>;
-}
-
-function recordDeferral({ whileReviewing }: Turn, by: string, error: string | undefined): Promise<unknown> {
-  return whileReviewing((change, { id }) => {
-    const reason = error && scrubReason(error, ...change.round.calls);
-    change.record({ type: "request.deferred", round: change.round.id, request: id, by, reason });
-  });
+  /** Does nothing if the request is no longer under review, and then aborts the signal. */
+  record(action: ReviewAction): Promise<void>;
 }
 
 /** True if one of the approvers in code has decided, or the review is over. */
@@ -44,24 +33,24 @@ async function askHooks(turn: Turn, request: ApprovalRequest): Promise<boolean> 
   for (const approver of approvers.filter(({ reviewer }) => !reviewer)) {
     const outcome = await ask(inbox, approver, request, { signal }).catch(describeError);
     if (outcome === true || signal.aborted) return true;
-    await recordDeferral(turn, nameOf(approver), outcome === false ? undefined : outcome);
+    await turn.record({ action: "defer", by: nameOf(approver), error: outcome === false ? undefined : outcome });
   }
   return false;
 }
 
 /** A second reviewer only stands in for one that is unavailable: nobody gets to ask around for an approval. */
 async function askReviewers(turn: Turn, request: ApprovalRequest): Promise<void> {
-  const { inbox, approvers, signal, whileReviewing } = turn;
+  const { inbox, approvers, signal, record } = turn;
   for (const reviewer of approvers.flatMap((approver) => approver.reviewer ?? [])) {
-    const onStart = (): Promise<unknown> =>
-      whileReviewing((change, record) => recordReviewStart(change, record, reviewer.model));
+    const { model } = reviewer;
+    const onStart = (): Promise<void> => record({ action: "startModel", model });
     const found = await reviewer.review(request, { signal, onStart });
     if (signal.aborted) return;
-    await whileReviewing((change, record) => recordReview(change, record, reviewer.model, found));
+    await record({ action: "endModel", model, review: found });
     if (found.verdict === "approve" && !signal.aborted) {
       await inbox
         .approve(request.id, { by: REVIEWER, fingerprint: request.fingerprint })
-        .catch((error: unknown) => recordDeferral(turn, REVIEWER, describeError(error)));
+        .catch((error: unknown) => record({ action: "defer", by: REVIEWER, error: describeError(error) }));
     }
     if (found.verdict === "approve" || found.cause !== "unavailable") return;
   }
@@ -74,20 +63,13 @@ export async function review(
 ): Promise<void> {
   const inbox = embeddedInbox(context, { automatic: true });
   const over = following(context.closing);
-  const whileReviewing = (apply: (change: RoundChange, request: RequestRecord) => void): Promise<unknown> => {
-    const applyIfReviewing = (change: RoundChange): void => {
-      const request = requestOf(change.round, id);
-      if (request.status === "reviewing") apply(change, request);
-      else over.abort();
-    };
-    return changeRound(context.store, round, applyIfReviewing, beginChangeAsStored);
+  const record = async (action: ReviewAction): Promise<void> => {
+    const state = await changeRound(context.store, round, { type: "review", request: id, ...action });
+    if (requestOf(state, id).status !== "reviewing") over.abort();
   };
-  const renew = (): Promise<unknown> =>
-    whileReviewing((change, request) => {
-      request.reviewUntil = change.now + leaseMs;
-    });
+  const renew = (): Promise<void> => record({ action: "renew", leaseMs });
 
-  const turn = { inbox, approvers, signal: over.signal, whileReviewing };
+  const turn = { inbox, approvers, signal: over.signal, record };
   const subscription = context.feed.subscribe(round, ({ event }) => {
     if (/^request\.(?!review|deferred)/.test(event.type)) over.abort();
   });
@@ -101,5 +83,5 @@ export async function review(
     subscription.stop();
     await leasing;
   }
-  await whileReviewing(passToPerson);
+  await record({ action: "end" });
 }

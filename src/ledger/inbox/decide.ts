@@ -1,161 +1,174 @@
-import { HoldpointError } from "../../core/errors.js";
+// Prepares what a person does to a round, for machine/decide.ts: who they are, what they may see, and their edits.
+import { type HoldpointError, hasCode, notFound } from "../../core/errors.js";
 import { extend } from "../../core/extend.js";
 import { keyedDigest } from "../../core/fingerprint.js";
 import type { DecidedRequest } from "../../core/inbox.js";
-import { isSamePerson } from "../../core/person.js";
-import { maskSecrets } from "../../core/secrets.js";
-import { isOpen } from "../../core/states.js";
+import type { ApprovalRequest, CallCard } from "../../core/request.js";
+import type { InboxInput } from "../../schema/inbox-input.js";
 import type { Viewer } from "../../store/audiences.js";
-import type { Actor, CallRecord, RequestRecord } from "../../store/records.js";
 import type { LedgerContext } from "../context.js";
-import { beginChange } from "../round/change-round.js";
-import { makeGrant } from "../round/grants.js";
-import type { Member } from "../round/outstanding.js";
-import { earliest, requestOf, undecidedCalls } from "../round/progress.js";
-import { announce, closeRequest, passToPerson, revise } from "../round/requests.js";
-import { loadRoster, rosterReader, withStandingVotes } from "../round/roster.js";
-import type { RoundChange } from "../round/round-change.js";
-import { keptRules } from "../round/rules.js";
-import { isAnonymous, isApproved, mayApprove, requirementsOf } from "../round/votes.js";
-import { requireActor } from "./actor.js";
-import { type Ballot, essenceOf, hasEdit, type Mark, pairMarks } from "./ballot.js";
-import { checkEdit, edited } from "./edit.js";
-import { callsToDecide, requireOpen, requireRoundOfRequest } from "./open-request.js";
-import { toRemember } from "./remember.js";
-import { requestSeenBy, requireSeen } from "./sight.js";
+import { keptRules } from "../judge.js";
+import { type Answers, type CallAnswer, type CheckedEdit, edited } from "../machine/decide.js";
+import { requireOpen } from "../machine/decision-checks.js";
+import { type Actor, callOf, type RequestState, type RoundState, requestOf, undecidedCalls } from "../machine/state.js";
+import { mayDecide } from "../machine/votes.js";
+import { loadRoster, rosterReader } from "../storage/roster.js";
+import { changeRound, type Plan, type Planner, sweep } from "../storage/rounds.js";
+import { cardOf, openCardOf } from "../views/card.js";
+import { type NamedActor, requireActor } from "./actors.js";
+import { checkEdit, plainEdit } from "./edit.js";
+import {
+  cardOptionsFor,
+  requestSeenBy,
+  requireRoundOfCall,
+  requireRoundOfRequest,
+  requireSeen,
+  seenCallOf,
+  sees,
+  seesRequest,
+} from "./visibility.js";
 
-function requireCurrentCard({ fingerprint, marks }: Ballot, request: RequestRecord): void {
-  // Refusing everything is safe whatever the card says now.
-  if (fingerprint === undefined && !Array.isArray(marks) && marks.decision === "deny") return;
-  if ((fingerprint ?? request.openingFingerprint) === request.fingerprint) return;
-  const cause = fingerprint === undefined ? "has been edited" : "does not have that fingerprint";
-  const message = `Request ${request.id} ${cause}. Look at it again, and decide with the fingerprint that it has now.`;
-  throw new HoldpointError("stale_fingerprint", message);
+/** A decision, whichever way it was written. */
+export interface GivenDecision {
+  by: NamedActor;
+  fingerprint?: string;
+  answers: Answers;
 }
 
-async function approveCall(
-  context: LedgerContext,
-  change: RoundChange,
-  [call, mark]: [CallRecord, Extract<Mark, { decision: "approve" }>],
+function answersByCall(answers: Answers, request: RequestState): [string, CallAnswer][] {
+  return Array.isArray(answers) ? answers : request.calls.map((call) => [call, answers]);
+}
+
+/** Stored requests hold these hashes, so what goes into one must not change. */
+function decisionHash(
   actor: Actor,
-): Promise<{ wasEdited: boolean; notice?: string }> {
-  const requireSay = (): void => {
-    if (mayApprove(actor, call, change.round.run.owner)) return;
-    const rules = requirementsOf(call).map(({ rule }) => rule);
-    const person = isAnonymous(actor) ? "a person whom the reply names in `by`" : "somebody other than its owner";
-    const needs = actor.automatic ? "a person" : person;
-    throw new HoldpointError("forbidden", `The call to ${call.tool.name} needs ${needs} (${rules.join("; ")}).`);
-  };
-  requireSay();
-  const edit = mark.args && (await checkEdit(context, change, call, mark.args));
-  if (edit) {
-    const [before, after] = [maskSecrets(call.args, call.tool.secrets), maskSecrets(edit.args, call.tool.secrets)];
-    Object.assign(call, edited(call, edit, actor));
-    if (actor.automatic) requireSay();
-    change.record({ type: "call.edited", ...change.about(call), by: actor.label, before, after });
-  }
-  const { remember, notice } = mark.remember ? toRemember(call, actor, mark.remember) : {};
-  call.votes = [...call.votes.filter((vote) => !isSamePerson(vote.actor.name, actor.name)), { actor, remember }];
-  return { wasEdited: edit !== undefined, notice };
+  { fingerprint, answers }: GivenDecision,
+  request: RequestState,
+  key: string,
+): string {
+  const sorted = answersByCall(answers, request).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  const card = fingerprint ?? request.openingFingerprint;
+  // With another group, the same answer may count toward more.
+  return keyedDigest([actor.name, actor.automatic, card, sorted, ...actor.groups.toSorted()], key);
 }
 
-/** Every call has its answer: the approved ones, and those held beside them, may run. */
-async function release({ limits }: LedgerContext, change: RoundChange, request: RequestRecord): Promise<void> {
-  const { round, now } = change;
-  const claimBy = earliest(request.expiresAt, round.identity ? now + limits.uncollectedMs : undefined);
-  for (const call of undecidedCalls(round)) {
-    change.move(call, "ready", { by: call.votes.map((vote) => vote.actor.label).join(", ") });
-    call.claimBy = claimBy;
-    for (const vote of call.votes) if (vote.remember) await makeGrant(change, await keptRules(change), call, vote);
-  }
-  for (const call of round.calls) if (call.status === "held") change.move(call, "ready");
-}
-
-/** Takes away the votes that no longer stand, for good, and gives those who cast them. */
-function dropLapsedVotes({ round }: RoundChange, request: RequestRecord, roster: Member[]): string[] {
-  const lapsed = new Set<string>();
-  for (const call of isOpen(request.status) ? undecidedCalls(round) : []) {
-    const { votes } = withStandingVotes(call, round.run.owner, roster);
-    if (votes === call.votes) continue;
-    for (const { actor } of call.votes)
-      if (!votes.some((vote) => vote.actor.name === actor.name)) lapsed.add(actor.label);
-    call.votes = votes;
-    // If they get their say back, the same ballot is a new vote.
-    request.accepted = [];
-  }
-  return [...lapsed];
-}
-
-async function cast(
+async function planDecision(
   context: LedgerContext,
-  change: RoundChange,
-  request: RequestRecord,
-  ballot: Ballot,
-  lapsed: string[],
-): Promise<string[]> {
-  const { round } = change;
-  const { actor } = ballot;
-  requireOpen(round, request);
-  const theirs = callsToDecide(round, actor);
-  requireCurrentCard(ballot, request);
+  viewer: Viewer,
+  round: RoundState,
+  request: RequestState,
+  given: GivenDecision,
+): Promise<Plan & { command: { type: "decide" } }> {
+  const { store, limits } = context;
+  const approvals = new Map(
+    answersByCall(given.answers, request).flatMap(([id, each]) => (each.decision === "approve" ? [[id, each]] : [])),
+  );
+  const hasEdit = [...approvals.values()].some(({ args }) => args);
+  // An edit may bring requirements to a call that had none.
+  const roster = await (hasEdit ? loadRoster(store) : rosterReader(store)(round.calls));
+  const actor = requireActor(given.by, roster.members);
 
-  const tally = {
-    round: round.id,
+  const open = undecidedCalls(round);
+  const mayGrant = open.some(({ id, votes }) => approvals.get(id)?.remember || votes.some((vote) => vote.remember));
+  const rules = hasEdit || mayGrant ? await keptRules(store, round) : undefined;
+  const edits = new Map<string, CheckedEdit | HoldpointError>();
+  for (const call of open) {
+    const args = approvals.get(call.id)?.args;
+    if (!args || !rules || !mayDecide(actor, call, round.run.owner)) continue;
+    // The step throws it, unless it finds something else wrong first.
+    const edit = await checkEdit(context, rules, round, call, args).catch((error: unknown) =>
+      hasCode(error, "invalid_edit") ? (error as HoldpointError) : Promise.reject(error),
+    );
+    if (edit) edits.set(call.id, edit);
+  }
+  const command = {
+    type: "decide",
     request: request.id,
-    by: actor.label,
-    approved: [] as string[],
-    denied: [] as string[],
-    lapsed: lapsed.length > 0 ? lapsed : undefined,
-  };
-  const notices: string[] = [];
-  let anyEdited = false;
-  for (const [call, mark] of pairMarks(round, theirs, ballot.marks)) {
-    (mark.decision === "deny" ? tally.denied : tally.approved).push(call.id);
-    if (mark.decision === "deny") {
-      change.end(call, {
-        cause: "refused",
-        by: actor.label,
-        automatic: actor.automatic || undefined,
-        reason: mark.reason,
-      });
-      continue;
-    }
-    const { wasEdited, notice } = await approveCall(context, change, [call, mark], actor);
-    anyEdited ||= wasEdited;
-    if (notice) notices.push(notice);
-  }
-  if (anyEdited) revise(change, request, undecidedCalls(round));
-
-  if (undecidedCalls(round).every((call) => isApproved(call, round.run.owner))) {
-    closeRequest(change, request, "decided", { by: actor.label });
-    change.record({ type: "request.decided", ...tally });
-    await release(context, change, request);
-    return notices;
-  }
-  change.record({ type: "request.voted", ...tally });
-  if (request.status === "reviewing") passToPerson(change, request);
-  else if (anyEdited) announce(change, request);
-  return [...notices, "The request still waits for other approvers."];
+    actor,
+    fingerprint: given.fingerprint,
+    answers: given.answers,
+    hash: decisionHash(actor, given, request, store.key),
+    visible: seesRequest(viewer, round, request),
+    edits,
+    policy: rules?.policy,
+    uncollectedMs: limits.uncollectedMs,
+  } as const;
+  return { command, roster };
 }
 
-/** Applies a ballot whole or not at all. The same ballot again gets the first one's answer. */
-export function decide(context: LedgerContext, viewer: Viewer, id: string, given: Ballot): Promise<DecidedRequest> {
-  return context.store.write(async (tx) => {
-    const change = await beginChange(tx, await requireRoundOfRequest(tx, id));
-    const request = requestOf(change.round, id);
-    const roster = rosterReader(tx);
-    // An edit may bring requirements to a call that had none.
-    const members = await (hasEdit(given) ? loadRoster(tx) : roster(change.round.calls));
-    const ballot = { ...given, actor: requireActor(given.actor, members) };
-    const lapsed = dropLapsedVotes(change, request, members);
-    const essence = keyedDigest(essenceOf(ballot, request), context.store.key);
-    // An edit can send a request to other approvers. Its author may still repeat it after a lost reply.
-    const earlier = request.accepted.find((each) => each.essence === essence);
-    if (!earlier) requireSeen(viewer, change.round, request);
-    const notices = earlier?.notices ?? (await cast(context, change, request, ballot, lapsed));
-    if (!earlier) request.accepted.push({ essence, notices });
-    await change.save();
-    const reply = { voter: ballot.actor.name, named: given.actor, roster };
-    return extend(await requestSeenBy(tx, viewer, change.round, request, reply), { notices });
+async function changeRoundOf({ store }: LedgerContext, request: string, plan: Planner): Promise<RoundState> {
+  return changeRound(store, await requireRoundOfRequest(store, request), plan, () => notFound("request", request));
+}
+
+/** The same decision again gets the first one's answer. */
+export async function decide(
+  context: LedgerContext,
+  viewer: Viewer,
+  id: string,
+  given: GivenDecision,
+): Promise<DecidedRequest> {
+  let hash: string | undefined;
+  const round = await changeRoundOf(context, id, async (stored) => {
+    const plan = await planDecision(context, viewer, stored, requestOf(stored, id), given);
+    hash = plan.command.hash;
+    return plan;
   });
+  const request = requestOf(round, id);
+  const notices = request.decisions.find((each) => each.hash === hash)?.notices ?? [];
+  const view = await requestSeenBy(context.store, viewer, round, request, { voter: given.by.name, named: given.by });
+  return extend(view, { notices });
+}
+
+export async function abort(
+  context: LedgerContext,
+  viewer: Viewer,
+  id: string,
+  by: NamedActor,
+  reason?: string,
+): Promise<ApprovalRequest> {
+  const round = await changeRoundOf(context, id, async (stored) => {
+    requireSeen(viewer, stored, requestOf(stored, id));
+    const roster = await rosterReader(context.store)(stored.calls);
+    return { command: { type: "abort", request: id, actor: requireActor(by, roster.members), reason }, roster };
+  });
+  return requestSeenBy(context.store, viewer, round, requestOf(round, id));
+}
+
+export async function resolve(
+  { store, limits: { uncollectedMs } }: LedgerContext,
+  viewer: Viewer,
+  id: string,
+  by: NamedActor,
+  resolution: Omit<InboxInput["resolution"], "by">,
+): Promise<CallCard> {
+  const stored = await requireRoundOfCall(store, id);
+  // Fixed now: after a conflict or a lost reply, a later attempt may be the unknown one.
+  const meantAttempt = resolution.attempt ?? callOf(stored.state, id).attempts.length;
+  const plan: Planner = async (round) => {
+    const roster = await rosterReader(store)([seenCallOf(viewer, round, id)]);
+    const actor = requireActor(by, roster.members);
+    return { command: { type: "resolve", call: id, actor, meantAttempt, uncollectedMs, ...resolution }, roster };
+  };
+  return cardOf(callOf(await changeRound(store, stored, plan, () => notFound("call", id)), id));
+}
+
+/** The card as an edit would leave it. Nothing is changed. */
+export async function tryEdit(
+  context: LedgerContext,
+  viewer: Viewer,
+  id: string,
+  edit: InboxInput["edit"],
+): Promise<CallCard> {
+  const { store, limits } = context;
+  const args = plainEdit(edit.args, limits);
+  await sweep(store);
+  const { state: round } = await requireRoundOfRequest(store, id);
+  requireSeen(viewer, round, requestOf(round, id));
+  requireOpen(round, requestOf(round, id));
+  const call = undecidedCalls(round).find((each) => each.id === edit.call && sees(viewer, round, each));
+  if (!call) throw notFound("open call", edit.call);
+  const checked = await checkEdit(context, await keptRules(store, round), round, call, args);
+  const tried = checked ? edited(call, checked, { label: "you", automatic: false }) : call;
+  const { members } = await rosterReader(store)([tried]);
+  return openCardOf(tried, round.run.owner, cardOptionsFor(viewer, members));
 }

@@ -1,4 +1,6 @@
+// Checks an approver's new arguments as far as that can be done without the tool itself or the agent's disk.
 import { describeError, HoldpointError, hasCode } from "../../core/errors.js";
+import type { Footprint } from "../../core/footprint.js";
 import { isJsonObject, type Json, type JsonObject, mapValues, ownValue, sameJson } from "../../core/json.js";
 import type { Limits } from "../../core/limits.js";
 import { toPlainJson } from "../../core/plain-json.js";
@@ -8,19 +10,31 @@ import { inTime } from "../../schema/in-time.js";
 import { describeIssues, type Issue } from "../../schema/issues.js";
 import { validatorFor } from "../../schema/json-schema.js";
 import { unlistedKeys } from "../../schema/listed-keys.js";
-import type { Assessment, CallRecord, RoundRecord } from "../../store/records.js";
-import type { Transaction } from "../../store/store.js";
 import type { LedgerContext } from "../context.js";
-import { assess, withCard } from "../round/assess.js";
-import { keptRules } from "../round/rules.js";
-import { hostsOf } from "./hosts.js";
+import { assess, type Rules, withCard } from "../judge.js";
+import type { CheckedEdit } from "../machine/decide.js";
+import { argsOf, type CallState, type RoundState } from "../machine/state.js";
 
-interface CheckedEdit {
-  args: JsonObject;
-  assessment: Assessment;
+const AUTHORITY = /:\/\/([^\s/?#"']*)/g;
+const NAMES_A_HOST = /host|domain|server|endpoint|ur[il]/i;
+
+function hostsInValue(value: Json, path: string): string[] {
+  if (typeof value === "object" && value !== null) {
+    return Object.entries(value).flatMap(([key, inner]) => hostsInValue(inner, `${path}.${key}`));
+  }
+  if (typeof value !== "string") return [];
+  const inUrls = Array.from(value.matchAll(AUTHORITY), ([, authority]) => authority);
+  const hosts = inUrls.length === 0 && NAMES_A_HOST.test(path) ? [value.split("/")[0]] : inUrls;
+  return hosts.map((host) => `${path} ${host?.toLowerCase()}`);
 }
 
-function refused(issues: Issue[], call?: CallRecord): HoldpointError {
+/** Wherever a call might send a secret. It errs toward finding hosts: the cost is typing the secret again. */
+function hostsOf(args: Json, footprint: Footprint | undefined): string[] {
+  const fetched = (footprint?.parts ?? []).flatMap((part) => (part.kind === "fetch" ? [part.host] : []));
+  return [...new Set([...hostsInValue(args, ""), ...fetched])].sort();
+}
+
+function refused(issues: Issue[], call?: CallState): HoldpointError {
   const message = `The edit was refused: ${describeIssues(issues).replace(/\.$/, "")}.`;
   return new HoldpointError("invalid_edit", message, { details: { call: call?.id, issues } });
 }
@@ -46,7 +60,7 @@ function keepLineEnds(edited: Json, before: Json | undefined): Json {
   return isJsonObject(edited) ? mapValues(edited, (value, key) => keepLineEnds(value, ownValue(before, key))) : edited;
 }
 
-function restoreSecrets(call: CallRecord, edit: JsonObject): { args: JsonObject; keptSecret: boolean } {
+function restoreSecrets(call: CallState, edit: JsonObject): { args: JsonObject; keptSecret: boolean } {
   let keptSecret = false;
   const restore = (value: Json, stored: Json | undefined): Json => {
     if (value !== MASK) return value;
@@ -54,26 +68,27 @@ function restoreSecrets(call: CallRecord, edit: JsonObject): { args: JsonObject;
     keptSecret = true;
     return stored;
   };
-  return { args: replaceSecrets(edit, call.tool.secrets, restore, call.args), keptSecret };
+  return { args: replaceSecrets(edit, call.tool.secrets, restore, argsOf(call)), keptSecret };
 }
 
 /** Fills in the schema's defaults. */
-async function schemaIssues(call: CallRecord, args: JsonObject): Promise<Issue[]> {
-  const changed = (key: unknown): boolean => !sameJson(ownValue(args, String(key)), ownValue(call.args, String(key)));
+async function schemaIssues(call: CallState, args: JsonObject): Promise<Issue[]> {
+  const changed = (key: unknown): boolean =>
+    !sameJson(ownValue(args, String(key)), ownValue(argsOf(call), String(key)));
   const { schema } = call.tool;
   if (schema) {
     // A schema library's JSON form is not always faithful. What it cannot judge, the gate's real schema will.
     const validate = inTime(await validatorFor(schema).catch(() => (): Issue[] => []));
-    const known = validate(structuredClone(call.args)).map((issue) => JSON.stringify(issue));
+    const known = validate(structuredClone(argsOf(call))).map((issue) => JSON.stringify(issue));
     const isNew = (issue: Issue): boolean => changed(issue.path[0]) || !known.includes(JSON.stringify(issue));
-    const unlisted = unlistedKeys(schema, args, call.args);
+    const unlisted = unlistedKeys(schema, args, argsOf(call));
     return unlisted.length > 0 ? unlisted : validate(args).filter(isNew);
   }
   const editable = call.assessment?.card?.editable ?? [];
   const typeOf = (value: Json | undefined): string => (Array.isArray(value) ? "array" : typeof value);
-  return [...new Set([...Object.keys(args), ...Object.keys(call.args)])].filter(changed).flatMap((key) => {
+  return [...new Set([...Object.keys(args), ...Object.keys(argsOf(call))])].filter(changed).flatMap((key) => {
     if (!editable.includes(key)) return [{ path: [key], message: "cannot be edited, since no schema describes it" }];
-    const expected = typeOf(ownValue(call.args, key) ?? "");
+    const expected = typeOf(ownValue(argsOf(call), key) ?? "");
     const fits = call.tool.opaqueSchema || typeOf(ownValue(args, key)) === expected;
     return fits ? [] : [{ path: [key], message: `must be of type ${expected}` }];
   });
@@ -82,21 +97,21 @@ async function schemaIssues(call: CallRecord, args: JsonObject): Promise<Issue[]
 /** Judges an edit by the schema and policy that the round keeps. Undefined if it changes nothing. */
 export async function checkEdit(
   { store, limits }: LedgerContext,
-  { tx, round }: { tx: Transaction; round: RoundRecord },
-  call: CallRecord,
+  rules: Rules,
+  round: RoundState,
+  call: CallState,
   edit: JsonObject,
 ): Promise<CheckedEdit | undefined> {
   const restored = restoreSecrets(call, edit);
-  const args = keepLineEnds(restored.args, call.args) as JsonObject;
-  if (sameJson(args, call.args)) return undefined;
+  const args = keepLineEnds(restored.args, argsOf(call)) as JsonObject;
+  if (sameJson(args, argsOf(call))) return undefined;
   const issues = await schemaIssues(call, args);
   if (issues.length > 0) throw refused(issues, call);
-  if (sameJson(args, call.args)) return undefined;
+  if (sameJson(args, argsOf(call))) return undefined;
 
-  const rules = await keptRules({ tx, round });
   const { cwd, home } = round.run;
   const footprint = await readFootprint({ tool: call.tool.name, args, cwd, home, bindings: rules.bindings, limits });
-  if (restored.keptSecret && !sameJson(hostsOf(args, footprint), hostsOf(call.args, call.assessment?.footprint))) {
+  if (restored.keptSecret && !sameJson(hostsOf(args, footprint), hostsOf(argsOf(call), call.assessment?.footprint))) {
     throw refused(
       [{ path: [], message: "it would send a secret to another host; type the secret again, or keep the host" }],
       call,
@@ -109,12 +124,4 @@ export async function checkEdit(
     throw refused([{ path: [], message }], call);
   }
   return { args, assessment: withCard(judgement) };
-}
-
-/** The call as the edit leaves it. Earlier votes were for other arguments, so they are void. */
-export function edited(call: CallRecord, edit: CheckedEdit, editor: { label: string; automatic: boolean }): CallRecord {
-  const { originalArgs = call.args, originalAssessment = call.assessment as Assessment } = call.edit ?? {};
-  const undone = sameJson(edit.args, originalArgs);
-  const mark = { by: editor.label, automatic: editor.automatic, originalArgs, originalAssessment };
-  return { ...call, ...edit, votes: [], edit: undone ? undefined : mark };
 }

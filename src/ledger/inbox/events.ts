@@ -1,11 +1,10 @@
 import type { AuditEvent, EventQuery } from "../../core/events.js";
 import type { Signal } from "../../core/halt.js";
 import { isInAudience, loadAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
-import { latestCursor, type StoredEvent } from "../../store/events.js";
-import { eventsOfSeenRounds } from "../../store/seen-events.js";
+import { eventsOfSeenRounds, latestCursor, type StoredEvent } from "../../store/events.js";
 import type { Transaction } from "../../store/store.js";
 import type { LedgerContext } from "../context.js";
-import { SWEEP_EVERY_MS, sweep } from "../round/change-round.js";
+import { SWEEP_EVERY_MS, sweep } from "../storage/rounds.js";
 import { watch } from "../watch.js";
 
 const ROWS_AT_ONCE = 100;
@@ -71,7 +70,7 @@ async function readPage(tx: Transaction, viewer: Viewer, search: EventSearch): P
 }
 
 export function currentCursor({ store }: LedgerContext): Promise<string> {
-  return store.read(latestCursor);
+  return latestCursor(store);
 }
 
 export function listEvents(context: LedgerContext, viewer: Viewer, search: EventSearch): Promise<EventPage> {

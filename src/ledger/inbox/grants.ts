@@ -1,10 +1,29 @@
+import { isoTime } from "../../core/duration.js";
 import { notFound } from "../../core/errors.js";
 import type { Grant } from "../../core/inbox.js";
 import type { ThreadName } from "../../core/ledger.js";
 import { isInAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
-import { findGrants } from "../../store/grants.js";
+import { appendEvent } from "../../store/events.js";
+import { deleteGrant, findGrants, type GrantFilter, type GrantRecord } from "../../store/grants.js";
+import type { Transaction } from "../../store/store.js";
 import type { LedgerContext } from "../context.js";
-import { grantView, revokeGrants } from "../round/grants.js";
+
+function grantView(grant: GrantRecord): Grant {
+  const { id, owner, thread, scope, match, tool, label, by } = grant;
+  const times = { createdAt: isoTime(grant.createdAt), expiresAt: isoTime(grant.expiresAt) };
+  return { id, owner, thread, scope, match, tool, label, by, ...times };
+}
+
+/** A claim that relies on one of them either commits first, or conflicts and finds it gone. */
+export async function revokeGrants(tx: Transaction, filter: GrantFilter, by?: string): Promise<GrantRecord[]> {
+  const revoked: GrantRecord[] = [];
+  for (const grant of await findGrants(tx, filter)) {
+    if (!(await deleteGrant(tx, grant.id))) continue;
+    await appendEvent(tx, grant, { type: "grant.revoked", grant: grant.id, by, tool: grant.tool, label: grant.label });
+    revoked.push(grant);
+  }
+  return revoked;
+}
 
 /** A call that names its approvers makes no grant, so a grant is its owner's and the admins' to see. */
 function seesGrantsOf(viewer: Viewer, { owner }: { owner: string }): boolean {
@@ -16,7 +35,7 @@ export async function listGrants(
   viewer: Viewer,
   filter: Partial<ThreadName>,
 ): Promise<Grant[]> {
-  const grants = await store.read((tx) => findGrants(tx, filter));
+  const grants = await findGrants(store, filter);
   return grants.filter((grant) => seesGrantsOf(viewer, grant)).map(grantView);
 }
 

@@ -1,18 +1,32 @@
-// Each look at the store first notices its deadlines, so that none is missed for want of a server.
-
-import type { RequestQuery, UnknownCall } from "../../core/inbox.js";
+// Listing requests and calls. Each look first notices the store's deadlines, so that none is missed for want of a server.
+import { isoTime } from "../../core/duration.js";
+import type { HistoryQuery, PastCall, RequestQuery, UnknownCall } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import type { Viewer } from "../../store/audiences.js";
-import { findRequests, roundsWithUnknownCalls } from "../../store/find-rounds.js";
+import {
+  type Backlog,
+  countBacklog,
+  roundsOfCalls,
+  roundsOfRequests,
+  roundsWithUnknownCalls,
+} from "../../store/rounds.js";
 import type { LedgerContext } from "../context.js";
-import { cardOf, originOf } from "../round/card.js";
-import { requireRound, sweep } from "../round/change-round.js";
-import { requestOf } from "../round/progress.js";
-import { rosterReader } from "../round/roster.js";
-import type { Visitor } from "./actor.js";
-import { requireRoundOfRequest } from "./open-request.js";
-import { fillPage, type PageSize } from "./page.js";
-import { requestSeenBy, requireSeen, sees } from "./sight.js";
+import { type CallState, callOf, lastRequestFor, type RoundState, requestOf } from "../machine/state.js";
+import { fillPage, PAGE_CHARACTERS, type PageSize } from "../page.js";
+import { decode } from "../storage/encoding.js";
+import { foldForSearch } from "../storage/indexes.js";
+import { rosterReader } from "../storage/roster.js";
+import { decodeEach, sweep } from "../storage/rounds.js";
+import { cardOf, originOf } from "../views/card.js";
+import type { NamedActor } from "./actors.js";
+import {
+  requestSeenBy,
+  requireRoundOfCall,
+  requireRoundOfRequest,
+  requireSeen,
+  seenCallOf,
+  sees,
+} from "./visibility.js";
 
 export async function pageOfRequests(
   { store }: LedgerContext,
@@ -20,32 +34,28 @@ export async function pageOfRequests(
   query: RequestQuery & PageSize,
 ): Promise<{ requests: ApprovalRequest[]; next?: string }> {
   await sweep(store);
-  return store.read(async (tx) => {
-    const rows = await findRequests(tx, viewer, { ...query, limit: query.limit && query.limit + 1 });
-    const roster = rosterReader(tx);
-    const { items, next } = await fillPage(rows, query, async ({ id, round_id }) => {
-      const round = await requireRound(tx, round_id);
-      const request = await requestSeenBy(tx, viewer, round, requestOf(round, id), { roster });
-      // The viewer's own calls have been denied, and it waits only for other people.
-      return request.calls.length > 0 ? request : undefined;
-    });
-    return { requests: items, next };
+  const { rows, now } = await roundsOfRequests(store, viewer, { ...query, limit: query.limit && query.limit + 1 });
+  const roster = rosterReader(store);
+  const { items, last } = await fillPage(rows, query, async (row) => {
+    const round = (await decode(store, row, now))?.state;
+    const request = round && (await requestSeenBy(store, viewer, round, requestOf(round, row.request), { roster }));
+    // It has no calls if the viewer's own have been denied, and it waits only for other people.
+    return request?.calls.length ? request : undefined;
   });
+  return { requests: items, next: last?.request };
 }
 
 export async function getRequest(
   { store }: LedgerContext,
   viewer: Viewer,
   id: string,
-  named?: Visitor,
+  named?: NamedActor,
 ): Promise<ApprovalRequest> {
   await sweep(store);
-  return store.read(async (tx) => {
-    const round = await requireRound(tx, await requireRoundOfRequest(tx, id));
-    const request = requestOf(round, id);
-    requireSeen(viewer, round, request);
-    return requestSeenBy(tx, viewer, round, request, { named });
-  });
+  const { state: round } = await requireRoundOfRequest(store, id);
+  const request = requestOf(round, id);
+  requireSeen(viewer, round, request);
+  return requestSeenBy(store, viewer, round, request, { named });
 }
 
 export async function listUnknownCalls(
@@ -54,15 +64,45 @@ export async function listUnknownCalls(
   query: { owner?: string },
 ): Promise<UnknownCall[]> {
   await sweep(store);
-  return store.read(async (tx) => {
-    const calls: UnknownCall[] = [];
-    for (const id of await roundsWithUnknownCalls(tx)) {
-      const round = await requireRound(tx, id);
-      if (query.owner !== undefined && query.owner !== round.run.owner) continue;
-      for (const call of round.calls.filter((each) => each.status === "unknown" && sees(viewer, round, each))) {
-        calls.push({ ...cardOf(call), ...originOf(round), attempt: call.tokens.length });
-      }
+  const calls: UnknownCall[] = [];
+  for await (const { state: round } of decodeEach(store, await roundsWithUnknownCalls(store))) {
+    if (query.owner !== undefined && query.owner !== round.run.owner) continue;
+    for (const call of round.calls.filter((each) => each.phase.status === "unknown" && sees(viewer, round, each))) {
+      calls.push({ ...cardOf(call), ...originOf(round), attempt: call.attempts.length });
     }
-    return calls;
+  }
+  return calls;
+}
+
+function pastCall(round: RoundState, call: CallState): PastCall {
+  const request = lastRequestFor(round, call)?.id;
+  return { ...cardOf(call), ...originOf(round), createdAt: isoTime(round.createdAt), request };
+}
+
+export async function getCall({ store }: LedgerContext, viewer: Viewer, id: string): Promise<PastCall> {
+  await sweep(store);
+  const { state: round } = await requireRoundOfCall(store, id);
+  return pastCall(round, seenCallOf(viewer, round, id));
+}
+
+/** Every call that the viewer sees, allowed ones too, newest first. */
+export async function pageOfHistory(
+  { store }: LedgerContext,
+  viewer: Viewer,
+  { search = "", limit, ...filter }: HistoryQuery,
+): Promise<{ calls: PastCall[]; next?: string }> {
+  const words = foldForSearch(search).split(/\s+/).filter(Boolean);
+  await sweep(store);
+  const { rows, now } = await roundsOfCalls(store, viewer, { ...filter, words, limit: limit + 1 });
+  let round: RoundState | undefined;
+  const { items, last } = await fillPage(rows, { limit, characters: PAGE_CHARACTERS }, async (row) => {
+    if (round?.id !== row.id) round = (await decode(store, row, now))?.state;
+    return round && pastCall(round, callOf(round, row.call_id));
   });
+  return { calls: items, next: last?.call_id };
+}
+
+/** How much of what the viewer sees is waiting for a person. */
+export function backlogOf({ store }: LedgerContext, viewer: Viewer): Promise<Backlog> {
+  return store.read((tx) => countBacklog(tx, viewer));
 }

@@ -1,12 +1,13 @@
 import type { Requirement } from "../../core/policy.js";
 import type { Shortfall } from "../../core/request.js";
 import type { Policy } from "../../policy/policy.js";
-import { roundsUnderRequirements } from "../../store/required-rounds.js";
-import { loadRound } from "../../store/rounds.js";
+import { roundsUnderRequirements } from "../../store/rounds.js";
 import type { Store } from "../../store/store.js";
-import { type Member, outstandingOf, prospectsOf } from "../round/outstanding.js";
-import { undecidedCalls } from "../round/progress.js";
-import { loadRoster, withStandingVotes } from "../round/roster.js";
+import { undecidedCalls } from "../machine/state.js";
+import { type Member, withStandingVotes } from "../machine/votes.js";
+import { loadRoster } from "../storage/roster.js";
+import { decodeEach } from "../storage/rounds.js";
+import { outstandingOf, prospectsOf } from "../views/outstanding.js";
 
 /** A server looks every few seconds. */
 const MOST_REQUESTS = 1000;
@@ -18,32 +19,28 @@ function causeForAnyOwner(requirement: Requirement, roster: Member[]): string | 
 }
 
 /** The policy's rules, and those of open requests, that the accounts could not meet. None where there are no accounts. */
-export function findShortfalls(store: Store, policy: Policy): Promise<Shortfall[]> {
-  return store.read(async (tx) => {
-    const roster = await loadRoster(tx);
-    if (roster.length === 0) return [];
-    const found = new Map<string, Shortfall>();
-    for (const id of await roundsUnderRequirements(tx, MOST_REQUESTS)) {
-      const round = await loadRound(tx, id);
-      if (!round) continue;
-      const { owner } = round.run;
-      const lacking = undecidedCalls(round).flatMap((call) =>
-        outstandingOf(withStandingVotes(call, owner, roster), owner, roster),
-      );
-      const counted = new Set<string>();
-      for (const { rule, unmeetable: cause } of lacking) {
-        const key = `${rule}\n${cause}`;
-        if (!cause || counted.has(key)) continue;
-        counted.add(key);
-        found.set(key, { rule, cause, requests: (found.get(key)?.requests ?? 0) + 1 });
-      }
+export async function findShortfalls(store: Store, policy: Policy): Promise<Shortfall[]> {
+  const { members: roster } = await loadRoster(store);
+  if (roster.length === 0) return [];
+  const found = new Map<string, Shortfall>();
+  for await (const { state: round } of decodeEach(store, await roundsUnderRequirements(store, MOST_REQUESTS))) {
+    const { owner } = round.run;
+    const lacking = undecidedCalls(round).flatMap((call) =>
+      outstandingOf(withStandingVotes(call, owner, roster), owner, roster),
+    );
+    const counted = new Set<string>();
+    for (const { rule, unmeetable: cause } of lacking) {
+      const key = `${rule}\n${cause}`;
+      if (!cause || counted.has(key)) continue;
+      counted.add(key);
+      found.set(key, { rule, cause, requests: (found.get(key)?.requests ?? 0) + 1 });
     }
-    const waitedOn = [...found.values()];
-    const others = policy.rules.all.flatMap(({ requirement }) => {
-      if (!requirement || waitedOn.some(({ rule }) => rule === requirement.rule)) return [];
-      const cause = causeForAnyOwner(requirement, roster);
-      return cause ? { rule: requirement.rule, cause, requests: 0 } : [];
-    });
-    return [...waitedOn, ...others];
+  }
+  const waitedOn = [...found.values()];
+  const others = policy.rules.all.flatMap(({ requirement }) => {
+    if (!requirement || waitedOn.some(({ rule }) => rule === requirement.rule)) return [];
+    const cause = causeForAnyOwner(requirement, roster);
+    return cause ? { rule: requirement.rule, cause, requests: 0 } : [];
   });
+  return [...waitedOn, ...others];
 }

@@ -5,7 +5,7 @@ import { Semaphores } from "../../core/semaphores.js";
 import { isWithin } from "../../footprint/path-pattern.js";
 import { bindingFor, readFootprint } from "../../footprint/read-footprint.js";
 import type { LedgerContext } from "../context.js";
-import { rulesFor } from "../round/rules.js";
+import { currentRules } from "../judge.js";
 import { requireShallow } from "./bounds.js";
 
 /** They stand for the folders of an agent that did not give its own. */
@@ -48,7 +48,7 @@ export async function footprintFor(
   { tool, args, given }: { tool: string; args: JsonObject; given: Footprint | undefined },
 ): Promise<Footprint | undefined> {
   if (given?.parts.length) return requireShallow(given, "The footprint");
-  const { bindings } = await rulesFor(await context.policy(), run.lineage);
+  const { bindings } = await currentRules(context, run);
   if (!bindingFor(tool, bindings)) return undefined;
   const query = { tool, args, cwd: run.cwd, home: run.home, bindings, limits: context.limits };
   const read = await inTurn(run.owner, () => readFootprint(query));

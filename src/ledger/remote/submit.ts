@@ -7,12 +7,11 @@ import type { Limits } from "../../core/limits.js";
 import { requireName } from "../../core/names.js";
 import { parseJsonText, toPlainJson } from "../../core/plain-json.js";
 import type { AgentInput } from "../../schema/agent-input.js";
+import { ownerFor } from "../agent/ownership.js";
 import { submit } from "../agent/submit.js";
 import type { LedgerContext } from "../context.js";
 import { boundedMessages, boundedState, boundedTool } from "./bounds.js";
 import { completeFootprints, UNSTATED } from "./footprint.js";
-import { ownerFor } from "./ownership.js";
-import { contextAt } from "./workspace.js";
 
 type Given = AgentInput["submission"];
 type GivenCall = NonNullable<Given["calls"]>[number];
@@ -65,11 +64,10 @@ function callOf(given: GivenCall, limits: Limits): SubmittedCall {
   return { callId, tool, parsed: true, args: read.args, raw, problem, preview, footprint };
 }
 
-export async function submitFor(shared: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {
-  const { limits } = shared;
+export async function submitFor(context: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {
+  const { limits } = context;
   const { gate, key, attached, rejoin, claim, tool, args, operation = newId() } = given;
   const run = runOf(agent, given, limits);
-  const context = contextAt(shared, run.lineage[0]?.cwd ?? run.cwd);
   const state = boundedState(given.state, limits);
   const givenCalls = given.calls ?? (tool ? [{ id: "", tool, args, parsed: true }] : []);
   const calls = givenCalls.map((call) => callOf(call, limits));

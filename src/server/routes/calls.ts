@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { report } from "../../ledger/agent/report.js";
-import { settle } from "../../ledger/agent/settle.js";
-import { verify } from "../../ledger/agent/verify.js";
+import { roundIdIn } from "../../core/ids.js";
+import { agentLedger } from "../../ledger/agent/agent-ledger.js";
+import { ownerFor } from "../../ledger/agent/ownership.js";
 import { boundedResult } from "../../ledger/remote/bounds.js";
 import { claimFor } from "../../ledger/remote/claim.js";
-import { ownerFor, ownRound } from "../../ledger/remote/ownership.js";
 import { AGENT_INPUT } from "../../schema/agent-input.js";
 import { object } from "../../schema/inbox-input.js";
 import { route } from "../route.js";
@@ -21,12 +20,12 @@ export const CALL_ROUTES = [
     summary: "Ask to run a call. Only if `granted`, run its tool, once, with `args`.",
     body: AGENT_INPUT.claim,
     reply: z.object({ granted: z.boolean(), token: text.optional(), args: object.optional(), round }),
-    async handle({ ledger, caller, id, body, request }) {
-      const { granted, token, round: view } = await claimFor(ledger, caller, id, body);
+    async handle({ ledger, id, body, request }) {
+      const { granted, token, round: view } = await claimFor(ledger, id, body);
       if (!granted) return { granted, round: roundReply(view, request) };
       // A slim reply has the arguments in the round alone.
       const args = heldBy(request) ? undefined : view.calls.find((call) => call.id === id)?.args;
-      return { granted, token, args, round: roundReply({ claimed: id, ...view }, request) };
+      return { granted, token, args, round: roundReply(view, request) };
     },
   }),
   route({
@@ -36,7 +35,7 @@ export const CALL_ROUTES = [
     summary: "Say how the tool ended: it `returned`, `threw`, or was `interrupted` and may have taken effect.",
     body: AGENT_INPUT.settlement,
     reply: round,
-    async handle({ ledger, caller, id, body, request }) {
+    async handle({ ledger, id, body, request }) {
       const { token, deliver, stillRunning, cause, reason } = body;
       const settlement = {
         call: id,
@@ -45,10 +44,7 @@ export const CALL_ROUTES = [
         stillRunning,
         ending: { cause, reason, ...boundedResult(body, ledger.limits) },
       };
-      return roundReply(
-        await settle(ledger, { round: await ownRound(ledger, caller, "call", id), ...settlement }),
-        request,
-      );
+      return roundReply(await agentLedger(ledger).settle({ round: roundIdIn(id), ...settlement }), request);
     },
   }),
   route({
@@ -58,12 +54,9 @@ export const CALL_ROUTES = [
     summary: "Give a verifiable tool's word on whether an interrupted attempt took effect.",
     body: AGENT_INPUT.verification,
     reply: round,
-    async handle({ ledger, caller, id, body, request }) {
+    async handle({ ledger, id, body, request }) {
       const finding = { call: id, attempt: body.attempt, finding: body.finding, ...boundedResult(body, ledger.limits) };
-      return roundReply(
-        await verify(ledger, { ...finding, round: await ownRound(ledger, caller, "call", id) }),
-        request,
-      );
+      return roundReply(await agentLedger(ledger).verify({ ...finding, round: roundIdIn(id) }), request);
     },
   }),
   route({
@@ -76,7 +69,9 @@ export const CALL_ROUTES = [
     async handle({ ledger, caller, body }) {
       const { thread, callId, cause, reason } = body;
       const ending = { cause, reason, ...boundedResult(body, ledger.limits) };
-      return { recorded: await report(ledger, { owner: ownerFor(caller, body.owner), thread, callId, ending }) };
+      return {
+        recorded: await agentLedger(ledger).report({ owner: ownerFor(caller, body.owner), thread, callId, ending }),
+      };
     },
   }),
 ];

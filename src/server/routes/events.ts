@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sameViewer, viewerOf } from "../../accounts/caller.js";
 import { currentCursor, listEvents } from "../../ledger/inbox/events.js";
-import { PAGE_CHARACTERS } from "../../ledger/inbox/page.js";
+import { PAGE_CHARACTERS } from "../../ledger/page.js";
 import { cursor, name, parseInput } from "../../schema/inbox-input.js";
 import { eventStream, HEARTBEAT_MS } from "../event-stream.js";
 import { whole } from "../input.js";

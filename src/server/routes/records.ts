@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { viewerOf } from "../../accounts/caller.js";
 import { CALL_STATUSES } from "../../core/states.js";
-import { callerInbox } from "../../ledger/inbox/caller-inbox.js";
-import { getCall, pageOfHistory } from "../../ledger/inbox/history.js";
+import { callerInbox } from "../../ledger/inbox/inbox.js";
+import { getCall, pageOfHistory } from "../../ledger/inbox/queries.js";
 import { INBOX_INPUT, name } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";

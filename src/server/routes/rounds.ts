@@ -1,16 +1,11 @@
 import { z } from "zod";
 import { newId } from "../../core/ids.js";
 import { agentLedger } from "../../ledger/agent/agent-ledger.js";
-import { cancelRound, cancelRun } from "../../ledger/agent/cancel.js";
-import { deleteThread } from "../../ledger/agent/delete-thread.js";
-import { leave } from "../../ledger/agent/leave.js";
-import { renew } from "../../ledger/agent/renew.js";
-import { resumablePage, resume } from "../../ledger/agent/resume.js";
+import { ownerFor } from "../../ledger/agent/ownership.js";
+import { resumablePage } from "../../ledger/agent/resume.js";
 import { wait } from "../../ledger/agent/wait.js";
-import { checkReason } from "../../ledger/inbox/ballot.js";
-import { ownerFor, ownRound } from "../../ledger/remote/ownership.js";
+import { checkReason } from "../../ledger/inbox/inbox.js";
 import { submitFor } from "../../ledger/remote/submit.js";
-import { contextAt } from "../../ledger/remote/workspace.js";
 import { AGENT_INPUT } from "../../schema/agent-input.js";
 import { name, object } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
@@ -61,8 +56,7 @@ export const ROUND_ROUTES = [
     query: z.strictObject({ version: whole(0, 2 ** 31).optional(), waitMs }),
     reply: round,
     async handle(visit) {
-      const { ledger, caller, query } = visit;
-      const id = await ownRound(ledger, caller, "round", visit.id);
+      const { ledger, id, query } = visit;
       if (query.waitMs > 0) visit.admission.waitUnder("keyWaits");
       const view = await waiting(visit, (signal) => wait(ledger, { round: id, ...query }, signal));
       if (query.waitMs > 0) await visit.callerNow();
@@ -78,8 +72,8 @@ export const ROUND_ROUTES = [
     // Behind the caller's other work, a renewal might come too late.
     ownQueue: { places: 1 },
     reply: z.object({ held: z.boolean() }),
-    handle: async ({ ledger, caller, id, body }) => ({
-      held: await renew(ledger, { ...body, round: await ownRound(ledger, caller, "round", id) }),
+    handle: async ({ ledger, id, body }) => ({
+      held: await agentLedger(ledger).renew({ ...body, round: id }),
     }),
   }),
   route({
@@ -89,11 +83,8 @@ export const ROUND_ROUTES = [
     summary: "Stop waiting, and take the results if there are any, so that the round is no longer resumable.",
     body: AGENT_INPUT.departure,
     reply: round,
-    async handle({ ledger, caller, id, request, body: { deliver, waiter = newId() } }) {
-      return roundReply(
-        await leave(ledger, { deliver, waiter, round: await ownRound(ledger, caller, "round", id) }),
-        request,
-      );
+    async handle({ ledger, id, request, body: { deliver, waiter = newId() } }) {
+      return roundReply(await agentLedger(ledger).leave({ deliver, waiter, round: id }), request);
     },
   }),
   route({
@@ -103,8 +94,7 @@ export const ROUND_ROUTES = [
     summary: "Withdraw the calls that have not started.",
     body: z.strictObject({}),
     reply: round,
-    handle: async ({ ledger, caller, id, request }) =>
-      roundReply(await cancelRound(ledger, await ownRound(ledger, caller, "round", id)), request),
+    handle: async ({ ledger, id, request }) => roundReply(await agentLedger(ledger).cancelRound(id), request),
   }),
   route({
     method: "GET",
@@ -136,8 +126,8 @@ export const ROUND_ROUTES = [
     summary: "Take a round up again, and announce its open request.",
     body: AGENT_INPUT.resumption,
     reply: round,
-    handle: async ({ ledger, caller, id, body, request }) =>
-      roundReply(await resume(ledger, { ...body, round: await ownRound(ledger, caller, "round", id) }), request),
+    handle: async ({ ledger, id, body, request }) =>
+      roundReply(await agentLedger(ledger).resume({ ...body, round: id }), request),
   }),
   route({
     ...POST,
@@ -146,7 +136,7 @@ export const ROUND_ROUTES = [
     summary: "Cancel the rounds of a run and its children, which then refuse new ones.",
     body: AGENT_INPUT.cancellation,
     handle: ({ ledger, caller, body }) =>
-      cancelRun(ledger, {
+      agentLedger(ledger).cancelRun({
         ...body,
         owner: ownerFor(caller, body.owner),
         reason: checkReason(body.reason, ledger.limits),
@@ -159,7 +149,8 @@ export const ROUND_ROUTES = [
     summary: "Erase a thread's rounds, requests, grants and secrets. Its events stay.",
     access: "agent",
     query: AGENT_INPUT.thread,
-    handle: ({ ledger, caller, query }) => deleteThread(ledger, { ...query, owner: ownerFor(caller, query.owner) }),
+    handle: ({ ledger, caller, query }) =>
+      agentLedger(ledger).deleteThread({ ...query, owner: ownerFor(caller, query.owner) }),
   }),
   route({
     ...POST,
@@ -168,7 +159,7 @@ export const ROUND_ROUTES = [
     summary: "The limits, and what the library needs of the policy to look at the agent's disk.",
     body: AGENT_INPUT.terms,
     reply: z.looseObject({ limits: object, bindings: object }),
-    handle: ({ ledger, body }) => agentLedger(contextAt(ledger, body.lineage[0]?.cwd)).terms(body.lineage),
+    handle: ({ ledger, body }) => agentLedger(ledger).terms(body.lineage),
   }),
   route({
     method: "GET",

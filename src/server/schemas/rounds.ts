@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { extend } from "../../core/extend.js";
 import type { RoundView } from "../../core/ledger.js";
-import { resultOf } from "../../core/round.js";
+import { resultsOf } from "../../core/round.js";
 import { HAS_HEADER, withoutHeld } from "../../core/slim-replies.js";
 import { CALL_STATUSES } from "../../core/states.js";
 import { object } from "../../schema/inbox-input.js";
@@ -84,6 +84,5 @@ export function roundReply(view: RoundView, request: Request): object {
   const state = view.state === undefined ? undefined : JSON.parse(view.state);
   const held = heldBy(request);
   if (held) return Object.assign(slimReply(view, held), { state });
-  const ended = view.status === "pending" ? [] : view.calls;
-  return extend(view, { results: ended.flatMap((each) => (each.ending ? [resultOf(each, each.ending)] : [])), state });
+  return extend(view, { results: resultsOf(view), state });
 }

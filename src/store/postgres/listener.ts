@@ -8,15 +8,15 @@ type Listening = Client & { unref?(): void };
 /** Hears of other processes' commits, on a connection of its own. Polling covers whatever it misses. */
 export class Listener {
   readonly #newClient: () => Listening;
-  readonly #schema: string;
+  readonly #isNews: (payload: string) => boolean;
   readonly #heard: () => void;
   #client: Listening | undefined;
   #started = false;
   #stopped = false;
 
-  constructor(newClient: () => Client, schema: string, heard: () => void) {
+  constructor(newClient: () => Client, isNews: (payload: string) => boolean, heard: () => void) {
     this.#newClient = newClient;
-    this.#schema = schema;
+    this.#isNews = isNews;
     this.#heard = heard;
   }
 
@@ -37,7 +37,7 @@ export class Listener {
     this.#client = client;
     client.on("error", () => void client.end().catch(() => {}));
     client.once("end", () => setTimeout(() => this.#listen().catch(() => {}), RECONNECT_MS).unref());
-    client.on("notification", ({ payload }) => payload === this.#schema && this.#heard());
+    client.on("notification", ({ payload = "" }) => this.#isNews(payload) && this.#heard());
     try {
       await client.connect();
       client.unref?.();

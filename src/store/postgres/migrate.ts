@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { HoldpointError } from "../../core/errors.js";
-import { requireKnownFormat } from "../format.js";
+import { applyMigrations, requireKnownFormat } from "../migrations/migrations.js";
 import type { SqlValue } from "../store.js";
+import { LOCK_CLASS } from "./commit.js";
 import type { Connection } from "./connection.js";
 import type { PostgresLocation } from "./location.js";
-import { LOCK_CLASS, POSTGRES_MIGRATIONS } from "./schema.js";
+import { POSTGRES_MIGRATIONS } from "./schema.js";
 import { TIMEOUTS } from "./timeouts.js";
 import { beginning } from "./transactions.js";
 
 const OLDEST_VERSION = 13;
+const CONVERSION_SILENCE_MS = 60_000;
 
 type Query = <Row>(sql: string, ...parameters: SqlValue[]) => Promise<Row[]>;
 
@@ -48,7 +50,7 @@ export async function migrate(
 ): Promise<string> {
   const { schema, label } = location;
   const query: Query = (sql, ...parameters) => connection.query(sql, parameters, TIMEOUTS.answerMs);
-  const slowly = (sql: string): Promise<unknown> => connection.query(sql, [], Infinity);
+  const slowly: Query = (sql, ...parameters) => connection.query(sql, parameters, Infinity);
   await query(beginning("write", schema));
   let format = await readFormat(query, location);
   if ((format ?? 0) < migrations.length) {
@@ -67,7 +69,11 @@ export async function migrate(
   if ((format ?? 0) < migrations.length) {
     // Every transaction reads this table first, so this waits for older processes' work, and later work sees the change.
     await slowly("SET LOCAL statement_timeout = 0; LOCK TABLE holdpoint_format");
-    for (const migration of migrations.slice(format)) await slowly(migration);
+    // Converting a page of large rounds takes a while, but a process that has frozen must still let go.
+    await query(`SET LOCAL idle_in_transaction_session_timeout = ${CONVERSION_SILENCE_MS}`);
+    const run = async (sql: string, ...parameters: SqlValue[]): Promise<void> =>
+      void (await slowly(sql, ...parameters));
+    await applyMigrations(migrations, format ?? 0, { exec: slowly, all: slowly, run });
     await query("UPDATE holdpoint_format SET format = ?", migrations.length);
   }
   if (!format) await query("INSERT INTO settings (name, value) VALUES ('key', ?)", randomBytes(32).toString("hex"));

@@ -1,5 +1,6 @@
 import type { Client, ClientConfig, Pool } from "pg";
-import type { Store } from "../store.js";
+import { newId } from "../../core/ids.js";
+import type { EventRow, Store } from "../store.js";
 import { ConnectionPool } from "./connection-pool.js";
 import { Listener } from "./listener.js";
 import type { PostgresLocation } from "./location.js";
@@ -38,12 +39,15 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
   const { source, schema } = location;
   const pool = typeof source === "string" ? await ownPool(source) : source;
   const connections = new ConnectionPool(pool, location.label, { own: pool !== source });
-  const transactions = new Transactions(connections, location);
-  const listeners = new Set<() => void>();
-  const committed = (): void => {
-    for (const listener of listeners) listener();
+  const listeners = new Set<(events?: EventRow[]) => void>();
+  const committed = (events?: EventRow[]): void => {
+    for (const listener of listeners) listener(events);
   };
-  const listener = new Listener(() => clientLike(pool), schema, committed);
+  // Our own commits are passed on directly, so their notifications are no news.
+  const ownNotice = `${schema} ${newId()}`;
+  const isNews = (notice: string): boolean => notice !== ownNotice && notice.split(" ")[0] === schema;
+  const listener = new Listener(() => clientLike(pool), isNews, committed);
+  const transactions = new Transactions(connections, location);
   const close = async (): Promise<void> => {
     listener.stop();
     await transactions.close();
@@ -59,6 +63,13 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
     paths: [],
     key,
     pollMs: 250,
+    select: (sql, ...parameters) => transactions.select(sql, parameters),
+    async commit(change) {
+      const events = await transactions.commit(change, ownNotice);
+      // A conflict may be our own first try, whose reply was lost.
+      committed(events);
+      return events !== undefined;
+    },
     read: (work) => transactions.run("read", work),
     write: (work) => transactions.run("write", work).finally(committed),
     onCommit(heard) {

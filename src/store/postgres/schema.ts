@@ -1,7 +1,5 @@
-import { MIGRATIONS } from "../migrations.js";
-
-/** "Hold" in ASCII: the first half of the key of each of our advisory locks. */
-export const LOCK_CLASS = 0x486f6c64;
+import { MIGRATIONS } from "../migrations/migrations.js";
+import { COMMIT_FUNCTION, LOCK_CLASS } from "./commit.js";
 
 /** What only PostgreSQL needs, by the migration that it follows. */
 const ADDITIONS: readonly string[] = [
@@ -19,6 +17,7 @@ const ADDITIONS: readonly string[] = [
   CREATE CONSTRAINT TRIGGER number_event AFTER INSERT ON events DEFERRABLE INITIALLY DEFERRED
     FOR EACH ROW EXECUTE FUNCTION number_event();
   `,
+  COMMIT_FUNCTION,
 ];
 
 function translate(migration: string): string {

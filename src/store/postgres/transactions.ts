@@ -1,8 +1,9 @@
-import { HoldpointError } from "../../core/errors.js";
+import { HoldpointError, hasCode } from "../../core/errors.js";
 import { pause } from "../../core/pause.js";
-import { requireKnownFormat } from "../format.js";
-import { checkParameters } from "../parameters.js";
-import type { SqlValue, Transaction, Work } from "../store.js";
+import { type Change, checkChange, eventRowsOf } from "../change.js";
+import { MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";
+import { checkParameters } from "../sql.js";
+import type { EventRow, SqlValue, Transaction, Work } from "../store.js";
 import type { Connection } from "./connection.js";
 import type { ConnectionPool } from "./connection-pool.js";
 import { mayPass } from "./errors.js";
@@ -24,7 +25,10 @@ export function beginning(kind: "read" | "write", schema: string): string {
   ].join("; ");
 }
 
-/** Runs each transaction on a client of the pool, and runs it again after a fault that may pass. */
+/** What each statement that stands alone also selects. */
+type Stamp = { store_now: number; store_format: number };
+
+/** Runs each statement or transaction on a client of the pool, and runs it again after a fault that may pass. */
 export class Transactions {
   readonly #connections: ConnectionPool;
   readonly #location: PostgresLocation;
@@ -36,17 +40,64 @@ export class Transactions {
     this.#location = location;
   }
 
-  async run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
-    if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
-    const running = this.#persist(() => this.#connections.lend((connection) => this.#transact(connection, kind, work)));
-    this.#underWay.add(running);
-    return running.finally(() => this.#underWay.delete(running));
+  /** One round trip. Outside a transaction no search path can be set, so each table is named with its schema. */
+  async select<Row>(sql: string, parameters: SqlValue[]): Promise<{ rows: Row[]; now: number }> {
+    const { schema } = this.#location;
+    const qualified = sql.replace(/\b(FROM|JOIN) (?=[a-z])/g, `$1 "${schema}".`);
+    const stamped = `SELECT found.*, ${NOW} AS store_now, format AS store_format FROM "${schema}".holdpoint_format
+      LEFT JOIN (SELECT 1 AS store_row, * FROM (${qualified}) AS given) AS found ON true`;
+    let tries = 0;
+    // A first silence is more likely a dead connection than a slow query.
+    const timeoutMs = (): number => (tries++ === 0 ? TIMEOUTS.connectMs : TIMEOUTS.answerMs);
+    type Found = Row & { store_row: number | null };
+    const rows = await this.#statement<Found>(stamped, checkParameters(parameters), timeoutMs);
+    return { rows: rows[0].store_row === null ? [] : rows, now: rows[0].store_now };
+  }
+
+  /** One round trip. Gives the change's events as they were stored, or undefined on a conflict. */
+  async commit(change: Change, notice: string): Promise<EventRow[] | undefined> {
+    checkChange(change);
+    const { schema } = this.#location;
+    const sql = `SELECT format AS store_format, CASE WHEN format = ${MIGRATIONS.length}
+      THEN "${schema}".commit_change(?::jsonb, ?, ?, ?) END AS numbers FROM "${schema}".holdpoint_format`;
+    const parameters = [JSON.stringify(change), schema, String(TIMEOUTS.lockMs), notice];
+    const [{ numbers }] = await this.#statement<{ numbers: string | null }>(sql, parameters, () => TIMEOUTS.answerMs);
+    return numbers === null ? undefined : eventRowsOf(change, numbers.trim().split(" ").map(Number));
+  }
+
+  run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
+    return this.#withConnection((connection) => this.#transact(connection, kind, work));
   }
 
   /** Refuses new work and finishes what is under way. */
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled(this.#underWay);
+  }
+
+  async #statement<Row>(sql: string, values: SqlValue[], timeoutMs: () => number): Promise<[Row & Stamp, ...Row[]]> {
+    try {
+      const rows = await this.#withConnection((connection) => connection.query<Row & Stamp>(sql, values, timeoutMs()));
+      this.#checkFormat(rows[0]);
+      return rows as [Row & Stamp];
+    } catch (error) {
+      // A table that is missing may have gone with a newer format, which a transaction reports before all else.
+      if (hasCode(error, "store_corrupt")) await this.run("read", async () => {});
+      throw error;
+    }
+  }
+
+  #checkFormat(stamp: Stamp | undefined): asserts stamp is Stamp {
+    const { label } = this.#location;
+    if (!stamp) throw new HoldpointError("store_corrupt", `The store ${label} is corrupt: it has lost its format.`);
+    requireKnownFormat(label, stamp.store_format);
+  }
+
+  async #withConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+    if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
+    const running = this.#persist(() => this.#connections.lend(use));
+    this.#underWay.add(running);
+    return running.finally(() => this.#underWay.delete(running));
   }
 
   /**
@@ -68,20 +119,30 @@ export class Transactions {
   }
 
   async #transact<Result>(connection: Connection, kind: "read" | "write", work: Work<Result>): Promise<Result> {
-    const { schema, label } = this.#location;
+    const { schema } = this.#location;
     const { answerMs, connectMs } = TIMEOUTS;
-    const opening = `${beginning(kind, schema)}; SELECT ${NOW} AS now, format FROM holdpoint_format`;
-    const [start] = await connection.query<{ now: number; format: number }>(opening, [], connectMs);
-    if (!start) throw new HoldpointError("store_corrupt", `The store ${label} is corrupt: it has lost its format.`);
-    requireKnownFormat(label, start.format);
+    const opening = `${beginning(kind, schema)}; SELECT ${NOW} AS store_now, format AS store_format FROM holdpoint_format`;
+    const [start] = await connection.query<Stamp>(opening, [], connectMs);
+    this.#checkFormat(start);
 
     const all = async <Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> =>
       connection.query<Row>(sql, checkParameters(parameters), answerMs);
-    const tx = {
-      now: start.now,
+    const tx: Transaction & { now: number } = {
+      now: start.store_now,
       all,
       run: async (sql, ...parameters) => connection.send(sql, checkParameters(parameters), answerMs),
-      hold: (sql, ...parameters) => all(`${sql} FOR KEY SHARE`, ...parameters),
+      select: async (sql, ...parameters) => ({ rows: await all(sql, ...parameters), now: tx.now }),
+      async commit(change) {
+        checkChange(change);
+        const sql = "SELECT commit_change(?::jsonb, ?, ?, NULL) AS numbers";
+        const [row] = await all<{ numbers: string | null }>(
+          sql,
+          JSON.stringify(change),
+          schema,
+          String(TIMEOUTS.lockMs),
+        );
+        return typeof row?.numbers === "string";
+      },
       async lock<Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> {
         // In the outer query, so that the clock is read once the lock is ours.
         const locking = `WITH locked AS MATERIALIZED (${sql} FOR UPDATE) SELECT *, ${NOW} AS locked_at FROM locked`;
@@ -89,7 +150,7 @@ export class Transactions {
         tx.now = rows.at(-1)?.locked_at ?? tx.now;
         return rows;
       },
-    } satisfies Transaction;
+    };
     const result = await work(tx);
     // A transaction in which a statement failed would take a bare COMMIT for a ROLLBACK, and report no error.
     await connection.query("SELECT 1; COMMIT", [], answerMs);

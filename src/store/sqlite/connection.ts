@@ -74,7 +74,7 @@ export class Connection {
    * Repeats a step while the database is locked. SQLite's own busy handler would block the event loop, and
    * with it the lock's holder, if that is another gate in this process.
    */
-  async whenFree<Result>(step: () => Result): Promise<Result> {
+  async whenFree<Result>(step: () => Result, timeoutMs: number = BUSY_TIMEOUT_MS): Promise<Result> {
     const started = performance.now();
     for (;;) {
       try {
@@ -82,7 +82,7 @@ export class Connection {
       } catch (error) {
         this.rollBack();
         const waitedMs = performance.now() - started;
-        if (!isBusy(error) || waitedMs > BUSY_TIMEOUT_MS) throw error;
+        if (!isBusy(error) || waitedMs > timeoutMs) throw error;
         await backOff(waitedMs);
       }
     }

@@ -1,13 +1,18 @@
 import { randomBytes } from "node:crypto";
 import { HoldpointError } from "../../core/errors.js";
-import { requireKnownFormat } from "../format.js";
-import { MIGRATIONS } from "../migrations.js";
+import { applyMigrations, MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";
+import type { SqlValue } from "../store.js";
 import type { Connection } from "./connection.js";
 
 /** "Hold" in ASCII. It marks the file as ours. */
 const APPLICATION_ID = 0x486f6c64;
 
+/** Another process that is migrating a large store holds the lock for far longer than any commit. */
+const MIGRATION_WAIT_MS = 600_000;
+
 const SETTINGS = [
+  // On macOS a plain fsync leaves the data in the drive's cache. Elsewhere this changes nothing.
+  "fullfsync = ON",
   "journal_mode = WAL",
   "synchronous = FULL",
   "foreign_keys = ON",
@@ -35,19 +40,24 @@ function refuseForeignDatabase(connection: Connection): void {
   throw new HoldpointError("store_corrupt", message);
 }
 
-/** Brings the file to the current format. Safe when several processes start at once. */
-export function prepareDatabase(connection: Connection): void {
-  // Before anything is written, so that a file that we refuse is left as it was.
-  refuseForeignDatabase(connection);
-  const format = readFormat(connection);
-  connection.exec(`PRAGMA ${SETTINGS.join("; PRAGMA ")}`);
-  if (format === MIGRATIONS.length) return;
+/** Brings the file to the current format, in one transaction. Safe when several processes start at once. */
+export async function prepareDatabase(connection: Connection): Promise<void> {
+  const found = await connection.whenFree(() => {
+    // Before anything is written, so that a file that we refuse is left as it was.
+    refuseForeignDatabase(connection);
+    const format = readFormat(connection);
+    connection.exec(`PRAGMA ${SETTINGS.join("; PRAGMA ")}`);
+    return format;
+  });
+  if (found === MIGRATIONS.length) return;
 
-  connection.run("BEGIN IMMEDIATE");
-  for (const migration of MIGRATIONS.slice(readFormat(connection))) connection.exec(migration);
-  connection.run(
-    "INSERT INTO settings (name, value) VALUES ('key', ?) ON CONFLICT DO NOTHING",
-    randomBytes(32).toString("hex"),
-  );
+  await connection.whenFree(() => connection.run("BEGIN IMMEDIATE"), found > 0 ? MIGRATION_WAIT_MS : undefined);
+  await applyMigrations(MIGRATIONS, readFormat(connection), {
+    exec: (script) => connection.exec(script),
+    all: async <Row>(sql: string, ...parameters: SqlValue[]) => connection.all<Row>(sql, ...parameters),
+    run: async (sql, ...parameters) => connection.run(sql, ...parameters),
+  });
+  const key = randomBytes(32).toString("hex");
+  connection.run("INSERT INTO settings (name, value) VALUES ('key', ?) ON CONFLICT DO NOTHING", key);
   connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
 }

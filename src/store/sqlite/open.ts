@@ -24,16 +24,15 @@ export async function connect(location: string): Promise<{ connection: Connectio
     const path = location === IN_MEMORY ? location : createPrivately(resolve(location));
     const opened = new Connection(new DatabaseSync(path), path);
     connection = opened;
-    const [row] = await opened.whenFree(() => {
-      // On macOS a plain fsync leaves the data in the drive's cache. Elsewhere this changes nothing.
-      opened.exec("PRAGMA fullfsync = ON");
-      prepareDatabase(opened);
-      return opened.all<{ value: string }>("SELECT value FROM settings WHERE name = 'key'");
-    });
+    await prepareDatabase(opened);
+    const [row] = await opened.whenFree(() =>
+      opened.all<{ value: string }>("SELECT value FROM settings WHERE name = 'key'"),
+    );
     if (!row) throw new Error("its settings are malformed");
     opened.watchLog();
     return { connection, key: row.value };
   } catch (error) {
+    connection?.rollBack();
     connection?.close();
     throw storeError(location, error);
   }
@@ -50,6 +49,8 @@ export async function openSqlite(location: string): Promise<Store> {
     paths: location === IN_MEMORY ? [] : ["", "-wal", "-shm", "-journal"].map((suffix) => connection.path + suffix),
     key,
     pollMs: 25,
+    select: (sql, ...parameters) => queue.select(sql, parameters),
+    commit: (change) => queue.commit(change),
     read: (work) => queue.read(work),
     write: (work) => queue.write(work),
     onCommit: (listener) => void listeners.push(listener),

@@ -1,7 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { HoldpointError, hasCode } from "../../core/errors.js";
-import { checkParameters } from "../parameters.js";
+import { type Change, checkChange } from "../change.js";
+import { checkParameters } from "../sql.js";
 import type { EventRow, SqlValue, Transaction, Work } from "../store.js";
+import { applyChange } from "./commit.js";
 import { BUSY_TIMEOUT_MS, backOff, type Connection } from "./connection.js";
 import { isBusy } from "./errors.js";
 import { readFormat } from "./format.js";
@@ -9,8 +11,8 @@ import { readFormat } from "./format.js";
 /** Bounds the time for which one commit keeps other processes out. */
 const MOST_WRITES_PER_COMMIT = 128;
 
-interface Job {
-  work: Work<unknown>;
+interface Job<Task = Work<unknown>> {
+  task: Task;
   queuedAt: number;
   resolve(result: unknown): void;
   reject(error: unknown): void;
@@ -24,25 +26,36 @@ function isFatal(error: unknown): boolean {
 /** Runs transactions one at a time on one connection. Writes that are queued together share a commit. */
 export class TransactionQueue {
   readonly #connection: Connection;
-  readonly #committed: (events: EventRow[]) => void;
+  readonly #committed: (events?: EventRow[]) => void;
   readonly #reads: Job[] = [];
-  readonly #writes: Job[] = [];
+  readonly #writes: Job<Work<unknown> | Change>[] = [];
   readonly #chores: Job[] = [];
-  /** Of the commit under way. */
-  #events: EventRow[] = [];
+  #inTransaction = false;
   #draining: Promise<void> | undefined;
   #closed = false;
 
-  readonly #alone: Transaction["alone"] = {
-    inserted: (events) => {
-      let seq = this.#connection.lastRowId - events.length;
-      for (const event of events) this.#events.push(Object.assign(event, { seq: ++seq }));
-    },
-  };
-
-  constructor(connection: Connection, committed: (events: EventRow[]) => void) {
+  constructor(connection: Connection, committed: (events?: EventRow[]) => void) {
     this.#connection = connection;
     this.#committed = committed;
+  }
+
+  /** Runs at once, unless it would see an open transaction's changes or must wait for another process. */
+  async select<Row>(sql: string, parameters: SqlValue[]): Promise<{ rows: Row[]; now: number }> {
+    if (!this.#inTransaction && !this.#closed) {
+      try {
+        this.#connection.requireSameFiles();
+        readFormat(this.#connection);
+        return { rows: this.#connection.all<Row>(sql, ...checkParameters(parameters)), now: Date.now() };
+      } catch (error) {
+        if (!isBusy(error)) throw error;
+      }
+    }
+    return this.read((tx) => tx.select<Row>(sql, ...parameters));
+  }
+
+  async commit(change: Change): Promise<boolean> {
+    checkChange(change);
+    return this.#enqueue(this.#writes, change);
   }
 
   read<Result>(work: Work<Result>): Promise<Result> {
@@ -64,10 +77,10 @@ export class TransactionQueue {
     await this.#draining;
   }
 
-  #enqueue<Result>(queue: Job[], work: Work<Result>): Promise<Result> {
+  #enqueue<Task, Result>(queue: Job<Task>[], task: Task): Promise<Result> {
     if (this.#closed) return Promise.reject(new HoldpointError("closed", "The gate has been closed."));
     return new Promise<Result>((resolve, reject) => {
-      queue.push({ work, queuedAt: performance.now(), resolve, reject });
+      queue.push({ task, queuedAt: performance.now(), resolve, reject });
       this.#draining ??= this.#drain();
     });
   }
@@ -78,28 +91,32 @@ export class TransactionQueue {
       await setImmediate();
       if (this.#reads.length > 0) await this.#runReads();
       if (this.#writes.length > 0 && (await this.#takeLock())) await this.#runWrites();
-      for (const job of this.#chores.splice(0)) await job.work(this.#transaction()).then(job.resolve, job.reject);
+      for (const job of this.#chores.splice(0)) await job.task(this.#transaction()).then(job.resolve, job.reject);
     } while (this.#reads.length + this.#writes.length + this.#chores.length > 0);
     this.#draining = undefined;
   }
 
   #transaction(): Transaction {
-    const connection = this.#connection;
+    const [connection, now] = [this.#connection, Date.now()];
     const all = async <Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> =>
       connection.all<Row>(sql, ...checkParameters(parameters));
     return {
-      now: Date.now(),
+      now,
       all,
-      run: async (sql, ...parameters) => connection.run(sql, ...checkParameters(parameters)),
       lock: all,
-      hold: all,
-      alone: this.#alone,
+      select: async (sql, ...parameters) => ({ rows: await all(sql, ...parameters), now }),
+      run: async (sql, ...parameters) => connection.run(sql, ...checkParameters(parameters)),
+      async commit(change) {
+        checkChange(change);
+        return applyChange(connection, change) !== undefined;
+      },
     };
   }
 
   /** Those that are queued together share a snapshot, which is taken after each of them was asked for. */
   async #runReads(): Promise<void> {
     const jobs = this.#reads.splice(0);
+    this.#inTransaction = true;
     try {
       this.#connection.requireSameFiles();
       await this.#connection.whenFree(() => {
@@ -109,7 +126,7 @@ export class TransactionQueue {
       });
       for (const job of jobs) {
         try {
-          job.resolve(await job.work(this.#transaction()));
+          job.resolve(await job.task(this.#transaction()));
         } catch (error) {
           if (isFatal(error)) throw error;
           job.reject(error);
@@ -120,12 +137,14 @@ export class TransactionQueue {
       this.#connection.rollBack();
       for (const job of jobs) job.reject(error);
     }
+    this.#inTransaction = false;
   }
 
   /** One try, so that reads go on while another process has the lock. */
   async #takeLock(): Promise<boolean> {
     try {
       this.#connection.run("BEGIN IMMEDIATE");
+      this.#inTransaction = true;
       return true;
     } catch (error) {
       const now = performance.now();
@@ -140,11 +159,18 @@ export class TransactionQueue {
     const jobs = this.#writes.splice(0, MOST_WRITES_PER_COMMIT);
     // Nobody is answered before the commit, not even with a refusal: it may rest on a write that is then lost.
     const answers: (() => void)[] = [];
-    this.#events = [];
+    const events: EventRow[] = [];
     try {
       readFormat(this.#connection);
-      // One alone needs no savepoint, which copies each page that it changes.
-      for (const job of jobs) answers.push(await (jobs.length > 1 ? this.#runGuarded(job) : this.#run(job)));
+      for (const job of jobs) {
+        if (typeof job.task === "function") {
+          answers.push(await this.#runInSavepoint(job, job.task));
+          continue;
+        }
+        const written = applyChange(this.#connection, job.task);
+        events.push(...(written ?? []));
+        answers.push(() => job.resolve(written !== undefined));
+      }
       // Last, so that it also catches a file that went while the jobs ran.
       this.#connection.requireSameFiles();
       this.#connection.run("COMMIT");
@@ -152,27 +178,23 @@ export class TransactionQueue {
       this.#connection.rollBack();
       for (const job of jobs) job.reject(error);
       return;
+    } finally {
+      this.#inTransaction = false;
     }
+    this.#committed(jobs.some(({ task }) => typeof task === "function") ? undefined : events);
     for (const answer of answers) answer();
-    this.#committed(this.#events.splice(0));
   }
 
-  async #run(job: Job): Promise<() => void> {
-    const result = await job.work(this.#transaction());
-    return () => job.resolve(result);
-  }
-
-  async #runGuarded(job: Job): Promise<() => void> {
-    const eventsBefore = this.#events.length;
+  /** If the work throws, the rest of the shared commit goes on without it. */
+  async #runInSavepoint(job: Job<unknown>, work: Work<unknown>): Promise<() => void> {
     this.#connection.run("SAVEPOINT job");
     try {
-      const answer = await this.#run(job);
+      const result = await work(this.#transaction());
       this.#connection.run("RELEASE job");
-      return answer;
+      return () => job.resolve(result);
     } catch (error) {
       if (isFatal(error)) throw error;
       this.#connection.exec("ROLLBACK TO job; RELEASE job");
-      this.#events.length = eventsBefore;
       return () => job.reject(error);
     }
   }

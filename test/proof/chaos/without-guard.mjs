@@ -3,7 +3,10 @@ import { register } from "node:module";
 import { isMainThread } from "node:worker_threads";
 
 const CUTS = {
-  "/ledger/agent/claim.js": ["claimableCalls(round).includes(call)", '["ready", "running"].includes(call.status)'],
+  "/ledger/machine/claim.js": [
+    "claimableCalls(round).includes(call)",
+    '["ready", "running"].includes(call.phase.status)',
+  ],
   // The table of states is a second guard, which would turn the double claim into an error.
   "/core/states.js": ['running: ["succeeded"', 'running: ["running", "succeeded"'],
 };

@@ -3,8 +3,9 @@
 import { describeError } from "../../../core/errors.js";
 import { shortId } from "../../../core/ids.js";
 import { isJsonObject, listAt, ownValue } from "../../../core/json.js";
+import { replayNote } from "../../../core/messages.js";
 import type { Round } from "../../../core/round.js";
-import { editNote, replayNote } from "../../shared/answers.js";
+import { editNote } from "../../shared/answers.js";
 import { CODE, failure, isModern, type Notice, type Reply } from "../protocol.js";
 
 /** What went wrong, if the server's reply says that something did. */

@@ -1,0 +1,40 @@
+// The two operations that span a thread's rounds. Each locks the thread, so that no round is added or changed meanwhile.
+import { hasCode } from "../../core/errors.js";
+import type { Ledger, ThreadName } from "../../core/ledger.js";
+import { appendEvent } from "../../store/events.js";
+import { undeliveredRounds } from "../../store/rounds.js";
+import { eraseThread, forgetUsedKeys, lockOrCreateThread, lockThread, markRunCancelled } from "../../store/threads.js";
+import type { LedgerContext } from "../context.js";
+import { revokeGrants } from "../inbox/grants.js";
+import { changeRound, decodeEach } from "../storage/rounds.js";
+
+/** Stops the rounds of a run and of its children. They refuse new ones, in any process and after a restart. */
+export function cancelRun({ store }: LedgerContext, target: Parameters<Ledger["cancelRun"]>[0]): Promise<void> {
+  const { run, reason } = target;
+  return store.write(async (tx) => {
+    const threadId = await lockOrCreateThread(tx, target);
+    if (!(await markRunCancelled(tx, threadId, run))) return;
+    await appendEvent(tx, target, { type: "run.cancelled", run, reason });
+    for await (const stored of decodeEach(tx, await undeliveredRounds(tx, { threadId, run }))) {
+      if (stored.state.runIds.includes(run)) await changeRound(tx, stored, { type: "cancel", reason });
+    }
+  });
+}
+
+/** Erases a thread's rounds, requests and grants. Its audit events stay, and they never held a secret. */
+export async function deleteThread({ store }: LedgerContext, name: ThreadName): Promise<void> {
+  await store.write(async (tx) => {
+    const threadId = await lockThread(tx, name);
+    await forgetUsedKeys(tx, name);
+    if (!threadId) return;
+    for await (const stored of decodeEach(tx, await undeliveredRounds(tx, { threadId }))) {
+      await changeRound(tx, stored, { type: "threadDeleted" });
+    }
+    await revokeGrants(tx, name);
+    await appendEvent(tx, name, { type: "thread.deleted", rounds: await eraseThread(tx, threadId) });
+  });
+  // The thread is gone either way. If a reader is in the way, the log's old pages go at the next checkpoint.
+  await store.purge().catch((error: unknown) => {
+    if (!hasCode(error, "store_unavailable")) throw error;
+  });
+}

@@ -1,0 +1,110 @@
+// The ledger as a person sees it. This file checks what they give, and the others in this folder act on it.
+import { type Caller, viewerOf } from "../../accounts/caller.js";
+import type { Decision, Inbox, Person } from "../../core/inbox.js";
+import { type Limits, limitExceeded } from "../../core/limits.js";
+import { type InboxInput, parseInboxInput } from "../../schema/inbox-input.js";
+import { SEES_ALL, type Viewer } from "../../store/audiences.js";
+import type { LedgerContext } from "../context.js";
+import type { Answers, CallAnswer } from "../machine/decide.js";
+import { type NamedActor, signedInAs, vouchedFor } from "./actors.js";
+import { abort, decide, resolve, tryEdit } from "./decide.js";
+import { plainEdit } from "./edit.js";
+import { listEvents } from "./events.js";
+import { listGrants, revoke } from "./grants.js";
+import { getRequest, listUnknownCalls, pageOfRequests } from "./queries.js";
+
+/** The inbox of a program that holds the store, and so vouches for whoever it names in `by`. */
+export function embeddedInbox(context: LedgerContext, { automatic = false } = {}): Inbox {
+  const inbox = inboxFor(context, SEES_ALL, (by) => vouchedFor(by, automatic));
+  // Cards share frozen values with the ledger, and a program may change what it is given.
+  const methods = Object.entries(inbox) as [string, (...args: unknown[]) => Promise<unknown>][];
+  const copying = methods.map(([name, method]) => [
+    name,
+    (...args: unknown[]) => method(...args).then((result) => structuredClone(result)),
+  ]);
+  return Object.fromEntries(copying);
+}
+
+/** The inbox of one caller of a server. It acts as they are signed in, whatever `by` says. */
+export function callerInbox(context: LedgerContext, caller: Caller): Inbox {
+  return inboxFor(context, viewerOf(caller), () => signedInAs(caller));
+}
+
+export function checkReason(reason: string | undefined, limits: Limits): string | undefined {
+  if (reason === undefined || reason.length <= limits.reasonCharacters) return reason;
+  // An emoji is two code units and one character.
+  if (reason.length <= 2 * limits.reasonCharacters && [...reason].length <= limits.reasonCharacters) return reason;
+  throw limitExceeded(limits, "reasonCharacters", "The length of the reason");
+}
+
+/** Drops what does not count: an edit beside a denial, a reason beside an approval. */
+function answerOf(given: Omit<InboxInput["decision"]["answers"][number], "call">, limits: Limits): CallAnswer {
+  const { decision, args, remember, reason } = given;
+  if (decision === "deny") return { decision, reason: checkReason(reason, limits) };
+  return {
+    decision,
+    args: args === undefined ? undefined : plainEdit(args, limits),
+    remember: remember === true ? {} : remember || undefined,
+  };
+}
+
+function answersOf({ answers, reason }: Omit<InboxInput["decision"], "by">, limits: Limits): Answers {
+  return answers.map((answer) => [answer.call, answerOf({ ...answer, reason: answer.reason ?? reason }, limits)]);
+}
+
+function inboxFor(context: LedgerContext, viewer: Viewer, actorFor: (by: Person) => NamedActor): Inbox {
+  const { limits } = context;
+  return {
+    list: async (query = {}) =>
+      (await pageOfRequests(context, viewer, parseInboxInput("requestQuery", query, "invalid_input"))).requests,
+    async get(id, options = {}) {
+      const { by } = parseInboxInput("reading", options, "invalid_input");
+      return getRequest(context, viewer, id, by === undefined ? undefined : actorFor(by));
+    },
+
+    async decide(id, given) {
+      if (((given as Partial<Decision> | undefined)?.answers?.length ?? 0) > limits.calls) {
+        throw limitExceeded(limits, "calls", "The number of answers");
+      }
+      const { by, ...decision } = parseInboxInput("decision", given, "invalid_decision");
+      const { fingerprint } = decision;
+      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers: answersOf(decision, limits) });
+    },
+
+    async approve(id, given) {
+      const { by, fingerprint, ...answer } = parseInboxInput("approval", given, "invalid_decision");
+      const answers = answerOf({ decision: "approve", ...answer }, limits);
+      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers });
+    },
+
+    async deny(id, given) {
+      const { by, fingerprint, reason } = parseInboxInput("refusal", given, "invalid_decision");
+      const answers = answerOf({ decision: "deny", reason }, limits);
+      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers });
+    },
+
+    async abort(id, given) {
+      const { by, reason } = parseInboxInput("refusal", given, "invalid_decision");
+      return abort(context, viewer, id, actorFor(by), checkReason(reason, limits));
+    },
+
+    tryEdit: async (id, edit) => tryEdit(context, viewer, id, parseInboxInput("edit", edit, "invalid_edit")),
+    unknown: async (query = {}) => listUnknownCalls(context, viewer, parseInboxInput("scope", query, "invalid_input")),
+
+    async resolve(call, given) {
+      const { by, ...resolution } = parseInboxInput("resolution", given, "invalid_input");
+      checkReason(resolution.reason, limits);
+      return resolve(context, viewer, call, actorFor(by), resolution);
+    },
+
+    grants: async (query = {}) => listGrants(context, viewer, parseInboxInput("scope", query, "invalid_input")),
+
+    async revoke(given, options) {
+      const { target, by } = parseInboxInput("revocation", { ...options, target: given }, "invalid_input");
+      return revoke(context, viewer, target, by && actorFor(by).label);
+    },
+
+    events: async (query = {}) =>
+      (await listEvents(context, viewer, parseInboxInput("eventQuery", query, "invalid_input"))).events,
+  };
+}

@@ -1,0 +1,145 @@
+// Asking the policy about a call. It can be slow, so it happens before a step and under no lock.
+import { posix } from "node:path";
+import { extend } from "../core/extend.js";
+import { digest, fingerprintCall } from "../core/fingerprint.js";
+import type { Bindings, Footprint, WatchedPath } from "../core/footprint.js";
+import type { JsonObject } from "../core/json.js";
+import type { RunContext, RunLink } from "../core/ledger.js";
+import { LEVELS, type PolicySource } from "../core/policy.js";
+import { holdsSecret } from "../core/secrets.js";
+import type { ToolDefinition } from "../core/tool.js";
+import { isWithin } from "../footprint/path-pattern.js";
+import { bindingFor, boundArguments } from "../footprint/read-footprint.js";
+import { footprintTerms, type JudgedCall, judge, type Layer } from "../policy/judge.js";
+import { agentOf, layersOf } from "../policy/layers.js";
+import { parsePolicy } from "../policy/parse-policy.js";
+import { offerPatterns } from "../policy/patterns.js";
+import type { Policy } from "../policy/policy.js";
+import { listedKeys } from "../schema/listed-keys.js";
+import { loadContents, SHARED } from "../store/contents.js";
+import type { Store } from "../store/store.js";
+import type { LedgerContext } from "./context.js";
+import { type Assessment, earliest, type RoundState } from "./machine/state.js";
+import { distinctRequirements } from "./machine/votes.js";
+
+/** The ledger's policy together with all that a chain of runs adds to it. */
+export interface Rules {
+  policy: Policy;
+  layers: Layer[];
+  bindings: Bindings;
+  watched: WatchedPath[];
+}
+
+/** A call with the policy's word on it. */
+export interface Judgement {
+  call: JudgedCall;
+  rules: Rules;
+  assessment: Assessment;
+}
+
+/** A policy as a round keeps it. */
+export interface KeptPolicy {
+  hash: string;
+  source: PolicySource;
+}
+
+const MOST_CACHED = 200;
+const parsed = new Map<string, Promise<Policy>>();
+const kept = new WeakMap<Policy, KeptPolicy>();
+const unanchored = new WeakMap<Policy, Promise<Policy>>();
+
+function parseOnce(source: PolicySource): Promise<Policy> {
+  const key = JSON.stringify(source);
+  const policy = parsed.get(key) ?? parsePolicy(source);
+  if (parsed.size >= MOST_CACHED) parsed.clear();
+  parsed.set(key, policy);
+  return policy;
+}
+
+export async function rulesFor(policy: Policy, lineage: RunLink[]): Promise<Rules> {
+  const policies = await Promise.all(lineage.map((link) => link.policy && parseOnce(link.policy)));
+  const layers = layersOf(policy, lineage, policies);
+  return { policy, layers, ...footprintTerms(layers) };
+}
+
+/**
+ * A server's policy file is in the workspace only of an agent that works inside its folder. Anchored there for any
+ * other, a rule such as `deny: Write(private/**)` would meet nothing, so its paths start from that agent's own folder.
+ */
+export function policyFor(policy: Policy, run: { lineage: RunLink[]; cwd?: string }): Policy | Promise<Policy> {
+  const { file, text } = policy.source;
+  if (file === undefined) return policy;
+  const [folder, cwd] = [posix.dirname(file), run.lineage[0]?.cwd ?? run.cwd];
+  // Everything is inside the root, which is where a container's settings are often put.
+  if (cwd !== undefined && folder !== "/" && isWithin(folder, cwd)) return policy;
+  const moved = unanchored.get(policy) ?? parsePolicy({ text });
+  unanchored.set(policy, moved);
+  return moved;
+}
+
+/** The rules that hold for this run now. */
+export async function currentRules(context: LedgerContext, run: { lineage: RunLink[]; cwd?: string }): Promise<Rules> {
+  const policy = await context.policy();
+  return rulesFor(context.agent ? await policyFor(policy, run) : policy, run.lineage);
+}
+
+export function keptPolicyOf(policy: Policy): KeptPolicy {
+  const known = kept.get(policy) ?? { hash: digest(JSON.stringify(policy.source)), source: policy.source };
+  kept.set(policy, known);
+  return known;
+}
+
+/** The rules under which the round last asked. The process that answers it may have another policy, or none. */
+export async function keptRules(store: Store, { id, policy: hash = "", run }: RoundState): Promise<Rules> {
+  const source = (await loadContents(store, [SHARED], [hash])).get(hash);
+  if (!source) throw new Error(`Round ${id} has a request but no policy.`);
+  return rulesFor(await parseOnce(JSON.parse(source)), run.lineage);
+}
+
+export function assess(
+  store: Pick<Store, "key" | "paths">,
+  rules: Rules,
+  run: RunContext,
+  { tool, args, footprint }: { tool: ToolDefinition; args: JsonObject; footprint?: Footprint },
+): Judgement {
+  const { owner, thread, cwd, home, permissions } = run;
+  const call: JudgedCall = {
+    tool,
+    args,
+    footprint,
+    run: { owner, thread, agent: agentOf(run.lineage), cwd, home, permissions },
+    storePaths: store.paths,
+  };
+  const fingerprint = fingerprintCall(tool, args, run, store.key);
+  return { call, rules, assessment: { fingerprint, verdict: judge(rules.layers, call), footprint } };
+}
+
+/** The judgement, made as strict as other rules are too. It has the findings and the requirements of both. */
+export function alsoJudgedBy(rules: Rules, judgement: Judgement): Judgement {
+  const [own, other] = [judgement.assessment.verdict, judge(rules.layers, judgement.call)];
+  const distinct = new Map([...own.findings, ...other.findings].map((each) => [JSON.stringify(each), each]));
+  const findings = [...distinct.values()].sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
+  const verdict = {
+    level: findings[0]?.level ?? own.level,
+    findings,
+    requirements: distinctRequirements(own.requirements, other.requirements),
+    expiresInMs: earliest(own.expiresInMs, other.expiresInMs),
+    ungrantable: own.ungrantable ?? other.ungrantable,
+  };
+  return { ...judgement, assessment: { ...judgement.assessment, verdict } };
+}
+
+/** The assessment of a call that a person will see: also what they may edit, and what they may always allow. */
+export function withCard({ call, rules, assessment }: Judgement): Assessment {
+  const { tool, args } = call;
+  const binding = bindingFor(tool.name, rules.bindings);
+  const bound = binding ? boundArguments(binding) : [];
+  const checked = tool.schema || tool.opaqueSchema;
+  const editable = checked ? [...new Set([...listedKeys(tool.schema ?? {}), ...Object.keys(args)])] : bound;
+  const offer = bound.some((argument) => holdsSecret(argument, tool.secrets))
+    ? { patterns: [], whyNone: "A pattern would give away a secret argument." }
+    : offerPatterns(call, assessment.verdict);
+  return extend(assessment, {
+    card: { editable, commandArgument: binding?.shell, patterns: offer.patterns, whyNoPattern: offer.whyNone },
+  });
+}

@@ -1,0 +1,79 @@
+import { hash } from "node:crypto";
+import { type Ending, STATUS_OF } from "../../core/ending.js";
+import type { Grounds, NewEvent, OfCall } from "../../core/events.js";
+import type { PolicySource } from "../../core/policy.js";
+import { canMove } from "../../core/states.js";
+import type { GrantRecord } from "../../store/grants.js";
+import { type CallState, lastRequestFor, type Phase, type RoundState } from "./state.js";
+import type { Member } from "./votes.js";
+
+/** What a step needs to know from outside its round. The commit checks that those which it used still hold. */
+export interface Facts {
+  /** Random. New ids are derived from it. */
+  seed: string;
+  /** Those that might cover the command's calls, or that it might revoke. */
+  grants: GrantRecord[];
+  /** The accounts. Empty where no call has requirements. */
+  roster: Member[];
+}
+
+/** What a step does outside its round, in the same commit. */
+export interface Effects {
+  /** Ids of the grants that it relied on. */
+  grantsUsed: string[];
+  grantsMade: GrantRecord[];
+  grantsRevoked: string[];
+  /** The policy that the round's `policy` now names. */
+  policy?: PolicySource;
+}
+
+export interface StepResult {
+  state: RoundState;
+  events: NewEvent[];
+  effects: Effects;
+}
+
+/** A step under way: its own copy of the state. A call moves only through here, so every move has its event. */
+export class Draft {
+  readonly round: RoundState;
+  readonly facts: Facts;
+  readonly now: number;
+  readonly events: NewEvent[] = [];
+  readonly effects: Effects = { grantsUsed: [], grantsMade: [], grantsRevoked: [] };
+  #idsMade = 0;
+
+  constructor(state: RoundState, facts: Facts, now: number) {
+    const [requests, calls] = [state.requests.map((each) => ({ ...each })), state.calls.map((each) => ({ ...each }))];
+    this.round = { ...state, requests, calls };
+    this.facts = facts;
+    this.now = now;
+  }
+
+  newId(): string {
+    return hash("sha256", `${this.facts.seed} ${this.#idsMade++}`).slice(0, 20);
+  }
+
+  record(event: NewEvent): void {
+    this.events.push(event);
+  }
+
+  /** The fields with which an event names a call. */
+  about(call: CallState): OfCall {
+    const { round } = this;
+    const [request, fingerprint] = [lastRequestFor(round, call)?.id, call.assessment?.fingerprint];
+    return { round: round.id, call: call.id, tool: call.tool.name, request, fingerprint };
+  }
+
+  move(call: CallState, to: Phase, grounds: Grounds = {}): void {
+    const from = call.phase.status;
+    if (!canMove(from, to.status)) throw new Error(`A call cannot move from ${from} to ${to.status}.`);
+    call.phase = to;
+    this.record({ type: `call.${to.status}`, ...this.about(call), ...grounds } as NewEvent);
+  }
+
+  end(call: CallState, ending: Ending, { verifyDue }: { verifyDue?: true } = {}): void {
+    const { cause, by, rule, reason } = ending;
+    const attempt = call.attempts.length || undefined;
+    this.move(call, { status: STATUS_OF[cause], ending, verifyDue }, { cause, by, rule, reason, attempt });
+  }
+}

@@ -1,0 +1,136 @@
+// A grant is an approver's "always allow". It satisfies an ordinary ask, and nothing else.
+import { HoldpointError } from "../../core/errors.js";
+import { digest } from "../../core/fingerprint.js";
+import { isRedirected, partKey } from "../../core/footprint.js";
+import type { Grant } from "../../core/inbox.js";
+import type { RunContext } from "../../core/ledger.js";
+import type { RememberOffer } from "../../core/request.js";
+import { maskSecrets } from "../../core/secrets.js";
+import type { ToolDefinition } from "../../core/tool.js";
+import { clip } from "../../core/visible.js";
+import { workspaceOf } from "../../policy/judge.js";
+import { patternCovers } from "../../policy/patterns.js";
+import type { Policy } from "../../policy/policy.js";
+import type { GrantRecord } from "../../store/grants.js";
+import type { Judgement } from "../judge.js";
+import type { Draft } from "./draft.js";
+import { type Actor, type Assessment, argsOf, type CallState, type Vote } from "./state.js";
+import { requirementsOf } from "./votes.js";
+
+/** What an approver asks to have remembered. `expiresIn` is in milliseconds. */
+export interface RememberWish {
+  match?: Grant["match"];
+  pattern?: string;
+  scope?: Grant["scope"];
+  expiresIn?: number;
+}
+
+/** A digest of all that a grant binds. A call's fingerprint already covers its tool and permissions. */
+function lookupOf(
+  match: Grant["match"],
+  policy: Policy,
+  run: Pick<RunContext, "cwd" | "permissions">,
+  { tool, fingerprint }: { tool: ToolDefinition; fingerprint: string },
+): string {
+  const workspace = workspaceOf(policy, run.cwd);
+  if (match === "exact") return digest([workspace, fingerprint]);
+  return digest([workspace, tool.name, tool.version ?? null, tool.schema ?? null, run.permissions]);
+}
+
+const lookups = new WeakMap<Judgement, string[]>();
+
+/** The lookups of the grants that could cover this call, exact before pattern. Empty if none may. */
+export function grantLookups(judgement: Judgement): string[] {
+  const { call, rules, assessment } = judgement;
+  const { verdict, fingerprint } = assessment;
+  if (verdict.level !== "ask" || verdict.ungrantable) return [];
+  const matches = call.footprint ? (["exact", "pattern"] as const) : (["exact"] as const);
+  const known =
+    lookups.get(judgement) ??
+    matches.map((match) => lookupOf(match, rules.policy, call.run, { tool: call.tool, fingerprint }));
+  lookups.set(judgement, known);
+  return known;
+}
+
+function redirectsOf({ footprint }: Assessment): string[] {
+  return (footprint?.parts ?? []).filter(isRedirected).map((part) => digest(partKey(part).toWellFormed()));
+}
+
+export function grantFor({ facts, round }: Draft, judgement: Judgement): GrantRecord | undefined {
+  if (facts.grants.length === 0) return undefined;
+  const { call, assessment } = judgement;
+  const covers = ({ scope, threadId, pattern, redirects }: GrantRecord): boolean =>
+    (scope === "owner" || threadId === round.threadId) &&
+    (pattern
+      ? patternCovers(pattern, call, assessment.verdict)
+      : redirectsOf(assessment).every((each) => redirects.includes(each)));
+  return grantLookups(judgement)
+    .flatMap((lookup) => facts.grants.filter((grant) => grant.lookup === lookup))
+    .find(covers);
+}
+
+export function rememberOffer(call: CallState): RememberOffer {
+  const { verdict, card } = call.assessment ?? {};
+  const never = requirementsOf(call).length > 0 ? "A rule requires a person every time." : verdict?.ungrantable;
+  if (never || !card) return { exact: false, patterns: [], whyNot: never };
+  return { exact: true, patterns: card.patterns.map((pattern) => pattern.label), whyNot: card.whyNoPattern };
+}
+
+/** What can be remembered of what the approver wished for. The approval stands either way, and they are told. */
+export function toRemember(
+  call: CallState,
+  actor: Actor,
+  wish: RememberWish,
+): Pick<Vote, "remember"> & { notice?: string } {
+  const offer = rememberOffer(call);
+  const { name } = call.tool;
+  if (actor.automatic) return { notice: `Nothing was remembered for ${name}. Only a person can make a grant.` };
+  if (!offer.exact) return { notice: `Nothing was remembered for ${name}. ${offer.whyNot}` };
+
+  const exact = { scope: wish.scope ?? "thread", expiresInMs: wish.expiresIn };
+  if ((wish.match ?? (wish.pattern === undefined ? "exact" : "pattern")) === "exact") return { remember: exact };
+  const patterns = call.assessment?.card?.patterns ?? [];
+  const pattern = wish.pattern === undefined ? patterns[0] : patterns.find(({ label }) => label === wish.pattern);
+  if (pattern) return { remember: { ...exact, pattern }, notice: `Remembered for ${name}: ${pattern.label}` };
+  if (wish.pattern === undefined) {
+    return { remember: exact, notice: `Only this exact call to ${name} was remembered. ${offer.whyNot ?? ""}`.trim() };
+  }
+  const offered = offer.patterns.join(", ") || "none";
+  throw new HoldpointError("invalid_decision", `That pattern is not on offer for this call. On offer: ${offered}.`);
+}
+
+/** Makes the grant that a vote asked for, for the call as it was approved. `policy` is the one that asked. */
+export function makeGrant(draft: Draft, policy: Policy, call: CallState, { actor, remember }: Vote): void {
+  const { round, now } = draft;
+  const { assessment, tool } = call;
+  if (!remember || !assessment) return;
+  const { pattern, scope, expiresInMs } = remember;
+  const [id, by, match] = [draft.newId(), actor.label, pattern ? ("pattern" as const) : ("exact" as const)];
+  const label = pattern?.label ?? clip(JSON.stringify(maskSecrets(argsOf(call), tool.secrets)), 1000);
+  draft.effects.grantsMade.push({
+    id,
+    owner: round.run.owner,
+    thread: round.run.thread,
+    threadId: round.threadId,
+    scope,
+    match,
+    pattern,
+    label,
+    tool: tool.name,
+    by,
+    lookup: lookupOf(match, policy, round.run, { tool, fingerprint: assessment.fingerprint }),
+    redirects: redirectsOf(assessment),
+    createdAt: now,
+    expiresAt: expiresInMs === undefined ? undefined : now + expiresInMs,
+  });
+  call.grantsMade = [...(call.grantsMade ?? []), id];
+  draft.record({ type: "grant.created", round: round.id, grant: id, by, tool: tool.name, label, scope });
+}
+
+export function revokeGrantsOf(draft: Draft, call: CallState): void {
+  for (const { id, tool, label } of draft.facts.grants.filter((grant) => call.grantsMade?.includes(grant.id))) {
+    draft.effects.grantsUsed.push(id);
+    draft.effects.grantsRevoked.push(id);
+    draft.record({ type: "grant.revoked", grant: id, tool, label });
+  }
+}

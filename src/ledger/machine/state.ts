@@ -1,0 +1,227 @@
+// A round's state, and what can be read off it. A step replaces the values that are marked readonly, and never changes
+// them in place, so that it can share them with the state before it.
+import type { Ending } from "../../core/ending.js";
+import { notFound } from "../../core/errors.js";
+import type { Footprint } from "../../core/footprint.js";
+import type { Grant } from "../../core/inbox.js";
+import type { Json, JsonObject } from "../../core/json.js";
+import type { RunContext } from "../../core/ledger.js";
+import type { GrantPattern, Requirement, Verdict } from "../../core/policy.js";
+import { isOpen, isUnclaimed, type RequestStatus, type ResultStatus, type RoundStatus } from "../../core/states.js";
+import type { ToolDefinition } from "../../core/tool.js";
+
+/** Where a call is in its life. core/states.ts lists the moves between them. */
+export type Phase = Readonly<
+  | { status: "submitted" | "reviewing" | "waiting" | "held" }
+  /** An approval expires if the call is not claimed by `claimBy`. */
+  | { status: "ready"; claimBy?: number }
+  | { status: "running"; leaseUntil: number }
+  /** `verifyDue`: the outcome is unknown, and the tool's `verify` has yet to be asked. */
+  | { status: ResultStatus; ending: Ending; verifyDue?: boolean }
+>;
+
+export interface Actor {
+  /** As the audit trail shows it, such as `cli:ana`. */
+  label: string;
+  /** The person, whichever channel they use. */
+  name: string;
+  groups: string[];
+  admin: boolean;
+  automatic: boolean;
+  /** Their account as it was when they voted on a call with requirements, to tell what it has lost since. */
+  account?: { createdAt: number; groups: string[]; admin: boolean };
+}
+
+export interface Vote {
+  actor: Actor;
+  remember?: { pattern?: GrantPattern; scope: Grant["scope"]; expiresInMs?: number };
+}
+
+/** The policy's word on one version of a call's arguments. */
+export interface Assessment {
+  fingerprint: string;
+  verdict: Verdict;
+  footprint?: Footprint;
+  /** Worked out only for a call that a person will see. */
+  card?: { editable: string[]; commandArgument?: string; patterns: GrantPattern[]; whyNoPattern?: string };
+}
+
+/** A call as its model made it. Where `parsed` is false, `args` is empty and `raw` has what came. */
+export interface CallInput {
+  parsed: boolean;
+  args: JsonObject;
+  raw?: Json;
+  preview?: string;
+}
+
+export interface Edit {
+  by: string;
+  automatic: boolean;
+  args: JsonObject;
+  originalAssessment: Assessment;
+}
+
+export interface Attempt {
+  /** The fencing token of its claim. */
+  token: string;
+  /** Its tool has returned or thrown. */
+  settled?: boolean;
+  /** Its caller gave up on it, but the tool had not stopped. */
+  stillRunning?: boolean;
+}
+
+export interface CallState {
+  id: string;
+  callId: string;
+  tool: Readonly<ToolDefinition>;
+  input: Readonly<CallInput>;
+  /** Of the arguments as they are now. Absent where they could not be parsed. */
+  assessment?: Readonly<Assessment>;
+  edit?: Readonly<Edit>;
+  phase: Phase;
+  /** Those that held when it was asked. An edit can add to them, and never takes one away. */
+  requirements: readonly Requirement[];
+  votes: readonly Vote[];
+  /** Oldest first. */
+  attempts: readonly Readonly<Attempt>[];
+  /** Ids of the grants made by approving it. */
+  grantsMade?: readonly string[];
+  /** The ending that a caller has had, where a later one may differ. Replays keep giving it. */
+  deliveredEnding?: Ending;
+  /** An attempt's success, reported when the call had ended otherwise or had moved on to another attempt. */
+  lateEnding?: Ending;
+  /** Identifies the operator's resolution or host's report that last moved it, so that a repeat is recognised. */
+  resolution?: string;
+}
+
+export interface RequestState {
+  id: string;
+  status: RequestStatus;
+  calls: readonly string[];
+  /** Counts edits and reopenings, so that a fingerprint never comes back. */
+  revision: number;
+  fingerprint: string;
+  /** What an approval without a fingerprint is taken to mean. */
+  openingFingerprint: string;
+  createdAt: number;
+  expiresAt?: number;
+  /** While automatic approvers are being asked: the end of their lease. */
+  reviewUntil?: number;
+  /** The model that has been asked, and has yet to answer. */
+  reviewer?: string;
+  note?: string;
+  /** The decisions accepted so far. One that is sent again gets the same notices. */
+  decisions: readonly { hash: string; notices: string[] }[];
+  outcome?: Readonly<{ at: number; by?: string; reason?: string }>;
+}
+
+export interface RoundState {
+  id: string;
+  threadId: string;
+  gate: string;
+  /** The id of the submission that made it. */
+  operation: string;
+  key?: string;
+  /** Digest of the calls of a caller without ids, by which a retry finds them. */
+  identity?: string;
+  /** Grows with every step that has events. */
+  version: number;
+  createdAt: number;
+  /** When `version` last grew or, for a deadline that was noticed late, when it should have. */
+  changedAt: number;
+  run: Readonly<RunContext>;
+  /** Every run, with its ancestors, that submitted or re-attached. Cancelling any of them cancels the round. */
+  runIds: readonly string[];
+  /** The name of the server's key that submitted it. */
+  agentKey?: string;
+  /** Hash of the policy that last asked about it, so that any inbox can judge an edit. */
+  policy?: string;
+  /** Hash of its list of chat messages. */
+  messages?: string;
+  hasCheckpoint: boolean;
+  attached: boolean;
+  waiter?: Readonly<{ id: string; until: number }>;
+  stopped: boolean;
+  delivered: boolean;
+  /** A caller without ids took over its results when they were this old. */
+  resultAgeMs?: number;
+  requests: RequestState[];
+  calls: CallState[];
+}
+
+export function callOf(round: RoundState, id: string): CallState {
+  const call = round.calls.find((each) => each.id === id);
+  if (!call) throw notFound("call", id);
+  return call;
+}
+
+export function requestOf(round: RoundState, id: string): RequestState {
+  const request = round.requests.find((each) => each.id === id);
+  if (!request) throw notFound("request", id);
+  return request;
+}
+
+/** The arguments that run. */
+export function argsOf({ edit, input }: CallState): JsonObject {
+  return (edit ?? input).args;
+}
+
+export function endingOf({ phase }: CallState): Ending | undefined {
+  return "ending" in phase ? phase.ending : undefined;
+}
+
+export function isVerifyDue({ phase }: CallState): boolean {
+  return "ending" in phase && phase.verifyDue === true;
+}
+
+export function isOver({ phase }: CallState): boolean {
+  return "ending" in phase && !phase.verifyDue;
+}
+
+export function statusOf(round: RoundState): RoundStatus {
+  if (!round.calls.every(isOver)) return "pending";
+  return round.stopped ? "aborted" : "done";
+}
+
+export function openRequestOf(round: RoundState): RequestState | undefined {
+  return round.requests.find((request) => isOpen(request.status));
+}
+
+export function lastRequestFor(round: RoundState, call: CallState): RequestState | undefined {
+  return round.requests.findLast((request) => request.calls.includes(call.id));
+}
+
+/** The calls that an open request still needs an answer for. */
+export function undecidedCalls(round: RoundState): CallState[] {
+  return round.calls.filter(({ phase }) => phase.status === "waiting" || phase.status === "reviewing");
+}
+
+/** Calls run in order, and none while a request is open. A round of reads alone may run at once. */
+export function claimableCalls(round: RoundState): CallState[] {
+  if (openRequestOf(round)) return [];
+  const remaining = round.calls.filter((call) => !isOver(call));
+  const onlyReads = round.calls.every((call) => call.tool.effect === "read");
+  return (onlyReads ? remaining : remaining.slice(0, 1)).filter(({ phase }) => phase.status === "ready");
+}
+
+export function earliest(...times: (number | undefined)[]): number | undefined {
+  let first: number | undefined;
+  for (const time of times) if (time !== undefined && (first === undefined || time < first)) first = time;
+  return first;
+}
+
+/** When an attached round's unclaimed calls lose their waiter. */
+export function abandonedAt({ attached, calls, waiter }: RoundState): number | undefined {
+  return attached && calls.some(({ phase }) => isUnclaimed(phase.status)) ? waiter?.until : undefined;
+}
+
+/** When time alone will next change the round. */
+export function dueAt(round: RoundState): number | undefined {
+  const request = openRequestOf(round);
+  let due = earliest(request?.expiresAt, request?.reviewUntil, abandonedAt(round));
+  for (const { phase } of round.calls) {
+    if (phase.status === "running") due = earliest(due, phase.leaseUntil);
+    if (phase.status === "ready") due = earliest(due, phase.claimBy);
+  }
+  return due;
+}

@@ -1,0 +1,106 @@
+// The life of a call, as one pure function. Start here.
+//
+//   submit.ts    blocks, passes or asks for each call of a new round; lets a later caller join it
+//   decide.ts    votes, edits, aborts, and an operator's word on an unknown outcome
+//   claim.ts     the one place where a call starts
+//   attempt.ts   how a started call ends
+//   requests.ts  opening and closing requests, automatic reviews, and stopping a round
+//
+// Nothing in this folder reads a clock, a store or a random source. Whatever is slow or asynchronous, such as judging
+// a call, is done beforehand and arrives in the command. storage/rounds.ts loads the state and commits the result.
+import { type AttemptCommand, interrupt, leave, renew, report, settle, verify } from "./attempt.js";
+import { type ClaimCommand, claim } from "./claim.js";
+import { abort, type DecisionCommand, decide, doubtApprovals, resolve } from "./decide.js";
+import { Draft, type Facts, type StepResult } from "./draft.js";
+import { cancelUnclaimed, expire, passToPerson, type ReviewCommand, remind, review, stopRound } from "./requests.js";
+import { abandonedAt, dueAt, openRequestOf, type RoundState, statusOf } from "./state.js";
+import { reattach, type SubmitCommand, submit, takeOver } from "./submit.js";
+
+export type Command =
+  | SubmitCommand
+  | DecisionCommand
+  | ClaimCommand
+  | AttemptCommand
+  | ReviewCommand
+  /** Only applies the deadlines. */
+  | { type: "tick" }
+  | { type: "remind" }
+  | { type: "cancel"; reason?: string }
+  | { type: "threadDeleted" }
+  | { type: "backedUp" };
+
+type Transition<Given> = (draft: Draft, command: Given) => void;
+
+const TRANSITIONS: { [Type in Command["type"]]: Transition<Extract<Command, { type: Type }>> } = {
+  submit,
+  reattach,
+  takeOver,
+  review,
+  remind,
+  decide,
+  abort,
+  claim,
+  renew,
+  settle,
+  report,
+  verify,
+  resolve,
+  leave,
+  cancel,
+  threadDeleted: endWithThread,
+  backedUp: doubtApprovals,
+  tick: () => {},
+};
+
+/**
+ * These come from a lease's holder, which shows that it is alive, so a lease that has run out unnoticed does not count
+ * against it. A backup must not decide anything that its original has not.
+ */
+const BEFORE_DEADLINES: ReadonlySet<Command["type"]> = new Set(["renew", "settle", "review", "backedUp"]);
+
+/** Gives the next state, without changing this one. It throws a `HoldpointError` if it refuses the command. */
+export function step(state: RoundState, command: Command, facts: Facts, now: number): StepResult {
+  const draft = new Draft(state, facts, now);
+  const due = dueAt(state);
+  if (due !== undefined && due <= now && !BEFORE_DEADLINES.has(command.type)) {
+    applyDeadlines(draft);
+    draft.round.changedAt = Math.max(due, state.changedAt);
+  }
+  const eventsBefore = draft.events.length;
+  (TRANSITIONS[command.type] as Transition<Command>)(draft, command);
+  if (draft.events.length > eventsBefore) draft.round.changedAt = now;
+  if (draft.events.length > 0) draft.round.version += 1;
+  return { state: draft.round, events: draft.events, effects: draft.effects };
+}
+
+/** Does what time has made due. None of it ever approves. */
+function applyDeadlines(draft: Draft): void {
+  const { round, now } = draft;
+  const passed = (time: number | undefined): boolean => time !== undefined && time <= now;
+
+  for (const call of round.calls) {
+    const lapsed = call.phase.status === "running" && passed(call.phase.leaseUntil);
+    if (lapsed) interrupt(draft, call, "The process that was running it stopped responding.");
+  }
+
+  const request = openRequestOf(round);
+  if (request && passed(request.expiresAt)) expire(draft, request);
+
+  const uncollected = round.calls.filter(({ phase }) => phase.status === "ready" && passed(phase.claimBy));
+  for (const call of uncollected) draft.end(call, { cause: "uncollected" });
+  if (uncollected.length > 0) cancelUnclaimed(draft, { cause: "sibling_expired" });
+
+  if (passed(abandonedAt(round))) stopRound(draft, { cause: "waiter_gone" });
+  if (request && passed(request.reviewUntil)) passToPerson(draft, request);
+}
+
+function cancel(draft: Draft, { reason }: { reason?: string }): void {
+  if (statusOf(draft.round) === "pending") stopRound(draft, { cause: "withdrawn", reason });
+}
+
+function endWithThread(draft: Draft): void {
+  if (statusOf(draft.round) === "pending") stopRound(draft, { cause: "thread_deleted" });
+  for (const call of draft.round.calls.filter(({ phase }) => phase.status === "running")) {
+    draft.end(call, { cause: "interrupted", reason: "Its thread was deleted while it ran." });
+  }
+}

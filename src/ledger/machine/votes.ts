@@ -1,0 +1,107 @@
+// Who may decide a call, and whether the votes that it has are enough.
+import { isSamePerson, personKey } from "../../core/person.js";
+import type { Requirement } from "../../core/policy.js";
+import type { Actor, CallState, Vote } from "./state.js";
+
+export type Voter = Pick<Actor, "name" | "groups" | "admin"> & { automatic?: boolean };
+
+/** An account, as far as voting goes. */
+export interface Member extends Voter {
+  disabled: boolean;
+  createdAt: number;
+}
+
+/** Those that held when the call was asked, and any that an edit brought. */
+export function requirementsOf(call: CallState, more = call.assessment?.verdict.requirements ?? []): Requirement[] {
+  return distinctRequirements(call.requirements, more);
+}
+
+export function distinctRequirements(some: readonly Requirement[], more: readonly Requirement[]): Requirement[] {
+  if (some.length + more.length === 0) return [];
+  return [...new Map([...some, ...more].map((each) => [JSON.stringify(each), each])).values()];
+}
+
+/** Everybody that these rules name. */
+export function approversOf(requirements: Requirement[]): string[] {
+  return [...new Set(requirements.flatMap(({ approvers }) => approvers ?? []))];
+}
+
+/** Those who approved, as the audit trail names them. */
+export function votersOf({ votes }: CallState): string {
+  return votes.map(({ actor }) => actor.label).join(", ");
+}
+
+export function isNamed(voter: Voter, approvers: string[]): boolean {
+  return approvers.some((name) => name === voter.name || voter.groups.includes(name));
+}
+
+/** A person's approver whose reply has no `by`. They might be the owner, or somebody who has voted already. */
+export function isAnonymous({ name }: Voter): boolean {
+  return name.startsWith("person:");
+}
+
+function countsToward(voter: Voter, { approvers, quorum, notOwner }: Requirement, owner: string): boolean {
+  if (voter.automatic || (isAnonymous(voter) && (quorum > 1 || notOwner))) return false;
+  return (!approvers || isNamed(voter, approvers)) && !(notOwner && isSamePerson(voter.name, owner));
+}
+
+/** The approvers that a rule names decide a call; else its owner or an admin does. */
+export function mayDecide(voter: Voter, call: CallState, owner: string): boolean {
+  const named = approversOf(requirementsOf(call));
+  return named.length > 0 ? isNamed(voter, named) : voter.admin || voter.name === owner;
+}
+
+/** False where the approval could count toward nothing. Such a person may still deny. */
+export function mayApprove(voter: Voter, call: CallState, owner: string): boolean {
+  const requirements = requirementsOf(call);
+  return requirements.length === 0 || requirements.some((each) => countsToward(voter, each, owner));
+}
+
+/** Those whose votes count toward this requirement. An editor's does not, if the edit took the call out of their hands. */
+export function votersFor(call: CallState, requirement: Requirement, owner: string): Actor[] {
+  return call.votes
+    .map(({ actor }) => actor)
+    .filter((actor) => mayDecide(actor, call, owner) && countsToward(actor, requirement, owner));
+}
+
+export function isApproved(call: CallState, owner: string, requirements = requirementsOf(call)): boolean {
+  return (
+    call.votes.some(({ actor }) => mayDecide(actor, call, owner)) &&
+    requirements.every((each) => votersFor(call, each, owner).length >= each.quorum)
+  );
+}
+
+/** The account of exactly this name or, to bar somebody, a disabled one whose name is another form of it. */
+export function memberNamed(name: string, roster: Member[]): Member | undefined {
+  if (roster.length === 0) return undefined;
+  const key = personKey(name);
+  return (
+    roster.find((member) => member.name === name) ??
+    roster.find((member) => member.disabled && personKey(member.name) === key)
+  );
+}
+
+/** The vote without the rights that its account has lost since. What a host app vouched for, only that app knows. */
+function asItStands(vote: Vote, roster: Member[]): Vote | undefined {
+  const { actor } = vote;
+  const [then, now] = [actor.account, memberNamed(actor.name, roster)];
+  if (now?.disabled) return undefined;
+  if (!then) return vote;
+  // A new account of the same name may be somebody else.
+  if (now?.createdAt !== then.createdAt) return undefined;
+  const groups = actor.groups.filter((group) => now.groups.includes(group) || !then.groups.includes(group));
+  const admin = actor.admin && (now.admin || !then.admin);
+  if (groups.length === actor.groups.length && admin === actor.admin) return vote;
+  return { ...vote, actor: { ...actor, groups, admin } };
+}
+
+/** The call with only the votes that still stand. It is the same object if nothing has changed. */
+export function withStandingVotes(call: CallState, owner: string, roster: Member[]): CallState {
+  if (requirementsOf(call).length === 0) return call;
+  const votes = call.votes.flatMap((vote) => {
+    const standing = asItStands(vote, roster);
+    if (standing === vote) return vote;
+    return standing && mayDecide(standing.actor, call, owner) ? standing : [];
+  });
+  return call.votes.every((vote, index) => vote === votes[index]) ? call : { ...call, votes };
+}

@@ -1,0 +1,142 @@
+// A round's state as format 2 stores it: one small JSON document in the round's row. Wherever the state has a value
+// that may be large, the document has that value if it is small, and else its hash. The value itself is then in
+// `contents`, written once. So a step costs the same however large the round's arguments and results are.
+import { HoldpointError } from "../../core/errors.js";
+import { type ContentRow, contentHash, loadContents, SHARED } from "../../store/contents.js";
+import { handleOf, type RoundRow, roundWithId } from "../../store/rounds.js";
+import type { Session } from "../../store/store.js";
+import { type CallState, dueAt, type RoundState } from "../machine/state.js";
+import { cacheContent, cachedContent } from "./content-cache.js";
+
+const INLINE_CHARACTERS = 512;
+
+/** A tool's definition is shared by the whole store, and a run by its thread. The rest goes with its round. */
+type Owner = "store" | "thread" | "round";
+type Fields = Record<string, unknown>;
+
+/** A round as it was loaded or committed. */
+export interface StoredRound {
+  row: RoundRow;
+  state: RoundState;
+  /** The store's clock when it was read. */
+  now: number;
+  /** For each value in the state that may be large, what stands for it in the document. */
+  forms: Map<unknown, unknown>;
+}
+
+/** A copy of a state or a document, with each value that may be large replaced. */
+function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) => unknown): Fields {
+  const own = (value: unknown): unknown => value && replace(value, "round");
+  const mapCall = (call: CallState): Fields => {
+    const { id, callId, tool, input, assessment, edit, phase, requirements, votes, attempts } = call;
+    return {
+      id,
+      callId,
+      tool: replace(tool, "store"),
+      input: own(input),
+      assessment: own(assessment),
+      edit: edit && { ...edit, args: own(edit.args), originalAssessment: own(edit.originalAssessment) },
+      phase: "ending" in phase ? { ...phase, ending: own(phase.ending) } : phase,
+      requirements,
+      votes,
+      attempts,
+      grantsMade: call.grantsMade,
+      deliveredEnding: own(call.deliveredEnding),
+      lateEnding: own(call.lateEnding),
+      resolution: call.resolution,
+    };
+  };
+  const { operation, key, changedAt, runIds, agentKey, policy, messages, hasCheckpoint, attached, waiter } = round;
+  return {
+    operation,
+    key,
+    changedAt,
+    run: replace(round.run, "thread"),
+    runIds,
+    agentKey,
+    policy,
+    messages,
+    hasCheckpoint,
+    attached,
+    waiter,
+    stopped: round.stopped,
+    resultAgeMs: round.resultAgeMs,
+    requests: round.requests,
+    calls: round.calls.map(mapCall),
+  };
+}
+
+/** The row for a state, and the contents that `before` did not have. */
+export function encode(state: RoundState, before: StoredRound | undefined): { row: RoundRow; contents: ContentRow[] } {
+  const scopes = { store: SHARED, thread: state.threadId, round: state.id };
+  const contents = new Map<string, ContentRow>();
+  const document = mapContents(state, (value, owner) => {
+    const known = before?.forms.get(value);
+    if (known) return known;
+    const data = JSON.stringify(value);
+    if (owner === "round" && data.length <= INLINE_CHARACTERS) return value;
+    const hash = contentHash(data);
+    const shared = cacheContent(hash, data);
+    // A claim brings its own copy of the tool's definition, which has seldom changed.
+    if (!before?.forms.has(shared)) contents.set(hash, { scope: scopes[owner], hash, data });
+    return hash;
+  });
+  const row: RoundRow = {
+    id: state.id,
+    thread_id: state.threadId,
+    gate: state.gate,
+    handle: handleOf(state),
+    identity: state.identity ?? null,
+    created_at: state.createdAt,
+    version: state.version,
+    revision: (before?.row.revision ?? 0) + 1,
+    delivered: Number(state.delivered),
+    due_at: dueAt(state) ?? null,
+    data: JSON.stringify(document),
+  };
+  return { row, contents: [...contents.values()] };
+}
+
+/** The hashes of the contents and the ids of the runs that a row needs. Reads nothing. */
+export function referencesOf({ data }: RoundRow): Pick<RoundState, "runIds" | "messages"> & { hashes: string[] } {
+  const document = JSON.parse(data) as RoundState;
+  const hashes = [document.policy ?? [], document.messages ?? []].flat();
+  mapContents(document, (form) => typeof form === "string" && hashes.push(form));
+  return { hashes, runIds: document.runIds, messages: document.messages };
+}
+
+/** Undefined if the round has been erased since its row was read. */
+export async function decode(session: Session, row: RoundRow, now: number): Promise<StoredRound | undefined> {
+  const document = JSON.parse(row.data) as RoundState;
+  const [values, missing] = [new Map<unknown, unknown>(), new Set<string>()];
+  const forms: StoredRound["forms"] = new Map();
+  const fill = (form: unknown): unknown => {
+    const value = typeof form === "string" ? (values.get(form) ?? cachedContent(form)) : form;
+    if (value === undefined) missing.add(form as string);
+    else forms.set(value, form);
+    // Held here too, since the cache may drop it while the others are read.
+    if (value !== form) values.set(form, value);
+    return value;
+  };
+
+  let fields = mapContents(document, fill);
+  if (missing.size > 0) {
+    const found = await loadContents(session, [SHARED, row.thread_id, row.id], [...missing]);
+    if (found.size < missing.size) {
+      if ((await roundWithId(session, row.id)).rows.length === 0) return undefined;
+      throw new HoldpointError("store_corrupt", `Part of round ${row.id} is missing. Restore the store from a backup.`);
+    }
+    for (const [hash, data] of found) values.set(hash, cacheContent(hash, data));
+    fields = mapContents(document, fill);
+  }
+  const state = Object.assign(fields, {
+    id: row.id,
+    threadId: row.thread_id,
+    gate: row.gate,
+    identity: row.identity ?? undefined,
+    version: row.version,
+    createdAt: row.created_at,
+    delivered: row.delivered === 1,
+  });
+  return { row, state: state as unknown as RoundState, now, forms };
+}

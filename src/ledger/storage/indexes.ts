@@ -1,0 +1,93 @@
+// The rows by which rounds are found: each call's status and search text, each request's status, and who may see them.
+// They all follow from the state, so a commit writes those that differ from the state before.
+import type { Json } from "../../core/json.js";
+import { maskSecrets, scrubText } from "../../core/secrets.js";
+import { OWNER_OR_ADMIN } from "../../store/audiences.js";
+import type { Change } from "../../store/change.js";
+import { releasedAs } from "../../store/rounds.js";
+import { type CallState, endingOf, type RoundState } from "../machine/state.js";
+import { approversOf, requirementsOf } from "../machine/votes.js";
+import { secretsOf } from "../secrets.js";
+
+const MOST_SEARCH_CHARACTERS = 8192;
+
+export function changedIndexes(
+  before: RoundState | undefined,
+  round: RoundState,
+): Pick<Change, "calls" | "requests" | "audiences"> {
+  const calls = round.calls.flatMap((call, position) => {
+    const [earlier, { status }] = [before?.calls[position], call.phase];
+    const search = earlier && isSameForSearch(earlier, call) ? null : searchTextOf(round, call);
+    if (search === null && earlier?.phase.status === status) return [];
+    const released_as = status === "released" ? releasedAs(round.threadId, call.callId) : null;
+    return { id: call.id, position, status, released_as, search };
+  });
+  const requests = round.requests.flatMap(({ id, status }, index) => {
+    const earlier = before?.requests[index];
+    return earlier?.status === status ? [] : { id, status, agent_key: round.agentKey ?? null, isNew: !earlier };
+  });
+  const earlierAudiences = new Map(before && audiencesOf(before));
+  const audiences = audiencesOf(round)
+    .filter(([subject, members]) => JSON.stringify(members) !== JSON.stringify(earlierAudiences.get(subject)))
+    .map(([subject, members]) => ({ subject, members }));
+  return { calls, requests, audiences };
+}
+
+/** Those who see any of these calls: the approvers that its rules name, else its owner and the admins. */
+export function audienceOf(...calls: CallState[]): string[] {
+  const members = calls.flatMap((call) => {
+    const named = approversOf(requirementsOf(call));
+    return named.length > 0 ? named : [OWNER_OR_ADMIN];
+  });
+  return [...new Set(members)];
+}
+
+/**
+ * With the id of the round, and of each request and call. Empty where no call is under a `require` rule, as is usual.
+ * So the requests that have requirements can be found without reading the others.
+ */
+function audiencesOf({ id, requests, calls }: RoundState): (readonly [string, string[]])[] {
+  // An edit that named somebody may have been undone since, so a round that has had one is written again.
+  const revised = requests.some((request) => request.revision > 1);
+  if (!revised && calls.every((call) => requirementsOf(call).length === 0)) return [];
+  return [
+    [id, audienceOf(...calls)],
+    ...requests.map((each) => [each.id, audienceOf(...calls.filter((call) => each.calls.includes(call.id)))] as const),
+    ...calls.map((call) => [call.id, audienceOf(call)] as const),
+  ];
+}
+
+function isSameForSearch(a: CallState, b: CallState): boolean {
+  const [endingA, endingB] = [endingOf(a), endingOf(b)];
+  return (
+    a.votes === b.votes &&
+    a.edit === b.edit &&
+    a.tool.secrets.length === b.tool.secrets.length &&
+    endingA?.by === endingB?.by &&
+    endingA?.reason === endingB?.reason
+  );
+}
+
+function wordsIn(value: Json): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  if (Array.isArray(value)) return value.map(wordsIn).join(" ");
+  return Object.entries(value)
+    .map(([key, inner]) => `${key} ${wordsIn(inner)}`)
+    .join(" ");
+}
+
+/** The form in which stored text and a search's words are compared. */
+export function foldForSearch(text: string): string {
+  return text.toWellFormed().normalize("NFC").toLowerCase().replaceAll("\0", " ");
+}
+
+/** What the history finds a call by. It holds no secret, so that a search cannot be used to guess one. */
+function searchTextOf({ run }: RoundState, call: CallState): string {
+  const { tool, input, edit } = call;
+  const ending = endingOf(call);
+  const people = [...call.votes.map((vote) => vote.actor.label), ending?.by, edit?.by];
+  const about = [tool.name, run.owner, run.thread, ...run.lineage.map((link) => link.agent), ...people];
+  const versions = [edit?.args, input.args].map((args) => args && wordsIn(maskSecrets(args, tool.secrets)));
+  const said = scrubText([ending?.reason, ...versions].filter(Boolean).join(" "), secretsOf(call));
+  return foldForSearch(`${about.filter(Boolean).join(" ")} ${said.slice(0, MOST_SEARCH_CHARACTERS)}`);
+}

@@ -1,0 +1,114 @@
+// What people are shown. Everything that leaves here has its secrets masked.
+
+import { isoTime } from "../../core/duration.js";
+import { extend } from "../../core/extend.js";
+import { commandNotes, describePart, type Part } from "../../core/footprint.js";
+import { isSamePerson } from "../../core/person.js";
+import type { ApprovalRequest, CallCard, Origin } from "../../core/request.js";
+import { holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
+import { isOpen } from "../../core/states.js";
+import type { Session } from "../../store/store.js";
+import { rememberOffer } from "../machine/grants.js";
+import {
+  argsOf,
+  type CallState,
+  endingOf,
+  type RequestState,
+  type RoundState,
+  undecidedCalls,
+} from "../machine/state.js";
+import { type Member, mayApprove, mayDecide, requirementsOf, type Voter, withStandingVotes } from "../machine/votes.js";
+import { secretsOf } from "../secrets.js";
+import { loadMessages } from "../storage/attachments.js";
+import { outstandingOf } from "./outstanding.js";
+
+export interface CardOptions {
+  roster?: Member[];
+  /** The card then says what they may do. */
+  reader?: Voter;
+}
+
+export function originOf({ id, run }: RoundState): Origin {
+  const { owner, thread, cwd, permissions } = run;
+  return { round: id, owner, thread, agents: run.lineage.flatMap((link) => link.agent ?? []), cwd, permissions };
+}
+
+export function cardOf(call: CallState): CallCard {
+  const { tool, assessment, edit, input } = call;
+  const ending = endingOf(call);
+  const parts = assessment?.footprint?.parts ?? [];
+  const describe = (part: Part): string =>
+    holdsSecret(part.argument, tool.secrets) ? `${part.kind} ${MASK}` : describePart(part);
+  const reasons = (assessment?.verdict.findings ?? [])
+    .filter((finding) => finding.level !== "allow")
+    .map(({ part, ...finding }) => extend(finding, { part: parts[part ?? -1] && describe(parts[part ?? -1] as Part) }));
+  return {
+    id: call.id,
+    callId: call.callId,
+    tool: tool.name,
+    args: maskSecrets(argsOf(call), tool.secrets),
+    status: call.phase.status,
+    description: tool.description,
+    effect: tool.effect,
+    risk: tool.risk,
+    schema: tool.schema,
+    editable: assessment?.card?.editable ?? [],
+    commandArgument: assessment?.card?.commandArgument,
+    // It describes the arguments that the model gave.
+    preview: edit ? undefined : input.preview,
+    footprint: parts.map((part) => ({ kind: part.kind, text: describe(part) })),
+    commands: commandNotes(parts, (part) => !holdsSecret(part.argument, tool.secrets)),
+    reasons,
+    requirements: requirementsOf(call),
+    approvedBy: call.votes.map((vote) => vote.actor.label),
+    remember: rememberOffer(call),
+    edit: edit && { by: edit.by, originalArgs: maskSecrets(input.args, tool.secrets) },
+    ending: ending?.output === undefined ? ending : { ...ending, output: scrubJson(ending.output, secretsOf(call)) },
+  };
+}
+
+/** The card of a call that waits: what it still lacks and, for a `reader`, what they may do about it. */
+export function openCardOf(stored: CallState, owner: string, { roster, reader }: CardOptions = {}): CallCard {
+  const call = roster ? withStandingVotes(stored, owner, roster) : stored;
+  const card = cardOf(call);
+  const outstanding = outstandingOf(call, owner, roster);
+  if (outstanding.length > 0) card.outstanding = outstanding;
+  if (reader) {
+    const may = !mayDecide(reader, call, owner) ? "nothing" : mayApprove(reader, call, owner) ? "decide" : "deny";
+    card.you = { may, approved: call.votes.some(({ actor }) => isSamePerson(actor.name, reader.name)) };
+  }
+  return card;
+}
+
+/** While it is open it lists the calls still to answer; afterwards, all that it held. */
+export function requestView(round: RoundState, request: RequestState, options?: CardOptions): ApprovalRequest {
+  const { id, fingerprint, status, note, outcome } = request;
+  const calls = isOpen(status)
+    ? undecidedCalls(round).map((call) => openCardOf(call, round.run.owner, options))
+    : round.calls.filter((call) => request.calls.includes(call.id)).map(cardOf);
+  return {
+    id,
+    fingerprint,
+    status,
+    ...originOf(round),
+    calls,
+    createdAt: isoTime(request.createdAt),
+    expiresAt: isoTime(request.expiresAt),
+    note,
+    outcome: outcome && { ...outcome, at: isoTime(outcome.at) },
+  };
+}
+
+export async function requestViewWithMessages(
+  session: Session,
+  round: RoundState,
+  request: RequestState,
+  options?: CardOptions,
+): Promise<ApprovalRequest> {
+  const view = requestView(round, request, options);
+  if (round.messages === undefined) return view;
+  const secrets = round.calls.flatMap(secretsOf);
+  const messages = await loadMessages(session, round);
+  view.messages = messages.map(({ role, content }) => ({ role, content: scrubText(content, secrets) }));
+  return view;
+}

@@ -1,0 +1,51 @@
+// One step of one round, as the rows that it writes and the facts that must still hold. Each database applies it in
+// its own way: sqlite/commit.ts and postgres/commit.ts.
+import type { ContentRow } from "./contents.js";
+import type { GrantRow } from "./grants.js";
+import type { RoundRow } from "./rounds.js";
+import { checkParameters } from "./sql.js";
+import type { EventRow } from "./store.js";
+
+export interface Change {
+  now: number;
+  /** It must exist under this id. If `isNew`, it is made, unless another writer has taken its name. */
+  thread: { id: string; owner: string; name: string; isNew: boolean };
+  /** Each is made if it is missing. One that exists must have this data. */
+  runs: { id: string; data: string; isNew: boolean }[];
+  /** The ids of grants that must still exist. Once a revocation is acknowledged, nothing starts on that grant. */
+  grantsUsed: string[];
+  /** The version of the accounts that the step read, if it read them. */
+  accounts?: string;
+  /** The stored row must have the revision before this one. Revision 1 makes it, if its handle and key are free. */
+  round: RoundRow;
+  roundKey?: string;
+  /** The row's `delivered` differs from the stored one. */
+  deliveredChanged: boolean;
+  contents: ContentRow[];
+  /** The index that the history searches. Without `search`, the stored text stays. */
+  calls: { id: string; position: number; status: string; released_as: string | null; search: string | null }[];
+  requests: { id: string; status: string; agent_key: string | null; isNew: boolean }[];
+  /** Each replaces the audience of its subject. */
+  audiences: { subject: string; members: string[] }[];
+  grantsMade: GrantRow[];
+  grantsRevoked: string[];
+  /** The JSON of each, in order. */
+  events: string[];
+  /** Each is queued for every destination that wants its type, and that a server has had since `destinationsSince`. */
+  notices: { type: string; data: string }[];
+  destinationsSince: number;
+}
+
+/** Refuses a name that no database could store, before anything is written. The rest of a change is JSON or ours. */
+export function checkChange({ thread, runs, round, audiences }: Change): void {
+  checkParameters([thread.owner, thread.name, round.gate, round.handle, ...runs.map(({ id }) => id)]);
+  for (const { members } of audiences) checkParameters(members);
+}
+
+/** The change's events as they were stored, given the numbers that they got. */
+export function eventRowsOf({ now, thread, round, events }: Change, numbers: number[]): EventRow[] {
+  const { owner, name } = thread;
+  return events.map((data, index) => {
+    return { seq: numbers[index] as number, at: now, owner, thread: name, gate: round.gate, round_id: round.id, data };
+  });
+}

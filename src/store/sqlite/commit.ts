@@ -1,0 +1,108 @@
+// Applies a `Change` inside a write transaction, which has the database to itself. postgres/commit.ts does the same.
+import { type Change, eventRowsOf } from "../change.js";
+import type { EventRow, SqlValue } from "../store.js";
+import type { Connection } from "./connection.js";
+
+/** Only reads, so that a conflict leaves nothing to undo. */
+function stillHolds(connection: Connection, { thread, runs, grantsUsed, accounts, round, roundKey }: Change): boolean {
+  const found = (sql: string, ...values: SqlValue[]): SqlValue | undefined =>
+    connection.all<{ found: SqlValue }>(`SELECT ${sql}`, ...values)[0]?.found;
+  const { owner, name } = thread;
+
+  if (round.revision > 1) {
+    if (found("revision AS found FROM rounds WHERE id = ?", round.id) !== round.revision - 1) return false;
+  } else if (
+    found("id AS found FROM threads WHERE owner = ? AND name = ?", owner, name) !==
+      (thread.isNew ? undefined : thread.id) ||
+    found("1 AS found FROM rounds WHERE thread_id = ? AND handle = ?", thread.id, round.handle) ||
+    found("1 AS found FROM used_keys WHERE owner = ? AND thread = ? AND round_key = ?", owner, name, roundKey ?? null)
+  ) {
+    return false;
+  }
+  return (
+    runs.every(
+      ({ id, data }) =>
+        (found("data AS found FROM runs WHERE thread_id = ? AND id = ?", thread.id, id) ?? data) === data,
+    ) &&
+    grantsUsed.every((id) => found("1 AS found FROM grants WHERE id = ?", id)) &&
+    (accounts === undefined || found("value AS found FROM settings WHERE name = 'accounts'") === accounts)
+  );
+}
+
+function writeRound(connection: Connection, { now, thread, runs, round, deliveredChanged }: Change): void {
+  const { id, delivered } = round;
+  if (thread.isNew)
+    connection.run("INSERT INTO threads (id, owner, name) VALUES (?, ?, ?)", thread.id, thread.owner, thread.name);
+  for (const run of runs) {
+    const sql = "INSERT INTO runs (thread_id, id, data, changed_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING";
+    connection.run(sql, thread.id, run.id, run.data, now);
+  }
+  const changing = [round.version, round.revision, round.due_at, round.data];
+  if (round.revision === 1) {
+    connection.run(
+      `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[id, thread.id, round.gate, round.handle, round.identity, round.created_at, delivered, ...changing],
+    );
+    return;
+  }
+  // To set a column, even to the value that it has, is to rewrite its index's page.
+  if (deliveredChanged) connection.run("UPDATE rounds SET delivered = ? WHERE id = ?", delivered, id);
+  connection.run("UPDATE rounds SET version = ?, revision = ?, due_at = ?, data = ? WHERE id = ?", ...changing, id);
+}
+
+function writeIndexes(connection: Connection, { thread, round, calls, requests, audiences }: Change): void {
+  for (const { id, position, status, released_as, search } of calls) {
+    const sql =
+      round.revision === 1
+        ? "INSERT INTO calls (status, released_as, search, round_id, position, id) VALUES (?, ?, ?, ?, ?, ?)"
+        : "UPDATE calls SET status = ?, released_as = ?, search = coalesce(?, search) WHERE round_id = ? AND position = ? AND id = ?";
+    connection.run(sql, status, released_as, search, round.id, position, id);
+  }
+  for (const { id, status, agent_key, isNew } of requests) {
+    const insert = "INSERT INTO requests (id, round_id, owner, thread, status, agent_key) VALUES (?, ?, ?, ?, ?, ?)";
+    if (isNew) connection.run(insert, id, round.id, thread.owner, thread.name, status, agent_key);
+    else connection.run("UPDATE requests SET status = ? WHERE id = ?", status, id);
+  }
+  for (const { subject, members } of audiences) {
+    connection.run("DELETE FROM audiences WHERE subject = ?", subject);
+    for (const member of members)
+      connection.run("INSERT INTO audiences (subject, member) VALUES (?, ?)", subject, member);
+  }
+}
+
+/** Gives the events as they were numbered, or undefined on a conflict. */
+export function applyChange(connection: Connection, change: Change): EventRow[] | undefined {
+  if (!stillHolds(connection, change)) return undefined;
+  const { now, thread, round } = change;
+  writeRound(connection, change);
+  writeIndexes(connection, change);
+  for (const { scope, hash, data } of change.contents) {
+    connection.run(
+      "INSERT INTO contents (scope, hash, data) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+      scope,
+      hash,
+      data,
+    );
+  }
+  for (const { id, lookup, only_thread, expires_at, data } of change.grantsMade) {
+    connection.run(
+      "INSERT INTO grants (id, thread_id, owner, thread, lookup, only_thread, expires_at, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[id, thread.id, thread.owner, thread.name, lookup, only_thread, expires_at, data],
+    );
+  }
+  for (const id of change.grantsRevoked) connection.run("DELETE FROM grants WHERE id = ?", id);
+  for (const { type, data } of change.notices) {
+    connection.run(
+      `INSERT INTO outbox (destination, round_id, queued_at, due_at, attempts, data)
+       SELECT name, ?, ?, ?, 0, ? FROM destinations WHERE seen_at > ? AND instr(events, ?) > 0`,
+      ...[round.id, now, now, data, change.destinationsSince, `"${type}"`],
+    );
+  }
+  const numbers = change.events.map((data) => {
+    const sql = "INSERT INTO events (at, owner, thread, gate, round_id, data) VALUES (?, ?, ?, ?, ?, ?)";
+    connection.run(sql, now, thread.owner, thread.name, round.gate, round.id, data);
+    return connection.lastRowId;
+  });
+  return eventRowsOf(change, numbers);
+}
