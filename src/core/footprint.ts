@@ -222,6 +222,14 @@ export function commandNotes(parts: Part[], shown: (part: Part) => boolean = () 
   return notes.length > 0 ? notes : undefined;
 }
 
+/** What a card says of all of a call's commands, with nothing said twice. */
+export function mergeNotes(notes: CommandNote[] = []): { does: string[]; scripts: Script[] } {
+  const scripts = notes
+    .flatMap((note) => note.scripts ?? [])
+    .map((each) => [`${each.file}:${each.name}`, each] as const);
+  return { does: [...new Set(notes.flatMap((note) => note.does ?? []))], scripts: [...new Map(scripts).values()] };
+}
+
 /** Whether a command would now run script lines that the approved footprint did not show for it. */
 export function scriptsChanged(approved: Footprint | undefined, fresh: Footprint | undefined): boolean {
   const scriptsOf = (footprint: Footprint | undefined): string[] | undefined => {

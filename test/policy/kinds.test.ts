@@ -168,6 +168,20 @@ describe("the guard preset", () => {
   );
 });
 
+describe("a * covers no flag that launches a program", () => {
+  judges(
+    { allow: ["Shell(go test *)", "Shell(npm test *)", "Shell(make *)", "Shell(cargo build --config *)"] },
+    `
+    allow  go test -race $packages
+    allow  npm test -- --script-shell=x
+    allow  cargo build --config a=b
+    ask    go test -exec x ./...
+    ask    npm test --script-shell=x
+    ask    npm test --script-sh=x
+    ask    make -sE x`,
+  );
+});
+
 describe("a stricter rule by kind", () => {
   judges({ mode: "open", deny: "Does(publish)" }, "deny npm run ship \n deny uv run twine upload x \n ask git $verb");
 });

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { mergeNotes } from "../../src/core/footprint.js";
 import type { CallCard } from "../../src/core/request.js";
 import type { CallStatus } from "../../src/core/states.js";
 import type { Risk } from "../../src/core/tool.js";
@@ -86,6 +87,7 @@ function reasonItems({ reasons, footprint }: CallCard): VNode[] {
 
 function Grounds({ call }: { call: CallCard }): VNode {
   const { footprint, reasons, requirements } = call;
+  const { does } = mergeNotes(call.commands);
   const parts = footprint.map(({ kind, text }) => (
     <li class={`part ${kind}`}>
       <Icon name={PART_ICONS[kind]} />
@@ -96,6 +98,13 @@ function Grounds({ call }: { call: CallCard }): VNode {
     <dl class="facts grounds">
       {parts.length > 0 && (
         <Fact label="What it does">
+          {does.map((text) => (
+            <p>
+              <strong>
+                <Text>{text.replace(/^./, (first) => first.toUpperCase())}</Text>
+              </strong>
+            </p>
+          ))}
           <Folded items={parts} />
         </Fact>
       )}
@@ -159,6 +168,14 @@ export function CallView({ call, number, corner, editor, argumentsTitle, without
           <Code text={preview} />
         </div>
       )}
+      {mergeNotes(call.commands).scripts.map(({ name, file, text }) => (
+        <div class="passage">
+          <h4>
+            <Text>{`The script ${name} in ${file}`}</Text>
+          </h4>
+          <Code text={text} />
+        </div>
+      ))}
       <Grounds call={call} />
       {children}
     </article>

@@ -1,4 +1,5 @@
 import { formatDuration } from "../../core/duration.js";
+import { mergeNotes } from "../../core/footprint.js";
 import { shortId } from "../../core/ids.js";
 import type { JsonObject } from "../../core/json.js";
 import { describeReason } from "../../core/reason-words.js";
@@ -29,6 +30,17 @@ function field(label: string, texts: (string | undefined)[], style: Style): stri
   });
   const hidden = given.length - MOST_EXPLAINING_LINES;
   return labelled(label, hidden > 0 ? [...shown, `${VALUE_INDENT}and ${hidden} more (see --json)`] : shown, style);
+}
+
+function commandLines({ commands }: CallCard, style: Style): string[] {
+  const { does, scripts } = mergeNotes(commands);
+  return [
+    ...field("does", does, style),
+    ...scripts.flatMap(({ name, file, text }) => [
+      ...field("script", [`${name} in ${file}`], style),
+      ...renderText(text, VALUE_INDENT, style),
+    ]),
+  ];
 }
 
 function argumentLines(args: JsonObject, commandArgument: string | undefined, style: Style): string[] {
@@ -65,6 +77,7 @@ export function renderCall(call: CallCard, title: string, style: Style): string[
     ...field("edited", [edit && `by ${edit.by}`], style),
     ...labelled("args", args, style),
     ...(call.preview ? labelled("preview", renderText(call.preview, VALUE_INDENT, style), style) : []),
+    ...commandLines(call, style),
     ...field(
       "effects",
       call.footprint.map((part) => clip(part.text, 200)),

@@ -1,7 +1,8 @@
 // Tells what a command does, from its form in the catalogue. A form is complete only if every word is accounted for.
 import { KINDS, type Kind, type Word } from "../../core/footprint.js";
-import { type Flag, type FlagTable, flagsOf, type Options, UNKNOWN_WORD } from "../programs/options.js";
-import { mayBeFlag, restOf, startOf } from "../programs/reading.js";
+import type { Options } from "../programs/options.js";
+import { mayBeFlag } from "../programs/reading.js";
+import { type Arguments, argumentsOf, type GivenFlag } from "./arguments.js";
 import { answersHelp, printsVersion } from "./data/all.js";
 import { anyMatches, type Call, type Form, type Runner, type ScriptRunner, type Test } from "./form.js";
 import {
@@ -11,9 +12,7 @@ import {
   isFlag,
   permitsAnyFlag,
   RISKY_FLAG,
-  readArguments,
   subcommandNamed,
-  unlistedIn,
   withTwoDashes,
 } from "./lookup.js";
 
@@ -33,6 +32,8 @@ export interface Description {
   complete: boolean;
   /** It has a risky flag. */
   caution: string | undefined;
+  /** The words that make it run a program of the line's choosing. */
+  explicit: Word[];
   /** How many of its words come before its operands, or before the command that it runs. */
   lead: number;
   /** The folders that its flags move to, in order. */
@@ -67,6 +68,7 @@ export function describeCommand(program: Entry, args: Word[], input: Word | unde
     description.perhaps = union(description.perhaps, each.perhaps);
     description.summary ??= each.summary;
     description.complete = false;
+    description.explicit = description.explicit.concat(each.explicit);
     if (each.runner) description.runner ??= each.runner;
     if (each.script && !description.runner) description.script = each.script;
   }
@@ -87,7 +89,7 @@ function guessedRunner({ form }: Entry, args: Word[]): Description["runner"] {
 }
 
 function inspection(summary: string): Description {
-  const nothing = { perhaps: [], caution: undefined, enters: [], uses: [], packages: [] };
+  const nothing = { perhaps: [], caution: undefined, explicit: [], enters: [], uses: [], packages: [] };
   return {
     ...nothing,
     changesUnnamed: false,
@@ -107,59 +109,6 @@ export function union(...lists: (Kind[] | undefined)[]): Kind[] {
 /** Every kind that the form, its cases or its subcommands have. */
 function kindsBeneath({ does, cases = [], commands = {} }: Form): Kind[] {
   return union(does, ...cases.map(([, form]) => form.does), ...Object.values(commands).map(kindsBeneath));
-}
-
-/** A form's arguments, once its flags are read. */
-interface Arguments {
-  flags: GivenFlag[];
-  /** Without the flags that are not listed. */
-  operands: Word[];
-  options: Options;
-  /** The command after a marker such as `--`. */
-  marked: Word[] | undefined;
-  inOrder: boolean;
-  unlisted: boolean;
-  risky: boolean;
-  /** A word that is only known when it runs could be any flag. */
-  unknownWord: boolean;
-  /** Every flag is one that the form permits. */
-  permitted: boolean;
-}
-
-function argumentsOf({ entry, args, earlier, sure }: Found): Arguments {
-  const { form } = entry;
-  const marked = splitAtMarker(form.runs, args);
-  const inOrder = !marked && Boolean(form.inOrder || form.script?.passesFlags || (form.runs && !form.runs.after));
-  const { table, options } = readArguments(entry, marked?.own ?? args, inOrder);
-  const levels = [...earlier, { table, options }];
-  const flags = levels.flatMap((level) => givenFlags(level.table, level.options));
-  const unlisted = unlistedIn(options, inOrder);
-  const open = permitsAnyFlag(entry);
-  // An unlisted flag may take a listed one as its value, so a risky flag counts wherever it stands.
-  const namesRisky = (word: Word): boolean =>
-    flagsOf(table).get(startOf(entry.oneDash ? withTwoDashes(word) : word).split("=", 1)[0] ?? "")?.harm !== undefined;
-  const risky = flags.some(({ flag }) => flag.harm) || (open && args.some(namesRisky));
-  const unknownWord = levels.some((level) => level.options.caution === UNKNOWN_WORD);
-  // `--dry-run=false` is no dry run, and in `python -W -m x` the `-m` is a value.
-  const misread = flags.some(({ flag, value }) =>
-    flag.takes === "nothing" ? value !== "" && !open : marked && flag.takes === "value" && value === "",
-  );
-  const first = inOrder ? unlisted.length : 0;
-  const operands = options.operands.filter((word, at) =>
-    inOrder ? at >= first : at >= (options.beforeDashes ?? Infinity) || !isFlag(word),
-  );
-  const permitted = sure && !risky && !unknownWord && !misread && (open || unlisted.length === 0);
-  return {
-    flags,
-    operands,
-    options,
-    marked: marked?.command,
-    inOrder,
-    unlisted: unlisted.length > 0,
-    risky,
-    unknownWord,
-    permitted,
-  };
 }
 
 function describeForm(found: Found, input: Word | undefined, exists: Exists): Description {
@@ -195,6 +144,7 @@ function describeForm(found: Found, input: Word | undefined, exists: Exists): De
       (passesOn || fits(operands, role)) &&
       uses.every(({ word }) => typeof word === "string"),
     caution: given.risky ? RISKY_FLAG : undefined,
+    explicit: given.explicit,
     lead: 1 + found.used,
     enters,
     uses,
@@ -224,29 +174,6 @@ function addRunner(description: Description, spec: Runner, { args, sure }: Found
   };
   description.complete &&= located && spec.where === "project";
   if (located) description.lead += args.length - command.length;
-}
-
-/** `mise x node@22 -- npm test` and `python -m pytest`: the runner's own words, and the command. */
-function splitAtMarker(runs: Runner | undefined, args: Word[]): { own: Word[]; command: Word[] } | undefined {
-  for (const [at, word] of runs?.after ? args.entries() : []) {
-    const marker = runs?.after?.find((each) => word === each || (/^-\w$/.test(each) && startOf(word).startsWith(each)));
-    if (marker === undefined) continue;
-    return { own: args.slice(0, at), command: [...(word === marker ? [] : [restOf(word, 2)]), ...args.slice(at + 1)] };
-  }
-  return undefined;
-}
-
-interface GivenFlag {
-  flag: Flag;
-  value: Word;
-}
-
-function givenFlags(table: FlagTable, { flags }: Options): GivenFlag[] {
-  return flags.map(([name, value]) => ({
-    flag: flagsOf(table).get(name) as Flag,
-    // Many programs take `-o=yaml` for `-o yaml`.
-    value: name.length === 2 && startOf(value).startsWith("=") ? restOf(value, 1) : value,
-  }));
 }
 
 function callOf(

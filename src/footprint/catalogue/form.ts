@@ -20,8 +20,10 @@ export interface Form {
   flags?: string;
   /** Flags that are permitted only before the subcommand. */
   before?: string;
-  /** Flags that make it run a program or take settings that the line does not show. Subcommands inherit them. */
+  /** Flags that make it use another server, other settings or other files. Subcommands inherit them. */
   risky?: string;
+  /** Flags that make it run a program of the line's choosing, which no `*` of an allow rule covers. Also inherited. */
+  launches?: string;
   /** Its long flags have one dash, as Go's do. Subcommands inherit this. */
   oneDash?: boolean;
   /** The first operand ends its flags. */

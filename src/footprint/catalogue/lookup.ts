@@ -13,6 +13,7 @@ export interface Entry {
   program: Form;
   flags: string;
   risky: string;
+  launches: string;
   oneDash: boolean;
 }
 
@@ -67,6 +68,7 @@ function entryFor(form: Form, usual: string[], parent: Entry | undefined): Entry
     program: parent?.program ?? form,
     flags: `${parent?.flags ?? ""} ${form.flags ?? ""}`,
     risky: `${parent?.risky ?? ""} ${form.risky ?? ""}`,
+    launches: `${parent?.launches ?? ""} ${form.launches ?? ""}`,
     oneDash: form.oneDash ?? parent?.oneDash ?? false,
   };
   entries.set(key, entry);
@@ -84,7 +86,12 @@ export function tableOf(entry: Entry, inOrder: boolean): FlagTable {
   if (!pair) {
     const spelt = (specs: string): string => (entry.oneDash ? specs.replace(/(^|[\s|])-(?!-)/g, "$1--") : specs);
     const permitted = spelt(`${entry.form.before ?? ""} ${entry.flags}`.replaceAll("*", ""));
-    const table = { permitted, risky: { [spelt(entry.risky)]: RISKY_FLAG }, keepsUnlisted: true };
+    const table = {
+      permitted,
+      risky: { [spelt(entry.risky)]: RISKY_FLAG },
+      runs: spelt(entry.launches),
+      keepsUnlisted: true,
+    };
     pair = [table, { ...table, inOrder: true }];
     tables.set(entry, pair);
   }

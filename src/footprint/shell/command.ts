@@ -116,7 +116,7 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   const { standing, caution } = standingOf(reading, catalogued, genuine, all);
   const part: Omit<CommandPart, "argument"> = { kind: "command", text, words, standing };
   if (caution) part.caution = caution;
-  const explicit = explicitIn(words, reading.effects);
+  const explicit = explicitIn(words, reading.effects, catalogued?.description.explicit ?? []);
   if (explicit.length > 0) part.explicit = explicit;
   if (catalogued?.does) part.does = explicit.length > 0 ? { ...catalogued.does, complete: false } : catalogued.does;
   if (catalogued?.scripts) part.scripts = catalogued.scripts;
@@ -135,8 +135,11 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   return outcome;
 }
 
-function explicitIn(words: Word[], effects: Effect[]): number[] {
-  const marked = new Set(effects.flatMap((effect) => (effect.kind === "explicit" ? [effect.argument] : [])));
+function explicitIn(words: Word[], effects: Effect[], more: Word[]): number[] {
+  const marked = new Set([
+    ...more,
+    ...effects.flatMap((effect) => (effect.kind === "explicit" ? [effect.argument] : [])),
+  ]);
   return marked.size === 0 ? [] : words.flatMap((word, at) => (at > 0 && marked.has(word) ? [at] : []));
 }
 

@@ -1,10 +1,14 @@
 import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
+import { mergeNotes } from "../../core/footprint.js";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
 import { describeReason } from "../../core/reason-words.js";
 import type { CallCard } from "../../core/request.js";
 import { describeOutstanding } from "../../core/requirement-words.js";
-import { inertJson } from "../../core/visible.js";
+import { clip, inertJson } from "../../core/visible.js";
 import { aside, framed, line, richText } from "./blocks.js";
+
+const MOST_SCRIPTS = 4;
+const LONGEST_SCRIPT = 600;
 
 /** All of them. JSON, so that `"50"` differs from `50`; a command, or text of several lines, as it stands. */
 export function argumentLines(args: JsonObject, commandArgument?: string): RichTextBlockElement[] {
@@ -18,6 +22,29 @@ export function argumentLines(args: JsonObject, commandArgument?: string): RichT
   return [
     ...(rest.length > 0 || texts.length === 0 ? [framed(inertJson(Object.fromEntries(rest), 2))] : []),
     ...texts.flatMap(({ name, value }) => [line("", `"${name}":`), framed(value)]),
+  ];
+}
+
+/** These only explain the arguments, so they may be cut to leave room for them. */
+export function effectLines({ commands, footprint }: CallCard): RichTextBlockElement[] {
+  const { does, scripts } = mergeNotes(commands);
+  const written = scripts.filter(({ text }) => text.trim() !== "");
+  return [
+    ...aside("Does", does),
+    ...written
+      .slice(0, MOST_SCRIPTS)
+      .flatMap(({ name, file, text }) => [
+        ...aside("Script", [`${name} in ${file}`]),
+        framed(clip(text, LONGEST_SCRIPT)),
+      ]),
+    ...aside(
+      "More scripts",
+      written.slice(MOST_SCRIPTS).map(({ name }) => name),
+    ),
+    ...aside(
+      "Effects",
+      footprint.map((part) => part.text),
+    ),
   ];
 }
 
@@ -52,10 +79,7 @@ export function callBlock(call: CallCard, index: number, calls: readonly CallCar
     ...argumentLines(call.args, call.commandArgument),
     ...aside("Edited by", [describeEdit(call)]),
     ...(call.preview?.trim() ? [line("Preview"), framed(call.preview)] : []),
-    ...aside(
-      "Effects",
-      call.footprint.map((part) => part.text),
-    ),
+    ...effectLines(call),
     ...aside("Held by", call.reasons.map(describeReason), 1000),
     ...standingOf(call),
   );

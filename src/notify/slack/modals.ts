@@ -3,8 +3,8 @@ import type { JsonObject } from "../../core/json.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { clip, visible } from "../../core/visible.js";
-import { aside, line, plain, remark, richText } from "./blocks.js";
-import { argumentLines, callBlock, callSummary, titleOf } from "./call-blocks.js";
+import { line, plain, remark, richText } from "./blocks.js";
+import { argumentLines, callBlock, callSummary, effectLines, titleOf } from "./call-blocks.js";
 import { type Field, fieldsOf, INPUT_CHARACTERS } from "./fields.js";
 import { requestBlocks } from "./message.js";
 import { shownOf, writeShown } from "./shown.js";
@@ -82,10 +82,7 @@ function changeBlock({ was, call, now }: Change, calls: CallCard[]): KnownBlock 
     ...argumentLines(was, call.commandArgument),
     line("Will be"),
     ...argumentLines(now, call.commandArgument),
-    ...aside(
-      "Effects",
-      call.footprint.map((part) => part.text),
-    ),
+    ...effectLines(call),
   );
 }
 

@@ -194,12 +194,12 @@ const HELM = group(
       says: "renders a chart",
       flags:
         "-f|--values=read --set=text --set-string=text --version= -s|--show-only=text --strict --debug --include-crds",
-      risky: "--post-renderer=",
+      launches: "--post-renderer=",
     },
     get: reveal("prints a release's values, which hold its secrets", { flags: "-a|--all -o|--output= --revision=" }),
     "install, upgrade, rollback, test, push": publish("changes a release", {
       flags: "-f|--values=read --set=text --version= -i|--install --wait --atomic --timeout= --create-namespace",
-      risky: "--post-renderer=",
+      launches: "--post-renderer=",
     }),
     "uninstall|delete|del|un": destroyRemote("deletes a release", { flags: "--wait --keep-history" }),
     "plugin install|plugin add, dependency update|dep update|dep up, dependency build|dep build":

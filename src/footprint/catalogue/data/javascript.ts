@@ -87,7 +87,8 @@ const NPM = group(
   },
   {
     flags: "-w|--workspace=package --workspaces|--ws --prefix=enter -s|--silent --if-present --loglevel= --no-color",
-    risky: "--script-shell= --node-options= --registry= --userconfig= --globalconfig=",
+    launches: "--script-shell= --node-options=",
+    risky: "--registry= --userconfig= --globalconfig=",
   },
 );
 
@@ -113,6 +114,7 @@ const PNPM = group(
     flags: `-F|--filter=package -C|--dir=enter -r|--recursive -s|--silent --if-present --parallel --stream
       --no-bail --reporter= --aggregate-output`,
     risky: "-c|--shell-mode --registry=",
+    launches: "--script-shell= --node-options=",
     script: PNPM_SCRIPT,
     loads: [".pnpmfile.cjs", ".pnpmfile.mjs"],
   },
@@ -233,7 +235,8 @@ export const JAVASCRIPT: Forms = {
     "builds the project",
     "",
     {
-      risky: "--onSuccess= --on-success= --plugin= --serve?",
+      risky: "--plugin= --serve?",
+      launches: "--onSuccess= --on-success=",
     },
   ),
   "rimraf, del-cli": destroy("deletes folders and all that is in them", { flags: "-g|--glob", operands: "write" }),

@@ -112,7 +112,7 @@ export const PYTHON: Forms = {
     ],
   }),
   "mypy, pyright, basedpyright, pylint, flake8, pyflakes, pycodestyle, bandit, vulture, codespell, yamllint, py_compile, compileall":
-    tool("checks code", "", { risky: "--install-types --init-hook= --python-executable=" }),
+    tool("checks code", "", { risky: "--install-types", launches: "--init-hook= --python-executable=" }),
   "black, isort, autopep8, yapf": tool("formats code", "--check|--check-only --diff", {
     operands: "write",
     cases: [["--check --diff", build("checks formatting", { operands: "read" })]],

@@ -20,7 +20,8 @@ const installs = install("installs packages", { flags: "*" });
 const GO_BUILDING: Form = {
   flags: `* -C=enter -o=write -run=text -skip=text -bench=text -list=text -fuzz=text -tags=text -ldflags=text -gcflags=text
     -coverprofile=write -cpuprofile=write -memprofile=write -trace=write -v -c -cover -x -e -t -f=text -l -cpu= -vet=`,
-  risky: "-exec= -toolexec= -vettool= -fixtool= -overlay= -compiler= -gccgoflags=",
+  risky: "-overlay= -compiler= -gccgoflags=",
+  launches: "-exec= -toolexec= -vettool= -fixtool=",
   cases: [[valued("-ldflags -gcflags", /-ext(ld|ar)|(^|\s)-(o|tmpdir|\w*profile)\b/), other]],
 };
 
@@ -63,7 +64,8 @@ const CARGO = group(
   { ...CARGO_COMMANDS, "+stable, +nightly": group(CARGO_COMMANDS) },
   {
     flags: "-q|--quiet -v|--verbose --locked --offline --frozen",
-    risky: "--config= -Z= --open",
+    risky: "-Z= --open",
+    launches: "--config=",
     loads: ["rust-toolchain", "rust-toolchain.toml"],
   },
 );
@@ -120,7 +122,12 @@ const MISE = group(
   { flags: "-C|--cd=enter -q|--quiet -v|--verbose --silent", script: { from: "mise", passesFlags: true } },
 );
 
-const targets = (flags: string, risky: string): Form => ({ flags, risky, script: { from: "targets", several: true } });
+const targets = (flags: string, risky: string, launches: string): Form => ({
+  flags,
+  risky,
+  launches,
+  script: { from: "targets", several: true },
+});
 
 const RAILS_TASKS: Forms = {
   "test|t, spec, test:system, rubocop": tool("runs tests or checks"),
@@ -142,12 +149,12 @@ export const TOOLCHAINS: Forms = {
   }),
   "staticcheck, govulncheck, revive, errcheck, deadcode, gosec, dupl, gocyclo, shellcheck, actionlint, hadolint, typos":
     tool("checks code", "", {
-      risky: "--shellcheck= --pyflakes=",
+      launches: "--shellcheck= --pyflakes=",
       oneDash: true,
     }),
   gotestsum: tool("runs tests", "-run=text", {
     oneDash: true,
-    risky: "-raw-command -post-run-command= -exec= -toolexec=",
+    launches: "-raw-command -post-run-command= -exec= -toolexec=",
   }),
   goreleaser: group({ "check, build": tool("checks or builds a release"), release: publish("publishes a release") }),
   cargo: CARGO,
@@ -183,7 +190,8 @@ export const TOOLCHAINS: Forms = {
   }),
   "rails, rake": group(RAILS_TASKS),
   "rspec, rubocop, phpunit, pest, phpstan, ctest": tool("runs tests or checks", "", {
-    risky: "-S|--script= --build-and-test --test-command=",
+    risky: "-S|--script= --build-and-test",
+    launches: "--test-command=",
   }),
   php: group(
     {
@@ -196,10 +204,11 @@ export const TOOLCHAINS: Forms = {
   ),
   "make|gmake": targets(
     "-C|--directory=enter -j|--jobs? -s|--silent|--quiet -k|--keep-going -B|--always-make -n|--dry-run|--just-print --no-print-directory",
-    "-f|--file|--makefile= -E|--eval=text -I|--include-dir= -e|--environment-overrides",
+    "-f|--file|--makefile= -I|--include-dir= -e|--environment-overrides",
+    "-E|--eval=text",
   ),
   "just, task": {
-    ...targets("-q|--quiet -v|--verbose -l|--list --summary", "-c|--command=text --shell= -f|--justfile= --set="),
+    ...targets("-q|--quiet -v|--verbose -l|--list --summary", "-f|--justfile= --set=", "-c|--command=text --shell="),
     cases: [
       [({ has, operands }) => has("--list --summary") && operands.length === 0, build("lists the project's tasks")],
     ],

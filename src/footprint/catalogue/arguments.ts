@@ -1,0 +1,90 @@
+// Reads a command's arguments by the flags of its form, and notes whatever is not accounted for.
+import type { Word } from "../../core/footprint.js";
+import { type Flag, type FlagTable, flagsOf, type Options, UNKNOWN_WORD } from "../programs/options.js";
+import { restOf, startOf } from "../programs/reading.js";
+import type { Runner } from "./form.js";
+import { type Found, isFlag, permitsAnyFlag, readArguments, unlistedIn, withTwoDashes } from "./lookup.js";
+
+/** A form's arguments, once its flags are read. */
+export interface Arguments {
+  flags: GivenFlag[];
+  /** Without the flags that are not listed. */
+  operands: Word[];
+  options: Options;
+  /** The command after a marker such as `--`. */
+  marked: Word[] | undefined;
+  inOrder: boolean;
+  unlisted: boolean;
+  risky: boolean;
+  explicit: Word[];
+  /** A word that is only known when it runs could be any flag. */
+  unknownWord: boolean;
+  /** Every flag is one that the form permits. */
+  permitted: boolean;
+}
+
+export function argumentsOf({ entry, args, earlier, sure }: Found): Arguments {
+  const { form } = entry;
+  const marked = splitAtMarker(form.runs, args);
+  const inOrder = !marked && Boolean(form.inOrder || form.script?.passesFlags || (form.runs && !form.runs.after));
+  const { table, options } = readArguments(entry, marked?.own ?? args, inOrder);
+  const levels = [...earlier, { table, options }];
+  const flags = levels.flatMap((level) => givenFlags(level.table, level.options));
+  const unlisted = unlistedIn(options, inOrder);
+  const open = permitsAnyFlag(entry);
+  // An unlisted flag may take a listed one as its value, so a risky flag counts wherever it stands.
+  const flagIn = (word: Word): Flag | undefined =>
+    flagsOf(table).get(startOf(entry.oneDash ? withTwoDashes(word) : word).split("=", 1)[0] ?? "");
+  const namesRisky = (word: Word): boolean => flagIn(word)?.harm !== undefined;
+  // A bundle or an abbreviation counts too, so where such a flag was read and no word spells it, every flag does.
+  const own = [...earlier.flatMap(({ words }) => words), ...args];
+  const launches = flags.some(({ flag }) => flag.explicit);
+  const spelt = launches || open ? own.filter((word) => flagIn(word)?.explicit) : [];
+  const explicit = launches && spelt.length === 0 ? own.filter(isFlag) : spelt;
+  const risky = flags.some(({ flag }) => flag.harm) || (open && args.some(namesRisky));
+  const unknownWord = levels.some((level) => level.options.caution === UNKNOWN_WORD);
+  // `--dry-run=false` is no dry run, and in `python -W -m x` the `-m` is a value.
+  const misread = flags.some(({ flag, value }) =>
+    flag.takes === "nothing" ? value !== "" && !open : marked && flag.takes === "value" && value === "",
+  );
+  const first = inOrder ? unlisted.length : 0;
+  const operands = options.operands.filter((word, at) =>
+    inOrder ? at >= first : at >= (options.beforeDashes ?? Infinity) || !isFlag(word),
+  );
+  const permitted = sure && !risky && !unknownWord && !misread && (open || unlisted.length === 0);
+  return {
+    flags,
+    operands,
+    options,
+    marked: marked?.command,
+    inOrder,
+    unlisted: unlisted.length > 0,
+    risky,
+    explicit,
+    unknownWord,
+    permitted,
+  };
+}
+
+/** `mise x node@22 -- npm test` and `python -m pytest`: the runner's own words, and the command. */
+function splitAtMarker(runs: Runner | undefined, args: Word[]): { own: Word[]; command: Word[] } | undefined {
+  for (const [at, word] of runs?.after ? args.entries() : []) {
+    const marker = runs?.after?.find((each) => word === each || (/^-\w$/.test(each) && startOf(word).startsWith(each)));
+    if (marker === undefined) continue;
+    return { own: args.slice(0, at), command: [...(word === marker ? [] : [restOf(word, 2)]), ...args.slice(at + 1)] };
+  }
+  return undefined;
+}
+
+export interface GivenFlag {
+  flag: Flag;
+  value: Word;
+}
+
+function givenFlags(table: FlagTable, { flags }: Options): GivenFlag[] {
+  return flags.map(([name, value]) => ({
+    flag: flagsOf(table).get(name) as Flag,
+    // Many programs take `-o=yaml` for `-o yaml`.
+    value: name.length === 2 && startOf(value).startsWith("=") ? restOf(value, 1) : value,
+  }));
+}
