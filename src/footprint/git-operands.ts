@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { Word } from "../core/footprint.js";
 import { isWithin } from "./path-pattern.js";
 import { locate, realPath, recordPath, seemsPath } from "./paths.js";
+import { startOf } from "./programs/reading.js";
 import { type Place, type Recording, workspaceRoots } from "./recording.js";
 import type { TreeFilter } from "./tree.js";
 
@@ -43,6 +44,11 @@ export function recordGitOperands(recording: Recording, place: Place, operands: 
     )
       for (const path of spellingsOf(word)) read(place, path, use === "search" ? TRACKED : compares ? {} : undefined);
   }
+  // Against a folder such as `HEAD:src`, every file of a whole revision differs.
+  const objects = all.filter((word) => typeof word === "string" && AFTER_COLON.test(word));
+  if (use === "compare" && objects.some((word) => revisionsOrPaths.includes(word) && !startOf(word).startsWith(":")))
+    if (all.some((word, at) => !objects.includes(word) && !isPath(word, at)))
+      read(topOf(recording, place), ".", TRACKED);
   if (use !== "search") return;
 
   const specs = all.filter((word, at) => isPath(word, at) || (typeof word === "string" && /^:|[*?[]/.test(word)));

@@ -44,7 +44,7 @@ export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): 
   return last !== undefined && !last.negated;
 }
 
-/** The names that the `!` lines of the ignore files over a folder may match. ripgrep searches those even if they are hidden. */
+/** The names that the `!` lines of the ignore files over a folder may match. ripgrep searches those though hidden, and ugrep though excluded. */
 export function exceptionsAbove(disk: Disk, folder: string, home: string): Wildcard[] {
   const files = [
     ...foldersAbove(folder).flatMap((at) => IGNORE_FILES.map((name) => posix.join(at, name))),

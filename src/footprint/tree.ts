@@ -13,7 +13,7 @@ import { fold, type PathPattern, parsePathPattern, reachWidely } from "./path-pa
 import type { DiskEntry } from "./query.js";
 import { type Recording, spend, worktreesFor } from "./recording.js";
 import { isSensitive } from "./sensitive-paths.js";
-import { isPlainGlob, matchesWildcard, parseGlob } from "./wildcard.js";
+import { isPlainGlob, matchesWildcard, parseGlob, type Wildcard } from "./wildcard.js";
 import { stricterRoots } from "./worktrees.js";
 
 /** Which of the things beneath a folder a program uses. Empty: all of them. */
@@ -27,6 +27,8 @@ export interface TreeFilter {
   skipsIgnored?: boolean;
   /** Globs of names. A file must match one, in any letter case. */
   only?: string[];
+  /** A `!` line of an ignore file brings back what the next two leave out, as it does for ugrep. */
+  obeysExceptions?: boolean;
   exceptFiles?: string[];
   exceptFolders?: string[];
 }
@@ -58,8 +60,9 @@ export function searchTree(
   const bases = [...new Set(judgedAs.map(fold))];
   const uses = compileFilter(filter);
   const ignore = filter.skipsIgnored ? ignoreRulesAbove(disk, folder) : undefined;
-  const unhidden = filter.skipsHidden ? exceptionsAbove(disk, folder, recording.query.home) : undefined;
-  recording.trustsIgnoreFiles ||= ignore !== undefined || unhidden !== undefined;
+  const excludes = filter.obeysExceptions && (filter.exceptFiles || filter.exceptFolders);
+  const exceptions = filter.skipsHidden || excludes ? exceptionsAbove(disk, folder, recording.query.home) : undefined;
+  recording.trustsIgnoreFiles ||= ignore !== undefined || exceptions !== undefined;
   const patterns = watched
     .filter(({ writeOnly }) => access === "write" || !writeOnly)
     .flatMap((path) =>
@@ -68,7 +71,7 @@ export function searchTree(
         pattern: patternOf(path),
       })),
     );
-  const queue = [{ inner: "", patterns, vendored: false, ignore, unhidden }];
+  const queue = [{ inner: "", patterns, vendored: false, ignore, exceptions }];
 
   for (const at of queue) {
     const here = posix.join(folder, at.inner);
@@ -76,11 +79,11 @@ export function searchTree(
     if (!entries || search.found.length + search.links.length > MOST_FOUND) return cutShort(search);
     recording.entriesLeft -= entries.length * Math.max(1, at.patterns.length / 8);
     const rules: IgnoreRules | undefined = at.ignore && withIgnoreFile(disk, at.ignore, here, entries);
-    const unhidden = at.unhidden && withExceptions(disk, at.unhidden, here, entries);
+    const exceptions = at.exceptions && withExceptions(disk, at.exceptions, here, entries);
     for (const entry of entries) {
-      if (unhidden && entry.name.startsWith(".") && !mayBeExcepted(unhidden, entry.name)) continue;
       const inner = at.inner ? `${at.inner}/${entry.name}` : entry.name;
-      if (!uses(entry) || (rules && isIgnored(rules, `${here}/${entry.name}`, entry.kind === "folder"))) continue;
+      if (!uses(entry, exceptions) || (rules && isIgnored(rules, `${here}/${entry.name}`, entry.kind === "folder")))
+        continue;
       const paths = bases.map((base) => `${base === "/" ? "" : base}/${fold(inner)}`);
       const reaches = at.patterns.map(({ root, pattern }) => paths.map((path) => reachWidely(root, pattern, path)));
       const matters =
@@ -89,7 +92,8 @@ export function searchTree(
       // With a filter on names, a folder matters only for the files in it that pass.
       const named = matters && !(filter.only && entry.kind === "folder");
       if (named) search.found.push(inner);
-      const followsFile = entry.kind === "link" && filter.fileLinks && !at.vendored && uses({ ...entry, kind: "file" });
+      const followsFile =
+        entry.kind === "link" && filter.fileLinks && !at.vendored && uses({ ...entry, kind: "file" }, exceptions);
       if (entry.kind === "link" && (filter.links || (followsFile && disk.kindOf(`${here}/${entry.name}`) === "file")))
         search.links.push(inner);
       if (entry.kind !== "folder") continue;
@@ -99,7 +103,7 @@ export function searchTree(
         reaches[index]?.some(({ hit, beneath }) => (hit ? !named : beneath)),
       );
       if (!vendored || left.length > 0 || filter.links)
-        queue.push({ inner, patterns: left, vendored, ignore: rules, unhidden });
+        queue.push({ inner, patterns: left, vendored, ignore: rules, exceptions });
     }
   }
   return search.found.length + search.links.length > MOST_FOUND ? cutShort(search) : search;
@@ -117,13 +121,16 @@ function cutShort({ found, links }: Search): Search {
   return { complete: false, found: found.slice(0, MOST_FOUND), links: links.slice(0, MOST_FOUND) };
 }
 
-function compileFilter({ only, exceptFiles, exceptFolders }: TreeFilter): (entry: DiskEntry) => boolean {
+type EntryTest = (entry: DiskEntry, exceptions: Wildcard[] | undefined) => boolean;
+
+function compileFilter({ skipsHidden, only, exceptFiles, exceptFolders }: TreeFilter): EntryTest {
   const wanted = anyOf(only?.map(fold)) ?? (() => true);
   const unwantedFile = anyOf(exceptFiles);
   const unwantedFolder = anyOf(exceptFolders);
-  return ({ name, kind }) => {
-    if (kind === "link") return true;
-    return kind === "folder" ? !unwantedFolder?.(name) : wanted(fold(name)) && !unwantedFile?.(name);
+  return ({ name, kind }, exceptions = []) => {
+    const unwanted = kind === "folder" ? unwantedFolder : kind === "file" ? unwantedFile : undefined;
+    const leftOut = (skipsHidden && name.startsWith(".")) || unwanted?.(name);
+    return (!leftOut || mayBeExcepted(exceptions, name)) && (kind !== "file" || wanted(fold(name)));
   };
 }
 

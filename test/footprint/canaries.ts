@@ -10,7 +10,7 @@ const CANARIES =
   ../plain/one/.i ../home/.bashrc`.split(/\s+/);
 const LINKS = { "docs/link": "../private/a", "docs/folder": "../private/in", out: "../outside" };
 const SETTINGS = {
-  ".gitignore": "*.log\nbuild/\n.env\n!.shown\n",
+  ".gitignore": "*.log\nbuild/\n.env\n!.shown\n!deep/\n",
   "src/.ignore": "!.hidden\n",
   "../plain/.ignore": "!.h\n",
   "curl.cfg": "output = .git/config\n",

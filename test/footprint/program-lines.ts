@@ -13,7 +13,7 @@ const CHOICES = {
   NEW: list(`new | new | src/new | b.txt | docs/link | out/new | ../outside/new | .git/config | ../home/.bashrc | x/../y
     ../outside/n/../../ws/x | x/y/z | private/n/./../../z`),
   GLOB: list(`'*.ts' | '*.py' | '.*' | '*' | '' | '!*.ts' | '!.env' | .env | a | 'src/' | '*.{ts,md}' | private | '[ab]*'
-    '^a' | '**/a' | '*.log' | '?env' | 'src/*'`),
+    '^a' | '**/a' | '*.log' | '?env' | .shown | deep | 'src/*'`),
   SPEC: list(`<DIR> | <FILE> | <GLOB> | :/ | :/private | ':(top)private' | ':!src' | ':(icase)PRIVATE' | '../*a'
     'priv*' | ':!/src'`),
   OBJECT: list(`HEAD | HEAD:private/a | HEAD:./a.ts | HEAD:../private/a | :private/a | :0:private/a | HEAD:forced.log
@@ -22,7 +22,7 @@ const CHOICES = {
   L: letters("abcdeghijklmnopqrstuvwxyzABCDEGHIJKLMNOPRSTUVWXYZ0123"),
   PATH: ["<FILE>", "<DIR>"],
   URL: list(`@/a | @/a | @/x/b.txt | '@/x\\b.txt' | '@/x?y/b.txt' | '@/x#/b.txt' | '@/{a,b.txt}' | @/x/ | @/b%2etxt | @/x/..
-    '@/[1-2]' | @/named`),
+    '@/[1-2]' | @/named | '@/b.txt?v=1'`),
   SCRIPT:
     list(`p | 1d | s/K/x/ | 's/K/x/w <NEW>' | 'w <NEW>' | '1r private/a' | 'R .env' | '1e marker' | 's/.*/marker/e'
     '1{p;W <NEW>⏎}' | 'a x;w <NEW>' | 'y/K/w/' | ':a;w <NEW>' | 'b;w <NEW>' | 's/[/]/x/w <NEW>' | 'v;e marker' | '#n⏎w <NEW>'`),

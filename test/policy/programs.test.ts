@@ -22,6 +22,7 @@ describe("grep, which may be ugrep", () => {
     deny  grep x .
     deny  grep x pkg
     deny  grep -3 x
+    deny  grep -r x -
     deny  grep -r x docs
     deny  grep -r --exclude='*.log' --exclude='!a.log' x pkg
     deny  grep -r --include= x pkg
@@ -43,6 +44,7 @@ describe("git", () => {
     deny  git -C src grep x -- :/
     deny  git -C src grep x -- '../*a'
     deny  git grep x pkg
+    deny  git diff HEAD:src HEAD
     deny  git log -L1,2:private/a
     deny  git -C src shortlog --output=locked/a
     allow git -C src show HEAD:src/a.ts
@@ -66,7 +68,7 @@ describe("git outside a repository", () => {
   );
 });
 
-describe("rg, where a ! line brings back a hidden file", () => {
+describe("a ! line that brings back a hidden or excluded file", () => {
   among(
     {
       ".git/HEAD": "x",
@@ -82,6 +84,8 @@ describe("rg, where a ! line brings back a hidden file", () => {
     deny  rg x docs
     deny  rg x pkg/deep
     deny  rg x linked
+    deny  grep -r --exclude=.token x docs
+    allow grep -r --exclude=.env x src
     allow rg x src
     ask   echo '!.env' > src/.ignore; rg x src
     `,
@@ -105,6 +109,7 @@ describe("writes that the words do not spell", () => {
     ask     curl -H $'A: b\r\n\r\nDELETE /a HTTP/1.1' https://example.test
     ask     curl -A "a$(cat src/a.ts)" https://example.test
     allow   curl -O https://example.test/a.tgz
+    allow   curl -O 'https://example.test/a.tgz?v=1'
     allow   mkdir -p ../ws/a/b
     allow   tree -aL2 -I node_modules
     `,

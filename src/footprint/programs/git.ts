@@ -13,6 +13,7 @@ import {
 import {
   type Effect,
   explicit,
+  foldersPassed,
   known,
   type Program,
   type Reading,
@@ -136,7 +137,10 @@ const log: Subcommand = (args) => {
 function flagged(table: FlagTable, target?: (operands: Word[]) => Word[]): Subcommand {
   return (args) => {
     const options = parseOptions(table, args);
-    const written = (target?.(options.operands) ?? []).map((word): Effect => ({ kind: "guessed-write", word }));
+    const written = (target?.(options.operands) ?? []).flatMap((word): Effect[] => [
+      ...foldersPassed(word),
+      { kind: "guessed-write", word },
+    ]);
     return unknown([...options.effects, ...written]);
   };
 }

@@ -61,11 +61,12 @@ const grep: Program = (args) => {
   const tree: TreeFilter = {
     links,
     fileLinks: true,
+    obeysExceptions: true,
     only: filter("--include"),
     exceptFiles: filter("--exclude"),
     exceptFolders: filter("--exclude-dir"),
   };
-  const searched = files.length === 0 && recurses ? ["."] : filesOf(files);
+  const searched = filesOf(files).length === 0 && recurses ? ["."] : filesOf(files);
   const running = options.unlisted ? args.filter((word) => UGREP_RUNS.test(startOf(word))) : [];
   return known(
     [...options.effects, ...running.map(explicit), ...searched.map((file) => reads(file, tree))],

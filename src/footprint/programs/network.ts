@@ -103,6 +103,10 @@ function mayBreakLine(value: Word): boolean {
   return typeof value !== "string" || /[\r\n]/.test(value);
 }
 
+function withoutPlainQuery(url: Word): Word {
+  return typeof url === "string" ? url.replace(/^([^?#]*)\?[\w=&+-]*$/, "$1") : url;
+}
+
 function savedByCurl(options: Options, urls: Word[]): Effect[] {
   const remote = has(options, "-O", "--remote-name", "--remote-name-all") ? urls : [];
   // `#1` in a name is replaced by a piece of the URL.
@@ -110,7 +114,9 @@ function savedByCurl(options: Options, urls: Word[]): Effect[] {
     /#\d/.test(startOf(name)) ? UNKNOWN_NAME : name,
   );
   const folder = valuesOf(options, "--output-dir").at(-1);
-  const files = [...given, ...remote.map((url) => remoteName(url, UNKNOWN_NAME))].map((name) => inFolder(folder, name));
+  const files = [...given, ...remote.map((url) => remoteName(withoutPlainQuery(url), UNKNOWN_NAME))].map((name) =>
+    inFolder(folder, name),
+  );
   return files.flatMap((file) => [...(has(options, "--create-dirs") ? foldersPassed(file) : []), writes(file)]);
 }
 
