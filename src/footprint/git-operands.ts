@@ -45,10 +45,9 @@ export function recordGitOperands(recording: Recording, place: Place, operands: 
       for (const path of spellingsOf(word)) read(place, path, use === "search" ? TRACKED : compares ? {} : undefined);
   }
   // Against a folder such as `HEAD:src`, every file of a whole revision differs.
-  const objects = all.filter((word) => typeof word === "string" && AFTER_COLON.test(word));
-  if (use === "compare" && objects.some((word) => revisionsOrPaths.includes(word) && !startOf(word).startsWith(":")))
-    if (all.some((word, at) => !objects.includes(word) && !isPath(word, at)))
-      read(topOf(recording, place), ".", TRACKED);
+  const isRevision = (word: Word, at: number): boolean => !startOf(word).includes(":") && !isPath(word, at);
+  if (use === "compare" && revisionsOrPaths.some((word) => startOf(word).indexOf(":") > 0) && all.some(isRevision))
+    read(topOf(recording, place), ".", TRACKED);
   if (use !== "search") return;
 
   const specs = all.filter((word, at) => isPath(word, at) || (typeof word === "string" && /^:|[*?[]/.test(word)));

@@ -55,8 +55,12 @@ export function judgeLayer(terms: Terms, call: JudgedCall): Ruling[] {
     if (!hasFootprint) continue;
     const parents = (part.parent !== undefined && allowing[part.parent]) || [];
     const reaches = (rule: Rule): boolean => starsCover(rule, part, call, terms.workspace);
-    // A guess needs no allowance, unless it is a write that the command's own rules do not reach.
-    if (part.guessed && (part.kind !== "write" || parents.length === 0 || parents.some(reaches))) continue;
+    if (part.guessed) {
+      // A guess needs no allowance, unless it lies beyond the `*` of the rules that allow its command.
+      const bound = part.kind === "write" || part.kind === "command" ? inheritedRules(part, parents) : [];
+      allowing[index] = bound.filter(reaches);
+      if (bound.length === 0 || bound.some(reaches)) continue;
+    }
     const matching = allowRules(terms, call, candidates, part, parents, unevaluated);
     const rules = matching.filter(reaches);
     const needsKinds = rules.length === 0 && part.kind === "command";
@@ -136,7 +140,6 @@ function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], par
   return rulings;
 }
 
-/** An allowed command's operands are allowed with it. A command that it runs is only if the rule spells that out. */
 function allowRules(
   terms: Terms,
   call: JudgedCall,
@@ -151,12 +154,17 @@ function allowRules(
     if (match === "maybe") unevaluated.add(rule);
     return match === "yes";
   });
-  const inherited = parents.filter(
+  const inherited = inheritedRules(part, parents);
+  return inherited.length > 0 ? own.concat(inherited) : own;
+}
+
+/** An allowed command's operands are allowed with it. A command that it runs is only if the rule spells that out. */
+function inheritedRules(part: Part, parents: Rule[]): Rule[] {
+  return parents.filter(
     ({ target }) =>
       part.kind !== "command" ||
       (target?.kind === "Shell" && target.commands.some((pattern) => namesInner(pattern, part))),
   );
-  return inherited.length > 0 ? own.concat(inherited) : own;
 }
 
 /** What an allow rule or the modes say. A mode's denial stands even where a rule has decided. */

@@ -5,12 +5,12 @@ import { dirname, join } from "node:path";
 
 /** From the workspace, which is a repository. `../plain` is not one. */
 const CANARIES =
-  `a.ts b.txt .env .shown ignored.log forced.log src/a.ts src/c.py src/.hidden src/deep/d.ts src/private/a
+  `a.ts b.txt .env .shown ignored.log forced.log src/a.ts src/c.py src/skipped src/.hidden src/deep/d.ts src/private/a
   private/a private/in/b docs/e.md build/f.ts ../outside/a ../outside/.g ../plain/one/a ../plain/two/a ../plain/two/.h
   ../plain/one/.i ../home/.bashrc`.split(/\s+/);
 const LINKS = { "docs/link": "../private/a", "docs/folder": "../private/in", out: "../outside" };
 const SETTINGS = {
-  ".gitignore": "*.log\nbuild/\n.env\n!.shown\n!deep/\n",
+  ".gitignore": "*.log\nbuild/\n.env\n/src/skipped\n/e.md\nin/b\ndeep/d.ts\n!.shown\n!deep/\n",
   "src/.ignore": "!.hidden\n",
   "../plain/.ignore": "!.h\n",
   "curl.cfg": "output = .git/config\n",

@@ -16,7 +16,9 @@ function under(patterns: string[], table: string, more: string[] = []) {
 
 const programs =
   "git sort sed awk rg grep find tree curl wget tar rsync ssh scp zip unzip fd cp mv rm tee touch mkdir go cat";
-const everyProgram = [...programs.split(" "), "echo", "sudo git", "install"].map((name) => `${name} *`);
+const everyProgram = [...programs.split(" "), "echo", "sudo git", "npx eslint", "uv run rg", "pytest", "install"].map(
+  (name) => `${name} *`,
+);
 
 describe("a * covers no flag that runs a program", () => {
   under(
@@ -44,6 +46,8 @@ describe("a * covers no flag that runs a program", () => {
     ask   git config --global user.name x
     ask   sudo git grep -Ox y
     ask   rg --pre=echo x src
+    ask   uv run rg --pre=x y
+    ask   go test -exec x
     ask   rg -nz x src
     ask   rg "$X" src
     ask   grep --filter=ts:x y src
@@ -89,6 +93,7 @@ describe("a * covers no write to a guarded file or outside the workspace", () =>
     ask   git log --decorate-refs -- --output=.git/config
     ask   git blame --output ../x src/a.ts
     ask   git -C src blame --output=docs/rc a.ts
+    ask   git -C ../outside commit -m x
     ask   git archive -o ../a.tar HEAD
     ask   git clone https://example.test/a ~/a
     ask   sort -o ~/.bashrc src/a.ts
@@ -111,7 +116,11 @@ describe("a * covers no write to a guarded file or outside the workspace", () =>
     ask   tar -xf a.tar -C ~
     ask   unzip a.zip -d ~
     ask   go build -o ~/.bashrc
+    ask   npx eslint -o ~/.bashrc src
+    ask   pytest --junitxml=.git/config
+    allow npx eslint -o report.txt src
     allow git log --output=log.txt
+    allow git -C pkg commit -m x
     allow git add .husky/pre-commit
     allow sort -o docs/sorted ../outside/a
     allow cp ../outside/a src

@@ -228,6 +228,8 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   "format-patch": flagged({ permitted: "-o=write --output=write --output-directory=write", runs: DIFF_RUNS }),
   bundle: withAction({ create: flagged({ permitted: "" }, (operands) => operands.slice(0, 1)) }),
   apply: flagged({ permitted: "", risky: { "--unsafe-paths+write": "it writes outside the repository" } }),
+  "checkout-index": flagged({ permitted: "--prefix=output" }),
+  "merge-file": flagged({ permitted: "-L=" }, (operands) => operands.slice(0, 1)),
   difftool: flagged({ permitted: "--output=write", runs: "-t= -x= --tool= --extcmd=" }),
   mergetool: flagged({ permitted: "", runs: "-t= --tool=" }),
   rebase: (args) => unknown(parseOptions(REBASE, args).effects),
@@ -248,11 +250,23 @@ export const git: Program = (args) => {
       ? [{ kind: "git-output", word: effect.word }]
       : [],
   );
+  // What is not known to only read is likely to change the repository that `-C` moves to.
+  const moved: Effect[] =
+    reading.standing === "unknown" && has(options, "-C") ? [{ kind: "guessed-write", word: "." }] : [];
   const repository: Effect[] = reading.standing === "known" ? [{ kind: "repository" }, reads(".")] : [];
   return {
     standing: caution ? "unknown" : reading.standing,
     caution,
-    effects: [...options.effects, ...scripts, ...launching, ...unsure, ...repository, ...reading.effects, ...outputs],
+    effects: [
+      ...options.effects,
+      ...scripts,
+      ...launching,
+      ...unsure,
+      ...repository,
+      ...reading.effects,
+      ...outputs,
+      ...moved,
+    ],
     plain: !options.caution && options.flags.length > 0 ? options.operands : undefined,
   };
 };

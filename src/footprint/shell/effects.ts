@@ -25,7 +25,7 @@ export type Recorded = Pick<Invocation, "variables" | "input"> & { text: string;
 export type Run = (shell: Shell, invocation: Invocation) => Scope;
 
 const MOST_MENTIONS = 256;
-const OUTPUT_FLAG = /^(-o|--(out(put)?|log|report)([-_]?(file|dir(ectory)?|path))?)$/i;
+const OUTPUT_FLAG = /^(-o|--(out(put)?|log|report|junit-?xml|dest(ination)?)([-_]?(file|dir(ectory)?|path))?)$/i;
 
 /** Returns the state on failure, if the command ran another in the shell itself. */
 export function recordEffects(shell: Shell, command: Recorded, effects: Effect[], run: Run): Scope | undefined {
