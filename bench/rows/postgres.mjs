@@ -13,6 +13,21 @@ function across(servers, token) {
   return (path, body) => clients[sent++ % clients.length](path, body);
 }
 
+const TARGETS = { "in one process; one at a time": 0.2, "the same, 64 at once": 0.5 };
+
+/** Each statement waits for its reply before the next is sent, so each is a round trip. */
+async function statementsOf(step, times = 200) {
+  const { query } = pg.Client.prototype;
+  let sent = 0;
+  pg.Client.prototype.query = function (...args) {
+    sent++;
+    return query.apply(this, args);
+  };
+  for (let done = 0; done < times; done++) await step(0);
+  pg.Client.prototype.query = query;
+  return sent / times;
+}
+
 async function measure(url, rounds) {
   const bare = new pg.Client(url);
   await bare.connect();
@@ -36,6 +51,7 @@ async function measure(url, rounds) {
     "one server, 32 clients": through(servers.slice(0, 1)),
     "two servers, 32 clients": through(servers),
   });
+  report("round trips for one approval", { figure: await statementsOf(step), unit: "", atMost: 12 });
   await Promise.all([bare.end(), gate.close(), ...servers.map((server) => server.stop())]);
   return rates;
 }
@@ -45,6 +61,7 @@ export default async function postgres({ rounds = 5 }) {
   const server = await startPostgres();
   const { bare, ...rates } = await measure(server.url, rounds).finally(server.remove);
   for (const [what, rate] of Object.entries(rates)) {
-    report(what, { measured: shown(rate, "/s"), baseline: `${shown(bare)}/s, 4 bare commits`, figure: rate / bare });
+    const baseline = `${shown(bare)}/s, 4 bare commits`;
+    report(what, { measured: shown(rate, "/s"), baseline, figure: rate / bare, atLeast: TARGETS[what] });
   }
 }

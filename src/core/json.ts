@@ -27,3 +27,13 @@ export function listAt(container: Json | undefined, key: string): Json[] {
   const found = ownValue(container, key);
   return Array.isArray(found) ? found : [];
 }
+
+/** A deep copy of JSON-like data, in a fraction of the time that `structuredClone` takes. */
+export function copyJson<Value>(value: Value): Value {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyJson) as Value;
+  // Spreading keeps a key named `__proto__` as an ordinary one, and assigning to it then does too.
+  const copy = { ...value };
+  for (const key in copy) copy[key] = copyJson(copy[key]);
+  return copy;
+}

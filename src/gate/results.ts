@@ -1,7 +1,7 @@
 // A tool's result on its way to the store, and a round's results on their way to the caller.
 import type { Ending } from "../core/ending.js";
 import { describeError } from "../core/errors.js";
-import type { Json } from "../core/json.js";
+import { copyJson, type Json } from "../core/json.js";
 import type { CallView, RoundView } from "../core/ledger.js";
 import { type CallResult, type Round, resultOf } from "../core/round.js";
 import { scrubText, secretTexts } from "../core/secrets.js";
@@ -43,11 +43,6 @@ export function outputAsJson(output: unknown, limitBytes = Infinity): Pick<Endin
   return { output: start.toWellFormed(), truncated: true };
 }
 
-/** Views share their content, and a caller may change what it is given. Text needs no copy. */
-function copyOf<Value>(value: Value): Value {
-  return typeof value === "object" ? structuredClone(value) : value;
-}
-
 /** The caller that ran a tool gets the very value that it returned, however large and whatever its type. */
 export function resultIn(_view: RoundView, call: CallView, endings: OwnEndings): CallResult {
   const own = endings.get(call.id);
@@ -55,10 +50,10 @@ export function resultIn(_view: RoundView, call: CallView, endings: OwnEndings):
   const returned = own?.cause === "returned" && ending.cause === "returned" ? own : undefined;
   if (returned && ending.truncated) ending = { cause: "returned", ...outputAsJson(returned.value) };
   const result = resultOf(call, ending, { claimed: own?.cause === "released" });
-  result.args = copyOf(result.args);
-  result.output = returned ? returned.value : copyOf(result.output);
+  result.args = copyJson(result.args);
+  result.output = returned ? returned.value : copyJson(result.output);
   if (returned && result.truncated) delete result.truncated;
-  if (result.resolution) result.resolution = copyOf(result.resolution);
+  if (result.resolution) result.resolution = copyJson(result.resolution);
   return result;
 }
 
@@ -67,7 +62,7 @@ export function toRound(view: RoundView, endings: OwnEndings, state: string | un
   return {
     id,
     status,
-    ...(request && { request: copyOf(request) }),
+    ...(request && { request: copyJson(request) }),
     results: status === "pending" ? [] : calls.map((call) => resultIn(view, call, endings)),
     ...(state !== undefined && { state: JSON.parse(state) }),
   };

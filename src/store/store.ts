@@ -14,6 +14,8 @@ export interface Session {
    * lost. Either way the caller loads the round again.
    */
   commit(change: Change): Promise<boolean>;
+  /** The store's clock, where it is known without asking. */
+  clock?(): number | undefined;
 }
 
 /** For work of several statements. A call's own life needs none. */

@@ -41,6 +41,7 @@ async function openStage() {
   const store = {
     ...real,
     select: async (...query) => ({ ...(await real.select(...query)), now: stage.now }),
+    clock: () => stage.now,
     async commit(change) {
       if (stage.twice) await real.commit(change);
       return real.commit(change);

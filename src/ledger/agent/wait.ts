@@ -3,7 +3,8 @@ import type { Signal } from "../../core/halt.js";
 import type { RoundView } from "../../core/ledger.js";
 import type { LedgerContext } from "../context.js";
 import { claimableCalls, dueAt, isVerifyDue, type RoundState, statusOf } from "../machine/state.js";
-import { changeRound, findRound, stateBeingCommitted } from "../storage/rounds.js";
+import { recentRounds } from "../storage/recent-rounds.js";
+import { changeRound, findRound } from "../storage/rounds.js";
 import { roundView } from "../views/round-view.js";
 import { watch } from "../watch.js";
 import { reaches } from "./ownership.js";
@@ -29,7 +30,8 @@ export function wait(
     waitMs,
     signal,
     async look({ last, heard }) {
-      const committed = heard ? await stateBeingCommitted(store, id) : undefined;
+      // Woken by a commit of this process, whose state saves a read.
+      const committed = heard ? await recentRounds(store).changing(id) : undefined;
       if (committed && isNews(committed)) return { found: roundView(committed) };
 
       const stored = await findRound(store, id);

@@ -12,6 +12,7 @@ import { type Answers, type CallAnswer, type CheckedEdit, edited } from "../mach
 import { requireOpen } from "../machine/decision-checks.js";
 import { type Actor, callOf, type RequestState, type RoundState, requestOf, undecidedCalls } from "../machine/state.js";
 import { mayDecide } from "../machine/votes.js";
+import { recentRounds } from "../storage/recent-rounds.js";
 import { loadRoster, rosterReader } from "../storage/roster.js";
 import { changeRound, type Plan, type Planner, sweep } from "../storage/rounds.js";
 import { cardOf, openCardOf } from "../views/card.js";
@@ -97,7 +98,8 @@ async function planDecision(
 }
 
 async function changeRoundOf({ store }: LedgerContext, request: string, plan: Planner): Promise<RoundState> {
-  return changeRound(store, await requireRoundOfRequest(store, request), plan, () => notFound("request", request));
+  const round = recentRounds(store).lastCommitted(request)?.row.id ?? (await requireRoundOfRequest(store, request));
+  return changeRound(store, round, plan, () => notFound("request", request));
 }
 
 /** The same decision again gets the first one's answer. */

@@ -69,8 +69,9 @@ async function readPage(tx: Transaction, viewer: Viewer, search: EventSearch): P
   return { events: newestFirst ? events.reverse() : events, cursor, more: false };
 }
 
+/** In a transaction, which also checks that the store is still in place and of a known format. */
 export function currentCursor({ store }: LedgerContext): Promise<string> {
-  return latestCursor(store);
+  return store.read(latestCursor);
 }
 
 export function listEvents(context: LedgerContext, viewer: Viewer, search: EventSearch): Promise<EventPage> {

@@ -1,6 +1,7 @@
 // The ledger as a person sees it. This file checks what they give, and the others in this folder act on it.
 import { type Caller, viewerOf } from "../../accounts/caller.js";
 import type { Decision, Inbox, Person } from "../../core/inbox.js";
+import { copyJson } from "../../core/json.js";
 import { type Limits, limitExceeded } from "../../core/limits.js";
 import { type InboxInput, parseInboxInput } from "../../schema/inbox-input.js";
 import { SEES_ALL, type Viewer } from "../../store/audiences.js";
@@ -18,10 +19,7 @@ export function embeddedInbox(context: LedgerContext, { automatic = false } = {}
   const inbox = inboxFor(context, SEES_ALL, (by) => vouchedFor(by, automatic));
   // Cards share frozen values with the ledger, and a program may change what it is given.
   const methods = Object.entries(inbox) as [string, (...args: unknown[]) => Promise<unknown>][];
-  const copying = methods.map(([name, method]) => [
-    name,
-    (...args: unknown[]) => method(...args).then((result) => structuredClone(result)),
-  ]);
+  const copying = methods.map(([name, method]) => [name, (...args: unknown[]) => method(...args).then(copyJson)]);
   return Object.fromEntries(copying);
 }
 

@@ -10,7 +10,7 @@ const MOST_VALUES = 4096;
 const cache = new Map<string, { value: unknown; characters: number }>();
 let characters = 0;
 
-function freeze(value: unknown): unknown {
+export function freeze(value: unknown): unknown {
   if (typeof value === "object" && value !== null)
     for (const inner of Object.values(Object.freeze(value))) freeze(inner);
   return value;

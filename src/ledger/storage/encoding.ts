@@ -6,7 +6,7 @@ import { type ContentRow, contentHash, loadContents, SHARED } from "../../store/
 import { handleOf, type RoundRow, roundWithId } from "../../store/rounds.js";
 import type { Session } from "../../store/store.js";
 import { type CallState, dueAt, type RoundState } from "../machine/state.js";
-import { cacheContent, cachedContent } from "./content-cache.js";
+import { cacheContent, cachedContent, freeze } from "./content-cache.js";
 
 const INLINE_CHARACTERS = 512;
 
@@ -66,21 +66,49 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
   };
 }
 
-/** The row for a state, and the contents that `before` did not have. */
-export function encode(state: RoundState, before: StoredRound | undefined): { row: RoundRow; contents: ContentRow[] } {
-  const scopes = { store: SHARED, thread: state.threadId, round: state.id };
+/** The fields of a state that have columns of their own, and so are not in its document. */
+type Columns = Pick<RoundState, "id" | "threadId" | "gate" | "identity" | "version" | "createdAt" | "delivered">;
+
+function withColumns(
+  fields: Fields,
+  { id, threadId, gate, identity, version, createdAt, delivered }: Columns,
+): RoundState {
+  return Object.assign(fields, {
+    id,
+    threadId,
+    gate,
+    identity,
+    version,
+    createdAt,
+    delivered,
+  }) as unknown as RoundState;
+}
+
+/** The state as it will be stored, and the contents that `before` did not have. */
+export function encode(
+  given: RoundState,
+  before: StoredRound | undefined,
+  now: number,
+): { after: StoredRound; contents: ContentRow[] } {
+  const scopes = { store: SHARED, thread: given.threadId, round: given.id };
   const contents = new Map<string, ContentRow>();
-  const document = mapContents(state, (value, owner) => {
+  const forms: StoredRound["forms"] = new Map();
+  // A new value is replaced by a frozen copy from its JSON, so that what runs is what is stored, whatever a caller does.
+  const adopt = (value: unknown, owner: Owner): unknown => {
     const known = before?.forms.get(value);
-    if (known) return known;
+    if (known) {
+      forms.set(value, known);
+      return value;
+    }
     const data = JSON.stringify(value);
-    if (owner === "round" && data.length <= INLINE_CHARACTERS) return value;
-    const hash = contentHash(data);
-    const shared = cacheContent(hash, data);
+    const hash = owner === "round" && data.length <= INLINE_CHARACTERS ? undefined : contentHash(data);
+    const copy = hash ? cacheContent(hash, data) : freeze(JSON.parse(data));
     // A claim brings its own copy of the tool's definition, which has seldom changed.
-    if (!before?.forms.has(shared)) contents.set(hash, { scope: scopes[owner], hash, data });
-    return hash;
-  });
+    if (hash && !before?.forms.has(copy)) contents.set(hash, { scope: scopes[owner], hash, data });
+    forms.set(copy, hash ?? copy);
+    return copy;
+  };
+  const state = withColumns(mapContents(given, adopt), given);
   const row: RoundRow = {
     id: state.id,
     thread_id: state.threadId,
@@ -92,9 +120,9 @@ export function encode(state: RoundState, before: StoredRound | undefined): { ro
     revision: (before?.row.revision ?? 0) + 1,
     delivered: Number(state.delivered),
     due_at: dueAt(state) ?? null,
-    data: JSON.stringify(document),
+    data: JSON.stringify(mapContents(state, (value) => forms.get(value))),
   };
-  return { row, contents: [...contents.values()] };
+  return { after: { row, state, now, forms }, contents: [...contents.values()] };
 }
 
 /** The hashes of the contents and the ids of the runs that a row needs. Reads nothing. */
@@ -111,7 +139,7 @@ export async function decode(session: Session, row: RoundRow, now: number): Prom
   const [values, missing] = [new Map<unknown, unknown>(), new Set<string>()];
   const forms: StoredRound["forms"] = new Map();
   const fill = (form: unknown): unknown => {
-    const value = typeof form === "string" ? (values.get(form) ?? cachedContent(form)) : form;
+    const value = typeof form === "string" ? (values.get(form) ?? cachedContent(form)) : freeze(form);
     if (value === undefined) missing.add(form as string);
     else forms.set(value, form);
     // Held here too, since the cache may drop it while the others are read.
@@ -129,7 +157,7 @@ export async function decode(session: Session, row: RoundRow, now: number): Prom
     for (const [hash, data] of found) values.set(hash, cacheContent(hash, data));
     fields = mapContents(document, fill);
   }
-  const state = Object.assign(fields, {
+  const state = withColumns(fields, {
     id: row.id,
     threadId: row.thread_id,
     gate: row.gate,
@@ -138,5 +166,5 @@ export async function decode(session: Session, row: RoundRow, now: number): Prom
     createdAt: row.created_at,
     delivered: row.delivered === 1,
   });
-  return { row, state: state as unknown as RoundState, now, forms };
+  return { row, state, now, forms };
 }

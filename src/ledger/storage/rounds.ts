@@ -14,6 +14,7 @@ import type { RoundState } from "../machine/state.js";
 import { type Command, step } from "../machine/step.js";
 import { decode, encode, type StoredRound } from "./encoding.js";
 import { changedIndexes } from "./indexes.js";
+import { recentRounds } from "./recent-rounds.js";
 import type { Roster } from "./roster.js";
 
 /** A command, with the facts that it needs. */
@@ -37,9 +38,6 @@ export const SWEEP_EVERY_MS = 1000;
 /** So that a backlog does not keep renewals and claims waiting behind it. */
 const SWEPT_AT_ONCE = 64;
 
-/** By round, this process's newest change that is under way. Changes take turns, so that they do not conflict. */
-const underWay = new WeakMap<Session, Map<string, Promise<RoundState | undefined>>>();
-
 /** One at a time, so that a long listing holds only one round's contents. Those erased meanwhile are left out. */
 export async function* decodeEach<Extra>(
   session: Session,
@@ -59,24 +57,26 @@ export async function findRound(session: Session, id: string): Promise<StoredRou
   return isName(id) ? decodeFirst(session, await roundWithId(session, id)) : undefined;
 }
 
-/** Takes one step and commits it. Gives the new state, or undefined on a conflict. `before` is absent for a new round. */
-export async function commitStep(
-  session: Session,
-  from: StoredRound | { state: RoundState; now: number },
-  { command, grants = [], roster, runs = [], isNewThread = false, contents: attachments = [] }: Plan,
-): Promise<RoundState | undefined> {
+/** A round that is stored, or one that its first step will make. */
+type Start = StoredRound | { state: RoundState; now: number };
+
+/** Takes one step. There is no `change` if it leaves everything as it was. */
+function prepare(from: Start, plan: Plan): { after: StoredRound; change?: Change } {
+  const { command, grants = [], roster, runs = [], isNewThread = false, contents: attachments = [] } = plan;
   const { now } = from;
   const before = "row" in from ? from : undefined;
   const facts = { seed: newId(), grants, roster: roster?.members ?? [] };
   const { state, events, effects } = step(from.state, command, facts, now);
-  const { row, contents } = encode(state, before);
+  const { after, contents } = encode(state, before, now);
+  const { row } = after;
   const deliveredChanged = row.delivered !== before?.row.delivered;
-  if (row.data === before?.row.data && !deliveredChanged && events.length === 0 && !runs.some((run) => run.isNew))
-    return state;
+  const isSame = row.data === before?.row.data && !deliveredChanged && events.length === 0;
+  if (before && isSame && !runs.some((run) => run.isNew)) return { after: before };
 
   if (effects.policy)
     contents.push({ scope: SHARED, hash: state.policy as string, data: JSON.stringify(effects.policy) });
-  const committed = await session.commit({
+  const { calls, requests, audiences } = changedIndexes(before?.state, state);
+  const change: Change = {
     now,
     thread: { id: state.threadId, owner: state.run.owner, name: state.run.thread, isNew: isNewThread },
     runs,
@@ -86,18 +86,30 @@ export async function commitStep(
     roundKey: state.key,
     deliveredChanged,
     contents: contents.concat(attachments),
+    calls,
+    requests,
+    audiences,
     grantsMade: effects.grantsMade.map(grantRow),
     grantsRevoked: effects.grantsRevoked,
     events: events.map(eventData),
     notices: noticesOf(state.run, state.gate, events),
     destinationsSince: now - KEPT_MS,
-    ...changedIndexes(before?.state, state),
-  });
-  if (!committed) return undefined;
-  // What leaves here comes from the stored JSON, and shares nothing with the objects that a caller gave.
-  const stored = await decode(session, row, now);
-  if (!stored) throw notFound("round", state.id);
-  return stored.state;
+  };
+  return { after, change };
+}
+
+async function commit(
+  session: Session,
+  { after, change }: ReturnType<typeof prepare>,
+): Promise<RoundState | undefined> {
+  if (change && !(await session.commit(change))) return undefined;
+  recentRounds(session).remember(after);
+  return after.state;
+}
+
+/** Takes one step and commits it. Gives the new state, or undefined on a conflict. */
+export async function commitStep(session: Session, from: Start, plan: Plan): Promise<RoundState | undefined> {
+  return commit(session, prepare(from, plan));
 }
 
 /** Repeats an attempt until it does not end in a conflict. */
@@ -119,30 +131,24 @@ export function changeRound(
   plan: Command | Planner,
   missing?: () => Error,
 ): Promise<RoundState> {
-  const id = typeof round === "string" ? round : round.row.id;
-  const changes = underWay.get(session) ?? new Map<string, Promise<RoundState | undefined>>();
-  underWay.set(session, changes);
-  const ahead = changes.get(id);
-  let loaded = typeof round === "string" || ahead ? undefined : round;
-  const attempt = async (): Promise<RoundState | undefined> => {
-    const stored = loaded ?? (await findRound(session, id));
-    loaded = undefined;
+  const recent = recentRounds(session);
+  const [id, loaded] = typeof round === "string" ? [round] : [round.row.id, round];
+  const prepareFrom = async (stored: StoredRound): Promise<ReturnType<typeof prepare>> =>
+    prepare(stored, typeof plan === "function" ? await plan(stored.state) : { command: plan });
+  const loadAndCommit = async (): Promise<RoundState | undefined> => {
+    const stored = await findRound(session, id);
     if (!stored) throw missing?.() ?? notFound("round", id);
-    return commitStep(session, stored, typeof plan === "function" ? await plan(stored.state) : { command: plan });
+    return commit(session, await prepareFrom(stored));
   };
-  const changing = ahead ? ahead.then(() => untilCommitted(attempt)) : untilCommitted(attempt);
-  const done = (state?: RoundState): RoundState | undefined => {
-    if (changes.get(id) === settled) changes.delete(id);
-    return state;
+  const commitWithoutLoading = async (): Promise<RoundState | undefined> => {
+    if (loaded) return commit(session, await prepareFrom(loaded));
+    const [last, now] = [recent.lastCommitted(id), session.clock?.()];
+    if (!last || now === undefined) return undefined;
+    // Only a commit can show that this state is current, so a refusal or a step that changes nothing does not count.
+    const prepared = await prepareFrom({ ...last, now }).catch(() => undefined);
+    return prepared?.change && commit(session, prepared);
   };
-  const settled = changing.then(done, () => done());
-  changes.set(id, settled);
-  return changing;
-}
-
-/** The state that this process is committing for the round, if it is. A waiter takes it, and need not read the store. */
-export function stateBeingCommitted(session: Session, id: string): Promise<RoundState | undefined> | undefined {
-  return underWay.get(session)?.get(id);
+  return recent.inTurn(id, async () => (await commitWithoutLoading()) ?? untilCommitted(loadAndCommit));
 }
 
 export function unlessGone(error: unknown): undefined {

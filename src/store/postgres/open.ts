@@ -70,6 +70,7 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
       committed(events);
       return events !== undefined;
     },
+    clock: () => transactions.clock(),
     read: (work) => transactions.run("read", work),
     write: (work) => transactions.run("write", work).finally(committed),
     onCommit(heard) {

@@ -12,6 +12,8 @@ import { TIMEOUTS } from "./timeouts.js";
 
 const NOW = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
+const CLOCK_TRUSTED_MS = 1000;
+
 /** Every setting is local to the transaction, so that neither a pooler nor the pool's other users see it. */
 export function beginning(kind: "read" | "write", schema: string): string {
   return [
@@ -33,6 +35,8 @@ export class Transactions {
   readonly #connections: ConnectionPool;
   readonly #location: PostgresLocation;
   readonly #underWay = new Set<Promise<unknown>>();
+  /** The database's clock in its latest reply, and ours when that came. */
+  #lastReading = { store: 0, wall: -Infinity, steady: -Infinity };
   #closed = false;
 
   constructor(connections: ConnectionPool, location: PostgresLocation) {
@@ -58,11 +62,20 @@ export class Transactions {
   async commit(change: Change, notice: string): Promise<EventRow[] | undefined> {
     checkChange(change);
     const { schema } = this.#location;
-    const sql = `SELECT format AS store_format, CASE WHEN format = ${MIGRATIONS.length}
+    const sql = `SELECT ${NOW} AS store_now, format AS store_format, CASE WHEN format = ${MIGRATIONS.length}
       THEN "${schema}".commit_change(?::jsonb, ?, ?, ?) END AS numbers FROM "${schema}".holdpoint_format`;
     const parameters = [JSON.stringify(change), schema, String(TIMEOUTS.lockMs), notice];
     const [{ numbers }] = await this.#statement<{ numbers: string | null }>(sql, parameters, () => TIMEOUTS.answerMs);
     return numbers === null ? undefined : eventRowsOf(change, numbers.trim().split(" ").map(Number));
+  }
+
+  /** Never ahead of the database. Both our clocks must agree, since one stands still in sleep and the other can be set. */
+  clock(): number | undefined {
+    const { store, wall, steady } = this.#lastReading;
+    const elapsedMs = performance.now() - steady;
+    return Math.max(elapsedMs, Math.abs(Date.now() - wall)) < CLOCK_TRUSTED_MS
+      ? store + Math.floor(elapsedMs)
+      : undefined;
   }
 
   run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
@@ -79,6 +92,7 @@ export class Transactions {
     try {
       const rows = await this.#withConnection((connection) => connection.query<Row & Stamp>(sql, values, timeoutMs()));
       this.#checkFormat(rows[0]);
+      this.#lastReading = { store: rows[0].store_now, wall: Date.now(), steady: performance.now() };
       return rows as [Row & Stamp];
     } catch (error) {
       // A table that is missing may have gone with a newer format, which a transaction reports before all else.

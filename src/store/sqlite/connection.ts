@@ -17,7 +17,7 @@ export const IN_MEMORY = ":memory:";
 
 /** Tells a file from any that later takes its name. Undefined if there is none. */
 function fileIdentity(path: string): string | undefined {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  const stats = statSync(path, { throwIfNoEntry: false });
   return stats && `${stats.dev}:${stats.ino}`;
 }
 

@@ -51,6 +51,7 @@ export async function openSqlite(location: string): Promise<Store> {
     pollMs: 25,
     select: (sql, ...parameters) => queue.select(sql, parameters),
     commit: (change) => queue.commit(change),
+    clock: () => Date.now(),
     read: (work) => queue.read(work),
     write: (work) => queue.write(work),
     onCommit: (listener) => void listeners.push(listener),

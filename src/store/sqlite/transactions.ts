@@ -11,6 +11,9 @@ import { readFormat } from "./format.js";
 /** Bounds the time for which one commit keeps other processes out. */
 const MOST_WRITES_PER_COMMIT = 128;
 
+/** Every transaction checks that the file is still ours. A lone SELECT trusts a check that is this recent. */
+const CHECK_EVERY_MS = 10;
+
 interface Job<Task = Work<unknown>> {
   task: Task;
   queuedAt: number;
@@ -31,6 +34,8 @@ export class TransactionQueue {
   readonly #writes: Job<Work<unknown> | Change>[] = [];
   readonly #chores: Job[] = [];
   #inTransaction = false;
+  /** When a transaction last found the file in place and its format known. */
+  #checkedAt = -Infinity;
   #draining: Promise<void> | undefined;
   #closed = false;
 
@@ -39,15 +44,13 @@ export class TransactionQueue {
     this.#committed = committed;
   }
 
-  /** Runs at once, unless it would see an open transaction's changes or must wait for another process. */
+  /** Runs at once, unless it would see an open transaction's changes, or the file is due to be checked. */
   async select<Row>(sql: string, parameters: SqlValue[]): Promise<{ rows: Row[]; now: number }> {
-    if (!this.#inTransaction && !this.#closed) {
+    if (!this.#inTransaction && !this.#closed && performance.now() - this.#checkedAt < CHECK_EVERY_MS) {
       try {
-        this.#connection.requireSameFiles();
-        readFormat(this.#connection);
         return { rows: this.#connection.all<Row>(sql, ...checkParameters(parameters)), now: Date.now() };
-      } catch (error) {
-        if (!isBusy(error)) throw error;
+      } catch {
+        // A transaction waits while the database is busy, and finds out whether a newer format is the cause.
       }
     }
     return this.read((tx) => tx.select<Row>(sql, ...parameters));
@@ -133,6 +136,7 @@ export class TransactionQueue {
         }
       }
       this.#connection.run("COMMIT");
+      this.#checkedAt = performance.now();
     } catch (error) {
       this.#connection.rollBack();
       for (const job of jobs) job.reject(error);
@@ -174,6 +178,7 @@ export class TransactionQueue {
       // Last, so that it also catches a file that went while the jobs ran.
       this.#connection.requireSameFiles();
       this.#connection.run("COMMIT");
+      this.#checkedAt = performance.now();
     } catch (error) {
       this.#connection.rollBack();
       for (const job of jobs) job.reject(error);
