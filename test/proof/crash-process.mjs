@@ -67,7 +67,7 @@ async function runUntilKilled() {
     return this.write(written(change));
   };
   Transactions.prototype.commit = async function (change) {
-    return (await this.run("write", written(change))) ? [] : undefined;
+    return (await this.run("write", written(change))) ? {} : undefined;
   };
   await gate.inbox.approve((await step(victim, 0)).request.id, { by: "ana" });
   await step(victim);

@@ -65,10 +65,10 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
     pollMs: 250,
     select: (sql, ...parameters) => transactions.select(sql, parameters),
     async commit(change) {
-      const events = await transactions.commit(change, ownNotice);
-      // A conflict may be our own first try, whose reply was lost.
-      committed(events);
-      return events !== undefined;
+      const result = await transactions.commit(change, ownNotice);
+      // Even a conflict may be with our own first try, whose reply was lost.
+      committed(result?.events);
+      return result !== undefined;
     },
     clock: () => transactions.clock(),
     read: (work) => transactions.run("read", work),

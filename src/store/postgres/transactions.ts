@@ -58,15 +58,29 @@ export class Transactions {
     return { rows: rows[0].store_row === null ? [] : rows, now: rows[0].store_now };
   }
 
-  /** One round trip. Gives the change's events as they were stored, or undefined on a conflict. */
-  async commit(change: Change, notice: string): Promise<EventRow[] | undefined> {
+  /** One round trip. Undefined on a conflict. `events` are as they were stored, unless that reply was lost. */
+  async commit(change: Change, notice: string): Promise<{ events?: EventRow[] } | undefined> {
     checkChange(change);
     const { schema } = this.#location;
     const sql = `SELECT ${NOW} AS store_now, format AS store_format, CASE WHEN format = ${MIGRATIONS.length}
       THEN "${schema}".commit_change(?::jsonb, ?, ?, ?) END AS numbers FROM "${schema}".holdpoint_format`;
     const parameters = [JSON.stringify(change), schema, String(TIMEOUTS.lockMs), notice];
-    const [{ numbers }] = await this.#statement<{ numbers: string | null }>(sql, parameters, () => TIMEOUTS.answerMs);
-    return numbers === null ? undefined : eventRowsOf(change, numbers.trim().split(" ").map(Number));
+    let tries = 0;
+    const timeoutMs = (): number => {
+      tries += 1;
+      return TIMEOUTS.answerMs;
+    };
+    const [{ numbers }] = await this.#statement<{ numbers: string | null }>(sql, parameters, timeoutMs);
+    if (numbers !== null) return { events: eventRowsOf(change, numbers.trim().split(" ").map(Number)) };
+    if (tries === 1) return undefined;
+    // It may have conflicted with its own first try. Taking the step again could then record an event twice.
+    const { id, revision, data } = change.round;
+    const { rows } = await this.select("SELECT id FROM rounds WHERE id = ? AND revision = ? AND data = ?", [
+      id,
+      revision,
+      data,
+    ]);
+    return rows.length > 0 ? {} : undefined;
   }
 
   /** Never ahead of the database. Both our clocks must agree, since one stands still in sleep and the other can be set. */
