@@ -31,7 +31,7 @@ test("a command killed while it waits is taken up by the same line, and runs as 
   expect((await cli.run("exec", "--wait", "0", "--", "touch", "a")).code).toBe(75);
 });
 
-test("it exits 75 while it waits, a retry joins the same request, and a denial exits 77", async () => {
+test("it exits 75 while it waits, a retry joins the same request, and a denial exits 77 with its age", async () => {
   const cli = await newCli();
   const line = ["exec", "--wait", "10ms", "--", "touch", "a"];
   expect(await cli.run(...line)).toMatchObject({
@@ -43,7 +43,12 @@ test("it exits 75 while it waits, a retry joins the same request, and a denial e
   const [request] = await cli.requests(1);
   expect(request.calls[0].args).toEqual({ command: "touch a" });
   await cli.gate.inbox.deny(request.id, { ...by, reason: "Not today." });
-  expect(await cli.run(...line)).toMatchObject({ code: 77, stderr: expect.stringContaining("Not today.") });
+  const denied = Date.now();
+  await expect.poll(() => Date.now() - denied).toBeGreaterThan(1000);
+  expect(await cli.run(...line)).toMatchObject({
+    code: 77,
+    stderr: expect.stringMatching(/ended \d+[sm] ago.*Not today\./s),
+  });
   expect(cli.has("a")).toBe(false);
 });
 

@@ -157,3 +157,11 @@ export async function newWorkspace(policy?) {
         .map((type) => type.slice(5)),
   };
 }
+
+/** A replay that comes a second or more after the call ended says so. */
+export function withoutAge({ result, error }) {
+  if (error) return { error: { ...error, message: error.message.split("\nNothing was run now.")[0] } };
+  return {
+    result: { ...result, content: result.content.filter(({ text }) => !text.startsWith("Nothing was run now.")) },
+  };
+}

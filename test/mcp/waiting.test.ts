@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newWorkspace, textOf } from "./proxy.js";
+import { newWorkspace, textOf, withoutAge } from "./proxy.js";
 
 const DONE = { result: { content: [{ type: "text", text: "done" }] } };
 const ALLOW = "allow: [mcp__bank__*]";
@@ -61,7 +61,7 @@ test.each([
   expect(wire.messages.filter((message) => message.id === id)).toEqual([]);
 });
 
-test("a retry waits for a tool that outlasted its client, and does not run it again", async () => {
+test("a retry waits for a tool that outlasted its client, does not run it again, and is told the result's age", async () => {
   const space = await newWorkspace(ALLOW);
   const wire = await space.session(["--wait", "0s"]);
   const id = wire.beginCall({ until: "go" });
@@ -70,7 +70,10 @@ test("a retry waits for a tool that outlasted its client, and does not run it ag
   expect(textOf((await wire.call({ until: "go" })).result)).toContain("may still be running");
   space.write("go");
   await expect.poll(space.history).toContain("succeeded");
-  expect(await wire.call({ until: "go" })).toEqual(DONE);
+  const ended = Date.now();
+  await expect.poll(() => Date.now() - ended).toBeGreaterThan(1000);
+  const age = { type: "text", text: expect.stringMatching(/^Nothing was run now\..* ended \d+[sm] ago/) };
+  expect(await wire.call({ until: "go" })).toEqual({ result: { content: [...DONE.result.content, age] } });
   expect(space.ran()).toHaveLength(1);
 });
 
@@ -103,7 +106,7 @@ test("a server's errors keep their shape, at first and on a replay, and are reco
     await wire.cancel(id, "timeout");
     space.write(args.until);
     await expect.poll(failures).toBe(2 * index + 2);
-    expect(await wire.call(args)).toEqual(reply);
+    expect(withoutAge(await wire.call(args))).toEqual(reply);
   }
   expect(space.ran()).toHaveLength(4);
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../support/server.js";
-import { newWorkspace, PAY, textOf } from "./proxy.js";
+import { newWorkspace, PAY, textOf, withoutAge } from "./proxy.js";
 
 async function proxyWithServer(policy, localPolicy?) {
   const space = await newWorkspace(localPolicy);
@@ -31,7 +31,7 @@ test("an error is replayed in its own shape", async () => {
   await wire.cancel(id, "timeout");
   space.write("go");
   await expect.poll(space.history).toContain("failed");
-  expect(await wire.call(args)).toEqual(args.reply);
+  expect(withoutAge(await wire.call(args))).toEqual(args.reply);
   expect(space.ran()).toHaveLength(1);
 });
 
