@@ -53,3 +53,20 @@ test("its default effect is not taken for a declared one, though any other clien
   };
   expect(await Promise.all([{ name: "Read" }, declared].map(statusThroughLibrary))).toEqual(["succeeded", "blocked"]);
 });
+
+test("its footprints, which name no kinds, still meet rules on what a command does", async () => {
+  const { agent } = await newSite({ policy: { mode: "open", deny: ["Does(destroy)"] } });
+  const statusOf = async (command) => {
+    const part = {
+      kind: "command",
+      argument: "command",
+      text: command,
+      words: command.split(" "),
+      standing: "unknown",
+    };
+    const calls = [{ tool: "Bash", args: { command }, footprint: { parts: [part] } }];
+    return (await agent.post("/v1/rounds", { calls, cwd: "/app", home: "/home/ana" })).calls[0].status;
+  };
+  expect([await statusOf("git reset --hard"), await statusOf("git fetch")]).toEqual(["blocked", "ready"]);
+  expect(await statusOf("uv run git reset --hard")).not.toBe("ready");
+});

@@ -1,9 +1,10 @@
-import type { Footprint, Part } from "../../core/footprint.js";
+import type { Footprint, Kind, Part } from "../../core/footprint.js";
 import type { JsonObject } from "../../core/json.js";
 import type { RunContext, SubmittedCall } from "../../core/ledger.js";
 import { Semaphores } from "../../core/semaphores.js";
 import { isWithin } from "../../footprint/path-pattern.js";
 import { bindingFor, readFootprint } from "../../footprint/read-footprint.js";
+import { possibleKinds } from "../../policy/kinds.js";
 import type { LedgerContext } from "../context.js";
 import { currentRules } from "../judge.js";
 import { requireShallow } from "./bounds.js";
@@ -41,17 +42,43 @@ function doubtsAbout(part: Part, { cwd, home }: RunContext): Part[] {
   return [{ kind: "unreadable", access: part.kind, argument: part.argument, guessed: true, text: part.path, cause }];
 }
 
+function lacksKinds({ parts }: Footprint): boolean {
+  const commands = parts.filter((part) => part.kind === "command");
+  return commands.length > 0 && commands.every(({ does }) => !does);
+}
+
+/**
+ * The first release's library does not say what a command does, and would get past `deny: Does(destroy)`. So its
+ * commands take their kinds from the server's own reading. None is marked complete, so no `Does` rule allows one.
+ */
+function withKindsOf(read: Part[], found: Footprint): Footprint {
+  const byText = new Map<string, { kinds: Kind[]; perhaps: Kind[] }>();
+  for (const part of read) {
+    if (part.kind !== "command") continue;
+    const earlier = byText.get(part.text);
+    const perhaps = [...new Set([...(earlier?.perhaps ?? []), ...possibleKinds(read, part)])];
+    const kinds = [...new Set([...(earlier?.kinds ?? []), ...(part.does?.kinds ?? [])])];
+    if (perhaps.length > 0) byText.set(part.text, { kinds, perhaps });
+  }
+  const parts = found.parts.map((part) =>
+    part.kind === "command" && byText.has(part.text) ? { ...part, does: byText.get(part.text) } : part,
+  );
+  return { ...found, parts };
+}
+
 /** What the agent found on its disk; or else what can be told without one, so that the rules hold either way. */
 export async function footprintFor(
   context: LedgerContext,
   run: RunContext,
   { tool, args, given }: { tool: string; args: JsonObject; given: Footprint | undefined },
 ): Promise<Footprint | undefined> {
-  if (given?.parts.length) return requireShallow(given, "The footprint");
+  const found = given?.parts.length ? requireShallow(given, "The footprint") : undefined;
+  if (found && !lacksKinds(found)) return found;
   const { bindings } = await currentRules(context, run);
-  if (!bindingFor(tool, bindings)) return undefined;
+  if (!bindingFor(tool, bindings)) return found;
   const query = { tool, args, cwd: run.cwd, home: run.home, bindings, limits: context.limits };
   const read = await inTurn(run.owner, () => readFootprint(query));
+  if (found) return withKindsOf(read?.parts ?? [], found);
   return read && { ...read, parts: [...read.parts, ...read.parts.flatMap((part) => doubtsAbout(part, run))] };
 }
 
