@@ -62,6 +62,8 @@ async function compare([shell, ...flags]: string[], command: string) {
   const query = { tool: "Bash", args: { command }, cwd, home, bindings: {}, limits: DEFAULT_LIMITS, disk: localDisk };
   const parts = (await readFootprint(query))?.parts ?? [];
   if (parts.some((part) => part.kind === "unreadable" && !part.access)) return undefined;
+  // What a sourced file does is outside a footprint, and `. one` sources a stand-in.
+  if (parts.some((part) => part.kind === "command" && [".", "source"].includes(part.words[0]))) return undefined;
   // The last pipe stays open, and so makes this wait, until every background job has ended.
   const stdio = ["ignore", "pipe", "pipe", ...Array(6).fill("ignore"), "pipe"];
   spawnSync(shell, [...flags, "-c", command], { cwd, env: { PATH: bin, HOME: home, LC_ALL: "C" }, stdio });

@@ -46,6 +46,8 @@ describe("standard", () => {
     allow LC_ALL=C sort src/a.ts
     ask   cat src/../.env
     ask   cat .en?
+    ask   cat .en[!]
+    ask   cat .en[v/]
     ask   cat .{a,e}nv
     ask   cat .E""NV
     ask   cat $'\x2eenv'

@@ -102,6 +102,8 @@ describe("a * covers no write to a guarded file or outside the workspace", () =>
     ask   sed -i p out/a
     ask   sed -n 'w .husky/pre-commit' src/a.ts
     ask   find . -fprint ~/.profile
+    ask   find -L out -delete
+    ask   find -H out -delete
     ask   tree -L1o ../x
     ask   curl --etag-save ~/.bashrc https://example.test
     ask   curl --output-dir .git -O https://example.test/config

@@ -60,8 +60,10 @@ export const find: Program = (args) => {
       at += word === "-fprintf" ? 2 : 1;
     } else if (word === "-delete") {
       caution = DELETES_RECURSIVELY;
+      // With -H or -L, a start that is a link stands for the folder that it leads to.
+      const accesses = links || args.includes("-H") ? (["remove", "write"] as const) : (["remove"] as const);
       for (const start of starts)
-        effects.push({ kind: "path", word: start, access: "remove", tree: { ...filter, links } });
+        for (const access of accesses) effects.push({ kind: "path", word: start, access, tree: { ...filter, links } });
     } else if (RUNNING.has(word)) {
       const command = commandFrom(args, at);
       at += command.length + 1;

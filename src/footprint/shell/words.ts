@@ -52,6 +52,7 @@ function expandBranch(shell: Shell, text: string, branch: string): Word[] {
   const template = expandArgumentStart(shell, branch).replaceAll(QUOTED, "");
   const prefix = unescapeGlob(/^(?:[^\\*?[\0]|\\.)*/s.exec(template.slice(0, 1024))?.[0] ?? "");
   if (template.includes(SOME_WORDS)) return [{ text, prefix: "", several: true }];
+  if (template.includes("[") && hasZshBracket(template)) return [{ text, prefix, several: true }];
   if (!hasGlob(template)) return [finish(text, template)];
   // In zsh, `***/` follows links to any depth.
   const certain = !template.includes(MARK) && !shell.scope.strange && !template.includes("***/");
@@ -120,4 +121,15 @@ export function expandHereDoc(shell: Shell, { body, delimiter, operator }: HereD
   if (body.parts) templateOfParts(shell, body.parts, "quoted");
   if (body.parts || escaped) return unknown;
   return operator === "<<-" ? body.text.replace(/(^|\n)\t+/g, "$1") : body.text;
+}
+
+/** To zsh, `[!]` is any character and `[a/b]` is a class. To bash neither is a class. */
+function hasZshBracket(template: string): boolean {
+  const closed = template
+    .replace(/\\[^/]/gs, "_")
+    .split("]")
+    .slice(0, -1);
+  return closed.some(
+    (piece) => /\[[!^]$/.test(piece) || (piece.includes("[") && piece.includes("/", piece.indexOf("["))),
+  );
 }
