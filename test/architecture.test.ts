@@ -13,6 +13,7 @@ const MAY_IMPORT = {
   policy: ["core", "footprint"],
   store: ["core"],
   accounts: ["core", "store"],
+  audit: ["core", "store"],
   ledger: ["core", "schema", "footprint", "policy", "store", "accounts"],
   delivery: ["core", "store", "accounts", "ledger"],
   learning: ["core", "footprint", "policy", "store", "ledger"],
@@ -20,7 +21,7 @@ const MAY_IMPORT = {
   gate: ["core", "schema", "footprint"],
   approvers: ["core"],
   notify: ["core"],
-  server: ["core", "schema", "accounts", "ledger", "delivery", "learning"],
+  server: ["core", "schema", "accounts", "audit", "ledger", "delivery", "learning"],
   adapters: ["core", "gate"],
   tools: ["core", "gate"],
   wiring: ANYTHING,
@@ -28,7 +29,7 @@ const MAY_IMPORT = {
   "index.ts": ANYTHING,
 };
 
-const WITHOUT_IO = ["core", "schema", "footprint", "policy", "accounts", "ledger", "delivery", "learning"];
+const WITHOUT_IO = ["core", "schema", "footprint", "policy", "accounts", "audit", "ledger", "delivery", "learning"];
 const IO = /^(node:)?(fs|net|http|https|http2|child_process|dgram|dns|tls|worker_threads)(\/|$)/;
 
 function faultsIn(file, source) {

@@ -1,4 +1,5 @@
 import { rightsOf } from "../core/access.js";
+import type { SignInMethod } from "../core/events.js";
 import { isName } from "../core/names.js";
 import { type AccountRecord, loadAccountWithSlackId } from "../store/accounts.js";
 import { loadKey } from "../store/agent-keys.js";
@@ -33,6 +34,11 @@ export function viewerOf(caller: Caller): Viewer {
   if (caller.kind === "person")
     return { kind: "person", name: caller.name, groups: caller.groups, admin: caller.admin };
   return { kind: "program", owner: caller.kind === "agent" ? caller.owner : undefined };
+}
+
+export function signInMethodOf({ signIn, accountMadeAt }: PersonCaller): SignInMethod {
+  if (!signIn) return accountMadeAt === undefined ? "host" : "slack";
+  return signIn.kind === "by-provider" ? "sso" : signIn.kind === "by-password" ? "password" : "link";
 }
 
 export function sameViewer(a: Viewer, b: Viewer): boolean {

@@ -11,6 +11,7 @@ import {
   lockAccess,
 } from "../store/access-changes.js";
 import { loadAccount } from "../store/accounts.js";
+import { appendSystemEvent } from "../store/events.js";
 import type { Store, Transaction } from "../store/store.js";
 
 /** Who makes a change. Where none is given, it is this process's user, who holds the store. */
@@ -48,7 +49,10 @@ export function changeAccess<Result>(
       noted = change;
     });
     await requireStanding(tx, author, "You cannot take away your own access as an admin. Another admin can.");
-    if (noted) await insertAccessChange(tx, operation, { at: tx.now, by: author.name, ...noted });
+    if (noted) {
+      await insertAccessChange(tx, operation, { at: tx.now, by: author.name, ...noted });
+      await appendSystemEvent(tx, { type: "access.changed", by: author.name, ...noted });
+    }
     last = { result };
     return result;
   });

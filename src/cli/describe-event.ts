@@ -1,6 +1,8 @@
+import { describeChange } from "../core/access-words.js";
 import type { AuditEvent, Grounds } from "../core/events.js";
 import { shortId } from "../core/ids.js";
 import { clip } from "../core/visible.js";
+import { counted } from "./print.js";
 
 function json(value: unknown): string {
   return clip(JSON.stringify(value), 300);
@@ -76,6 +78,10 @@ function describeCallEvent(event: Extract<AuditEvent, { type: `call.${string}` }
   }
 }
 
+function erasedBy({ erasure, rounds, events }: AuditEvent<"store.pruned" | "owner.erased">): string {
+  return `${counted(rounds, "round")} and ${counted(events, "event")} (erasure ${erasure})`;
+}
+
 /** An event as a sentence. Long values are cut, and nothing is made inert yet. */
 export function describeEvent(event: AuditEvent): string {
   switch (event.type) {
@@ -89,6 +95,18 @@ export function describeEvent(event: AuditEvent): string {
       return withReason(`run ${event.run} was cancelled`, event.reason);
     case "thread.deleted":
       return `${event.owner}'s thread ${event.thread} was deleted`;
+    case "policy.changed":
+      return `the policy of ${event.source} changed from ${event.previous} to ${event.policy}`;
+    case "access.changed": {
+      const { deed, fields } = describeChange(event);
+      return withReason(`${event.by} ${deed}`, fields.join("; "));
+    }
+    case "store.pruned":
+      return `${event.by} pruned ${erasedBy(event)} from before ${event.before}`;
+    case "owner.erased":
+      return `${event.by ?? "a program"} erased an owner's ${erasedBy(event)}`;
+    case "events.erased":
+      return `erasure ${event.erasure} took ${counted(event.events, "event")} off the trail`;
     default:
       return "call" in event ? describeCallEvent(event) : describeRequestEvent(event);
   }

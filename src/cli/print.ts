@@ -4,9 +4,13 @@ import { formatDuration } from "../core/duration.js";
 import type { CallCard } from "../core/request.js";
 import { clip, inertJson, visible } from "../core/visible.js";
 
-/** Waits for a slow reader, so that a long listing is not held in memory. The lines must be inert already. */
+/** Waits for a slow reader, so that a long listing is not held in memory. The text must be inert already. */
+export async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
 export async function print(...lines: string[]): Promise<void> {
-  if (lines.length > 0 && !process.stdout.write(`${lines.join("\n")}\n`)) await once(process.stdout, "drain");
+  if (lines.length > 0) await write(`${lines.join("\n")}\n`);
 }
 
 /** The data as JSON if asked for, else the lines made from it. */

@@ -24,6 +24,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   audit: () => import("./commands/audit.js"),
   backup: () => import("./commands/backup.js"),
   prune: () => import("./commands/prune.js"),
+  erase: () => import("./commands/erase.js"),
   serve: () => import("./commands/serve.js"),
   keys: () => import("./commands/keys.js"),
   users: () => import("./commands/users.js"),
@@ -58,7 +59,7 @@ function reportMisuseBriefly(command: Command, path: string): void {
 /** An unset shell variable gives an empty value, which must not pass for the default store, policy or folder. */
 function refuseEmptyPlaces(_: Command, command: Command): void {
   const flags = command.optsWithGlobals();
-  const empty = ["store", "policy", "cwd", "config"].find((name) => flags[name] === "");
+  const empty = ["store", "policy", "cwd", "config", "checkpoint"].find((name) => flags[name] === "");
   if (empty) command.error(`--${empty} is empty`);
 }
 

@@ -2,6 +2,7 @@ import * as accounts from "../accounts/accounts.js";
 import { listAccessChanges } from "../accounts/changes.js";
 import { createKey, listKeys, revokeKey } from "../accounts/keys.js";
 import { admitNewcomer, listNewcomers } from "../accounts/newcomers.js";
+import { takeCheckpoint } from "../audit/checkpoint.js";
 import { Connection, pathOf } from "../client/connection.js";
 import type {
   AccessChange,
@@ -14,13 +15,17 @@ import type {
   Newcomer,
 } from "../core/access.js";
 import { HoldpointError } from "../core/errors.js";
+import type { Checkpoint } from "../core/events.js";
+import type { Erased } from "../core/ledger.js";
+import { osUser } from "../core/os-user.js";
 import { serverAddress } from "../core/server-url.js";
+import { erase } from "../ledger/upkeep/erase.js";
 import type { Store } from "../store/store.js";
 import type { StoreFlags } from "./flags.js";
 import { savedSignIns, serverUrl } from "./server-settings.js";
 import { withStore } from "./with-store.js";
 
-/** Accounts and keys, in a store or behind a server. */
+/** What an admin manages, in a store or behind a server. */
 interface Access {
   users(): Promise<{ users: Account[]; newcomers: Newcomer[] }>;
   add(name: string, account: NewAccount): Promise<Account>;
@@ -32,6 +37,8 @@ interface Access {
   keys(): Promise<{ keys: Key[] }>;
   createKey(name: string, scope: KeyScope): Promise<Key & { key: string }>;
   revokeKey(name: string): Promise<Key>;
+  erase(owner: string): Promise<Erased>;
+  checkpoint(): Promise<Checkpoint>;
 }
 
 function accessIn(store: Store): Access {
@@ -46,6 +53,8 @@ function accessIn(store: Store): Access {
     keys: async () => ({ keys: await listKeys(store) }),
     createKey: (name, scope) => createKey(store, name, scope),
     revokeKey: (name) => revokeKey(store, name),
+    erase: (owner) => erase(store, owner, `cli:${osUser()}`),
+    checkpoint: () => takeCheckpoint(store),
   };
 }
 
@@ -61,11 +70,17 @@ function accessOver(server: Connection): Access {
     keys: () => server.send("GET", "keys"),
     createKey: (name, scope) => server.send("POST", "keys", { body: { name, ...scope } }),
     revokeKey: (name) => server.send("DELETE", pathOf("keys", name)),
+    erase: (owner) => server.send("POST", "erasures", { body: { owner } }),
+    checkpoint: () => server.send("GET", "audit/checkpoint"),
   };
 }
 
 /** Through the server where its user is signed in to it and names no store. An agent's shell never borrows that. */
-export async function withAccess(flags: StoreFlags, use: (access: Access) => Promise<void>): Promise<void> {
+export async function withAccess(
+  flags: StoreFlags,
+  use: (access: Access) => Promise<void>,
+  withOwn = withStore,
+): Promise<void> {
   const url = process.env.HOLDPOINT_STORE || process.env.HOLDPOINT_KEY ? undefined : serverUrl(flags);
   const saved = url && savedSignIns()[serverAddress(url)];
   if (url && !saved && !process.env.HOLDPOINT_HOME) {
@@ -74,7 +89,7 @@ export async function withAccess(flags: StoreFlags, use: (access: Access) => Pro
       "Sign in to HOLDPOINT_URL as an admin, or name its store with --store.",
     );
   }
-  if (!saved) return withStore(flags, (store) => use(accessIn(store)));
+  if (!saved) return withOwn(flags, (store) => use(accessIn(store)));
   const server = new Connection(url, saved.token);
   try {
     await use(accessOver(server));

@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { HoldpointError } from "../core/errors.js";
 import type { Store } from "../store/store.js";
-import { openStore } from "../wiring/open-store.js";
+import { locateStore, openStore } from "../wiring/open-store.js";
 import type { StoreFlags } from "./flags.js";
 
 /** Somebody who has named only a server means its store, not whatever default one is on this machine. */
@@ -21,4 +22,14 @@ export async function withStore<Result>(flags: StoreFlags, use: (store: Store) =
   } finally {
     await store.close();
   }
+}
+
+/** A mistyped path would be made into a store, whose trail verifies and which has nothing to erase. */
+export function withExistingStore<Result>(flags: StoreFlags, use: (store: Store) => Promise<Result>): Promise<Result> {
+  requireOwnStore(flags);
+  const location = locateStore(flags.store);
+  if (typeof location === "string" && !existsSync(location)) {
+    throw new HoldpointError("not_found", `There is no store at ${location}.`);
+  }
+  return withStore(flags, use);
 }

@@ -1,3 +1,4 @@
+import type { AccessChange } from "./access.js";
 import type { Cause } from "./ending.js";
 import type { JsonObject } from "./json.js";
 import type { Level } from "./policy.js";
@@ -19,9 +20,13 @@ interface OfRequest {
   request: string;
 }
 
+/** How a server knew who somebody was. `host` is the app that mounts it. Whoever holds the store needs none. */
+export type SignInMethod = "password" | "link" | "sso" | "slack" | "host";
+
 /** Who or what moved a call, and why. */
 export interface Grounds {
   by?: string;
+  via?: SignInMethod;
   rule?: string;
   grant?: string;
   cause?: Cause;
@@ -32,7 +37,7 @@ export interface Grounds {
 type Move = Exclude<CallStatus, "submitted">;
 
 /** `lapsed` names earlier voters whose accounts had been disabled, removed or stripped of their say by then. */
-type Tally = { by: string; approved: string[]; denied: string[]; lapsed?: string[] };
+type Tally = { by: string; via?: SignInMethod; approved: string[]; denied: string[]; lapsed?: string[] };
 
 /** What each type of event carries. None holds a secret. */
 export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds } & {
@@ -42,6 +47,8 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
     /** Absent where they could not be parsed. */
     args?: JsonObject;
     verdict?: { level: Level; rule: string; file?: string; line?: number };
+    /** The start of the SHA-256 of the policy's text. */
+    policy?: string;
   };
   "call.edited": OfCall & { by: string; before: JsonObject; after: JsonObject };
   "call.edit_refused": OfCall & { reason: string };
@@ -58,7 +65,7 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   /** A decision that left the request open for more approvers. */
   "request.voted": OfRequest & Tally;
   "request.decided": OfRequest & Tally;
-  "request.aborted": OfRequest & { by: string; reason?: string };
+  "request.aborted": OfRequest & { by: string; via?: SignInMethod; reason?: string };
   "request.expired": OfRequest;
   "request.cancelled": OfRequest & { cause: Cause };
   "round.stopped": { round: string; cause: Cause };
@@ -66,6 +73,13 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   "grant.revoked": { grant: string; by?: string; tool: string; label: string };
   "run.cancelled": { run: string; reason?: string };
   "thread.deleted": { rounds: number };
+  /** `source` is the policy's file, or else says whose policy it is. */
+  "policy.changed": { source: string; policy: string; previous: string };
+  "access.changed": Omit<AccessChange, "at">;
+  "store.pruned": { erasure: string; by: string; before: string; rounds: number; events: number };
+  "owner.erased": { erasure: string; by?: string; threads: number; rounds: number; events: number };
+  /** Accounts for one page of the events that pruning or an erasure took, in the commit that took them. */
+  "events.erased": { erasure: string; events: number };
 };
 
 export type EventType = keyof EventData;
@@ -77,6 +91,15 @@ export const EVENT_TYPES: readonly EventType[] = [
   ...(["request.deferred", "request.review_started", "request.reviewed", "request.voted", "round.stopped"] as const),
   ...(["grant.created", "grant.revoked", "run.cancelled", "thread.deleted"] as const),
 ];
+
+/** These concern the whole store, so their `owner` and `thread` are blank. Listeners do not hear them. */
+export const SYSTEM_EVENT_TYPES = [
+  "policy.changed",
+  "access.changed",
+  "store.pruned",
+  "owner.erased",
+  "events.erased",
+] as const satisfies readonly EventType[];
 
 export type NewEvent = { [Type in EventType]: { type: Type } & EventData[Type] }[EventType];
 
@@ -98,6 +121,11 @@ export interface EventQuery {
   owner?: string;
   thread?: string;
   round?: string;
+  /** From this ISO time on, and before that one. A date is a whole day in UTC. */
+  since?: string;
+  until?: string;
+  /** Also list changes of policy and access, pruning and erasure. A server shows these only to admins. */
+  system?: boolean;
   /** At most this many, from the oldest. */
   limit?: number;
   /** At most this many, from the newest. Still listed oldest first. */
@@ -105,4 +133,11 @@ export interface EventQuery {
   /** With nothing to list, wait this long for something. */
   waitMs?: number;
   signal?: AbortSignal;
+}
+
+/** The newest link of the audit trail's chain at some time. */
+export interface Checkpoint {
+  cursor: string;
+  link: string;
+  at: string;
 }

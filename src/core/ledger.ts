@@ -172,6 +172,17 @@ export interface Terms {
   storePaths: string[];
 }
 
+/** What the erasure of an owner did. */
+export interface Erased {
+  /** Names it on the audit trail, which does not keep the owner's name. */
+  erasure: string;
+  threads: number;
+  rounds: number;
+  events: number;
+  /** The rounds that had not finished, each with its open request if it had one. */
+  cancelled: { round: string; request?: string }[];
+}
+
 export interface Subscription {
   /** Resolves once every event committed so far has been passed on. */
   catchUp(): Promise<void>;

@@ -1,5 +1,5 @@
 // What passes between the outbox, which knows when to send, and a destination, which knows how.
-import type { AuditEvent, EventType, NewEvent } from "./events.js";
+import type { AuditEvent, Checkpoint, EventType, NewEvent } from "./events.js";
 import type { Inbox } from "./inbox.js";
 import type { JsonObject } from "./json.js";
 import type { ApprovalRequest } from "./request.js";
@@ -68,6 +68,8 @@ export interface Destination {
    * `failed`. The signal aborts at the time-out, and when the server stops.
    */
   send(notice: Notice, signal: AbortSignal): Promise<Delivery>;
+  /** For a destination that keeps checkpoints of the audit trail. */
+  checkpoints?: { everyMs: number; send(checkpoint: Checkpoint, signal: AbortSignal): Promise<Delivery> };
   /** For a destination through which people answer. Runs until the signal aborts, and resolves once it has stopped. */
   listen?(desk: Desk, signal: AbortSignal): Promise<void>;
 }

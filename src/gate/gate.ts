@@ -3,6 +3,7 @@ import { type AuditEvent, EVENT_TYPES, type EventType } from "../core/events.js"
 import { Halt } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { Inbox } from "../core/inbox.js";
+import type { Erased } from "../core/ledger.js";
 import { requireName } from "../core/names.js";
 import { checkOptions, is, oneOf } from "../core/options.js";
 import { osUser } from "../core/os-user.js";
@@ -34,6 +35,11 @@ export interface Gate {
   /** Erases a thread's rounds, requests, grants and secrets. The owner defaults to the OS user. */
   deleteThread(thread: { owner?: string; thread: string }): Promise<void>;
   /**
+   * Erases all that is stored of an owner's calls, audit events included, and cancels those that wait. It is refused
+   * while one is running or unknown. On a server it takes an admin.
+   */
+  erase(target: { owner: string }): Promise<Erased>;
+  /**
    * Calls the listener after each commit that concerns a gate of this name, in any process. It may decide, and
    * it may throw. Returns a function that removes it.
    */
@@ -45,6 +51,7 @@ export interface Gate {
 
 export interface GateSetup extends Pick<GateDependencies, "name" | "ledger" | "tools" | "leaseMs" | "attend"> {
   inbox: Inbox;
+  erase(owner: string): Promise<Erased>;
   /** Closes the ledger, once the gate has finished with it. */
   release(): Promise<void>;
 }
@@ -74,7 +81,10 @@ function deleteThread({ ledger }: GateDependencies, name: Parameters<Gate["delet
 }
 
 /** The public gate, and its dependencies, which Holdpoint's own adapters and commands use directly. */
-export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: Gate; dependencies: GateDependencies } {
+export function assembleGate({ inbox, erase, release, ...setup }: GateSetup): {
+  gate: Gate;
+  dependencies: GateDependencies;
+} {
   const [closing, abandoning] = [new Halt(), new Halt()];
   const listeners = new Listeners(setup.ledger, setup.name);
   const underWay = new Set<Promise<unknown>>();
@@ -111,6 +121,11 @@ export function assembleGate({ inbox, release, ...setup }: GateSetup): { gate: G
     resumable: () => track(() => resumable(dependencies)),
     resume: (round, options = {}) => track(() => resume(dependencies, round, options)),
     deleteThread: (name) => track(() => deleteThread(dependencies, name)),
+    erase: (target) =>
+      track(async () => {
+        checkOptions("erase", target, { owner: is.name });
+        return erase(requireName(target.owner, "erase: owner"));
+      }),
     on(type: EventType | "*", listener: (event: never) => unknown) {
       requireNotClosed();
       checkOptions("on", { type, listener }, { type: oneOf(["*", ...EVENT_TYPES]), listener: is.function });

@@ -1,3 +1,4 @@
+import { parseDuration } from "../core/duration.js";
 import { NOTICE_TYPES, type NoticeType } from "../core/notice.js";
 import type { Check } from "../core/options.js";
 import { checkSection, refuseSetting, type SettingPath } from "../core/settings.js";
@@ -9,8 +10,10 @@ export interface WebhookOptions {
   url: string;
   /** `whsec_` and base64. While you rotate, give both: each signs. */
   secret: string | readonly string[];
-  /** Default: all. */
+  /** Default: all. With `checkpointEvery`, it may be empty. */
   events?: readonly NoticeType[];
+  /** Also send a checkpoint of the audit trail this often, such as `1h`. */
+  checkpointEvery?: string;
 }
 
 function isSecret(value: unknown): boolean {
@@ -34,14 +37,21 @@ const CHECKS: Record<keyof WebhookOptions, Check> = {
     'whsec_ and 24 to 64 random bytes in base64, or a list of such. To make one: echo "whsec_$(openssl rand -base64 32)"',
   ],
   events: [
-    (value) => isFilledWith(value, (type) => NOTICE_TYPES.includes(type as NoticeType)),
+    (value) => Array.isArray(value) && value.every((type) => NOTICE_TYPES.includes(type)),
     `a list from ${NOTICE_TYPES.join(", ")}`,
+  ],
+  checkpointEvery: [
+    (value) => typeof value === "string" && (parseDuration(value) ?? 0) >= 1000,
+    "a duration of a second or more, such as 1h",
   ],
 };
 
 export function checkWebhooks(path: SettingPath, webhooks: readonly WebhookOptions[]): void {
   for (const [index, webhook] of webhooks.entries()) {
     checkSection([...path, index], webhook, CHECKS, ["name", "url", "secret"]);
+    if (webhook.events?.length === 0 && !webhook.checkpointEvery) {
+      refuseSetting([...path, index, "events"], `must be ${CHECKS.events[1]}`);
+    }
     if (webhooks.findIndex(({ name }) => name === webhook.name) < index) {
       refuseSetting([...path, index, "name"], "is also an earlier webhook's. Give each its own");
     }

@@ -1,6 +1,9 @@
 // Webhooks as the Standard Webhooks specification has them.
 import { Webhook } from "standardwebhooks";
-import { type Destination, NOTICE_TYPES, type Notice } from "../core/notice.js";
+import { parseDuration } from "../core/duration.js";
+import type { Checkpoint } from "../core/events.js";
+import { newId } from "../core/ids.js";
+import { type Delivery, type Destination, NOTICE_TYPES, type Notice } from "../core/notice.js";
 import { clip } from "../core/visible.js";
 import { postJson } from "./post.js";
 import type { WebhookOptions } from "./webhook-options.js";
@@ -24,19 +27,30 @@ function payloadOf({ event: { type, at, ...event }, gate, link, request }: Notic
   return text({ truncated: true });
 }
 
-export function webhookDestination({ name, url, secret, events = NOTICE_TYPES }: WebhookOptions): Destination {
+export function webhookDestination({
+  name,
+  url,
+  secret,
+  events = NOTICE_TYPES,
+  checkpointEvery,
+}: WebhookOptions): Destination {
   const signers = [secret].flat().map((each) => new Webhook(each));
+  const post = (messageId: string, body: string, signal: AbortSignal): Promise<Delivery> => {
+    const [id, now] = [`msg_${messageId}`, new Date()];
+    const headers = {
+      "webhook-id": id,
+      "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+      "webhook-signature": signers.map((signer) => signer.sign(id, now, body)).join(" "),
+    };
+    return postJson(url, { body, headers, signal });
+  };
+  const sendCheckpoint = (data: Checkpoint, signal: AbortSignal): Promise<Delivery> =>
+    post(newId(), JSON.stringify({ type: "audit.checkpoint", timestamp: data.at, data }), signal);
+  const everyMs = parseDuration(checkpointEvery ?? "");
   return {
     name: `webhook:${name}`,
     events,
-    send(notice, signal) {
-      const [id, now, body] = [`msg_${notice.id}`, new Date(), payloadOf(notice)];
-      const headers = {
-        "webhook-id": id,
-        "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-        "webhook-signature": signers.map((signer) => signer.sign(id, now, body)).join(" "),
-      };
-      return postJson(url, { body, headers, signal });
-    },
+    send: (notice, signal) => post(notice.id, payloadOf(notice), signal),
+    checkpoints: everyMs ? { everyMs, send: sendCheckpoint } : undefined,
   };
 }

@@ -5,6 +5,7 @@ import { type ErrorCode, HoldpointError } from "../core/errors.js";
 import { isJsonObject, type JsonObject } from "../core/json.js";
 import { isName, NAME_RULE } from "../core/names.js";
 import { REQUEST_STATUSES } from "../core/states.js";
+import { parseTime, TIME_RULE } from "../core/time.js";
 import { describeIssues } from "./issues.js";
 
 const MOST_ISSUES = 100;
@@ -13,6 +14,7 @@ export const name = z.string().refine(isName, `must be ${NAME_RULE}`);
 export const cursor = z.string().regex(/^\d{1,15}$/, "must be an event's cursor");
 /** Taken as it is, where a schema of records would copy it and drop a key. */
 export const object = z.custom<JsonObject>(isJsonObject, "must be an object").meta({ type: "object" });
+const time = z.string().refine((text) => parseTime(text) !== undefined, `must be ${TIME_RULE}`);
 const count = z.int().positive();
 const reason = z.string().transform((text) => text.trim().toWellFormed() || undefined);
 const person = z.union([name, z.strictObject({ name, groups: z.array(name).optional() })], "must name who decides");
@@ -86,6 +88,9 @@ export const INBOX_INPUT = {
       owner: name,
       thread: name,
       round: name,
+      since: time,
+      until: time,
+      system: z.boolean(),
       limit: count,
       last: count,
       waitMs: z.union([z.number().nonnegative(), z.literal(Infinity)]),

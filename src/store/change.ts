@@ -42,10 +42,8 @@ export function checkChange({ thread, runs, round, audiences }: Change): void {
   for (const { members } of audiences) checkParameters(members);
 }
 
-/** The change's events as they were stored, given the numbers that they got. */
-export function eventRowsOf({ now, thread, round, events }: Change, numbers: number[]): EventRow[] {
+/** The rows of the change's events. Each gets its `seq` as it is stored. */
+export function eventRowsOf({ now, thread, round, events }: Change): EventRow[] {
   const { owner, name } = thread;
-  return events.map((data, index) => {
-    return { seq: numbers[index] as number, at: now, owner, thread: name, gate: round.gate, round_id: round.id, data };
-  });
+  return events.map((data) => ({ seq: 0, at: now, owner, thread: name, gate: round.gate, round_id: round.id, data }));
 }

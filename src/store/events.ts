@@ -2,6 +2,7 @@
 import type { AuditEvent, NewEvent } from "../core/events.js";
 import type { ThreadName } from "../core/ledger.js";
 import { seenBy, type Viewer, whereSeen } from "./audiences.js";
+import { checkParameters } from "./sql.js";
 import type { EventRow, Session, Transaction } from "./store.js";
 
 /** An event, with the name of the gate whose round it concerns. */
@@ -9,6 +10,9 @@ export interface StoredEvent {
   gate: string | null;
   event: AuditEvent;
 }
+
+/** The `gate` of a system event. No real name is blank, so no gate's listeners hear it. */
+export const SYSTEM = "";
 
 const COLUMNS = "seq, at, owner, thread, gate, round_id, data";
 
@@ -25,8 +29,13 @@ export function eventOf({ seq, at, owner, thread, round_id, data }: EventRow): A
 
 /** For an event that concerns no round. Those of a round are part of its `Change`. */
 export function appendEvent(tx: Transaction, { owner, thread }: ThreadName, event: NewEvent): Promise<void> {
-  const sql = "INSERT INTO events (at, owner, thread, data) VALUES (?, ?, ?, ?)";
-  return tx.run(sql, tx.now, owner, thread, eventData(event));
+  checkParameters([owner, thread]);
+  return tx.append({ at: tx.now, owner, thread, gate: null, round_id: null, data: eventData(event) });
+}
+
+/** For one of `SYSTEM_EVENT_TYPES`. */
+export function appendSystemEvent(tx: Transaction, event: NewEvent): Promise<void> {
+  return tx.append({ at: tx.now, owner: "", thread: "", gate: SYSTEM, round_id: null, data: eventData(event) });
 }
 
 /** Oldest first. */
@@ -55,6 +64,9 @@ interface Filter {
   thread?: string;
   round?: string;
   gate?: string;
+  since?: number;
+  until?: number;
+  system?: boolean;
 }
 
 /** The events of each round in which the viewer sees any call, and those of the threads that they see. */
@@ -62,6 +74,9 @@ export async function eventsOfSeenRounds(tx: Transaction, viewer: Viewer, filter
   const { sql, values } = whereSeen(seenBy(viewer, "events.round_id", "owner"), {
     "seq > ?": filter.after,
     "seq < ?": filter.before,
+    "at >= ?": filter.since,
+    "at < ?": filter.until,
+    "(gate <> '' OR gate IS NULL)": filter.system ? undefined : true,
     "owner = ?": filter.owner,
     "thread = ?": filter.thread,
     "round_id = ?": filter.round,

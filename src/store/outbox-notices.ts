@@ -2,6 +2,7 @@
 import type { JsonObject } from "../core/json.js";
 import { eventData } from "./events.js";
 import type { QueuedEvent } from "./outbox.js";
+import { containing } from "./sql.js";
 import type { Transaction } from "./store.js";
 
 export interface NoticeRecord extends QueuedEvent {
@@ -80,6 +81,19 @@ export async function eraseNotices(tx: Transaction, destination: string, time: n
     "SELECT seq FROM outbox WHERE destination = ? AND queued_at < ? AND (lease IS NULL OR due_at < ?) LIMIT ?";
   const sql = `DELETE FROM outbox WHERE seq IN (${page}) RETURNING seq`;
   return (await tx.all(sql, destination, time, tx.now, limit)).length;
+}
+
+/** Erases an owner's notices. That a request was cancelled is still told, without their name, so that its card closes. */
+export async function eraseNoticesOf(tx: Transaction, owner: string): Promise<void> {
+  const sql = "SELECT seq, data FROM outbox WHERE data LIKE ? ESCAPE '!'";
+  for (const row of await tx.all<{ seq: number; data: string }>(sql, containing(`"owner":${JSON.stringify(owner)}`))) {
+    const queued = JSON.parse(row.data) as QueuedEvent;
+    if (queued.owner !== owner) continue;
+    const nameless = JSON.stringify({ ...queued, owner: "", thread: "" });
+    if (queued.event.type === "request.cancelled")
+      await tx.run("UPDATE outbox SET data = ? WHERE seq = ?", nameless, row.seq);
+    else await tx.run("DELETE FROM outbox WHERE seq = ?", row.seq);
+  }
 }
 
 export function countOutbox(tx: Transaction): Promise<OutboxCount[]> {

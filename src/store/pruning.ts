@@ -1,7 +1,9 @@
 import type { AuditEvent } from "../core/events.js";
+import type { Signal } from "../core/halt.js";
 import type { ThreadName } from "../core/ledger.js";
 import { eventOf, eventsOfRound } from "./events.js";
-import type { EventRow, Session, Transaction } from "./store.js";
+import type { EventRow, Session, SqlValue, Store, Transaction } from "./store.js";
+import { eraseFromTrail, sealTrail } from "./trail.js";
 
 // Every change to a round has its event, so the newest event says when the round last changed.
 const QUIET = "created_at < ? AND NOT EXISTS (SELECT 1 FROM events WHERE round_id = rounds.id AND at >= ?)";
@@ -86,14 +88,44 @@ async function eraseAudiences(tx: Transaction, erased: EventRow[]): Promise<void
   }
 }
 
-/** Erases a page of the events from before `time` that belong to no stored round. Gives their cursors. */
-export async function eraseEvents(
-  tx: Transaction,
-  { time, seq, limit }: { time: number; seq: number; limit: number },
-): Promise<number[]> {
-  const orphaned = "NOT EXISTS (SELECT 1 FROM rounds WHERE rounds.id = events.round_id)";
-  const page = `SELECT seq FROM events WHERE seq > ? AND at < ? AND ${orphaned} ORDER BY seq LIMIT ?`;
-  const rows = await tx.all<EventRow>(`DELETE FROM events WHERE seq IN (${page}) RETURNING *`, seq, time, limit);
-  await eraseAudiences(tx, rows);
-  return rows.map((row) => row.seq);
+/** Erases the events that meet the condition and belong to no stored round, a page a commit. Gives their number. */
+async function eraseEvents(
+  store: Store,
+  erasure: string,
+  condition: string,
+  value: SqlValue,
+  signal?: Signal,
+): Promise<number> {
+  const orphaned = `${condition} AND NOT EXISTS (SELECT 1 FROM rounds WHERE rounds.id = events.round_id)`;
+  await sealTrail(store);
+  let total = 0;
+  for (let after = 0; !signal?.aborted; ) {
+    const rows: EventRow[] = await store.write(async (tx) => {
+      const erased = await eraseFromTrail(tx, { erasure, after }, orphaned, value);
+      await eraseAudiences(tx, erased);
+      return erased;
+    });
+    if (rows.length === 0) break;
+    after = (rows.at(-1) as EventRow).seq;
+    total += rows.length;
+  }
+  return total;
+}
+
+/** System events stay, since they account for those that go. */
+export function eraseEventsBefore(store: Store, erasure: string, time: number, signal?: Signal): Promise<number> {
+  return eraseEvents(store, erasure, "(gate <> '' OR gate IS NULL) AND at < ?", time, signal);
+}
+
+export function eraseEventsOf(store: Store, erasure: string, owner: string): Promise<number> {
+  return eraseEvents(store, erasure, "owner = ?", owner);
+}
+
+export async function threadsOf(session: Session, owner: string): Promise<string[]> {
+  const { rows } = await session.select<{ name: string }>("SELECT name FROM threads WHERE owner = ?", owner);
+  return rows.map(({ name }) => name);
+}
+
+export function eraseUsedKeysOf(tx: Transaction, owner: string): Promise<void> {
+  return tx.run("DELETE FROM used_keys WHERE owner = ?", owner);
 }

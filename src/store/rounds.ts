@@ -98,6 +98,13 @@ export function roundsWithUnknownCalls(session: Session): Promise<RoundRows> {
   return rounds(session, "WHERE id IN (SELECT round_id FROM calls WHERE status = 'unknown') ORDER BY seq");
 }
 
+/** An owner's rounds that have a call which is running or unknown. */
+export function roundsWithCallsAtWork(session: Session, scope: { owner: string; thread?: string }): Promise<RoundRows> {
+  const threads = where({ "owner = ?": scope.owner, "name = ?": scope.thread });
+  const atWork = "EXISTS (SELECT 1 FROM calls WHERE round_id = rounds.id AND status IN ('running', 'unknown'))";
+  return rounds(session, `WHERE thread_id IN (SELECT id FROM threads ${threads.sql}) AND ${atWork}`, ...threads.values);
+}
+
 /** Newest first. */
 export async function roundsAwaitingReport(session: Session, name: ThreadName, callId: string): Promise<string[]> {
   const [thread] = (

@@ -25,10 +25,15 @@ export function placeholders(values: readonly unknown[]): string {
   return values.map(() => "?").join(", ");
 }
 
-/** An `IN (…)` list, padded to a power of two so that few different statements need preparing. */
-export function among(given: readonly string[]): Condition {
+/** Fills a list up to a power of two, so that few different statements need preparing. */
+export function padded<Item>(given: readonly Item[], filler: Item): Item[] {
   const length = 2 ** Math.ceil(Math.log2(Math.max(given.length, 1)));
-  const values = Array.from({ length }, (_, index) => given[index] ?? null);
+  return Array.from({ length }, (_, index) => given[index] ?? filler);
+}
+
+/** An `IN (…)` list. */
+export function among(given: readonly string[]): Condition {
+  const values = padded<SqlValue>(given, null);
   return { sql: `IN (${placeholders(values)})`, values };
 }
 

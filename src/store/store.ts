@@ -25,6 +25,8 @@ export interface Transaction extends Session {
   all<Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]>;
   /** It may resolve before the statement has run. Later ones still come after it, and its failure fails them. */
   run(sql: string, ...parameters: SqlValue[]): Promise<void>;
+  /** Adds an event to the audit trail's chain. */
+  append(event: Omit<EventRow, "seq">): Promise<void>;
   /** Selects rows of one table, and keeps other writers from them until the transaction ends. */
   lock<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
 }
@@ -59,7 +61,9 @@ export interface Store extends Session {
   write<Result>(work: Work<Result>): Promise<Result>;
   /** A hint that something was committed, with all its events where they are known. It only shortens a wait. */
   onCommit(listener: (events?: EventRow[]) => void): void;
-  /** Drops copies of deleted rows that the database still holds, as far as it can. */
-  purge(): Promise<void>;
+  /** The room that it takes on disk. */
+  bytes(): Promise<number>;
+  /** Drops copies of deleted rows that the database still holds, as far as it can. `thorough` may rewrite it. */
+  purge(options?: { thorough?: boolean }): Promise<void>;
   close(): Promise<void>;
 }

@@ -47,7 +47,8 @@ async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Prom
     approvers,
     reviewerFrom: policyReviewer,
   });
-  return assembleGate({ ...own, ledger, attend, inbox: lazyInbox(inbox), release: close });
+  const erase: GateSetup["erase"] = async (owner) => (await import("../ledger/upkeep/erase.js")).erase(store, owner);
+  return assembleGate({ ...own, ledger, attend, erase, inbox: lazyInbox(inbox), release: close });
 }
 
 async function remoteGate(options: GateOptions, server: ServerOptions, own: Own, parse?: Parse): Promise<WiredGate> {

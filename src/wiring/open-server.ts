@@ -20,7 +20,7 @@ export interface ServerOptions {
   patienceMs?: number;
 }
 
-interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "release"> {
+interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "erase" | "release"> {
   /** Whom the key acts for, unless it acts for anybody. */
   owner: string | undefined;
 }
@@ -47,6 +47,7 @@ export async function openServer(options: ServerOptions, local?: () => Promise<P
     owner,
     ledger: local ? tightenedBy(ledger, local) : ledger,
     inbox: remoteInbox(connection),
+    erase: (whose) => connection.send("POST", "erasures", { body: { owner: whose } }),
     release: async () => connection.close(),
   };
 }

@@ -4,12 +4,14 @@ import { type Check, is, listOf } from "../core/options.js";
 import { checkSection, refuseSetting, settingAt } from "../core/settings.js";
 import { openDispatcher } from "../delivery/dispatch.js";
 import { openLedger } from "../ledger/open-ledger.js";
+import { checkRetention, type RetentionOptions } from "../ledger/upkeep/retention.js";
 import type { Authenticate } from "../server/credentials.js";
 import { type Handler, handlerFor } from "../server/handler.js";
 import type { Log } from "../server/serve-route.js";
 import { siteAt } from "../server/site.js";
 import { checkOidc, type OidcOptions } from "../server/sso/options.js";
 import type { Store } from "../store/store.js";
+import { startChores } from "./chores.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
 import { checkNotify, DEFAULT_SEND_TIMEOUT_MS, destinationsOf, type NotifyOptions } from "./notify-options.js";
 import { locateStore, openStore } from "./open-store.js";
@@ -27,6 +29,8 @@ export interface HandlerOptions extends LedgerOptions {
   oidc?: OidcOptions;
   /** Where to send word of requests and outcomes. */
   notify?: NotifyOptions;
+  /** Prune what is older than this. Default: nothing is pruned. */
+  retention?: RetentionOptions;
   /** Default: warnings and errors, as JSON lines on standard error. */
   log?: Log;
 }
@@ -41,6 +45,7 @@ export const HANDLER_CHECKS: Record<keyof HandlerOptions, Check> = {
   authenticate: is.function,
   oidc: is.anything,
   notify: is.anything,
+  retention: is.anything,
   log: [isLog, "a logger with debug, info, warn and error"],
 };
 
@@ -57,6 +62,7 @@ export function checkHandlerOptions(options: HandlerOptions): void {
   if (options.oidc && options.authenticate)
     refuseSetting(["oidc"], "cannot go with authenticate, which signs people in");
   if (options.notify !== undefined) checkNotify(options.notify);
+  if (options.retention !== undefined) checkRetention(options.retention);
 }
 
 export function jsonLog(level: string): Log {
@@ -87,13 +93,15 @@ export async function wireHandler(
     approvers: [...approvers],
     reviewerFrom: policyReviewer,
   });
+  const timeoutMs = options.notify?.timeoutMs ?? DEFAULT_SEND_TIMEOUT_MS;
   const dispatcher = await openDispatcher(ledger.context, {
     destinations,
     leaseMs,
-    timeoutMs: options.notify?.timeoutMs ?? DEFAULT_SEND_TIMEOUT_MS,
+    timeoutMs,
     warn: (fields, message) => log.warn(fields, message),
   }).catch((error: unknown) => ledger.close().then(() => Promise.reject(error)));
   void Promise.resolve(listening).then((own) => dispatcher.start(site.origin ? site.origin + site.prefix : own));
-  const close = (): Promise<void> => dispatcher.stop().then(ledger.close);
+  const stopChores = startChores({ store, log, retention: options.retention, destinations, timeoutMs });
+  const close = (): Promise<void> => Promise.all([dispatcher.stop(), stopChores()]).then(ledger.close);
   return { handler: handlerFor({ ...ledger, close }, { site, log, authenticate, oidc: options.oidc }), store };
 }

@@ -52,7 +52,7 @@ const CLI = {
 
 /** The first word of what follows `holdpoint` that the real CLI would not take. Capitals stand for any word. */
 function strangerIn(line) {
-  const [own] = line.replace(/'[^']*'|"[^"]*"/g, "TEXT").split(/ (?:--|#|\||>|&&)(?: |$)/);
+  const [own] = line.replace(/'[^']*'|"[^"]*"/g, "TEXT").split(/ (?:--|#|\||>>?|&&)(?: |$)/);
   let command = CLI;
   let flagged = false;
   for (const word of own.split(/[\s[\]\\|]+/).filter(Boolean)) {

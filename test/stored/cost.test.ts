@@ -20,6 +20,8 @@ function watchStore() {
 
 test("an allowed call takes two commits, and an approved one four, with no transaction of several statements", async () => {
   const { inbox, step } = await openOn(scratchStore());
+  // A process's first round also looks whether its policy has changed.
+  await step([], "first");
   const { changes, selects, transactions } = watchStore();
   expect(statuses(await step([lookup], "allowed"))).toEqual(["succeeded"]);
   expect(changes()).toHaveLength(2);

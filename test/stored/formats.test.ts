@@ -10,7 +10,7 @@ import { CALLS, digestOf, FIXTURE_SCHEMA, fixtureTools, PASSWORD, PLACE, POLICY 
 import formats from "../fixtures/formats.json";
 import { schemaOf, sql } from "../support/postgres.js";
 import { ROOT, start } from "../support/processes.js";
-import { database, openOn, rowsIn, scratchStore } from "../support/stores.js";
+import { database, openOn, rowsIn, scratchStore, tamper, verified } from "../support/stores.js";
 import { codeOf } from "../support/world.js";
 
 const migrations = database === "sqlite" ? MIGRATIONS : POSTGRES_MIGRATIONS;
@@ -63,6 +63,22 @@ test.each(Object.keys(formats))("a store of format %s keeps its users and keys",
   const caller = await callerWith(store, await signInWithPassword(store, "bob", PASSWORD));
   expect(caller).toMatchObject({ name: "bob", groups: ["finance"], admin: false });
   expect(await listKeys(store)).toMatchObject([{ name: "support", scope: "owner", owner: "ana" }]);
+});
+
+test("format 1's events are sealed as they stand, marked so, and the chain goes on from them", async () => {
+  const store = await storeFrom(1);
+  // Format 1's pruning left gaps, at the end too.
+  await tamper(store, "DELETE FROM events WHERE seq IN ((SELECT min(seq) FROM events), (SELECT max(seq) FROM events))");
+  const old = await rowsIn(store, "SELECT seq FROM events ORDER BY seq");
+  const { gate, step } = await openOn(store);
+  await step([{ tool: "lookup", args: { order: "A1" } }]);
+  await gate.close();
+  const found = await verified(store);
+  expect(found).toMatchObject({ fault: undefined, migrated: old.length, unsealed: 0 });
+  expect(found.events).toBeGreaterThan(old.length);
+
+  await tamper(store, `UPDATE events SET salt = substr(salt, 3) WHERE seq = ${old[3].seq}`);
+  expect((await verified(store)).fault).toMatchObject({ cursor: String(old[3].seq) });
 });
 
 const opening = (store, dieAt) =>

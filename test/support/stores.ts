@@ -1,7 +1,11 @@
 import { join } from "node:path";
 import { inject, onTestFinished } from "vitest";
+import { takeCheckpoint } from "../../src/audit/checkpoint.js";
+import { verifyTrail } from "../../src/audit/verify.js";
 import { createGate } from "../../src/index.js";
 import { loadDriver } from "../../src/store/sqlite/driver.js";
+import { readTrail } from "../../src/store/trail.js";
+import { openStore } from "../../src/wiring/open-store.js";
 import { entries } from "../proof/journal.mjs";
 import { scratchSchema, sql } from "./postgres.js";
 import { scratchFolder } from "./scratch.js";
@@ -30,6 +34,27 @@ export async function rowsIn(store, query) {
   const rows = file.prepare(query).all();
   file.close();
   return rows.map((row) => ({ ...row }));
+}
+
+/** Every row of every table, as text, by table. */
+export async function everyRowIn(store) {
+  const tables =
+    database === "postgres"
+      ? "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()"
+      : "SELECT name FROM sqlite_schema WHERE type = 'table'";
+  const dump = async ({ name }) => [name, JSON.stringify(await rowsIn(store, `SELECT * FROM ${name}`))];
+  return Object.fromEntries(await Promise.all((await rowsIn(store, tables)).map(dump)));
+}
+
+/** What `holdpoint audit verify` would find. */
+export async function verified(store, expected) {
+  const opened = await openStore(store);
+  return verifyTrail(readTrail(opened), expected).finally(() => opened.close());
+}
+
+export async function checkpointOf(store) {
+  const opened = await openStore(store);
+  return takeCheckpoint(opened).finally(() => opened.close());
 }
 
 /** A gate on a store of this kind, a run on it, and the tools that have really run. */

@@ -1,21 +1,32 @@
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { type Style, styleFor } from "../../approvers/terminal/style.js";
+import { CSV_HEAD, eventAsCsv } from "../../audit/csv.js";
+import { isoTime, parseDuration } from "../../core/duration.js";
 import type { AuditEvent, EventQuery } from "../../core/events.js";
 import { shortRoundId } from "../../core/ids.js";
 import type { Inbox } from "../../core/inbox.js";
+import { parseTime, TIME_RULE } from "../../core/time.js";
 import { inertJson, visible } from "../../core/visible.js";
+import { CHAIN_COMMANDS } from "../audit/chain-commands.js";
 import { requestByPrefix } from "../by-prefix.js";
 import { describeEvent } from "../describe-event.js";
 import { countFlag, type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
-import { print } from "../print.js";
+import { print, write } from "../print.js";
 import { withInbox } from "../with-inbox.js";
 
 const PAGE = 200;
 
-interface Flags extends DataFlags {
+interface Flags extends DataFlags, Pick<EventQuery, "last" | "owner" | "thread" | "since" | "until"> {
   jsonl?: boolean;
-  last?: number;
-  thread?: string;
+  csv?: boolean;
+}
+
+/** In local time, as the trail is printed. A duration means that long ago. */
+function timeFlag(text: string, end: boolean): string {
+  const agoMs = parseDuration(text);
+  const time = agoMs === undefined ? parseTime(text, { end, local: true }) : Date.now() - agoMs;
+  if (time === undefined) throw new InvalidArgumentError(`Write ${TIME_RULE}, or an age, such as 7d.`);
+  return isoTime(time);
 }
 
 async function* eventsOf(inbox: Inbox, { last, ...filter }: EventQuery): AsyncGenerator<AuditEvent> {
@@ -38,7 +49,15 @@ function lineOf(event: AuditEvent, style: Style): string {
   return `${style.dim(`${local}  ${round}`)}  ${visible(describeEvent(event))}`;
 }
 
-async function printEvents(events: AsyncGenerator<AuditEvent>, { json, jsonl }: Flags): Promise<void> {
+async function printEvents(
+  events: AsyncGenerator<AuditEvent>,
+  { json, jsonl, csv, since, until, owner }: Flags,
+): Promise<void> {
+  if (csv) {
+    await write(CSV_HEAD);
+    for await (const event of events) await write(eventAsCsv(event));
+    return;
+  }
   const style = styleFor(process.stdout);
   let count = 0;
   for await (const event of events) {
@@ -47,7 +66,8 @@ async function printEvents(events: AsyncGenerator<AuditEvent>, { json, jsonl }: 
     count += 1;
   }
   if (json) await print(count === 0 ? "[]" : "]");
-  else if (count === 0 && !jsonl) await print("Nothing has happened yet.");
+  else if (count === 0 && !jsonl)
+    await print(since || until || owner ? "No event matches." : "Nothing has happened yet.");
 }
 
 export const command = new Command("audit")
@@ -55,16 +75,33 @@ export const command = new Command("audit")
   .argument("[id]", "only this request's round")
   .option("--last <n>", "only the newest events", countFlag)
   .option("--thread <name>", "only this thread's")
+  .option("--owner <name>", "only this owner's")
+  .option("--since <time>", "from this date, time or age on", (text) => timeFlag(text, false))
+  .option("--until <time>", "up to this date, time or age", (text) => timeFlag(text, true))
+  .addOption(new Option("--csv", "print CSV, for a spreadsheet").conflicts(["json", "jsonl"]))
   .addOption(new Option("--jsonl", "print one JSON object a line").conflicts("json"))
   .addOption(jsonOption())
   .addOption(storeOption())
   .addHelpText(
     "after",
-    examples("holdpoint audit --last 20", "holdpoint audit 3f2a", "holdpoint audit --jsonl > audit.jsonl"),
+    examples(
+      "holdpoint audit --last 20",
+      "holdpoint audit 3f2a",
+      "holdpoint audit --since 2026-01-01 --until 2026-03-31 --csv > audit.csv",
+    ),
   )
   .action((id: string | undefined, flags: Flags) =>
     withInbox(flags, async (inbox) => {
       const round = id === undefined ? undefined : (await requestByPrefix(inbox, id)).round;
-      await printEvents(eventsOf(inbox, { round, last: flags.last, thread: flags.thread }), flags);
+      const { last, owner, thread, since, until } = flags;
+      await printEvents(eventsOf(inbox, { round, last, owner, thread, since, until, system: true }), flags);
     }),
   );
+
+for (const each of CHAIN_COMMANDS) command.addCommand(each);
+
+// These would be taken and have no effect, and somebody would hand over more of the trail than they meant to.
+command.hook("preAction", (_, chosen) => {
+  const stray = chosen !== command && Object.keys(command.opts()).find((name) => name !== "store" && name !== "json");
+  if (stray) chosen.error(`--${stray} does not go with ${chosen.name()}, which takes the whole trail`);
+});

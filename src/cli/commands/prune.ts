@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { osUser } from "../../core/os-user.js";
 import { tidyOutbox } from "../../delivery/tidy.js";
 import { type Pruned, prune } from "../../ledger/upkeep/prune.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
@@ -25,7 +26,7 @@ export const command: Command = new Command("prune")
   .action((flags: DataFlags & { olderThan: number; audit?: boolean }) =>
     withStore(flags, async (store) => {
       const { olderThan, audit, json } = flags;
-      const pruned = await prune(store, { olderThanMs: olderThan, audit });
+      const pruned = await prune(store, { olderThanMs: olderThan, audit, by: `cli:${osUser()}` });
       await tidyOutbox(store);
       await printData(json, pruned, () => summary(pruned, audit));
     }),

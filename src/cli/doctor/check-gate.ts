@@ -11,6 +11,7 @@ import { locateStore } from "../../wiring/open-store.js";
 import { findPolicyFile, readPolicyFile } from "../../wiring/policy-file.js";
 import type { HookFlags } from "../hook/hook-flags.js";
 import { agentServer, savedSignIns, serverUrl } from "../server-settings.js";
+import { withStore } from "../with-store.js";
 import { type Finding, findingOf } from "./finding.js";
 
 const probe = defineTool({ name: "holdpoint_doctor", effect: "read", risk: "low", run: () => "ok" });
@@ -72,6 +73,7 @@ export function checkStore({ store }: HookFlags): Promise<Finding> {
     const result = await sendProbe({ store, policy: {} });
     if (result?.status !== "succeeded") throw new Error(result?.message ?? "A harmless call did not finish.");
     const location = locateStore(store);
-    return `${typeof location === "string" ? location : "PostgreSQL"} took a call and recorded it.`;
+    const megabytes = ((await withStore({ store }, (opened) => opened.bytes())) / 1e6).toFixed(1);
+    return `${typeof location === "string" ? location : "PostgreSQL"} took a call and recorded it. Its size is ${megabytes} MB.`;
   });
 }

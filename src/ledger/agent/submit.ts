@@ -17,6 +17,7 @@ import { givenArgs, isOrphan } from "../machine/submit.js";
 import { checkpointContent, loadCheckpoint, messageContents } from "../storage/attachments.js";
 import { commitStep, decodeEach, findRound, untilCommitted } from "../storage/rounds.js";
 import { roundView } from "../views/round-view.js";
+import { recordPolicy } from "./policy-changes.js";
 import { requireRoomForRequest } from "./request-limit.js";
 
 const LOOK_AGAIN_MS = 100;
@@ -152,6 +153,7 @@ async function makeRound(
   if (judgements.some((each) => ["ask", "require"].includes(each?.assessment.verdict.level ?? ""))) {
     await requireRoomForRequest(context);
   }
+  const policy = await recordPolicy(context, rules.policy, gate);
   const id = newRoundId(now);
   made.push(id);
   const contents = messageContents(threadId, submission.messages ?? []);
@@ -178,7 +180,12 @@ async function makeRound(
     calls: [],
   };
   if (submission.state !== undefined) contents.push(checkpointContent(id, submission.state));
-  const calls = submission.calls.map((submitted, i) => ({ id: newCallId(id, i), submitted, judgement: judgements[i] }));
+  const calls = submission.calls.map((submitted, i) => ({
+    id: newCallId(id, i),
+    submitted,
+    judgement: judgements[i],
+    policy,
+  }));
   const reviewLeaseMs = context.reviews?.wanted(rules.policy) ? context.reviews.leaseMs : undefined;
   const command = { type: "submit", calls, rules, reviewLeaseMs, claim } as const;
   const isNewThread = facts.threadId === undefined;

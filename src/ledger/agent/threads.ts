@@ -1,11 +1,13 @@
 // The two operations that span a thread's rounds. Each locks the thread, so that no round is added or changed meanwhile.
 import { hasCode } from "../../core/errors.js";
-import type { Ledger, ThreadName } from "../../core/ledger.js";
+import type { Erased, Ledger, ThreadName } from "../../core/ledger.js";
 import { appendEvent } from "../../store/events.js";
 import { undeliveredRounds } from "../../store/rounds.js";
+import type { Store, Transaction } from "../../store/store.js";
 import { eraseThread, forgetUsedKeys, lockOrCreateThread, lockThread, markRunCancelled } from "../../store/threads.js";
 import type { LedgerContext } from "../context.js";
 import { revokeGrants } from "../inbox/grants.js";
+import { openRequestOf, statusOf } from "../machine/state.js";
 import { changeRound, decodeEach } from "../storage/rounds.js";
 
 /** Stops the rounds of a run and of its children. They refuse new ones, in any process and after a restart. */
@@ -21,20 +23,32 @@ export function cancelRun({ store }: LedgerContext, target: Parameters<Ledger["c
   });
 }
 
-/** Erases a thread's rounds, requests and grants. Its audit events stay, and they never held a secret. */
-export async function deleteThread({ store }: LedgerContext, name: ThreadName): Promise<void> {
-  await store.write(async (tx) => {
-    const threadId = await lockThread(tx, name);
-    await forgetUsedKeys(tx, name);
-    if (!threadId) return;
-    for await (const stored of decodeEach(tx, await undeliveredRounds(tx, { threadId }))) {
-      await changeRound(tx, stored, { type: "threadDeleted" });
-    }
-    await revokeGrants(tx, name);
-    await appendEvent(tx, name, { type: "thread.deleted", rounds: await eraseThread(tx, threadId) });
-  });
-  // The thread is gone either way. If a reader is in the way, the log's old pages go at the next checkpoint.
-  await store.purge().catch((error: unknown) => {
+/** Cancels what is open in a thread, and erases its rounds, requests and grants. */
+export async function dropThread(tx: Transaction, name: ThreadName): Promise<Pick<Erased, "rounds" | "cancelled">> {
+  const threadId = await lockThread(tx, name);
+  await forgetUsedKeys(tx, name);
+  const cancelled: Erased["cancelled"] = [];
+  if (!threadId) return { rounds: 0, cancelled };
+  for await (const stored of decodeEach(tx, await undeliveredRounds(tx, { threadId }))) {
+    const { state } = stored;
+    if (statusOf(state) === "pending") cancelled.push({ round: state.id, request: openRequestOf(state)?.id });
+    await changeRound(tx, stored, { type: "threadDeleted" });
+  }
+  await revokeGrants(tx, name);
+  const rounds = await eraseThread(tx, threadId);
+  await appendEvent(tx, name, { type: "thread.deleted", rounds });
+  return { rounds, cancelled };
+}
+
+/** If a reader is in the way, the log's old pages go at the next checkpoint. */
+export async function purgeIfFree(store: Store, options?: { thorough: boolean }): Promise<void> {
+  await store.purge(options).catch((error: unknown) => {
     if (!hasCode(error, "store_unavailable")) throw error;
   });
+}
+
+/** The thread's audit events stay, and they never held a secret. */
+export async function deleteThread({ store }: LedgerContext, name: ThreadName): Promise<void> {
+  await store.write((tx) => dropThread(tx, name));
+  await purgeIfFree(store);
 }

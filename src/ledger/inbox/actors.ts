@@ -1,5 +1,5 @@
 // From whoever answers, as a host program or a sign-in names them, to the actor whose vote is stored.
-import type { Caller } from "../../accounts/caller.js";
+import { type Caller, signInMethodOf } from "../../accounts/caller.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { Person } from "../../core/inbox.js";
 import { withoutChannel } from "../../core/person.js";
@@ -24,7 +24,7 @@ export function vouchedFor(person: Person, automatic = false): NamedActor {
 export function signedInAs(caller: Caller): NamedActor {
   if (caller.kind !== "person") throw new HoldpointError("forbidden", "A key cannot decide.");
   const { name, groups, admin, accountMadeAt } = caller;
-  return { label: name, name, groups, admin, automatic: false, accountMadeAt };
+  return { label: name, name, groups, admin, automatic: false, via: signInMethodOf(caller), accountMadeAt };
 }
 
 /** Ties them to their account, if they have one. Undefined if it bars them. */

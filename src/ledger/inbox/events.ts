@@ -1,5 +1,6 @@
 import type { AuditEvent, EventQuery } from "../../core/events.js";
 import type { Signal } from "../../core/halt.js";
+import { parseTime } from "../../core/time.js";
 import { isInAudience, loadAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
 import { eventsOfSeenRounds, latestCursor, type StoredEvent } from "../../store/events.js";
 import type { Transaction } from "../../store/store.js";
@@ -45,12 +46,14 @@ async function readPage(tx: Transaction, viewer: Viewer, search: EventSearch): P
   const cursor = await latestCursor(tx);
   const newestFirst = last !== undefined;
   const range = { after: Number(search.after ?? 0), before: Number(cursor) + 1 };
+  const times = { since: parseTime(search.since ?? ""), until: parseTime(search.until ?? "", { end: true }) };
   const events: AuditEvent[] = [];
   let room = characters ?? Infinity;
   for (let more = true; more; ) {
     const rows = await eventsOfSeenRounds(tx, viewer, {
       ...search,
       ...range,
+      ...times,
       newestFirst,
       limit: Math.min(last ?? limit, ROWS_AT_ONCE),
     });

@@ -125,7 +125,15 @@ function applyAnswers(draft: Draft, request: RequestState, command: Only<"decide
   if (anyEdited) revise(draft, request, undecidedCalls(round));
 
   const by = actor.label;
-  const tally = { round: round.id, request: request.id, by, approved, denied, lapsed: lapsed[0] ? lapsed : undefined };
+  const tally = {
+    round: round.id,
+    request: request.id,
+    by,
+    via: actor.via,
+    approved,
+    denied,
+    lapsed: lapsed[0] ? lapsed : undefined,
+  };
   if (undecidedCalls(round).every((call) => isApproved(call, round.run.owner))) {
     closeRequest(draft, request, "decided", { by });
     draft.record({ type: "request.decided", ...tally });
@@ -179,7 +187,7 @@ export function abort(draft: Draft, { request: id, actor, reason }: Only<"abort"
   requireOpen(round, request);
   callsToDecide(round, actor);
   closeRequest(draft, request, "aborted", { by, reason });
-  draft.record({ type: "request.aborted", round: round.id, request: id, by, reason });
+  draft.record({ type: "request.aborted", round: round.id, request: id, by, via: actor.via, reason });
   stopRound(draft, { cause: "aborted", by, automatic: actor.automatic || undefined, reason });
 }
 
@@ -200,7 +208,12 @@ export function resolve(draft: Draft, command: Only<"resolve">): void {
   }
   call.resolution = hash;
   if (outcome === "retry") runAgain(draft, call, command);
-  else draft.end(call, { cause: outcome === "happened" ? "confirmed" : "absent", by: actor.label, reason });
+  else
+    draft.end(
+      call,
+      { cause: outcome === "happened" ? "confirmed" : "absent", by: actor.label, reason },
+      { via: actor.via },
+    );
 }
 
 /** The earlier approval was spent on the attempt that may have happened, so a retry is a first vote for another. */
@@ -220,7 +233,7 @@ function runAgain(draft: Draft, call: CallState, { actor, reason, uncollectedMs 
   if (call.votes.length > 0) call.votes = [{ actor }];
   if (call.votes.length === 0 || isApproved(call, owner)) {
     const claimBy = round.identity ? now + uncollectedMs : undefined;
-    draft.move(call, { status: "ready", claimBy }, { by: actor.label, reason });
+    draft.move(call, { status: "ready", claimBy }, { by: actor.label, via: actor.via, reason });
     return;
   }
   const lead = `${actor.label} asks to run this call again. Its earlier attempt may have taken effect.`;

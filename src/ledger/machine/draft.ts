@@ -71,9 +71,9 @@ export class Draft {
     this.record({ type: `call.${to.status}`, ...this.about(call), ...grounds } as NewEvent);
   }
 
-  end(call: CallState, ending: Ending, { verifyDue }: { verifyDue?: true } = {}): void {
+  end(call: CallState, ending: Ending, { verifyDue, via }: { verifyDue?: true } & Pick<Grounds, "via"> = {}): void {
     const { cause, by, rule, reason } = ending;
     const attempt = call.attempts.length || undefined;
-    this.move(call, { status: STATUS_OF[cause], ending, verifyDue }, { cause, by, rule, reason, attempt });
+    this.move(call, { status: STATUS_OF[cause], ending, verifyDue }, { cause, by, via, rule, reason, attempt });
   }
 }

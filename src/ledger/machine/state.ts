@@ -2,6 +2,7 @@
 // them in place, so that it can share them with the state before it.
 import type { Ending } from "../../core/ending.js";
 import { notFound } from "../../core/errors.js";
+import type { SignInMethod } from "../../core/events.js";
 import type { Footprint } from "../../core/footprint.js";
 import type { Grant } from "../../core/inbox.js";
 import type { Json, JsonObject } from "../../core/json.js";
@@ -28,6 +29,7 @@ export interface Actor {
   groups: string[];
   admin: boolean;
   automatic: boolean;
+  via?: SignInMethod;
   /** Their account as it was when they voted on a call with requirements, to tell what it has lost since. */
   account?: { createdAt: number; groups: string[]; admin: boolean };
 }

@@ -19,6 +19,8 @@ export interface NewCall {
   submitted: SubmittedCall;
   /** Absent where its arguments could not be parsed. */
   judgement?: Judgement;
+  /** The digest of the policy that judged it. */
+  policy?: string;
 }
 
 interface Joining {
@@ -41,7 +43,7 @@ const NOTABLE_AGE_MS = 1000;
 type Only<Type> = Extract<SubmitCommand, { type: Type }>;
 type Admission = { call: CallState } & ({ kind: "block"; ending: Ending } | { kind: "pass" | "ask"; grounds: Grounds });
 
-function addCall(draft: Draft, { id, submitted, judgement }: NewCall): CallState {
+function addCall(draft: Draft, { id, submitted, judgement, policy }: NewCall): CallState {
   const { callId, tool, parsed, args, raw, preview } = submitted;
   const call: CallState = {
     id,
@@ -65,6 +67,7 @@ function addCall(draft: Draft, { id, submitted, judgement }: NewCall): CallState
     agents: draft.round.run.lineage.flatMap((link) => link.agent ?? []),
     args: parsed ? maskSecrets(args, tool.secrets) : undefined,
     verdict: strictest && { level: strictest.level, rule: strictest.rule, file: strictest.file, line: strictest.line },
+    policy,
   });
   return call;
 }

@@ -1,4 +1,8 @@
-import { eraseEvents, eraseExpiredGrants, eraseRound, isQuiet, quietRounds } from "../../store/pruning.js";
+import { isoTime } from "../../core/duration.js";
+import type { Signal } from "../../core/halt.js";
+import { newId, shortId } from "../../core/ids.js";
+import { appendSystemEvent } from "../../store/events.js";
+import { eraseEventsBefore, eraseExpiredGrants, eraseRound, isQuiet, quietRounds } from "../../store/pruning.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { lockThreadWithId } from "../../store/threads.js";
 import { type RoundState, statusOf } from "../machine/state.js";
@@ -7,12 +11,15 @@ import { eraseUnused } from "./unused.js";
 
 // In short transactions, so that agents at work are not kept waiting.
 const ROUNDS_AT_ONCE = 100;
-const EVENTS_AT_ONCE = 2000;
 
 interface Pruning {
   olderThanMs: number;
   /** Also erase the old part of the audit trail. */
   audit?: boolean;
+  /** Who prunes, for the audit trail. */
+  by: string;
+  /** Ends it early, with a record of what it did. */
+  signal?: Signal;
 }
 
 export interface Pruned {
@@ -43,11 +50,11 @@ async function pruneRound(
 }
 
 /** Erases the finished rounds that have not changed for so long, and whatever only they needed. */
-export async function prune(store: Store, { olderThanMs, audit }: Pruning): Promise<Pruned> {
+export async function prune(store: Store, { olderThanMs, audit, by, signal }: Pruning): Promise<Pruned> {
   const time = await store.read(async (tx) => tx.now - olderThanMs);
   await sweep(store);
   const pruned: Pruned = { rounds: 0, events: 0, kept: 0 };
-  for (let seq: number | undefined = 0; seq !== undefined; ) {
+  for (let seq: number | undefined = 0; seq !== undefined && !signal?.aborted; ) {
     const from = { time, seq, limit: ROUNDS_AT_ONCE };
     const page: QuietRound[] = await store.read((tx) => quietRounds(tx, from));
     const fates = page.map((round) => store.write((tx) => pruneRound(tx, round, time)));
@@ -55,12 +62,13 @@ export async function prune(store: Store, { olderThanMs, audit }: Pruning): Prom
     seq = page.at(-1)?.seq;
   }
   await store.write(eraseExpiredGrants);
-  await eraseUnused(store, time);
-  for (let seq = 0; audit; ) {
-    const erased = await store.write((tx) => eraseEvents(tx, { time, seq, limit: EVENTS_AT_ONCE }));
-    pruned.events += erased.length;
-    if (erased.length < EVENTS_AT_ONCE) break;
-    seq = Math.max(...erased);
+  await eraseUnused(store, time, signal);
+  const erasure = shortId(newId());
+  if (audit) pruned.events = await eraseEventsBefore(store, erasure, time, signal);
+  const { rounds, events } = pruned;
+  if (rounds + events > 0) {
+    const event = { type: "store.pruned", erasure, by, before: isoTime(time), rounds, events } as const;
+    await store.write((tx) => appendSystemEvent(tx, event));
   }
   return pruned;
 }

@@ -1,6 +1,7 @@
 // After rounds are pruned: erases the runs, messages, threads, policies and tool definitions that no round needs.
 // The search holds no lock. Before anything is erased its owner is locked, and the rounds that have changed since the
 // search began are read again.
+import type { Signal } from "../../core/halt.js";
 import { deleteContent, hashesIn, lockContent, SHARED } from "../../store/contents.js";
 import { latestCursor } from "../../store/events.js";
 import { eraseOldRun, eraseThreadIfEmpty, oldRuns, threadIdsAfter } from "../../store/pruning.js";
@@ -52,10 +53,11 @@ async function tidyThread(store: Store, threadId: string, time: number, shared: 
 }
 
 /** Runs from `time` on are kept, since one may be between two rounds. */
-export async function eraseUnused(store: Store, time: number): Promise<void> {
+export async function eraseUnused(store: Store, time: number, signal?: Signal): Promise<void> {
   const cursor = await latestCursor(store);
   const hashes = new Set(await hashesIn(store, SHARED));
   for (let after: string | undefined = ""; after !== undefined; ) {
+    if (signal?.aborted) return;
     const threads: string[] = await threadIdsAfter(store, after, AT_ONCE);
     await Promise.all(threads.map((id) => tidyThread(store, id, time, hashes)));
     after = threads[AT_ONCE - 1];

@@ -1,6 +1,7 @@
 import { object } from "../../schema/inbox-input.js";
 import { openApiDocument } from "../openapi.js";
 import { type Route, route } from "../route.js";
+import { AUDIT_ROUTES } from "./audit.js";
 import { CALL_ROUTES } from "./calls.js";
 import { DESTINATION_ROUTES } from "./destinations.js";
 import { EVENT_ROUTES } from "./events.js";
@@ -25,6 +26,7 @@ export const ROUTES: Route[] = [
   ...RECORD_ROUTES,
   ...INSIGHT_ROUTES,
   ...EVENT_ROUTES,
+  ...AUDIT_ROUTES,
   ...DESTINATION_ROUTES,
   ...HEALTH_ROUTES,
   route({

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { sameViewer, viewerOf } from "../../accounts/caller.js";
 import { currentCursor, listEvents } from "../../ledger/inbox/events.js";
 import { PAGE_CHARACTERS } from "../../ledger/page.js";
-import { cursor, name, parseInput } from "../../schema/inbox-input.js";
+import { cursor, INBOX_INPUT, name, parseInput } from "../../schema/inbox-input.js";
 import { eventStream, HEARTBEAT_MS } from "../event-stream.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
@@ -20,6 +20,11 @@ export const EVENT_ROUTES = [
     summary: "The audit trail, oldest first.",
     access: "person or agent",
     query: filter.extend({
+      ...INBOX_INPUT.eventQuery.pick({ since: true, until: true }).shape,
+      system: z
+        .stringbool()
+        .optional()
+        .describe("For an admin, also changes of policy and access, pruning and erasure."),
       after: after.optional(),
       limit: whole(1, 1000).default(200),
       last: whole(1, 1000).optional().describe("At most this many, from the newest."),
@@ -33,7 +38,9 @@ export const EVENT_ROUTES = [
     async handle(visit) {
       const { ledger, query, callerNow } = visit;
       const start = query.after === "now" ? await currentCursor(ledger) : query.after;
-      const search = { ...query, after: start, characters: PAGE_CHARACTERS };
+      // A key for any owner sees every round, and must not see who has access.
+      const system = query.system && visit.caller.kind === "person";
+      const search = { ...query, system, after: start, characters: PAGE_CHARACTERS };
       if (query.waitMs === 0) return listEvents(ledger, viewerOf(visit.caller), search);
       visit.admission.waitUnder("keyStreams");
       return waiting(visit, async (signal) => {

@@ -1,7 +1,7 @@
 // What people are sent, for the API's description. Each is checked against the library's own type.
 import { z } from "zod";
 import { STATUS_OF as CAUSES, type Cause, type Ending } from "../../core/ending.js";
-import { EVENT_TYPES } from "../../core/events.js";
+import { EVENT_TYPES, SYSTEM_EVENT_TYPES } from "../../core/events.js";
 import type { DecidedRequest, Grant, PastCall, UnknownCall } from "../../core/inbox.js";
 import type { Json } from "../../core/json.js";
 import { LEVELS } from "../../core/policy.js";
@@ -129,7 +129,13 @@ const grant = z
 export const grants = z.object({ grants: z.array(grant) });
 
 export const auditEvent = z
-  .looseObject({ type: z.enum(EVENT_TYPES), cursor: text, at: time, owner: text, thread: text })
+  .looseObject({
+    type: z.enum([...EVENT_TYPES, ...SYSTEM_EVENT_TYPES]),
+    cursor: text,
+    at: time,
+    owner: text,
+    thread: text,
+  })
   .meta({ id: "AuditEvent", description: "Each type has further fields of its own." });
 
 export const session = z

@@ -1,9 +1,10 @@
 // Format 1 kept each call as one large document. Format 2 keeps a round's small state in its row, and whatever is
 // large in `contents`. The documents' shapes are written out here, so that later changes to the ledger cannot alter
 // what this does.
+import { CHAIN_START, eventDigest, MIGRATED_MARK, newSalt, sealAfter } from "../chain.js";
 import { contentHash, SHARED } from "../contents.js";
 import { placeholders } from "../sql.js";
-import type { SqlValue, Transaction } from "../store.js";
+import type { EventRow, SqlValue, Transaction } from "../store.js";
 
 export const FORMAT_2 = `
   -- Written once and never changed. The scope is the id of the round or the thread that owns it, or '' if none does.
@@ -43,6 +44,20 @@ export const FORMAT_2 = `
 
   -- Changes with every change to an account, so that a commit can check that the accounts are as it read them.
   INSERT INTO settings (name, value) VALUES ('accounts', '');
+
+  -- The audit trail's chain: see store/chain.ts. The setting is only there to be locked.
+  ALTER TABLE events ADD COLUMN salt TEXT;
+  ALTER TABLE events ADD COLUMN digest TEXT;
+  ALTER TABLE events ADD COLUMN link TEXT;
+  ALTER TABLE events ADD COLUMN follows INTEGER;
+  CREATE TABLE erased_events (
+    seq INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL,
+    link TEXT NOT NULL,
+    follows INTEGER,
+    erasure TEXT NOT NULL
+  ) STRICT;
+  INSERT INTO settings (name, value) VALUES ('chain', '');
   `;
 
 interface Call1 {
@@ -92,6 +107,7 @@ const ROUNDS_AT_ONCE = 200;
 /** A page ends early at this size, so that large calls cannot exhaust the memory. */
 const PAGE_CHARACTERS = 16_000_000;
 const ROWS_A_STATEMENT = 100;
+const EVENTS_AT_ONCE = 200;
 
 /** Gives what stands in the state for a value: the value itself if it is small, else its hash. */
 type Keep = (scope: string, value: object | undefined, inline?: boolean) => object | string | undefined;
@@ -199,7 +215,31 @@ async function convertPage(sql: Sql, after: number): Promise<number | undefined>
   return rounds.at(-1)?.seq;
 }
 
-export async function convertRounds(sql: Sql): Promise<void> {
+/** Chains format 1's events as they stand. Nothing can show whether they were changed before, so each is marked. */
+async function sealEvents(sql: Sql): Promise<void> {
+  for (let head = CHAIN_START; ; ) {
+    const page = await sql.all<EventRow>(
+      `SELECT * FROM events WHERE seq > ? ORDER BY seq LIMIT ${EVENTS_AT_ONCE}`,
+      head.seq,
+    );
+    if (page.length === 0) return;
+    const seals = page.flatMap((row) => {
+      const salt = MIGRATED_MARK + newSalt();
+      const seal = sealAfter(head, row.seq, eventDigest(salt, row));
+      head = seal;
+      return [seal.seq, salt, seal.link, seal.follows];
+    });
+    const values = page.map(() => "(CAST(? AS BIGINT), ?, ?, CAST(? AS BIGINT))").join(", ");
+    await sql.run(
+      `UPDATE events SET salt = seal.column2, link = seal.column3, follows = seal.column4
+       FROM (VALUES ${values}) AS seal WHERE seq = seal.column1`,
+      ...seals,
+    );
+  }
+}
+
+export async function convertToFormat2(sql: Sql): Promise<void> {
+  await sealEvents(sql);
   for (let after: number | undefined = 0; after !== undefined; ) after = await convertPage(sql, after);
   await sql.run("ALTER TABLE calls DROP COLUMN data");
 }

@@ -1,7 +1,7 @@
 import { HoldpointError } from "../../core/errors.js";
 import type { Transaction } from "../store.js";
 import { FORMAT_1 } from "./format-1.js";
-import { convertRounds, FORMAT_2 } from "./format-2.js";
+import { convertToFormat2, FORMAT_2 } from "./format-2.js";
 
 /**
  * Entry N takes a store from format N to N + 1. A released entry is never changed. They are in SQLite's dialect, with
@@ -12,7 +12,7 @@ export const MIGRATIONS: readonly string[] = [FORMAT_1, FORMAT_2];
 export type MigrationSql = Pick<Transaction, "all" | "run">;
 
 /** By the index of the entry that it follows, the part of a migration that SQL alone cannot do. */
-const CONVERSIONS: Record<number, (sql: MigrationSql) => Promise<void>> = { 1: convertRounds };
+const CONVERSIONS: Record<number, (sql: MigrationSql) => Promise<void>> = { 1: convertToFormat2 };
 
 /** Applies the entries from `format` on, inside the caller's transaction. `exec` runs several statements. */
 export async function applyMigrations(

@@ -128,8 +128,10 @@ export const COMMIT_FUNCTION = `
       PERFORM pg_notify('holdpoint', notice), pg_advisory_xact_lock(${LOCK_CLASS}, 'events'::text::regclass::oid::integer);
     END IF;
     FOR i IN 0 .. jsonb_array_length(change->'events') - 1 LOOP
-      INSERT INTO events (at, owner, thread, gate, round_id, data)
-        VALUES (v_now, v_owner, v_name, v_row->>'gate', v_round, change->'events'->>i) RETURNING seq INTO number;
+      item := change->'digests'->i;
+      INSERT INTO events (at, owner, thread, gate, round_id, data, salt, digest)
+        VALUES (v_now, v_owner, v_name, v_row->>'gate', v_round, change->'events'->>i, item->>'salt', item->>'digest')
+        RETURNING seq INTO number;
       numbers := numbers || ' ' || number;
     END LOOP;
     RETURN numbers;

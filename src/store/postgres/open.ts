@@ -77,6 +77,11 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
       listeners.add(heard);
       listener.start();
     },
+    async bytes() {
+      const sql = `SELECT sum(pg_total_relation_size(oid)) AS bytes FROM pg_class
+        WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r'`;
+      return (await transactions.run("read", (tx) => tx.all<{ bytes: number }>(sql)))[0]?.bytes ?? 0;
+    },
     // Dead rows go with the server's own vacuum.
     purge: async () => {},
     close: () => {

@@ -1,13 +1,17 @@
 import { HoldpointError, hasCode } from "../../core/errors.js";
+import { extend } from "../../core/extend.js";
 import { pause } from "../../core/pause.js";
+import { unsealed } from "../chain.js";
 import { type Change, checkChange, eventRowsOf } from "../change.js";
 import { MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";
 import { checkParameters } from "../sql.js";
 import type { EventRow, SqlValue, Transaction, Work } from "../store.js";
+import { sealTrail } from "../trail.js";
 import type { Connection } from "./connection.js";
 import type { ConnectionPool } from "./connection-pool.js";
 import { mayPass } from "./errors.js";
 import type { PostgresLocation } from "./location.js";
+import { Sealer } from "./sealer.js";
 import { TIMEOUTS } from "./timeouts.js";
 
 const NOW = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
@@ -30,6 +34,11 @@ export function beginning(kind: "read" | "write", schema: string): string {
 /** What each statement that stands alone also selects. */
 type Stamp = { store_now: number; store_format: number };
 
+/** For `commit_change`. */
+function changeAsJson(change: Change, events: EventRow[]): string {
+  return JSON.stringify(extend(change, { digests: events.map(unsealed) }));
+}
+
 /** Runs each statement or transaction on a client of the pool, and runs it again after a fault that may pass. */
 export class Transactions {
   readonly #connections: ConnectionPool;
@@ -37,6 +46,10 @@ export class Transactions {
   readonly #underWay = new Set<Promise<unknown>>();
   /** The database's clock in its latest reply, and ours when that came. */
   #lastReading = { store: 0, wall: -Infinity, steady: -Infinity };
+  // One try, since it comes round again, and a database that is away must not hold up `close`.
+  readonly #sealer = new Sealer(() =>
+    sealTrail({ write: (work) => this.#connections.lend((connection) => this.#transact(connection, "write", work)) }),
+  );
   #closed = false;
 
   constructor(connections: ConnectionPool, location: PostgresLocation) {
@@ -64,14 +77,20 @@ export class Transactions {
     const { schema } = this.#location;
     const sql = `SELECT ${NOW} AS store_now, format AS store_format, CASE WHEN format = ${MIGRATIONS.length}
       THEN "${schema}".commit_change(?::jsonb, ?, ?, ?) END AS numbers FROM "${schema}".holdpoint_format`;
-    const parameters = [JSON.stringify(change), schema, String(TIMEOUTS.lockMs), notice];
+    const events = eventRowsOf(change);
+    const parameters = [changeAsJson(change, events), schema, String(TIMEOUTS.lockMs), notice];
     let tries = 0;
     const timeoutMs = (): number => {
       tries += 1;
       return TIMEOUTS.answerMs;
     };
     const [{ numbers }] = await this.#statement<{ numbers: string | null }>(sql, parameters, timeoutMs);
-    if (numbers !== null) return { events: eventRowsOf(change, numbers.trim().split(" ").map(Number)) };
+    if (events.length > 0) this.#sealer.schedule();
+    if (numbers !== null) {
+      const seqs = numbers.trim().split(" ");
+      for (const [index, event] of events.entries()) event.seq = Number(seqs[index]);
+      return { events };
+    }
     if (tries === 1) return undefined;
     // It may have conflicted with its own first try. Taking the step again could then record an event twice.
     const { id, revision, data } = change.round;
@@ -100,6 +119,7 @@ export class Transactions {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled(this.#underWay);
+    await this.#sealer.close();
   }
 
   async #statement<Row>(sql: string, values: SqlValue[], timeoutMs: () => number): Promise<[Row & Stamp, ...Row[]]> {
@@ -155,17 +175,27 @@ export class Transactions {
 
     const all = async <Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> =>
       connection.query<Row>(sql, checkParameters(parameters), answerMs);
+    let hasEvents = false;
     const tx: Transaction & { now: number } = {
       now: start.store_now,
       all,
       run: async (sql, ...parameters) => connection.send(sql, checkParameters(parameters), answerMs),
       select: async (sql, ...parameters) => ({ rows: await all(sql, ...parameters), now: tx.now }),
+      append(event) {
+        hasEvents = true;
+        const { salt, digest } = unsealed(event);
+        return tx.run(
+          "INSERT INTO events (at, owner, thread, gate, round_id, data, salt, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          ...[event.at, event.owner, event.thread, event.gate, event.round_id, event.data, salt, digest],
+        );
+      },
       async commit(change) {
         checkChange(change);
+        hasEvents = true;
         const sql = "SELECT commit_change(?::jsonb, ?, ?, NULL) AS numbers";
         const [row] = await all<{ numbers: string | null }>(
           sql,
-          JSON.stringify(change),
+          changeAsJson(change, eventRowsOf(change)),
           schema,
           String(TIMEOUTS.lockMs),
         );
@@ -182,6 +212,7 @@ export class Transactions {
     const result = await work(tx);
     // A transaction in which a statement failed would take a bare COMMIT for a ROLLBACK, and report no error.
     await connection.query("SELECT 1; COMMIT", [], answerMs);
+    if (hasEvents) this.#sealer.schedule();
     return result;
   }
 }

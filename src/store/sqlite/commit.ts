@@ -1,4 +1,5 @@
 // Applies a `Change` inside a write transaction, which has the database to itself. postgres/commit.ts does the same.
+import { CHAIN_START, type ChainHead, eventDigest, newSalt, sealAfter } from "../chain.js";
 import { type Change, eventRowsOf } from "../change.js";
 import type { EventRow, SqlValue } from "../store.js";
 import type { Connection } from "./connection.js";
@@ -99,10 +100,28 @@ export function applyChange(connection: Connection, change: Change): EventRow[] 
       ...[round.id, now, now, data, change.destinationsSince, `"${type}"`],
     );
   }
-  const numbers = change.events.map((data) => {
-    const sql = "INSERT INTO events (at, owner, thread, gate, round_id, data) VALUES (?, ?, ?, ?, ?, ?)";
-    connection.run(sql, now, thread.owner, thread.name, round.gate, round.id, data);
-    return connection.lastRowId;
-  });
-  return eventRowsOf(change, numbers);
+  return insertEvents(connection, eventRowsOf(change));
+}
+
+/** SQLite has one writer at a time anyway, so each event is sealed as it is written. Sets each row's `seq`. */
+export function insertEvents(connection: Connection, rows: EventRow[]): EventRow[] {
+  if (rows.length === 0) return rows;
+  // The counter is past the newest event if that was deleted, and a cursor is never used twice.
+  const [last] = connection.all<{ counter: number; seq: number | null; link: string | null }>(
+    `SELECT sqlite_sequence.seq AS counter, events.seq, link FROM sqlite_sequence
+     LEFT JOIN events ON events.seq = (SELECT max(seq) FROM events) WHERE name = 'events'`,
+  );
+  let head: ChainHead = { seq: last?.seq ?? CHAIN_START.seq, link: last?.link ?? CHAIN_START.link };
+  for (const row of rows) {
+    row.seq = Math.max(head.seq, last?.counter ?? 0) + 1;
+    const salt = newSalt();
+    const seal = sealAfter(head, row.seq, eventDigest(salt, row));
+    connection.run(
+      `INSERT INTO events (seq, at, owner, thread, gate, round_id, data, salt, link, follows)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[row.seq, row.at, row.owner, row.thread, row.gate, row.round_id, row.data, salt, seal.link, seal.follows],
+    );
+    head = seal;
+  }
+  return rows;
 }

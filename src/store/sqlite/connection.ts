@@ -24,8 +24,6 @@ function fileIdentity(path: string): string | undefined {
 /** A database whose statements are prepared once and whose errors are coded. */
 export class Connection {
   readonly path: string;
-  /** Of the last row that `run` inserted. */
-  lastRowId = 0;
   readonly #database: Database;
   readonly #statements = new Map<string, Statement>();
   /** By path, the identity of each file that this connection has open. */
@@ -56,7 +54,7 @@ export class Connection {
   }
 
   run(sql: string, ...parameters: SqlValue[]): void {
-    this.lastRowId = Number(this.#coded(() => this.#prepared(sql).run(...parameters)).lastInsertRowid);
+    this.#coded(() => this.#prepared(sql).run(...parameters));
   }
 
   exec(script: string): void {

@@ -7,6 +7,9 @@ import { storeError } from "./errors.js";
 import { prepareDatabase } from "./format.js";
 import { TransactionQueue } from "./transactions.js";
 
+/** Every writer waits while the file is rewritten. */
+const MOST_BYTES_REWRITTEN = 100_000_000;
+
 /** Makes the file ourselves, since it will hold secrets and SQLite would let others read it. */
 function createPrivately(path: string): string {
   // Closing any descriptor of a database drops this process's locks on it, so an existing one is not opened.
@@ -44,6 +47,10 @@ export async function openSqlite(location: string): Promise<Store> {
   const queue = new TransactionQueue(connection, (events) => {
     for (const listener of listeners) listener(events);
   });
+  const bytes = async (): Promise<number> => {
+    const sql = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
+    return (await queue.select<{ bytes: number }>(sql, [])).rows[0]?.bytes ?? 0;
+  };
   let closing: Promise<void> | undefined;
   return {
     paths: location === IN_MEMORY ? [] : ["", "-wal", "-shm", "-journal"].map((suffix) => connection.path + suffix),
@@ -55,7 +62,12 @@ export async function openSqlite(location: string): Promise<Store> {
     read: (work) => queue.read(work),
     write: (work) => queue.write(work),
     onCommit: (listener) => void listeners.push(listener),
-    purge: async () => {
+    bytes,
+    purge: async ({ thorough } = {}) => {
+      // Even with secure_delete, a row that once moved between pages can leave a copy in a page's unused space.
+      if (thorough && (await bytes()) <= MOST_BYTES_REWRITTEN) {
+        await queue.between(() => connection.whenFree(() => connection.exec("VACUUM")));
+      }
       // The log keeps old pages until it is emptied, which another process's transaction can put off.
       await queue.between(() =>
         connection.whenFree(() => {

@@ -3,7 +3,7 @@ import { HoldpointError, hasCode } from "../../core/errors.js";
 import { type Change, checkChange } from "../change.js";
 import { checkParameters } from "../sql.js";
 import type { EventRow, SqlValue, Transaction, Work } from "../store.js";
-import { applyChange } from "./commit.js";
+import { applyChange, insertEvents } from "./commit.js";
 import { BUSY_TIMEOUT_MS, backOff, type Connection } from "./connection.js";
 import { isBusy } from "./errors.js";
 import { readFormat } from "./format.js";
@@ -109,6 +109,7 @@ export class TransactionQueue {
       lock: all,
       select: async (sql, ...parameters) => ({ rows: await all(sql, ...parameters), now }),
       run: async (sql, ...parameters) => connection.run(sql, ...checkParameters(parameters)),
+      append: async (event) => void insertEvents(connection, [{ ...event, seq: 0 }]),
       async commit(change) {
         checkChange(change);
         return applyChange(connection, change) !== undefined;

@@ -2,6 +2,10 @@ import { on, once } from "node:events";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { createGate } from "holdpoint";
+import { takeCheckpoint } from "../../../dist/audit/checkpoint.js";
+import { verifyTrail } from "../../../dist/audit/verify.js";
+import { readTrail } from "../../../dist/store/trail.js";
+import { openStore } from "../../../dist/wiring/open-store.js";
 import { startPostgres } from "../../../scripts/throwaway-postgres.mjs";
 import { draw, pick } from "../seeded.mjs";
 import { Dispatch } from "./dispatch.mjs";
@@ -68,6 +72,8 @@ async function conduct({ seed, rounds, every, onProgress }, stage) {
   const all = mishaps(stage);
   let finished = 0;
   let mishap = Promise.resolve();
+  const checkpoints = [];
+  const checkpoint = async () => checkpoints.push(await persist(() => takeCheckpoint(stage.opened)));
   dispatch.on("finished", () => {
     finished += 1;
     stage.watchdog.refresh();
@@ -78,7 +84,10 @@ async function conduct({ seed, rounds, every, onProgress }, stage) {
     const shuffled = all.map((each, place) => [order(each, place), each]).sort(([a], [b]) => a - b);
     const [, [name, cause]] = shuffled[index % all.length];
     happened[name] = (happened[name] ?? 0) + 1;
-    mishap = mishap.then(() => cause([seed, index])).catch(stage.fail);
+    mishap = mishap
+      .then(checkpoint)
+      .then(() => cause([seed, index]))
+      .catch(stage.fail);
   });
 
   await Promise.all([...workers, ...approvers].map((member) => member.ready || once(member, "ready")));
@@ -90,7 +99,9 @@ async function conduct({ seed, rounds, every, onProgress }, stage) {
   await dispatch.run(await reopened(gate));
   await Promise.all(workers.map((worker) => worker.kill()));
   over.abort();
-  return { happened, followed: await following, reports: dispatch.reports, events: await gate.inbox.events() };
+  await checkpoint();
+  const trail = await verifyTrail(readTrail(stage.opened), { checkpoints });
+  return { happened, trail, followed: await following, reports: dispatch.reports, events: await gate.inbox.events() };
 }
 
 /** One run against one database, in `folder`. A mishap comes after `every` so many finished rounds. */
@@ -115,8 +126,11 @@ export async function runChaos(options) {
   );
   try {
     const gate = await createGate({ store, policy: {} });
-    const stage = { server, workers, approvers, postgres, gate, watchdog, fail };
-    const { happened, ...record } = await Promise.race([conduct(options, stage), failure]).finally(() => gate.close());
+    const opened = await openStore(store);
+    const stage = { server, workers, approvers, postgres, gate, opened, watchdog, fail };
+    const { happened, ...record } = await Promise.race([conduct(options, stage), failure]).finally(() =>
+      Promise.all([gate.close(), opened.close()]),
+    );
     const { faults, counts } = tally({ seed, folder, ...record });
     return { faults, counts: { rounds: options.rounds, ...counts, ...happened } };
   } finally {

@@ -42,7 +42,7 @@ function untrueResults(seed, effects, reports) {
 }
 
 /** `faults` are lists of what went wrong, and must all be empty. */
-export function tally({ seed, folder, events, followed, reports }) {
+export function tally({ seed, folder, events, followed, reports, trail }) {
   const { effects, sent, acknowledged } = Object.fromEntries(
     Object.entries(journals(folder)).map(([name, file]) => [name, entries(file)]),
   );
@@ -62,11 +62,14 @@ export function tally({ seed, folder, events, followed, reports }) {
       "calls without an ending": [...lastMoves.values()].filter(({ type }) => !ENDED.test(type)),
       "untrue or differing results": untrueResults(seed, effects, reports),
       "events that a cursor skipped": events.filter(({ cursor }) => !seen.has(cursor)),
+      "faults in the audit trail's chain": trail.fault ? [trail.fault] : [],
     },
     counts: {
       calls: lastMoves.size,
       effects: effects.length,
       decisions: decisions.length,
+      "events verified": trail.events,
+      "checkpoints matched": trail.checkpoints,
       "decisions raced": [...group(sent, ({ request }) => request).values()].filter(
         (each) => new Set(each.map(({ by }) => by)).size > 1,
       ).length,
