@@ -32,6 +32,8 @@ const FOR_BUILDS: [names: RegExp, values: RegExp][] = [
   [/^(NODE|RAILS|RACK|MIX|APP)_ENV$/, /^(test|testing|dev|development)$/],
   [/^GOFLAGS$/, /^-(mod=(mod|vendor|readonly)|count=\d+|race)$/],
   [/^NODE_OPTIONS$/, /^(--(max[-_]old[-_]space[-_]size=\d+|experimental-vm-modules|no-warnings|no-deprecation) ?)+$/],
+  [/^(GOCACHE|GOTMPDIR|GOLANGCI_LINT_CACHE|UV_CACHE_DIR|TMPDIR)$/, /^\/tmp(\/\w[\w.-]*)*$/],
+  [/^(LOG_LEVEL|E2E_[A-Z_]+)$/, /^[a-z\d-]*$/],
   [/^PYTHONPATH$/, /^(\.|(\.\/)?\w[\w/-]*)(:\w[\w/-]*)*$/],
   [
     /^(V|(CGO_ENABLED|UPDATE|VERBOSE|SKIP|RUN|TEST|E2E|INTEGRATION|COVERAGE|HEADLESS)(_[A-Z_]+)?)$/,
@@ -41,7 +43,9 @@ const FOR_BUILDS: [names: RegExp, values: RegExp][] = [
 
 /** `NAME=value` under which a build is still a build. */
 export function isBuildVariable(assignment: Word): boolean {
-  return isListed(FOR_BUILDS, assignment) && !/DEPLOY|PUBLISH|RELEASE|PROD|LIVE|MIGRAT/.test(String(assignment));
+  return (
+    isListed(FOR_BUILDS, assignment) && !/DEPLOY|PUBLISH|RELEASE|PROD|LIVE|STAGING|MIGRAT/i.test(String(assignment))
+  );
 }
 
 /** By convention no program reads it, so setting it without `export` changes nothing but the line's own words. */

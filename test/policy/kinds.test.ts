@@ -58,6 +58,7 @@ describe("the coding preset", () => {
     ask    go build -o .git/hooks/pre-commit .
     ask    pytest --junitxml=~/x.xml
     ask    pytest --cov-report=html:../outside/new
+    ask    pytest --junitxml=.git/config
     ask    pytest --base-url=https://example.com
     ask    prettier --write out/a
     ask    gh api -F body=@.env repos/a/b -X GET
@@ -101,6 +102,7 @@ describe("a script does what its lines do", () => {
     allow  npm run everything
     allow  npm run test:any
     allow  pnpm --filter api verify
+    allow  cd pkg && pnpm -w test
     allow  mise run fmt && mise tidy
     allow  make lint
     ask    npm run ship

@@ -40,7 +40,7 @@ const PROJECT_TOOL =
 const BUILD_OUTPUT = /^(\.\/)?(dist|build|out|lib|coverage|target|\.(next|nuxt|turbo|svelte-kit|output|cache))\/?$/;
 
 export function consultCatalogue(recording: Recording, command: Command): Catalogued | undefined {
-  const [program, ...args] = command.words as [string, ...Word[]];
+  const [program = "", ...args] = command.words as [string?, ...Word[]];
   const entry = programEntry(programName(program));
   if (!entry) return undefined;
   const { disk, home } = recording.query;
@@ -109,10 +109,10 @@ export function isShadowed(recording: Recording, { words: [program], folders }: 
   return folders?.some((folder) => existsAbove(project, folder, `node_modules/.bin/${program}`)) ?? true;
 }
 
-/** `rm -rf dist` in a build script loses nothing, if git ignores that folder. */
+/** `rm -rf dist` in a script loses nothing, if git ignores that folder. */
 function clearsOutput(recording: Recording, { path }: Entry, args: Word[], folders: string[] | undefined): boolean {
   const { disk } = recording.query;
-  if (!disk || !recording.scripts.conventional || !/^(rm|rimraf|del-cli)$/.test(path[0] ?? "")) return false;
+  if (!disk || recording.scripts.open.length === 0 || !/^(rm|rimraf|del-cli)$/.test(path[0] ?? "")) return false;
   const isOutput = (folder: string, word: Word): boolean =>
     typeof word === "string" &&
     BUILD_OUTPUT.test(word) &&

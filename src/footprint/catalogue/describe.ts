@@ -45,7 +45,7 @@ export interface Description {
   /** Its arguments are code. */
   interprets: boolean;
   /** The packages of the workspace that it is told to run in. */
-  packages: Word[] | "all";
+  packages: Word[] | "all" | "root";
   /** `command` is absent where an unlisted flag hides which of `args` starts it. */
   runner?: { spec: Runner; args: Word[]; command: Word[] | undefined } | undefined;
   script?: { spec: ScriptRunner; operands: Word[] };
@@ -251,5 +251,6 @@ function usesOf({ operands, beforeDashes }: Options, role: Form["operands"], ope
 function packagesOf({ script }: Form, flags: GivenFlag[], call: Call): Description["packages"] {
   const named = flags.filter(({ flag }) => flag.role === "package").map(({ value }) => value);
   const everywhere = script?.everywhere === true || (script?.everywhere !== undefined && call.has(script.everywhere));
+  if (script?.atRoot && call.has(script.atRoot)) return everywhere || named.length > 0 ? "all" : "root";
   return everywhere && (named.length === 0 || script?.everywhere === true) ? "all" : named;
 }

@@ -84,6 +84,8 @@ export interface ScriptRunner {
   orProgram?: boolean;
   /** The flags that make it run in every package of the workspace, or `true` if it always does. */
   everywhere?: string | true;
+  /** The flag that makes it run in the root of the workspace. */
+  atRoot?: string;
 }
 
 /**

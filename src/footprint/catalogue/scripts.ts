@@ -102,6 +102,7 @@ export function selectPackages(
   if (!nearest || (selectors !== "all" && selectors.length === 0))
     return { packages: nearest ? [nearest] : [], exact: true };
   const root = rootPackage(project, folder) ?? nearest;
+  if (selectors === "root") return { packages: [root], exact: true };
   const all = packagesBeneath(project, root.folder);
   const chosen = (selectors === "all" ? [] : selectors).map((selector) =>
     all.filter(

@@ -4,10 +4,12 @@ import type { CommandPart, Word } from "../../core/footprint.js";
 import type { Catalogued } from "../catalogue/consult.js";
 import type { Use } from "../catalogue/describe.js";
 import type { FoundScript } from "../catalogue/scripts.js";
+import { fold } from "../path-pattern.js";
 import { launched } from "../programs/launchers.js";
 import { type Effect, mayUse, reads, startOf, writes } from "../programs/reading.js";
 import { SHELLS } from "../programs/shells.js";
 import { OverLimit } from "../recording.js";
+import { steersPrograms } from "../sensitive-paths.js";
 import { quote, type Recorded, type Run, recordEffects, recordMentions } from "./effects.js";
 import { cannotRead, inSubshell, type Shell } from "./shell.js";
 
@@ -70,8 +72,10 @@ function effectsOfUse({ role, word }: Use): Effect[] {
   const pieces = word.replace(/^-[a-z](?=[./~])/i, "").split(/[=:,]/, 16);
   return pieces.flatMap((piece): Effect[] => {
     if (/^~/.test(piece)) return [reads({ text: piece, prefix: "" })];
-    if (/^[^-\s]\S*\/\S*$|^\/\S/.test(piece)) return [reads(piece)];
-    return piece.startsWith("-") || piece === word ? [] : [{ kind: "perhaps-read", word: piece }];
+    if (piece.startsWith("-")) return [];
+    if (word.startsWith("-") && piece.includes("/") && steersPrograms(fold(piece))) return [writes(piece)];
+    if (piece.startsWith("/") || (piece.includes("/") && !/\s/.test(piece))) return [reads(piece)];
+    return piece === word ? [] : [{ kind: "perhaps-read", word: piece }];
   });
 }
 

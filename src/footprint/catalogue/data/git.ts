@@ -18,7 +18,7 @@ import {
 
 const DISCARDS = "discards uncommitted changes";
 /** A remote that the repository has set up, or a ref. A URL or a path is neither. */
-const REMOTE_OR_REF = /^(?!.*\.\.)\w[\w./*-]*$|^(refs\/|pull\/)[\w./*-]+:\w[\w./*-]*$/;
+const REMOTE_OR_REF = /^(?!.*\.\.)\w[\w./*-]*$/;
 const MERGING = `-n -q|--quiet -v|--verbose --stat --no-stat --ff --no-ff --ff-only --squash --commit --no-commit --no-edit
   --autostash --signoff --allow-unrelated-histories -X|--strategy-option=text`;
 const FETCHING = `-q|--quiet -v|--verbose -t|--tags --no-tags -p|--prune --all --depth= --deepen= --unshallow --dry-run
@@ -56,7 +56,9 @@ export const GIT: Forms = {
         flags: "-A|--all -u|--update -N|--intent-to-add -n|--dry-run -v|--verbose --renormalize --chmod= -f|--force",
         operands: "read",
         // Ignored files are often secrets, and a folder does not name them.
-        cases: [[({ has, operands }) => has("-f") && (has("-A") || anyMatches(operands, /^\.?\/?$|[*:]/)), other]],
+        cases: [
+          [({ has, operands }) => has("-f") && (has("-A") || anyMatches(operands, /^(?!.*\w\.\w+$)|[*?:[]/)), other],
+        ],
       }),
       commit: record("commits to the local history", {
         flags: `-m|--message=text -F|--file=read -a|--all -q|--quiet -v|--verbose -s|--signoff -n|--no-verify -o|--only
@@ -162,7 +164,14 @@ export const GIT: Forms = {
         flags: `${FETCHING} -f|--force`,
         risky: "--upload-pack=text",
         operands: REMOTE_OR_REF,
-        cases: [[({ has, operands }) => has("-f") && anyMatches(operands, /:/), other]],
+        cases: [
+          [({ has, operands }) => has("-f -p") && anyMatches(operands, /:/), other],
+          // Without `+` or `--force`, the local branch only moves forward.
+          [
+            /^\w[\w-]*( \w[\w/-]*:\w[\w/-]*)+$/,
+            { does: ["query", "record"], says: "downloads commits into a local branch", operands: "text" },
+          ],
+        ],
       }),
       pull: {
         does: ["query", "record"],
@@ -232,6 +241,24 @@ export const GIT: Forms = {
         foreach: { runs: { where: "unseen" } },
       }),
       bisect: group({ run: { runs: { where: "unseen" } } }),
+      "symbolic-ref": {
+        flags: "-q|--quiet --short",
+        operands: "text",
+        cases: [[/^\S+$/, inspect("prints where a ref points")]],
+      },
+      "show-branch, fsck": inspect("looks at the history", {
+        flags: "--all --full --unreachable --dangling --no-reflogs",
+        operands: "text",
+      }),
+      "merge-tree": record("tries a merge, without changing any file", {
+        flags: "--write-tree --name-only --no-messages",
+        operands: "text",
+      }),
+      apply: {
+        flags: "--check --stat -v|--verbose -R|--reverse",
+        operands: "read",
+        cases: [["--check --stat", inspect("tries a patch, without changing any file")]],
+      },
       "count-objects": inspect("counts objects", { flags: "-v|--verbose -H|--human-readable" }),
       "reflog expire, reflog delete, reflog drop, prune": destroy("deletes what lost commits are recovered from", {
         flags: "*",
@@ -259,8 +286,8 @@ export const EXAMPLES = {
     "git -C pkg branch --contains HEAD",
     "git commit --help",
   ],
-  query: ["git fetch origin main", "git fetch origin pull/7/head:pr-7", "git ls-remote --heads origin"],
-  "query record": ["git pull --rebase origin main"],
+  query: ["git fetch origin main", "git ls-remote --heads origin"],
+  "query record": ["git pull --rebase origin main", "git fetch origin pull/7/head:pr-7"],
   record: [
     "git add -A",
     "git commit -m '/etc/hosts is read once'",
@@ -293,7 +320,19 @@ export const EXAMPLES = {
   "incomplete destroy, perhaps record": ["git reset --har", "git -c a=b reset --hard", "git --weird x reset --hard"],
   "incomplete inspect, perhaps destroy": ["git clean -n --no-dry-run"],
   "incomplete record, perhaps destroy": ["git reset $how", 'git checkout "$name"'],
+  "incomplete inspect": ["git apply --check --apply a.patch"],
   "incomplete record": ["git -c core.hooksPath=x commit", "git rebase -x 'make' main", "git rebase --abort"],
-  "incomplete query": ["git fetch https://example.com/a", "git fetch host:path", "git fetch --upload-pack=x origin"],
-  incomplete: ["git config user.name x", "git config --get http.extraheader", "git config --list", "git add -f ."],
+  "incomplete query": [
+    "git fetch origin +main:main",
+    "git fetch https://example.com/a",
+    "git fetch host:path",
+    "git fetch --upload-pack=x origin",
+  ],
+  incomplete: [
+    "git config user.name x",
+    "git symbolic-ref HEAD refs/heads/x",
+    "git config --get http.extraheader",
+    "git config --list",
+    "git add -f dist/..",
+  ],
 };

@@ -93,7 +93,7 @@ const NPM = group(
 );
 
 const SHORTHAND: ScriptRunner = { from: "package.json", passesFlags: true, orProgram: true };
-const PNPM_SCRIPT = { ...SHORTHAND, everywhere: "-r" };
+const PNPM_SCRIPT = { ...SHORTHAND, everywhere: "-r", atRoot: "-w" };
 
 const PNPM = group(
   {
@@ -111,7 +111,7 @@ const PNPM = group(
     "recursive|multi|m": { runs: { where: "unseen" } },
   },
   {
-    flags: `-F|--filter=package -C|--dir=enter -r|--recursive -s|--silent --if-present --parallel --stream
+    flags: `-F|--filter=package -C|--dir=enter -r|--recursive -w|--workspace-root -s|--silent --if-present --parallel --stream
       --no-bail --reporter= --aggregate-output`,
     risky: "-c|--shell-mode --registry=",
     launches: "--script-shell= --node-options=",

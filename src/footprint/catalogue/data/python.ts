@@ -19,7 +19,7 @@ const INSTALLING = `-r|--requirement=read -e|--editable= -U|--upgrade -q|--quiet
 const installs = install("installs packages", { flags: INSTALLING });
 const publishes = publish("publishes a package");
 const lists = inspect("lists installed packages", {
-  flags: "--format= -v|--verbose -f|--files -l|--local -e|--editable --user --not-required -o|--outdated --tree",
+  flags: "--format= -v|--verbose --files -l|--local -e|--editable --user --not-required -o|--outdated --tree",
   operands: /^\w[\w.-]*$/,
   cases: [["--outdated", query("compares installed packages with the index")]],
 });
@@ -62,7 +62,8 @@ export const PYTHON: Forms = {
       run: runs(`-m|--module --frozen --locked --no-sync --extra= --all-extras --group= --all-groups --dev --no-dev --package=
         --all-packages --active -p|--python=`),
       pip: group({ ...PIP, [LISTING]: listsThroughPython }),
-      "sync, add, remove, lock, venv, tool install, tool upgrade, python install": installs,
+      lock: { ...installs, flags: `${INSTALLING} --check`, cases: [["--check", build("checks the lock file")]] },
+      "sync, add, remove, venv, tool install, tool upgrade, python install": installs,
       "tool run": downloadsProgram,
       "tree, build, format": build("resolves, builds or formats the project", {
         flags: "--frozen --locked --depth= --wheel --sdist --check",

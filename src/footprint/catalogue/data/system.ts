@@ -68,6 +68,8 @@ export const SYSTEM: Forms = {
       --changed-within= --max-results= -c|--color=`,
     runs: { where: "unseen", after: ["-x", "-X", "--exec", "--exec-batch"] },
   },
+  // Its expressions can read files and the environment, so only a plain path is known.
+  yq: { interprets: true, flags: "-r", cases: [[/^\.[\w.[\]-]*( [^-]\S*)*$/, inspect("reads from a YAML file")]] },
   printenv: {
     ...PRINTS_ENVIRONMENT,
     operands: "text",

@@ -32,6 +32,7 @@ const GO = group(
     generate: build("runs the project's code generators", GO_BUILDING),
     // These ask the module proxy for whatever is not in the cache.
     list: query("lists packages", { flags: "-m -json? -f=text -e -deps -test -tags=text -u -versions" }),
+    clean: build("empties Go's build cache", { flags: "-cache -testcache", operands: "none" }),
     doc: inspect("prints documentation", { flags: "-all -src -short -u -c -cmd" }),
     env: inspect("prints Go's settings", { flags: "-json", operands: /^(GO(?!AUTH)|CGO_)[A-Z\d_]+$/ }),
     version: inspect("prints a version", { flags: "-m" }),
@@ -116,8 +117,9 @@ const MISE = group(
       },
     ),
     "install|i, use|u, upgrade|up, self-update, plugins|p": installs,
-    "env|e, set, settings, trust, uninstall, unuse, prune, implode, watch|w, config|cfg, generate|gen, activate, cache, lock":
-      other,
+    // A command of mise's own is run in place of a task with its name.
+    [`env|e, set, unset, settings, trust, uninstall, unuse, prune, implode, watch|w, config|cfg, generate|gen, activate, cache, lock,
+      test-tool, install-into, link, sync, reshim, edit, en, shell, mcp, prepare, github, tool-stub`]: other,
   },
   { flags: "-C|--cd=enter -q|--quiet -v|--verbose --silent", script: { from: "mise", passesFlags: true } },
 );
@@ -241,5 +243,14 @@ export const EXAMPLES = {
     "make -f other.mk test",
   ],
   "incomplete inspect": ["go env -w GOFLAGS=x"],
-  incomplete: ["go run ./cmd/shop", "make", "make deploy", "make test SHELL=x", "just test-and-release", "cargo run"],
+  incomplete: [
+    "go run ./cmd/shop",
+    "make",
+    "make deploy",
+    "mise test-tool node",
+    "go clean -modcache",
+    "make test SHELL=x",
+    "just test-and-release",
+    "cargo run",
+  ],
 };
