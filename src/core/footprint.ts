@@ -230,13 +230,13 @@ export function mergeNotes(notes: CommandNote[] = []): { does: string[]; scripts
   return { does: [...new Set(notes.flatMap((note) => note.does ?? []))], scripts: [...new Map(scripts).values()] };
 }
 
-/** Whether a command would now run script lines that the approved footprint did not show for it. */
+/** Whether a command would now run other script lines than the approved footprint showed for it. */
 export function scriptsChanged(approved: Footprint | undefined, fresh: Footprint | undefined): boolean {
   const scriptsOf = (footprint: Footprint | undefined): string[] | undefined => {
     const read = footprint?.parts.flatMap((part) => (part.kind === "command" && part.scripts ? [part.scripts] : []));
     return read?.length ? read.flat().map(({ name, file, text }) => JSON.stringify([name, file, text])) : undefined;
   };
   // A footprint from an earlier version, or one read without the disk, has no scripts to compare with.
-  const shown = scriptsOf(approved);
-  return shown !== undefined && (scriptsOf(fresh) ?? []).some((script) => !shown.includes(script));
+  const [shown, now] = [scriptsOf(approved), scriptsOf(fresh)];
+  return shown !== undefined && now !== undefined && shown.join() !== now.join();
 }

@@ -1,4 +1,5 @@
 import type { CommandPart, Part } from "../core/footprint.js";
+import { usualProgram } from "../footprint/catalogue/synonyms.js";
 import { fold, lastLiteral, namesOf } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
 import { literalOf, prefixOf } from "../footprint/wildcard.js";
@@ -22,8 +23,11 @@ export interface RuleIndex {
   hosts: Shelf;
   /** The allow rules of the form `Does(…)`, which judge a command together. */
   allowedKinds: Rule[];
-  /** A stricter rule names a program that the catalogue has other spellings for. */
-  hasSynonyms: boolean;
+  /**
+   * The stricter rules about each catalogued program, by its usual name. They are filed under their synonyms when that
+   * program is first judged, since the hook loads the policy for every call.
+   */
+  awaitingSynonyms: Shelf;
 }
 
 type Shelf = Map<string, Rule[]>;
@@ -41,15 +45,19 @@ export function indexRules(all: Rule[]): RuleIndex {
     paths: new Map(),
     hosts: new Map(),
     allowedKinds: [],
-    hasSynonyms: false,
+    awaitingSynonyms: new Map(),
   };
   for (const rule of all) {
     const { target, tools } = rule;
     if (!target) file(index.tools, tools?.map(prefixOf) ?? [""], rule);
     else if (target.kind === "Shell") {
-      const synonyms = rule.level === "allow" ? [] : target.commands.flatMap(synonymsOf);
-      index.hasSynonyms ||= synonyms.length > 0;
-      file(index.commands, [ANY, ...[...target.commands, ...synonyms].flatMap(commandKeys)], rule);
+      file(index.commands, [ANY, ...target.commands.flatMap(commandKeys)], rule);
+      const programs = rule.level === "allow" ? [] : target.commands.map(({ words }) => words[0]?.literal);
+      file(
+        index.awaitingSynonyms,
+        programs.flatMap((program) => (program && usualProgram(program)) || []),
+        rule,
+      );
     } else if (target.kind === "Does") {
       if (rule.level === "allow") index.allowedKinds.push(rule);
       else
@@ -94,10 +102,11 @@ export function rulesForTool({ tools, prefixLengths }: RuleIndex, name: string):
   return rules;
 }
 
-export function rulesForPart({ commands, paths, hosts, hasSynonyms }: RuleIndex, part: Part): Rule[] {
+export function rulesForPart(index: RuleIndex, part: Part): Rule[] {
+  const { commands, paths, hosts } = index;
   switch (part.kind) {
     case "command":
-      return rulesForCommand(commands, part, hasSynonyms);
+      return rulesForCommand(index, part);
     case "read":
     case "write": {
       if (part.tree || paths.size === 0) return paths.get(ANY) ?? NONE;
@@ -115,13 +124,30 @@ export function rulesForPart({ commands, paths, hosts, hasSynonyms }: RuleIndex,
   }
 }
 
-function rulesForCommand(commands: Shelf, part: CommandPart, hasSynonyms: boolean): Rule[] {
+/** Returns whether any stricter rule is about the program. */
+function fileSynonyms({ commands, awaitingSynonyms }: RuleIndex, program: string): boolean {
+  const rules = awaitingSynonyms.size > 0 ? awaitingSynonyms.get(usualProgram(program) ?? "") : undefined;
+  for (const rule of rules?.splice(0) ?? []) {
+    const patterns = rule.target?.kind === "Shell" ? rule.target.commands : [];
+    const filed = new Set(patterns.flatMap(commandKeys));
+    const keys = patterns.flatMap(synonymsOf).flatMap(commandKeys);
+    file(
+      commands,
+      keys.filter((key) => !filed.has(key)),
+      rule,
+    );
+  }
+  return rules !== undefined;
+}
+
+function rulesForCommand(index: RuleIndex, part: CommandPart): Rule[] {
+  const { commands } = index;
   const { spelt } = part;
   const [program] = part.words;
   if (typeof program !== "string") return commands.get(ANY) ?? NONE;
   const keys = [""];
   if (spelt?.[0] !== undefined && spelt[0] !== program) keys.push(`${programName(spelt[0])} ${ANY}`);
-  for (const [first, ...args] of hasSynonyms ? spellingsOf(part) : [part.words]) {
+  for (const [first, ...args] of fileSynonyms(index, program) ? spellingsOf(part) : [part.words]) {
     const name = programName(first as string);
     keys.push(name);
     if (commands.has(`${name} ${ANY}`))

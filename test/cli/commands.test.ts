@@ -124,6 +124,19 @@ test("init writes a policy that loads, and never overwrites one", async () => {
   expect(cli.read("holdpoint.yaml")).toBe("mode: open\n");
 });
 
+test("under a preset, check and the card say what a command does, and show its script as text", async () => {
+  const cli = await newCli();
+  expect((await cli.run("init", "--preset", "coding")).code).toBe(0);
+  writeFileSync(join(cli.cwd, "package.json"), JSON.stringify({ scripts: { undo: "git reset --hard # \u001b[2J" } }));
+  const script = /undo in .*package\.json:?\n.*git reset --hard # <U\+001B>/;
+  expect((await cli.run("policy", "check", "git add .")).stdout).toMatch(/^allow.*stages changes: Does\(record\)/s);
+  expect((await cli.run("policy", "check", "npm run undo")).stdout).toMatch(script);
+  expect((await cli.run("exec", "--wait", "0", "--", "npm", "run", "undo")).code).toBe(75);
+  const { stdout } = await cli.run("show", (await cli.json("list"))[0].id);
+  expect(stdout).toMatch(/does +discards uncommitted changes/);
+  expect(stdout).toMatch(script);
+});
+
 test("with only a server named, upkeep does not fall on this machine's default store", async () => {
   const cli = await newCli();
   const env = { HOLDPOINT_URL: "http://127.0.0.1:1", HOLDPOINT_HOME: "", XDG_STATE_HOME: "", HOME: cli.folder };

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -72,6 +72,31 @@ test("a symlink moved after approval is asked about again", async () => {
   expect(request.status).toBe("waiting");
   expect(request.calls[0].footprint[0].text).toContain("second/a");
   expect(world.ran()).toEqual([]);
+});
+
+test.each([
+  ["a line changes", { ship: "git push --force" }],
+  ["a script is added before it", { preship: "git stash", ship: "git push" }],
+  ["it is removed", {}],
+])("an approved script is asked about again if %s", async (_, changed) => {
+  const world = await newWorld();
+  const file = join(world.cwd, "package.json");
+  writeFileSync(file, JSON.stringify({ scripts: { ship: "git push" } }));
+  const calls = [{ id: "s", tool: "Bash", args: { command: "npm run ship" } }];
+  const first = await approved(world, calls);
+  expect(first.calls[0].commands).toEqual([
+    { part: 0, scripts: [{ name: "ship", file, text: "git push" }] },
+    { part: 1, does: "pushes commits to a remote" },
+  ]);
+  writeFileSync(file, JSON.stringify({ scripts: changed }));
+  const { step } = await world.open();
+  const { request } = await step(calls);
+  expect(request).toMatchObject({ status: "waiting", note: expect.stringContaining("script") });
+  expect(world.ran()).toEqual([]);
+
+  await world.inbox.approve(request.id, { by: "ana" });
+  writeFileSync(file, JSON.stringify({ scripts: { ...changed, other: "tsc" } }));
+  expect(statuses(await step(calls))).toEqual(["succeeded"]);
 });
 
 test("a precondition that holds when asked and fails after approval blocks the call, with its reason", async () => {

@@ -195,6 +195,7 @@ describe("a stricter Shell rule", () => {
     "python2 *",
     "pip install *",
     "npm run ship *",
+    "docker-compose down *",
     "psql * *DROP* *",
   ];
   judges(
@@ -206,6 +207,7 @@ describe("a stricter Shell rule", () => {
     deny   python3.12 -m pip install x
     deny   pip3.12 install x
     deny   npm run-script ship
+    deny   docker compose -p a down
     deny   psql -c 'drop table t'
     allow  git branch -d x
     allow  python3 x.py`,

@@ -29,6 +29,12 @@ export function usualForms(words: Word[], anyVersion: boolean): Word[][] {
   });
 }
 
+/** The name that all of a program's usual forms start with. */
+export function usualProgram(program: string): string | undefined {
+  const entry = programEntry(programName(program));
+  return entry?.form.means?.split(" ")[0] ?? entry?.path[0];
+}
+
 function formsOf([program, ...args]: Word[], anyVersion: boolean): Found[] {
   const entry = typeof program === "string" ? programEntry(programName(program), anyVersion) : undefined;
   return entry ? findForms(entry, args) : [];

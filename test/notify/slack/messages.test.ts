@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { textOf } from "./block-kit.js";
 import { buttonsOn } from "./member.js";
@@ -77,4 +78,11 @@ test("what an agent wrote stays text, and mentions nobody", async () => {
   expect(JSON.stringify(blocks)).not.toMatch(/[\u202e\u200b]/);
   const parsed = blocks.filter(({ type }) => type !== "rich_text" && type !== "input");
   expect(JSON.stringify(parsed)).not.toMatch(/channel|everyone|U0ANA|example\.org/);
+});
+
+test("a message says what a command does, and shows the script that it runs", async () => {
+  const { ask, cwd } = await newOffice();
+  writeFileSync(`${cwd}/package.json`, JSON.stringify({ scripts: { ship: "git push --force" } }));
+  const { message } = await ask({ tool: "Bash", args: { command: "npm run ship" } });
+  expect(textOf(message.blocks)).toMatch(/Does overwrites history on a remote\nScript ship in .*\ngit push --force/);
 });

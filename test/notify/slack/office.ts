@@ -60,6 +60,7 @@ export async function newOffice({ slack: given, settings, policy, changes, store
 
   return {
     slack,
+    cwd,
     site,
     gate,
     person,

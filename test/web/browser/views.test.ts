@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "vitest";
 import { lookup, refund } from "../../support/world.js";
@@ -26,6 +27,13 @@ test("history is searched and filtered, and a new call waits its turn under the 
   await expect.poll(tools).toEqual(["weather"]);
   await ana.page.getByLabel("Status").selectOption("succeeded");
   await ana.sees("No call matches");
+});
+
+test("a card says what a command does, and shows the script that it runs as text", async () => {
+  const desk = await newDesk();
+  writeFileSync(`${desk.cwd}/package.json`, JSON.stringify({ scripts: { ship: "tsc && git push -f # <b>now</b>" } }));
+  const ana = await desk.open((await desk.hold(bash("npm run ship"))).request);
+  await ana.sees(/The script ship in .*git push -f # <b>now<\/b>.*Overwrites history on a remote/s, ana.card);
 });
 
 test("a long queue comes a page at a time", async () => {

@@ -241,6 +241,7 @@ export const EXAMPLES = {
     "cargo test --config 'a=b'",
     "GOFLAGS=-toolexec=x go build",
     "make -f other.mk test",
+    "go clean -modcache",
   ],
   "incomplete inspect": ["go env -w GOFLAGS=x"],
   incomplete: [
@@ -248,7 +249,6 @@ export const EXAMPLES = {
     "make",
     "make deploy",
     "mise test-tool node",
-    "go clean -modcache",
     "make test SHELL=x",
     "just test-and-release",
     "cargo run",
