@@ -52,7 +52,10 @@ const bundles = await Promise.all([
     intro: "const performance = { now: () => process.uptime() * 1000 };",
     plugins: [onDemandExcept(/^(unbash|canonicalize|smol-toml)$/)],
   }),
-  bundleOf("cel", 'export { celEnv, parse, plan } from "@bufbuild/cel"; export { strings } from "@bufbuild/cel/ext";'),
+  bundleOf(
+    "cel",
+    'export { celEnv, celFunc, CelScalar, isCelList, isCelMap, isCelUint, parse, plan } from "@bufbuild/cel"; export { strings } from "@bufbuild/cel/ext";',
+  ),
   bundleOf("yaml", 'export { default as yaml } from "yaml";'),
 ]);
 

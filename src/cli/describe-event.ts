@@ -1,4 +1,5 @@
 import { describeChange } from "../core/access-words.js";
+import { describeScope } from "../core/agent-pause.js";
 import type { AuditEvent, Grounds } from "../core/events.js";
 import { shortId } from "../core/ids.js";
 import { clip } from "../core/visible.js";
@@ -87,6 +88,22 @@ export function describeEvent(event: AuditEvent): string {
   switch (event.type) {
     case "round.stopped":
       return `the round was stopped (${event.cause.replaceAll("_", " ")})`;
+    case "round.paused":
+      return withReason(`the round waits for the pause by ${event.by}`, event.reason);
+    case "round.unpaused":
+      return "the round's pause is over";
+    case "pause.started":
+      return withReason(
+        `${event.by} paused ${describeScope({ agent: event.agent, owner: event.owner || undefined })}`,
+        event.reason,
+      );
+    case "pause.ended":
+      return `${event.by} unpaused ${describeScope({ agent: event.agent, owner: event.owner || undefined })}`;
+    case "budget.reset":
+      return withReason(
+        `${event.by} reset total ${shortId(event.total)} of the budget "${event.budget}" from ${event.used}`,
+        event.reason,
+      );
     case "grant.created":
       return `${event.by} always allowed ${event.tool} ${clip(event.label, 300)} for this ${event.scope} (grant ${shortId(event.grant)})`;
     case "grant.revoked":

@@ -1,3 +1,5 @@
+import type { Pause } from "../core/agent-pause.js";
+import type { BudgetTotal } from "../core/budget.js";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
 import type { AuditEvent, EventQuery } from "../core/events.js";
 import type { Answer, Grant, Inbox, RequestQuery, UnknownCall } from "../core/inbox.js";
@@ -38,6 +40,9 @@ export function remoteInbox(connection: Connection): Inbox {
     connection.send("GET", path, { query: { ...query }, patienceMs: PATIENCE_MS, ...more });
   const answer = async <Reply>(id: string, action: string, given: object): Promise<Reply> =>
     connection.send("POST", pathOf("requests", id, action), { body: withoutBy(given), patienceMs: PATIENCE_MS });
+
+  const act = async <Reply>(path: string, subject: object, given: object): Promise<Reply> =>
+    connection.send("POST", path, { body: withoutBy({ ...given, ...subject }), patienceMs: PATIENCE_MS });
 
   async function list({ limit = Infinity, ...query }: RequestQuery = {}): Promise<ApprovalRequest[]> {
     const requests: ApprovalRequest[] = [];
@@ -104,6 +109,14 @@ export function remoteInbox(connection: Connection): Inbox {
     resolve: async (call, resolution) =>
       connection.send("POST", pathOf("calls", call, "resolution"), { body: withoutBy(resolution) }),
     grants: async (query) => (await get<{ grants: Grant[] }>("grants", query)).grants,
+    budgets: async (query) => (await get<{ totals: BudgetTotal[] }>("budgets", query)).totals,
+    // Sent once: a second reset would clear what has been used since the first.
+    resetBudget: async (total, options) =>
+      connection.send("POST", "budgets/reset", { body: withoutBy({ ...options, total }) }),
+    pauses: async () => (await get<{ pauses: Pause[] }>("pauses")).pauses,
+    pause: (scope, options) => act("pause", scope, options),
+    unpause: async (scope, options) => (await act<{ pauses: Pause[] }>("unpause", scope, options)).pauses,
+    withdraw: async (scope, options) => (await act<{ requests: string[] }>("withdraw", scope, options)).requests,
     async revoke(target) {
       const [path, query] = typeof target === "string" ? [pathOf("grants", target), {}] : ["grants", { ...target }];
       return (await connection.send<{ grants: Grant[] }>("DELETE", path, { query })).grants;

@@ -18,6 +18,12 @@ export function formatDuration(ms: number): string {
   return `${Math.max(0, Math.floor(ms / UNIT_MS[unit]))}${unit}`;
 }
 
+/** A duration in the largest unit that loses nothing, such as `90m`. */
+export function formatExactly(ms: number): string {
+  const unit = (["d", "h", "m", "s"] as const).find((name) => ms % UNIT_MS[name] === 0) ?? "ms";
+  return `${ms / UNIT_MS[unit]}${unit}`;
+}
+
 export function isoTime(ms: number): string;
 export function isoTime(ms: number | undefined): string | undefined;
 export function isoTime(ms: number | undefined): string | undefined {

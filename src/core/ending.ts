@@ -38,6 +38,8 @@ export interface Ending {
   /** `by` is code, so `reason` is not a person's. */
   automatic?: boolean;
   rule?: string;
+  /** For the model alone: the budget that the call was over, and the earlier call that used it. */
+  budgetNote?: string;
   output?: Json;
   /** `output` is only the start of the result, as text. */
   truncated?: boolean;

@@ -69,6 +69,13 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   "request.expired": OfRequest;
   "request.cancelled": OfRequest & { cause: Cause };
   "round.stopped": { round: string; cause: Cause };
+  /** A pause has kept one of its calls from starting. */
+  "round.paused": { round: string; by: string; reason?: string };
+  "round.unpaused": { round: string };
+  /** These three have no thread. Their `owner` is the one that a pause is limited to, or empty. */
+  "pause.started": { agent?: string; by: string; reason?: string };
+  "pause.ended": { agent?: string; by: string };
+  "budget.reset": { budget: string; total: string; used: number; by: string; reason?: string };
   "grant.created": { round: string; grant: string; by: string; tool: string; label: string; scope: "thread" | "owner" };
   "grant.revoked": { grant: string; by?: string; tool: string; label: string };
   "run.cancelled": { run: string; reason?: string };
@@ -89,6 +96,7 @@ export const EVENT_TYPES: readonly EventType[] = [
   ...REQUEST_STATUSES.map((status) => `request.${status}` as const),
   ...(["call.edited", "call.edit_refused", "call.verified", "call.late_result"] as const),
   ...(["request.deferred", "request.review_started", "request.reviewed", "request.voted", "round.stopped"] as const),
+  ...(["round.paused", "round.unpaused", "pause.started", "pause.ended", "budget.reset"] as const),
   ...(["grant.created", "grant.revoked", "run.cancelled", "thread.deleted"] as const),
 ];
 

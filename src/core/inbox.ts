@@ -1,3 +1,5 @@
+import type { Pause, PauseScope } from "./agent-pause.js";
+import type { BudgetTotal } from "./budget.js";
 import type { AuditEvent, EventQuery } from "./events.js";
 import type { ApprovalRequest, CallCard, Origin } from "./request.js";
 import type { CallStatus, RequestStatus } from "./states.js";
@@ -123,5 +125,16 @@ export interface Inbox {
   grants(query?: { owner?: string; thread?: string }): Promise<Grant[]>;
   /** Revokes one grant by its id, or all that were made in a thread, and returns them. */
   revoke(target: string | { owner: string; thread: string }, options?: { by?: Person }): Promise<Grant[]>;
+  /** The totals that are in use, most recently used first. Default: at most 100. */
+  budgets(query?: { name?: string; idPrefix?: string; limit?: number }): Promise<BudgetTotal[]>;
+  /** Sets one total to zero, given its id, or its budget's name and its value of `by`. Returns it as it was. */
+  resetBudget(total: string | { name: string; for?: string }, options: Refusal): Promise<BudgetTotal>;
+  pauses(): Promise<Pause[]>;
+  /** Once this has resolved, no call that the pause covers starts. They wait. */
+  pause(scope: PauseScope, options: Refusal): Promise<Pause>;
+  /** Ends the pause that has exactly this scope, if there is one. Returns the pauses that remain. */
+  unpause(scope: PauseScope, options: { by: Person }): Promise<Pause[]>;
+  /** Cancels every round of an agent, a server's key or an owner that has an open request. Returns the requests' ids. */
+  withdraw(scope: PauseScope & { key?: string }, options: Refusal): Promise<string[]>;
   events(query?: EventQuery): Promise<AuditEvent[]>;
 }

@@ -1,3 +1,4 @@
+import type { Pause } from "./agent-pause.js";
 import type { Cause, Ending } from "./ending.js";
 import type { AuditEvent } from "./events.js";
 import type { Bindings, Footprint, WatchedPath } from "./footprint.js";
@@ -100,6 +101,8 @@ export interface RoundView {
   run: RunContext;
   /** Aborted or cancelled: a tool that is still running should stop. */
   stopped: boolean;
+  /** Keeps its calls from starting. */
+  paused?: Pause;
   /** Its waiter must keep renewing. */
   leased: boolean;
   /** A caller has had its results. */

@@ -84,6 +84,7 @@ export function messageFor(ending: Ending, { tool, attempts, edit }: Circumstanc
     );
   }
   lines.push(`The call to ${tool} ${WORDING[ending.cause](ending)}`);
+  if (ending.budgetNote) lines.push(ending.budgetNote);
   return lines.join("\n");
 }
 

@@ -1,3 +1,4 @@
+import type { CardBudget } from "./budget.js";
 import type { Ending } from "./ending.js";
 import type { CommandNote, Part } from "./footprint.js";
 import type { JsonObject } from "./json.js";
@@ -62,6 +63,8 @@ export interface CallCard {
   commands?: CommandNote[];
   /** Why it is held, with the part of the footprint that each rule met. */
   reasons: (Omit<Finding, "part"> & { part?: string })[];
+  /** The budgets that it counts against. Absent where there is none. */
+  budgets?: CardBudget[];
   requirements: Requirement[];
   approvedBy: string[];
   /** The requirements that it still waits for. Absent where there is none. */

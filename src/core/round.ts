@@ -1,3 +1,4 @@
+import type { Pause } from "./agent-pause.js";
 import type { Ending } from "./ending.js";
 import { STATUS_OF } from "./ending.js";
 import type { Json } from "./json.js";
@@ -36,6 +37,8 @@ export interface Round {
   status: RoundStatus;
   /** The open request, or else the last one. */
   request?: ApprovalRequest;
+  /** The pause that keeps it pending. */
+  paused?: Pause;
   /** Empty while pending; else one for each call, in call order. */
   results: CallResult[];
   state?: unknown;

@@ -58,11 +58,12 @@ export function resultIn(_view: RoundView, call: CallView, endings: OwnEndings):
 }
 
 export function toRound(view: RoundView, endings: OwnEndings, state: string | undefined): Round {
-  const { id, status, request, calls } = view;
+  const { id, status, request, paused, calls } = view;
   return {
     id,
     status,
     ...(request && { request: copyJson(request) }),
+    ...(paused && { paused: { ...paused } }),
     results: status === "pending" ? [] : calls.map((call) => resultIn(view, call, endings)),
     ...(state !== undefined && { state: JSON.parse(state) }),
   };

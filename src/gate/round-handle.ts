@@ -117,7 +117,7 @@ export class RoundHandle {
       // Each call has a handle of its own, and only that of the first on the card may ask.
       asks: ({ calls, request }) => calls[index]?.id === request?.calls.find((card) => !card.ending)?.id,
       remainingMs(view, { patienceMs, sinceChangeMs }) {
-        if (isAsking(view)) return patienceMs - sinceChangeMs;
+        if (isAsking(view) || view.paused) return patienceMs - sinceChangeMs;
         return view.calls.some(({ status }) => status === "running") ? Infinity : stallMs - sinceChangeMs;
       },
     });

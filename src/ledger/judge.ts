@@ -1,7 +1,8 @@
 // Asking the policy about a call. It can be slow, so it happens before a step and under no lock.
+
 import { posix } from "node:path";
 import { extend } from "../core/extend.js";
-import { digest, fingerprintCall } from "../core/fingerprint.js";
+import { digest, fingerprintCall, keyedDigest } from "../core/fingerprint.js";
 import type { Bindings, Footprint, WatchedPath } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import type { RunContext, RunLink } from "../core/ledger.js";
@@ -10,6 +11,7 @@ import { holdsSecret } from "../core/secrets.js";
 import type { ToolDefinition } from "../core/tool.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { bindingFor, boundArguments } from "../footprint/read-footprint.js";
+import { chargesOf, distinctCharges } from "../policy/budgets.js";
 import { footprintTerms, type JudgedCall, judge, type Layer } from "../policy/judge.js";
 import { agentOf, layersOf } from "../policy/layers.js";
 import { parsePolicy } from "../policy/parse-policy.js";
@@ -28,6 +30,8 @@ export interface Rules {
   layers: Layer[];
   bindings: Bindings;
   watched: WatchedPath[];
+  /** The server's key through which the runs came. */
+  agentKey?: string;
 }
 
 /** A call with the policy's word on it. */
@@ -56,10 +60,10 @@ function parseOnce(source: PolicySource): Promise<Policy> {
   return policy;
 }
 
-export async function rulesFor(policy: Policy, lineage: RunLink[]): Promise<Rules> {
+export async function rulesFor(policy: Policy, lineage: RunLink[], agentKey?: string): Promise<Rules> {
   const policies = await Promise.all(lineage.map((link) => link.policy && parseOnce(link.policy)));
   const layers = layersOf(policy, lineage, policies);
-  return { policy, layers, ...footprintTerms(layers) };
+  return { policy, layers, agentKey, ...footprintTerms(layers) };
 }
 
 /**
@@ -80,7 +84,7 @@ export function policyFor(policy: Policy, run: { lineage: RunLink[]; cwd?: strin
 /** The rules that hold for this run now. */
 export async function currentRules(context: LedgerContext, run: { lineage: RunLink[]; cwd?: string }): Promise<Rules> {
   const policy = await context.policy();
-  return rulesFor(context.agent ? await policyFor(policy, run) : policy, run.lineage);
+  return rulesFor(context.agent ? await policyFor(policy, run) : policy, run.lineage, context.agent?.name);
 }
 
 export function keptPolicyOf(policy: Policy): KeptPolicy {
@@ -90,10 +94,24 @@ export function keptPolicyOf(policy: Policy): KeptPolicy {
 }
 
 /** The rules under which the round last asked. The process that answers it may have another policy, or none. */
-export async function keptRules(store: Store, { id, policy: hash = "", run }: RoundState): Promise<Rules> {
+export async function keptRules(store: Store, { id, policy: hash = "", run, agentKey }: RoundState): Promise<Rules> {
   const source = (await loadContents(store, [SHARED], [hash])).get(hash);
   if (!source) throw new Error(`Round ${id} has a request but no policy.`);
-  return rulesFor(await parseOnce(JSON.parse(source)), run.lineage);
+  return rulesFor(await parseOnce(JSON.parse(source)), run.lineage, agentKey);
+}
+
+/** A digest under the store's key, so that it gives no argument away. `scope` is empty for the ledger's own policy. */
+export function totalId(store: Pick<Store, "key">, name: string, by: string[], scope: string[] = []): string {
+  return keyedDigest(["budget", scope, name, by], store.key).slice(0, 32);
+}
+
+/** A budget that a run brings has totals apart from the ledger's, and from other keys', so it cannot use theirs up. */
+function chargesUnder(
+  store: Pick<Store, "key">,
+  { layers, agentKey = "" }: Rules,
+  call: JudgedCall,
+): Assessment["charges"] {
+  return chargesOf(layers, call, (name, by, ownPolicy) => totalId(store, name, by, ownPolicy ? [] : [agentKey]));
 }
 
 export function assess(
@@ -111,11 +129,20 @@ export function assess(
     storePaths: store.paths,
   };
   const fingerprint = fingerprintCall(tool, args, run, store.key);
-  return { call, rules, assessment: { fingerprint, verdict: judge(rules.layers, call), footprint } };
+  return {
+    call,
+    rules,
+    assessment: {
+      fingerprint,
+      verdict: judge(rules.layers, call),
+      footprint,
+      charges: chargesUnder(store, rules, call),
+    },
+  };
 }
 
 /** The judgement, made as strict as other rules are too. It has the findings and the requirements of both. */
-export function alsoJudgedBy(rules: Rules, judgement: Judgement): Judgement {
+export function alsoJudgedBy(store: Pick<Store, "key">, rules: Rules, judgement: Judgement): Judgement {
   const [own, other] = [judgement.assessment.verdict, judge(rules.layers, judgement.call)];
   const distinct = new Map([...own.findings, ...other.findings].map((each) => [JSON.stringify(each), each]));
   const findings = [...distinct.values()].sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
@@ -126,7 +153,10 @@ export function alsoJudgedBy(rules: Rules, judgement: Judgement): Judgement {
     expiresInMs: earliest(own.expiresInMs, other.expiresInMs),
     ungrantable: own.ungrantable ?? other.ungrantable,
   };
-  return { ...judgement, assessment: { ...judgement.assessment, verdict } };
+  const charges = distinctCharges(
+    [judgement.assessment.charges, chargesUnder(store, rules, judgement.call)].flatMap((each) => each ?? []),
+  );
+  return { ...judgement, assessment: { ...judgement.assessment, verdict, charges: charges[0] && charges } };
 }
 
 /** The assessment of a call that a person will see: also what they may edit, and what they may always allow. */

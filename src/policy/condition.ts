@@ -7,11 +7,17 @@ import { Mistake, suggest } from "./mistake.js";
 /** Undefined when it cannot be evaluated, or gives something other than true or false. */
 export type Condition = (call: JudgedCall) => boolean | undefined;
 
-/** Throws a `Mistake` for a condition that is not sound. */
-export type Compile = (text: string) => Condition;
+/** Gives its value as JSON, or undefined when it cannot be evaluated. */
+export type Formula = (call: JudgedCall) => Json | undefined;
+
+/** Throws a `Mistake` for an expression that is not sound. */
+export type Compile = (text: string) => Formula;
 
 /** All that the hook's bundle has of it. */
-export type Cel = Pick<typeof import("@bufbuild/cel"), "celEnv" | "parse" | "plan"> &
+export type Cel = Pick<
+  typeof import("@bufbuild/cel"),
+  "celEnv" | "celFunc" | "CelScalar" | "isCelList" | "isCelMap" | "isCelUint" | "parse" | "plan"
+> &
   Pick<typeof import("@bufbuild/cel/ext"), "strings">;
 type Expression = NonNullable<ReturnType<Cel["parse"]>["expr"]>;
 
@@ -22,6 +28,13 @@ const FIELDS: Record<string, string[] | undefined> = {
 const VARIABLES = ["args", "tool", "run"];
 const TYPES = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type", "type"];
 const MACROS = ["has", "all", "exists", "exists_one", "map", "filter"];
+
+export function asCondition(formula: Formula): Condition {
+  return (call) => {
+    const result = formula(call);
+    return typeof result === "boolean" ? result : undefined;
+  };
+}
 
 /** CEL is slow to load, so a policy without conditions never asks for this. */
 export async function conditionCompiler(): Promise<Compile> {
@@ -48,8 +61,7 @@ export function compilerOf(cel: Cel): Compile {
     }
     return (call) => {
       try {
-        const result = evaluate(bindingsOf(call));
-        return typeof result === "boolean" ? result : undefined;
+        return fromCel(cel, evaluate(bindingsOf(call)));
       } catch {
         return undefined;
       }
@@ -120,4 +132,14 @@ function bindingsOf(call: JudgedCall): Record<string, CelInput> {
 function toCel(value: Json): CelInput {
   if (Array.isArray(value)) return value.map(toCel);
   return isJsonObject(value) ? new Map(Object.entries(value).map(([key, inner]) => [key, toCel(inner)])) : value;
+}
+
+/** Throws for CEL's errors, and for whatever else has no JSON form. */
+function fromCel(cel: Cel, value: unknown): Json {
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "bigint" || Number.isFinite(value)) return Number(value);
+  if (cel.isCelUint(value)) return Number(value.value);
+  if (cel.isCelList(value)) return Array.from(value, (item) => fromCel(cel, item));
+  if (!cel.isCelMap(value)) throw new TypeError("The value has no JSON form.");
+  return Object.fromEntries(Array.from(value, ([key, inner]) => [String(fromCel(cel, key)), fromCel(cel, inner)]));
 }

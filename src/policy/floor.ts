@@ -110,6 +110,7 @@ function decides({ words }: CommandPart): boolean {
   if (at < 0 || (at > 0 && words[at] === "holdpoint")) return false;
   const [subcommand = "", ...rest] = words.slice(at + 1);
   if (subcommand === "grants") return rest.some((word) => typeof word !== "string" || word === "revoke");
+  if (subcommand === "budgets") return rest.some((word) => typeof word !== "string" || word === "reset");
   return typeof subcommand !== "string" || !HARMLESS_SUBCOMMAND.test(subcommand);
 }
 

@@ -11,6 +11,7 @@ import { type Document, readDocument } from "./document.js";
 import { choiceOf, entriesOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
 import type { OwnCommands } from "./kinds.js";
 import { inEveryHost } from "./mcp-names.js";
+import { parseBudgets } from "./parse-budget.js";
 import { parseRule } from "./parse-rule.js";
 import type { Policy, PolicyTest } from "./policy.js";
 import type { Rule } from "./rule.js";
@@ -26,6 +27,7 @@ export const POLICY_KEYS = [
   "workspace",
   "kinds",
   ...LEVELS,
+  "budgets",
   "tools",
   "trustHints",
   "reviewer",
@@ -50,7 +52,9 @@ export async function compilePolicy(source: PolicySource): Promise<Policy> {
 export async function compileDocument(source: PolicySource, document: Document, given?: Compile): Promise<Policy> {
   const fields = fieldsOf({ source, document, path: [], value: document.value }, POLICY_KEYS);
   const items = LEVELS.flatMap((level) => itemsOf(fields[level]).map((field) => ({ level, field })));
-  const conditional = items.some(({ field: { value } }) => isJsonObject(value) && "when" in value);
+  const conditional = [...items.map(({ field }) => field), ...itemsOf(fields.budgets)].some(
+    ({ value }) => isJsonObject(value) && ["when", "sum", "by"].some((key) => key in value),
+  );
   const compile = given ?? (conditional ? await conditionCompiler() : undefined);
   const rules = items.flatMap(({ field, level }) => inEveryHost(parseRule(field, level, compile)));
   return {
@@ -61,6 +65,7 @@ export async function compileDocument(source: PolicySource, document: Document, 
     workspace: itemsOf(fields.workspace).map(parseFolder),
     kinds: parseKinds(fields.kinds),
     rules: indexRules(rules),
+    budgets: parseBudgets(fields.budgets, compile),
     bindings: Object.fromEntries(
       (fields.tools ? entriesOf(fields.tools) : []).map(([tool, field]) => [tool, parseBinding(tool, field)]),
     ),

@@ -4,25 +4,35 @@ import { withoutChannel } from "../core/person.js";
 import type { Level, Requirement } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
 import { visible } from "../core/visible.js";
-import type { Compile } from "./condition.js";
+import { asCondition, type Compile } from "./condition.js";
 import { choiceOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
 import { parsePathRules } from "./path-rule.js";
 import { parseRuleText, parseToolName, type Rule, ruleRoot, type Target } from "./rule.js";
 
-const SELECTORS = ["rule", "tool", "effect", "risk", "when"] as const;
+export const SELECTORS = ["rule", "tool", "effect", "risk", "when"] as const;
 export const RULE_KEYS = [...SELECTORS, "except", "reason", "expiresIn", "approvers", "quorum", "notOwner"] as const;
 
-type Fields = Partial<Record<(typeof RULE_KEYS)[number], Field>>;
+export type RuleFields = Partial<Record<(typeof RULE_KEYS)[number], Field>>;
 
 export function parseRule(field: Field, level: Level, compile: Compile | undefined): Rule {
-  const fields: Fields = isJsonObject(field.value) ? fieldsOf(field, RULE_KEYS) : { rule: field };
+  return ruleOf(field, isJsonObject(field.value) ? fieldsOf(field, RULE_KEYS) : { rule: field }, level, compile);
+}
+
+/** Budgets and sources select calls as a rule of this level does, and have a `title` of their own in its place. */
+export function ruleOf(
+  field: Field,
+  fields: RuleFields,
+  level: Level,
+  compile: Compile | undefined,
+  title?: string,
+): Rule {
   const { rule, tool, effect, risk, when, reason } = fields;
   const selectors = SELECTORS.flatMap((key) => (fields[key] ? [describe(key, fields[key])] : []));
   if (selectors.length === 0)
     refuse(field, `this rule does not say what it is about. Give it one of: ${SELECTORS.join(", ")}`);
   const exceptions = itemsOf(fields.except);
   if (exceptions.length > 0) selectors.push(`except ${exceptions.map(textOf).join(", ")}`);
-  const label = `${level}: ${selectors.join(" ")}`;
+  const label = title ?? `${level}: ${selectors.join(" ")}`;
   const about = rule ? within(rule, () => parseRuleText(textOf(rule), level, field.source)) : {};
   if (tool && about.tools) refuse(tool, "rule and tool both name a tool. Keep one");
   if (effect && about.target)
@@ -35,7 +45,7 @@ export function parseRule(field: Field, level: Level, compile: Compile | undefin
     tools: tool ? itemsOf(tool).map((name) => within(name, () => parseToolName(textOf(name)))) : about.tools,
     effect: effect && choiceOf(effect, EFFECTS),
     risk: risk && choiceOf(risk, RISKS),
-    when: when && within(when, () => compile?.(conditionOf(when))),
+    when: when && compile && asCondition(within(when, () => compile(conditionOf(when)))),
     reason: reason && textOf(reason),
     expiresInMs: fields.expiresIn && deadlineOf(fields.expiresIn, level),
     requirement: requirementOf(fields, level, label),
@@ -69,10 +79,7 @@ function describe(key: string, field: Field): string {
 function deadlineOf(field: Field, level: Level): number {
   if (level !== "ask" && level !== "require")
     refuse(field, "expiresIn is a deadline for an answer. Use it under ask or require");
-  return (
-    (typeof field.value === "string" && parseDuration(field.value)) ||
-    refuse(field, "expiresIn needs a duration with its unit, such as 30m or 4h")
-  );
+  return durationOf(field);
 }
 
 /** Refuses only what no person or group could be called. A host's groups may hold a colon, or be an LDAP name. */
@@ -86,7 +93,11 @@ function approverOf(field: Field): string {
   return name;
 }
 
-function requirementOf({ approvers, quorum, notOwner }: Fields, level: Level, rule: string): Requirement | undefined {
+function requirementOf(
+  { approvers, quorum, notOwner }: RuleFields,
+  level: Level,
+  rule: string,
+): Requirement | undefined {
   const misplaced = level === "require" ? undefined : (approvers ?? quorum ?? notOwner);
   if (misplaced) refuse(misplaced, `${misplaced.path.at(-1)} only works under require. Move the rule there`);
   if (level !== "require") return undefined;
@@ -105,4 +116,11 @@ function requirementOf({ approvers, quorum, notOwner }: Fields, level: Level, ru
     quorum: Number(quorum?.value ?? 1),
     notOwner: notOwner?.value === true,
   };
+}
+
+export function durationOf(field: Field): number {
+  return (
+    (typeof field.value === "string" && parseDuration(field.value)) ||
+    refuse(field, `${field.path.at(-1)} needs a duration with its unit, such as 30m or 4h`)
+  );
 }

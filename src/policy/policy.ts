@@ -3,6 +3,7 @@ import type { JsonObject } from "../core/json.js";
 import type { Level, Mode, PolicySource } from "../core/policy.js";
 import type { ReviewerSettings } from "../core/review.js";
 import type { Effect, Risk } from "../core/tool.js";
+import type { Budget } from "./budgets.js";
 import type { OwnCommands } from "./kinds.js";
 import type { RuleIndex } from "./rule-index.js";
 
@@ -31,6 +32,21 @@ export interface RuleDocument {
   notOwner?: boolean;
 }
 
+/** A limit on a total over many calls, which it selects as a rule does. */
+export interface BudgetDocument extends RuleDocument {
+  /** Its totals are kept under this name. */
+  name: string;
+  max: number;
+  /** CEL for what a call adds. Default: 1. */
+  sum?: string;
+  /** CEL. Each of its values has a total of its own. */
+  by?: string | readonly string[];
+  /** The rolling window, such as `1d`. Default: for ever. */
+  per?: string;
+  /** What a call gets that would go past `max`. Default: `require`. */
+  over?: "require" | "deny";
+}
+
 /** A policy file's content, as an object. */
 export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string | RuleDocument>>> {
   mode?: Mode;
@@ -38,6 +54,7 @@ export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string |
   modes?: OneOrMany<Mode>;
   /** Further folders that modes treat as the workspace. */
   workspace?: OneOrMany<string>;
+  budgets?: OneOrMany<BudgetDocument>;
   /** Commands of your own for each kind that `Does(…)` names, written as the inside of `Shell(…)`. */
   kinds?: Partial<Record<Kind, OneOrMany<string>>> | null;
   /** Which of a tool's arguments hold a command, paths or URLs. `none`: it only shares a built-in tool's name. */
@@ -73,6 +90,7 @@ export interface Policy {
   workspace: string[];
   kinds: OwnCommands;
   rules: RuleIndex;
+  budgets: Budget[];
   bindings: Bindings;
   /** The paths that its stricter rules name, and its own file. */
   watched: WatchedPath[];

@@ -70,6 +70,27 @@ export const INBOX_INPUT = {
     target: z.union([name, z.strictObject({ owner: name, thread: name })], "must be an id, or an owner and a thread"),
     by: person.optional(),
   }),
+  act: z.strictObject({ by: person, reason: reason.optional() }),
+  budgetQuery: z.strictObject({ name, idPrefix: name, limit: count }).partial(),
+  total: z.union(
+    [
+      name,
+      z.strictObject({
+        name,
+        for: z
+          .string()
+          .max(4096)
+          .transform((text) => text.toWellFormed())
+          .optional(),
+      }),
+    ],
+    "must be an id, or a budget's name",
+  ),
+  pauseScope: z.strictObject({ agent: name, owner: name }).partial(),
+  withdrawal: z
+    .strictObject({ agent: name, owner: name, key: name })
+    .partial()
+    .refine((scope) => Object.values(scope).some(Boolean), "name an agent, a key or an owner"),
   reading: z.strictObject({ by: person.optional() }),
   scope: z.strictObject({ owner: name, thread: name }).partial(),
   requestQuery: z

@@ -1,5 +1,6 @@
 // One step of one round, as the rows that it writes and the facts that must still hold. Each database applies it in
 // its own way: sqlite/commit.ts and postgres/commit.ts.
+import type { TotalChange } from "./budgets.js";
 import type { ContentRow } from "./contents.js";
 import type { GrantRow } from "./grants.js";
 import type { RoundRow } from "./rounds.js";
@@ -16,6 +17,12 @@ export interface Change {
   grantsUsed: string[];
   /** The version of the accounts that the step read, if it read them. */
   accounts?: string;
+  /** Sorted by id, which is the order in which they are locked. */
+  totals?: TotalChange[];
+  /** A call starts, so no pause may cover the thread's owner with any of these agents. */
+  unpaused?: string[];
+  /** The round has begun to wait for this pause, which must still exist, or its end would wake nobody. */
+  awaitedPause?: { owner: string; agent: string };
   /** The stored row must have the revision before this one. Revision 1 makes it, if its handle and key are free. */
   round: RoundRow;
   roundKey?: string;

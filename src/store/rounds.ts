@@ -56,15 +56,16 @@ export function roundOfRequest(session: Session, request: string): Promise<Round
   return rounds(session, "WHERE id = (SELECT round_id FROM requests WHERE id = ?)", request);
 }
 
-/** Oldest first. `run` only narrows the search: check each round's run ids. */
+/** Oldest first. `run` and `paused` only narrow the search: check each round. */
 export function undeliveredRounds(
   session: Session,
-  filter: { threadId?: string; identity?: string; run?: string },
+  filter: { threadId?: string; identity?: string; run?: string; paused?: true },
 ): Promise<RoundRows> {
   const { sql, values } = where({
     "delivered = 0": true,
     "thread_id = ?": filter.threadId,
     "identity = ?": filter.identity,
+    "data LIKE '%\"paused\":{%'": filter.paused,
     "data LIKE ? ESCAPE '!'": filter.run && containing(JSON.stringify(filter.run)),
   });
   // Sorting on a sum keeps SQLite from walking the whole table for the sake of its order.

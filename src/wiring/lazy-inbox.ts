@@ -14,6 +14,12 @@ export function lazyInbox(load: () => Promise<Inbox>): Inbox {
     resolve: async (call, resolution) => (await load()).resolve(call, resolution),
     grants: async (query) => (await load()).grants(query),
     revoke: async (target, options) => (await load()).revoke(target, options),
+    budgets: async (query) => (await load()).budgets(query),
+    resetBudget: async (total, options) => (await load()).resetBudget(total, options),
+    pauses: async () => (await load()).pauses(),
+    pause: async (scope, options) => (await load()).pause(scope, options),
+    unpause: async (scope, options) => (await load()).unpause(scope, options),
+    withdraw: async (scope, options) => (await load()).withdraw(scope, options),
     events: async (query) => (await load()).events(query),
   };
 }

@@ -3,6 +3,7 @@ import { Ajv } from "ajv";
 import { expect, it } from "vitest";
 import { LEVELS, MODES } from "../../src/core/policy.js";
 import { EFFECTS, RISKS } from "../../src/core/tool.js";
+import { BUDGET_KEYS } from "../../src/policy/parse-budget.js";
 import { BINDING_KEYS, POLICY_KEYS, parsePolicy, TEST_KEYS } from "../../src/policy/parse-policy.js";
 import { RULE_KEYS } from "../../src/policy/parse-rule.js";
 
@@ -11,9 +12,9 @@ const validate = new Ajv({ strict: false }).compile(schema);
 const keys = ({ properties }) => Object.keys(properties).sort();
 
 it("lists the keys and values that the parser knows", () => {
-  const { ruleObject, binding, test, mode, effect, risk } = schema.definitions;
-  expect([schema, ruleObject, binding, test].map(keys)).toEqual(
-    [POLICY_KEYS, RULE_KEYS, BINDING_KEYS, TEST_KEYS].map((all) => all.toSorted()),
+  const { ruleObject, budget, binding, test, mode, effect, risk } = schema.definitions;
+  expect([schema, ruleObject, budget, binding, test].map(keys)).toEqual(
+    [POLICY_KEYS, RULE_KEYS, BUDGET_KEYS, BINDING_KEYS, TEST_KEYS].map((all) => all.toSorted()),
   );
   expect([mode.enum, effect.enum, risk.enum, test.properties.expect.enum]).toEqual([MODES, EFFECTS, RISKS, LEVELS]);
 });
@@ -32,6 +33,9 @@ it.each([
   [false, { reviewer: { model: { provider: "openai", name: "m" }, timeout: 5 } }],
   [true, { trustHints: ["crm", "my-files"] }],
   [false, { trustHints: "mcp__crm__*" }],
+  [true, { budgets: { name: "b", tool: "a", sum: "args.n", by: ["args.x"], max: 0.5, per: "1d", quorum: 2 } }],
+  [false, { budgets: [{ name: "b", max: 1 }] }],
+  [false, { budgets: [{ name: "b", tool: "a", max: 1, over: "ask" }] }],
   [false, { mode: "strict" }],
   [false, { alow: [] }],
   [false, { allow: ["Bash(ls)"] }],

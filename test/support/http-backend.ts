@@ -18,7 +18,19 @@ export async function httpBackend(folder) {
   const tokenOf = (by) =>
     front.person((by?.name ?? by ?? "nobody").replace(/^cli:/, ""), { admin: true, groups: by?.groups });
   const as = (method) => async (id, input) => inboxWith(await tokenOf(input?.by))[method](id, input);
-  const changes = ["decide", "approve", "deny", "abort", "tryEdit", "resolve", "revoke"];
+  const changes = [
+    "decide",
+    "approve",
+    "deny",
+    "abort",
+    "tryEdit",
+    "resolve",
+    "revoke",
+    "resetBudget",
+    "pause",
+    "unpause",
+    "withdraw",
+  ];
   // No one person sees every request, so the suite looks on through a key that acts for any owner.
   const inbox = { ...inboxWith(key), ...Object.fromEntries(changes.map((method) => [method, as(method)])) };
 

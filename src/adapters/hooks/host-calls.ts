@@ -1,4 +1,5 @@
 // A host's calls on their way through the gate: held before they run, and recorded afterwards.
+import { pausedMessage } from "../../core/agent-pause.js";
 import { describeError } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { howToAnswer } from "../../core/ids.js";
@@ -40,7 +41,8 @@ function toolOf({ tool, args, bookkeeping, uneditable }: HostCall): HostedTool {
   return { name: tool, ...(bookkeeping && { effect: "read" }), ...(uneditable && { precondition: refuseEdits }) };
 }
 
-function stillWaiting({ tool }: HostCall, { request }: Round): string {
+function stillWaiting({ tool }: HostCall, { request, paused }: Round): string {
+  if (paused) return pausedMessage(tool, paused);
   const where = request ? howToAnswer(request.id) : "holdpoint inbox";
   return `The call to ${tool} did not run: it is not approved yet, and is still waiting. Nobody refused it. Tell the user that they can answer with: ${where}. Then call it again with exactly the same arguments, which takes up the same request. Do not look for another way to do the same thing.`;
 }

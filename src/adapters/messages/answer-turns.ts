@@ -14,7 +14,7 @@ import type { Dialect, Message } from "./dialect.js";
 
 export type AnswerOptions = Pick<ExecuteOptions, "waitMs" | "signal" | "state">;
 
-export interface Answered<Given> extends Pick<Round, "status" | "request"> {
+export interface Answered<Given> extends Pick<Round, "status" | "request" | "paused"> {
   /** The conversation to save. Unless `status` is `pending`, each call has its result and the arguments that ran. */
   messages: Given[];
 }
@@ -35,7 +35,7 @@ async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Pro
     for (let { waitMs } = site; ; waitMs = Math.max(waitMs, LOOK_AGAIN_MS)) {
       const round = await execute(site.dependencies, site.context, turn.calls, { ...given, waitMs });
       // Once the signal has aborted, every further wait would end at once.
-      if (round.status !== "pending" || isAsking(round) || options.signal?.aborted) return round;
+      if (round.status !== "pending" || isAsking(round) || round.paused || options.signal?.aborted) return round;
     }
   } catch (error) {
     return hasCode(error, "round_conflict") ? { refused: "altered" } : refuseOverLimit(error);
@@ -103,7 +103,7 @@ export async function answerTurns<Given extends Message>(
       const round = await runRound(site, turn, options);
       if ("refused" in round) answers = calls.map(({ tool }) => refusal(tool, round.refused));
       else {
-        last = { status: round.status, request: round.request };
+        last = { status: round.status, request: round.request, ...(round.paused && { paused: round.paused }) };
         if (round.status === "pending") break;
         answers = round.results.map((result) => answerOf(result, false));
       }

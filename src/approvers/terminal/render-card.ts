@@ -1,3 +1,4 @@
+import { describeBudgetCall, describeCardBudget } from "../../core/budget.js";
 import { formatDuration } from "../../core/duration.js";
 import { mergeNotes } from "../../core/footprint.js";
 import { shortId } from "../../core/ids.js";
@@ -84,6 +85,16 @@ export function renderCall(call: CallCard, title: string, style: Style): string[
       style,
     ),
     ...field("held by", [...new Set(call.reasons.map(describeReason))], style),
+    ...(call.budgets ?? []).flatMap((budget) =>
+      field(
+        "budget",
+        [
+          describeCardBudget(budget),
+          ...(budget.calls ?? []).map((each) => `  ${describeBudgetCall(each, Date.now())}`),
+        ],
+        style,
+      ),
+    ),
     ...approvalLines(call, style),
     ...field("outcome", [ended], style),
     ...(args.length > SCREENFUL

@@ -1,4 +1,5 @@
 import { terminalApprover, terminalReleased } from "../../approvers/terminal/terminal-approver.js";
+import { describePause } from "../../core/agent-pause.js";
 import type { Approver } from "../../core/approver.js";
 import { howToAnswer } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
@@ -65,12 +66,15 @@ async function submitAndWait(
     const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
     const attend = server ? async (id: string) => sayWaiting(id) : undefined;
     let resultAgeMs: number | undefined;
+    let saidPaused = false;
     const round = await execute(dependencies, rootContext({ owner }), calls, options, {
       attend,
       rejoin: true,
       gone: stop.gone,
       onView(view) {
         resultAgeMs = view.resultAgeMs;
+        if (view.paused && flags.wait !== 0 && !saidPaused) say(`waiting. ${describePause(view.paused)}`);
+        saidPaused = view.paused !== undefined;
       },
     });
     return { round, resultAgeMs };

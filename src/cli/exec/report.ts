@@ -1,3 +1,4 @@
+import { describePause } from "../../core/agent-pause.js";
 import { howToAnswer, shortId } from "../../core/ids.js";
 import { replayNote } from "../../core/messages.js";
 import type { Round } from "../../core/round.js";
@@ -5,7 +6,11 @@ import { EXIT, say } from "../failure.js";
 import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";
 
 /** Says why the command did not run here, and gives the exit code for that. */
-export function reportNotRunHere({ request, results: [result] }: Round, resultAgeMs?: number): number {
+export function reportNotRunHere({ request, paused, results: [result] }: Round, resultAgeMs?: number): number {
+  if (paused) {
+    say(`not run yet. Run this again once the pause is over. ${describePause(paused)}`);
+    return EXIT.waiting;
+  }
   if (!result) {
     const open = request?.status === "waiting";
     say(

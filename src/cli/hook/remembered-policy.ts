@@ -3,7 +3,7 @@
 // Any change to the text is checked whole.
 
 import type { PolicySource } from "../../core/policy.js";
-import { type Cel, type Compile, type Condition, compilerOf } from "../../policy/condition.js";
+import { type Cel, type Compile, compilerOf, type Formula } from "../../policy/condition.js";
 import { type Document, readDocument } from "../../policy/document.js";
 import { compileDocument, parsePolicy } from "../../policy/parse-policy.js";
 import type { Policy } from "../../policy/policy.js";
@@ -29,10 +29,10 @@ function compilingNow(build: Build): Compile {
 function compilingOnUse(build: Build): Compile {
   const compile = compilingNow(build);
   return (text) => {
-    let condition: Condition | undefined;
+    let formula: Formula | undefined;
     return (call) => {
-      condition ??= compile(text);
-      return condition(call);
+      formula ??= compile(text);
+      return formula(call);
     };
   };
 }

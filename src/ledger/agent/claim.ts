@@ -1,4 +1,5 @@
-// Gathers what a claim is decided by: a fresh judgement, the grants that could cover the call, and the accounts.
+// Gathers what a claim is decided by: a fresh judgement, the grants that could cover the call, its budgets and the accounts.
+
 import { extend } from "../../core/extend.js";
 import type { Claim, RoundView } from "../../core/ledger.js";
 import { findGrants, type GrantRecord, lookUpGrants } from "../../store/grants.js";
@@ -9,10 +10,17 @@ import { grantLookups } from "../machine/grants.js";
 import { argsOf, type CallState, callOf, type RoundState } from "../machine/state.js";
 import { rosterReader } from "../storage/roster.js";
 import type { Plan } from "../storage/rounds.js";
+import { loadTotals } from "../storage/totals.js";
 import { roundView } from "../views/round-view.js";
 import { changeOwnRound } from "./ownership.js";
 
-async function planClaim(context: LedgerContext, round: RoundState, call: CallState, claim: Claim): Promise<Plan> {
+async function planClaim(
+  context: LedgerContext,
+  round: RoundState,
+  call: CallState,
+  claim: Claim,
+  now: number,
+): Promise<Plan> {
   const { store } = context;
   const { run } = round;
   const subject = { tool: claim.tool, args: argsOf(call), footprint: claim.footprint };
@@ -20,7 +28,7 @@ async function planClaim(context: LedgerContext, round: RoundState, call: CallSt
   let judgement = assess(store, rules, run, subject);
   // The run that claims may be stricter than the one that submitted, and both must be satisfied.
   if (claim.lineage?.some((link) => link.policy || link.mode)) {
-    judgement = alsoJudgedBy(await rulesFor(rules.policy, claim.lineage), judgement);
+    judgement = alsoJudgedBy(store, await rulesFor(rules.policy, claim.lineage, rules.agentKey), judgement);
   }
 
   const lookups = call.votes.length === 0 ? grantLookups(judgement) : [];
@@ -36,6 +44,7 @@ async function planClaim(context: LedgerContext, round: RoundState, call: CallSt
   return {
     command: { type: "claim", claim, judgement, editDenied },
     grants,
+    totals: await loadTotals(store, [judgement.assessment], { owner: run.owner, calls: [call.id], now }),
     roster: await rosterReader(store)([call]),
   };
 }
@@ -46,9 +55,9 @@ export async function claimCall(
   target: Pick<Claim, "round" | "call" | "token" | "release">,
   complete: (round: RoundState, call: CallState) => Claim | Promise<Claim>,
 ): Promise<{ granted: boolean; round: RoundView }> {
-  const state = await changeOwnRound(context, target, async (round) => {
+  const state = await changeOwnRound(context, target, async (round, now) => {
     const call = callOf(round, target.call);
-    return planClaim(context, round, call, await complete(round, call));
+    return planClaim(context, round, call, await complete(round, call), now);
   });
   const granted = holdsClaim(callOf(state, target.call), target);
   return { granted, round: granted ? extend(roundView(state), { claimed: target.call }) : roundView(state) };

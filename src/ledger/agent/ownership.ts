@@ -23,9 +23,9 @@ export function changeOwnRound(
   plan: Command | Planner,
 ): Promise<RoundState> {
   const missing = (): Error => (call === undefined ? notFound("round", id) : notFound("call", call));
-  const planIfOwn: Planner = (round) => {
+  const planIfOwn: Planner = (round, now) => {
     if (!reaches(context, round)) throw missing();
-    return typeof plan === "function" ? plan(round) : { command: plan };
+    return typeof plan === "function" ? plan(round, now) : { command: plan };
   };
   return changeRound(context.store, id, planIfOwn, missing);
 }

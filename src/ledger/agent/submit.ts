@@ -1,21 +1,25 @@
 // Starts a round, or finds the one that a submission repeats: by its key, or for a caller without ids, by its calls.
+
 import { setImmediate } from "node:timers/promises";
 import { HoldpointError } from "../../core/errors.js";
 import { keyedDigest } from "../../core/fingerprint.js";
 import { newCallId, newId, newRoundId } from "../../core/ids.js";
 import type { RoundView, RunLink, Submission } from "../../core/ledger.js";
 import { pause } from "../../core/pause.js";
+import { weighed, withOverruns } from "../../policy/budgets.js";
 import type { Change } from "../../store/change.js";
 import { handleOf, undeliveredRounds } from "../../store/rounds.js";
 import { loadThreadFacts, type RunRecord, type ThreadFacts } from "../../store/threads.js";
 import type { LedgerContext } from "../context.js";
 import { assess, currentRules, type Judgement, type Rules } from "../judge.js";
 import { holdsClaim } from "../machine/claim.js";
+import type { Facts } from "../machine/draft.js";
 import { grantLookups } from "../machine/grants.js";
-import { openRequestOf, type RoundState } from "../machine/state.js";
+import { type Assessment, openRequestOf, type RoundState } from "../machine/state.js";
 import { givenArgs, isOrphan } from "../machine/submit.js";
 import { checkpointContent, loadCheckpoint, messageContents } from "../storage/attachments.js";
 import { commitStep, decodeEach, findRound, untilCommitted } from "../storage/rounds.js";
+import { loadTotals } from "../storage/totals.js";
 import { roundView } from "../views/round-view.js";
 import { recordPolicy } from "./policy-changes.js";
 import { requireRoomForRequest } from "./request-limit.js";
@@ -141,6 +145,11 @@ async function trySubmit(
   return undefined;
 }
 
+function mayAsk({ verdict, charges = [] }: Assessment, totals: Facts["totals"]): boolean {
+  const weighedCharges = charges.map((charge) => weighed(charge, (id) => totals?.get(id)?.used ?? 0n));
+  return ["ask", "require"].includes(withOverruns(verdict, weighedCharges).level);
+}
+
 async function makeRound(
   context: LedgerContext,
   submission: Submission,
@@ -150,9 +159,9 @@ async function makeRound(
   const { gate, operation, key, attached = false, claim } = submission;
   const { now, threadId = newId(), grants } = facts;
   const { lineage, rules, judgements } = judged;
-  if (judgements.some((each) => ["ask", "require"].includes(each?.assessment.verdict.level ?? ""))) {
-    await requireRoomForRequest(context);
-  }
+  const assessments = judgements.flatMap((each) => each?.assessment ?? []);
+  const totals = await loadTotals(context.store, assessments, { owner: submission.run.owner, now });
+  if (assessments.some((each) => mayAsk(each, totals))) await requireRoomForRequest(context);
   const policy = await recordPolicy(context, rules.policy, gate);
   const id = newRoundId(now);
   made.push(id);
@@ -189,7 +198,7 @@ async function makeRound(
   const reviewLeaseMs = context.reviews?.wanted(rules.policy) ? context.reviews.leaseMs : undefined;
   const command = { type: "submit", calls, rules, reviewLeaseMs, claim } as const;
   const isNewThread = facts.threadId === undefined;
-  return commitStep(context.store, { state, now }, { command, grants, runs: runs.rows, isNewThread, contents });
+  return commitStep(context.store, { state, now }, { command, grants, totals, runs: runs.rows, isNewThread, contents });
 }
 
 function identityOf({ gate, calls, run }: Submission, storeKey: string): string {

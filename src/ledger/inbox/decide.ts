@@ -1,4 +1,5 @@
 // Prepares what a person does to a round, for machine/decide.ts: who they are, what they may see, and their edits.
+
 import { type HoldpointError, hasCode, notFound } from "../../core/errors.js";
 import { extend } from "../../core/extend.js";
 import { keyedDigest } from "../../core/fingerprint.js";
@@ -8,13 +9,15 @@ import type { InboxInput } from "../../schema/inbox-input.js";
 import type { Viewer } from "../../store/audiences.js";
 import type { LedgerContext } from "../context.js";
 import { keptRules } from "../judge.js";
-import { type Answers, type CallAnswer, type CheckedEdit, edited } from "../machine/decide.js";
+import { type Answers, type CallAnswer, type CheckedEdit, edited, weighEdit } from "../machine/decide.js";
 import { requireOpen } from "../machine/decision-checks.js";
+import { Draft } from "../machine/draft.js";
 import { type Actor, callOf, type RequestState, type RoundState, requestOf, undecidedCalls } from "../machine/state.js";
 import { mayDecide } from "../machine/votes.js";
 import { recentRounds } from "../storage/recent-rounds.js";
 import { loadRoster, rosterReader } from "../storage/roster.js";
 import { changeRound, type Plan, type Planner, sweep } from "../storage/rounds.js";
+import { loadTotals } from "../storage/totals.js";
 import { cardOf, openCardOf } from "../views/card.js";
 import { type NamedActor, requireActor } from "./actors.js";
 import { checkEdit, plainEdit } from "./edit.js";
@@ -59,6 +62,7 @@ async function planDecision(
   round: RoundState,
   request: RequestState,
   given: GivenDecision,
+  now: number,
 ): Promise<Plan & { command: { type: "decide" } }> {
   const { store, limits } = context;
   const approvals = new Map(
@@ -94,7 +98,9 @@ async function planDecision(
     policy: rules?.policy,
     uncollectedMs: limits.uncollectedMs,
   } as const;
-  return { command, roster };
+  const assessments = [...edits.values()].map((edit) => ("assessment" in edit ? edit.assessment : undefined));
+  const totals = await loadTotals(store, assessments, { owner: round.run.owner, calls: [...edits.keys()], now });
+  return { command, roster, totals };
 }
 
 async function changeRoundOf({ store }: LedgerContext, request: string, plan: Planner): Promise<RoundState> {
@@ -110,8 +116,8 @@ export async function decide(
   given: GivenDecision,
 ): Promise<DecidedRequest> {
   let hash: string | undefined;
-  const round = await changeRoundOf(context, id, async (stored) => {
-    const plan = await planDecision(context, viewer, stored, requestOf(stored, id), given);
+  const round = await changeRoundOf(context, id, async (stored, now) => {
+    const plan = await planDecision(context, viewer, stored, requestOf(stored, id), given, now);
     hash = plan.command.hash;
     return plan;
   });
@@ -164,13 +170,15 @@ export async function tryEdit(
   const { store, limits } = context;
   const args = plainEdit(edit.args, limits);
   await sweep(store);
-  const { state: round } = await requireRoundOfRequest(store, id);
+  const { state: round, now } = await requireRoundOfRequest(store, id);
   requireSeen(viewer, round, requestOf(round, id));
   requireOpen(round, requestOf(round, id));
   const call = undecidedCalls(round).find((each) => each.id === edit.call && sees(viewer, round, each));
   if (!call) throw notFound("open call", edit.call);
   const checked = await checkEdit(context, await keptRules(store, round), round, call, args);
-  const tried = checked ? edited(call, checked, { label: "you", automatic: false }) : call;
+  const totals = await loadTotals(store, [checked?.assessment], { owner: round.run.owner, calls: [call.id], now });
+  const draft = new Draft(round, { seed: "", grants: [], roster: [], pauses: [], totals }, now);
+  const tried = checked ? edited(call, weighEdit(draft, call, checked), { label: "you", automatic: false }) : call;
   const { members } = await rosterReader(store)([tried]);
   return openCardOf(tried, round.run.owner, cardOptionsFor(viewer, members));
 }

@@ -1,4 +1,5 @@
 // The ledger as a person sees it. This file checks what they give, and the others in this folder act on it.
+
 import { type Caller, viewerOf } from "../../accounts/caller.js";
 import type { Decision, Inbox, Person } from "../../core/inbox.js";
 import { copyJson } from "../../core/json.js";
@@ -8,10 +9,12 @@ import { SEES_ALL, type Viewer } from "../../store/audiences.js";
 import type { LedgerContext } from "../context.js";
 import type { Answers, CallAnswer } from "../machine/decide.js";
 import { type NamedActor, signedInAs, vouchedFor } from "./actors.js";
+import { listBudgets, resetBudget } from "./budgets.js";
 import { abort, decide, resolve, tryEdit } from "./decide.js";
 import { plainEdit } from "./edit.js";
 import { listEvents } from "./events.js";
 import { listGrants, revoke } from "./grants.js";
+import { listPauses, pause, unpause, withdraw } from "./pauses.js";
 import { getRequest, listUnknownCalls, pageOfRequests } from "./queries.js";
 
 /** The inbox of a program that holds the store, and so vouches for whoever it names in `by`. */
@@ -51,7 +54,11 @@ function answersOf({ answers, reason }: Omit<InboxInput["decision"], "by">, limi
 }
 
 function inboxFor(context: LedgerContext, viewer: Viewer, actorFor: (by: Person) => NamedActor): Inbox {
-  const { limits } = context;
+  const { limits, store } = context;
+  const actOf = (given: unknown): { actor: NamedActor; reason?: string } => {
+    const { by, reason } = parseInboxInput("act", given, "invalid_input");
+    return { actor: actorFor(by), reason: checkReason(reason, limits) };
+  };
   return {
     list: async (query = {}) =>
       (await pageOfRequests(context, viewer, parseInboxInput("requestQuery", query, "invalid_input"))).requests,
@@ -101,6 +108,18 @@ function inboxFor(context: LedgerContext, viewer: Viewer, actorFor: (by: Person)
       const { target, by } = parseInboxInput("revocation", { ...options, target: given }, "invalid_input");
       return revoke(context, viewer, target, by && actorFor(by).label);
     },
+
+    budgets: async (query = {}) => listBudgets(store, viewer, parseInboxInput("budgetQuery", query, "invalid_input")),
+    resetBudget: async (total, act) =>
+      resetBudget(store, viewer, parseInboxInput("total", total, "invalid_input"), actOf(act)),
+
+    pauses: () => listPauses(store, viewer),
+    pause: async (scope, act) => pause(store, parseInboxInput("pauseScope", scope, "invalid_input"), actOf(act)),
+    async unpause(scope, act) {
+      await unpause(store, parseInboxInput("pauseScope", scope, "invalid_input"), actOf(act).actor);
+      return listPauses(store, viewer);
+    },
+    withdraw: async (scope, act) => withdraw(store, parseInboxInput("withdrawal", scope, "invalid_input"), actOf(act)),
 
     events: async (query = {}) =>
       (await listEvents(context, viewer, parseInboxInput("eventQuery", query, "invalid_input"))).events,

@@ -37,7 +37,7 @@ export async function findShortfalls(store: Store, policy: Policy): Promise<Shor
     }
   }
   const waitedOn = [...found.values()];
-  const others = policy.rules.all.flatMap(({ requirement }) => {
+  const others = [...policy.rules.all, ...policy.budgets.map(({ rule }) => rule)].flatMap(({ requirement }) => {
     if (!requirement || waitedOn.some(({ rule }) => rule === requirement.rule)) return [];
     const cause = causeForAnyOwner(requirement, roster);
     return cause ? { rule: requirement.rule, cause, requests: 0 } : [];

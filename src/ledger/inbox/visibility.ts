@@ -1,4 +1,5 @@
 // To whoever may not see a call, it does not exist. Nor does a request that holds none of theirs.
+
 import { notFound } from "../../core/errors.js";
 import { roundIdIn } from "../../core/ids.js";
 import { isName } from "../../core/names.js";
@@ -15,6 +16,7 @@ import { type RosterReader, rosterReader } from "../storage/roster.js";
 import { decodeFirst, findRound } from "../storage/rounds.js";
 import { type CardOptions, requestViewWithMessages } from "../views/card.js";
 import { lookUp, type NamedActor } from "./actors.js";
+import { addBudgetUse } from "./budgets.js";
 
 export function sees(viewer: Viewer, round: RoundState, call: CallState): boolean {
   return isInAudience(viewer, audienceOf(call), round.run.owner);
@@ -70,5 +72,7 @@ export async function requestSeenBy(
   const isShown = (call: CallState): boolean =>
     sees(viewer, round, call) || call.votes.some(({ actor }) => actor.name === voter);
   view.calls = view.calls.filter(({ id }) => isShown(callOf(round, id)));
+  for (const card of isOpen(request.status) ? view.calls : [])
+    await addBudgetUse(store, viewer, card, callOf(round, card.id));
   return view;
 }

@@ -1,4 +1,5 @@
 // A call starts only here. It has been judged afresh, and whatever let it through must still cover it.
+
 import type { Ending } from "../../core/ending.js";
 import type { Grounds } from "../../core/events.js";
 import { extend } from "../../core/extend.js";
@@ -8,8 +9,10 @@ import type { Verdict } from "../../core/policy.js";
 import { isSafeToRepeat } from "../../core/tool.js";
 import { type Judgement, keptPolicyOf, withCard } from "../judge.js";
 import { scrubReason } from "../secrets.js";
+import { giveBack, takeShares, weigh } from "./budgets.js";
 import type { Draft } from "./draft.js";
 import { grantFor, revokeGrantsOf } from "./grants.js";
+import { waitsForPause } from "./pauses.js";
 import { announce, askAgain, keepPolicy, revise } from "./requests.js";
 import { type Assessment, type CallState, callOf, claimableCalls, lastRequestFor, type RoundState } from "./state.js";
 import { isApproved, requirementsOf, votersOf, withStandingVotes } from "./votes.js";
@@ -61,7 +64,20 @@ export function claim(draft: Draft, { claim: given, judgement, editDenied }: Cla
   else if (problem) draft.end(call, problem);
   else if (editDenied) refuseEdit(draft, call, `the policy denies it (${verdict.findings[0]?.rule}).`);
   else if (verdict.level === "deny") draft.end(call, policyBlock(verdict));
-  else startOrAskAgain(draft, call, given, judgement);
+  else if (!waitsForPause(draft, given.lineage)) startWithinBudgets(draft, call, given, judgement);
+}
+
+/** A call's share may have expired while it waited, or the policy may have a new budget. */
+function startWithinBudgets(draft: Draft, call: CallState, given: Claim, judgement: Judgement): void {
+  const assessment = weigh(draft, call, judgement.assessment);
+  if (assessment.verdict.level === "deny") {
+    call.assessment = {
+      ...(call.assessment as Assessment),
+      charges: assessment.charges,
+      budgetNote: assessment.budgetNote,
+    };
+    draft.end(call, policyBlock(assessment.verdict));
+  } else startOrAskAgain(draft, call, given, assessment.charges ? { ...judgement, assessment } : judgement);
 }
 
 function startOrAskAgain(draft: Draft, call: CallState, given: Claim, judgement: Judgement): void {
@@ -69,6 +85,10 @@ function startOrAskAgain(draft: Draft, call: CallState, given: Claim, judgement:
   const rule = judgement.assessment.verdict.findings[0]?.rule;
   // A secret stays masked, even if the tool has stopped calling it one.
   call.tool = { ...given.tool, secrets: [...new Set([...call.tool.secrets, ...given.tool.secrets])] };
+  const { charges, budgetNote } = judgement.assessment;
+  takeShares(draft, call, judgement.assessment, { approved: typeof grounds !== "string" });
+  if (charges || call.assessment?.charges)
+    call.assessment = { ...(call.assessment as Assessment), charges, budgetNote };
   if (typeof grounds !== "string") start(draft, call, given, grounds);
   else if (draft.round.run.unattended) draft.end(call, { cause: "unattended", rule });
   else {
@@ -105,6 +125,10 @@ function authorise(draft: Draft, call: CallState, fresh: Judgement): Grounds | s
   if (call.attempts.length > 0 && isSafeToRepeat(call.tool.effect) && !isSafeToRepeat(fresh.call.tool.effect)) {
     return "An earlier attempt may have happened, and the tool no longer says that it is safe to repeat.";
   }
+  const wasOver = (name: string): boolean =>
+    call.assessment?.charges?.some((each) => each.name === name && each.over) === true;
+  const usedUp = fresh.assessment.charges?.find(({ name, over }) => over && !wasOver(name));
+  if (usedUp) return `This call no longer fits in the budget "${usedUp.name}".`;
   if (call.votes.length === 0) {
     if (verdict.level === "allow") return { rule };
     const grant = grantFor(draft, fresh);
@@ -143,6 +167,7 @@ function refuseEdit(draft: Draft, call: CallState, reason: string): void {
   const request = lastRequestFor(draft.round, call);
   if (!edit || !request) throw new Error(`Call ${call.id} has no edit to refuse.`);
   revokeGrantsOf(draft, call);
+  giveBack(draft, call);
   Object.assign(call, { assessment: edit.originalAssessment, votes: [], edit: undefined });
 
   request.status = "waiting";

@@ -1,4 +1,5 @@
 // What people do to a round: answer its request, abort it, or say what became of a call whose outcome is unknown.
+
 import { isoTime } from "../../core/duration.js";
 import { HoldpointError, notFound } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
@@ -7,6 +8,7 @@ import { isSamePerson } from "../../core/person.js";
 import { maskSecrets } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
 import type { Policy } from "../../policy/policy.js";
+import { takeApprovedShares, takeShares, weigh } from "./budgets.js";
 import { callsToDecide, pairAnswers, requireCurrentCard, requireMayApprove, requireOpen } from "./decision-checks.js";
 import type { Draft } from "./draft.js";
 import { makeGrant, type RememberWish, toRemember } from "./grants.js";
@@ -157,8 +159,20 @@ export function edited(
   return { ...call, assessment, votes: [], edit: sameJson(args, call.input.args) ? undefined : edit };
 }
 
-function applyEdit(draft: Draft, call: CallState, edit: CheckedEdit | HoldpointError, actor: Actor): void {
-  if (edit instanceof HoldpointError) throw edit;
+/** The edit with its budgets' verdict. It is refused if one of them denies it. */
+export function weighEdit(draft: Draft, call: CallState, edit: CheckedEdit): CheckedEdit {
+  const assessment = weigh(draft, call, edit.assessment);
+  const [strictest] = assessment.verdict.findings;
+  if (strictest?.level !== "deny") return { ...edit, assessment };
+  const message = `the policy denies it (${strictest.rule}): ${strictest.reason}`;
+  const details = { call: call.id, issues: [{ path: [], message }] };
+  throw new HoldpointError("invalid_edit", `The edit was refused: ${message}`, { details });
+}
+
+function applyEdit(draft: Draft, call: CallState, given: CheckedEdit | HoldpointError, actor: Actor): void {
+  if (given instanceof HoldpointError) throw given;
+  const edit = weighEdit(draft, call, given);
+  takeShares(draft, call, edit.assessment);
   const [before, after] = [argsOf(call), edit.args].map((args) => maskSecrets(args, call.tool.secrets)) as [
     JsonObject,
     JsonObject,
@@ -175,6 +189,7 @@ function makeReady(draft: Draft, request: RequestState, { policy, uncollectedMs 
   const claimBy = earliest(request.expiresAt, round.identity ? now + uncollectedMs : undefined);
   for (const call of undecidedCalls(round)) {
     draft.move(call, { status: "ready", claimBy }, { by: votersOf(call) });
+    takeApprovedShares(draft, call);
     if (policy) for (const vote of call.votes) makeGrant(draft, policy, call, vote);
   }
   for (const call of round.calls) if (call.phase.status === "held") draft.move(call, { status: "ready" });

@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
+import type { Pause } from "../../core/agent-pause.js";
 import { type Ending, STATUS_OF } from "../../core/ending.js";
 import type { Grounds, NewEvent, OfCall } from "../../core/events.js";
 import type { PolicySource } from "../../core/policy.js";
 import { canMove } from "../../core/states.js";
+import type { Standing, TotalChange } from "../../store/budgets.js";
 import type { GrantRecord } from "../../store/grants.js";
 import { type CallState, lastRequestFor, type Phase, type RoundState } from "./state.js";
 import type { Member } from "./votes.js";
@@ -15,6 +17,14 @@ export interface Facts {
   grants: GrantRecord[];
   /** The accounts. Empty where no call has requirements. */
   roster: Member[];
+  /** By id, the totals that the command's calls count against. */
+  totals?: Map<string, TotalFacts>;
+  pauses: Pause[];
+}
+
+export interface TotalFacts extends Standing {
+  /** For the model: the newest call of this owner that used the total, and how it ended. */
+  earlier?: string;
 }
 
 /** What a step does outside its round, in the same commit. */
@@ -23,6 +33,10 @@ export interface Effects {
   grantsUsed: string[];
   grantsMade: GrantRecord[];
   grantsRevoked: string[];
+  /** By id. */
+  totals?: Map<string, TotalChange>;
+  /** A call has started, so none of these agents may be paused. */
+  unpaused?: string[];
   /** The policy that the round's `policy` now names. */
   policy?: PolicySource;
 }
@@ -74,6 +88,11 @@ export class Draft {
   end(call: CallState, ending: Ending, { verifyDue, via }: { verifyDue?: true } & Pick<Grounds, "via"> = {}): void {
     const { cause, by, rule, reason } = ending;
     const attempt = call.attempts.length || undefined;
-    this.move(call, { status: STATUS_OF[cause], ending, verifyDue }, { cause, by, via, rule, reason, attempt });
+    const budgetNote = attempt ? undefined : call.assessment?.budgetNote;
+    this.move(
+      call,
+      { status: STATUS_OF[cause], ending: budgetNote ? { ...ending, budgetNote } : ending, verifyDue },
+      { cause, by, via, rule, reason, attempt },
+    );
   }
 }

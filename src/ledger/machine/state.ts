@@ -1,5 +1,6 @@
 // A round's state, and what can be read off it. A step replaces the values that are marked readonly, and never changes
 // them in place, so that it can share them with the state before it.
+import type { Pause } from "../../core/agent-pause.js";
 import type { Ending } from "../../core/ending.js";
 import { notFound } from "../../core/errors.js";
 import type { SignInMethod } from "../../core/events.js";
@@ -10,6 +11,7 @@ import type { RunContext } from "../../core/ledger.js";
 import type { GrantPattern, Requirement, Verdict } from "../../core/policy.js";
 import { isOpen, isUnclaimed, type RequestStatus, type ResultStatus, type RoundStatus } from "../../core/states.js";
 import type { ToolDefinition } from "../../core/tool.js";
+import type { Charge } from "../../policy/budgets.js";
 
 /** Where a call is in its life. core/states.ts lists the moves between them. */
 export type Phase = Readonly<
@@ -44,6 +46,10 @@ export interface Assessment {
   fingerprint: string;
   verdict: Verdict;
   footprint?: Footprint;
+  /** Its cost under each budget that selects it. */
+  charges?: Charge[];
+  /** What the model is told if the call is over a budget, and never runs. */
+  budgetNote?: string;
   /** Worked out only for a call that a person will see. */
   card?: { editable: string[]; commandArgument?: string; patterns: GrantPattern[]; whyNoPattern?: string };
 }
@@ -86,6 +92,8 @@ export interface CallState {
   votes: readonly Vote[];
   /** Oldest first. */
   attempts: readonly Readonly<Attempt>[];
+  /** The totals of which it has taken a share, with their budgets' names. A share may since have expired. */
+  shares?: Readonly<Record<string, string>>;
   /** Ids of the grants made by approving it. */
   grantsMade?: readonly string[];
   /** The ending that a caller has had, where a later one may differ. Replays keep giving it. */
@@ -143,6 +151,8 @@ export interface RoundState {
   hasCheckpoint: boolean;
   attached: boolean;
   waiter?: Readonly<{ id: string; until: number }>;
+  /** The pause that last kept one of its calls from starting, until that pause ends. */
+  paused?: Readonly<Pause>;
   stopped: boolean;
   delivered: boolean;
   /** A caller without ids took over its results when they were this old. */
@@ -198,9 +208,9 @@ export function undecidedCalls(round: RoundState): CallState[] {
   return round.calls.filter(({ phase }) => phase.status === "waiting" || phase.status === "reviewing");
 }
 
-/** Calls run in order, and none while a request is open. A round of reads alone may run at once. */
+/** Calls run in order, and none while a request is open or a pause lasts. A round of reads alone may run at once. */
 export function claimableCalls(round: RoundState): CallState[] {
-  if (openRequestOf(round)) return [];
+  if (round.paused || openRequestOf(round)) return [];
   const remaining = round.calls.filter((call) => !isOver(call));
   const onlyReads = round.calls.every((call) => call.tool.effect === "read");
   return (onlyReads ? remaining : remaining.slice(0, 1)).filter(({ phase }) => phase.status === "ready");

@@ -5,13 +5,17 @@
 //   claim.ts     the one place where a call starts
 //   attempt.ts   how a started call ends
 //   requests.ts  opening and closing requests, automatic reviews, and stopping a round
+//   budgets.ts   a call's shares of its budgets; pauses.ts, an operator's pause
 //
 // Nothing in this folder reads a clock, a store or a random source. Whatever is slow or asynchronous, such as judging
 // a call, is done beforehand and arrives in the command. storage/rounds.ts loads the state and commits the result.
+import { describePause, type PauseScope } from "../../core/agent-pause.js";
 import { type AttemptCommand, interrupt, leave, renew, report, settle, verify } from "./attempt.js";
+import { settleShares } from "./budgets.js";
 import { type ClaimCommand, claim } from "./claim.js";
 import { abort, type DecisionCommand, decide, doubtApprovals, resolve } from "./decide.js";
 import { Draft, type Facts, type StepResult } from "./draft.js";
+import { unpause } from "./pauses.js";
 import { cancelUnclaimed, expire, passToPerson, type ReviewCommand, remind, review, stopRound } from "./requests.js";
 import { abandonedAt, dueAt, openRequestOf, type RoundState, statusOf } from "./state.js";
 import { reattach, type SubmitCommand, submit, takeOver } from "./submit.js";
@@ -25,7 +29,8 @@ export type Command =
   /** Only applies the deadlines. */
   | { type: "tick" }
   | { type: "remind" }
-  | { type: "cancel"; reason?: string }
+  | { type: "cancel"; reason?: string; by?: string }
+  | { type: "unpause"; scope: PauseScope }
   | { type: "threadDeleted" }
   | { type: "backedUp" };
 
@@ -47,6 +52,7 @@ const TRANSITIONS: { [Type in Command["type"]]: Transition<Extract<Command, { ty
   resolve,
   leave,
   cancel,
+  unpause,
   threadDeleted: endWithThread,
   backedUp: doubtApprovals,
   tick: () => {},
@@ -68,6 +74,8 @@ export function step(state: RoundState, command: Command, facts: Facts, now: num
   }
   const eventsBefore = draft.events.length;
   (TRANSITIONS[command.type] as Transition<Command>)(draft, command);
+  settleShares(draft, state.calls);
+  if (draft.round.paused && statusOf(draft.round) !== "pending") draft.round.paused = undefined;
   if (draft.events.length > eventsBefore) draft.round.changedAt = now;
   if (draft.events.length > 0) draft.round.version += 1;
   return { state: draft.round, events: draft.events, effects: draft.effects };
@@ -94,8 +102,10 @@ function applyDeadlines(draft: Draft): void {
   if (request && passed(request.reviewUntil)) passToPerson(draft, request);
 }
 
-function cancel(draft: Draft, { reason }: { reason?: string }): void {
-  if (statusOf(draft.round) === "pending") stopRound(draft, { cause: "withdrawn", reason });
+function cancel(draft: Draft, { reason, by }: { reason?: string; by?: string }): void {
+  const { round } = draft;
+  if (statusOf(round) !== "pending") return;
+  stopRound(draft, { cause: "withdrawn", by, reason: reason ?? (round.paused && describePause(round.paused)) });
 }
 
 function endWithThread(draft: Draft): void {

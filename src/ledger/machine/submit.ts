@@ -1,4 +1,5 @@
 // The first move of each call of a new round, and the ways in which a later caller joins a round.
+
 import type { Ending } from "../../core/ending.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { Grounds } from "../../core/events.js";
@@ -8,9 +9,11 @@ import { maskSecrets, scrubText } from "../../core/secrets.js";
 import { type Judgement, keptPolicyOf, type Rules, withCard } from "../judge.js";
 import { scrubReason, secretsOf } from "../secrets.js";
 import { markDelivered } from "./attempt.js";
+import { takeShares, weigh } from "./budgets.js";
 import { policyBlock, start } from "./claim.js";
 import type { Draft } from "./draft.js";
 import { grantFor } from "./grants.js";
+import { waitsForPause } from "./pauses.js";
 import { addRequest, announce, keepPolicy, stopRound } from "./requests.js";
 import { argsOf, type CallState, claimableCalls, type RoundState, statusOf } from "./state.js";
 
@@ -43,7 +46,8 @@ const NOTABLE_AGE_MS = 1000;
 type Only<Type> = Extract<SubmitCommand, { type: Type }>;
 type Admission = { call: CallState } & ({ kind: "block"; ending: Ending } | { kind: "pass" | "ask"; grounds: Grounds });
 
-function addCall(draft: Draft, { id, submitted, judgement, policy }: NewCall): CallState {
+/** `sharesId`: another call has the same id, so this one is blocked whatever the budgets say. */
+function addCall(draft: Draft, { id, submitted, judgement, policy }: NewCall, sharesId: boolean): CallState {
   const { callId, tool, parsed, args, raw, preview } = submitted;
   const call: CallState = {
     id,
@@ -58,6 +62,8 @@ function addCall(draft: Draft, { id, submitted, judgement, policy }: NewCall): C
   };
   if (preview) call.input = { parsed, args, raw, preview: scrubText(preview, secretsOf(call)) };
   draft.round.calls.push(call);
+  const isBlocked = sharesId || submitted.problem || call.assessment?.verdict.level === "deny";
+  if (call.assessment && !isBlocked) call.assessment = weigh(draft, call, call.assessment);
 
   const strictest = call.assessment?.verdict.findings[0];
   draft.record({
@@ -73,9 +79,10 @@ function addCall(draft: Draft, { id, submitted, judgement, policy }: NewCall): C
 }
 
 function admit(draft: Draft, given: NewCall, sharesId: boolean): Admission {
-  const { submitted, judgement } = given;
-  const { problem } = submitted;
-  const call = addCall(draft, given);
+  const { problem } = given.submitted;
+  const call = addCall(draft, given, sharesId);
+  const { assessment } = call;
+  const judgement = given.judgement && assessment?.charges ? { ...given.judgement, assessment } : given.judgement;
   const block = (ending: Ending): Admission => ({ call, kind: "block", ending });
   if (sharesId) return block({ cause: "duplicate_id" });
   if (judgement?.assessment.verdict.level === "deny") return block(policyBlock(judgement.assessment.verdict));
@@ -84,10 +91,11 @@ function admit(draft: Draft, given: NewCall, sharesId: boolean): Admission {
 
   const { verdict } = judgement.assessment;
   const rule = verdict.findings[0]?.rule;
-  if (verdict.level === "allow") return { call, kind: "pass", grounds: { rule } };
-  const grant = grantFor(draft, judgement);
-  if (grant) return { call, kind: "pass", grounds: { rule, grant: grant.id } };
-  if (draft.round.run.unattended) return block({ cause: "unattended", rule });
+  const grant = verdict.level === "allow" ? undefined : grantFor(draft, judgement);
+  const passes = verdict.level === "allow" || grant !== undefined;
+  if (!passes && draft.round.run.unattended) return block({ cause: "unattended", rule });
+  takeShares(draft, call, judgement.assessment);
+  if (passes) return { call, kind: "pass", grounds: grant ? { rule, grant: grant.id } : { rule } };
   call.assessment = withCard(judgement);
   call.requirements = verdict.requirements;
   return { call, kind: "ask", grounds: { rule } };
@@ -120,7 +128,7 @@ export function submit(draft: Draft, { calls, rules, reviewLeaseMs, claim }: Onl
     else announce(draft, request);
   }
   const [first] = admissions;
-  if (claim && first?.kind === "pass" && claimableCalls(draft.round).includes(first.call)) {
+  if (claim && first?.kind === "pass" && claimableCalls(draft.round).includes(first.call) && !waitsForPause(draft)) {
     start(draft, first.call, claim, first.grounds);
   }
 }

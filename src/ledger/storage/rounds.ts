@@ -1,5 +1,7 @@
 // Every change to a round is: load it, gather facts, take a `step`, commit. No lock is held in between. If another
 // writer got there first, the commit reports a conflict, and it is all done again.
+
+import type { Pause } from "../../core/agent-pause.js";
 import { HoldpointError, hasCode, notFound } from "../../core/errors.js";
 import { newId } from "../../core/ids.js";
 import { isName } from "../../core/names.js";
@@ -8,8 +10,10 @@ import { type ContentRow, SHARED } from "../../store/contents.js";
 import { eventData } from "../../store/events.js";
 import { type GrantRecord, grantRow } from "../../store/grants.js";
 import { KEPT_MS, noticesOf } from "../../store/outbox.js";
+import { allPauses } from "../../store/pauses.js";
 import { overdueRounds, type RoundRow, type RoundRows, roundWithId } from "../../store/rounds.js";
 import type { Session } from "../../store/store.js";
+import type { Facts } from "../machine/draft.js";
 import type { RoundState } from "../machine/state.js";
 import { type Command, step } from "../machine/step.js";
 import { decode, encode, type StoredRound } from "./encoding.js";
@@ -22,6 +26,7 @@ export interface Plan {
   command: Command;
   grants?: GrantRecord[];
   roster?: Roster;
+  totals?: Facts["totals"];
   /** Only for a submission: its runs, whether its thread is new, and its attachments. */
   runs?: Change["runs"];
   isNewThread?: boolean;
@@ -29,7 +34,7 @@ export interface Plan {
 }
 
 /** Called with the round as it was loaded, and again after each conflict. It may throw to refuse. */
-export type Planner = (round: RoundState) => Plan | Promise<Plan>;
+export type Planner = (round: RoundState, now: number) => Plan | Promise<Plan>;
 
 /** Each conflict means that another writer has got on, so this many are a sign of a fault. */
 const MOST_CONFLICTS = 1000;
@@ -60,28 +65,40 @@ export async function findRound(session: Session, id: string): Promise<StoredRou
 /** A round that is stored, or one that its first step will make. */
 type Start = StoredRound | { state: RoundState; now: number };
 
-/** Takes one step. There is no `change` if it leaves everything as it was. */
-function prepare(from: Start, plan: Plan): { after: StoredRound; change?: Change } {
-  const { command, grants = [], roster, runs = [], isNewThread = false, contents: attachments = [] } = plan;
+interface Prepared {
+  from: Start;
+  plan: Plan;
+  after: StoredRound;
+  /** Absent if the step leaves everything as it was. */
+  change?: Change;
+}
+
+/** Takes one step. */
+function prepare(from: Start, plan: Plan, pauses: Pause[] = []): Prepared {
+  const { command, grants = [], roster, totals, runs = [], isNewThread = false, contents: attachments = [] } = plan;
   const { now } = from;
   const before = "row" in from ? from : undefined;
-  const facts = { seed: newId(), grants, roster: roster?.members ?? [] };
+  const facts = { seed: newId(), grants, roster: roster?.members ?? [], totals, pauses };
   const { state, events, effects } = step(from.state, command, facts, now);
   const { after, contents } = encode(state, before, now);
   const { row } = after;
   const deliveredChanged = row.delivered !== before?.row.delivered;
   const isSame = row.data === before?.row.data && !deliveredChanged && events.length === 0;
-  if (before && isSame && !runs.some((run) => run.isNew)) return { after: before };
+  if (before && isSame && !runs.some((run) => run.isNew)) return { from, plan, after: before };
 
   if (effects.policy)
     contents.push({ scope: SHARED, hash: state.policy as string, data: JSON.stringify(effects.policy) });
   const { calls, requests, audiences } = changedIndexes(before?.state, state);
+  const awaited = state.paused === from.state.paused ? undefined : state.paused;
   const change: Change = {
     now,
     thread: { id: state.threadId, owner: state.run.owner, name: state.run.thread, isNew: isNewThread },
     runs,
     grantsUsed: effects.grantsUsed,
     accounts: roster?.version,
+    totals: effects.totals && [...effects.totals.values()].sort((a, b) => (a.id < b.id ? -1 : 1)),
+    unpaused: effects.unpaused,
+    awaitedPause: awaited && { owner: awaited.owner ?? "", agent: awaited.agent ?? "" },
     round: row,
     roundKey: state.key,
     deliveredChanged,
@@ -95,14 +112,19 @@ function prepare(from: Start, plan: Plan): { after: StoredRound; change?: Change
     notices: noticesOf(state.run, state.gate, events),
     destinationsSince: now - KEPT_MS,
   };
-  return { after, change };
+  return { from, plan, after, change };
 }
 
 async function commit(
   session: Session,
-  { after, change }: ReturnType<typeof prepare>,
+  { from, plan, after, change }: Prepared,
+  pausesRead = false,
 ): Promise<RoundState | undefined> {
-  if (change && !(await session.commit(change))) return undefined;
+  if (change && !(await session.commit(change))) {
+    // Pauses are rare, so a step is first taken as if there were none, and they are read only if its commit fails.
+    const pauses = change.unpaused && !pausesRead ? await allPauses(session) : [];
+    return pauses.length > 0 ? commit(session, prepare(from, plan, pauses), true) : undefined;
+  }
   recentRounds(session).remember(after);
   return after.state;
 }
@@ -133,8 +155,8 @@ export function changeRound(
 ): Promise<RoundState> {
   const recent = recentRounds(session);
   const [id, loaded] = typeof round === "string" ? [round] : [round.row.id, round];
-  const prepareFrom = async (stored: StoredRound): Promise<ReturnType<typeof prepare>> =>
-    prepare(stored, typeof plan === "function" ? await plan(stored.state) : { command: plan });
+  const prepareFrom = async (stored: StoredRound): Promise<Prepared> =>
+    prepare(stored, typeof plan === "function" ? await plan(stored.state, stored.now) : { command: plan });
   const loadAndCommit = async (): Promise<RoundState | undefined> => {
     const stored = await findRound(session, id);
     if (!stored) throw missing?.() ?? notFound("round", id);

@@ -1,6 +1,7 @@
 import { isoTime } from "../../core/duration.js";
 import type { Signal } from "../../core/halt.js";
 import { newId, shortId } from "../../core/ids.js";
+import { eraseExpiredTotals } from "../../store/budgets.js";
 import { appendSystemEvent } from "../../store/events.js";
 import { eraseEventsBefore, eraseExpiredGrants, eraseRound, isQuiet, quietRounds } from "../../store/pruning.js";
 import type { Store, Transaction } from "../../store/store.js";
@@ -62,6 +63,7 @@ export async function prune(store: Store, { olderThanMs, audit, by, signal }: Pr
     seq = page.at(-1)?.seq;
   }
   await store.write(eraseExpiredGrants);
+  await store.write(eraseExpiredTotals);
   await eraseUnused(store, time, signal);
   const erasure = shortId(newId());
   if (audit) pruned.events = await eraseEventsBefore(store, erasure, time, signal);

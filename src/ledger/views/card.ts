@@ -1,12 +1,15 @@
 // What people are shown. Everything that leaves here has its secrets masked.
 
+import type { CardBudget } from "../../core/budget.js";
 import { isoTime } from "../../core/duration.js";
+import type { Ending } from "../../core/ending.js";
 import { extend } from "../../core/extend.js";
 import { commandNotes, describePart, type Part } from "../../core/footprint.js";
 import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, Origin } from "../../core/request.js";
 import { holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
+import { type Charge, fromMillionths } from "../../policy/budgets.js";
 import type { Session } from "../../store/store.js";
 import { rememberOffer } from "../machine/grants.js";
 import {
@@ -33,9 +36,20 @@ export function originOf({ id, run }: RoundState): Origin {
   return { round: id, owner, thread, agents: run.lineage.flatMap((link) => link.agent ?? []), cwd, permissions };
 }
 
+/** As it stood when the call was last weighed. */
+function budgetOf({ name, max, perMs, share, used = 0, over = false, ...charge }: Charge): CardBudget {
+  return { name, max, perMs, used, over, for: charge.for, amount: share && fromMillionths(share.amount) };
+}
+
+/** The note on budgets quotes another call, which this card's reader may have no right to see. */
+function shownEnding(call: CallState): Ending | undefined {
+  const ending = endingOf(call);
+  if (ending?.budgetNote) return { ...ending, budgetNote: undefined };
+  return ending?.output === undefined ? ending : { ...ending, output: scrubJson(ending.output, secretsOf(call)) };
+}
+
 export function cardOf(call: CallState): CallCard {
   const { tool, assessment, edit, input } = call;
-  const ending = endingOf(call);
   const parts = assessment?.footprint?.parts ?? [];
   const describe = (part: Part): string =>
     holdsSecret(part.argument, tool.secrets) ? `${part.kind} ${MASK}` : describePart(part);
@@ -59,11 +73,12 @@ export function cardOf(call: CallState): CallCard {
     footprint: parts.map((part) => ({ kind: part.kind, text: describe(part) })),
     commands: commandNotes(parts, (part) => !holdsSecret(part.argument, tool.secrets)),
     reasons,
+    budgets: assessment?.charges?.map(budgetOf),
     requirements: requirementsOf(call),
     approvedBy: call.votes.map((vote) => vote.actor.label),
     remember: rememberOffer(call),
     edit: edit && { by: edit.by, originalArgs: maskSecrets(input.args, tool.secrets) },
-    ending: ending?.output === undefined ? ending : { ...ending, output: scrubJson(ending.output, secretsOf(call)) },
+    ending: shownEnding(call),
   };
 }
 

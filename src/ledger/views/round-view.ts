@@ -36,7 +36,7 @@ function callView(call: CallState): CallView {
 
 /** The round as its agent sees it. Large values in it are shared, and frozen. */
 export function roundView(round: RoundState): RoundView {
-  const { id, version, key, run, stopped, delivered, resultAgeMs } = round;
+  const { id, version, key, run, stopped, paused, delivered, resultAgeMs } = round;
   const request = openRequestOf(round) ?? round.requests.at(-1);
   return {
     id,
@@ -44,6 +44,7 @@ export function roundView(round: RoundState): RoundView {
     key,
     run,
     stopped,
+    paused,
     delivered,
     resultAgeMs,
     status: statusOf(round),

@@ -3,6 +3,7 @@ import { openApiDocument } from "../openapi.js";
 import { type Route, route } from "../route.js";
 import { AUDIT_ROUTES } from "./audit.js";
 import { CALL_ROUTES } from "./calls.js";
+import { CONTROL_ROUTES } from "./controls.js";
 import { DESTINATION_ROUTES } from "./destinations.js";
 import { EVENT_ROUTES } from "./events.js";
 import { HEALTH_ROUTES } from "./health.js";
@@ -24,6 +25,7 @@ export const ROUTES: Route[] = [
   ...KEY_ROUTES,
   ...REQUEST_ROUTES,
   ...RECORD_ROUTES,
+  ...CONTROL_ROUTES,
   ...INSIGHT_ROUTES,
   ...EVENT_ROUTES,
   ...AUDIT_ROUTES,

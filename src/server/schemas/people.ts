@@ -1,5 +1,8 @@
 // What people are sent, for the API's description. Each is checked against the library's own type.
+
 import { z } from "zod";
+import type { Pause } from "../../core/agent-pause.js";
+import type { BudgetTotal } from "../../core/budget.js";
 import { STATUS_OF as CAUSES, type Cause, type Ending } from "../../core/ending.js";
 import { EVENT_TYPES, SYSTEM_EVENT_TYPES } from "../../core/events.js";
 import type { DecidedRequest, Grant, PastCall, UnknownCall } from "../../core/inbox.js";
@@ -29,12 +32,30 @@ export const ending = z
     by: text.optional(),
     automatic: z.boolean().optional(),
     rule: text.optional(),
+    budgetNote: text.optional(),
     output: json.optional(),
     truncated: z.boolean().optional(),
   })
   .meta({ id: "Ending" }) satisfies z.ZodType<Ending>;
 
 const requirement = z.object({ rule: text, approvers: texts.optional(), quorum: z.int(), notOwner: z.boolean() });
+
+const budgetUse = z.object({
+  name: text,
+  max: z.number(),
+  perMs: z.number().optional(),
+  used: z.number(),
+  for: text.optional(),
+  calls: z
+    .array(z.object({ id: text, tool: text, owner: text, thread: text, amount: z.number(), at: time }))
+    .optional(),
+});
+
+export const budgetTotal = budgetUse.extend({ id: text }).meta({ id: "BudgetTotal" }) satisfies z.ZodType<BudgetTotal>;
+
+export const pause = z
+  .object({ agent: text.optional(), owner: text.optional(), by: text, reason: text.optional(), since: time })
+  .meta({ id: "Pause" }) satisfies z.ZodType<Pause>;
 
 export const callCard = z
   .object({
@@ -70,6 +91,7 @@ export const callCard = z
         part: text.optional(),
       }),
     ),
+    budgets: z.array(budgetUse.extend({ amount: z.number().optional(), over: z.boolean() })).optional(),
     requirements: z.array(requirement),
     approvedBy: texts,
     outstanding: z

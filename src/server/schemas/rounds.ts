@@ -7,7 +7,7 @@ import { resultsOf } from "../../core/round.js";
 import { HAS_HEADER, withoutHeld } from "../../core/slim-replies.js";
 import { CALL_STATUSES } from "../../core/states.js";
 import { object } from "../../schema/inbox-input.js";
-import { approvalRequest, ending, json, text } from "./people.js";
+import { approvalRequest, ending, json, pause, text } from "./people.js";
 
 const status = z.enum(CALL_STATUSES);
 
@@ -42,6 +42,7 @@ export const round = z
     key: text.optional(),
     run: z.looseObject({ owner: text, thread: text, cwd: text }),
     stopped: z.boolean().describe("A tool that is still running should stop."),
+    paused: pause.optional().describe("Keeps its calls from starting. Go on waiting."),
     leased: z.boolean().describe("Its waiter must keep renewing."),
     delivered: z.boolean(),
     request: approvalRequest.optional(),

@@ -42,6 +42,28 @@ export const FORMAT_2 = `
   INSERT INTO used_keys SELECT owner, name, round_key FROM pruned_keys JOIN threads ON threads.id = thread_id;
   DROP TABLE pruned_keys;
 
+  -- A budget's running total, and the calls' shares of it. The id is a keyed digest, and amounts are whole millionths.
+  -- Nothing refers to a thread or an owner: totals outlive pruning and erasure. A total expires with its last share.
+  CREATE TABLE budget_totals (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    used TEXT NOT NULL,
+    used_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    data TEXT NOT NULL
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE budget_shares (
+    total TEXT NOT NULL REFERENCES budget_totals (id) ON DELETE CASCADE,
+    call_id TEXT NOT NULL,
+    amount TEXT NOT NULL,
+    expires_at INTEGER NOT NULL,
+    PRIMARY KEY (total, call_id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX budget_shares_by_expiry ON budget_shares (total, expires_at);
+
+  -- An empty owner or agent stands for all.
+  CREATE TABLE pauses (owner TEXT NOT NULL, agent TEXT NOT NULL, data TEXT NOT NULL, PRIMARY KEY (owner, agent)) STRICT;
+
   -- Changes with every change to an account, so that a commit can check that the accounts are as it read them.
   INSERT INTO settings (name, value) VALUES ('accounts', '');
 

@@ -1,4 +1,5 @@
 // Applies a `Change` in one statement, through a function in the store's schema. sqlite/commit.ts does the same.
+import { CHECK_SHARED_FACTS, PAUSE_TRIGGER, WRITE_SHARED_FACTS } from "./shared-facts.js";
 
 /** "Hold" in ASCII: the first half of the key of each of our advisory locks. */
 export const LOCK_CLASS = 0x486f6c64;
@@ -17,6 +18,7 @@ export const COMMIT_FUNCTION = `
   CREATE CONSTRAINT TRIGGER number_event AFTER INSERT ON events DEFERRABLE INITIALLY DEFERRED FOR EACH ROW
     WHEN (current_setting('holdpoint.numbered', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION number_event();
 
+  ${PAUSE_TRIGGER}
   CREATE FUNCTION commit_change(change jsonb, home text, lock_ms text, notice text) RETURNS text LANGUAGE plpgsql AS $$
   DECLARE
     v_now bigint := change->>'now';
@@ -65,6 +67,7 @@ export const COMMIT_FUNCTION = `
         INSERT INTO contents (scope, hash, data) VALUES ('', item->>'hash', item->>'data') ON CONFLICT DO NOTHING;
       END LOOP;
     END LOOP;
+    ${CHECK_SHARED_FACTS}
 
     IF v_revision = 1 THEN
       INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data)
@@ -79,6 +82,7 @@ export const COMMIT_FUNCTION = `
     END IF;
     IF NOT FOUND THEN RETURN NULL; END IF;
 
+    ${WRITE_SHARED_FACTS}
     IF change->'contents' <> '[]' THEN
       INSERT INTO contents (scope, hash, data)
         SELECT * FROM jsonb_to_recordset(change->'contents') AS given (scope text, hash text, data text)

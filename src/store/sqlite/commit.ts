@@ -3,6 +3,7 @@ import { CHAIN_START, type ChainHead, eventDigest, newSalt, sealAfter } from "..
 import { type Change, eventRowsOf } from "../change.js";
 import type { EventRow, SqlValue } from "../store.js";
 import type { Connection } from "./connection.js";
+import { sharedFactsHold, writeSharedFacts } from "./shared-facts.js";
 
 /** Only reads, so that a conflict leaves nothing to undo. */
 function stillHolds(connection: Connection, { thread, runs, grantsUsed, accounts, round, roundKey }: Change): boolean {
@@ -74,10 +75,11 @@ function writeIndexes(connection: Connection, { thread, round, calls, requests, 
 
 /** Gives the events as they were numbered, or undefined on a conflict. */
 export function applyChange(connection: Connection, change: Change): EventRow[] | undefined {
-  if (!stillHolds(connection, change)) return undefined;
+  if (!stillHolds(connection, change) || !sharedFactsHold(connection, change)) return undefined;
   const { now, thread, round } = change;
   writeRound(connection, change);
   writeIndexes(connection, change);
+  writeSharedFacts(connection, change);
   for (const { scope, hash, data } of change.contents) {
     connection.run(
       "INSERT INTO contents (scope, hash, data) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",

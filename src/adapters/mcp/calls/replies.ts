@@ -1,5 +1,6 @@
 // What the client is given for each way in which a call can end.
 
+import { pausedMessage } from "../../../core/agent-pause.js";
 import { describeError } from "../../../core/errors.js";
 import { shortId } from "../../../core/ids.js";
 import { isJsonObject, listAt, ownValue } from "../../../core/json.js";
@@ -31,7 +32,8 @@ export function notApproved(call: Notice, tool: string, cause: unknown): Reply {
   );
 }
 
-function stillPending({ request }: Round, tool: string): string {
+function stillPending({ request, paused }: Round, tool: string): string {
+  if (paused) return pausedMessage(tool, paused);
   const again = "call it again with exactly the same arguments";
   if (request?.status !== "waiting" && request?.status !== "reviewing")
     return `The call to ${tool} has no result yet: an earlier, identical call may still be running. To get its result, ${again}; it will not run twice.`;

@@ -1,0 +1,64 @@
+// Reads the totals that a step is about to weigh calls against. A call that no budget selects costs nothing here.
+import { formatDuration } from "../../core/duration.js";
+import { roundIdIn } from "../../core/ids.js";
+import { maskSecrets, scrubText } from "../../core/secrets.js";
+import { clip } from "../../core/visible.js";
+import { toMillionths } from "../../policy/budgets.js";
+import { loadStandings, newestShares } from "../../store/budgets.js";
+import type { Session } from "../../store/store.js";
+import type { Facts, TotalFacts } from "../machine/draft.js";
+import { type Assessment, argsOf, type CallState, endingOf, type RoundState } from "../machine/state.js";
+import { secretsOf } from "../secrets.js";
+import { findRound } from "./rounds.js";
+
+const MOST_CALLS_SHOWN = 5;
+const MOST_QUOTED_CHARACTERS = 1000;
+
+export interface Spender {
+  round: RoundState;
+  call: CallState;
+  /** In millionths. */
+  amount: string;
+}
+
+/** The newest calls that hold a share of the total, as far as they are still stored. */
+export async function spendersOf(session: Session, total: string, now: number): Promise<Spender[]> {
+  const spenders: Spender[] = [];
+  for (const { call_id, amount } of await newestShares(session, total, now, MOST_CALLS_SHOWN)) {
+    const round = (await findRound(session, roundIdIn(call_id)))?.state;
+    const call = round?.calls.find(({ id }) => id === call_id);
+    if (round && call) spenders.push({ round, call, amount });
+  }
+  return spenders;
+}
+
+function describeEarlier({ round, call }: Spender, now: number): string {
+  const quote = (value: unknown): string =>
+    clip(scrubText(JSON.stringify(value), secretsOf(call)), MOST_QUOTED_CHARACTERS);
+  const { output } = endingOf(call) ?? {};
+  const made = `${call.tool.name} ${quote(maskSecrets(argsOf(call), call.tool.secrets))}, made ${formatDuration(now - round.createdAt)} ago`;
+  return `An earlier call counts against it: ${made}. Its status is ${call.phase.status}.${output === undefined ? "" : ` Its result: ${quote(output)}`}`;
+}
+
+/** `calls` are the ids of the stored calls that may hold shares already. */
+export async function loadTotals(
+  session: Session,
+  assessments: (Assessment | undefined)[],
+  { owner, calls = [], now }: { owner: string; calls?: string[]; now: number },
+): Promise<Facts["totals"]> {
+  const charges = assessments.flatMap((assessment) => assessment?.charges ?? []);
+  const ids = [...new Set(charges.flatMap(({ share }) => share?.total ?? []))];
+  if (ids.length === 0) return undefined;
+  const totals: Map<string, TotalFacts> = await loadStandings(session, ids, calls, now);
+  for (const [id, facts] of totals) {
+    const own = charges.filter(({ share }) => share?.total === id);
+    const wanted = own.reduce((sum, { share }) => sum + BigInt(share?.amount ?? 0), facts.used);
+    const held = [...facts.shares.values()].reduce((sum, amount) => sum + amount, 0n);
+    if (own.every(({ max }) => wanted - held <= toMillionths(max))) continue;
+    const earlier = (await spendersOf(session, id, now)).find(
+      ({ round, call }) => round.run.owner === owner && !calls.includes(call.id),
+    );
+    facts.earlier = earlier && describeEarlier(earlier, now);
+  }
+  return totals;
+}

@@ -1,0 +1,28 @@
+// Budgets and sources select whole calls, with a rule's selectors.
+import { bindingFor } from "../footprint/bindings.js";
+import type { JudgedCall } from "./judged-call.js";
+import type { Layer } from "./layers.js";
+import { matchesCall, meetsPart } from "./match-rule.js";
+import type { Rule } from "./rule.js";
+import { workspaceFor } from "./workspace.js";
+
+/** The call as it was made, and as each ancestor would have made it, so that a child's name is no way out. */
+export function asEachRun({ ancestors = [] }: Layer, call: JudgedCall): JudgedCall[] {
+  return [call, ...ancestors.map((ancestor) => ({ ...call, run: { ...call.run, ...ancestor } }))];
+}
+
+function hasFootprint({ policy }: Layer, { tool, footprint }: JudgedCall): boolean {
+  const binding = footprint && bindingFor(tool.name, policy?.bindings ?? {});
+  return binding !== undefined && !binding.guessed && !footprint?.parts[0]?.guessed;
+}
+
+/** As a stricter rule matches: whatever might meet it, does. */
+export function mightSelect(rules: Rule[], layer: Layer, call: JudgedCall): boolean {
+  return rules.some((rule) => {
+    const { target } = rule;
+    if (matchesCall(rule, call, hasFootprint(layer, call)) === "no") return false;
+    if (!target) return true;
+    const workspace = workspaceFor(layer.policy, layer.cwd ?? call.run.cwd, call);
+    return call.footprint?.parts.some((part) => meetsPart(target, part, call, workspace, layer.policy?.kinds) !== "no");
+  });
+}
