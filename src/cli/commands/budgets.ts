@@ -11,6 +11,7 @@ import { withInbox } from "../with-inbox.js";
 
 interface Flags extends DataFlags {
   name?: string;
+  budget?: string;
   for?: string;
   reason?: string;
   limit: number;
@@ -38,19 +39,20 @@ async function idStarting(inbox: Inbox, prefix: string): Promise<string> {
 
 const reset: Command = new Command("reset")
   .description("set one total to zero, on the record")
-  .argument("[id]", "the total's id, or its start; or else give --name")
-  .option("--for <value>", "with --name, the value of the budget's by")
+  .argument("[id]", "the total's id, or its start; or else give --budget")
+  .option("--budget <name>", "the budget's name")
+  .option("--for <value>", "with --budget, the value of the budget's by")
   .option("--reason <text>", "for the audit trail")
   .configureHelp({ showGlobalOptions: true })
   .addHelpText(
     "after",
-    examples("holdpoint budgets reset 7be0", "holdpoint budgets reset --name 'daily refunds' --for c-17"),
+    examples("holdpoint budgets reset 7be0", "holdpoint budgets reset --budget 'daily refunds' --for c-17"),
   )
   .action((id: string | undefined) => {
     const flags = reset.optsWithGlobals<Flags>();
-    const { name, reason } = flags;
+    const { budget: name, reason } = flags;
     if (id === undefined ? name === undefined : (name ?? flags.for) !== undefined)
-      reset.error("give either a total's id or --name");
+      reset.error("give either a total's id or --budget");
     return withInbox(flags, async (inbox) => {
       const target = name === undefined ? await idStarting(inbox, id ?? "") : { name, for: flags.for };
       const total = await inbox.resetBudget(target, { by: terminalActor(), reason });
