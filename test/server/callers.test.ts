@@ -11,6 +11,7 @@ const SIGN_IN = { status: 401, body: { name: "nobody", password: "not the passwo
 const PERSON = [200, 200, 200, 403, 403, 403];
 const ADMIN = [403, 200, 403, 403, 403, 403];
 const THEIRS = [200, 200, 404, 403, 403, 403];
+const THEIR_AGENTS = [200, 200, 403, 403, 403, 403];
 const LISTS = [200, 200, 200, 200, 200, 403];
 const SHOWS = [200, 200, 404, 200, 404, 403];
 const AGENT = [403, 403, 403, 200, 200, 403];
@@ -97,6 +98,18 @@ function cases({ store, agent, ana, unknownCall }) {
     listGrants: [LISTS, none],
     revokeGrant: [THEIRS, granted],
     revokeThreadGrants: [THEIRS, async () => ({ query: `?owner=ana&thread=${(await granted()).thread}` })],
+    listBudgets: [LISTS, none],
+    resetBudget: [
+      ADMIN,
+      async () => {
+        await waiting();
+        return { body: { total: { name: "refunds" } } };
+      },
+    ],
+    listPauses: [LISTS, none],
+    pause: [THEIR_AGENTS, () => ({ body: { owner: "ana", agent: "other" } })],
+    unpause: [THEIR_AGENTS, () => ({ body: { owner: "ana", agent: "other" } })],
+    withdraw: [THEIR_AGENTS, () => ({ body: { owner: "ana", agent: "other" } })],
     listEvents: [LISTS, none],
     streamEvents: [LISTS, () => ({ method: "HEAD" })],
     exportAudit: [ADMIN, none],
@@ -116,7 +129,7 @@ function cases({ store, agent, ana, unknownCall }) {
 }
 
 test("every route answers every kind of caller as it should, and as its description says", async () => {
-  const site = await newSite();
+  const site = await newSite({ policy: { budgets: { name: "refunds", tool: "refund", max: 1e6 } } });
   const api = await site.as().get("/v1/openapi.json");
   const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(api, "api");
   const table = cases(site);
