@@ -4,7 +4,7 @@ import { SignatureKind, SymbolFlags } from "typescript/sync";
 /** These only reshape a type, so their result is shown, and a field that one leaves out is not. */
 const RESHAPING = new Set(["Omit", "Pick", "Partial", "Required", "Readonly", "Extract", "Exclude"]);
 
-const isOurs = (symbol) =>
+export const isOurs = (symbol) =>
   symbol.declarations.some(({ path }) => /\/dist\//.test(path) && !/node_modules\//.test(path));
 const isNamed = (symbol) => symbol && symbol.flags & (SymbolFlags.Interface | SymbolFlags.Class);
 const isComputed = (type) => type.isConditionalType() || type.isIndexedAccessType();
@@ -18,8 +18,6 @@ function membersOf(union) {
 }
 
 export class Declarations {
-  /** Every field's name and every literal text that has been printed. */
-  words = new Set();
   /** For a type that is computed from its argument, what it comes to without one. */
   #defaults = new Map();
   /** Our own types that have been named, in the order of their first mention. */
@@ -79,7 +77,6 @@ export class Declarations {
     const checker = this.#checker;
     if (type.isUnionType()) return this.#union(type);
     if (checker.isArrayType(type)) return `Array<${this.#print(checker.getTypeArguments(type)[0])}>`;
-    if (type.isStringLiteralType()) this.words.add(type.value);
     if (type.isIntersectionType())
       return type
         .getTypes()
@@ -128,7 +125,6 @@ export class Declarations {
   #field(field) {
     // What a framework's own field holds is not ours to promise.
     if (field.declarations.length > 0 && !isOurs(field)) return field.name;
-    this.words.add(field.name);
     return this.#typed(field.name, field, field.flags & SymbolFlags.Optional);
   }
 

@@ -1,34 +1,44 @@
 import { HoldpointError } from "./errors.js";
 
 export interface Limits {
-  /** Calls in a round, and answers in a decision. */
+  /** Calls in a round, and answers in a decision. Past it, an adapter gives each call a result that says so. */
   calls: number;
-  /** One call's arguments, or an edit, as JSON. */
+  /** One call's arguments, or an edit, as JSON. Past it the call is blocked, or the edit is refused. */
   argumentBytes: number;
+  /** How deeply arguments may nest. */
   argumentDepth: number;
+  /** A person's reason. */
   reasonCharacters: number;
-  /** Beyond it the first caller gets the result whole, and replays say that it was cut. */
+  /** A stored result. The first caller gets a larger one whole; replays get its start, marked `truncated`. */
   resultBytes: number;
+  /** A round's `state`. */
   stateBytes: number;
   /** The chat messages kept with a round. The oldest are left out. */
   messageBytes: number;
-  /** Beyond these a shell line cannot be read, so it asks. */
+  /** A shell line. A longer one is unreadable, so it asks. */
   shellBytes: number;
+  /** How deeply a shell line may nest before it is unreadable. */
   shellDepth: number;
-  /** How long an approval waits for a caller without ids, such as `holdpoint exec`, to come back for it. */
+  /** How long an approval or a result waits for a caller without ids, such as `holdpoint exec`, to come back. */
   uncollectedMs: number;
-  /** On one server, for one key or person: HTTP requests at work or queued; long polls on rounds; event streams. */
+}
+
+/** With these a server keeps one busy key or person from slowing the others. Past one, it answers 429. */
+export interface ServerLimits extends Limits {
+  /** One key's or person's HTTP requests that are at work or queued, on one server. */
   keyOperations: number;
+  /** One key's long polls on rounds, on one server. */
   keyWaits: number;
+  /** One key's or person's event streams and long polls for events, on one server. */
   keyStreams: number;
-  /** The requests of one key that wait for a decision, across all servers. */
+  /** One key's requests that wait for a decision, on all servers together. Each server may overshoot by 100. */
   openRequests: number;
 }
 
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
-export const DEFAULT_LIMITS: Readonly<Limits> = {
+export const DEFAULT_LIMITS: Readonly<ServerLimits> = {
   calls: 32,
   argumentBytes: 512 * KiB,
   argumentDepth: 64,

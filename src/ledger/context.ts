@@ -1,5 +1,5 @@
 import type { Signal } from "../core/halt.js";
-import type { Limits } from "../core/limits.js";
+import type { ServerLimits } from "../core/limits.js";
 import type { Policy } from "../policy/policy.js";
 import type { Feed } from "../store/feed.js";
 import type { Store } from "../store/store.js";
@@ -8,7 +8,7 @@ import type { Store } from "../store/store.js";
 export interface LedgerContext {
   store: Store;
   feed: Feed;
-  limits: Limits;
+  limits: ServerLimits;
   /** The policy as it is now. */
   policy(): Promise<Policy>;
   /** On a server, the key that is calling. Without an owner it acts for any. */

@@ -2,7 +2,7 @@
 // short queues at the store. The rest wait here with their bodies unread, and past a limit they are refused.
 import type { Caller } from "../accounts/caller.js";
 import { HoldpointError } from "../core/errors.js";
-import type { Limits } from "../core/limits.js";
+import type { ServerLimits } from "../core/limits.js";
 import { Semaphores } from "../core/semaphores.js";
 import type { Route } from "./route.js";
 
@@ -28,12 +28,12 @@ function piecesOf({ headers }: Request): number {
 }
 
 export class Quotas {
-  readonly #limits: Limits;
+  readonly #limits: ServerLimits;
   readonly #work = new Semaphores(PLACES);
   /** By quota and caller. */
   readonly #counts = new Map<string, number>();
 
-  constructor(limits: Limits) {
+  constructor(limits: ServerLimits) {
     this.#limits = limits;
   }
 

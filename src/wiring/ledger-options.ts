@@ -1,5 +1,5 @@
 import type { Approver } from "../core/approver.js";
-import { DEFAULT_LIMITS, type Limits } from "../core/limits.js";
+import { DEFAULT_LIMITS, type ServerLimits } from "../core/limits.js";
 import { type Check, checkOptions, is, listOf } from "../core/options.js";
 import type { PolicyDocument } from "../policy/policy.js";
 import { STORE_CHECK, type StoreOption } from "./open-store.js";
@@ -16,7 +16,7 @@ export interface LedgerOptions {
   approvers?: readonly Approver[];
   /** How long a silent process keeps its claim, or its turn to review. Default: 30 s. */
   leaseMs?: number;
-  limits?: Partial<Limits>;
+  limits?: Partial<ServerLimits>;
 }
 
 export const LEDGER_CHECKS: Record<keyof LedgerOptions, Check> = {
@@ -27,8 +27,8 @@ export const LEDGER_CHECKS: Record<keyof LedgerOptions, Check> = {
   limits: is.object,
 };
 
-export function limitsWith(subject: string, given: Partial<Limits> = {}): Limits {
+export function limitsWith(subject: string, given: Partial<ServerLimits> = {}): ServerLimits {
   const checks = Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.count]));
-  checkOptions(`${subject}: limits`, given, checks as Record<keyof Limits, typeof is.count>);
+  checkOptions(`${subject}: limits`, given, checks as Record<keyof ServerLimits, typeof is.count>);
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
 }

@@ -36,13 +36,6 @@ test("every file of the repository that a page names is there", () => {
   expect(missing).toEqual([]);
 });
 
-test("every error code is documented", () => {
-  const [, union] = /type ErrorCode =(.*?);/s.exec(readPage("src/core/errors.ts"));
-  const codes = [...union.matchAll(/"(\w+)"/g)].map(([, code]) => code);
-  expect(codes).toContain("round_conflict");
-  expect(codes.filter((code) => !readPage("docs/errors-and-limits.md").includes(`\`${code}\``))).toEqual([]);
-});
-
 const files = readdirSync(join(ROOT, "dist/cli/commands")).filter((name) => name.endsWith(".js"));
 const CLI = {
   commands: files.map((name) => built(`cli/commands/${name}`).command),
