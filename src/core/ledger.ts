@@ -74,6 +74,8 @@ export interface Submission {
   messages?: ChatMessage[];
   /** JSON text. */
   state?: string;
+  /** The W3C trace context in which it is submitted. */
+  traceparent?: string;
   /** Also claims the first call, in the same commit, if the round is new and that call may start at once. */
   claim?: Pick<Claim, "token" | "leaseMs" | "release">;
 }
@@ -115,6 +117,8 @@ export interface RoundView {
   claimed?: string;
   /** A caller without ids has taken over results that were this old. Absent under a second. */
   resultAgeMs?: number;
+  /** Of the submission that made it. */
+  traceparent?: string;
   /** JSON text. Only from `submit`, `resume` and `resumable`. */
   state?: string;
 }

@@ -14,6 +14,7 @@ import { inspectStored, runInfo } from "./inspect.js";
 import { claimStands, keepLease, type Moment, moment, watchForStop } from "./leases.js";
 import { type Finish, type OwnEnding, outputAsJson } from "./results.js";
 import type { ReadyTool, Toolbox } from "./toolbox.js";
+import { traceRunning } from "./tracing.js";
 import { leavesOutcomeOpen } from "./unknown-outcome.js";
 
 const DEFAULT_BACKOFF_MS = 200;
@@ -169,7 +170,9 @@ export async function useClaim(
     return runUnderClaim(ready.tool, call.args, contextFor(round, call, stop), setting);
   };
   atWork.add(attemptOf(call));
-  const { finish, late } = await invoke(run, stop, { timeoutMs: ready.tool.timeoutMs, abandoning });
+  const { finish, late } = await traceRunning({ round, call, withArguments: dependencies.traceArguments }, () =>
+    invoke(run, stop, { timeoutMs: ready.tool.timeoutMs, abandoning }),
+  );
   void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
   done.abort();
   signal?.removeEventListener("abort", cancel);

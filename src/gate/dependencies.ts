@@ -8,6 +8,7 @@ export interface GateDependencies {
   ledger: Ledger;
   tools: Toolbox;
   leaseMs: number;
+  traceArguments?: boolean;
   /** Asks the approvers who are people about a request, until the signal aborts. */
   attend?(request: string, signal: Signal): Promise<void>;
   /** Aborted by `close`: waits end, and nothing more is claimed. */

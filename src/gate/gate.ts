@@ -49,7 +49,8 @@ export interface Gate {
   close(options?: { graceMs?: number }): Promise<void>;
 }
 
-export interface GateSetup extends Pick<GateDependencies, "name" | "ledger" | "tools" | "leaseMs" | "attend"> {
+export interface GateSetup
+  extends Pick<GateDependencies, "name" | "ledger" | "tools" | "leaseMs" | "traceArguments" | "attend"> {
   inbox: Inbox;
   erase(owner: string): Promise<Erased>;
   /** Closes the ledger, once the gate has finished with it. */

@@ -13,6 +13,7 @@ import { attemptCall, type Claimant, type GrantedClaim, useClaim, verifyCall } f
 import type { GateDependencies } from "./dependencies.js";
 import { keepLease } from "./leases.js";
 import { endedByDeletion, type OwnEnding, resultIn, toRound } from "./results.js";
+import { traceWaiting } from "./tracing.js";
 
 /** `waitMs: 0` means "don't wait for a person". An automatic approver that answers within this time is still heard. */
 const REVIEW_GRACE_MS = 2000;
@@ -189,7 +190,7 @@ export class RoundHandle {
           const times = { patienceMs, sinceStartMs: now - started, sinceChangeMs: now - changed };
           const waitMs = goal.remainingMs(this.#view, times);
           if (waitMs <= 0) return;
-          this.#view = await ledger.wait({ round: id, version, waitMs }, leaving);
+          this.#view = await traceWaiting(() => ledger.wait({ round: id, version, waitMs }, leaving));
           onView?.(this.#view);
           if (beforeClaim && this.#view.claimable.length > 0 && !leaving.aborted) await beforeClaim();
         }

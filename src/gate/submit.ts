@@ -11,6 +11,7 @@ import type { GateDependencies } from "./dependencies.js";
 import { inspectNew, type ToolCall } from "./inspect.js";
 import { moment } from "./leases.js";
 import { type HandleOptions, RoundHandle } from "./round-handle.js";
+import { traceJudging } from "./tracing.js";
 
 const LONGEST_CALL_ID = 1024;
 /** A killed caller's retry waits this long at most to learn that it may take over. */
@@ -39,6 +40,8 @@ interface InternalOptions extends Omit<HandleOptions, "waiter" | "lineage" | "le
   /** The caller has no ids and simply tries again, so it takes over an identical round whose caller has gone. */
   rejoin?: boolean;
 }
+
+type SubmitOptions = Omit<ExecuteOptions, "waitMs"> & InternalOptions & { claimFirst?: boolean };
 
 export const WAIT_CHECKS = { waitMs: is.duration, signal: is.signal };
 const CHECKS = { ...WAIT_CHECKS, key: is.name, messages: listOf(is.object), state: is.anything, attached: is.boolean };
@@ -107,11 +110,21 @@ export function visibleMessages(
  * Submits a round, or finds the one that the key names. With `claimFirst`, a first call that may start at once is
  * claimed in the same commit, so the caller must go on to `runAll`.
  */
-export async function submitRound(
+export function submitRound(
   dependencies: GateDependencies,
   run: RunContext,
   calls: readonly ToolCall[],
-  options: Omit<ExecuteOptions, "waitMs"> & InternalOptions & { claimFirst?: boolean },
+  options: SubmitOptions,
+): Promise<RoundHandle> {
+  return traceJudging(run, (traceparent) => inspectAndSubmit(dependencies, run, calls, options, traceparent));
+}
+
+async function inspectAndSubmit(
+  dependencies: GateDependencies,
+  run: RunContext,
+  calls: readonly ToolCall[],
+  options: SubmitOptions,
+  traceparent: string | undefined,
 ): Promise<RoundHandle> {
   const { ledger, name: gate, closing } = dependencies;
   const { key, attached, rejoin, signal, gone, tools = dependencies.tools } = options;
@@ -131,7 +144,7 @@ export async function submitRound(
   const [operation, askedAt] = [newId(), moment()];
   const leaseMs = rejoin ? Math.min(dependencies.leaseMs, REJOIN_LEASE_MS) : dependencies.leaseMs;
   const submission = { operation, gate, run, key, rejoin, attached, leaseMs, messages, state, claim };
-  const view = await ledger.submit({ calls: inspected, ...submission });
+  const view = await ledger.submit({ calls: inspected, traceparent, ...submission });
 
   const granted =
     claim && view.claimed !== undefined

@@ -168,6 +168,11 @@ const submission = z
     unattended: z.boolean().default(false),
     messages: listOf(z.strictObject({ role: z.enum(["user", "assistant"]), content: z.string() }), 65_536).default([]),
     state: z.unknown().optional(),
+    traceparent: z
+      .string()
+      .regex(/^00-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/)
+      .optional()
+      .describe("Kept, so that whoever resumes the round can link to this trace."),
     gate: name.default("http"),
     operation: name.optional().describe("Makes the request safe to repeat, and names the caller as a waiter."),
     attached: z.boolean().optional(),

@@ -3,6 +3,7 @@ import { getRequestListener } from "@hono/node-server";
 import { describeError } from "../core/errors.js";
 import { Halt } from "../core/halt.js";
 import { pause } from "../core/pause.js";
+import { meterStore } from "../ledger/measurements.js";
 import type { OpenLedger } from "../ledger/open-ledger.js";
 import { SWEEP_EVERY_MS, sweep } from "../ledger/storage/rounds.js";
 import { createApp } from "./app.js";
@@ -51,10 +52,12 @@ export function handlerFor(
   options: { site: Site; log: Log; authenticate?: Authenticate; oidc?: OidcOptions },
 ): Handler {
   const stopping = new Halt();
+  const metrics = new Metrics();
+  meterStore(ledger.context.store, metrics);
   const app = createApp({
     ...options,
     ledger: ledger.context,
-    metrics: new Metrics(),
+    metrics,
     quotas: new Quotas(ledger.context.limits),
     stopping,
     hosted: options.authenticate !== undefined,

@@ -4,6 +4,7 @@ import type { DestinationHealth } from "../core/notice.js";
 import { destinationHealth } from "../delivery/health.js";
 import type { LedgerContext } from "../ledger/context.js";
 import { backlogOf } from "../ledger/inbox/queries.js";
+import { DECISION_BUCKETS, type Meter } from "../ledger/measurements.js";
 
 export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -31,8 +32,8 @@ function addDestinations(registry: Registry, destinations: DestinationHealth[]):
   }
 }
 
-/** One server's figures. No label holds anything that a caller chose. */
-export class Metrics {
+/** One server's figures. Only a rule's label can hold what a caller chose, and the ledger bounds those. */
+export class Metrics implements Meter {
   readonly #registry = new Registry();
   readonly #responses = new Counter({
     name: "holdpoint_http_responses_total",
@@ -47,6 +48,19 @@ export class Metrics {
     buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 60],
     registers: [this.#registry],
   });
+  readonly #verdicts = new Counter({
+    name: "holdpoint_verdicts_total",
+    help: "Calls judged, by level and rule.",
+    labelNames: ["level", "rule"],
+    registers: [this.#registry],
+  });
+  readonly #decisions = new Histogram({
+    name: "holdpoint_decision_seconds",
+    help: "Time from a request until it is decided.",
+    labelNames: ["outcome"],
+    buckets: DECISION_BUCKETS,
+    registers: [this.#registry],
+  });
   readonly #memory = gauge(this.#registry, "process_resident_memory_bytes", "Resident memory.");
   readonly #processor = new Counter({
     name: "process_cpu_seconds_total",
@@ -54,6 +68,14 @@ export class Metrics {
     registers: [this.#registry],
   });
   readonly waiters = gauge(this.#registry, "holdpoint_waiters", "Long polls and event streams that are waiting.");
+
+  verdict(labels: { level: string; rule: string }): void {
+    this.#verdicts.inc(labels);
+  }
+
+  decision(labels: { outcome: string }, seconds: number): void {
+    this.#decisions.observe(labels, seconds);
+  }
 
   responded(route: string, status: number, ms: number): void {
     this.#responses.inc({ route, status });

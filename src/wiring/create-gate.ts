@@ -19,15 +19,23 @@ export interface GateOptions extends LedgerOptions {
   tools?: readonly Tool[];
   /** Tells this program's rounds from others' in a shared store, for `resumable` and `on`. */
   name?: string;
+  /** Record each call's arguments, with secrets masked, in its OpenTelemetry span. */
+  traceArguments?: boolean;
 }
 
 /** `owner` is set where a server's key fixes it. */
 export type WiredGate = ReturnType<typeof assembleGate> & { owner?: string };
 
 type Parse = Parameters<typeof openPolicy>[3];
-type Own = Pick<GateSetup, "name" | "tools" | "leaseMs">;
+type Own = Pick<GateSetup, "name" | "tools" | "leaseMs" | "traceArguments">;
 
-const CHECKS: Record<keyof GateOptions, Check> = { ...LEDGER_CHECKS, server: is.object, tools: is.list, name: is.name };
+const CHECKS: Record<keyof GateOptions, Check> = {
+  ...LEDGER_CHECKS,
+  server: is.object,
+  tools: is.list,
+  name: is.name,
+  traceArguments: is.boolean,
+};
 
 function warnOfReload(error: HoldpointError): void {
   process.emitWarning(`${error.message} The last good policy stays in force.`, "HoldpointWarning", error.code);
@@ -71,8 +79,8 @@ async function remoteGate(options: GateOptions, server: ServerOptions, own: Own,
 /** `parse` stands in for `parsePolicy`, for a policy file. */
 export async function wireGate(options: GateOptions, parse?: Parse): Promise<WiredGate> {
   checkOptions("createGate", options, CHECKS);
-  const { name = "default", leaseMs = DEFAULT_LEASE_MS, server } = options;
-  const own = { name, leaseMs, tools: await openToolbox(options.tools ?? []) };
+  const { name = "default", leaseMs = DEFAULT_LEASE_MS, server, traceArguments } = options;
+  const own = { name, leaseMs, traceArguments, tools: await openToolbox(options.tools ?? []) };
   return server ? remoteGate(options, server, own, parse) : embeddedGate(options, own, parse);
 }
 

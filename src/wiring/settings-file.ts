@@ -60,12 +60,17 @@ function optionsOf(document: Document, folder: string): HandlerOptions {
 }
 
 /** Paths in it are from its own folder. One mistake refuses it whole. */
-export async function readSettingsFile(path: string): Promise<HandlerOptions> {
+export function readSettingsFile(path: string): Promise<HandlerOptions> {
   const file = resolve(path);
+  return readSettings(file, () => readSettingsText(file), dirname(file));
+}
+
+/** `file` names where the text is from, in errors. */
+export async function readSettings(file: string, read: () => string, folder: string): Promise<HandlerOptions> {
   let document: Document | undefined;
   try {
-    document = await readDocument({ file, text: readSettingsText(file) }, { holdsSecrets: true });
-    return optionsOf(document, dirname(file));
+    document = await readDocument({ file, text: read() }, { holdsSecrets: true });
+    return optionsOf(document, folder);
   } catch (error) {
     if (!hasCode(error, "invalid_input", "invalid_policy")) throw error;
     if (!document) throw new HoldpointError("invalid_input", error.message, { details: error.details });

@@ -15,6 +15,8 @@ interface Flags extends StoreFlags {
   url?: string;
   allowHost?: string[];
   logLevel?: string;
+  admin?: string;
+  firstLink: "print" | "hide";
 }
 
 function portFlag(text: string): number {
@@ -25,6 +27,11 @@ function portFlag(text: string): number {
 function hostFlag(text: string): string {
   // An unset shell variable gives an empty host, which Node takes for every interface.
   if (text.trim() === "") throw new InvalidArgumentError("Write an address, such as 127.0.0.1 or 0.0.0.0.");
+  return text;
+}
+
+function adminFlag(text: string): string {
+  if (!/^[\w.@+-]{1,64}$/.test(text)) throw new InvalidArgumentError("Write a name, such as ana or ana@example.com.");
   return text;
 }
 
@@ -46,20 +53,18 @@ function ssoLines(address: string, issuer: string, accounts: Account[]): string[
 
 async function serve({ port, host, config, allowHost = [], ...flags }: Flags): Promise<void> {
   // The help lists every command, and must not load a server to do so.
-  const [{ jsonLog, wireHandler }, { listen }, { addFirstAdmin, listAccounts }, { readSettingsFile }] =
-    await Promise.all([
-      import("../../wiring/wire-handler.js"),
-      import("../../server/listen.js"),
-      import("../../accounts/accounts.js"),
-      import("../../wiring/settings-file.js"),
-    ]);
+  const [{ jsonLog, wireHandler }, { listen }, { addFirstAdmin, listAccounts }, { serveSettings }] = await Promise.all([
+    import("../../wiring/wire-handler.js"),
+    import("../../server/listen.js"),
+    import("../../accounts/accounts.js"),
+    import("../serve-settings.js"),
+  ]);
   const log = jsonLog(flags.logLevel ?? (process.stderr.isTTY ? "warn" : "info"));
-  const settings = config === undefined ? {} : await readSettingsFile(config);
+  const settings = await serveSettings({ config, policy: flags.policy });
   const url = flags.url ?? settings.url;
   const options = {
     ...settings,
     store: flags.store ?? settings.store,
-    policy: flags.policy ?? settings.policy,
     url,
     hosts: [host, ...allowHost, ...(settings.hosts ?? [])],
     log,
@@ -78,13 +83,14 @@ async function serve({ port, host, config, allowHost = [], ...flags }: Flags): P
   reachedAt(listening.url);
   try {
     const stopped = stopSignal();
-    const [address, admin] = [url ?? listening.url, osUser()];
+    const [address, admin] = [url ?? listening.url, flags.admin ?? osUser()];
     const { oidc } = settings;
     // A local account would make every newcomer wait to be told apart from it.
     const token = oidc?.adminGroups?.length ? undefined : await addFirstAdmin(store, admin);
-    const signIn = token
-      ? `Sign in as ${admin}, with a link that works once: ${signInLink(address, token)}`
-      : `For a sign-in link: holdpoint users link NAME --url ${address}`;
+    const signIn =
+      token && flags.firstLink === "print"
+        ? `Sign in as ${admin}, with a link that works once: ${signInLink(address, token)}`
+        : `For a sign-in link: holdpoint users link ${token ? admin : "NAME"} --url ${address}`;
     const sso = oidc ? ssoLines(address, oidc.issuer, await listAccounts(store)) : [];
     await print(`Holdpoint is listening on ${listening.url}`, ...[signIn, ...sso].map(visible));
     if (!url?.startsWith("https:") && !/^(127\.|::1$|localhost$)/.test(host)) {
@@ -99,20 +105,47 @@ async function serve({ port, host, config, allowHost = [], ...flags }: Flags): P
 
 export const command = new Command("serve")
   .description("start the HTTP API and the web inbox")
-  .option("--config <file>", "read settings, such as where to send notices, from this YAML file; flags outrank it")
-  .option("--port <n>", "listen on this port; 0 takes any that is free", portFlag, DEFAULT_PORT)
-  .option("--host <address>", "listen on this address", hostFlag, "127.0.0.1")
+  .addOption(
+    new Option(
+      "--config <file>",
+      "read settings, such as where to send notices, from this YAML file; flags outrank it",
+    ).env("HOLDPOINT_SERVE_CONFIG"),
+  )
+  .addOption(
+    new Option("--port <n>", "listen on this port; 0 takes any that is free")
+      .argParser(portFlag)
+      .default(DEFAULT_PORT)
+      .env("HOLDPOINT_SERVE_PORT"),
+  )
+  .addOption(
+    new Option("--host <address>", "listen on this address")
+      .argParser(hostFlag)
+      .default("127.0.0.1")
+      .env("HOLDPOINT_SERVE_HOST"),
+  )
   .addOption(storeOption())
-  .option("--policy <file>", "use this policy, not the nearest holdpoint.yaml")
-  .option("--url <url>", "the address at which people reach it, behind a proxy")
+  .addOption(
+    new Option("--policy <file>", "use this policy, not the nearest holdpoint.yaml").env("HOLDPOINT_SERVE_POLICY"),
+  )
+  .addOption(
+    new Option("--url <url>", "the address at which people reach it, behind a proxy").env("HOLDPOINT_SERVE_URL"),
+  )
   .option("--allow-host <name...>", "other names to answer to")
   .addOption(
-    new Option("--log-level <level>", "default: info, or warn on a terminal").choices([
-      "debug",
-      "info",
-      "warn",
-      "error",
-    ]),
+    new Option("--log-level <level>", "default: info, or warn on a terminal")
+      .choices(["debug", "info", "warn", "error"])
+      .env("HOLDPOINT_SERVE_LOG_LEVEL"),
+  )
+  .addOption(
+    new Option("--admin <name>", "name the first admin this, not after the OS user")
+      .argParser(adminFlag)
+      .env("HOLDPOINT_SERVE_ADMIN"),
+  )
+  .addOption(
+    new Option("--first-link <what>", "hide keeps the first admin's sign-in link out of the log")
+      .choices(["print", "hide"])
+      .default("print")
+      .env("HOLDPOINT_SERVE_FIRST_LINK"),
   )
   .addHelpText(
     "after",

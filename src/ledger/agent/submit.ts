@@ -179,6 +179,7 @@ async function makeRound(
     run: { ...submission.run, lineage },
     runIds: lineage.map((link) => link.id),
     agentKey: context.agent?.name,
+    traceparent: submission.traceparent,
     messages: contents[0]?.hash,
     hasCheckpoint: submission.state !== undefined,
     attached,

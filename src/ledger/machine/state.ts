@@ -144,6 +144,8 @@ export interface RoundState {
   runIds: readonly string[];
   /** The name of the server's key that submitted it. */
   agentKey?: string;
+  /** The W3C trace context of its submission. */
+  traceparent?: string;
   /** Hash of the policy that last asked about it, so that any inbox can judge an edit. */
   policy?: string;
   /** Hash of its list of chat messages. */

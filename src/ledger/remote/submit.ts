@@ -66,7 +66,7 @@ function callOf(given: GivenCall, limits: Limits): SubmittedCall {
 
 export async function submitFor(context: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {
   const { limits } = context;
-  const { gate, key, attached, rejoin, claim, tool, args, operation = newId() } = given;
+  const { traceparent, gate, key, attached, rejoin, claim, tool, args, operation = newId() } = given;
   const run = runOf(agent, given, limits);
   const state = boundedState(given.state, limits);
   const givenCalls = given.calls ?? (tool ? [{ id: "", tool, args, parsed: true }] : []);
@@ -74,5 +74,18 @@ export async function submitFor(context: LedgerContext, agent: AgentCaller, give
   await completeFootprints(context, run, calls);
   const messages = boundedMessages(given.messages, limits);
   const leaseMs = rejoin ? Math.min(given.leaseMs, LONGEST_REJOIN_LEASE_MS) : given.leaseMs;
-  return submit(context, { operation, gate, run, calls, key, rejoin, attached, leaseMs, messages, state, claim });
+  return submit(context, {
+    traceparent,
+    operation,
+    gate,
+    run,
+    calls,
+    key,
+    rejoin,
+    attached,
+    leaseMs,
+    messages,
+    state,
+    claim,
+  });
 }

@@ -55,6 +55,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
     run: replace(round.run, "thread"),
     runIds,
     agentKey,
+    traceparent: round.traceparent,
     policy,
     messages,
     hasCheckpoint,

@@ -3,6 +3,7 @@
 
 import type { Pause } from "../../core/agent-pause.js";
 import { HoldpointError, hasCode, notFound } from "../../core/errors.js";
+import type { NewEvent } from "../../core/events.js";
 import { newId } from "../../core/ids.js";
 import { isName } from "../../core/names.js";
 import type { Change } from "../../store/change.js";
@@ -16,6 +17,7 @@ import type { Session } from "../../store/store.js";
 import type { Facts } from "../machine/draft.js";
 import type { RoundState } from "../machine/state.js";
 import { type Command, step } from "../machine/step.js";
+import { measureStep } from "../measurements.js";
 import { decode, encode, type StoredRound } from "./encoding.js";
 import { changedIndexes } from "./indexes.js";
 import { recentRounds } from "./recent-rounds.js";
@@ -71,6 +73,7 @@ interface Prepared {
   after: StoredRound;
   /** Absent if the step leaves everything as it was. */
   change?: Change;
+  events?: NewEvent[];
 }
 
 /** Takes one step. */
@@ -112,12 +115,12 @@ function prepare(from: Start, plan: Plan, pauses: Pause[] = []): Prepared {
     notices: noticesOf(state.run, state.gate, events),
     destinationsSince: now - KEPT_MS,
   };
-  return { from, plan, after, change };
+  return { from, plan, after, change, events };
 }
 
 async function commit(
   session: Session,
-  { from, plan, after, change }: Prepared,
+  { from, plan, after, change, events }: Prepared,
   pausesRead = false,
 ): Promise<RoundState | undefined> {
   if (change && !(await session.commit(change))) {
@@ -126,6 +129,7 @@ async function commit(
     return pauses.length > 0 ? commit(session, prepare(from, plan, pauses), true) : undefined;
   }
   recentRounds(session).remember(after);
+  if (events) measureStep(session, after.state, events);
   return after.state;
 }
 

@@ -47,6 +47,7 @@ export function roundView(round: RoundState): RoundView {
     paused,
     delivered,
     resultAgeMs,
+    traceparent: round.traceparent,
     status: statusOf(round),
     leased: round.waiter !== undefined,
     request: request && requestView(round, request),

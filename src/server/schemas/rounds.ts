@@ -63,6 +63,7 @@ export const round = z
       )
       .describe("Empty while pending; else one for each call, in order."),
     state: json.optional(),
+    traceparent: text.optional(),
   })
   .meta({ id: "Round" });
 

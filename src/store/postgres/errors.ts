@@ -4,6 +4,18 @@ import { describeError, HoldpointError } from "../../core/errors.js";
 const CORRUPT = /^(XX00[12]|42P01|42703)$/;
 /** A broken connection, a deadlock, a server that is stopping or starting, or a standby that may yet be promoted. */
 const PASSING = /^(08|40001|40P01|57P0[1235]|53300|25P03|25006)/;
+/** The server is starting, or the driver's time for connecting ran out. */
+const WAKING = /^(57P03|timeout expired|Connection terminated due to connection timeout)/;
+/** By Node's code, or the driver's text. Trying again does not mend these. */
+const TLS_MENDS: [RegExp, string][] = [
+  [/ERR_TLS_CERT_ALTNAME_INVALID/, "Use the host name that its certificate is for."],
+  [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, "Renew its certificate, or correct this machine's clock."],
+  [
+    /SELF_SIGNED_CERT|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/,
+    "Add sslrootcert=FILE to the URL, with your provider's CA certificate. sslmode=no-verify encrypts without checking whom it talks to.",
+  ],
+  [/does not support SSL/, "Turn on TLS there, or on a network that you trust, use sslmode=disable."],
+];
 const MENDS: [RegExp, string][] = [
   [/^55P03/, "Another process has held a lock for too long."],
   [/^53100/, "The database's disk is full."],
@@ -21,6 +33,11 @@ function sqlStateOf(error: unknown): string | undefined {
 }
 
 const passing = new WeakSet<object>();
+const waking = new WeakSet<object>();
+
+export function isWaking(error: unknown): boolean {
+  return waking.has(Object(error));
+}
 
 /** Whether the same transaction might succeed on another try. */
 export function mayPass(error: unknown): boolean {
@@ -37,10 +54,20 @@ export function storeError(label: string, cause: unknown): HoldpointError {
     const message = `The store ${label} is corrupt (${text}). Restore it from a backup.`;
     return new HoldpointError("store_corrupt", message, { details });
   }
-  const mend = MENDS.find(([state]) => state.test(sqlState ?? text))?.[1] ?? "Check that it is up and can be reached.";
+  const ofTls = sqlState ? undefined : TLS_MENDS.find(([fault]) => fault.test(`${Object(cause).code} ${text}`))?.[1];
+  const unencrypted =
+    sqlState === "28000" && /no encryption|SSL off/.test(text)
+      ? "If it demands TLS, add sslmode=require to the URL."
+      : undefined;
+  const mend =
+    ofTls ??
+    unencrypted ??
+    MENDS.find(([state]) => state.test(sqlState ?? text))?.[1] ??
+    "Check that it is up and can be reached.";
   const error = new HoldpointError("store_unavailable", `The store ${label} cannot be used (${text}). ${mend}`, {
     details,
   });
-  if (sqlState === undefined || PASSING.test(sqlState)) passing.add(error);
+  if (sqlState === undefined ? !ofTls : PASSING.test(sqlState)) passing.add(error);
+  if (WAKING.test(sqlState ?? text)) waking.add(error);
   return error;
 }

@@ -2,12 +2,19 @@ import type { Client, ClientConfig, Pool } from "pg";
 import { newId } from "../../core/ids.js";
 import type { EventRow, Store } from "../store.js";
 import { ConnectionPool } from "./connection-pool.js";
+import { isWaking } from "./errors.js";
 import { Listener } from "./listener.js";
 import type { PostgresLocation } from "./location.js";
 import { migrate } from "./migrate.js";
 import type { PostgresPool } from "./pool.js";
-import { TIMEOUTS } from "./timeouts.js";
+import { persist, TIMEOUTS } from "./timeouts.js";
 import { Transactions } from "./transactions.js";
+
+/** `pg` takes these modes for `verify-full`, and has every process print a long warning that it does. */
+function withPlainSslMode(url: string): string {
+  if (/[?&]uselibpqcompat=true(&|$)/.test(url)) return url;
+  return url.replace(/(?<=\?(?:.*&)?sslmode=)(prefer|require|verify-ca)(?=&|$)/g, "verify-full");
+}
 
 async function ownPool(url: string): Promise<Pool> {
   const { default: pg } = await import("pg");
@@ -18,7 +25,7 @@ async function ownPool(url: string): Promise<Pool> {
     }
   }
   const pool = new pg.Pool({
-    connectionString: url,
+    connectionString: withPlainSslMode(url),
     Client: TimedClient,
     fallback_application_name: "holdpoint",
     keepAlive: true,
@@ -54,10 +61,10 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
     if (pool !== source) await (pool as Pool).end();
   };
 
-  // Not tried again: a wrong address is a mistake to report at once.
-  const key = await connections
-    .lend((connection) => migrate(connection, location))
-    .catch((error: unknown) => close().then(() => Promise.reject(error)));
+  // After any other fault it is not tried again: a wrong address is a mistake to report at once.
+  const key = await persist(() => connections.lend((connection) => migrate(connection, location)), isWaking).catch(
+    (error: unknown) => close().then(() => Promise.reject(error)),
+  );
   let closing: Promise<void> | undefined;
   return {
     paths: [],

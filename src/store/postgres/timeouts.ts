@@ -1,3 +1,6 @@
+import { pause } from "../../core/pause.js";
+import { isWaking } from "./errors.js";
+
 /** How long the store waits for each thing that can fail to happen. */
 export const TIMEOUTS = {
   /** For a connection to open, or to show that it is still there. */
@@ -10,6 +13,8 @@ export const TIMEOUTS = {
   answerMs: 20_000,
   /** After a fault that may pass, the transaction is tried again for this long. */
   retryMs: 5000,
+  /** The same for a database that is starting, or has yet to take the connection, as one does that sleeps while idle. */
+  wakeMs: 30_000,
 };
 
 /** Undefined if the time runs out first. */
@@ -18,4 +23,23 @@ export function within<Value>(ms: number, promise: Promise<Value>): Promise<Valu
     const timer = ms === Infinity ? undefined : setTimeout(() => resolve(undefined), ms);
     promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
+}
+
+/** Repeats an attempt for a while, as long as its faults are worth it. */
+export async function persist<Result>(
+  attempt: () => Promise<Result>,
+  isWorthIt: (error: unknown) => boolean,
+): Promise<Result> {
+  let failingSince: number | undefined;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      failingSince ??= performance.now();
+      const failedMs = performance.now() - failingSince;
+      if (!isWorthIt(error) || failedMs >= Math.max(TIMEOUTS.retryMs, isWaking(error) ? TIMEOUTS.wakeMs : 0))
+        throw error;
+      await pause(Math.random() * Math.min(10 + failedMs, 250));
+    }
+  }
 }

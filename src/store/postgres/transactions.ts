@@ -1,6 +1,5 @@
 import { HoldpointError, hasCode } from "../../core/errors.js";
 import { extend } from "../../core/extend.js";
-import { pause } from "../../core/pause.js";
 import { unsealed } from "../chain.js";
 import { type Change, checkChange, eventRowsOf } from "../change.js";
 import { MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";
@@ -12,7 +11,7 @@ import type { ConnectionPool } from "./connection-pool.js";
 import { mayPass } from "./errors.js";
 import type { PostgresLocation } from "./location.js";
 import { Sealer } from "./sealer.js";
-import { TIMEOUTS } from "./timeouts.js";
+import { persist, TIMEOUTS } from "./timeouts.js";
 
 const NOW = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
@@ -143,27 +142,11 @@ export class Transactions {
 
   async #withConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
     if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
-    const running = this.#persist(() => this.#connections.lend(use));
+    // A connection lost during COMMIT leaves it open whether the write was kept. The work then finds out for itself
+    // as it runs again. Asking for the transaction's status would not do: after a crash, its number can be reused.
+    const running = persist(() => this.#connections.lend(use), mayPass);
     this.#underWay.add(running);
     return running.finally(() => this.#underWay.delete(running));
-  }
-
-  /**
-   * A connection lost during COMMIT leaves it open whether the write was kept. The work then finds out for itself
-   * as it runs again. Asking for the transaction's status would not do: after a crash, its number can be reused.
-   */
-  async #persist<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    let failingSince: number | undefined;
-    for (;;) {
-      try {
-        return await attempt();
-      } catch (error) {
-        failingSince ??= performance.now();
-        const failedMs = performance.now() - failingSince;
-        if (!mayPass(error) || failedMs >= TIMEOUTS.retryMs) throw error;
-        await pause(Math.random() * Math.min(10 + failedMs, 250));
-      }
-    }
   }
 
   async #transact<Result>(connection: Connection, kind: "read" | "write", work: Work<Result>): Promise<Result> {
