@@ -8,7 +8,7 @@ const BACKENDS = ["sqlite", "http"];
 /** And these once for each database. */
 const STORED = [
   "test/notify/{webhooks,outbox,processes}.test.ts",
-  "test/server/{admin,sight,sign-in,sso}.test.ts",
+  "test/server/{admin,inbox,sight,sign-in,sso}.test.ts",
   "test/stored/*.test.ts",
   "test/proof/*.test.ts",
 ];

@@ -14,9 +14,10 @@ const MAY_IMPORT = {
   store: ["core"],
   accounts: ["core", "store"],
   audit: ["core", "store"],
-  ledger: ["core", "schema", "footprint", "policy", "store", "accounts"],
+  ledger: ["core", "card", "schema", "footprint", "policy", "store", "accounts"],
   delivery: ["core", "store", "accounts", "ledger"],
   learning: ["core", "footprint", "policy", "store", "ledger"],
+  card: ["core"],
   client: ["core"],
   gate: ["core", "schema", "footprint"],
   approvers: ["core"],
@@ -29,7 +30,18 @@ const MAY_IMPORT = {
   "index.ts": ANYTHING,
 };
 
-const WITHOUT_IO = ["core", "schema", "footprint", "policy", "accounts", "audit", "ledger", "delivery", "learning"];
+const WITHOUT_IO = [
+  "core",
+  "card",
+  "schema",
+  "footprint",
+  "policy",
+  "accounts",
+  "audit",
+  "ledger",
+  "delivery",
+  "learning",
+];
 const IO = /^(node:)?(fs|net|http|https|http2|child_process|dgram|dns|tls|worker_threads)(\/|$)/;
 
 function faultsIn(file, source) {

@@ -2,6 +2,7 @@ import { effect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { describeError } from "../src/core/errors.js";
+import { Identity, SessionNotices } from "./account/session-notices.js";
 import { SettingsPage } from "./account/settings-page.js";
 import { ShortcutsDialog } from "./account/shortcuts-dialog.js";
 import { SignIn } from "./account/sign-in.js";
@@ -10,9 +11,10 @@ import { GrantsPage } from "./grants/grants-page.js";
 import { HistoryPage, searchHistory } from "./history/history-page.js";
 import { InsightsPage } from "./insights/insights-page.js";
 import logo from "./logo.svg";
-import { InboxPage } from "./requests/inbox-page.js";
+import { InboxPage } from "./queue/inbox-page.js";
+import { followRefusedEdits } from "./requests/drafts.js";
 import { followActivity } from "./state/activity.js";
-import { countOf, queue, title, unknownCalls } from "./state/lists.js";
+import { counts, queue, title, unknownCalls } from "./state/lists.js";
 import { followForNotifications } from "./state/notify.js";
 import { go, linkTo, route, type Section } from "./state/route.js";
 import { access, checkSession, me } from "./state/session.js";
@@ -23,9 +25,9 @@ import { Icon, type IconName } from "./ui/icon.js";
 import { Toasts } from "./ui/toast.js";
 import { UnknownPage } from "./unknown/unknown-page.js";
 
-const PAGES: Record<Section, { label: string; icon: IconName; Page: () => VNode; count?: () => string }> = {
-  requests: { label: "Inbox", icon: "inbox", Page: InboxPage, count: () => countOf(queue) },
-  unknown: { label: "Unknown", icon: "unknown", Page: UnknownPage, count: () => countOf(unknownCalls) },
+const PAGES: Record<Section, { label: string; icon: IconName; Page: () => VNode; count?: () => number }> = {
+  requests: { label: "Inbox", icon: "inbox", Page: InboxPage, count: () => counts.value.requests },
+  unknown: { label: "Unknown", icon: "unknown", Page: UnknownPage, count: () => counts.value.unknown },
   history: { label: "History", icon: "clock", Page: HistoryPage },
   grants: { label: "Grants", icon: "shield", Page: GrantsPage },
   insights: { label: "Insights", icon: "chart", Page: InsightsPage },
@@ -59,7 +61,7 @@ function Navigation(): VNode {
           >
             <Icon name={icon} />
             <span>{label}</span>
-            {count?.() && <span class="count">{count()}</span>}
+            {count && count() > 0 && <span class="count">{count()}</span>}
           </a>
         );
       })}
@@ -94,6 +96,7 @@ function SignedIn(): VNode {
       queue.follow(),
       unknownCalls.follow(),
       followActivity(),
+      followRefusedEdits(),
       ...followForNotifications(),
       effect(() => {
         document.title = title.value;
@@ -107,6 +110,8 @@ function SignedIn(): VNode {
   return (
     <div class="shell">
       <Navigation />
+      <Identity />
+      <SessionNotices />
       <CurrentPage />
       <Toasts />
     </div>

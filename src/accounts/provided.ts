@@ -19,10 +19,14 @@ export interface Vouched extends Omit<ProvidedIdentity, "id"> {
   verified: boolean;
   /** The server's settings let them in. */
   allowed: boolean;
+  /** They are in more groups than the provider will list, so `groups` is empty and untrue. */
+  groupsWithheld?: boolean;
 }
 
 type ProvidedSignIn =
-  { token: string } | { refusal: "not_allowed" | "disabled" } | { refusal: "waiting"; newcomer: string };
+  | { token: string }
+  | { refusal: "not_allowed" | "disabled" | "too_many_groups" }
+  | { refusal: "waiting"; newcomer: string };
 
 /** Saves the account as this identity's, and notes what that changed. */
 export async function bind(
@@ -60,6 +64,9 @@ export function signInWithProvider(store: Store, vouched: Vouched): Promise<Prov
   return changeAccess<ProvidedSignIn>(store, { name: `sso:${new URL(issuer).host}` }, async (tx, note) => {
     const accounts = await allAccounts(tx);
     const known = accounts.find(({ sso }) => sso?.id === identity.id);
+    // Going on would wipe their groups, and keeping those could keep a right that the provider has taken away.
+    const restsOnGroups = !allowed || Boolean(known?.sso?.admin || known?.sso?.groups.length);
+    if (vouched.groupsWithheld && restsOnGroups) return { refusal: "too_many_groups" };
     if (known) {
       await loadAccount(tx, known.name, true);
       await bind(tx, note, known, { identity, accounts });

@@ -18,7 +18,7 @@ function checkName(name: string, what: string): string {
 }
 
 /** A provider's people are named by address, so one who has yet to sign in is safe from a group of their name. */
-export function mayNameGroup(group: string, accounts: AccountRecord[]): boolean {
+export function mayNameGroup(group: string, accounts: { name: string }[]): boolean {
   return !group.includes("@") && !accounts.some((account) => account.name === group);
 }
 

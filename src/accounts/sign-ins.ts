@@ -100,6 +100,15 @@ export async function signInWithPassword(store: Store, name: string, password: s
   });
 }
 
+const DEAD_LINK = "This link has been used, or has expired. Make another with: holdpoint users link NAME";
+
+/** Whom the link would sign in. It is not used up. */
+export async function accountOfLink(store: Store, link: string): Promise<string> {
+  const found = await store.read((tx) => loadLink(tx, digestOfToken(link)));
+  if (!found) throw new HoldpointError("not_found", DEAD_LINK);
+  return found.account;
+}
+
 export function signInWithLink(store: Store, link: string): Promise<string> {
   const [digest, made] = [digestOfToken(link), newToken("signIn")];
   return store.write(async (tx) => {
@@ -111,8 +120,7 @@ export function signInWithLink(store: Store, link: string): Promise<string> {
     }
     // It was this write that used it up, if it is being run again.
     if (await loadSignIn(tx, made.digest)) return made.token;
-    const message = "This link has been used, or has expired. Make another with: holdpoint users link NAME";
-    throw new HoldpointError("unauthenticated", message);
+    throw new HoldpointError("unauthenticated", DEAD_LINK);
   });
 }
 

@@ -23,9 +23,14 @@ function describeMove(move: string, { by, rule, grant, cause, reason, attempt }:
   return withReason(notes.length > 0 ? `${move} (${notes.join("; ")})` : move, reason);
 }
 
+function withComment(text: string, { comment }: { comment?: string }): string {
+  return comment ? `${text}. Comment: ${comment}` : text;
+}
+
 function describeTally({ approved, denied }: { approved: string[]; denied: string[] }): string {
   if (approved.length > 0 && denied.length > 0)
     return `approved ${approved.length} and denied ${denied.length} calls of`;
+  if (approved.length + denied.length === 0) return "edited";
   return denied.length > 0 ? "denied" : "approved";
 }
 
@@ -47,11 +52,11 @@ function describeRequestEvent(event: Extract<AuditEvent, { type: `request.${stri
     case "request.waiting":
       return withReason(`${request} ${event.repeated ? "still waits" : "waits"} for a person`, event.note);
     case "request.voted":
-      return `${event.by} ${describeTally(event)} ${request}, which waits for others`;
+      return withComment(`${event.by} ${describeTally(event)} ${request}, which waits for others`, event);
     case "request.decided":
-      return `${event.by} ${describeTally(event)} ${request}`;
+      return withComment(`${event.by} ${describeTally(event)} ${request}`, event);
     case "request.aborted":
-      return withReason(`${event.by} aborted ${request}`, event.reason);
+      return withComment(withReason(`${event.by} aborted ${request}`, event.reason), event);
     case "request.expired":
       return `${request} expired unanswered`;
     case "request.cancelled":
@@ -67,7 +72,7 @@ function describeCallEvent(event: Extract<AuditEvent, { type: `call.${string}` }
       return `${caller} called ${tool} ${event.args ? json(event.args) : "(arguments not parsed)"}`;
     }
     case "call.edited":
-      return `${event.by} edited ${tool} from ${json(event.before)} to ${json(event.after)}`;
+      return `${event.by} edited ${tool} from ${json(event.before)} to ${json(event.after)}${event.secrets ? `, changing the secret ${event.secrets.join(", ")}` : ""}`;
     case "call.edit_refused":
       return withReason(`the edit of ${tool} was undone`, event.reason);
     case "call.verified":

@@ -34,6 +34,9 @@ export interface AccountChange {
   sso?: null;
 }
 
+/** A change that is only being considered. */
+export type TriedChange = AccountChange & { removed?: boolean };
+
 export type NewAccount = Pick<AccountChange, "admin" | "groups" | "slack">;
 
 /** Somebody whom a provider vouches for, and who has no account until an admin says who they are. */

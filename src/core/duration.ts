@@ -24,6 +24,18 @@ export function formatExactly(ms: number): string {
   return `${ms / UNIT_MS[unit]}${unit}`;
 }
 
+/** A duration in its largest unit and the next, such as `1h 50m`. */
+export function formatDurationFinely(ms: number): string {
+  const [unit, finer] = (
+    [
+      ["d", "h"],
+      ["h", "m"],
+    ] as const
+  ).find(([name]) => ms >= UNIT_MS[name]) ?? ["m", "s"];
+  const rest = ms % UNIT_MS[unit];
+  return ms > rest && rest >= UNIT_MS[finer] ? `${formatDuration(ms)} ${formatDuration(rest)}` : formatDuration(ms);
+}
+
 export function isoTime(ms: number): string;
 export function isoTime(ms: number | undefined): string | undefined;
 export function isoTime(ms: number | undefined): string | undefined {

@@ -37,7 +37,14 @@ export interface Grounds {
 type Move = Exclude<CallStatus, "submitted">;
 
 /** `lapsed` names earlier voters whose accounts had been disabled, removed or stripped of their say by then. */
-type Tally = { by: string; via?: SignInMethod; approved: string[]; denied: string[]; lapsed?: string[] };
+type Tally = {
+  by: string;
+  via?: SignInMethod;
+  approved: string[];
+  denied: string[];
+  lapsed?: string[];
+  comment?: string;
+};
 
 /** What each type of event carries. None holds a secret. */
 export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds } & {
@@ -50,7 +57,7 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
     /** The start of the SHA-256 of the policy's text. */
     policy?: string;
   };
-  "call.edited": OfCall & { by: string; before: JsonObject; after: JsonObject };
+  "call.edited": OfCall & { by: string; before: JsonObject; after: JsonObject; secrets?: string[] };
   "call.edit_refused": OfCall & { reason: string };
   "call.verified": OfCall & { finding: "happened" | "absent" | "unsure" };
   /** An attempt reported after its call had moved on. */
@@ -65,7 +72,7 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   /** A decision that left the request open for more approvers. */
   "request.voted": OfRequest & Tally;
   "request.decided": OfRequest & Tally;
-  "request.aborted": OfRequest & { by: string; via?: SignInMethod; reason?: string };
+  "request.aborted": OfRequest & { by: string; via?: SignInMethod; reason?: string; comment?: string };
   "request.expired": OfRequest;
   "request.cancelled": OfRequest & { cause: Cause };
   "round.stopped": { round: string; cause: Cause };

@@ -34,15 +34,17 @@ export interface Decision {
   answers: Answer[];
   /** For every denial without its own. */
   reason?: string;
+  /** For the audit trail. The model is not told it. */
+  comment?: string;
 }
 
-export interface Approval extends Pick<Answer, "args" | "remember"> {
+export interface Approval extends Pick<Answer, "args" | "remember">, Pick<Decision, "comment"> {
   by: Person;
   /** May be left out only while the request carries no edit. */
   fingerprint?: string;
 }
 
-export interface Refusal {
+export interface Refusal extends Pick<Decision, "comment"> {
   by: Person;
   reason?: string;
 }
@@ -81,12 +83,23 @@ export interface PastCall extends CallCard, Origin {
   createdAt: string;
   /** The request that last held it. */
   request?: string;
+  /** It is the reader's own, and went to other approvers. Its arguments, reasons and result are left out. */
+  routed?: boolean;
 }
 
 export interface HistoryQuery {
   /** Words that must all occur. A secret is never searched. */
   search?: string;
   status?: CallStatus;
+  tool?: string;
+  owner?: string;
+  /** Somebody who approved, edited or ended it. */
+  by?: string;
+  /** When it was submitted, in milliseconds. `until` is left out. */
+  since?: number;
+  until?: number;
+  /** Also list the reader's own calls that went to other approvers. */
+  routed?: boolean;
   /** The id of the last call of the page before. */
   after?: string;
   limit: number;

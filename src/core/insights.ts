@@ -14,6 +14,8 @@ export interface Suggestions {
   questions: number;
   /** Those that all the suggestions together would have saved. */
   saved: number;
+  /** The server's policy file, where it has one. */
+  file?: string;
 }
 
 export interface Insights {
@@ -22,14 +24,15 @@ export interface Insights {
   calls: number;
   /** The calls that went to a person. */
   asked: number;
-  /** Of those, the ones that were approved unedited, and the ones that were denied, edited or aborted. */
+  /** Of those, the ones that were approved unedited, approved with an edit, and denied or aborted. */
   approved: number;
+  edited: number;
   refused: number;
   /** Every day of the period, oldest first. */
   days: { date: string; calls: number; asked: number }[];
   /** The requests that people answered, by how long that took. The last bucket has no end. */
   waits: { underMs?: number; requests: number }[];
-  /** To two significant digits. */
+  /** To three significant digits. */
   medianWaitMs?: number;
   /** What asks most, most first. */
   askers: { label: string; asked: number; refused: number }[];

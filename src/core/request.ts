@@ -54,6 +54,8 @@ export interface CallCard {
   schema?: JsonObject;
   /** The top-level arguments that an edit may set. Empty: no edit is offered. */
   editable: string[];
+  /** The arguments that are masked, by their dotted names. Absent where there is none. */
+  secrets?: string[];
   /** The argument that holds a shell command. */
   commandArgument?: string;
   /** The tool's own account of what it would do. */
@@ -65,14 +67,26 @@ export interface CallCard {
   reasons: (Omit<Finding, "part"> & { part?: string })[];
   /** The budgets that it counts against. Absent where there is none. */
   budgets?: CardBudget[];
+  /** What let it through unasked. Without `pattern`, it was for exactly these arguments. */
+  grant?: { id: string; by: string; pattern?: string };
   requirements: Requirement[];
   approvedBy: string[];
   /** The requirements that it still waits for. Absent where there is none. */
   outstanding?: Outstanding[];
-  /** While it waits, where the card was made for one person. `deny`: their approval could count toward nothing. */
-  you?: { may: "decide" | "deny" | "nothing"; approved: boolean };
+  /**
+   * While it waits, where the card was made for one person. `deny`: their approval could count toward nothing.
+   * `voided`: they had approved it before somebody edited it.
+   */
+  you?: { may: "decide" | "deny" | "nothing"; approved: boolean; voided?: boolean };
   remember: RememberOffer;
-  edit?: { by: string; originalArgs: JsonObject };
+  edit?: {
+    by: string;
+    originalArgs: JsonObject;
+    /** Why the model's own call was held. Absent where `reasons` has the same rules. */
+    originalReasons?: CallCard["reasons"];
+    /** The secret arguments that it changed, which look alike once they are masked. */
+    secrets?: string[];
+  };
   ending?: Ending;
 }
 

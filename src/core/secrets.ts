@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, mapValues, ownValue } from "./json.js";
+import { isJsonObject, type Json, type JsonObject, mapValues, ownValue, sameJson } from "./json.js";
 
 export const MASK = "[secret]";
 
@@ -27,6 +27,17 @@ export function maskSecrets(args: JsonObject, names: string[]): JsonObject {
 
 export function holdsSecret(argument: string, names: string[]): boolean {
   return names.some((name) => name === argument || name.startsWith(`${argument}.`));
+}
+
+/** Those of these secrets whose values differ. Undefined if none does. */
+export function changedSecrets(before: JsonObject, after: JsonObject, names: string[]): string[] | undefined {
+  const valuesIn = (args: JsonObject, name: string): Json[] => {
+    const found: Json[] = [];
+    replaceSecrets(args, [name], (secret) => found.push(secret));
+    return found;
+  };
+  const changed = names.filter((name) => !sameJson(valuesIn(before, name), valuesIn(after, name)));
+  return changed.length > 0 ? changed : undefined;
 }
 
 function leaves(value: Json): string[] {

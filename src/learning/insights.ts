@@ -5,7 +5,7 @@ import { clip } from "../core/visible.js";
 import { programName } from "../footprint/program-name.js";
 import { sees } from "../ledger/inbox/visibility.js";
 import type { CallState, RoundState } from "../ledger/machine/state.js";
-import { lastRequestFor } from "../ledger/machine/state.js";
+import { endingOf, lastRequestFor } from "../ledger/machine/state.js";
 import { commandPrefixes } from "../policy/command-prefixes.js";
 import type { Viewer } from "../store/audiences.js";
 import type { Store } from "../store/store.js";
@@ -60,7 +60,7 @@ export async function insights(
     calls: 0,
     asked: 0,
   }));
-  const totals = { calls: 0, asked: 0, approved: 0, refused: 0 };
+  const totals = { calls: 0, asked: 0, approved: 0, edited: 0, refused: 0 };
   const waits = WAITS_MS.map((underMs) => ({ underMs, requests: 0 }));
   const rounded = new Map<number, number>();
   const askers = new Tally<{ count: number; refused: number }>();
@@ -81,14 +81,18 @@ export async function insights(
       for (const tally of [day, totals]) tally.asked += 1;
       const asker = askers.add(clip(labelOf(round, asSubmitted(call)), 80), { refused: 0 });
       if (!said) continue;
+      // An edit that the next approver denied is a refusal.
+      const { cause } = endingOf(call) ?? {};
       if (said.answer === "approved") totals.approved += 1;
-      else for (const tally of [asker, totals]) tally.refused += 1;
+      else if (said.answer === "edited" && cause !== "refused" && cause !== "aborted") {
+        if (request.status === "decided") totals[call.edit ? "edited" : "approved"] += 1;
+      } else for (const tally of [asker, totals]) tally.refused += 1;
       if (request.outcome?.by) waited.set(request.id, request.outcome.at - request.createdAt);
     }
     for (const ms of waited.values()) {
       const bucket = waits.find(({ underMs = Infinity }) => ms < underMs);
       if (bucket) bucket.requests += 1;
-      const near = Number(ms.toPrecision(2));
+      const near = Number(ms.toPrecision(3));
       rounded.set(near, (rounded.get(near) ?? 0) + 1);
     }
   }

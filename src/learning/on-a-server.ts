@@ -30,5 +30,6 @@ export async function serveSuggestions(
   refusalIndexes.set(ledger.store, refusals);
   const query = { viewer, refusals, since: Date.now() - days * 86_400_000, mostRounds: MOST_ASKED_ROUNDS };
   const policy = await ledger.policy();
-  return throttled(ledger.store, signal, (store) => suggest(store, policy, query));
+  const found = await throttled(ledger.store, signal, (store) => suggest(store, policy, query));
+  return { ...found, file: policy.source.file };
 }

@@ -38,12 +38,14 @@ async function* askedRounds(store: Store, since: number | undefined, most = Infi
   }
 }
 
-/** The calls that people answered, of those that the query is about. */
+/** The calls that people answered, of those that the query is about, and whether each is evidence for a rule. */
 async function* questions(store: Store, query: SuggestionQuery): AsyncGenerator<[RoundState, CallState, boolean]> {
   for await (const round of askedRounds(store, query.since, query.mostRounds)) {
     for (const call of isIn(query, round) ? round.calls : []) {
       const said = answerTo(round, call);
-      if (said && !said.automatic && sees(query.viewer, round, call)) yield [round, call, said.answer === "approved"];
+      if (!said || said.automatic || !sees(query.viewer, round, call)) continue;
+      // Nobody knows yet what a call with an unknown outcome did.
+      yield [round, call, said.answer === "approved" && call.phase.status !== "unknown"];
     }
   }
 }

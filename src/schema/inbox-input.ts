@@ -17,6 +17,7 @@ export const object = z.custom<JsonObject>(isJsonObject, "must be an object").me
 const time = z.string().refine((text) => parseTime(text) !== undefined, `must be ${TIME_RULE}`);
 const count = z.int().positive();
 const reason = z.string().transform((text) => text.trim().toWellFormed() || undefined);
+const comment = reason.optional();
 const person = z.union([name, z.strictObject({ name, groups: z.array(name).optional() })], "must name who decides");
 
 /** Counts the items before it checks them, so that a huge list is refused quickly. */
@@ -56,9 +57,15 @@ const answer = z.strictObject({
 });
 
 export const INBOX_INPUT = {
-  decision: z.strictObject({ by: person, fingerprint: name, answers: z.array(answer), reason: reason.optional() }),
-  approval: answer.omit({ call: true, decision: true }).extend({ by: person, fingerprint: name.optional() }),
-  refusal: z.strictObject({ by: person, reason: reason.optional(), fingerprint: name.optional() }),
+  decision: z.strictObject({
+    by: person,
+    fingerprint: name,
+    answers: z.array(answer),
+    reason: reason.optional(),
+    comment,
+  }),
+  approval: answer.omit({ call: true, decision: true }).extend({ by: person, fingerprint: name.optional(), comment }),
+  refusal: z.strictObject({ by: person, reason: reason.optional(), fingerprint: name.optional(), comment }),
   edit: z.strictObject({ call: name, args: object }),
   resolution: z.strictObject({
     by: person,

@@ -13,7 +13,10 @@ const PAGE = { limit: 100, characters: 64 * 1024 };
  * Server-sent events. A page is read from the store only once the reader has taken the one before, so one that
  * stalls holds a cursor and nothing more.
  */
-export function eventStream(visit: Visit<"person or agent", unknown, unknown>, from: EventSearch): StreamedReply {
+export function eventStream(
+  visit: Visit<"person or agent", unknown, unknown>,
+  { rights, ...from }: EventSearch & { rights?: boolean },
+): StreamedReply {
   const { ledger, stopping, callerNow } = visit;
   let { after } = from;
   let viewer = viewerOf(visit.caller);
@@ -24,7 +27,7 @@ export function eventStream(visit: Visit<"person or agent", unknown, unknown>, f
     const readAs = viewer;
     viewer = viewerOf(await callerNow());
     // Their groups changed during the wait, so the page is read again as they are now.
-    if (!sameViewer(viewer, readAs)) return ":\n\n";
+    if (!sameViewer(viewer, readAs)) return rights ? "event: rights\ndata: {}\n\n" : ":\n\n";
     after = page.cursor;
     return page.events.map((event) => `id: ${event.cursor}\ndata: ${JSON.stringify(event)}\n\n`).join("") || ":\n\n";
   };

@@ -16,6 +16,11 @@ export function whole(least: number, most: number): z.ZodType<number> {
   return z.preprocess(toNumber, z.int().min(least).max(most));
 }
 
+/** `true` or `false` in a query string. */
+export const flag = z.stringbool({ truthy: ["true"], falsy: ["false"] }).optional();
+
+export const search = z.string().max(256).optional().describe("Words that must all occur. A secret is never searched.");
+
 export function readQuery(route: Route, request: Request): unknown {
   const start = request.url.indexOf("?");
   if (start < 0 && !route.query) return {};

@@ -29,8 +29,15 @@ export interface Change {
   /** The row's `delivered` differs from the stored one. */
   deliveredChanged: boolean;
   contents: ContentRow[];
-  /** The index that the history searches. Without `search`, the stored text stays. */
-  calls: { id: string; position: number; status: string; released_as: string | null; search: string | null }[];
+  /** The index that the history searches. Without `search` or `people`, the stored text stays. */
+  calls: {
+    id: string;
+    position: number;
+    status: string;
+    released_as: string | null;
+    search: string | null;
+    people: string | null;
+  }[];
   requests: { id: string; status: string; agent_key: string | null; isNew: boolean }[];
   /** Each replaces the audience of its subject. */
   audiences: { subject: string; members: string[] }[];

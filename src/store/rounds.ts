@@ -1,9 +1,7 @@
 // Finding rounds. Each query gives whole rows, which are small, so that a listing is one statement and one snapshot.
 import { digest } from "../core/fingerprint.js";
-import { roundIdIn } from "../core/ids.js";
 import type { RequestQuery } from "../core/inbox.js";
 import type { ThreadName } from "../core/ledger.js";
-import type { CallStatus } from "../core/states.js";
 import { seenBy, type Viewer, whereSeen } from "./audiences.js";
 import { containing, limitOrAll, where } from "./sql.js";
 import type { Session, SqlValue, Transaction } from "./store.js";
@@ -30,13 +28,13 @@ export interface RoundRows<Extra = unknown> {
   now: number;
 }
 
-const COLUMNS =
+export const ROUND_COLUMNS =
   "rounds.id, thread_id, gate, handle, identity, created_at, version, revision, delivered, due_at, rounds.data";
 const OPEN = "status IN ('reviewing', 'waiting')";
 const THREAD_NAMED = "(SELECT id FROM threads WHERE owner = ? AND name = ?)";
 
 function rounds(session: Session, rest: string, ...values: SqlValue[]): Promise<RoundRows<{ seq: number }>> {
-  return session.select(`SELECT ${COLUMNS}, rounds.seq FROM rounds ${rest}`, ...values);
+  return session.select(`SELECT ${ROUND_COLUMNS}, rounds.seq FROM rounds ${rest}`, ...values);
 }
 
 export function handleOf({ key, operation }: { key?: string; operation: string }): string {
@@ -146,42 +144,10 @@ export function roundsOfRequests(
     [`requests.seq ${oldestFirst ? ">" : "<"} (SELECT seq FROM requests WHERE id = ?)`]: query.after,
   });
   return session.select(
-    `SELECT ${COLUMNS}, requests.id AS request FROM requests CROSS JOIN rounds ${sql}
+    `SELECT ${ROUND_COLUMNS}, requests.id AS request FROM requests CROSS JOIN rounds ${sql}
      ORDER BY requests.seq ${oldestFirst ? "ASC" : "DESC"} LIMIT ?`,
     ...values,
     limitOrAll(query.limit),
-  );
-}
-
-/** One row for each call that matches, newest first. `words` must be folded as the stored text is. */
-export async function roundsOfCalls(
-  session: Session,
-  viewer: Viewer,
-  filter: { words: string[]; status?: CallStatus; after?: string; limit: number },
-): Promise<RoundRows<{ call_id: string }>> {
-  const sqlOfPlace =
-    "SELECT seq, position FROM calls JOIN rounds ON rounds.id = round_id WHERE round_id = ? AND calls.id = ?";
-  type Place = { seq: number; position: number };
-  const [place] = filter.after
-    ? (await session.select<Place>(sqlOfPlace, roundIdIn(filter.after), filter.after)).rows
-    : [];
-  if (filter.after && !place) return { rows: [], now: 0 };
-  const seen = whereSeen(seenBy(viewer, "calls.id", "threads.owner"), {
-    "calls.round_id = rounds.id AND threads.id = rounds.thread_id": true,
-    "status = ?": filter.status,
-  });
-  const conditions = [seen.sql, ...filter.words.map(() => "calls.id || ' ' || search LIKE ? ESCAPE '!'")];
-  const values = [...seen.values, ...filter.words.map(containing)];
-  if (place) {
-    conditions.push("seq <= ? AND (seq < ? OR position < ?)");
-    values.push(place.seq, place.seq, place.position);
-  }
-  // CROSS JOIN makes SQLite walk the rounds in order and stop at the page's end, where it might sort every call.
-  return session.select(
-    `SELECT ${COLUMNS}, calls.id AS call_id FROM rounds CROSS JOIN calls CROSS JOIN threads ${conditions.join(" AND ")}
-     ORDER BY seq DESC, position DESC LIMIT ?`,
-    ...values,
-    filter.limit,
   );
 }
 
@@ -192,7 +158,7 @@ export function pageOfPastRounds(
 ): Promise<RoundRows<{ seq: number }>> {
   if (!asked) return rounds(session, "WHERE seq < ? ORDER BY seq DESC LIMIT ?", before, limit);
   return session.select(
-    `SELECT ${COLUMNS}, first.seq FROM requests AS first CROSS JOIN rounds
+    `SELECT ${ROUND_COLUMNS}, first.seq FROM requests AS first CROSS JOIN rounds
      WHERE rounds.id = first.round_id AND first.seq < ?
        AND NOT EXISTS (SELECT 1 FROM requests WHERE round_id = first.round_id AND seq < first.seq)
      ORDER BY first.seq DESC LIMIT ?`,

@@ -37,9 +37,14 @@ export function among(given: readonly string[]): Condition {
   return { sql: `IN (${placeholders(values)})`, values };
 }
 
-/** The parameter for `LIKE ? ESCAPE '!'` that finds this text anywhere. */
+/** The parameter for `LIKE ? ESCAPE '!'` that finds this text at the start. */
+export function startingWith(text: string): string {
+  return `${text.replace(/[!%_]/g, "!$&")}%`;
+}
+
+/** The same, that finds it anywhere. */
 export function containing(text: string): string {
-  return `%${text.replace(/[!%_]/g, "!$&")}%`;
+  return `%${startingWith(text)}`;
 }
 
 /**

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { OutcomeUnknown } from "../../src/index.js";
+import { insights } from "../../src/learning/insights.js";
 import { Tally } from "../../src/learning/tally.js";
-import { bash, newHistory, refundOf, thrice, write } from "./history.js";
+import { bash, EVERYBODY, newHistory, refundOf, thrice, write } from "./history.js";
 
 test("it proposes the narrowest rule that recurs, with the questions that each would have saved", async () => {
   const { answer, suggested } = await newHistory();
@@ -84,4 +86,24 @@ test("a tally forgets what is rare, and keeps what recurs", () => {
   for (let key = 0; key < 3 * Tally.MOST; key++) tally.add(key % 100 === 0 ? "often" : String(key), {});
   expect(tally.size).toBeLessThanOrEqual(Tally.MOST);
   expect(tally.get("often")).toEqual({ count: 300 });
+});
+
+test("an edit is counted apart from a refusal, and a call whose outcome is unknown supports no rule", async () => {
+  const result = () => Promise.reject(new OutcomeUnknown("The gateway timed out"));
+  const { world, run, store, rules, answer } = await newHistory({ changes: { refund: { result } } });
+  for (const key of ["a", "b", "c"]) {
+    const step = () => run.execute([refundOf(5)], { key, waitMs: 0 });
+    await world.inbox.approve((await step()).request.id, { by: "ana" });
+    await step();
+  }
+  expect(await rules()).toEqual([]);
+  for (const { id } of await world.inbox.unknown()) await world.inbox.resolve(id, { by: "ana", outcome: "happened" });
+  expect(await rules()).toHaveLength(1);
+
+  await answer("approve", [refundOf(500)], { args: refundOf(50).args });
+  expect(await insights(store, { viewer: EVERYBODY, days: 2, utcOffset: 0 })).toMatchObject({
+    approved: 3,
+    edited: 1,
+    refused: 0,
+  });
 });

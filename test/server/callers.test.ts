@@ -1,6 +1,6 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
-import { addAccount, removeAccount } from "../../src/accounts/accounts.js";
+import { addAccount, makeLink, removeAccount } from "../../src/accounts/accounts.js";
 import { createKey, revokeKey } from "../../src/accounts/keys.js";
 import { signInWithProvider } from "../../src/accounts/provided.js";
 import { newSite, refund, send } from "./site.js";
@@ -70,6 +70,10 @@ function cases({ store, agent, ana, unknownCall }) {
     signOut: [PERSON, none],
     setPassword: [PERSON, () => ({ body: { password: "a long password" } })],
     makeOwnLink: [[403, 403, 403, 403, 403, 403], none],
+    previewLink: [PERSON, async () => ({ body: { token: await makeLink(store, "ana") } })],
+    tryUserChange: [ADMIN, ofUser({ removed: true })],
+    getQueue: [PERSON, none],
+    sendTestRequest: [PERSON, () => ({ body: {} })],
     listUsers: [ADMIN, none],
     addUser: [ADMIN, () => ({ body: { name: `user-${count++}`, groups: ["ops"] } })],
     changeUser: [ADMIN, ofUser({ admin: true, slack: "U012AB3CD" })],

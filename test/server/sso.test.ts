@@ -20,8 +20,8 @@ function newBrowser() {
   };
 }
 
-async function newSso(people, { inIdToken, clientAuth, ...settings } = {}) {
-  const provider = await startProvider(people, { inIdToken, clientAuth });
+async function newSso(people, { inIdToken, inAccessToken, clientAuth, ...settings } = {}) {
+  const provider = await startProvider(people, { inIdToken, inAccessToken, clientAuth });
   const location = scratchStore();
   const oidc = { ...provider.client, allowDomains: ["corp.example"], adminGroups: ["root"], ...settings };
   const start = async (options) => {
@@ -149,6 +149,49 @@ describe("who gets in, and as whom", () => {
     ]);
     const named = (upn) => vouchedBy(token, { upn }, { nameClaim: "upn" }).verified;
     expect(["ana@corp.example", "finance", "\u212Aim@corp.example"].map(named)).toEqual([true, false, false]);
+  });
+});
+
+describe("providers' habits", () => {
+  test("Entra ID admits by domain on xms_edov or a nameClaim, and never on a bare email", async () => {
+    const entra = { tid: "tenant", email: "ana@corp.example" };
+    const people = { vouched: { ...entra, xms_edov: true }, bare: entra, denied: { ...entra, xms_edov: false } };
+    const { signIn, logs } = await newSso(people, { inIdToken: true });
+    expect((await signIn("vouched")).name).toBe("ana@corp.example");
+    for (const login of ["bare", "denied"]) expect((await signIn(login)).refusal).toBe("not_allowed");
+    expect(logs).toContainEqual(
+      expect.objectContaining({ level: "warn", message: expect.stringContaining("xms_edov") }),
+    );
+
+    const token = { iss: "https://login.microsoftonline.com/tenant/v2.0", sub: "1", ...entra };
+    const isAdmitted = ([nameClaim, upn]) =>
+      vouchedBy({ ...token, upn }, {}, { nameClaim, allowDomains: ["corp.example"] }).allowed;
+    const guest = "eve_elsewhere.example#EXT#@corp.example";
+    expect([["upn", "ana@corp.example"], ["upn", guest], ["email"]].map(isAdmitted)).toEqual([true, false, false]);
+  });
+
+  test("a list of groups that Entra ID withholds wipes nobody's groups, and says so", async () => {
+    const people = { s1: verified("ana@corp.example", ["finance"]) };
+    const { signIn, store, logs } = await newSso(people, { inIdToken: true });
+    await signIn("s1");
+    people.s1 = { ...people.s1, groups: undefined, hasgroups: true };
+    expect((await signIn("s1")).refusal).toBe("too_many_groups");
+    expect((await listAccounts(store))[0].sso.groups).toEqual(["finance"]);
+    expect(logs).toContainEqual(
+      expect.objectContaining({ level: "warn", message: expect.stringContaining("withheld") }),
+    );
+
+    people.s2 = { ...people.s1, email: "bo@corp.example" };
+    expect(await signIn("s2")).toMatchObject({ name: "bo@corp.example", groups: [] });
+    const token = { iss: "https://id.example", sub: "1", _claim_names: { groups: "src1" } };
+    expect(vouchedBy(token, {}, {}).groupsWithheld).toBe(true);
+  });
+
+  test("Keycloak's roles are found in the access token", async () => {
+    const inAccessToken = { s1: { realm_access: { roles: ["finance", "root"] } } };
+    const settings = { inIdToken: true, inAccessToken, groupsClaim: "realm_access.roles" };
+    const { signIn } = await newSso({ s1: verified("ana@corp.example") }, settings);
+    expect(await signIn("s1")).toMatchObject({ admin: true, groups: ["finance", "root"] });
   });
 });
 

@@ -25,8 +25,12 @@ async function interact(provider, request, response) {
 /**
  * A real OpenID provider at `localhost`, which a browser takes for another site than 127.0.0.1. `people` holds the
  * claims of each subject. They go in userinfo alone, unless `inIdToken`. `clientAuth` is the only way that it offers.
+ * With `inAccessToken`, the claims of each subject there, its access tokens are JWTs as Keycloak's are.
  */
-export async function startProvider(people, { inIdToken = false, clientAuth = "client_secret_post" } = {}) {
+export async function startProvider(
+  people,
+  { inIdToken = false, inAccessToken, clientAuth = "client_secret_post" } = {},
+) {
   // It warns that it keeps its state in memory, which suits a test.
   const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
   onTestFinished(() => warnings.mockRestore());
@@ -59,9 +63,23 @@ export async function startProvider(people, { inIdToken = false, clientAuth = "c
         ],
         jwks: { keys: [signingKey] },
         cookies: { keys: ["not a real key"] },
-        claims: { email: ["email", "email_verified"], profile: ["preferred_username", "realm"], groups: ["groups"] },
+        claims: {
+          email: ["email", "email_verified"],
+          profile: ["preferred_username", "realm", "tid", "xms_edov", "hasgroups"],
+          groups: ["groups"],
+        },
         conformIdTokenClaims: !inIdToken,
-        features: { devInteractions: { enabled: false }, userinfo: { enabled: !inIdToken } },
+        features: {
+          devInteractions: { enabled: false },
+          userinfo: { enabled: !inIdToken },
+          resourceIndicators: {
+            enabled: Boolean(inAccessToken),
+            defaultResource: () => "urn:account",
+            useGrantedResource: () => true,
+            getResourceServerInfo: () => ({ scope: "", accessTokenFormat: "jwt" }),
+          },
+        },
+        extraTokenClaims: (_, { accountId }) => inAccessToken?.[accountId],
         pkce: { required: () => true },
         ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
         findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...people[sub] }) }),

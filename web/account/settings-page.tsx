@@ -7,6 +7,7 @@ import { checkSession, me, signOut } from "../state/session.js";
 import { useAction } from "../state/use-action.js";
 import { Button } from "../ui/button.js";
 import { Choice } from "../ui/choice.js";
+import { Dialog } from "../ui/dialog.js";
 import { Text } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
 import { linkWith, ShownOnce } from "./shown-once.js";
@@ -121,6 +122,8 @@ function TerminalSetting(): VNode {
 export function SettingsPage(): VNode {
   const { name, admin, groups, password, sso } = me();
   const leaving = useAction();
+  const [warning, setWarning] = useState(false);
+  const hasNoWayBack = password === "none" || (password === "off" && !sso);
   const standing = `${name}${admin ? ", an admin" : ""}${groups.length > 0 ? `, in ${groups.join(", ")}` : ""}`;
   return (
     <main class="detail-pane">
@@ -130,8 +133,26 @@ export function SettingsPage(): VNode {
       <div class="detail-scroll">
         <div class="sheet settings">
           <Setting title="Account" note={<Text>{leaving.problem?.message ?? `Signed in as ${standing}.`}</Text>}>
-            {password && <Button onPress={() => leaving.run(signOut)}>Sign out</Button>}
+            {password && (
+              <Button onPress={() => (hasNoWayBack ? setWarning(true) : leaving.run(signOut))}>Sign out</Button>
+            )}
+            {warning && (
+              <Dialog
+                title="Sign out without a password?"
+                confirm={{ label: "Sign out anyway", onPress: signOut }}
+                onClose={() => setWarning(false)}
+              >
+                <p>
+                  You signed in by a link, which worked once. To come back you will need{" "}
+                  {password === "none"
+                    ? "a new one from an admin, unless you set a password first"
+                    : "single sign-on, or a new link"}
+                  .
+                </p>
+              </Dialog>
+            )}
           </Setting>
+          {password && password !== "off" && <PasswordSetting />}
           <NotificationSetting />
           <Setting title="Appearance" note="For this browser.">
             <Choice
@@ -157,7 +178,6 @@ export function SettingsPage(): VNode {
             />
           </Setting>
           {sso && <TerminalSetting />}
-          {password && password !== "off" && <PasswordSetting />}
         </div>
       </div>
     </main>

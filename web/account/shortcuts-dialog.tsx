@@ -8,6 +8,8 @@ const SHORTCUTS: [what: string, ...keys: string[]][] = [
   ["Deny, with or without a reason", "D", "↵"],
   ["Edit", "E"],
   ["Select, to answer several together", "X"],
+  ["Select all from the last selected", "Shift X"],
+  ["Search the inbox", "F"],
   ["Leave a text box, or close the card", "Esc"],
   ["Inbox, unknown, history, grants, insights", "1", "2", "3", "4", "5"],
   ["Search the history", "/"],

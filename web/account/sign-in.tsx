@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { SSO_REFUSALS, type SsoRefusal } from "../../src/core/sso-refusals.js";
 import { api, type SignInMethods } from "../api/routes.js";
 import logo from "../logo.svg";
-import { linkTo, route } from "../state/route.js";
+import { route, setQuery } from "../state/route.js";
 import { signIn } from "../state/session.js";
 import { useAction } from "../state/use-action.js";
 
@@ -16,10 +16,10 @@ export function submitted(event: TargetedSubmitEvent<HTMLFormElement>): (name: s
 
 /** Why single sign-on sent them back. It leaves the address, so that it is said once. */
 function takeRefusal(): string | undefined {
-  const [, page, code = "", id] = /^(#[^?]*)\?sso=(\w+)(?:&id=([\da-f]{8}))?$/.exec(location.hash) ?? [];
+  const { sso: code = "", id = "" } = route.peek().query;
   if (!Object.hasOwn(SSO_REFUSALS, code)) return undefined;
-  history.replaceState(null, "", page);
-  return `${SSO_REFUSALS[code as SsoRefusal]}${id ? ` Your id is ${id}.` : ""}`;
+  setQuery({ sso: "", id: "" });
+  return `${SSO_REFUSALS[code as SsoRefusal]}${/^[\da-f]{8}$/.test(id) ? ` Your id is ${id}.` : ""}`;
 }
 
 function PasswordForm({ primary }: { primary: boolean }): VNode {
@@ -56,7 +56,7 @@ function PasswordForm({ primary }: { primary: boolean }): VNode {
 
 function Methods({ password, sso }: SignInMethods): VNode {
   if (!password && !sso) return <p>Sign in to the app that this inbox is part of, and then reload this page.</p>;
-  const to = linkTo(route.value.section, route.value.id).slice("#/".length);
+  const to = [route.value.section, route.value.id].filter(Boolean).join("/");
   return (
     <>
       {sso && (

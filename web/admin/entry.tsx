@@ -1,5 +1,4 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Problem } from "../api/http.js";
 import { Text } from "../ui/text.js";
 
 interface Props {
@@ -25,13 +24,5 @@ export function Entry({ name, tags, summary, children }: Props): VNode {
       </div>
       {children}
     </li>
-  );
-}
-
-export function Failure({ problem }: { problem?: Problem }): VNode {
-  return (
-    <p class="error" role="alert">
-      {problem && <Text>{problem.message}</Text>}
-    </p>
   );
 }

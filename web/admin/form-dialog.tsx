@@ -3,8 +3,8 @@ import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { submitted } from "../account/sign-in.js";
 import { useAction } from "../state/use-action.js";
 import { Button } from "../ui/button.js";
+import { Failure } from "../ui/failure.js";
 import { Text } from "../ui/text.js";
-import { Failure } from "./entry.js";
 
 interface Props {
   title: string;

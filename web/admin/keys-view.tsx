@@ -1,64 +1,26 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { KeyScope } from "../../src/core/access.js";
+import type { Key, KeyScope } from "../../src/core/access.js";
 import { purposeOf } from "../../src/core/access-words.js";
 import { visible } from "../../src/core/visible.js";
 import { ShownOnce } from "../account/shown-once.js";
 import { admin } from "../api/admin.js";
-import { me } from "../state/session.js";
-import { useAction } from "../state/use-action.js";
+import { variablesFor } from "../connect/snippets.js";
 import { Button } from "../ui/button.js";
-import { Choice } from "../ui/choice.js";
 import { Dialog } from "../ui/dialog.js";
 import { Empty, Pending } from "../ui/empty.js";
+import { Failure } from "../ui/failure.js";
 import { Text } from "../ui/text.js";
 import { Age } from "../ui/time.js";
 import { toast } from "../ui/toast.js";
-import { Entry, Failure } from "./entry.js";
-import { Field, FormDialog } from "./form-dialog.js";
+import { Entry } from "./entry.js";
+import { KeyDialog } from "./key-dialog.js";
 import { useListing } from "./use-listing.js";
-
-const USES = { owner: "One owner", "any-owner": "Any owner", metrics: "Metrics" };
-const USE_NOTES = {
-  owner: "For an agent that works for one person.",
-  "any-owner": "For an app that runs agents for many people. It can read every owner’s calls.",
-  metrics: "For Prometheus. It reads /metrics and nothing else.",
-};
-
-function KeyDialog(props: { onMake: (name: string, scope: KeyScope) => Promise<void>; onClose: () => void }): VNode {
-  const [scope, setScope] = useState<KeyScope["scope"]>("owner");
-  return (
-    <FormDialog
-      title="Make a key"
-      submit="Make"
-      onSubmit={(field) =>
-        props.onMake(field("name"), scope === "owner" ? { scope, owner: field("owner") } : { scope })
-      }
-      onClose={props.onClose}
-    >
-      <Field label="Name" name="name" required hint="Such as support-bot." />
-      <div class="field-with-hint">
-        <Choice label="Use" value={scope} options={USES} onChange={setScope} />
-        <p class="muted">{USE_NOTES[scope]}</p>
-      </div>
-      {scope === "owner" && (
-        <Field
-          label="Owner"
-          name="owner"
-          required
-          defaultValue={me().name}
-          hint="Exactly the name that they have here."
-        />
-      )}
-    </FormDialog>
-  );
-}
 
 export function KeysView(): VNode {
   const { value, problem, reload } = useListing(admin.keys);
-  const action = useAction();
   const [making, setMaking] = useState(false);
-  const [made, setMade] = useState<{ name: string; key: string }>();
+  const [made, setMade] = useState<Key & { key: string }>();
   const [revoking, setRevoking] = useState<string>();
   if (!value) return <Pending what="list" problem={problem} retry={reload} />;
 
@@ -68,11 +30,10 @@ export function KeysView(): VNode {
     setMade(key);
     reload();
   };
-  const revoke = (name: string) => (): void =>
-    action.run(async () => {
-      await admin.revokeKey(name).finally(reload);
-      toast(`Revoked ${name}.`);
-    });
+  const revoke = (name: string) => async (): Promise<void> => {
+    await admin.revokeKey(name).finally(reload);
+    toast(`Revoked ${name}.`);
+  };
   return (
     <>
       <div class="admin-tools">
@@ -81,7 +42,7 @@ export function KeysView(): VNode {
           Make a key
         </Button>
       </div>
-      <Failure problem={action.problem ?? problem} />
+      <Failure problem={problem} />
       {value.keys.length === 0 && <Empty icon="key" title="There are no keys" />}
       <ul class="entries">
         {value.keys.map((key) => (
@@ -107,7 +68,14 @@ export function KeysView(): VNode {
       </ul>
       {making && <KeyDialog onMake={make} onClose={() => setMaking(false)} />}
       {made && (
-        <ShownOnce title={`The key ${visible(made.name)}`} secret={made.key} onClose={() => setMade(undefined)}>
+        <ShownOnce
+          title={`The key ${visible(made.name)}`}
+          secret={made.key}
+          usage={
+            made.scope === "metrics" ? undefined : { name: "the agent’s two variables", text: variablesFor(made.key) }
+          }
+          onClose={() => setMade(undefined)}
+        >
           Keep it now. It is not shown again.
         </ShownOnce>
       )}

@@ -8,10 +8,11 @@ import { useAction } from "../state/use-action.js";
 import { Button } from "../ui/button.js";
 import { Pending } from "../ui/empty.js";
 import { Tag } from "../ui/facts.js";
+import { Failure } from "../ui/failure.js";
 import { Text } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
 import { AdmitDialog } from "./admit-dialog.js";
-import { Entry, Failure } from "./entry.js";
+import { Entry } from "./entry.js";
 import { PersonDialog } from "./person-dialog.js";
 import { PersonEntry } from "./person-entry.js";
 import { useListing } from "./use-listing.js";
@@ -56,8 +57,7 @@ export function PeopleView(): VNode {
     reload();
   };
   const run = (act: () => Promise<unknown>, done: string): void => action.run(() => act().then(() => changed(done)));
-  const showLink = (name: string): void =>
-    action.run(async () => setLink({ name, url: linkWith(await admin.link(name)) }));
+  const showLink = async (name: string): Promise<void> => setLink({ name, url: linkWith(await admin.link(name)) });
   const shown = value.users.filter((account) => matches(account, search));
   return (
     <>
@@ -97,7 +97,7 @@ export function PeopleView(): VNode {
           <PersonEntry
             key={account.name}
             account={account}
-            run={run}
+            knownGroups={value.groups}
             onChanged={changed}
             onLink={() => showLink(account.name)}
           />
@@ -105,12 +105,13 @@ export function PeopleView(): VNode {
       </ul>
       {adding && (
         <PersonDialog
+          knownGroups={value.groups}
           onClose={() => setAdding(false)}
           onSave={async (name, account) => {
             await admin.add(name, account);
             setAdding(false);
             reload();
-            showLink(name);
+            action.run(() => showLink(name));
           }}
         />
       )}

@@ -1,26 +1,64 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Account, NewAccount } from "../../src/core/access.js";
 import { splitGroups } from "../../src/core/access-words.js";
 import { me } from "../state/session.js";
 import { Text } from "../ui/text.js";
 import { Field, FormDialog } from "./form-dialog.js";
+import { ShortfallWarning } from "./shortfall-warning.js";
 
 interface Props {
   /** None for a new person. */
   account?: Account;
+  /** Those that people are in, or that rules name. */
+  knownGroups: string[];
   /** Given only the fields that were changed, so that it undoes nothing that another admin did meanwhile. */
   onSave: (name: string, change: NewAccount) => Promise<void>;
   onClose: () => void;
   children?: ComponentChildren;
 }
 
-export function PersonDialog({ account, onSave, onClose, children }: Props): VNode {
-  const { admin = false, groups = [], slack = "", sso } = account ?? {};
+function GroupPicker({
+  offered,
+  chosen,
+  onChange,
+}: {
+  offered: string[];
+  chosen: string[];
+  onChange: (groups: string[]) => void;
+}): VNode {
+  return (
+    <fieldset class="group-picker">
+      <legend>Groups</legend>
+      {offered.map((group) => (
+        <label key={group} class="check">
+          <input
+            type="checkbox"
+            checked={chosen.includes(group)}
+            onChange={() =>
+              onChange(chosen.includes(group) ? chosen.filter((each) => each !== group) : [...chosen, group])
+            }
+          />
+          <Text>{group}</Text>
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+export function PersonDialog({ account, knownGroups, onSave, onClose, children }: Props): VNode {
+  const { admin: wasAdmin = false, groups: before = [], slack = "", sso } = account ?? {};
+  const [groups, setGroups] = useState(before);
+  const [admin, setAdmin] = useState(wasAdmin);
   const isMe = account?.name === me().name;
+  const offered = [...new Set([...knownGroups, ...before])].sort();
+  const rightsWith = (all: string[]): NewAccount => ({
+    ...(admin !== wasAdmin && { admin }),
+    ...(all.toSorted().join() !== before.toSorted().join() && { groups: all }),
+  });
   const save = (field: (name: string) => string): Promise<void> =>
     onSave(account?.name ?? field("name"), {
-      ...(!isMe && Boolean(field("admin")) !== admin && { admin: !admin }),
-      ...(field("groups") !== groups.join(", ") && { groups: splitGroups(field("groups")) }),
+      ...rightsWith([...groups, ...splitGroups(field("groups"))]),
       ...(field("slack") !== slack && { slack: field("slack") || null }),
     });
   const provided = sso?.groups.length ? ` The provider adds ${sso.groups.join(", ")}.` : "";
@@ -34,10 +72,10 @@ export function PersonDialog({ account, onSave, onClose, children }: Props): VNo
       {!account && (
         <Field label="Name" name="name" required hint="As rules and agents name them. It cannot be changed." />
       )}
+      {offered.length > 0 && <GroupPicker offered={offered} chosen={groups} onChange={setGroups} />}
       <Field
-        label="Groups"
+        label="New groups"
         name="groups"
-        defaultValue={groups.join(", ")}
         hint={<Text>{`With commas between. A rule’s approvers may name them.${provided}`}</Text>}
       />
       <Field
@@ -48,7 +86,7 @@ export function PersonDialog({ account, onSave, onClose, children }: Props): VNo
       />
       <div class="field-with-hint">
         <label class="check">
-          <input type="checkbox" name="admin" defaultChecked={admin} disabled={isMe} />
+          <input type="checkbox" checked={admin} disabled={isMe} onChange={() => setAdmin(!admin)} />
           Admin
         </label>
         <p class="muted">
@@ -56,6 +94,7 @@ export function PersonDialog({ account, onSave, onClose, children }: Props): VNo
           {sso?.admin && " The provider’s groups make this account an admin in any case."}
         </p>
       </div>
+      {account && <ShortfallWarning name={account.name} change={rightsWith(groups)} />}
       {children}
     </FormDialog>
   );

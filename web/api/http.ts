@@ -25,7 +25,7 @@ export function toProblem(error: unknown): Problem {
 /** Goes up whenever the server says that nobody is signed in. */
 export const unauthenticated = signal(0);
 
-type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | undefined>;
 
 export function address(path: string, query: Query = {}): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
@@ -53,6 +53,7 @@ export async function send<Reply>(method: string, url: string, body?: object): P
   if (response.status === 204) return undefined as Reply;
   const reply: unknown = await response.json().catch(() => undefined);
   if (response.ok && reply !== undefined) return reply as Reply;
-  if (response.status === 401) unauthenticated.value += 1;
+  // Somebody who is signed in can still offer a link or a password that is refused.
+  if (response.status === 401 && !(method === "POST" && url === address("session"))) unauthenticated.value += 1;
   throw refusal(response.status, reply);
 }

@@ -1,9 +1,18 @@
 import type { AuditEvent } from "../../src/core/events.js";
-import type { DecidedRequest, Decision, Grant, PastCall, Resolution, UnknownCall } from "../../src/core/inbox.js";
+import type {
+  DecidedRequest,
+  Decision,
+  Grant,
+  PastCall,
+  Refusal,
+  Resolution,
+  UnknownCall,
+} from "../../src/core/inbox.js";
 import type { Insights, Suggestions } from "../../src/core/insights.js";
 import type { JsonObject } from "../../src/core/json.js";
+import type { Queue } from "../../src/core/queue.js";
 import type { ApprovalRequest, CallCard, Shortfall } from "../../src/core/request.js";
-import { address, send } from "./http.js";
+import { address, type Query, send } from "./http.js";
 
 export interface Session {
   name: string;
@@ -35,21 +44,19 @@ export const api = {
   session: (): Promise<Session> => send("GET", at("session")),
   signInMethods: (): Promise<SignInMethods> => send("GET", at("session", "methods")),
   ownLink: (): Promise<{ token: string }> => send("POST", at("session", "link")),
+  previewLink: (token: string): Promise<{ name: string }> => send("POST", at("session", "preview"), { token }),
   signIn: (credentials: Credentials): Promise<Session> => send("POST", at("session"), credentials),
   signOut: (): Promise<void> => send("DELETE", at("session")),
   setPassword: (change: { password: string; current?: string }): Promise<void> =>
     send("PUT", at("session", "password"), change),
 
-  async openRequests(after?: string): Promise<Page<ApprovalRequest>> {
-    const url = address("requests", { after, limit: PAGE_SIZE });
-    const { requests, next } = await send<{ requests: ApprovalRequest[]; next?: string }>("GET", url);
-    return { items: requests, next };
-  },
+  queue: (search?: string): Promise<Queue> => send("GET", address("queue", { search })),
+  sendTestRequest: (): Promise<{ id: string }> => send("POST", at("test-request"), {}),
   request: (id: string): Promise<ApprovalRequest> => send("GET", at("requests", id)),
   decide: (id: string, decision: Omit<Decision, "by">): Promise<DecidedRequest> =>
     send("POST", at("requests", id, "decision"), decision),
-  abort: (id: string, reason?: string): Promise<ApprovalRequest> =>
-    send("POST", at("requests", id, "abort"), { reason }),
+  abort: (id: string, refusal: Omit<Refusal, "by">): Promise<ApprovalRequest> =>
+    send("POST", at("requests", id, "abort"), refusal),
   tryEdit: (id: string, call: string, args: JsonObject): Promise<CallCard> =>
     send("POST", at("requests", id, "try-edit"), { call, args }),
 
@@ -70,12 +77,12 @@ export const api = {
   revokeThread: (owner: string, thread: string): Promise<{ grants: Grant[] }> =>
     send("DELETE", address("grants", { owner, thread })),
 
-  async history(filter: { search: string; status: string }, after?: string): Promise<Page<PastCall>> {
-    const url = address("history", { ...filter, after, limit: PAGE_SIZE });
+  async history(query: Query): Promise<Page<PastCall>> {
+    const url = address("history", { limit: PAGE_SIZE, routed: "true", ...query });
     const { calls, next } = await send<{ calls: PastCall[]; next?: string }>("GET", url);
     return { items: calls, next };
   },
-  call: (id: string): Promise<PastCall> => send("GET", at("calls", id)),
+  call: (id: string): Promise<PastCall> => send("GET", `${at("calls", id)}?routed=true`),
   insights: (days: number): Promise<Insights> =>
     send("GET", address("insights", { days, utcOffset: -new Date().getTimezoneOffset() })),
   suggestions: (days: number): Promise<Suggestions> => send("GET", address("suggestions", { days })),

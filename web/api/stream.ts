@@ -10,7 +10,7 @@ const LAST_RETRY_MS = 8000;
 /** Reconnects by itself, since an EventSource gives up for good after a proxy's 502. */
 function connect(tell: (news: News) => void, signal: AbortSignal, retryMs = FIRST_RETRY_MS): void {
   if (signal.aborted) return;
-  const source = new EventSource(address("events/stream"));
+  const source = new EventSource(address("events/stream", { rights: "true" }));
   const close = (): void => source.close();
   let waitMs = retryMs;
   signal.addEventListener("abort", close);
@@ -19,6 +19,8 @@ function connect(tell: (news: News) => void, signal: AbortSignal, retryMs = FIRS
     tell("online");
   };
   source.onmessage = ({ data }) => tell(JSON.parse(data) as AuditEvent);
+  // As after a reconnection, the session and every list are loaded again.
+  source.addEventListener("rights", () => tell("online"));
   source.onerror = () => {
     close();
     signal.removeEventListener("abort", close);

@@ -1,17 +1,17 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { Tone } from "../../src/card/words.js";
+import { EFFECT_WORDS, STATUS_WORDS } from "../../src/card/words.js";
 import { mergeNotes } from "../../src/core/footprint.js";
 import type { CallCard } from "../../src/core/request.js";
 import type { CallStatus } from "../../src/core/states.js";
 import type { Risk } from "../../src/core/tool.js";
 import { clip } from "../../src/core/visible.js";
 import { EditDiff } from "../diff/diff-view.js";
-import type { Tone } from "../ui/detail-pane.js";
 import { Fact, Tag } from "../ui/facts.js";
 import { Icon, type IconName } from "../ui/icon.js";
 import { Code, Text } from "../ui/text.js";
 import { Approvals } from "./approvals.js";
 import { Arguments } from "./arguments.js";
-import { EFFECT_WORDS, STATUS_WORDS } from "./words.js";
 
 const RISK_TONES: Record<Risk, Tone> = { low: "plain", medium: "plain", high: "warn", critical: "bad" };
 const PART_ICONS: Record<CallCard["footprint"][number]["kind"], IconName> = {
@@ -80,13 +80,47 @@ function ReasonItem({ findings, withParts }: { findings: CallCard["reasons"]; wi
   );
 }
 
-function reasonItems({ reasons, footprint }: CallCard): VNode[] {
+function Reasons({
+  label,
+  reasons,
+  withParts,
+}: {
+  label: string;
+  reasons: CallCard["reasons"];
+  withParts: boolean;
+}): VNode | null {
+  if (reasons.length === 0) return null;
   const byRule = Map.groupBy(reasons, ({ rule, file, line }) => JSON.stringify([rule, file, line]));
-  return [...byRule.values()].map((findings) => <ReasonItem findings={findings} withParts={footprint.length > 1} />);
+  return (
+    <Fact label={label}>
+      <Folded
+        items={[...byRule.values()].map((findings) => <ReasonItem findings={findings} withParts={withParts} />)}
+      />
+    </Fact>
+  );
+}
+
+/** What held, blocked or let through the model's own call, and what an edit made of that. */
+function Verdict({ call: { reasons, grant, edit, footprint } }: { call: CallCard }): VNode {
+  if (grant) {
+    return (
+      <Fact label="Allowed by">
+        <Text>{`${grant.by}’s grant for ${grant.pattern ? `calls that match ${grant.pattern}` : "exactly these arguments"}`}</Text>
+      </Fact>
+    );
+  }
+  const first = edit?.originalReasons ?? reasons;
+  const withParts = footprint.length > 1;
+  return (
+    <>
+      <Reasons label={first[0]?.level === "deny" ? "Blocked by" : "Held by"} reasons={first} withParts={withParts} />
+      {edit?.originalReasons && <Reasons label="The edit meets" reasons={reasons} withParts={withParts} />}
+    </>
+  );
 }
 
 function Grounds({ call }: { call: CallCard }): VNode {
-  const { footprint, reasons, requirements } = call;
+  const { footprint, requirements } = call;
   const { does } = mergeNotes(call.commands);
   const parts = footprint.map(({ kind, text }) => (
     <li class={`part ${kind}`}>
@@ -108,11 +142,7 @@ function Grounds({ call }: { call: CallCard }): VNode {
           <Folded items={parts} />
         </Fact>
       )}
-      {reasons.length > 0 && (
-        <Fact label={reasons[0]?.level === "deny" ? "Blocked by" : "Held by"}>
-          <Folded items={reasonItems(call)} />
-        </Fact>
-      )}
+      <Verdict call={call} />
       {requirements.length > 0 && <Approvals call={call} />}
     </dl>
   );
@@ -159,7 +189,7 @@ export function CallView({ call, number, corner, editor, argumentsTitle, without
           <h4>
             Edited by <Text>{edit.by}</Text>
           </h4>
-          <EditDiff before={edit.originalArgs} after={call.args} />
+          <EditDiff before={edit.originalArgs} after={call.args} secrets={edit.secrets} />
         </div>
       )}
       {preview && (

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { counted } from "../../src/card/words.js";
 import type { Json } from "../../src/core/json.js";
 import { MASK } from "../../src/core/secrets.js";
 import { inertJson } from "../../src/core/visible.js";
 import { Code, Text } from "../ui/text.js";
-import { counted } from "./words.js";
 
 /** Past these a value is drawn as JSON, which is as complete and stays quick and narrow. */
 const MOST_NODES = 1000;

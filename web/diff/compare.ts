@@ -52,3 +52,19 @@ export function compare(before: string, after: string): DiffLine[] {
   }
   return runs.flat();
 }
+
+const CONTEXT_LINES = 3;
+const FEWEST_FOLDED = 6;
+
+/** The lines in runs. A `folded` run is unchanged throughout, and far from any change. */
+export function foldUnchanged(lines: DiffLine[]): { folded: boolean; lines: DiffLine[] }[] {
+  const isFar = (index: number): boolean =>
+    lines.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1).every(({ kind }) => kind === "same");
+  const runs: { folded: boolean; lines: DiffLine[] }[] = [];
+  for (const [index, line] of lines.entries()) {
+    const [folded, last] = [isFar(index), runs.at(-1)];
+    if (last?.folded === folded) last.lines.push(line);
+    else runs.push({ folded, lines: [line] });
+  }
+  return runs.map((run) => ({ ...run, folded: run.folded && run.lines.length >= FEWEST_FOLDED }));
+}

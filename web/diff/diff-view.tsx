@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { JsonObject } from "../../src/core/json.js";
 import { Text } from "../ui/text.js";
-import type { DiffLine } from "./compare.js";
+import { type DiffLine, foldUnchanged } from "./compare.js";
 import { changedArguments, type FileChange } from "./file-changes.js";
 
 const ELEMENTS = { added: "ins", removed: "del", same: "span", note: "span" } as const;
@@ -15,6 +15,24 @@ function Line({ line: { kind, pieces } }: { line: DiffLine }): VNode {
     return index % 2 === 0 ? text : <mark>{text}</mark>;
   });
   return <Element class={`line ${kind}`}>{drawn}</Element>;
+}
+
+function Run({ lines, folded }: { lines: DiffLine[]; folded: boolean }): VNode {
+  const [unfolded, setUnfolded] = useState(false);
+  if (folded && !unfolded) {
+    return (
+      <button type="button" class="line fold" onClick={() => setUnfolded(true)}>
+        Show {lines.length} unchanged lines
+      </button>
+    );
+  }
+  return (
+    <>
+      {lines.map((line) => (
+        <Line line={line} />
+      ))}
+    </>
+  );
 }
 
 export function DiffView({ file: { path, remark, lines } }: { file: FileChange }): VNode {
@@ -33,8 +51,8 @@ export function DiffView({ file: { path, remark, lines } }: { file: FileChange }
       </figcaption>
       {lines.length > 0 && (
         <pre>
-          {lines.map((line) => (
-            <Line line={line} />
+          {foldUnchanged(lines).map((run) => (
+            <Run {...run} />
           ))}
         </pre>
       )}
@@ -42,15 +60,23 @@ export function DiffView({ file: { path, remark, lines } }: { file: FileChange }
   );
 }
 
-export function EditDiff({ before, after }: { before: JsonObject; after: JsonObject }): VNode {
-  return useMemo(
-    () => (
-      <>
-        {changedArguments(before, after).map((file) => (
-          <DiffView file={file} />
-        ))}
-      </>
-    ),
-    [before, after],
+/** `secrets` names the masked arguments that were changed, which no diff can show. */
+export function EditDiff({
+  before,
+  after,
+  secrets = [],
+}: {
+  before: JsonObject;
+  after: JsonObject;
+  secrets?: string[];
+}): VNode {
+  const files = useMemo(() => changedArguments(before, after), [before, after]);
+  const masked = secrets.map((path) => ({ path, remark: "a secret, which was changed", lines: [] }));
+  return (
+    <>
+      {[...files, ...masked].map((file) => (
+        <DiffView file={file} />
+      ))}
+    </>
   );
 }

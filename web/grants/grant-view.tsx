@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../src/card/words.js";
 import type { Grant } from "../../src/core/inbox.js";
 import { api } from "../api/routes.js";
 import { Value } from "../call/value.js";
-import { counted } from "../call/words.js";
 import type { LiveList, Row } from "../state/live-list.js";
 import { go, isWide } from "../state/route.js";
 import { useAction } from "../state/use-action.js";
@@ -14,6 +14,7 @@ import { Fact } from "../ui/facts.js";
 import { Code, Text } from "../ui/text.js";
 import { Moment } from "../ui/time.js";
 import { toast } from "../ui/toast.js";
+import { afterRevoking } from "./after-revoking.js";
 
 function Allowed({ grant: { match, label } }: { grant: Grant }): VNode {
   try {
@@ -31,14 +32,16 @@ export function GrantView({ row: { item: grant, gone }, grants }: { row: Row<Gra
   const armed = useArmed(id);
   const ofThread = (grants.items.value ?? []).filter((each) => each.owner === owner && each.thread === thread);
 
-  const revoke = (call: () => Promise<{ grants: Grant[] }>) => (): void =>
-    action.run(async () => {
-      const ids = (await call()).grants.map((each) => each.id);
-      const next = grants.neighbourOf(id);
-      toast(`Revoked ${counted(ids.length, "grant")}. Such calls will ask again.`);
-      go("grants", isWide() && next && !ids.includes(next) ? next : undefined, "replace");
-      grants.remove(...ids);
-    });
+  const revoke = async (call: () => Promise<{ grants: Grant[] }>): Promise<void> => {
+    // Read afresh and first, so that a failure here revokes nothing and the confirmation is about the grants as they are.
+    const all = (await api.grants()).items;
+    const { grants: revoked } = await call();
+    const ids = revoked.map((each) => each.id);
+    const next = grants.neighbourOf(id);
+    toast(`Revoked ${counted(ids.length, "grant")}. ${afterRevoking(revoked, all)}`);
+    go("grants", isWide() && next && !ids.includes(next) ? next : undefined, "replace");
+    grants.remove(...ids);
+  };
   const remark = (): Remark | undefined => {
     if (gone && !action.busy) return { tone: "plain", text: "This grant has been revoked, or has run out." };
     return action.problem && { tone: "bad", text: <Text>{action.problem.message}</Text> };
@@ -51,7 +54,12 @@ export function GrantView({ row: { item: grant, gone }, grants }: { row: Row<Gra
           <Button kind="quiet" off={ofThread.length === 0 || action.busy} onPress={() => setConfirming(true)}>
             Revoke all of this thread…
           </Button>
-          <Button kind="danger" off={gone || action.busy} arming={!armed} onPress={revoke(() => api.revoke(id))}>
+          <Button
+            kind="danger"
+            off={gone || action.busy}
+            arming={!armed}
+            onPress={() => action.run(() => revoke(() => api.revoke(id)))}
+          >
             Revoke
           </Button>
         </div>
@@ -81,12 +89,12 @@ export function GrantView({ row: { item: grant, gone }, grants }: { row: Row<Gra
       {confirming && (
         <Dialog
           title={`Revoke ${counted(ofThread.length, "grant")}?`}
-          confirm={{ label: "Revoke all", onPress: revoke(() => api.revokeThread(owner, thread)) }}
+          confirm={{ label: "Revoke all", onPress: () => revoke(() => api.revokeThread(owner, thread)) }}
           onClose={() => setConfirming(false)}
         >
           <p>
-            Every grant that was made in <Text>{`${owner}’s thread ${thread}`}</Text> will end, and such calls will ask
-            again.
+            Every grant that was made in <Text>{`${owner}’s thread ${thread}`}</Text> will end.{" "}
+            <Text>{afterRevoking(ofThread, grants.items.value ?? [])}</Text>
           </p>
         </Dialog>
       )}

@@ -1,9 +1,11 @@
+import { useSignalEffect } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { Grant } from "../../src/core/inbox.js";
 import { api } from "../api/routes.js";
+import { now } from "../state/clock.js";
 import { LiveList, type Row } from "../state/live-list.js";
-import { route } from "../state/route.js";
+import { go, route } from "../state/route.js";
 import { Empty } from "../ui/empty.js";
 import { Tag } from "../ui/facts.js";
 import { ListPane } from "../ui/list-pane.js";
@@ -42,6 +44,13 @@ export function GrantsPage(): VNode {
     [],
   );
   useEffect(() => grants.follow(), [grants]);
+  // No event tells of a grant that runs out.
+  useSignalEffect(() => {
+    const time = now.value;
+    const runOut = grants.items.peek()?.filter(({ expiresAt }) => expiresAt && Date.parse(expiresAt) <= time) ?? [];
+    if (runOut.some(({ id }) => id === route.peek().id)) go("grants", undefined, "replace");
+    if (runOut.length > 0) grants.remove(...runOut.map(({ id }) => id));
+  });
   const row = grants.find(route.value.id);
   return (
     <Panes

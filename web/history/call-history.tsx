@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
+import { CAUSE_WORDS, STATUS_WORDS } from "../../src/card/words.js";
 import type { PastCall } from "../../src/core/inbox.js";
 import { api } from "../api/routes.js";
+import { Approvals } from "../call/approvals.js";
 import { CallView, StatusTag } from "../call/call-view.js";
 import { OriginView } from "../call/origin-view.js";
 import { Value } from "../call/value.js";
@@ -8,12 +10,39 @@ import { linkTo } from "../state/route.js";
 import { inRound, useLoaded } from "../state/use-loaded.js";
 import { DetailPane } from "../ui/detail-pane.js";
 import { Pending } from "../ui/empty.js";
+import { Fact } from "../ui/facts.js";
 import { Text } from "../ui/text.js";
+import { Moment } from "../ui/time.js";
 import { Timeline, useCallEvents } from "./timeline.js";
+
+/** The owner of a call that went to other approvers may know how it ended, and nothing of its content. */
+function RoutedCall({ call }: { call: PastCall }): VNode {
+  const { status, ending } = call;
+  const outcome = ending
+    ? `${CAUSE_WORDS[ending.cause]}${ending.by ? ` by ${ending.by}` : ""}`
+    : STATUS_WORDS[status][0];
+  return (
+    <DetailPane title={<Text>{call.tool}</Text>} aside={<StatusTag status={status} />}>
+      <p class="remark plain">A rule sent this call to other approvers. Only they see its arguments and its result.</p>
+      <OriginView origin={call} />
+      <dl class="facts origin">
+        <Fact label="Called on">
+          <Moment at={call.createdAt} />
+        </Fact>
+        <Approvals call={call} />
+        <Fact label={ending ? "Outcome" : "Status"}>
+          <Text>{outcome}</Text>
+        </Fact>
+      </dl>
+    </DetailPane>
+  );
+}
 
 function Story({ call }: { call: PastCall }): VNode {
   const events = useCallEvents(call);
   const { status, ending } = call;
+  // A call from before cards named their grant has only its timeline to say so.
+  const wasGranted = !call.request && events.value?.some((event) => "grant" in event);
   const aside = (
     <span class="when">
       {status === "waiting" && <a href={linkTo("requests", call.request)}>Answer it</a>}
@@ -23,8 +52,11 @@ function Story({ call }: { call: PastCall }): VNode {
   );
   return (
     <DetailPane title={<Text>{call.tool}</Text>} aside={aside}>
+      {status === "ready" && (
+        <p class="remark warn">It may run, and has not yet. It waits for its agent to come back for it.</p>
+      )}
       <OriginView origin={call} />
-      <CallView call={call} withoutEdit>
+      <CallView call={wasGranted ? { ...call, reasons: [] } : call} withoutEdit>
         {ending?.output !== undefined && (
           <div class="passage result">
             <h4>{ending.truncated ? "The start of its result" : "Result"}</h4>
@@ -32,14 +64,14 @@ function Story({ call }: { call: PastCall }): VNode {
           </div>
         )}
       </CallView>
-      <Timeline events={events} />
+      <Timeline call={call.id} events={events} />
     </DetailPane>
   );
 }
 
 export function CallHistory({ id, known }: { id: string; known?: PastCall }): VNode {
   const { value, problem, reload } = useLoaded(() => api.call(id), inRound, known);
-  if (value) return <Story call={value} />;
+  if (value) return value.routed ? <RoutedCall call={value} /> : <Story call={value} />;
   return (
     <DetailPane title="Call">
       <Pending what="call" problem={problem} retry={reload} />

@@ -1,6 +1,6 @@
+import type { Tone } from "../../src/card/words.js";
+import { CAUSE_WORDS, STATUS_WORDS } from "../../src/card/words.js";
 import type { AuditEvent } from "../../src/core/events.js";
-import { CAUSE_WORDS, STATUS_WORDS } from "../call/words.js";
-import type { Tone } from "../ui/detail-pane.js";
 
 interface Step {
   text: string;
@@ -16,7 +16,8 @@ export function eventsOfCall(events: AuditEvent[], call: string): AuditEvent[] {
   const own = events.filter((event) => "call" in event && event.call === call);
   const requests = new Set(own.map((event) => "request" in event && event.request));
   return events.filter((event, index) => {
-    if (event.type === "request.voted") return event.approved.includes(call);
+    if (event.type === "request.voted" && event.approved.includes(call)) return true;
+    if ("comment" in event && event.comment) return requests.has(event.request);
     if (event.type === "request.deferred" || event.type === "request.reviewed") return requests.has(event.request);
     if (event.type !== "grant.created") return "call" in event && event.call === call;
     // A grant is recorded right after the approval that it was made from.
@@ -34,7 +35,7 @@ function describeReady({ by, grant, rule, reason }: AuditEvent<"call.ready">, be
   return { text: rule ? `Allowed by ${rule}` : "Free to run", tone: "good" };
 }
 
-export function describeEvent(event: AuditEvent, before?: AuditEvent): Step {
+export function describeEvent(event: AuditEvent, call: string, before?: AuditEvent): Step {
   const plain = (text: string, quote?: string): Step => ({ text, tone: "plain", quote });
   switch (event.type) {
     case "call.submitted":
@@ -56,7 +57,11 @@ export function describeEvent(event: AuditEvent, before?: AuditEvent): Step {
     case "call.edit_refused":
       return { text: "The edit was undone", tone: "warn", quote: event.reason };
     case "request.voted":
-      return { text: `Approved by ${event.by}, with others still needed`, tone: "good" };
+      if (!event.approved.includes(call)) return plain(`Comment by ${event.by}`, event.comment);
+      return { text: `Approved by ${event.by}, with others still needed`, tone: "good", quote: event.comment };
+    case "request.decided":
+    case "request.aborted":
+      return plain(`Comment by ${event.by}`, event.comment);
     case "grant.created":
       return plain(`Always allowed by ${event.by}, for this ${event.scope}`, event.label);
     case "call.ready":

@@ -1,45 +1,33 @@
+import { computed } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
+import { STATUS_WORDS, sourceOf, summaryOf } from "../../src/card/words.js";
 import type { PastCall } from "../../src/core/inbox.js";
+import { CALL_STATUSES } from "../../src/core/states.js";
 import { api } from "../api/routes.js";
 import { StatusTag } from "../call/call-view.js";
-import { STATUS_WORDS, sourceOf, summaryOf } from "../call/words.js";
 import { LiveList, type Row } from "../state/live-list.js";
-import { go, route } from "../state/route.js";
-
-import { Select } from "../ui/choice.js";
+import { go, isWide, route } from "../state/route.js";
+import { me } from "../state/session.js";
 import { Empty } from "../ui/empty.js";
 import { Tag } from "../ui/facts.js";
-import { Icon } from "../ui/icon.js";
+import { FilterBar, FilterInput, FilterSelect, focusSearch } from "../ui/filter-bar.js";
 import { ListPane } from "../ui/list-pane.js";
 import { Panes } from "../ui/panes.js";
 import { RowLines } from "../ui/row-lines.js";
-import { Age } from "../ui/time.js";
+import { dayOf, TimeOfDay } from "../ui/time.js";
 import { CallHistory } from "./call-history.js";
+import { HISTORY_FILTERS, historyQuery } from "./filters.js";
 
-const TYPING_PAUSE_MS = 200;
-const FILTERS = [
-  "succeeded",
-  "failed",
-  "denied",
-  "blocked",
-  "unknown",
-  "expired",
-  "cancelled",
-  "released",
-  "waiting",
-] as const;
-const STATUS_OPTIONS = {
-  "": "Any status",
-  ...Object.fromEntries(FILTERS.map((each) => [each, STATUS_WORDS[each][0]])),
-};
-
-const SEARCH_BOX = "history-search";
+/** No call stays `submitted`: it moves on in the step that makes it. */
+const STATUSES = CALL_STATUSES.filter((each) => each !== "submitted").map((each): [string, string] => [
+  each,
+  STATUS_WORDS[each][0],
+]);
 
 export function searchHistory(): void {
   if (route.value.section !== "history") go("history");
-  // After the page has been drawn, and before the next key.
-  queueMicrotask(() => document.querySelector<HTMLInputElement>(`#${SEARCH_BOX}`)?.select());
+  focusSearch();
 }
 
 function historyRow({ item: call }: Row<PastCall>): VNode {
@@ -52,67 +40,66 @@ function historyRow({ item: call }: Row<PastCall>): VNode {
   return (
     <RowLines
       title={call.tool}
-      corner={<Age at={call.createdAt} />}
-      summary={summaryOf(call, call)}
-      from={sourceOf(call)}
+      corner={<TimeOfDay at={call.createdAt} />}
+      summary={call.routed ? "Sent to other approvers" : summaryOf(call, call)}
+      from={sourceOf(call, me().name)}
       tags={tags}
     />
   );
 }
 
+function Filters(): VNode {
+  return (
+    <FilterBar label="Search the history" filters={HISTORY_FILTERS} unfolded={isWide()}>
+      <FilterSelect name="status" label="Status" options={[["", "Any status"], ...STATUSES]} />
+      <FilterInput name="tool" type="text" label="Tool" />
+      <FilterInput name="by" type="text" label="Decided by" />
+      <FilterInput name="owner" type="text" label="Owner" />
+      <div class="dated">
+        <span aria-hidden="true">From</span>
+        <FilterInput name="from" type="date" label="From" />
+      </div>
+      <div class="dated">
+        <span aria-hidden="true">To</span>
+        <FilterInput name="to" type="date" label="To" />
+      </div>
+    </FilterBar>
+  );
+}
+
 export function HistoryPage(): VNode {
-  const { id } = route.value;
-
-  const [typed, setTyped] = useState("");
-  const [search, setSearch] = useState("");
-  const [status, setStatus] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setSearch(typed.trim()), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
-
+  const { id, query } = route.value;
   const calls = useMemo(
     () =>
       new LiveList<PastCall>({
-        load: (after) => api.history({ search, status }, after),
+        load: (after) => api.history({ ...historyQuery(route.peek().query), after }),
         concerns: ({ type }) => type.startsWith("call.") || type === "thread.deleted",
-        newestFirst: true,
+        filters: computed(() => JSON.stringify(route.value.query)),
       }),
-    [search, status],
+    [],
   );
   useEffect(() => calls.follow(), [calls]);
 
-  const tools = (
-    <search class="filters">
-      <Icon name="search" />
-      <input
-        id={SEARCH_BOX}
-        type="search"
-        aria-label="Search the history"
-        placeholder="Search"
-        maxLength={200}
-        value={typed}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-      />
-      <Select<string> label="Status" value={status} options={STATUS_OPTIONS} onChange={setStatus} />
-    </search>
+  const empty = Object.values(historyQuery(query)).some(Boolean) ? (
+    <Empty icon="search" title="No call matches">
+      <p>A tool or a person must be named in full. The search also finds a part of an argument.</p>
+    </Empty>
+  ) : (
+    <Empty icon="clock" title="No calls yet">
+      <p>Every call that an agent makes is kept here, with who decided it and how it ended.</p>
+    </Empty>
   );
-  const empty =
-    search || status ? (
-      <Empty icon="search" title="No call matches">
-        <p>Try a tool’s name, a thread, or a part of an argument.</p>
-      </Empty>
-    ) : (
-      <Empty icon="clock" title="No calls yet">
-        <p>Every call that an agent makes is kept here, with who decided it and how it ended.</p>
-      </Empty>
-    );
-  return (
-    <Panes
-      list={<ListPane section="history" title="History" list={calls} tools={tools} empty={empty} row={historyRow} />}
-      detail={id && <CallHistory key={id} id={id} known={calls.find(id)?.item} />}
-      noun="call"
-      hasRows={calls.rows.value.length > 0}
+  const list = (
+    <ListPane
+      section="history"
+      title="History"
+      list={calls}
+      tools={<Filters />}
+      empty={empty}
+      row={historyRow}
+      groups={{ of: (call) => dayOf(call.createdAt), heading: (day) => <h2>{day}</h2> }}
     />
   );
+  const detail = id && <CallHistory key={id} id={id} known={calls.find(id)?.item} />;
+  return <Panes list={list} detail={detail} noun="call" hasRows={calls.rows.value.length > 0} />;
 }

@@ -13,14 +13,20 @@ export function useCallEvents(call: { id: string; round: string }): Loaded<Audit
   return useLoaded(load, (event) => inRound(event, call));
 }
 
-export function Timeline({ events: { value, problem, reload } }: { events: Loaded<AuditEvent[]> }): VNode {
+export function Timeline({
+  call,
+  events: { value, problem, reload },
+}: {
+  call: string;
+  events: Loaded<AuditEvent[]>;
+}): VNode {
   if (!value) return <Pending what="timeline" problem={problem} retry={reload} />;
   return (
     <section class="timeline" aria-label="Timeline">
       <h3>Timeline</h3>
       <ol>
         {value.map((event, index) => {
-          const { text, tone, quote } = describeEvent(event, value[index - 1]);
+          const { text, tone, quote } = describeEvent(event, call, value[index - 1]);
           return (
             <li key={event.cursor} class={tone}>
               <p>
@@ -32,7 +38,9 @@ export function Timeline({ events: { value, problem, reload } }: { events: Loade
                   <Prose>{quote}</Prose>
                 </blockquote>
               )}
-              {event.type === "call.edited" && <EditDiff before={event.before} after={event.after} />}
+              {event.type === "call.edited" && (
+                <EditDiff before={event.before} after={event.after} secrets={event.secrets} />
+              )}
             </li>
           );
         })}

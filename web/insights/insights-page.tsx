@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { formatDuration } from "../../src/core/duration.js";
+import { formatDuration, formatDurationFinely } from "../../src/core/duration.js";
 import type { Insights } from "../../src/core/insights.js";
 import { api } from "../api/routes.js";
 import { useLoaded } from "../state/use-loaded.js";
@@ -20,13 +20,16 @@ function Panel({ title, wide, children }: { title: string; wide?: boolean; child
   );
 }
 
-function Headlines({ calls, asked, approved, refused, medianWaitMs }: Insights): VNode {
-  const answered = approved + refused;
+function Headlines({ calls, asked, approved, edited, refused, medianWaitMs }: Insights): VNode {
+  const answered = approved + edited + refused;
+  const share = (count: number): string => (answered > 0 ? percent(count, answered) : "–");
   const figures = [
     ["Calls", calls.toLocaleString()],
     ["Went to a person", percent(asked, calls)],
-    ["Approved unedited", answered > 0 ? percent(approved, answered) : "–"],
-    ["Median time to answer", medianWaitMs === undefined ? "–" : formatDuration(medianWaitMs)],
+    ["Approved unedited", share(approved)],
+    ["Approved with an edit", share(edited)],
+    ["Refused", share(refused)],
+    ["Median time to answer", medianWaitMs === undefined ? "–" : formatDurationFinely(medianWaitMs)],
   ];
   return (
     <dl class="headlines wide">

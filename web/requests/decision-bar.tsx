@@ -21,12 +21,15 @@ interface Props {
   reveal?: () => void;
   /** Nothing more can be sent. */
   closed: boolean;
+  /** Some calls are marked to be approved and some denied, so Enter in the reason box must not deny them all. */
+  mixed?: boolean;
   approve: Move;
   deny: Move;
   abort?: Omit<Move, "label">;
 }
 
-export function DecisionBar({ remark, reason, onReason, armed, reveal, closed, approve, deny, abort }: Props): VNode {
+export function DecisionBar(props: Props): VNode {
+  const { remark, reason, onReason, armed, reveal, closed, mixed, approve, deny, abort } = props;
   const [confirming, setConfirming] = useState(false);
   const byKey = (move: Move) => (): void => {
     if (armed && !move.off) move.run();
@@ -36,7 +39,13 @@ export function DecisionBar({ remark, reason, onReason, armed, reveal, closed, a
     <>
       <BarRemark remark={remark} />
       <div class="bar-row">
-        <ReasonBox label="Reason for denying" value={reason} frozen={closed} onInput={onReason} onEnter={byKey(deny)} />
+        <ReasonBox
+          label="Reason for denying"
+          value={reason}
+          frozen={closed}
+          onInput={onReason}
+          onEnter={mixed ? undefined : byKey(deny)}
+        />
         <div class="buttons">
           {abort && (
             <Button kind="quiet" off={abort.off} onPress={() => setConfirming(true)}>

@@ -1,18 +1,19 @@
 import type { VNode } from "preact";
+import type { CallDraft } from "../../src/card/draft.js";
+import type { Edit } from "../../src/card/edit-check.js";
+import { fieldsOf } from "../../src/card/fields.js";
 import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
-import { CallView } from "../call/call-view.js";
+import { CallView, StatusTag } from "../call/call-view.js";
 import { EditForm } from "../edit/edit-form.js";
-import { fieldsOf } from "../edit/fields.js";
-import type { Edit } from "../edit/use-edits.js";
 import { Button } from "../ui/button.js";
 import { Choice } from "../ui/choice.js";
 import { Icon } from "../ui/icon.js";
-import type { CallDraft } from "./draft.js";
 import { RememberView } from "./remember-view.js";
 
 const ARGUMENTS_TITLES: Record<Edit["state"], string> = {
   unchanged: "Arguments",
   checking: "Checking your edit…",
+  unchecked: "The last checked arguments",
   refused: "The last valid arguments",
   accepted: "What will run",
 };
@@ -27,16 +28,22 @@ interface Props {
   number?: number;
   draft: CallDraft;
   edit: Edit;
+  /** The call as it ended, once the request is closed. It is drawn in place of whatever the draft would have made. */
+  outcome?: CallCard;
   /** Nothing can be changed now. Every control keeps its place and its text. */
   frozen: boolean;
   onChange: (change: CallDraft) => void;
 }
 
 /** A call with the controls for answering it. */
-export function OpenCall({ request, call, number, draft, edit, frozen, onChange }: Props): VNode {
+export function OpenCall({ request, call, number, draft, edit, outcome, frozen, onChange }: Props): VNode {
   const say = call.you?.may;
   const { denied, typed } = draft;
-  const corner = (
+  const corner = outcome ? (
+    <span class="corner">
+      <StatusTag status={outcome.status} />
+    </span>
+  ) : (
     <span class="corner">
       {isEditable(call) && (
         <Button
@@ -76,12 +83,16 @@ export function OpenCall({ request, call, number, draft, edit, frozen, onChange 
       <EditForm
         call={call}
         typed={typed}
-        issues={edit.issues}
+        issues={outcome ? [] : edit.issues}
         frozen={frozen}
         onChange={(typed) => onChange({ typed })}
       />
     )
   );
+  if (outcome) {
+    const title = editor ? "The call’s own arguments. What you typed above was not applied" : "Arguments";
+    return <CallView call={outcome} number={number} corner={corner} editor={editor} argumentsTitle={title} />;
+  }
   return (
     <CallView
       call={edit.card}

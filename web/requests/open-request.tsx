@@ -1,12 +1,24 @@
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
-import type { Answer } from "../../src/core/inbox.js";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type Answering, approveLabel, describeSent, obstacleTo } from "../../src/card/answering.js";
+import {
+  afterSending,
+  answerOf,
+  type CallDraft,
+  type Draft,
+  denialOf,
+  NO_DRAFT,
+  withCallDraft,
+  withUndoneEdits,
+} from "../../src/card/draft.js";
+import type { Edit } from "../../src/card/edit-check.js";
+import { hasChanged } from "../../src/card/outcome.js";
+import { toolsOf } from "../../src/card/words.js";
 import type { ApprovalRequest } from "../../src/core/request.js";
 import { isOpen } from "../../src/core/states.js";
 import { api } from "../api/routes.js";
 import { OriginView } from "../call/origin-view.js";
-import { toolsOf } from "../call/words.js";
-import { type Edit, useEdits } from "../edit/use-edits.js";
+import { useEdits } from "../edit/use-edits.js";
 import { queue } from "../state/lists.js";
 import { go, isWide, route } from "../state/route.js";
 import { useShortcuts } from "../state/shortcuts.js";
@@ -16,11 +28,11 @@ import { DetailPane } from "../ui/detail-pane.js";
 import { Text } from "../ui/text.js";
 import { Age, TimeLeft } from "../ui/time.js";
 import { toast } from "../ui/toast.js";
+import { CommentBox } from "./comment-box.js";
 import { DecisionBar } from "./decision-bar.js";
-import { answerOf, type CallDraft, clearDraft, draftFor } from "./draft.js";
+import { draftFor, saveDraft } from "./drafts.js";
 import { isEditable, OpenCall } from "./open-call.js";
-import { approveLabel, obstacleTo, remarkOn } from "./remarks.js";
-import { describeTally, hasChanged } from "./standing.js";
+import { remarkOn } from "./remarks.js";
 import { useUnseen } from "./use-unseen.js";
 
 interface Props {
@@ -43,10 +55,15 @@ export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNo
   // Votes come and go under one fingerprint, and change nothing that a decision is about.
   const { calls } = isOpen(latest.status) && !hasChanged(seen, latest) ? latest : seen;
   const draft = draftFor(id);
-  const draftOf = (call: string): CallDraft => draft.value.calls[call] ?? {};
-  const change = (call: string, part: CallDraft): void => {
-    draft.value = { ...draft.value, calls: { ...draft.value.calls, [call]: { ...draftOf(call), ...part } } };
-  };
+  const draftOf = (call: string): CallDraft => draft.calls[call] ?? {};
+  const save = (next: Draft): void => saveDraft(id, next, calls);
+  const change = (call: string, part: CallDraft): void => save(withCallDraft(draftFor(id), call, part));
+  useLayoutEffect(() => {
+    // A request that is asked again always says why.
+    if (seen.note && draft.sent) save(withUndoneEdits(draft, calls));
+  }, [fingerprint]);
+
+  const closed = deleted || !isOpen(latest.status);
   const version = `${fingerprint}:${calls.length}`;
   const scroller = useRef<HTMLElement | null>(null);
   const armed = useArmed(version);
@@ -54,29 +71,35 @@ export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNo
   // Until it is armed nothing can be sent anyway, and a short card is seen by then.
   const unseen = armed ? notYetSeen : undefined;
   const action = useAction();
-  const edits = useEdits({ ...seen, calls }, (call) => (draftOf(call).denied ? undefined : draftOf(call).typed));
+  const edits = useEdits(
+    { ...seen, calls },
+    (call) => (draftOf(call).denied ? undefined : draftOf(call).typed),
+    !closed,
+  );
   const editOf = (call: string): Edit => edits.get(call) as Edit;
 
-  const closed = deleted || !isOpen(latest.status);
-  const mine = calls.filter((call) => call.you?.may !== "nothing");
-  const answers = mine.map(({ id }) => answerOf(draftOf(id), editOf(id), Boolean(draftOf(id).denied)));
-  const obstacle = obstacleTo(answers, calls, edits, draft.value.reason);
-  const stuck = closed || hasChanged(seen, latest) || action.busy || mine.length === 0;
-  const reason = draft.value.reason.trim() || undefined;
+  const answering = calls
+    .filter((call) => call.you?.may !== "nothing")
+    .map((call) => ({ call, edit: editOf(call.id), answer: answerOf(editOf(call.id), draftOf(call.id)) }));
+  const obstacle = obstacleTo(answering, draft.reason);
+  const stuck = closed || hasChanged(seen, latest) || action.busy || answering.length === 0;
+  const words = { reason: draft.reason.trim() || undefined, comment: draft.comment.trim() || undefined };
 
-  const send = (job: () => Promise<[ApprovalRequest, string, ...string[]]>): void =>
+  const decide = (given: Answering[]): void =>
     action.run(async () => {
-      const [after, ...said] = await job().finally(reload);
-      clearDraft(id);
-      toast(...said);
-      if (isOpen(after.status)) show(after);
+      const answers = given.map(({ answer }) => answer);
+      const after = await api.decide(id, { fingerprint, answers, ...words }).finally(reload);
+      save(afterSending(draft, answers));
+      toast(...describeSent(given, after));
+      if (isOpen(after.status) && after.calls.some((call) => call.you?.may !== "nothing")) show(after);
       else moveOn(id);
     });
-  const decide = (given: Answer[]): void =>
-    send(async () => {
-      const after = await api.decide(id, { fingerprint, answers: given, reason });
-      const denied = given.filter((answer) => answer.decision === "deny").length;
-      return [after, `${describeTally(given.length - denied, denied)}: ${toolsOf(mine)}`, ...after.notices];
+  const abort = (): void =>
+    action.run(async () => {
+      await api.abort(id, words).finally(reload);
+      save(NO_DRAFT);
+      toast("Aborted the round.");
+      moveOn(id);
     });
 
   useShortcuts({
@@ -90,25 +113,25 @@ export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNo
 
   const bar = (
     <DecisionBar
-      remark={remarkOn({ seen, latest, deleted, action, obstacle, unseen, show })}
-      reason={draft.value.reason}
-      onReason={(text) => {
-        draft.value = { ...draft.value, reason: text };
-      }}
+      remark={remarkOn({ seen, latest, deleted, answering, action, obstacle, unseen, show })}
+      reason={draft.reason}
+      onReason={(reason) => save({ ...draft, reason })}
+      mixed={new Set(answering.map(({ answer }) => answer.decision)).size > 1}
       armed={armed}
       reveal={unseen?.reveal}
       closed={closed}
       approve={{
-        label: approveLabel(answers),
+        label: approveLabel(answering),
         off: stuck || obstacle !== undefined || Boolean(unseen),
-        run: () => decide(answers),
+        run: () => decide(answering),
       }}
       deny={{
-        label: mine.length > 1 ? "Deny all" : "Deny",
+        label: answering.length > 1 ? "Deny all" : "Deny",
         off: stuck,
-        run: () => decide(mine.map(({ id }) => answerOf(draftOf(id), editOf(id), true))),
+        run: () =>
+          decide(answering.map((each) => ({ ...each, answer: denialOf(each.call.id, draftOf(each.call.id)) }))),
       }}
-      abort={{ off: stuck, run: () => send(async () => [await api.abort(id, reason), "Aborted the round."]) }}
+      abort={{ off: stuck, run: abort }}
     />
   );
   const aside = (
@@ -133,10 +156,16 @@ export function OpenRequest({ seen, latest, deleted, show, reload }: Props): VNo
           number={calls.length > 1 ? index + 1 : undefined}
           draft={draftOf(call.id)}
           edit={editOf(call.id)}
+          outcome={isOpen(latest.status) ? undefined : latest.calls.find((each) => each.id === call.id)}
           frozen={closed || action.busy}
           onChange={(part) => change(call.id, part)}
         />
       ))}
+      <CommentBox
+        value={draft.comment}
+        frozen={closed || action.busy}
+        onInput={(comment) => save({ ...draft, comment })}
+      />
     </DetailPane>
   );
 }

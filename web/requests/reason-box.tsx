@@ -7,7 +7,7 @@ interface Props {
   value: string;
   frozen: boolean;
   onInput: (value: string) => void;
-  /** Enter, with or without Ctrl. */
+  /** Enter alone. With Ctrl it is the shortcut that the primary button shows. */
   onEnter?: () => void;
 }
 
@@ -15,7 +15,7 @@ export function ReasonBox({ label, value, frozen, onInput, onEnter }: Props): VN
   const box = useRef<HTMLTextAreaElement>(null);
   useShortcuts({ d: () => box.current?.focus() });
   const press = (event: KeyboardEvent): void => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    if (event.key !== "Enter" || event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing) return;
     event.preventDefault();
     if (!event.repeat) onEnter?.();
   };

@@ -13,10 +13,12 @@ export const offline = signal(false);
 
 export type Concern = (event: AuditEvent) => boolean;
 
-const watchers = new Set<{ concerns: Concern; reload: () => void }>();
+type Reload = (cause?: AuditEvent) => void;
+
+const watchers = new Set<{ concerns: Concern; reload: Reload }>();
 
 /** Calls `reload` on each event that concerns it, and whenever events may have been missed. Returns how to stop. */
-export function onActivity(concerns: Concern, reload: () => void): () => void {
+export function onActivity(concerns: Concern, reload: Reload): () => void {
   const watcher = { concerns, reload };
   watchers.add(watcher);
   return () => void watchers.delete(watcher);
@@ -34,7 +36,8 @@ export function followActivity(): () => void {
       clearTimeout(doubt);
       doubt = undefined;
       offline.value = false;
-      for (const { concerns, reload } of watchers) if (news === "online" || concerns(news)) reload();
+      const event = news === "online" ? undefined : news;
+      for (const { concerns, reload } of watchers) if (!event || concerns(event)) reload(event);
     }
     // A stream cannot say why it ended, and another tab may have signed in as somebody else.
     if (typeof news === "string") void checkSession();

@@ -1,4 +1,4 @@
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import { type Problem, toProblem } from "../api/http.js";
 import type { Page } from "../api/routes.js";
 import { type Concern, onActivity } from "./activity.js";
@@ -13,11 +13,11 @@ export interface Row<Item> {
 interface Source<Item> {
   load: (after?: string) => Promise<Page<Item>>;
   concerns: Concern;
-  /** New items belong at the top, so they wait until the list is tidied. */
-  newestFirst?: boolean;
+  /** Stands for whatever filters `load` applies. When it changes, the list starts afresh. */
+  filters?: ReadonlySignal<string>;
 }
 
-/** A list that follows the server without moving a row: rows move only in `tidy`. */
+/** A list that follows the server without moving a row: rows move only in `tidy`, or with its filters. */
 export class LiveList<Item extends { id: string }> {
   /** What the server last said. */
   readonly items = signal<Item[] | undefined>(undefined);
@@ -30,6 +30,7 @@ export class LiveList<Item extends { id: string }> {
   readonly #source: Source<Item>;
   #pages = 1;
   #removals = 0;
+  #filters?: string;
 
   constructor(source: Source<Item>) {
     this.#source = source;
@@ -37,8 +38,16 @@ export class LiveList<Item extends { id: string }> {
 
   /** Returns how to stop. */
   follow(): () => void {
-    this.reload();
-    return onActivity(this.#source.concerns, this.reload);
+    const { concerns, filters = signal("") } = this.#source;
+    const start = (): void => {
+      this.#pages = 1;
+      this.reload();
+    };
+    // A subscription is also called at once.
+    const stops = [onActivity(concerns, this.reload), filters.subscribe(start)];
+    return () => {
+      for (const stop of stops) stop();
+    };
   }
 
   loadMore(): void {
@@ -50,13 +59,17 @@ export class LiveList<Item extends { id: string }> {
     return this.rows.value.find((row) => row.item.id === id);
   }
 
-  /** Drops the rows that are gone, except those to keep, and lets new ones in. */
+  /** Puts the rows in the items' order, with the new ones. A row that is gone is dropped, or kept where it is. */
   tidy(keep: (id: string) => boolean = () => false): void {
-    const rows = this.rows.peek().filter((row) => !row.gone || keep(row.item.id));
-    const listed = new Set(rows.map((row) => row.item.id));
-    const arrived = (this.items.peek() ?? []).filter((item) => !listed.has(item.id));
-    if (arrived.length === 0 && rows.length === this.rows.peek().length) return;
-    this.rows.value = [...arrived.map((item) => ({ item, gone: false })), ...rows];
+    const before = this.rows.peek();
+    const rows = (this.items.peek() ?? []).map((item) => ({ item, gone: false }));
+    let above: string | undefined;
+    for (const row of before.filter(({ item, gone }) => !gone || keep(item.id))) {
+      if (row.gone) rows.splice(rows.findIndex(({ item }) => item.id === above) + 1, 0, row);
+      above = row.item.id;
+    }
+    if (rows.length !== before.length || rows.some(({ item }, at) => item.id !== before[at]?.item.id))
+      this.rows.value = rows;
   }
 
   /** Takes out what this person has just dealt with. */
@@ -77,16 +90,18 @@ export class LiveList<Item extends { id: string }> {
   }
 
   async #load(): Promise<void> {
-    const removals = this.#removals;
+    const [removals, filters] = [this.#removals, this.#source.filters?.peek()];
     try {
       const pages = [await this.#source.load()];
       for (let next = pages[0]?.next; next && pages.length < this.#pages; next = pages.at(-1)?.next) {
         pages.push(await this.#source.load(next));
       }
-      // An answer from before a removal would bring the row back.
-      if (removals !== this.#removals) return;
+      // An answer from before a removal would bring the row back. Either change has asked for another load.
+      if (removals !== this.#removals || filters !== this.#source.filters?.peek()) return;
       const items = pages.flatMap((page) => page.items);
       batch(() => {
+        if (filters !== this.#filters) this.rows.value = [];
+        this.#filters = filters;
         this.#merge(items);
         this.hasMore.value = Boolean(pages.at(-1)?.next);
         this.problem.value = undefined;
@@ -100,9 +115,9 @@ export class LiveList<Item extends { id: string }> {
     const fresh = new Map(items.map((item) => [item.id, item]));
     const rows = this.rows.value.map(({ item }) => ({ item: fresh.get(item.id) ?? item, gone: !fresh.has(item.id) }));
     const listed = new Set(rows.map((row) => row.item.id));
-    const from = this.#source.newestFirst ? items.findIndex((item) => listed.has(item.id)) : 0;
-    const below = from < 0 && rows.length > 0 ? [] : items.slice(Math.max(from, 0));
-    this.rows.value = [...rows, ...below.filter(({ id }) => !listed.has(id)).map((item) => ({ item, gone: false }))];
+    // What belongs below every row moves none of them. The rest waits until the list is tidied.
+    const below = items.slice(items.findLastIndex(({ id }) => listed.has(id)) + 1);
+    this.rows.value = [...rows, ...below.map((item) => ({ item, gone: false }))];
     this.items.value = items;
   }
 }

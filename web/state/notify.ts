@@ -1,8 +1,7 @@
 import { effect } from "@preact/signals";
+import { askerOf, toolsOf } from "../../src/card/words.js";
 import { clip, visible } from "../../src/core/visible.js";
-import { askerOf, toolsOf } from "../call/words.js";
-import { queue, unknownCalls } from "./lists.js";
-import type { LiveList } from "./live-list.js";
+import { unknownCalls, waiting } from "./lists.js";
 import { notifications } from "./preferences.js";
 import { go, type Section } from "./route.js";
 
@@ -28,12 +27,12 @@ function show(section: Section, id: string, [title, body]: [string, string]): No
 
 function announce<Item extends { id: string }>(
   section: Section,
-  list: LiveList<Item>,
+  list: () => Item[] | undefined,
   describe: (item: Item) => [title: string, body: string],
 ): () => void {
   let known: Map<string, Notification | undefined> | undefined;
   return effect(() => {
-    const items = list.items.value;
+    const items = list();
     if (!items) return;
     const before = known;
     const notificationOf = (item: Item): Notification | undefined =>
@@ -46,7 +45,15 @@ function announce<Item extends { id: string }>(
 /** Announces what arrives while the person is elsewhere. Never with arguments: a lock screen may show it. */
 export function followForNotifications(): (() => void)[] {
   return [
-    announce("requests", queue, (request) => [`Approval needed: ${toolsOf(request.calls)}`, askerOf(request)]),
-    announce("unknown", unknownCalls, (call) => [`Outcome unknown: ${call.tool}`, askerOf(call)]),
+    announce(
+      "requests",
+      () => waiting.value?.entries,
+      (request) => [`Approval needed: ${toolsOf(request.tools)}`, askerOf(request)],
+    ),
+    announce(
+      "unknown",
+      () => unknownCalls.items.value,
+      (call) => [`Outcome unknown: ${call.tool}`, askerOf(call)],
+    ),
   ];
 }

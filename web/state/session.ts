@@ -10,6 +10,9 @@ type Access =
 
 export const access = signal<Access>({ state: "loading" });
 
+/** A sign-in link that was opened where somebody was signed in already: another account's, or one that does not work. */
+export const openedLink = signal<{ token: string; name: string } | { problem: string } | undefined>(undefined);
+
 let lastName: string | undefined;
 
 /** Who is signed in. Only for views that are shown to somebody who is. */
@@ -45,12 +48,28 @@ export async function checkSession(note?: string): Promise<void> {
   }
 }
 
-/** Spends the one-time link in the address, if there is one. */
+/** A link never changes who is signed in without asking, and never fails without saying so. */
+async function openLink(token: string): Promise<void> {
+  const current = await api
+    .session()
+    .catch((error) => (toProblem(error).status === 401 ? undefined : Promise.reject(error)));
+  const name = current && (await api.previewLink(token)).name;
+  if (!current || !name || name === current.name) return signIn({ token });
+  openedLink.value = { token, name };
+  enter(current);
+}
+
+/** Takes the one-time link out of the address, if there is one, and follows it. */
 function followSignInLink(): boolean {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return false;
   history.replaceState(null, "", location.pathname);
-  signIn({ token }).catch((error) => checkSession(toProblem(error).message));
+  openedLink.value = undefined;
+  openLink(token).catch(async (error) => {
+    const problem = toProblem(error).message;
+    await checkSession(problem);
+    if (access.value.state === "in") openedLink.value = { problem };
+  });
   return true;
 }
 

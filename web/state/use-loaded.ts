@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { AuditEvent } from "../../src/core/events.js";
 import { type Problem, toProblem } from "../api/http.js";
 import { onActivity } from "./activity.js";
@@ -29,7 +29,7 @@ export function useLoaded<Value>(
     return coalesce(job, 100);
   }, []);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     reload();
     return onActivity((event) => {
       const { concerns, state } = current.current;

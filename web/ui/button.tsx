@@ -24,13 +24,15 @@ interface Props {
   /** As `off`, but too brief to be worth greying. */
   arming?: boolean;
   expanded?: boolean;
+  /** For a screen reader, where several buttons read alike. */
+  label?: string;
   keys?: string;
   onPress: () => void;
   children: ComponentChildren;
 }
 
 /** Acts only on a press that both began and ended while it was on, and never on the second click of two. */
-export function Button({ kind, off, arming, expanded, keys, onPress, children }: Props): VNode {
+export function Button({ kind, off, arming, expanded, label, keys, onPress, children }: Props): VNode {
   const inert = Boolean(off || arming);
   const beganInert = useRef(false);
   const begin = (): void => {
@@ -46,6 +48,7 @@ export function Button({ kind, off, arming, expanded, keys, onPress, children }:
       type="button"
       class={`button ${kind ?? ""} ${off ? "off" : ""}`}
       aria-disabled={inert}
+      aria-label={label}
       aria-expanded={expanded}
       onPointerDown={begin}
       onKeyDown={(event) => {

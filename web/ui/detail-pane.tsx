@@ -1,5 +1,6 @@
 import type { ComponentChildren, RefObject, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Tone } from "../../src/card/words.js";
 import { go, route } from "../state/route.js";
 import { useShortcuts } from "../state/shortcuts.js";
 import { Icon, type IconName } from "./icon.js";
@@ -42,8 +43,6 @@ export function DetailPane({ title, aside, bar, scroller, onBack, children }: Pr
     </div>
   );
 }
-
-export type Tone = "plain" | "good" | "warn" | "bad";
 
 const ICON_OF: Record<Tone, IconName> = { plain: "info", good: "check", warn: "warning", bad: "warning" };
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Tone } from "./detail-pane.js";
+import type { Tone } from "../../src/card/words.js";
 
 /** One entry of a `<dl class="facts">`. */
 export function Fact({ label, children }: { label: string; children: ComponentChildren }): VNode {

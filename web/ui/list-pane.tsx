@@ -1,5 +1,5 @@
-import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { type ComponentChildren, Fragment, type VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { LiveList, Row } from "../state/live-list.js";
 import { go, isWide, linkTo, route, type Section } from "../state/route.js";
 import { useShortcuts } from "../state/shortcuts.js";
@@ -7,6 +7,7 @@ import { Button } from "./button.js";
 import { Pending } from "./empty.js";
 
 const TIDY_EVERY_MS = 2000;
+const ROWS_AT_ONCE = 100;
 
 interface Props<Item extends { id: string }> {
   section: Section;
@@ -18,6 +19,8 @@ interface Props<Item extends { id: string }> {
   tools?: ComponentChildren;
   empty: ComponentChildren;
   row: (row: Row<Item>) => ComponentChildren;
+  /** A heading stands above each run of rows that have the same name. */
+  groups?: { of: (item: Item) => string | undefined; heading: (name: string) => ComponentChildren };
   /** A control before the row's link. */
   lead?: (row: Row<Item>) => ComponentChildren;
   /** Rows that stay even when they are gone. The open one always does. */
@@ -30,6 +33,16 @@ export function ListPane<Item extends { id: string }>(props: Props<Item>): VNode
   const pane = useRef<HTMLElement>(null);
   const openId = route.value.id;
   const rows = list.rows.value;
+  const [asked, setAsked] = useState(ROWS_AT_ONCE);
+  const drawn = rows.slice(0, Math.max(asked, rows.findIndex(({ item }) => item.id === openId) + 2));
+  const showMore = (): void => {
+    if (drawn.length === rows.length) list.loadMore();
+    setAsked(drawn.length + ROWS_AT_ONCE);
+  };
+  const headingAt = (index: number): ComponentChildren => {
+    const [above, name] = [rows[index - 1], rows[index]].map((row) => row && props.groups?.of(row.item));
+    return name !== undefined && name !== above && <li class="group">{props.groups?.heading(name)}</li>;
+  };
   const loaded = list.items.value !== undefined;
 
   const tidy = useRef(() => {});
@@ -86,13 +99,16 @@ export function ListPane<Item extends { id: string }>(props: Props<Item>): VNode
         {!loaded && <Pending what="list" problem={list.problem.value} retry={list.reload} />}
         {loaded && rows.length === 0 && props.empty}
         <ul class="rows">
-          {rows.map((row) => (
-            <li key={row.item.id} data-id={row.item.id} class={row.gone ? "row gone" : "row"}>
-              {props.lead?.(row)}
-              <a href={linkTo(section, row.item.id)} aria-current={row.item.id === openId} onClick={onOpen}>
-                {props.row(row)}
-              </a>
-            </li>
+          {drawn.map((row, index) => (
+            <Fragment key={row.item.id}>
+              {headingAt(index)}
+              <li data-id={row.item.id} class={row.gone ? "row gone" : "row"}>
+                {props.lead?.(row)}
+                <a href={linkTo(section, row.item.id)} aria-current={row.item.id === openId} onClick={onOpen}>
+                  {props.row(row)}
+                </a>
+              </li>
+            </Fragment>
           ))}
         </ul>
         {loaded && list.problem.value && (
@@ -101,9 +117,9 @@ export function ListPane<Item extends { id: string }>(props: Props<Item>): VNode
             <Button onPress={list.reload}>Try again</Button>
           </div>
         )}
-        {list.hasMore.value && (
+        {(list.hasMore.value || drawn.length < rows.length) && (
           <div class="list-foot">
-            <Button onPress={() => list.loadMore()}>Show more</Button>
+            <Button onPress={showMore}>Show more</Button>
           </div>
         )}
       </div>

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { NO_DRAFT } from "../../src/card/draft.js";
 import type { Resolution, UnknownCall } from "../../src/core/inbox.js";
 import { isSafeToRepeat } from "../../src/core/tool.js";
 import { api } from "../api/routes.js";
@@ -7,7 +8,7 @@ import { CallView } from "../call/call-view.js";
 import { OriginView } from "../call/origin-view.js";
 import { describeEvent } from "../history/describe-event.js";
 import { Timeline, useCallEvents } from "../history/timeline.js";
-import { clearDraft, draftFor } from "../requests/draft.js";
+import { draftFor, saveDraft } from "../requests/drafts.js";
 import { ReasonBox } from "../requests/reason-box.js";
 import { unknownCalls } from "../state/lists.js";
 import type { Row } from "../state/live-list.js";
@@ -26,6 +27,17 @@ const CONFIRMATIONS: Record<Resolution["outcome"], string> = {
   retry: "It will run again when its agent next picks it up.",
 };
 
+const ASKED_AGAIN = "It has not run. It waits in a new request, for the other approvals that it needs.";
+
+/** The first approval was spent on the attempt that may have happened. Asking for another counts as one new vote. */
+function describeRetry({ requirements }: UnknownCall): string {
+  if (requirements.length > 1)
+    return "will run once more with the same arguments, if your approval meets all of its rules. Otherwise it waits for the others in a new request.";
+  if (requirements.some(({ quorum }) => quorum > 1))
+    return "needs several approvers. This counts as your approval, and it then waits for the others in a new request.";
+  return "will run once more with the same arguments, without another approval.";
+}
+
 export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownCall> }): VNode {
   // A finding is about the attempt that was looked into, and never about a later one.
   const [seen, show] = useState(latest);
@@ -40,9 +52,9 @@ export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownC
 
   const resolve = (outcome: Resolution["outcome"]) => (): void =>
     action.run(async () => {
-      await api.resolve(id, { outcome, attempt, reason: draft.value.reason.trim() || undefined });
-      clearDraft(id);
-      toast(`${tool}: ${CONFIRMATIONS[outcome]}`);
+      const { status } = await api.resolve(id, { outcome, attempt, reason: draft.reason.trim() || undefined });
+      saveDraft(id, NO_DRAFT);
+      toast(`${tool}: ${status === "waiting" ? ASKED_AGAIN : CONFIRMATIONS[outcome]}`);
       if (route.value.id === id) go("unknown", isWide() ? unknownCalls.neighbourOf(id) : undefined, "replace");
       unknownCalls.remove(id);
     });
@@ -52,7 +64,10 @@ export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownC
     if (gone) {
       const all = events.value ?? [];
       const sequel = all[all.findLastIndex((event) => event.type === "call.unknown") + 1];
-      return { tone: "good", text: <Text>{`Resolved elsewhere. ${sequel ? describeEvent(sequel).text : ""}`}</Text> };
+      return {
+        tone: "plain",
+        text: <Text>{`Resolved elsewhere. ${sequel ? describeEvent(sequel, id).text : ""}`}</Text>,
+      };
     }
     if (superseded) {
       const text = (
@@ -73,11 +88,9 @@ export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownC
       <div class="bar-row">
         <ReasonBox
           label="What you found"
-          value={draft.value.reason}
+          value={draft.reason}
           frozen={gone}
-          onInput={(reason) => {
-            draft.value = { reason, calls: {} };
-          }}
+          onInput={(reason) => saveDraft(id, { ...draft, reason })}
         />
         <div class="buttons even">
           <Button kind="quiet" off={off} onPress={() => setConfirming(true)}>
@@ -104,7 +117,7 @@ export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownC
       </p>
       <OriginView origin={seen} />
       <CallView call={seen} withoutEdit />
-      <Timeline events={events} />
+      <Timeline call={id} events={events} />
       {confirming && (
         <Dialog
           title="Run it again?"
@@ -112,7 +125,7 @@ export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownC
           onClose={() => setConfirming(false)}
         >
           <p>
-            <Text>{tool}</Text> will run once more with the same arguments, without another approval.{" "}
+            <Text>{tool}</Text> {describeRetry(seen)}{" "}
             {isSafeToRepeat(seen.effect)
               ? "The tool says that this is safe."
               : "If the earlier attempt did take effect, it will have happened twice."}

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
+import { sourceOf, summaryOf } from "../../src/card/words.js";
 import type { UnknownCall } from "../../src/core/inbox.js";
 import { RiskTag } from "../call/call-view.js";
-import { sourceOf, summaryOf } from "../call/words.js";
 import { CallHistory } from "../history/call-history.js";
 import { unknownCalls } from "../state/lists.js";
 import type { Row } from "../state/live-list.js";
 import { route } from "../state/route.js";
+import { me } from "../state/session.js";
 import { Empty } from "../ui/empty.js";
 import { Tag } from "../ui/facts.js";
 import { ListPane } from "../ui/list-pane.js";
@@ -19,7 +20,7 @@ function unknownRow({ item: call, gone }: Row<UnknownCall>): VNode {
       title={call.tool}
       corner={call.attempt > 1 && <span class="age">attempt {call.attempt}</span>}
       summary={summaryOf(call, call)}
-      from={sourceOf(call)}
+      from={sourceOf(call, me().name)}
       tags={gone ? <Tag>Resolved</Tag> : <RiskTag risk={call.risk} />}
     />
   );

@@ -37,6 +37,7 @@ export interface GivenDecision {
   by: NamedActor;
   fingerprint?: string;
   answers: Answers;
+  comment?: string;
 }
 
 function answersByCall(answers: Answers, request: RequestState): [string, CallAnswer][] {
@@ -92,6 +93,7 @@ async function planDecision(
     actor,
     fingerprint: given.fingerprint,
     answers: given.answers,
+    comment: given.comment,
     hash: decisionHash(actor, given, request, store.key),
     visible: seesRequest(viewer, round, request),
     edits,
@@ -123,7 +125,7 @@ export async function decide(
   });
   const request = requestOf(round, id);
   const notices = request.decisions.find((each) => each.hash === hash)?.notices ?? [];
-  const view = await requestSeenBy(context.store, viewer, round, request, { voter: given.by.name, named: given.by });
+  const view = await requestSeenBy(context.store, viewer, round, request, { editor: given.by.label, named: given.by });
   return extend(view, { notices });
 }
 
@@ -132,12 +134,12 @@ export async function abort(
   viewer: Viewer,
   id: string,
   by: NamedActor,
-  reason?: string,
+  words: { reason?: string; comment?: string },
 ): Promise<ApprovalRequest> {
   const round = await changeRoundOf(context, id, async (stored) => {
     requireSeen(viewer, stored, requestOf(stored, id));
     const roster = await rosterReader(context.store)(stored.calls);
-    return { command: { type: "abort", request: id, actor: requireActor(by, roster.members), reason }, roster };
+    return { command: { type: "abort", request: id, actor: requireActor(by, roster.members), ...words }, roster };
   });
   return requestSeenBy(context.store, viewer, round, requestOf(round, id));
 }

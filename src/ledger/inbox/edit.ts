@@ -105,6 +105,10 @@ export async function checkEdit(
   const restored = restoreSecrets(call, edit);
   const args = keepLineEnds(restored.args, argsOf(call)) as JsonObject;
   if (sameJson(args, argsOf(call))) return undefined;
+  const command = call.assessment?.card?.commandArgument;
+  if (command && String(ownValue(args, command) ?? "").trim() === "") {
+    throw refused([{ path: [command], message: "cannot be empty. To run nothing, deny the call" }], call);
+  }
   const issues = await schemaIssues(call, args);
   if (issues.length > 0) throw refused(issues, call);
   if (sameJson(args, argsOf(call))) return undefined;

@@ -55,9 +55,10 @@ function answersOf({ answers, reason }: Omit<InboxInput["decision"], "by">, limi
 
 function inboxFor(context: LedgerContext, viewer: Viewer, actorFor: (by: Person) => NamedActor): Inbox {
   const { limits, store } = context;
+  const checked = (text?: string): string | undefined => checkReason(text, limits);
   const actOf = (given: unknown): { actor: NamedActor; reason?: string } => {
     const { by, reason } = parseInboxInput("act", given, "invalid_input");
-    return { actor: actorFor(by), reason: checkReason(reason, limits) };
+    return { actor: actorFor(by), reason: checked(reason) };
   };
   return {
     list: async (query = {}) =>
@@ -72,25 +73,26 @@ function inboxFor(context: LedgerContext, viewer: Viewer, actorFor: (by: Person)
         throw limitExceeded(limits, "calls", "The number of answers");
       }
       const { by, ...decision } = parseInboxInput("decision", given, "invalid_decision");
-      const { fingerprint } = decision;
-      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers: answersOf(decision, limits) });
+      const { fingerprint, comment } = decision;
+      const answers = answersOf(decision, limits);
+      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers, comment: checked(comment) });
     },
 
     async approve(id, given) {
-      const { by, fingerprint, ...answer } = parseInboxInput("approval", given, "invalid_decision");
+      const { by, fingerprint, comment, ...answer } = parseInboxInput("approval", given, "invalid_decision");
       const answers = answerOf({ decision: "approve", ...answer }, limits);
-      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers });
+      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers, comment: checked(comment) });
     },
 
     async deny(id, given) {
-      const { by, fingerprint, reason } = parseInboxInput("refusal", given, "invalid_decision");
+      const { by, fingerprint, reason, comment } = parseInboxInput("refusal", given, "invalid_decision");
       const answers = answerOf({ decision: "deny", reason }, limits);
-      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers });
+      return decide(context, viewer, id, { by: actorFor(by), fingerprint, answers, comment: checked(comment) });
     },
 
     async abort(id, given) {
-      const { by, reason } = parseInboxInput("refusal", given, "invalid_decision");
-      return abort(context, viewer, id, actorFor(by), checkReason(reason, limits));
+      const { by, reason, comment } = parseInboxInput("refusal", given, "invalid_decision");
+      return abort(context, viewer, id, actorFor(by), { reason: checked(reason), comment: checked(comment) });
     },
 
     tryEdit: async (id, edit) => tryEdit(context, viewer, id, parseInboxInput("edit", edit, "invalid_edit")),

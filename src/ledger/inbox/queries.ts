@@ -1,32 +1,17 @@
 // Listing requests and calls. Each look first notices the store's deadlines, so that none is missed for want of a server.
-import { isoTime } from "../../core/duration.js";
-import type { HistoryQuery, PastCall, RequestQuery, UnknownCall } from "../../core/inbox.js";
+import type { RequestQuery, UnknownCall } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import type { Viewer } from "../../store/audiences.js";
-import {
-  type Backlog,
-  countBacklog,
-  roundsOfCalls,
-  roundsOfRequests,
-  roundsWithUnknownCalls,
-} from "../../store/rounds.js";
+import { type Backlog, countBacklog, roundsOfRequests, roundsWithUnknownCalls } from "../../store/rounds.js";
 import type { LedgerContext } from "../context.js";
-import { type CallState, callOf, lastRequestFor, type RoundState, requestOf } from "../machine/state.js";
-import { fillPage, PAGE_CHARACTERS, type PageSize } from "../page.js";
+import { requestOf } from "../machine/state.js";
+import { fillPage, type PageSize } from "../page.js";
 import { decode } from "../storage/encoding.js";
-import { foldForSearch } from "../storage/indexes.js";
 import { rosterReader } from "../storage/roster.js";
 import { decodeEach, sweep } from "../storage/rounds.js";
 import { cardOf, originOf } from "../views/card.js";
 import type { NamedActor } from "./actors.js";
-import {
-  requestSeenBy,
-  requireRoundOfCall,
-  requireRoundOfRequest,
-  requireSeen,
-  seenCallOf,
-  sees,
-} from "./visibility.js";
+import { requestSeenBy, requireRoundOfRequest, requireSeen, sees } from "./visibility.js";
 
 export async function pageOfRequests(
   { store }: LedgerContext,
@@ -72,34 +57,6 @@ export async function listUnknownCalls(
     }
   }
   return calls;
-}
-
-function pastCall(round: RoundState, call: CallState): PastCall {
-  const request = lastRequestFor(round, call)?.id;
-  return { ...cardOf(call), ...originOf(round), createdAt: isoTime(round.createdAt), request };
-}
-
-export async function getCall({ store }: LedgerContext, viewer: Viewer, id: string): Promise<PastCall> {
-  await sweep(store);
-  const { state: round } = await requireRoundOfCall(store, id);
-  return pastCall(round, seenCallOf(viewer, round, id));
-}
-
-/** Every call that the viewer sees, allowed ones too, newest first. */
-export async function pageOfHistory(
-  { store }: LedgerContext,
-  viewer: Viewer,
-  { search = "", limit, ...filter }: HistoryQuery,
-): Promise<{ calls: PastCall[]; next?: string }> {
-  const words = foldForSearch(search).split(/\s+/).filter(Boolean);
-  await sweep(store);
-  const { rows, now } = await roundsOfCalls(store, viewer, { ...filter, words, limit: limit + 1 });
-  let round: RoundState | undefined;
-  const { items, last } = await fillPage(rows, { limit, characters: PAGE_CHARACTERS }, async (row) => {
-    if (round?.id !== row.id) round = (await decode(store, row, now))?.state;
-    return round && pastCall(round, callOf(round, row.call_id));
-  });
-  return { calls: items, next: last?.call_id };
 }
 
 /** How much of what the viewer sees is waiting for a person. */

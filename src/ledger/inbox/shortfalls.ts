@@ -1,11 +1,14 @@
+import type { TriedChange } from "../../core/access.js";
+import { notFound } from "../../core/errors.js";
 import type { Requirement } from "../../core/policy.js";
 import type { Shortfall } from "../../core/request.js";
 import type { Policy } from "../../policy/policy.js";
+import { accountsWithVersion } from "../../store/accounts.js";
 import { roundsUnderRequirements } from "../../store/rounds.js";
 import type { Store } from "../../store/store.js";
 import { undecidedCalls } from "../machine/state.js";
 import { type Member, withStandingVotes } from "../machine/votes.js";
-import { loadRoster } from "../storage/roster.js";
+import { loadRoster, memberOf } from "../storage/roster.js";
 import { decodeEach } from "../storage/rounds.js";
 import { outstandingOf, prospectsOf } from "../views/outstanding.js";
 
@@ -19,8 +22,8 @@ function causeForAnyOwner(requirement: Requirement, roster: Member[]): string | 
 }
 
 /** The policy's rules, and those of open requests, that the accounts could not meet. None where there are no accounts. */
-export async function findShortfalls(store: Store, policy: Policy): Promise<Shortfall[]> {
-  const { members: roster } = await loadRoster(store);
+export async function findShortfalls(store: Store, policy: Policy, supposed?: Member[]): Promise<Shortfall[]> {
+  const roster = supposed ?? (await loadRoster(store)).members;
   if (roster.length === 0) return [];
   const found = new Map<string, Shortfall>();
   for await (const { state: round } of decodeEach(store, await roundsUnderRequirements(store, MOST_REQUESTS))) {
@@ -43,4 +46,23 @@ export async function findShortfalls(store: Store, policy: Policy): Promise<Shor
     return cause ? { rule: requirement.rule, cause, requests: 0 } : [];
   });
   return [...waitedOn, ...others];
+}
+
+/** The shortfalls that a change to this account would bring, or make worse. Nothing is changed. */
+export async function shortfallsAfter(
+  store: Store,
+  policy: Policy,
+  name: string,
+  change: TriedChange,
+): Promise<Shortfall[]> {
+  const { accounts } = await accountsWithVersion(store);
+  if (!accounts.some((account) => account.name === name)) throw notFound("user", name);
+  const changed = accounts.flatMap((account) => {
+    if (account.name !== name) return account;
+    const { admin = account.admin, groups = account.groups, disabled = account.disabled, sso = account.sso } = change;
+    return change.removed ? [] : { ...account, admin, groups, disabled, sso: sso ?? undefined };
+  });
+  const before = await findShortfalls(store, policy, accounts.map(memberOf));
+  const after = await findShortfalls(store, policy, changed.map(memberOf));
+  return after.filter(({ rule, cause }) => !before.some((known) => known.rule === rule && known.cause === cause));
 }

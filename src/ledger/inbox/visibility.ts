@@ -55,7 +55,7 @@ export function cardOptionsFor(viewer: Viewer, roster: Member[], named?: NamedAc
 }
 
 /**
- * The card with only the viewer's calls, which are those that their decision must answer. The reply to a `voter`
+ * The card with only the viewer's calls, which are those that their decision must answer. The reply to an `editor`
  * also has a call that their edit has just sent to other approvers.
  */
 export async function requestSeenBy(
@@ -63,14 +63,14 @@ export async function requestSeenBy(
   viewer: Viewer,
   round: RoundState,
   request: RequestState,
-  { voter, named, roster = rosterReader(store) }: { voter?: string; named?: NamedActor; roster?: RosterReader } = {},
+  { editor, named, roster = rosterReader(store) }: { editor?: string; named?: NamedActor; roster?: RosterReader } = {},
 ): Promise<ApprovalRequest> {
   const options = isOpen(request.status)
     ? cardOptionsFor(viewer, (await roster(undecidedCalls(round))).members, named)
     : {};
   const view = await requestViewWithMessages(store, round, request, options);
   const isShown = (call: CallState): boolean =>
-    sees(viewer, round, call) || call.votes.some(({ actor }) => actor.name === voter);
+    sees(viewer, round, call) || (editor !== undefined && call.edit?.by === editor);
   view.calls = view.calls.filter(({ id }) => isShown(callOf(round, id)));
   for (const card of isOpen(request.status) ? view.calls : [])
     await addBudgetUse(store, viewer, card, callOf(round, card.id));

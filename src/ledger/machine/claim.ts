@@ -11,7 +11,7 @@ import { type Judgement, keptPolicyOf, withCard } from "../judge.js";
 import { scrubReason } from "../secrets.js";
 import { giveBack, takeShares, weigh } from "./budgets.js";
 import type { Draft } from "./draft.js";
-import { grantFor, revokeGrantsOf } from "./grants.js";
+import { applyGrant, revokeGrantsOf } from "./grants.js";
 import { waitsForPause } from "./pauses.js";
 import { announce, askAgain, keepPolicy, revise } from "./requests.js";
 import { type Assessment, type CallState, callOf, claimableCalls, lastRequestFor, type RoundState } from "./state.js";
@@ -131,8 +131,8 @@ function authorise(draft: Draft, call: CallState, fresh: Judgement): Grounds | s
   if (usedUp) return `This call no longer fits in the budget "${usedUp.name}".`;
   if (call.votes.length === 0) {
     if (verdict.level === "allow") return { rule };
-    const grant = grantFor(draft, fresh);
-    return grant ? { rule, grant: grant.id } : "What allowed this call no longer covers it.";
+    const grant = applyGrant(draft, call, fresh);
+    return grant ? { rule, grant } : "What allowed this call no longer covers it.";
   }
   if (fingerprint !== call.assessment?.fingerprint) return "The tool has changed since this call was approved.";
   if (!isApproved(call, owner, requirementsOf(call, verdict.requirements))) {

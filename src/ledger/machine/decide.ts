@@ -5,9 +5,10 @@ import { HoldpointError, notFound } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { type JsonObject, sameJson } from "../../core/json.js";
 import { isSamePerson } from "../../core/person.js";
-import { maskSecrets } from "../../core/secrets.js";
+import { changedSecrets, maskSecrets } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
 import type { Policy } from "../../policy/policy.js";
+import { scrubReason } from "../secrets.js";
 import { takeApprovedShares, takeShares, weigh } from "./budgets.js";
 import { callsToDecide, pairAnswers, requireCurrentCard, requireMayApprove, requireOpen } from "./decision-checks.js";
 import type { Draft } from "./draft.js";
@@ -47,6 +48,7 @@ export type DecisionCommand =
       /** Of the card that the actor saw. Absent: the card as it was first shown. */
       fingerprint?: string;
       answers: Answers;
+      comment?: string;
       /** Two decisions that have the same hash are one decision, sent twice. */
       hash: string;
       /** Whether the actor may see the request. */
@@ -57,7 +59,7 @@ export type DecisionCommand =
       policy?: Policy;
       uncollectedMs: number;
     }
-  | { type: "abort"; request: string; actor: Actor; reason?: string }
+  | { type: "abort"; request: string; actor: Actor; reason?: string; comment?: string }
   | {
       type: "resolve";
       call: string;
@@ -115,18 +117,22 @@ function applyAnswers(draft: Draft, request: RequestState, command: Only<"decide
       draft.end(call, { cause: "refused", by: actor.label, automatic, reason: answer.reason });
       continue;
     }
-    approved.push(call.id);
     requireMayApprove(round, call, actor);
     const edit = edits.get(call.id);
     if (edit) applyEdit(draft, call, edit, actor);
+    // An edit may bring in a rule that takes the call out of its author's hands. It is then no approval.
+    if (!mayDecide(actor, call, round.run.owner) || !mayApprove(actor, call, round.run.owner)) continue;
+    approved.push(call.id);
+    call.voided &&= call.voided.filter((name) => !isSamePerson(name, actor.name));
     const { remember, notice } = answer.remember ? toRemember(call, actor, answer.remember) : {};
     call.votes = [...call.votes.filter((vote) => !isSamePerson(vote.actor.name, actor.name)), { actor, remember }];
     if (notice) notices.push(notice);
   }
-  const anyEdited = approved.some((id) => edits.has(id));
+  const anyEdited = theirs.some(({ id }) => edits.has(id));
   if (anyEdited) revise(draft, request, undecidedCalls(round));
 
   const by = actor.label;
+  const comment = command.comment && scrubReason(command.comment, ...round.calls);
   const tally = {
     round: round.id,
     request: request.id,
@@ -135,6 +141,7 @@ function applyAnswers(draft: Draft, request: RequestState, command: Only<"decide
     approved,
     denied,
     lapsed: lapsed[0] ? lapsed : undefined,
+    comment,
   };
   if (undecidedCalls(round).every((call) => isApproved(call, round.run.owner))) {
     closeRequest(draft, request, "decided", { by });
@@ -156,7 +163,14 @@ export function edited(
 ): CallState {
   const originalAssessment = call.edit?.originalAssessment ?? (call.assessment as Assessment);
   const edit = { by: editor.label, automatic: editor.automatic, args, originalAssessment };
-  return { ...call, assessment, votes: [], edit: sameJson(args, call.input.args) ? undefined : edit };
+  const voided = [...(call.voided ?? []), ...call.votes.map(({ actor }) => actor.name)];
+  return {
+    ...call,
+    assessment,
+    votes: [],
+    voided: voided.length > 0 ? voided : undefined,
+    edit: sameJson(args, call.input.args) ? undefined : edit,
+  };
 }
 
 /** The edit with its budgets' verdict. It is refused if one of them denies it. */
@@ -177,10 +191,11 @@ function applyEdit(draft: Draft, call: CallState, given: CheckedEdit | Holdpoint
     JsonObject,
     JsonObject,
   ];
+  const secrets = changedSecrets(argsOf(call), edit.args, call.tool.secrets);
   Object.assign(call, edited(call, edit, actor));
   // A person's edit may send the call on to other approvers. Code may not.
   if (actor.automatic) requireMayApprove(draft.round, call, actor);
-  draft.record({ type: "call.edited", ...draft.about(call), by: actor.label, before, after });
+  draft.record({ type: "call.edited", ...draft.about(call), by: actor.label, before, after, secrets });
 }
 
 /** Every call has its answer: the approved ones, and those held beside them, may run. */
@@ -195,14 +210,15 @@ function makeReady(draft: Draft, request: RequestState, { policy, uncollectedMs 
   for (const call of round.calls) if (call.phase.status === "held") draft.move(call, { status: "ready" });
 }
 
-export function abort(draft: Draft, { request: id, actor, reason }: Only<"abort">): void {
+export function abort(draft: Draft, { request: id, actor, reason, comment: given }: Only<"abort">): void {
   const { round } = draft;
   const [request, by] = [requestOf(round, id), actor.label];
   if (request.status === "aborted" && request.outcome?.by === by && request.outcome.reason === reason) return;
   requireOpen(round, request);
   callsToDecide(round, actor);
   closeRequest(draft, request, "aborted", { by, reason });
-  draft.record({ type: "request.aborted", round: round.id, request: id, by, via: actor.via, reason });
+  const comment = given && scrubReason(given, ...round.calls);
+  draft.record({ type: "request.aborted", round: round.id, request: id, by, via: actor.via, reason, comment });
   stopRound(draft, { cause: "aborted", by, automatic: actor.automatic || undefined, reason });
 }
 

@@ -56,7 +56,7 @@ function redirectsOf({ footprint }: Assessment): string[] {
   return (footprint?.parts ?? []).filter(isRedirected).map((part) => digest(partKey(part).toWellFormed()));
 }
 
-export function grantFor({ facts, round }: Draft, judgement: Judgement): GrantRecord | undefined {
+function grantFor({ facts, round }: Draft, judgement: Judgement): GrantRecord | undefined {
   if (facts.grants.length === 0) return undefined;
   const { call, assessment } = judgement;
   const covers = ({ scope, threadId, pattern, redirects }: GrantRecord): boolean =>
@@ -67,6 +67,13 @@ export function grantFor({ facts, round }: Draft, judgement: Judgement): GrantRe
   return grantLookups(judgement)
     .flatMap((lookup) => facts.grants.filter((grant) => grant.lookup === lookup))
     .find(covers);
+}
+
+/** Notes on the call which grant covers it, if one does, and gives that grant's id. */
+export function applyGrant(draft: Draft, call: CallState, judgement: Judgement): string | undefined {
+  const grant = grantFor(draft, judgement);
+  call.grant = grant && { id: grant.id, by: grant.by, pattern: grant.pattern?.label };
+  return grant?.id;
 }
 
 export function rememberOffer(call: CallState): RememberOffer {

@@ -9,6 +9,7 @@ import type { Grant } from "../../core/inbox.js";
 import type { Json, JsonObject } from "../../core/json.js";
 import type { RunContext } from "../../core/ledger.js";
 import type { GrantPattern, Requirement, Verdict } from "../../core/policy.js";
+import type { CallCard } from "../../core/request.js";
 import { isOpen, isUnclaimed, type RequestStatus, type ResultStatus, type RoundStatus } from "../../core/states.js";
 import type { ToolDefinition } from "../../core/tool.js";
 import type { Charge } from "../../policy/budgets.js";
@@ -90,6 +91,10 @@ export interface CallState {
   /** Those that held when it was asked. An edit can add to them, and never takes one away. */
   requirements: readonly Requirement[];
   votes: readonly Vote[];
+  /** The names of those whose votes an edit took away, and who have not voted since. */
+  voided?: readonly string[];
+  /** The grant that last let it through. It may have been revoked since. */
+  grant?: Readonly<NonNullable<CallCard["grant"]>>;
   /** Oldest first. */
   attempts: readonly Readonly<Attempt>[];
   /** The totals of which it has taken a share, with their budgets' names. A share may since have expired. */

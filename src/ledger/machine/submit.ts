@@ -12,7 +12,7 @@ import { markDelivered } from "./attempt.js";
 import { takeShares, weigh } from "./budgets.js";
 import { policyBlock, start } from "./claim.js";
 import type { Draft } from "./draft.js";
-import { grantFor } from "./grants.js";
+import { applyGrant } from "./grants.js";
 import { waitsForPause } from "./pauses.js";
 import { addRequest, announce, keepPolicy, stopRound } from "./requests.js";
 import { argsOf, type CallState, claimableCalls, type RoundState, statusOf } from "./state.js";
@@ -91,11 +91,11 @@ function admit(draft: Draft, given: NewCall, sharesId: boolean): Admission {
 
   const { verdict } = judgement.assessment;
   const rule = verdict.findings[0]?.rule;
-  const grant = verdict.level === "allow" ? undefined : grantFor(draft, judgement);
+  const grant = verdict.level === "allow" ? undefined : applyGrant(draft, call, judgement);
   const passes = verdict.level === "allow" || grant !== undefined;
   if (!passes && draft.round.run.unattended) return block({ cause: "unattended", rule });
   takeShares(draft, call, judgement.assessment);
-  if (passes) return { call, kind: "pass", grounds: grant ? { rule, grant: grant.id } : { rule } };
+  if (passes) return { call, kind: "pass", grounds: grant ? { rule, grant } : { rule } };
   call.assessment = withCard(judgement);
   call.requirements = verdict.requirements;
   return { call, kind: "ask", grounds: { rule } };

@@ -39,6 +39,8 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
       phase: "ending" in phase ? { ...phase, ending: own(phase.ending) } : phase,
       requirements,
       votes,
+      voided: call.voided,
+      grant: call.grant,
       attempts,
       shares: call.shares,
       grantsMade: call.grantsMade,

@@ -1,9 +1,11 @@
 // The rows by which rounds are found: each call's status and search text, each request's status, and who may see them.
 // They all follow from the state, so a commit writes those that differ from the state before.
+
 import type { Json } from "../../core/json.js";
 import { maskSecrets, scrubText } from "../../core/secrets.js";
 import { OWNER_OR_ADMIN } from "../../store/audiences.js";
 import type { Change } from "../../store/change.js";
+import { peopleText } from "../../store/history.js";
 import { releasedAs } from "../../store/rounds.js";
 import { type CallState, endingOf, type RoundState } from "../machine/state.js";
 import { approversOf, requirementsOf } from "../machine/votes.js";
@@ -20,7 +22,7 @@ export function changedIndexes(
     const search = earlier && isSameForSearch(earlier, call) ? null : searchTextOf(round, call);
     if (search === null && earlier?.phase.status === status) return [];
     const released_as = status === "released" ? releasedAs(round.threadId, call.callId) : null;
-    return { id: call.id, position, status, released_as, search };
+    return { id: call.id, position, status, released_as, search, people: search && peopleText(peopleOf(call)) };
   });
   const requests = round.requests.flatMap(({ id, status }, index) => {
     const earlier = before?.requests[index];
@@ -77,16 +79,26 @@ function wordsIn(value: Json): string {
 }
 
 /** The form in which stored text and a search's words are compared. */
-export function foldForSearch(text: string): string {
+function foldForSearch(text: string): string {
   return text.toWellFormed().normalize("NFC").toLowerCase().replaceAll("\0", " ");
 }
 
+export function searchWords(search: string): string[] {
+  return foldForSearch(search).split(/\s+/).filter(Boolean);
+}
+
+/** Those who approved, edited or ended it. */
+function peopleOf(call: CallState): string[] {
+  return [...call.votes.map((vote) => vote.actor.label), endingOf(call)?.by, call.edit?.by].filter(
+    (by) => by !== undefined,
+  );
+}
+
 /** What the history finds a call by. It holds no secret, so that a search cannot be used to guess one. */
-function searchTextOf({ run }: RoundState, call: CallState): string {
+export function searchTextOf({ run }: RoundState, call: CallState): string {
   const { tool, input, edit } = call;
   const ending = endingOf(call);
-  const people = [...call.votes.map((vote) => vote.actor.label), ending?.by, edit?.by];
-  const about = [tool.name, run.owner, run.thread, ...run.lineage.map((link) => link.agent), ...people];
+  const about = [tool.name, run.owner, run.thread, ...run.lineage.map((link) => link.agent), ...peopleOf(call)];
   const versions = [edit?.args, input.args].map((args) => args && wordsIn(maskSecrets(args, tool.secrets)));
   const said = scrubText([ending?.reason, ...versions].filter(Boolean).join(" "), secretsOf(call));
   return foldForSearch(`${about.filter(Boolean).join(" ")} ${said.slice(0, MOST_SEARCH_CHARACTERS)}`);

@@ -1,6 +1,6 @@
 // The accounts have a say only in calls under a `require` rule, so no other call pays for reading them.
 import { rightsOf } from "../../core/access.js";
-import { accountsWithVersion } from "../../store/accounts.js";
+import { type AccountRecord, accountsWithVersion } from "../../store/accounts.js";
 import type { Session } from "../../store/store.js";
 import type { CallState } from "../machine/state.js";
 import { type Member, requirementsOf } from "../machine/votes.js";
@@ -11,13 +11,14 @@ export interface Roster {
   version?: string;
 }
 
+export function memberOf(account: AccountRecord): Member {
+  const { name, createdAt, disabled = false } = account;
+  return { name, createdAt, disabled, ...rightsOf(account) };
+}
+
 export async function loadRoster(session: Session): Promise<Roster> {
   const { accounts, version } = await accountsWithVersion(session);
-  const members = accounts.map((account) => {
-    const { name, createdAt, disabled = false } = account;
-    return { name, createdAt, disabled, ...rightsOf(account) };
-  });
-  return { members, version };
+  return { members: accounts.map(memberOf), version };
 }
 
 /** Gives the accounts, or none where they have no bearing on these calls. */

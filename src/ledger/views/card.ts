@@ -7,14 +7,16 @@ import { extend } from "../../core/extend.js";
 import { commandNotes, describePart, type Part } from "../../core/footprint.js";
 import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, Origin } from "../../core/request.js";
-import { holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
+import { changedSecrets, holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
 import { type Charge, fromMillionths } from "../../policy/budgets.js";
 import type { Session } from "../../store/store.js";
 import { rememberOffer } from "../machine/grants.js";
 import {
+  type Assessment,
   argsOf,
   type CallState,
+  type Edit,
   endingOf,
   type RequestState,
   type RoundState,
@@ -48,14 +50,34 @@ function shownEnding(call: CallState): Ending | undefined {
   return ending?.output === undefined ? ending : { ...ending, output: scrubJson(ending.output, secretsOf(call)) };
 }
 
+function describe(part: Part, secrets: string[]): string {
+  return holdsSecret(part.argument, secrets) ? `${part.kind} ${MASK}` : describePart(part);
+}
+
+function reasonsIn(assessment: Assessment | undefined, secrets: string[]): CallCard["reasons"] {
+  return (assessment?.verdict.findings ?? [])
+    .filter((finding) => finding.level !== "allow")
+    .map(({ part: index = -1, ...finding }) => {
+      const part = assessment?.footprint?.parts[index];
+      return extend(finding, { part: part && describe(part, secrets) });
+    });
+}
+
+function editView({ input, tool: { secrets } }: CallState, edit: Edit, reasons: CallCard["reasons"]): CallCard["edit"] {
+  const original = reasonsIn(edit.originalAssessment, secrets);
+  const rulesIn = (some: CallCard["reasons"]): string => [...new Set(some.map(({ rule }) => rule))].join("\n");
+  return {
+    by: edit.by,
+    originalArgs: maskSecrets(input.args, secrets),
+    originalReasons: rulesIn(original) === rulesIn(reasons) ? undefined : original,
+    secrets: changedSecrets(input.args, edit.args, secrets),
+  };
+}
+
 export function cardOf(call: CallState): CallCard {
   const { tool, assessment, edit, input } = call;
   const parts = assessment?.footprint?.parts ?? [];
-  const describe = (part: Part): string =>
-    holdsSecret(part.argument, tool.secrets) ? `${part.kind} ${MASK}` : describePart(part);
-  const reasons = (assessment?.verdict.findings ?? [])
-    .filter((finding) => finding.level !== "allow")
-    .map(({ part, ...finding }) => extend(finding, { part: parts[part ?? -1] && describe(parts[part ?? -1] as Part) }));
+  const reasons = reasonsIn(assessment, tool.secrets);
   return {
     id: call.id,
     callId: call.callId,
@@ -67,17 +89,19 @@ export function cardOf(call: CallState): CallCard {
     risk: tool.risk,
     schema: tool.schema,
     editable: assessment?.card?.editable ?? [],
+    secrets: tool.secrets.length > 0 ? tool.secrets : undefined,
     commandArgument: assessment?.card?.commandArgument,
     // It describes the arguments that the model gave.
     preview: edit ? undefined : input.preview,
-    footprint: parts.map((part) => ({ kind: part.kind, text: describe(part) })),
+    footprint: parts.map((part) => ({ kind: part.kind, text: describe(part, tool.secrets) })),
     commands: commandNotes(parts, (part) => !holdsSecret(part.argument, tool.secrets)),
     reasons,
     budgets: assessment?.charges?.map(budgetOf),
+    grant: call.grant,
     requirements: requirementsOf(call),
     approvedBy: call.votes.map((vote) => vote.actor.label),
     remember: rememberOffer(call),
-    edit: edit && { by: edit.by, originalArgs: maskSecrets(input.args, tool.secrets) },
+    edit: edit && editView(call, edit, reasons),
     ending: shownEnding(call),
   };
 }
@@ -91,6 +115,7 @@ export function openCardOf(stored: CallState, owner: string, { roster, reader }:
   if (reader) {
     const may = !mayDecide(reader, call, owner) ? "nothing" : mayApprove(reader, call, owner) ? "decide" : "deny";
     card.you = { may, approved: call.votes.some(({ actor }) => isSamePerson(actor.name, reader.name)) };
+    if (call.voided?.some((name) => isSamePerson(name, reader.name))) card.you.voided = true;
   }
   return card;
 }

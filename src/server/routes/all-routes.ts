@@ -9,6 +9,7 @@ import { EVENT_ROUTES } from "./events.js";
 import { HEALTH_ROUTES } from "./health.js";
 import { INSIGHT_ROUTES } from "./insights.js";
 import { KEY_ROUTES } from "./keys.js";
+import { QUEUE_ROUTES } from "./queue.js";
 import { RECORD_ROUTES } from "./records.js";
 import { REQUEST_ROUTES } from "./requests.js";
 import { ROUND_ROUTES } from "./rounds.js";
@@ -24,6 +25,7 @@ export const ROUTES: Route[] = [
   ...USER_ROUTES,
   ...KEY_ROUTES,
   ...REQUEST_ROUTES,
+  ...QUEUE_ROUTES,
   ...RECORD_ROUTES,
   ...CONTROL_ROUTES,
   ...INSIGHT_ROUTES,

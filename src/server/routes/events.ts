@@ -4,7 +4,7 @@ import { currentCursor, listEvents } from "../../ledger/inbox/events.js";
 import { PAGE_CHARACTERS } from "../../ledger/page.js";
 import { cursor, INBOX_INPUT, name, parseInput } from "../../schema/inbox-input.js";
 import { eventStream, HEARTBEAT_MS } from "../event-stream.js";
-import { whole } from "../input.js";
+import { flag, whole } from "../input.js";
 import { route } from "../route.js";
 import { auditEvent, text } from "../schemas/people.js";
 import { waiting, waitMs } from "../waiting.js";
@@ -65,7 +65,10 @@ export const EVENT_ROUTES = [
     name: "streamEvents",
     summary: "Events as they happen, over SSE. Each message's id is its cursor, and Last-Event-ID resumes.",
     access: "person or agent",
-    query: filter.extend({ after: after.default("now") }),
+    query: filter.extend({
+      after: after.default("now"),
+      rights: flag.describe("Also send a message named `rights` when the reader's own change."),
+    }),
     reply: "text/event-stream",
     async handle(visit) {
       const from = parseInput(after, visit.request.headers.get("last-event-id") || visit.query.after, "invalid_input");

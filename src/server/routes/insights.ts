@@ -27,6 +27,7 @@ export const INSIGHT_ROUTES = [
       calls: count,
       asked: count,
       approved: count,
+      edited: count,
       refused: count,
       days: z.array(z.object({ date: z.iso.date(), calls: count, asked: count })),
       waits: z.array(z.object({ underMs: count.optional(), requests: count })),
@@ -47,6 +48,7 @@ export const INSIGHT_ROUTES = [
       suggestions: z.array(z.object({ rule: text, saves: count, example: text })),
       questions: count,
       saved: count,
+      file: text.optional().describe("The policy file that they go in."),
     }) satisfies z.ZodType<Suggestions>,
     handle: ({ ledger, caller, query, request: { signal } }) =>
       serveSuggestions(ledger, { ...query, viewer: viewerOf(caller) }, signal),

@@ -2,14 +2,16 @@
 import { z } from "zod";
 import { viewerOf } from "../../accounts/caller.js";
 import { CALL_STATUSES } from "../../core/states.js";
+import { getCall, pageOfHistory } from "../../ledger/inbox/history.js";
 import { callerInbox } from "../../ledger/inbox/inbox.js";
-import { getCall, pageOfHistory } from "../../ledger/inbox/queries.js";
 import { INBOX_INPUT, name } from "../../schema/inbox-input.js";
-import { whole } from "../input.js";
+import { flag, search, whole } from "../input.js";
 import { route } from "../route.js";
 import { callCard, grants, next, pastCall, unknownCall } from "../schemas/people.js";
 
 const READING = { method: "GET", access: "person or agent" } as const;
+const time = z.iso.datetime({ offset: true }).transform(Date.parse);
+const routed = flag.describe("Also your own calls that went to other approvers, without their content.");
 
 export const RECORD_ROUTES = [
   route({
@@ -18,8 +20,14 @@ export const RECORD_ROUTES = [
     name: "listHistory",
     summary: "Every call, allowed ones too, newest first.",
     query: z.strictObject({
-      search: z.string().max(256).optional().describe("Words that must all occur. A secret is never searched."),
+      search,
       status: z.enum(CALL_STATUSES).optional(),
+      tool: name.optional(),
+      owner: name.optional(),
+      by: name.optional().describe("Somebody who approved, edited or ended it."),
+      since: time.optional(),
+      until: time.optional().describe("Calls from this moment on are left out."),
+      routed,
       after: name.optional(),
       limit: whole(1, 1000).default(50),
     }),
@@ -31,8 +39,9 @@ export const RECORD_ROUTES = [
     path: "/v1/calls/{id}",
     name: "getCall",
     summary: "One call of the history.",
+    query: z.strictObject({ routed }),
     reply: pastCall,
-    handle: ({ ledger, caller, id }) => getCall(ledger, viewerOf(caller), id),
+    handle: ({ ledger, caller, id, query }) => getCall(ledger, viewerOf(caller), id, query.routed),
   }),
   route({
     ...READING,

@@ -9,7 +9,7 @@ import { PAGE_CHARACTERS } from "../../ledger/page.js";
 import { INBOX_INPUT } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
-import { approvalRequest, callCard, decidedRequest, next, text } from "../schemas/people.js";
+import { approvalRequest, callCard, decidedRequest, next, shortfalls } from "../schemas/people.js";
 
 const DECIDING = { method: "POST", access: "person", malformed: "invalid_decision" } as const;
 const refusal = INBOX_INPUT.refusal.omit({ by: true });
@@ -89,7 +89,7 @@ export const REQUEST_ROUTES = [
     name: "listShortfalls",
     summary: "The require rules for which the accounts are too few.",
     access: "admin",
-    reply: z.object({ shortfalls: z.array(z.object({ rule: text, cause: text, requests: z.int() })) }),
+    reply: shortfalls,
     handle: async ({ ledger }) => ({ shortfalls: await findShortfalls(ledger.store, await ledger.policy()) }),
   }),
 ];

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { makeLink, setPassword } from "../../accounts/accounts.js";
 import { callerWith, type PersonCaller } from "../../accounts/caller.js";
 import { MOST_PASSWORD_CHARACTERS } from "../../accounts/passwords.js";
-import { signInWithLink, signInWithPassword, signOut, tryPassword } from "../../accounts/sign-ins.js";
+import { accountOfLink, signInWithLink, signInWithPassword, signOut, tryPassword } from "../../accounts/sign-ins.js";
 import { HoldpointError } from "../../core/errors.js";
 import { name } from "../../schema/inbox-input.js";
 import { signInCookie } from "../credentials.js";
@@ -125,6 +125,19 @@ export const SESSION_ROUTES = [
       // A sign-in that could make the next would never have to meet the provider again.
       if (signIn?.kind !== "by-provider") throw new HoldpointError("forbidden", "This takes single sign-on.");
       return { token: await makeLink(ledger.store, name, { name }, signIn.token) };
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/session/preview",
+    name: "previewLink",
+    summary: "Whom a sign-in link is for. It is not used up.",
+    access: "person",
+    body: z.strictObject({ token: name }),
+    reply: z.object({ name: text }),
+    async handle({ hosted, ledger, body }) {
+      if (hosted) throw hostSignsIn();
+      return { name: await accountOfLink(ledger.store, body.token) };
     },
   }),
   route({

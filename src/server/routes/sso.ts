@@ -13,6 +13,11 @@ type Arrival = Visit<"anyone", unknown, unknown>;
 /** A page of the inbox, as it follows `#/`. Nothing else is ever returned to. */
 const PAGE = /^[a-z]{1,32}(\/[\w-]{1,200})?$/;
 
+const UNVERIFIED =
+  "single sign-on refused: allowDomains needs a verified address. In Entra ID, add the optional claims email and xms_edov";
+const GROUPS_WITHHELD =
+  'the provider withheld a long list of groups. In Entra ID, send only "Groups assigned to the application"';
+
 function pageAt(given: string | undefined): string {
   return given && PAGE.test(given) ? given : "requests";
 }
@@ -62,10 +67,12 @@ async function finish(visit: Arrival, givenState: string | undefined): Promise<R
     return redirect(refusalAt(visit, page, refusalFor(visit, error)), spent);
   }
   const outcome = await signInWithProvider(visit.ledger.store, vouched);
+  if (vouched.groupsWithheld) visit.log.warn({ person: vouched.label }, GROUPS_WITHHELD);
   if ("token" in outcome) return redirect(`${visit.site.prefix}/#/${page}`, spent, signInCookie(visit, outcome.token));
   const { label: person, verified, groups } = vouched;
   const fields = { person, verified, groups, refusal: outcome.refusal };
   if ("newcomer" in outcome) visit.log.warn(fields, "somebody waits to be admitted. See: holdpoint users newcomers");
+  else if (!verified && oidc.allowDomains) visit.log.warn(fields, UNVERIFIED);
   else visit.log.info(fields, "single sign-on refused");
   return redirect(refusalAt(visit, page, outcome.refusal, "newcomer" in outcome ? outcome.newcomer : undefined), spent);
 }

@@ -2,15 +2,20 @@ import { z } from "zod";
 import { addAccount, changeAccount, listAccounts, makeLink, removeAccount } from "../../accounts/accounts.js";
 import type { Author } from "../../accounts/changes.js";
 import { admitNewcomer, dismissNewcomer, listNewcomers } from "../../accounts/newcomers.js";
+import { mayNameGroup } from "../../accounts/rights.js";
+import { rightsOf } from "../../core/access.js";
 import { HoldpointError } from "../../core/errors.js";
+import { shortfallsAfter } from "../../ledger/inbox/shortfalls.js";
 import { name } from "../../schema/inbox-input.js";
 import { authorOf } from "../credentials.js";
 import { route, type Visit } from "../route.js";
 import { account, newcomer, signInLink } from "../schemas/access.js";
+import { shortfalls, text } from "../schemas/people.js";
 
 const rights = z
   .strictObject({ admin: z.boolean(), groups: z.array(name).max(1000), slack: name.nullable() })
   .partial();
+const change = rights.extend({ disabled: z.boolean().optional(), sso: z.null().optional() });
 
 function keeperOfAccounts(visit: Visit<"admin", unknown, unknown>): Author {
   if (visit.hosted) throw new HoldpointError("forbidden", "People are managed in the app that this inbox is part of.");
@@ -24,10 +29,21 @@ export const USER_ROUTES = [
     name: "listUsers",
     summary: "The accounts, and the newcomers from single sign-on who wait for one.",
     access: "admin",
-    reply: z.object({ users: z.array(account), newcomers: z.array(newcomer) }),
+    reply: z.object({
+      users: z.array(account),
+      newcomers: z.array(newcomer),
+      groups: z.array(text).describe("Those that people are in, or that rules name."),
+    }),
     async handle(visit) {
       keeperOfAccounts(visit);
-      return { users: await listAccounts(visit.ledger.store), newcomers: await listNewcomers(visit.ledger.store) };
+      const { store, policy } = visit.ledger;
+      const users = await listAccounts(store);
+      const named = (await policy()).rules.all.flatMap(({ requirement }) => requirement?.approvers ?? []);
+      const groups = new Set([
+        ...users.flatMap((user) => rightsOf(user).groups),
+        ...named.filter((each) => mayNameGroup(each, users)),
+      ]);
+      return { users, newcomers: await listNewcomers(store), groups: [...groups].sort() };
     },
   }),
   route({
@@ -46,9 +62,24 @@ export const USER_ROUTES = [
     name: "changeUser",
     summary: "Change the fields that are given, of the account of this name. Null takes one away.",
     access: "admin",
-    body: rights.extend({ disabled: z.boolean().optional(), sso: z.null().optional() }),
+    body: change,
     reply: account,
     handle: (visit) => changeAccount(visit.ledger.store, visit.id, visit.body, keeperOfAccounts(visit)),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/users/{id}/try-change",
+    name: "tryUserChange",
+    summary: "The require rules that this change, or removing the account, would leave with too few approvers.",
+    access: "admin",
+    body: change.extend({ removed: z.boolean().optional() }),
+    reply: shortfalls,
+    async handle(visit) {
+      keeperOfAccounts(visit);
+      return {
+        shortfalls: await shortfallsAfter(visit.ledger.store, await visit.ledger.policy(), visit.id, visit.body),
+      };
+    },
   }),
   route({
     method: "DELETE",

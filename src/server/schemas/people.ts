@@ -57,6 +57,17 @@ export const pause = z
   .object({ agent: text.optional(), owner: text.optional(), by: text, reason: text.optional(), since: time })
   .meta({ id: "Pause" }) satisfies z.ZodType<Pause>;
 
+const reasons = z.array(
+  z.object({
+    level: z.enum(LEVELS),
+    rule: text,
+    file: text.optional(),
+    line: z.int().optional(),
+    reason: text.optional(),
+    part: text.optional(),
+  }),
+);
+
 export const callCard = z
   .object({
     id: text,
@@ -69,6 +80,7 @@ export const callCard = z
     risk: z.enum(RISKS),
     schema: object.optional(),
     editable: texts,
+    secrets: texts.optional(),
     commandArgument: text.optional(),
     preview: text.optional(),
     footprint: z.array(z.object({ kind: z.enum(["command", "read", "write", "fetch", "unreadable"]), text })),
@@ -81,25 +93,21 @@ export const callCard = z
         }),
       )
       .optional(),
-    reasons: z.array(
-      z.object({
-        level: z.enum(LEVELS),
-        rule: text,
-        file: text.optional(),
-        line: z.int().optional(),
-        reason: text.optional(),
-        part: text.optional(),
-      }),
-    ),
+    reasons,
+    grant: z.object({ id: text, by: text, pattern: text.optional() }).optional(),
     budgets: z.array(budgetUse.extend({ amount: z.number().optional(), over: z.boolean() })).optional(),
     requirements: z.array(requirement),
     approvedBy: texts,
     outstanding: z
       .array(requirement.extend({ more: z.int(), people: texts.optional(), unmeetable: text.optional() }))
       .optional(),
-    you: z.object({ may: z.enum(["decide", "deny", "nothing"]), approved: z.boolean() }).optional(),
+    you: z
+      .object({ may: z.enum(["decide", "deny", "nothing"]), approved: z.boolean(), voided: z.boolean().optional() })
+      .optional(),
     remember: z.object({ exact: z.boolean(), patterns: texts, whyNot: text.optional() }),
-    edit: z.object({ by: text, originalArgs: object }).optional(),
+    edit: z
+      .object({ by: text, originalArgs: object, originalReasons: reasons.optional(), secrets: texts.optional() })
+      .optional(),
     ending: ending.optional(),
   })
   .meta({ id: "CallCard" }) satisfies z.ZodType<CallCard>;
@@ -130,7 +138,7 @@ export const unknownCall = callCard
   .meta({ id: "UnknownCall" }) satisfies z.ZodType<UnknownCall>;
 
 export const pastCall = callCard
-  .extend({ ...origin, createdAt: time, request: text.optional() })
+  .extend({ ...origin, createdAt: time, request: text.optional(), routed: z.boolean().optional() })
   .meta({ id: "PastCall" }) satisfies z.ZodType<PastCall>;
 
 const grant = z
@@ -149,6 +157,8 @@ const grant = z
   .meta({ id: "Grant" }) satisfies z.ZodType<Grant>;
 
 export const grants = z.object({ grants: z.array(grant) });
+
+export const shortfalls = z.object({ shortfalls: z.array(z.object({ rule: text, cause: text, requests: z.int() })) });
 
 export const auditEvent = z
   .looseObject({

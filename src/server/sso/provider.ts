@@ -1,7 +1,7 @@
 import * as client from "openid-client";
 import type { Vouched } from "../../accounts/provided.js";
 import { isPrivateChannel } from "../../core/private-channel.js";
-import { lacksClaims, vouchedBy } from "./claims.js";
+import { accessTokenClaims, lacksClaims, vouchedBy } from "./claims.js";
 import type { OidcOptions } from "./options.js";
 
 const TIMEOUT_SECONDS = 10;
@@ -83,5 +83,6 @@ export async function finishFlow(options: OidcOptions, answer: URL, flow: Flow):
   const idToken = tokens.claims();
   if (!idToken?.sub) throw new Error("it gave no subject");
   const asks = config.serverMetadata().userinfo_endpoint && lacksClaims(idToken, options);
-  return vouchedBy(idToken, asks ? await client.fetchUserInfo(config, tokens.access_token, idToken.sub) : {}, options);
+  const userinfo = asks ? await client.fetchUserInfo(config, tokens.access_token, idToken.sub) : {};
+  return vouchedBy(idToken, userinfo, options, accessTokenClaims(tokens.access_token, idToken));
 }

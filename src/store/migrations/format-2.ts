@@ -3,6 +3,7 @@
 // what this does.
 import { CHAIN_START, eventDigest, MIGRATED_MARK, newSalt, sealAfter } from "../chain.js";
 import { contentHash, SHARED } from "../contents.js";
+import { peopleText } from "../history.js";
 import { placeholders } from "../sql.js";
 import type { EventRow, SqlValue, Transaction } from "../store.js";
 
@@ -25,6 +26,9 @@ export const FORMAT_2 = `
   ALTER TABLE requests ADD COLUMN agent_key TEXT;
   CREATE INDEX requests_open_by_key ON requests (agent_key)
     WHERE status IN ('reviewing', 'waiting') AND agent_key IS NOT NULL;
+
+  -- Those who approved, edited or ended the call, for the history's filter.
+  ALTER TABLE calls ADD COLUMN people TEXT NOT NULL DEFAULT '';
 
   -- The name of the only thread in which the grant holds, or '' if it holds in all of its owner's.
   ALTER TABLE grants ADD COLUMN only_thread TEXT NOT NULL DEFAULT '';
@@ -93,7 +97,7 @@ interface Call1 {
   preview?: string;
   assessment?: object;
   requirements: object[];
-  votes: object[];
+  votes: { actor: { label: string } }[];
   edit?: { by: string; automatic: boolean; originalArgs: object; originalAssessment: object };
   grantsMade?: string[];
   claimBy?: number;
@@ -101,7 +105,7 @@ interface Call1 {
   leaseUntil?: number;
   settled?: string[];
   verifyDue?: boolean;
-  ending?: object;
+  ending?: { by?: string };
   deliveredEnding?: object;
   lateEnding?: object;
   resolution?: string;
@@ -193,6 +197,23 @@ async function insertContents(sql: Sql, rows: SqlValue[][]): Promise<void> {
   }
 }
 
+async function indexPeople(sql: Sql, callsByRound: Map<string, Call1[]>): Promise<void> {
+  const rows = [...callsByRound].flatMap(([round, calls]) =>
+    calls.flatMap(({ id, votes, ending, edit }) => {
+      const labels = [...votes.map(({ actor }) => actor.label), ending?.by, edit?.by].filter((by) => by !== undefined);
+      return labels.length > 0 ? [[round, id, peopleText(labels)]] : [];
+    }),
+  );
+  for (let start = 0; start < rows.length; start += ROWS_A_STATEMENT) {
+    const some = rows.slice(start, start + ROWS_A_STATEMENT);
+    await sql.run(
+      `UPDATE calls SET people = page.column3 FROM (VALUES ${some.map(() => "(?, ?, ?)").join(", ")}) AS page
+       WHERE round_id = page.column1 AND id = page.column2`,
+      ...some.flat(),
+    );
+  }
+}
+
 /** Converts the next page of rounds, and gives the `seq` of its last. */
 async function convertPage(sql: Sql, after: number): Promise<number | undefined> {
   type Row = { seq: number; id: string; data: string; size: number | null; changed_at: number | null };
@@ -229,6 +250,7 @@ async function convertPage(sql: Sql, after: number): Promise<number | undefined>
     JSON.stringify(convertRound(JSON.parse(data), calls.get(id) ?? [], changed_at, keep)),
   ]);
   await insertContents(sql, [...contents.values()]);
+  await indexPeople(sql, calls);
   const values = rounds.map(() => "(CAST(? AS BIGINT), ?)").join(", ");
   await sql.run(
     `UPDATE rounds SET data = page.column2 FROM (VALUES ${values}) AS page WHERE seq = page.column1`,

@@ -42,6 +42,7 @@ describe("signing in", () => {
     await page.context().clearCookies();
     await ana.answer("Deny");
     await ana.sees("You have been signed out");
+    await page.reload();
     for (const password of ["the wrong password", "a long enough password"]) {
       await page.getByLabel("Name").fill("ana");
       await page.getByLabel("Password").fill(password);

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { addAccount, makeLink } from "../../../src/accounts/accounts.js";
+import { addAccount, changeAccount, makeLink } from "../../../src/accounts/accounts.js";
 import { OutcomeUnknown } from "../../../src/index.js";
 import { listen } from "../../../src/server/listen.js";
 import { wireHandler } from "../../../src/wiring/wire-handler.js";
@@ -52,6 +52,8 @@ export async function newDesk({ policy = {}, changes, prefix = "", oidc } = {}) 
     url,
     startServer,
     stopServer: () => server.stop(),
+    linkFor: async (name) => `${url}#token=${await makeLink(store, name)}`,
+    changePerson: (name, change) => changeAccount(store, name, change),
     addPerson: (name, rights = {}) => addAccount(store, name, rights),
 
     /** Submits a round. `finish` is the agent coming back for it, and runs whatever may run by then. */

@@ -12,7 +12,9 @@ test("Insights plots a person's own calls and suggests a rule, accessibly in eac
 
   for (const phone of [true, false]) {
     const { page, sees } = await desk.open("insights", { phone });
-    await sees(/Went to a person\s+80%.*Bash: git push\s+1 refused of 1.*Shell\(npm test\)\s+saves 3/s);
+    await sees(
+      /Went to a person\s+80%.*Bash: git push\s+1 refused of 1.*Shell\(npm test\)\s+Copy\s+Allows exactly the command “npm test”.\s+saves 3/s,
+    );
     for (const colorScheme of ["light", "dark"]) {
       await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
       expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);

@@ -31,11 +31,7 @@ async function newOffice(people, policy) {
   return { ...desk, provider, visitor };
 }
 
-const valueShown = (tab) =>
-  tab.page
-    .getByRole("dialog")
-    .getByRole("textbox", { name: /link for|The key|terminal/ })
-    .inputValue();
+const valueShown = (tab) => tab.page.locator("dialog .copyable pre").first().innerText();
 
 test("single sign-on leads back to the card, once an admin has said who it is; disabling ends it", async () => {
   const people = { s1: verified("cy@corp.example", ["staff", "finance"]), s2: verified("eve@corp.example") };
@@ -91,7 +87,7 @@ test("an admin adds a person by keyboard, changes and removes them, and makes an
   await page.keyboard.type("ana");
   await page.keyboard.press("Enter");
   await boss.sees("The group ana would pass for a person");
-  await page.getByLabel("Groups").fill("finance, ops");
+  await page.getByLabel("New groups").fill("finance, ops");
   await page.keyboard.press("Enter");
   const bo = await newTab(desk.url);
   await bo.page.goto(await valueShown(boss));
@@ -117,11 +113,12 @@ test("an admin adds a person by keyboard, changes and removes them, and makes an
   await page.getByRole("radio", { name: "Keys" }).check();
   await boss.button("Make a key").click();
   await page.getByLabel("Name").fill("bot");
-  await page.getByRole("textbox", { name: "Owner" }).fill("ana");
+  await page.getByRole("combobox", { name: "Owner" }).selectOption("ana");
   await boss.button("Make").click();
   const key = await valueShown(boss);
   const use = () => fetch(`${desk.url}v1/key`, { headers: { authorization: `Bearer ${key}` } });
   expect(await (await use()).json()).toEqual({ name: "bot", owner: "ana" });
+  await boss.sees(`export HOLDPOINT_URL='${desk.url.slice(0, -1)}'\nexport HOLDPOINT_KEY='${key}'`);
   await boss.button("Close").click();
   await boss.button("Revoke bot").click();
   await boss.armed("Revoke");
@@ -161,7 +158,7 @@ test.each([
   await boss.go("admin/keys");
   await boss.button("Make a key").click();
   await inspect(boss, "works for one person");
-  await boss.page.getByLabel("Name").fill("support-bot");
+  await boss.page.getByLabel("Name", { exact: true }).fill("support-bot");
   await boss.button("Make").click();
   await boss.button("Close").click();
   await inspect(boss, "It acts for boss");

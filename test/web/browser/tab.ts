@@ -1,4 +1,4 @@
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { expect, inject, onTestFinished } from "vitest";
 
 const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
@@ -8,13 +8,20 @@ const CHANGES = /\/(decision|abort|resolution)$|\/grants[/?]/;
 // One for all the files of a worker. Playwright closes it when the process ends.
 let launching;
 
+/** `HOLDPOINT_TEST_FIREFOX` names a stock Firefox, which is driven over WebDriver BiDi. */
+function launch() {
+  const executablePath = process.env.HOLDPOINT_TEST_FIREFOX;
+  if (executablePath) return firefox.launch({ channel: "moz-firefox", executablePath });
+  return chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic"] });
+}
+
 /**
  * A person's browser. The test fails if the page throws, breaks its content security policy or asks another host
  * for anything. `deaf` cuts it off from live events; `clock` lets the test move the page's time;
  * `issuer` is an OpenID provider that it may visit.
  */
 export async function newTab(url, { phone, deaf, clock, issuer } = {}) {
-  launching ??= chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic"] });
+  launching ??= launch();
   const context = await (await launching).newContext({ ...(phone ? PHONE : LAPTOP), locale: "en-GB" });
   context.setDefaultTimeout(60_000);
   const faults = [];
@@ -29,7 +36,7 @@ export async function newTab(url, { phone, deaf, clock, issuer } = {}) {
     await context.close();
     expect(faults).toEqual([]);
   });
-  if (deaf) await context.route("**/events/stream", () => {});
+  if (deaf) await context.route("**/events/stream*", () => {});
   if (clock) await context.clock.install();
   const page = await context.newPage();
 

@@ -27,6 +27,16 @@ test("history is searched and filtered, and a new call waits its turn under the 
   await expect.poll(tools).toEqual(["weather"]);
   await ana.page.getByLabel("Status").selectOption("succeeded");
   await ana.sees("No call matches");
+
+  await ana.button("Clear").click();
+  await ana.page.getByLabel("Decided by").fill("bo");
+  await ana.page.getByLabel("From", { exact: true }).fill("2020-01-01");
+  await expect.poll(() => ana.page.url()).toMatch(/by=bo.*from=2020-01-01/);
+  await ana.page.reload();
+  await expect.poll(tools).toEqual(["weather"]);
+  expect(await ana.page.locator(".group").innerText()).toContain(String(new Date().getFullYear()));
+  await ana.page.getByLabel("To", { exact: true }).fill("2020-12-31");
+  await ana.sees("No call matches");
 });
 
 test("a card says what a command does, and shows the script that it runs as text", async () => {
@@ -34,16 +44,6 @@ test("a card says what a command does, and shows the script that it runs as text
   writeFileSync(`${desk.cwd}/package.json`, JSON.stringify({ scripts: { ship: "tsc && git push -f # <b>now</b>" } }));
   const ana = await desk.open((await desk.hold(bash("npm run ship"))).request);
   await ana.sees(/The script ship in .*git push -f # <b>now<\/b>.*Overwrites history on a remote/s, ana.card);
-});
-
-test("a long queue comes a page at a time", async () => {
-  const desk = await newDesk();
-  await Promise.all(Array.from({ length: 53 }, (_, n) => desk.hold(weather(`Town ${n}`))));
-  const ana = await desk.open("");
-  await expect.poll(() => ana.page.title()).toBe("(50+) Holdpoint");
-  await ana.button("Show more").click();
-  await expect.poll(() => ana.rows.count()).toBe(53);
-  await expect.poll(() => ana.page.title()).toBe("(53) Holdpoint");
 });
 
 test.each([
@@ -101,6 +101,8 @@ test.each([
     await inspect(route, sign);
   }
   await ana.button("Sign out").click();
+  await inspect("signing out", "Sign out without a password?");
+  await ana.button("Sign out anyway").click();
   await inspect("sign-in", "Sign in to Holdpoint");
   expect(faults).toEqual([]);
 });

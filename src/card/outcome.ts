@@ -1,8 +1,8 @@
-import type { ApprovalRequest } from "../../src/core/request.js";
-import { isOpen } from "../../src/core/states.js";
-import { clip } from "../../src/core/visible.js";
-import { CAUSE_WORDS } from "../call/words.js";
-import type { Tone } from "../ui/detail-pane.js";
+// What became of a request while, or before, somebody looked at its card.
+import type { ApprovalRequest } from "../core/request.js";
+import { isOpen } from "../core/states.js";
+import { clip } from "../core/visible.js";
+import { CAUSE_WORDS, type Statement } from "./words.js";
 
 /** The card on screen is no longer the one that a decision would apply to. */
 export function hasChanged(seen: ApprovalRequest, latest: ApprovalRequest): boolean {
@@ -13,7 +13,9 @@ export function hasChanged(seen: ApprovalRequest, latest: ApprovalRequest): bool
 
 export function describeChange({ calls }: ApprovalRequest): string {
   const editors = [...new Set(calls.flatMap((call) => call.edit?.by ?? []))];
-  return `This request has changed since you opened it.${editors.length > 0 ? ` It was edited by ${editors.join(" and ")}.` : ""}`;
+  const edited = editors.length > 0 ? ` It was edited by ${editors.join(" and ")}.` : "";
+  const voided = calls.some((call) => call.you?.voided) ? " Your approval no longer counts." : "";
+  return `This request has changed since you opened it.${edited}${voided}`;
 }
 
 export function describeTally(approved: number, denied: number): string {
@@ -22,7 +24,7 @@ export function describeTally(approved: number, denied: number): string {
 }
 
 /** How a request that is no longer open ended, and by whom. */
-export function describeOutcome({ status, outcome, calls }: ApprovalRequest): { tone: Tone; text: string } {
+export function describeOutcome({ status, outcome, calls }: ApprovalRequest): Statement {
   const quoting = (reason?: string): string => (reason ? `: “${clip(reason.replace(/\s+/g, " "), 200)}”` : ".");
   if (status === "expired") return { tone: "plain", text: "Expired without an answer. Nothing ran." };
   if (status === "aborted") return { tone: "plain", text: `Aborted by ${outcome?.by}${quoting(outcome?.reason)}` };
@@ -33,8 +35,11 @@ export function describeOutcome({ status, outcome, calls }: ApprovalRequest): { 
   const denied = calls.filter((call) => call.status === "denied");
   const deciders = calls.flatMap((call) => (call.status === "denied" ? (call.ending?.by ?? []) : call.approvedBy));
   const by = [...new Set(deciders)].join(" and ") || outcome?.by;
-  const edited = calls.some((call) => call.edit) ? ", with an edit" : "";
+  const isUnchecked = calls.some((call) => call.edit && call.status === "ready");
+  const edited = calls.some((call) => call.edit)
+    ? `, with an edit${isUnchecked ? " that the tool has yet to check" : ""}`
+    : "";
   const reason = denied.find((call) => call.ending?.reason)?.ending?.reason;
   const text = `${describeTally(calls.length - denied.length, denied.length)} by ${by}${edited}${quoting(reason)}`;
-  return { tone: denied.length === 0 ? "good" : "plain", text };
+  return { tone: denied.length === 0 && !isUnchecked ? "good" : "plain", text };
 }

@@ -1,27 +1,37 @@
-import type { Cause } from "../../src/core/ending.js";
-import type { Json } from "../../src/core/json.js";
-import type { CallCard, Origin } from "../../src/core/request.js";
-import type { CallStatus } from "../../src/core/states.js";
-import type { Effect } from "../../src/core/tool.js";
-import { me } from "../state/session.js";
-import type { Tone } from "../ui/detail-pane.js";
+import type { Cause } from "../core/ending.js";
+import type { Json } from "../core/json.js";
+import type { CallCard, Origin } from "../core/request.js";
+import type { CallStatus } from "../core/states.js";
+import type { Effect } from "../core/tool.js";
+
+export type Tone = "plain" | "good" | "warn" | "bad";
+
+/** A sentence for a person. It may hold text from a model or a user, which whoever draws it makes inert. */
+export interface Statement {
+  tone: Tone;
+  text: string;
+}
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function askerOf({ agents, owner }: Origin): string {
+export function askerOf({ agents, owner }: Pick<Origin, "agents" | "owner">): string {
   return agents.length > 0 ? `${agents.join(" › ")}, for ${owner}` : owner;
 }
 
-/** For a list: the owner is named only where it is somebody else. */
-export function sourceOf({ agents, owner, thread, cwd }: Origin): string {
+/** For a list: the owner is named only where it is not the reader. */
+export function sourceOf(
+  { agents, owner, thread, cwd }: Omit<Origin, "round" | "permissions">,
+  reader: string,
+): string {
   const place = thread === cwd ? cwd.split(/[\\/]/).at(-1) : thread;
-  return [owner !== me().name && owner, agents.join(" › "), place].filter(Boolean).join(" · ");
+  return [owner !== reader && owner, agents.join(" › "), place].filter(Boolean).join(" · ");
 }
 
-export function toolsOf(calls: CallCard[]): string {
-  const tools = calls.map((call) => call.tool);
+/** Takes calls, or their tools' names. */
+export function toolsOf(calls: (CallCard | string)[]): string {
+  const tools = calls.map((call) => (typeof call === "string" ? call : call.tool));
   const withCount = (tool: string): string => {
     const count = tools.filter((each) => each === tool).length;
     return count > 1 ? `${tool} ×${count}` : tool;
@@ -52,7 +62,7 @@ export const STATUS_WORDS: Record<CallStatus, [string, Tone]> = {
   reviewing: ["In review", "plain"],
   waiting: ["Waiting", "warn"],
   held: ["Held", "plain"],
-  ready: ["Ready to run", "good"],
+  ready: ["Waits for its agent", "warn"],
   running: ["Running", "good"],
   released: ["Released", "good"],
   succeeded: ["Succeeded", "good"],
