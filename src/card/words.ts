@@ -81,6 +81,7 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   absent: "Found not to have happened",
   interrupted: "Interrupted, with its outcome unknown",
   released: "Released for its host to run",
+  prompted: "Asked in the agent’s own prompt",
   unreported: "Released, and its host has not reported",
   refused: "Denied",
   policy: "Blocked by the policy",

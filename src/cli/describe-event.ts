@@ -75,6 +75,8 @@ function describeCallEvent(event: Extract<AuditEvent, { type: `call.${string}` }
       return `${event.by} edited ${tool} from ${json(event.before)} to ${json(event.after)}${event.secrets ? `, changing the secret ${event.secrets.join(", ")}` : ""}`;
     case "call.edit_refused":
       return withReason(`the edit of ${tool} was undone`, event.reason);
+    case "call.answered":
+      return `${tool} was answered ${event.answer} in the agent's own prompt (${event.by})`;
     case "call.verified":
       return `${tool} was checked: ${event.finding}`;
     case "call.late_result":

@@ -4,6 +4,7 @@ import { EXIT, say } from "./failure.js";
 
 /** In the order of the help. Each is loaded only when it is run or listed. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  setup: () => import("./commands/setup.js"),
   init: () => import("./commands/init.js"),
   exec: () => import("./commands/exec.js"),
   install: () => import("./commands/install.js"),
@@ -38,6 +39,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
 
 const EXAMPLES = `
 Examples:
+  holdpoint setup                       put Holdpoint in front of your coding agents
   holdpoint exec -- ./deploy.sh prod    hold a command until somebody approves it
   holdpoint inbox                       answer requests as they arrive
   holdpoint approve 3f2a                approve one; the start of an id is enough

@@ -9,6 +9,7 @@ export const STATUS_OF = {
   absent: "failed",
   interrupted: "unknown",
   released: "released",
+  prompted: "released",
   // Never stored: a released call, as it looks to any caller but the one that claimed it.
   unreported: "unknown",
   refused: "denied",

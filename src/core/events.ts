@@ -59,6 +59,8 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   };
   "call.edited": OfCall & { by: string; before: JsonObject; after: JsonObject; secrets?: string[] };
   "call.edit_refused": OfCall & { reason: string };
+  /** In a coding agent's own prompt, by that agent's word. `by` is `prompt:HOST`. */
+  "call.answered": OfCall & { by: string; answer: "yes" | "no" };
   "call.verified": OfCall & { finding: "happened" | "absent" | "unsure" };
   /** An attempt reported after its call had moved on. */
   "call.late_result": OfCall & { attempt: number; cause: Cause };
@@ -101,7 +103,7 @@ export type EventType = keyof EventData;
 export const EVENT_TYPES: readonly EventType[] = [
   ...CALL_STATUSES.map((status) => `call.${status}` as const),
   ...REQUEST_STATUSES.map((status) => `request.${status}` as const),
-  ...(["call.edited", "call.edit_refused", "call.verified", "call.late_result"] as const),
+  ...(["call.edited", "call.edit_refused", "call.answered", "call.verified", "call.late_result"] as const),
   ...(["request.deferred", "request.review_started", "request.reviewed", "request.voted", "round.stopped"] as const),
   ...(["round.paused", "round.unpaused", "pause.started", "pause.ended", "budget.reset"] as const),
   ...(["grant.created", "grant.revoked", "run.cancelled", "thread.deleted"] as const),

@@ -100,6 +100,8 @@ export interface PathPart extends PartOrigin {
   entered?: boolean;
   /** All beneath it is meant too. Once `searched`, what is sensitive or watched there has a part of its own. */
   tree?: "searched" | "unsearched";
+  /** A coding agent's own plan, memory or output file. Modes count any use of it as a read in the workspace. */
+  hostFile?: boolean;
   /** It came from a `*` that takes the whole of its folder. */
   sweeping?: boolean;
 }

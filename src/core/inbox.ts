@@ -11,7 +11,8 @@ export interface RememberOptions {
   match?: "exact" | "pattern";
   /** One of the card's patterns. Default: the narrowest. */
   pattern?: string;
-  scope?: "thread" | "owner";
+  /** `owner` and `project` mean the same: all of this owner's threads in this workspace. */
+  scope?: "thread" | "owner" | "project";
   /** Such as `"8h"`, or milliseconds. */
   expiresIn?: string | number;
 }

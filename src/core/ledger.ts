@@ -149,6 +149,16 @@ export interface HostReport extends ThreadName {
   ending: Ending & { cause: "returned" | "threw" };
 }
 
+/**
+ * A host's word on its own prompt, in which it put a round's ordinary ask to its user. `asked`: the prompt takes the
+ * request's place. It only records: no answer lets anybody claim the call, counts as a vote, or makes a grant.
+ */
+export interface PromptAnswer {
+  round: string;
+  host: string;
+  answer: "asked" | "yes" | "no";
+}
+
 export interface Settlement {
   round: string;
   call: string;
@@ -175,6 +185,8 @@ export interface Terms {
   limits: Limits;
   /** Of each policy in the chain. `.` is the run's folder. */
   workspaces: string[];
+  /** Of the ledger's own policy. Absent from a server of an earlier version. */
+  mode?: Mode;
   /** For a sandbox to hide. */
   storePaths: string[];
 }
@@ -213,6 +225,7 @@ export interface Ledger {
   settle(settlement: Settlement): Promise<RoundView>;
   /** Ends the thread's newest released call with this id. False, with nothing changed, if there is none. */
   report(report: HostReport): Promise<boolean>;
+  recordPrompt(answer: PromptAnswer): Promise<void>;
   verify(verification: Verification): Promise<RoundView>;
   /** The waiter goes, taking the results if `deliver` and there are any. */
   leave(departure: { round: string; waiter: string; deliver: boolean }): Promise<RoundView>;

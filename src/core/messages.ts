@@ -41,6 +41,7 @@ const WORDING: Record<Cause, (ending: Ending) => string> = {
   interrupted: (ending) =>
     `was started, but its outcome is unknown: it may have happened. Do not repeat it. Tell the user that somebody needs to check.${because(ending, "Cause")}`,
   released: () => "may run, and was handed to the program that runs it.",
+  prompted: () => "was left to the coding agent's own prompt, and runs if its user says yes there.",
   unreported: () =>
     "was handed over to be run once already, and no result came back: it may have happened. Do not repeat it. Tell the user that somebody needs to check.",
   refused: refusal,

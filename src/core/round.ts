@@ -56,7 +56,7 @@ function outcomeOf(call: CallView, ending: Ending): Outcome {
 
 /** `released` tells a host to run the tool, so only the caller whose claim it was may hear it. */
 export function resultOf(call: CallView, given: Ending, { claimed }: { claimed: boolean }): CallResult {
-  const ending: Ending = given.cause === "released" && !claimed ? { cause: "unreported" } : given;
+  const ending: Ending = STATUS_OF[given.cause] === "released" && !claimed ? { cause: "unreported" } : given;
   return {
     id: call.id,
     callId: call.callId,

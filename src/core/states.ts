@@ -2,7 +2,8 @@
 const TRANSITIONS = {
   submitted: ["blocked", "ready", "held", "reviewing", "waiting"],
   reviewing: ["waiting", "ready", "denied", "expired", "cancelled"],
-  waiting: ["ready", "denied", "expired", "cancelled"],
+  // `released`: the host asked in its own prompt.
+  waiting: ["ready", "released", "denied", "expired", "cancelled"],
   held: ["ready", "cancelled"],
   // `succeeded`: an earlier attempt's late success arrives before its retry starts.
   ready: ["running", "released", "waiting", "blocked", "expired", "cancelled", "succeeded"],

@@ -58,7 +58,7 @@ const HOST_FOLDERS = anyOf(
 const HOST_EXTENSIONS = anyOf(
   String.raw`\.(claude|codex|gemini|cursor)/(agents|skills|commands)|\.agents/(skills|plugins)`,
   String.raw`\.claude/(shell-snapshots|session-env)|\.codex/rules|\.gemini/policies|\.github/hooks`,
-  String.raw`\.opencode|\.config/opencode|opencode\.jsonc?`,
+  String.raw`\.opencode(?!/plans/[^/]*\.md$)|\.config/opencode|opencode\.jsonc?`,
 );
 
 const HOOK_SETTINGS = new RegExp(
@@ -70,7 +70,7 @@ const HOOK_SETTINGS = new RegExp(
     String.raw`application support/((claudecode|geminicli)(/.*)?|cursor/hooks\.json)`,
     // Plugins and extensions bring hooks of their own, and a .env can unset the hook's variables.
     String.raw`\.(claude|codex|cursor)/(plugins|managed)(/.*)?|\.gemini/(extensions(/.*)?|\.env|trusted\w+\.json)`,
-    String.raw`\.codex/(managed_config|requirements|[^/]*\.config)\.toml|[^/]*\.holdpoint-(bytecode|project)`,
+    String.raw`\.codex/(managed_config|requirements|[^/]*\.config)\.toml|[^/]*\.holdpoint-(bytecode|project|note)`,
   ].join("|")})$`,
   "s",
 );

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { Part, WatchedPath } from "../core/footprint.js";
 import { fold, isWithin, namesOf, parsePathPattern, reachWidely, resolveRoot } from "../footprint/path-pattern.js";
+import { matchesWildcard } from "../footprint/wildcard.js";
 import type { ClaimedCall } from "./claimed-run.js";
 import { localDisk } from "./disk.js";
 
@@ -24,11 +25,22 @@ export interface ClosedPath {
   root: string;
   writeOnly: boolean;
   meet(path: string): { hit: boolean; beneath: boolean };
+  /** A quick test of a folded name. If it fails, a path of that name is a hit only if its folder is one. */
+  mayEndIn(name: string): boolean;
+  /** It can match beneath any folder. */
+  anywhere: boolean;
 }
 
 export function compileClosed({ root, glob, writeOnly }: WatchedPath): ClosedPath {
   const [folded, pattern] = [fold(root), parsePathPattern(fold(glob))];
-  return { root, writeOnly, meet: (path) => reachWidely(folded, pattern, fold(path)) };
+  const last = pattern.findLast((step) => step !== "**");
+  return {
+    root,
+    writeOnly,
+    meet: (path) => reachWidely(folded, pattern, fold(path)),
+    mayEndIn: (name) => last === undefined || matchesWildcard(last, name),
+    anywhere: pattern[0] === "**",
+  };
 }
 
 export function boundsOf({ run, workspaces, watched, storePaths, footprint }: ClaimedCall): Bounds {

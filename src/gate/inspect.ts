@@ -26,13 +26,17 @@ export function runInfo({ owner, thread, cwd, permissions }: RunContext): RunInf
   return { owner, thread, cwd, permissions: structuredClone(permissions) };
 }
 
-function footprintOf(
-  tool: string,
+export async function footprintOf(
+  { name: tool, isHostFile }: { name: string } & Pick<ReadyTool, "isHostFile">,
   args: JsonObject,
   { run, bindings, watched, workspaces, limits }: Setting,
 ): Promise<Footprint | undefined> {
   const place = { cwd: run.cwd, home: run.home, origin: run.lineage[0]?.cwd, workspaces, disk: localDisk };
-  return readFootprint({ tool, args, bindings, watched, limits, ...place });
+  const footprint = await readFootprint({ tool, args, bindings, watched, limits, ...place });
+  for (const part of isHostFile ? (footprint?.parts ?? []) : []) {
+    if ("real" in part && isHostFile?.(part.kind, part.real)) part.hostFile = true;
+  }
+  return footprint;
 }
 
 // The tool's own functions get copies: what they do to their arguments must not change what is stored or run.
@@ -82,7 +86,7 @@ export async function inspectNew(tools: Toolbox, call: ToolCall, setting: Settin
     args,
     problem,
     raw: sameJson(raw, args) ? undefined : raw,
-    footprint: await footprintOf(call.tool, args, setting),
+    footprint: await footprintOf({ name: call.tool, isHostFile: ready.isHostFile }, args, setting),
     preview: problem ? undefined : await previewOf(ready, args, setting),
   };
 }
@@ -100,5 +104,9 @@ export async function inspectStored(
   // On a retry, the first attempt may itself have made the precondition false.
   const problem = call.attempts === 0 ? await checkPrecondition(ready, call.args, setting.run) : undefined;
   // Last, so that as little time as possible lies between looking at the disk and running.
-  return { tool, problem, footprint: await footprintOf(tool.name, call.args, setting) };
+  return {
+    tool,
+    problem,
+    footprint: await footprintOf({ name: tool.name, isHostFile: ready.isHostFile }, call.args, setting),
+  };
 }

@@ -13,6 +13,8 @@ export interface ReadyTool {
   input?: ToolInput;
   /** A host runs it, so its calls are released and `tool.run` is never called. */
   hosted?: boolean;
+  /** Whether a real path is one of that host's own plan, memory or output files. */
+  isHostFile?(access: "read" | "write", path: string): boolean;
   /** For a tool that returns its failures: what went wrong, if anything. The output is stored all the same. */
   failureIn?(output: unknown): string | undefined;
 }

@@ -43,6 +43,7 @@ function classify(part: Part, workspace: Workspace): [Act, string?] {
       return part.standing === "unknown" ? ["other", part.caution] : ["read"];
     case "read":
     case "write": {
+      if (part.hostFile && !isSecret(fold(part.real))) return ["read"];
       const reason = whyClosed(part, workspace);
       if (reason) return [part.kind === "read" ? "otherRead" : "other", reason];
       return [part.kind];

@@ -221,6 +221,10 @@ export const AGENT_INPUT = {
     deliver: z.boolean().default(true),
   }),
   report: z.strictObject({ ...place, callId, cause: z.enum(["returned", "threw"]).default("returned"), ...said }),
+  promptAnswer: z.strictObject({
+    host: z.string().regex(/^[a-z][a-z-]{0,39}$/),
+    answer: z.enum(["asked", "yes", "no"]),
+  }),
   verification: z.strictObject({
     attempt: z.int().positive(),
     finding: z.enum(["happened", "absent", "unsure"]),

@@ -40,7 +40,11 @@ const remember = z.union([
   z.strictObject({
     match: z.enum(["exact", "pattern"]).optional(),
     pattern: z.string().optional(),
-    scope: z.enum(["thread", "owner"]).optional(),
+    // A grant for an owner holds in one workspace, so `project` is another word for it.
+    scope: z
+      .enum(["thread", "owner", "project"])
+      .transform((scope) => (scope === "project" ? "owner" : scope))
+      .optional(),
     expiresIn: duration.optional(),
   }),
 ]);

@@ -78,7 +78,7 @@ describe("Claude Code", () => {
   test("a rule skips its prompt, but not its questions, its plan mode or its sandbox; a person does", async () => {
     const agent = await newHost("claude-code", { policy: "allow: [Shell(make)]" });
     const allow = { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } };
-    const planning = { ...now, fields: { permission_mode: "plan", agent_type: "Explore" } };
+    const planning = { ...now, fields: { permission_mode: "plan", agent_id: "a1", agent_type: "Explore" } };
     const answers = await Promise.all([
       agent.ask("Bash", { command: "make" }),
       agent.ask("ExitPlanMode", { plan: "Do it" }),

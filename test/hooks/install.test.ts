@@ -15,7 +15,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { withHooks, withoutHooks } from "../../src/cli/install/edit-hooks.js";
 import { switchFiles } from "../../src/cli/install/settings-places.js";
 import { fold } from "../../src/footprint/path-pattern.js";
-import { isHookSettings } from "../../src/footprint/sensitive-paths.js";
+import { isHookSettings, isHostExtension } from "../../src/footprint/sensitive-paths.js";
 import { CLI, start } from "../support/processes.js";
 import { HOST_NAMES, newHost } from "./stand-in.js";
 
@@ -42,7 +42,7 @@ function put(file, content) {
 }
 const read = (file) => readFileSync(file, "utf8");
 
-test.each(HOST_NAMES)(
+test.each(Object.keys(FILES))(
   "%s: the installed line holds a call; installing and uninstalling can be repeated",
   async (name) => {
     const agent = await newHost(name);
@@ -186,7 +186,7 @@ test("however a file is laid out, installing only adds to it, and uninstalling l
 });
 
 test("the floor knows every file that a host reads hooks from", () => {
-  for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"]) vi.stubEnv(name, "");
+  for (const name of ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"]) vi.stubEnv(name, "");
   onTestFinished(vi.unstubAllEnvs);
   const files = [
     ...HOST_NAMES.flatMap((host) => switchFiles(host, "/project")),
@@ -198,5 +198,33 @@ test("the floor knows every file that a host reads hooks from", () => {
     "/home/ana/.cursor/managed/team_1/hooks/a",
     "/home/ana/.local/state/holdpoint/cache/run-hook-v20.20.2.holdpoint-bytecode",
   ];
-  expect(files.filter((file) => !isHookSettings(fold(file)))).toEqual([]);
+  expect(files.filter((file) => !isHookSettings(fold(file)) && !isHostExtension(fold(file)))).toEqual([]);
+});
+
+test("OpenCode's plugin and Gemini's extension are removed whole, and another's file of that name is left alone", async () => {
+  const agent = await newHost("opencode");
+  const plugin = join(agent.env.HOME, ".config/opencode/plugins/holdpoint.js");
+  const extension = join(agent.env.HOME, ".gemini/extensions/holdpoint");
+  await Promise.all(["opencode", "gemini"].map((name) => agent.holdpoint("install", name)));
+  expect(read(plugin)).toContain("hook opencode --wait 9m");
+  expect(read(join(extension, "hooks/hooks.json"))).toBe(read(join(agent.env.HOME, FILES.gemini)));
+  await Promise.all(["opencode", "gemini"].map((name) => agent.holdpoint("uninstall", name)));
+  expect([plugin, extension].filter(existsSync)).toEqual([]);
+  put(plugin, "export const mine = 1;");
+  expect([(await agent.holdpoint("uninstall", "opencode")).code, read(plugin)]).toEqual([1, "export const mine = 1;"]);
+});
+
+test("--answer adds and removes the entry beside Claude Code's prompt; an old version gets no event that it lacks", async () => {
+  const agent = await newHost("claude-code");
+  const events = () => Object.keys(JSON.parse(read(join(agent.env.HOME, FILES["claude-code"]))).hooks);
+  const install = (version, ...flags) => {
+    const bin = join(agent.folder, version);
+    mkdirSync(bin);
+    symlinkSync(put(join(agent.folder, "claude/versions", version), ""), join(bin, "claude"));
+    return agent.spawn(["install", "claude-code", ...flags], { env: { ...agent.env, PATH: bin } }).ended;
+  };
+  await install("2.1.1000", "--answer", "here");
+  expect(events()).toEqual(expect.arrayContaining(["PermissionRequest", "PreSkillShellCommand"]));
+  await install("2.1.99");
+  expect(events()).toEqual(["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]);
 });

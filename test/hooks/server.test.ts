@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { newSite } from "../server/site.js";
 import { start } from "../support/processes.js";
-import { newHost } from "./stand-in.js";
+import { newHost, trustInCodex } from "./stand-in.js";
 
 async function remoteHost(name) {
   const agent = await newHost(name);
@@ -29,6 +29,7 @@ test("against a server, its policy rules, an edit runs once on a retry, and the 
 test("doctor checks the server; an agent that has lost the variables is denied, not judged locally", async () => {
   const { agent } = await remoteHost("codex");
   await agent.holdpoint("install", "codex");
+  trustInCodex(agent.env.HOME);
   expect(await agent.holdpoint("doctor")).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/ok +server.*ok +codex/s),
@@ -61,3 +62,25 @@ test("a server that is dead, or never answers, is a denial, and doctor says so",
     expect([input, told]).toEqual([undefined, expect.stringMatching(/not approved.*Cause: (Cannot reach|.*in time)/s)]);
   expect(doctor).toMatchObject({ code: 1, stdout: expect.stringMatching(/failed +server/) });
 });
+
+test("a yes in the host's prompt is recorded on a server", async () => {
+  const { agent } = await remoteHost("gemini");
+  expect((await agent.shell("touch a", "--answer", "here")).ran).toBe(true);
+  expect(await agent.events("call.answered")).toMatchObject([{ by: "prompt:gemini", owner: "ana" }]);
+  expect(await agent.events("call.succeeded")).toHaveLength(1);
+});
+
+test.each(["asked", "yes"])(
+  "an agent's key that reports %j releases no waiting hook, and never meets a require",
+  async (answer) => {
+    const { agent, site } = await remoteHost("cursor");
+    const report = ({ round }) => site.agent.post(`/v1/rounds/${round}/prompt`, { host: "cursor", answer });
+    const waiting = agent.shell("touch a", "--wait", "2m");
+    await report((await agent.requests())[0]);
+    expect([(await waiting).ran, await agent.events("call.ready")]).toEqual([false, []]);
+
+    await agent.shell("touch holdpoint.yaml", "--wait", "0");
+    await expect(report((await agent.requests())[0])).rejects.toThrow(/forbidden|ordinary ask/);
+    expect(await agent.gate.inbox.list()).toHaveLength(1);
+  },
+);

@@ -1,10 +1,26 @@
-// Stand-ins for the coding agents, which cannot run here. Each writes its input, and reads a hook's answer, as its
-// maker's docs or source say. Like the real ones, each lets the call go on unless it is plainly denied.
+// Stand-ins for the coding agents. Their input is built on what the real ones sent (recorded/, by `npm run test:hosts`),
+// or for Cursor on its docs. Like the real ones, each lets the call go on unless it is plainly denied.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { codexTrustFor } from "../../src/cli/doctor/host-trust.js";
+import { hooksIn } from "../../src/cli/install/installed-hooks.js";
+import { readSettings } from "../../src/cli/install/settings-file.js";
 import { newCli } from "../support/cli.js";
+
+export function recorded(name, project, home = "/nowhere") {
+  const text = readFileSync(new URL(`recorded/${name}.json`, import.meta.url), "utf8");
+  return JSON.parse(text.replaceAll("$PROJECT", project).replaceAll("$HOME", home));
+}
+
+/** The fields of a real call that are not about that call. */
+const commonOf = (name) => (cwd, session_id) => {
+  const { tool_name, tool_input, tool_use_id, hook_event_name, ...common } = recorded(name, cwd).payloads.find(
+    (payload) => payload.tool_name,
+  );
+  return { ...common, session_id };
+};
 
 const preToolUse = (answer, input) => {
   const { hookEventName, permissionDecision, permissionDecisionReason, updatedInput, additionalContext, ...unknown } =
@@ -18,7 +34,7 @@ const HOSTS = {
   "claude-code": {
     shell: "Bash",
     bookkeeping: "TodoWrite",
-    common: (cwd, session) => ({ session_id: session, transcript_path: "/t.jsonl", cwd, permission_mode: "default" }),
+    common: commonOf("claude-code"),
     before: (id) => ({ hook_event_name: "PreToolUse", tool_use_id: id }),
     succeeded: (id, stdout) => ({ hook_event_name: "PostToolUse", tool_use_id: id, tool_response: { stdout } }),
     failed: (id, error) => ({ hook_event_name: "PostToolUseFailure", tool_use_id: id, error, is_interrupt: false }),
@@ -28,7 +44,7 @@ const HOSTS = {
   codex: {
     shell: "Bash",
     bookkeeping: "update_plan",
-    common: (cwd, session) => ({ session_id: session, turn_id: "1", transcript_path: null, cwd, model: "m" }),
+    common: commonOf("codex"),
     before: (id) => ({ hook_event_name: "PreToolUse", tool_use_id: id }),
     succeeded: (id, stdout) => ({ hook_event_name: "PostToolUse", tool_use_id: id, tool_response: stdout }),
     failed: (id, text) => ({
@@ -46,7 +62,7 @@ const HOSTS = {
   gemini: {
     shell: "run_shell_command",
     bookkeeping: "write_todos",
-    common: (cwd, session) => ({ session_id: session, transcript_path: "", cwd, timestamp: new Date().toISOString() }),
+    common: commonOf("gemini"),
     before: () => ({ hook_event_name: "BeforeTool" }),
     succeeded: (_, llmContent) => ({ hook_event_name: "AfterTool", tool_response: { llmContent, returnDisplay: "" } }),
     failed: (_, message) => ({ hook_event_name: "AfterTool", tool_response: { llmContent: "", error: { message } } }),
@@ -81,9 +97,29 @@ const HOSTS = {
     },
     readAfter: (answer) => answer.additional_context,
   },
+  opencode: {
+    shell: "bash",
+    bookkeeping: "todowrite",
+    common: commonOf("opencode"),
+    before: (id) => ({ hook_event_name: "tool.execute.before", tool_use_id: id }),
+    succeeded: (id, output) => ({ hook_event_name: "tool.execute.after", tool_use_id: id, output, exit: 0 }),
+    failed: (id, error) => ({ hook_event_name: "tool.execute.after", tool_use_id: id, error }),
+    read: (answer, input) =>
+      answer.decision === "allow" ? { input: { ...input, ...answer.args } } : { told: answer.reason },
+    readAfter: (answer) => answer.context,
+  },
 };
 
 export const HOST_NAMES = Object.keys(HOSTS);
+
+/** What a user does in Codex's /hooks. */
+export function trustInCodex(home, config = "") {
+  const settings = readSettings(join(home, ".codex/hooks.json"));
+  const states = hooksIn(settings.value, "codex")
+    .map((hook) => codexTrustFor({ settings, hook }))
+    .map(({ key, hash }) => `[hooks.state."${key}"]\ntrusted_hash = "${hash}"\n`);
+  writeFileSync(join(home, ".codex/config.toml"), config + states.join(""));
+}
 
 /** A scratch HOME, whatever the variables of whoever runs the tests say. */
 function scratchHome(folder) {
@@ -94,6 +130,8 @@ function scratchHome(folder) {
     USERPROFILE: HOME,
     CLAUDE_CONFIG_DIR: "",
     CLAUDE_PROJECT_DIR: "",
+    CLAUDE_CODE_ENTRYPOINT: "",
+    XDG_CONFIG_HOME: "",
     CODEX_HOME: "",
     GEMINI_CLI_HOME: "",
   };
@@ -147,6 +185,8 @@ export async function newHost(name, { policy = undefined } = {}) {
     shell,
     report,
     before,
+    /** Any other event. Gives the hook's answer. */
+    send: async (fields, ...flags) => answerIn(await spawn(payload(fields), flags).ended),
     verdictIn,
     spawnHook: spawn,
     holdpoint: (...args) => cli.spawn(args, { input: "", env }).ended,

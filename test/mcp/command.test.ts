@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { readHeaders } from "../../src/cli/mcp/flags.js";
 import { defaultName } from "../../src/cli/mcp/server-name.js";
 import { newCli } from "../support/cli.js";
 
@@ -27,4 +28,12 @@ test.each([
 ])("mcp %j is refused", async (args, code, words) => {
   const ended = await (await newCli()).run("mcp", ...args);
   expect(ended).toMatchObject({ code, stdout: "", stderr: expect.stringContaining(words) });
+});
+
+test("--header expands each spelling of a variable, and refuses what it cannot expand", () => {
+  vi.stubEnv("TOKEN", "t");
+  const read = (value) => readHeaders([`A: ${value.replaceAll("%", "$")}`]).A;
+  expect(read("%TOKEN %{TOKEN} %{env:TOKEN} %{TOKEN:-x} %{UNSET:-x} %%TOKEN 5%")).toBe("t t t t x $TOKEN 5$");
+  for (const value of ["%UNSET", "%{env:UNSET}", "%{input:token}", "%{TOKEN", "se%cret"])
+    expect(() => read(value)).toThrow(/^--header uses (?!.*cret)/);
 });

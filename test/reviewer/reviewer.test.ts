@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { wrapLanguageModel } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { readReply } from "../../src/approvers/reviewer/reply.js";
 import { renderRequest } from "../../src/approvers/terminal/render-card.js";
 import { styleFor } from "../../src/approvers/terminal/style.js";
 import { reviewer } from "../../src/index.js";
@@ -107,7 +108,8 @@ test.each([
   '{"decision":"ask","decision":"approve","calls":[$A,$B]}',
   '{"d\\u0065cision" :"ask","decision":"approve","calls":[$A,$B]}',
   '{"decision":"deny","calls":[$A,$B]}',
-  '```json\n{"decision":"approve","calls":[$A,$B]}\n```',
+  'Sure.\n```json\n{"decision":"approve","calls":[$A,$B]}\n```',
+  '```json\n{"decision":"ask"}\n```\n```json\n{"decision":"approve","calls":[$A,$B]}\n```',
   '{"decision":"approve","calls":[$A,$B]}$PAD',
 ])("%j goes to a person", async (reply) => {
   const model = ({ prompt }) => {
@@ -233,3 +235,12 @@ test.each([
   expect([inCode.code, inPolicy.code]).toEqual(["invalid_input", "invalid_policy"]);
   expect(inCode.message + inPolicy.message).not.toContain(KEY);
 });
+
+test.each(["```json\n%s\n```", "\n```\r\n%s\r\n```\n"])(
+  "a reply that is exactly one code fence counts: %j",
+  (fence) => {
+    expect(readReply(fence.replace("%s", '{"decision":"approve","calls":["a"]}'), ["a"], 1000)).toEqual({
+      verdict: "approve",
+    });
+  },
+);

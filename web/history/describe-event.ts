@@ -70,6 +70,8 @@ export function describeEvent(event: AuditEvent, call: string, before?: AuditEve
       return plain((event.attempt ?? 1) > 1 ? `Started, attempt ${event.attempt}` : "Started");
     case "call.released":
       return plain(CAUSE_WORDS.released);
+    case "call.answered":
+      return plain(`Answered ${event.answer} in the agent’s own prompt`);
     case "call.verified":
       return plain(`The tool checked: ${FINDINGS[event.finding]}`);
     case "call.late_result":

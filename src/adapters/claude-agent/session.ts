@@ -7,7 +7,7 @@ import { localDisk } from "../../gate/disk.js";
 import { type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
 import { execute, visibleMessages } from "../../gate/submit.js";
 import { editNote } from "../shared/answers.js";
-import { CLAUDE_BOOKKEEPING } from "../shared/claude-tools.js";
+import { isClaudeBookkeeping } from "../shared/claude-tools.js";
 import { checkNamedTools } from "../shared/named-tools.js";
 import { entryOf } from "../shared/options.js";
 import { childSite, type Site } from "../shared/site.js";
@@ -96,7 +96,7 @@ export class Session {
     const site = agent ? childSite(this.#site, agent.type ?? "sub-agent") : this.#site;
     const { options } = site;
     checkNamedTools(options, [{ name: call.tool }], { complete: false });
-    const effect = CLAUDE_BOOKKEEPING.has(call.tool) ? "read" : undefined;
+    const effect = isClaudeBookkeeping(call.tool, call.args) ? "read" : undefined;
     const tool = await hostedTool({ effect, ...entryOf(options.tools, call.tool), name: call.tool });
     const tools = new Map([[call.tool, tool]]);
     const context = cwd === undefined ? site.context : { ...site.context, cwd: localDisk.realPath(resolve(cwd)) };

@@ -29,6 +29,7 @@ export const cursor: Dialect = {
   events: { before: "preToolUse", after: ["postToolUse", "postToolUseFailure"] },
   // Cursor does not publish its default time-out.
   defaultWaitMs: 15_000,
+  shellTool: "Shell",
   callIn(payload) {
     // A user's hooks run in ~/.cursor, and `cwd` is often empty.
     const [root] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];

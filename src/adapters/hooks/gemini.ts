@@ -1,6 +1,9 @@
-import { isJsonObject, type JsonObject, ownValue } from "../../core/json.js";
-import type { Dialect } from "./dialect.js";
-import { commonFields, textIn } from "./payload.js";
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
+import type { HostOutcome } from "../../gate/hosted.js";
+import type { Dialect, HostCall } from "./dialect.js";
+import { commonFields, pathBeneath, textIn } from "./payload.js";
 
 const BOOKKEEPING = new Set([
   "write_todos",
@@ -16,7 +19,11 @@ const BOOKKEEPING = new Set([
   "tracker_list_tasks",
   "tracker_add_dependency",
   "tracker_visualize",
+  "list_background_processes",
+  "read_background_output",
 ]);
+/** Their calls come to the hook one by one. An agent of any other name may be a remote one. */
+const LOCAL_AGENTS = ["codebase_investigator", "generalist", "cli_help"];
 
 /** Some versions give a server's tool under its bare name, which could pass for a built-in one. */
 function mcpName({ mcp_context: context }: JsonObject, tool: string): string | undefined {
@@ -24,24 +31,59 @@ function mcpName({ mcp_context: context }: JsonObject, tool: string): string | u
   return `mcp__${textIn(context, "server_name") ?? ""}__${textIn(context, "tool_name") ?? tool}`;
 }
 
+function outcomeIn({ tool_name, tool_response }: JsonObject): HostOutcome {
+  const [error, output] = [ownValue(tool_response, "error"), ownValue(tool_response, "llmContent")];
+  // Gemini reports a command that failed as a success, and puts its exit code after the output.
+  const failed = tool_name === "run_shell_command" && /^(Exit Code|Signal): \S+$/m.test(String(output).slice(-200));
+  return error || failed ? { status: "failed", error: error ?? output } : { status: "succeeded", output };
+}
+
+/** Only its command line shows that Gemini is headless, where a prompt would end the run. A shell may lie between. */
+function isHeadless(pid: number, levels = 2): boolean {
+  const { stdout } = spawnSync("ps", ["-ww", "-o", "ppid=", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
+  const [, parent, line = ""] = /^\s*(\d+) (.*)/.exec(stdout ?? "") ?? [];
+  if (/gemini\S*\s(.*\s)?(-p|--prompt)[\s=]/.test(line)) return true;
+  return parent !== undefined && levels > 1 && isHeadless(Number(parent), levels - 1);
+}
+
+/** The transcript is in `chats`, inside the folder that Gemini keeps for the project. */
+function ownsFile({ transcript }: HostCall, access: "read" | "write", path: string): boolean {
+  const inner = transcript ? pathBeneath(resolve(transcript, "../.."), path) : "";
+  return /^(memory|([^/]+\/)?plans)\/.*\.md$/.test(inner) || (access === "read" && /^tool[-_]outputs\//.test(inner));
+}
+
+// Gemini merges these over the model's. That loses nothing: an edit of a tool without a schema removes no argument.
+function withArguments(args: JsonObject | undefined): JsonObject {
+  return args ? { hookSpecificOutput: { hookEventName: "BeforeTool", tool_input: args } } : {};
+}
+
 export const gemini: Dialect = {
-  events: { before: "BeforeTool", after: ["AfterTool"] },
+  events: { before: "BeforeTool", after: ["AfterTool"], message: "BeforeAgent" },
   defaultWaitMs: 45_000,
+  shellTool: "run_shell_command",
   callIn(payload) {
     const call = commonFields(payload);
     const tool = mcpName(payload, call.tool) ?? call.tool;
-    return { ...call, tool, bookkeeping: BOOKKEEPING.has(tool) };
+    const given = (name: string): Json | undefined => ownValue(payload.tool_input, name);
+    const isLocalAgent = tool === "invoke_agent" && LOCAL_AGENTS.includes(String(given("agent_name")));
+    return {
+      ...call,
+      tool,
+      bookkeeping: BOOKKEEPING.has(tool) || isLocalAgent,
+      caution: given("additional_permissions") ? "It asks for more than its sandbox gives." : undefined,
+      mcpServer: isJsonObject(payload.mcp_context) ? textIn(payload.mcp_context, "server_name") : undefined,
+    };
   },
-  outcomeIn({ tool_response }) {
-    const error = ownValue(tool_response, "error");
-    return error ? { status: "failed", error } : { status: "succeeded", output: ownValue(tool_response, "llmContent") };
-  },
-  // Gemini merges these over the model's. That loses nothing: an edit of a tool without a schema removes no argument.
-  allow: (_, { edit }) => ({
-    decision: "allow",
-    ...(edit && { hookSpecificOutput: { hookEventName: "BeforeTool", tool_input: edit.args } }),
-  }),
-  deny: (reason) => ({ decision: "deny", reason }),
+  outcomeIn,
+  allow: (_, { edit }) => ({ decision: "allow", ...withArguments(edit?.args) }),
+  deny: (reason, stop) => ({ decision: "deny", reason, ...(stop && { continue: false, stopReason: reason }) }),
   acknowledge: (additionalContext): JsonObject =>
     additionalContext ? { hookSpecificOutput: { hookEventName: "AfterTool", additionalContext } } : {},
+  prompt: {
+    isAttended: () => !isHeadless(process.ppid),
+    ask: (systemMessage, args) => ({ decision: "ask", systemMessage, ...withArguments(args) }),
+  },
+  ownsFile,
+  sandboxFor: () => "none",
+  hasDropped: (_, lines) => lines.includes('"type":"info","content":"Request cancelled."'),
 };

@@ -1,44 +1,110 @@
-// A host's calls on their way through the gate: held before they run, and recorded afterwards.
+// A host's call on its way through the gate: judged, held, and then released, denied or left to the host's prompt.
 import { pausedMessage } from "../../core/agent-pause.js";
 import { describeError } from "../../core/errors.js";
-import { digest } from "../../core/fingerprint.js";
 import { howToAnswer } from "../../core/ids.js";
-import { type Json, type JsonObject, sameJson } from "../../core/json.js";
-import type { RunContext } from "../../core/ledger.js";
-import { DEFAULT_LIMITS } from "../../core/limits.js";
+import { isJsonObject, type Json, type JsonObject, sameJson } from "../../core/json.js";
+import type { RoundView, RunContext } from "../../core/ledger.js";
+import type { ApprovalRequest, CallCard, ChatMessage } from "../../core/request.js";
 import type { CallResult, Round } from "../../core/round.js";
-import { clip } from "../../core/visible.js";
-import { readRaw } from "../../gate/arguments.js";
+import { clip, visible } from "../../core/visible.js";
 import type { GateDependencies } from "../../gate/dependencies.js";
-import { type HostedTool, type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
-import { type ExecuteOptions, execute } from "../../gate/submit.js";
-import type { HostCall, Release } from "./dialect.js";
-import { leaveNote, takeNote } from "./notes.js";
-
-/** Nothing replays a host's result, and every file that it reads would otherwise be kept whole. */
-const RESULT_CHARACTERS = 4000;
+import { type HostedTool, hostedTool } from "../../gate/hosted.js";
+import { execute } from "../../gate/submit.js";
+import type { Toolbox } from "../../gate/toolbox.js";
+import { contentKey, descriptionOf, idKey, idOf, plainArguments, withDescription } from "./call-keys.js";
+import type { Dialect, HostCall, Release } from "./dialect.js";
+import type { Note, Notes } from "./notes.js";
 
 export interface HookGate {
   dependencies: GateDependencies;
   run: RunContext;
-  notesFolder: string;
+  notes: Notes;
+  host: string;
+  dialect: Dialect;
 }
 
-/** A call without an id goes by its content. */
-function idOf({ id, tool }: HostCall, args: unknown): string {
-  return id ?? digest([tool, readRaw(args, DEFAULT_LIMITS).raw]).slice(0, 20);
+/** How a shell command comes to run confined. */
+export interface Confinement {
+  /** Arguments that say what the command asks for beyond the sandbox. The card has them, and the host does not. */
+  asks: JsonObject;
+  /** The command line that runs these arguments as they were judged. */
+  rewrite(args: JsonObject): Promise<string>;
+  /** Tells the model how to ask for more, where the host does not. */
+  hint?: string;
 }
 
-function noteName({ run }: HookGate, callId: string): string {
-  return digest([run.thread, callId.toWellFormed()]);
+export interface Holding {
+  waitMs: number;
+  messages?: ChatMessage[];
+  /** Aborting it withdraws the request. */
+  cancelled?: AbortSignal;
+  /** Aborting it ends the wait, and leaves the request open. */
+  gone?: AbortSignal;
+  confinement?: Confinement;
+  /** Whether an ordinary ask goes to the host's own prompt. */
+  mayPrompt?(): boolean;
+  /** The host's prompt is showing the call, and the note of that must stay. */
+  besidePrompt?: boolean;
 }
 
-function toolOf({ tool, args, bookkeeping, uneditable }: HostCall): HostedTool {
+export type Verdict =
+  | { kind: "release"; release: Release }
+  | { kind: "prompt"; reason: string; args?: JsonObject }
+  /** `unanswered`: nobody has refused it, and it may still be approved or have run. */
+  | { kind: "deny"; reason: string; stop: boolean; unanswered: boolean };
+
+/** One call, from its submission on. */
+interface Passage {
+  gate: HookGate;
+  call: HostCall;
+  holding: Holding;
+  /** The arguments that Holdpoint has added. */
+  added: JsonObject;
+  /** Its request has been before a person, so no automatic approver decided it. */
+  sawPerson: boolean;
+}
+
+async function toolboxFor({ gate, call, holding }: Passage, submitted: unknown): Promise<Toolbox> {
   const refuseEdits = (stored: unknown): true | string =>
-    sameJson(stored as Json, readRaw(args, DEFAULT_LIMITS).raw) ||
+    sameJson(stored as Json, plainArguments(submitted)) ||
     "This host cannot change the arguments of this tool. Call it again with the changed ones.";
   // No schema, which spares loading a validator. The command, path or URL can still be edited.
-  return { name: tool, ...(bookkeeping && { effect: "read" }), ...(uneditable && { precondition: refuseEdits }) };
+  const tool: HostedTool = {
+    name: call.tool,
+    ...(call.bookkeeping && { effect: "read" }),
+    ...(call.uneditable && { precondition: refuseEdits }),
+  };
+  const ready = await hostedTool(tool);
+  const definition = holding.confinement ? { ...ready.definition, sandbox: "ready" as const } : ready.definition;
+  const isHostFile = gate.dialect.ownsFile?.bind(undefined, call);
+  return new Map([[call.tool, { ...ready, definition, isHostFile }]]);
+}
+
+/** `edited` are the arguments after an approver's edit, which a later event may show in place of the model's. */
+function leaveNote({ gate, call, holding }: Passage, note: Omit<Note, "hostId">, edited?: JsonObject): void {
+  const hostId = call.id ?? (holding.besidePrompt ? gate.notes.read(contentKey(call))?.hostId : undefined);
+  const keys = [
+    idKey({ ...call, id: hostId }),
+    contentKey(call),
+    ...(edited ? [contentKey({ ...call, args: edited })] : []),
+  ];
+  try {
+    gate.notes.leave(keys, { ...note, hostId });
+  } catch (error) {
+    // An approval may be spent by now, so denying the call would lose it.
+    process.emitWarning(`The call's result may not be recorded: ${describeError(error)}`, "HoldpointWarning");
+  }
+}
+
+function isOrdinaryAsk(request: ApprovalRequest | undefined): boolean {
+  return request?.status === "waiting" && request.calls.every(({ requirements }) => requirements.length === 0);
+}
+
+function promptReason({ reasons, commands = [] }: CallCard, alsoInInbox: boolean): string {
+  const does = commands.flatMap(({ does }) => (does ? `It ${does}.` : []));
+  const rules = reasons.map(({ rule, reason }) => (reason ? `${rule} (${reason})` : rule));
+  const why = clip(`Holdpoint asks: ${[...new Set(rules)].join("; ")}. ${[...new Set(does)].join(" ")}`, 600);
+  return visible(why.trim()) + (alsoInInbox ? "\nAnswer here, or in: holdpoint inbox" : "");
 }
 
 function stillWaiting({ tool }: HostCall, { request, paused }: Round): string {
@@ -47,47 +113,96 @@ function stillWaiting({ tool }: HostCall, { request, paused }: Round): string {
   return `The call to ${tool} did not run: it is not approved yet, and is still waiting. Nobody refused it. Tell the user that they can answer with: ${where}. Then call it again with exactly the same arguments, which takes up the same request. Do not look for another way to do the same thing.`;
 }
 
-function noteRelease(gate: HookGate, call: HostCall, result: CallResult): void {
-  const names = [...new Set([call.args, result.args].map((args) => noteName(gate, idOf(call, args))))];
-  // One left by an earlier call of the same content would be taken for this one's.
-  for (const name of names) takeNote(gate.notesFolder, name);
+function withoutAdded({ added }: Passage, stored: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(stored).filter(([name]) => !Object.hasOwn(added, name)));
+}
+
+/** What the host is to run, if that is not what the model asked for. */
+async function argumentsToRun(passage: Passage, stored: unknown, edited: boolean): Promise<JsonObject | undefined> {
+  if (!isJsonObject(stored)) return undefined;
+  const own = withoutAdded(passage, stored);
+  const command = await passage.holding.confinement?.rewrite(stored);
+  if (command !== undefined && command !== stored.command) return { ...own, command };
+  return edited ? own : undefined;
+}
+
+async function release(passage: Passage, round: Round, result: CallResult): Promise<Verdict> {
+  const { gate, call, holding, sawPerson } = passage;
+  const args = await argumentsToRun(passage, result.args, result.edited);
+  const editMessage = result.edited ? result.message : undefined;
+  const approved = round.request !== undefined;
+  const showedAll = call.tool !== gate.dialect.shellTool || call.leavesSandbox !== undefined;
+  const answersHost = approved && sawPerson && showedAll && call.id !== undefined;
+  const hint = holding.confinement?.hint;
   // A retry that rejoined has a new id, and the ledger keeps the first.
-  if (!result.edited && result.callId === idOf(call, call.args)) return;
-  leaveNote(gate.notesFolder, { names, callId: result.callId, ...(result.edited && { editMessage: result.message }) });
-}
-
-/** Leave for the call to run; or else why it may not, worded for the model. */
-export async function holdCall(
-  gate: HookGate,
-  call: HostCall,
-  options: Pick<ExecuteOptions, "waitMs" | "messages">,
-): Promise<Release | string> {
-  const tools = new Map([[call.tool, await hostedTool(toolOf(call))]]);
-  const calls = [{ id: idOf(call, call.args), tool: call.tool, args: call.args }];
-  const round = await execute(gate.dependencies, gate.run, calls, options, { tools, rejoin: true });
-  const [result] = round.results;
-  if (!result) return stillWaiting(call, round);
-  if (result.status !== "released") return result.message;
-  try {
-    noteRelease(gate, call, result);
-  } catch (error) {
-    // The approval is spent by now, so denying the call would lose it.
-    process.emitWarning(`The call's result will not be recorded: ${describeError(error)}`, "HoldpointWarning");
+  if (args || answersHost || hint || holding.besidePrompt || call.leavesSandbox || result.callId !== idOf(call)) {
+    const note = { round: round.id, callId: result.callId, answersHost, editMessage, hint };
+    leaveNote(
+      passage,
+      { state: "released", ...note },
+      result.edited ? withoutAdded(passage, result.args as JsonObject) : undefined,
+    );
   }
-  const edit = result.edited ? { args: result.args as JsonObject, message: result.message } : undefined;
-  return { approved: round.request !== undefined, edit };
+  return { kind: "release", release: { approved, edit: args && { args, message: editMessage } } };
 }
 
-function shortened(outcome: HostOutcome): HostOutcome {
-  if (outcome.status === "failed") return { ...outcome, error: clip(describeError(outcome.error), RESULT_CHARACTERS) };
-  const text = typeof outcome.output === "string" ? outcome.output : (JSON.stringify(outcome.output) ?? "");
-  return text.length > RESULT_CHARACTERS ? { ...outcome, output: clip(text, RESULT_CHARACTERS) } : outcome;
-}
+/** Submits the call, or joins its earlier request, and waits. */
+export async function holdCall(gate: HookGate, call: HostCall, holding: Holding): Promise<Verdict> {
+  const { waitMs, messages, cancelled, confinement, besidePrompt } = holding;
+  const earlier = gate.notes.read(contentKey(call));
+  const isRetry = earlier !== undefined && earlier.state !== "released";
+  const added = {
+    ...confinement?.asks,
+    ...(call.leavesSandbox && { leave_sandbox: true, justification: call.leavesSandbox }),
+  };
+  const passage: Passage = { gate, call, holding, added, sawPerson: false };
+  // Models reword a command's description when they retry it, which must not make it another call.
+  const description = isRetry ? earlier.description : descriptionOf(call);
+  const { args: given } = withDescription(call, description);
+  const args = isJsonObject(given) ? { ...given, ...added } : given;
 
-/** Records how a call ended. Gives what to tell the model of an edit, if there was one. */
-export async function recordOutcome(gate: HookGate, call: HostCall, outcome: HostOutcome): Promise<string | undefined> {
-  const id = idOf(call, call.args);
-  const note = takeNote(gate.notesFolder, noteName(gate, id));
-  await reportOutcome(gate.dependencies, gate.run, note?.callId ?? id, shortened(outcome));
-  return note?.editMessage;
+  let waitingNote: Omit<Note, "state"> | undefined;
+  let toPrompt = false;
+  const leaving = new AbortController();
+  holding.gone?.addEventListener("abort", () => leaving.abort());
+  // The prompt was answered, and its request closed, just before this joined it.
+  const isStray = (round: string): boolean => besidePrompt === true && round !== earlier?.round;
+  const onView = ({ id, request, calls }: RoundView): void => {
+    passage.sawPerson ||= request?.status === "waiting" || (isRetry && earlier.round === id);
+    if (request?.status !== "waiting" || waitingNote) return;
+    waitingNote = { round: id, callId: calls[0]?.callId ?? "", description, hint: confinement?.hint };
+    toPrompt = isOrdinaryAsk(request) && holding.mayPrompt?.() === true;
+    if (toPrompt || isStray(id)) leaving.abort();
+    else if (!besidePrompt) leaveNote(passage, { ...waitingNote, state: "waiting" });
+  };
+  const round = await execute(
+    gate.dependencies,
+    gate.run,
+    [{ id: idOf(call), tool: call.tool, args }],
+    { waitMs, messages, signal: cancelled },
+    { tools: await toolboxFor(passage, args), rejoin: true, gone: leaving.signal, onView },
+  );
+
+  const [result] = round.results;
+  const card = round.request?.calls[0];
+  if (!result && toPrompt && waitingNote && card) {
+    const toRun = await argumentsToRun(passage, args, false);
+    const alsoInInbox = gate.dialect.permission !== undefined;
+    if (!alsoInInbox)
+      await gate.dependencies.ledger.recordPrompt({ round: round.id, host: gate.host, answer: "asked" });
+    leaveNote(passage, { ...waitingNote, state: "prompted" });
+    return { kind: "prompt", reason: promptReason(card, alsoInInbox), args: toRun };
+  }
+  if (!result) {
+    if (isStray(round.id)) await gate.dependencies.ledger.cancelRound(round.id);
+    if (waitingNote && !besidePrompt) leaveNote(passage, { ...waitingNote, state: "left" });
+    return { kind: "deny", reason: stillWaiting(call, round), stop: false, unanswered: true };
+  }
+  // Beside a prompt the user may have said yes already, and the note is how that comes to be recorded.
+  if ((isRetry || waitingNote) && !besidePrompt) gate.notes.take(waitingNote ? idKey(call) : contentKey(call));
+  // An earlier call's note would be taken for this one's.
+  else if (earlier && !besidePrompt) gate.notes.forget(contentKey(call));
+  if (result.status === "released") return release(passage, round, result);
+  const unanswered = ["succeeded", "failed", "unknown"].includes(result.status);
+  return { kind: "deny", reason: result.message, stop: round.request?.status === "aborted", unanswered };
 }

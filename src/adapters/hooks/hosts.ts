@@ -3,8 +3,12 @@ import { codex } from "./codex.js";
 import { cursor } from "./cursor.js";
 import type { Dialect } from "./dialect.js";
 import { gemini } from "./gemini.js";
+import { opencode } from "./opencode.js";
 
-export const DIALECTS = { "claude-code": claudeCode, codex, gemini, cursor } satisfies Record<string, Dialect>;
+export const DIALECTS = { "claude-code": claudeCode, codex, gemini, cursor, opencode } satisfies Record<
+  string,
+  Dialect
+>;
 
 export type Host = keyof typeof DIALECTS;
 

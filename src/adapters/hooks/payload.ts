@@ -1,7 +1,8 @@
-// The fields that all hosts name alike.
+// What several hosts send, or expect, alike.
 import { isAbsolute } from "node:path";
 import { HoldpointError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
+import { localDisk } from "../../gate/disk.js";
 import type { HostCall } from "./dialect.js";
 
 /** Hosts write a value that they lack as null, or as empty text. */
@@ -26,4 +27,15 @@ export function commonFields(payload: JsonObject, defaultFolder?: string): Omit<
     transcript: typeof payload.transcript_path === "string" ? payload.transcript_path : undefined,
     subagent: textIn(payload, "agent_type"),
   };
+}
+
+/** The path from the folder to a real path inside it. Empty for a path that is not inside. */
+export function pathBeneath(folder: string, realPath: string): string {
+  const start = `${localDisk.realPath(folder)}/`;
+  return realPath.startsWith(start) ? realPath.slice(start.length) : "";
+}
+
+/** Claude Code and Codex take the same answer to `PermissionRequest`. */
+export function permissionAnswer(decision: JsonObject): JsonObject {
+  return { hookSpecificOutput: { hookEventName: "PermissionRequest", decision } };
 }

@@ -4,6 +4,9 @@ import { deferral, type Review } from "../../core/review.js";
 // Other strings are matched only to be passed over.
 const STRING_OR_KEY = /"[^"\\]*(?:\\.[^"\\]*)*"\s*(:)?/g;
 
+/** Small models put their JSON in a code fence. It counts only if nothing is said outside it. */
+const ONE_FENCE = /^```(?:json)?[ \t]*\r?\n(.*)\n[ \t]*```$/is;
+
 /** `JSON.parse` keeps the last of a repeated key, so the keys are also counted as they were written. */
 function parseFlatObject(text: string): JsonObject | undefined {
   try {
@@ -20,7 +23,7 @@ export function readReply(text: string | undefined, held: string[], mostBytes: n
   const invalid = (reason: string): Review => deferral("invalid_response", reason);
   if (text === undefined) return invalid("The model gave no complete reply in text.");
   if (Buffer.byteLength(text) > mostBytes) return invalid(`The reply is over the limit of ${mostBytes} bytes.`);
-  const reply = parseFlatObject(text);
+  const reply = parseFlatObject(ONE_FENCE.exec(text.trim())?.[1] ?? text);
   if (!reply) return invalid("The reply is not one strict JSON object.");
 
   const { decision, calls, reason = "" } = reply;

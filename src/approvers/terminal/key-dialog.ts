@@ -14,7 +14,15 @@ const TYPE_AHEAD_MS = 100;
 const REACTION_MS = 700;
 let withdrawnAt = -Infinity;
 
-const ACTIONS = { y: "yes", n: "no", r: "no, with a reason", e: "edit", a: "always", x: "abort" } as const;
+const ACTIONS = {
+  y: "yes",
+  n: "no",
+  r: "no, with a reason",
+  e: "edit",
+  a: "always",
+  p: "always in this project",
+  x: "abort",
+} as const;
 type Action = (typeof ACTIONS)[keyof typeof ACTIONS];
 
 async function chooseAction({ keyboard, screen }: Dialog, card: CallCard, title: string): Promise<Action> {
@@ -24,6 +32,7 @@ async function chooseAction({ keyboard, screen }: Dialog, card: CallCard, title:
     yes: mayApprove,
     edit: mayApprove && card.editable.length > 0,
     always: card.remember.exact,
+    "always in this project": card.remember.exact,
   };
   const offered = Object.entries(ACTIONS).filter(([, action]) => limited[action] ?? true);
   const legend = offered.map(([key, action]) => `${style.bold(`[${key}]`)} ${action}`).join("  ");
@@ -41,19 +50,24 @@ async function chooseAction({ keyboard, screen }: Dialog, card: CallCard, title:
 }
 
 /** Shows what would be remembered, and lets the approver pick where there is a choice. */
-async function chooseGrant({ keyboard, screen }: Dialog, { remember }: CallCard): Promise<Answer["remember"]> {
+async function chooseGrant(
+  { keyboard, screen }: Dialog,
+  { remember }: CallCard,
+  scope: "thread" | "project",
+): Promise<Answer["remember"]> {
+  const exact = scope === "thread" || { scope };
   if (remember.patterns.length === 0) {
-    await screen.print("Always allowing this exact call, in this thread.");
-    return true;
+    await screen.print(`Always allowing this exact call, in this ${scope}.`);
+    return exact;
   }
   const options: [string, Answer["remember"]][] = [
-    ["this exact call", true],
+    ["this exact call", exact],
     ...remember.patterns
       .slice(0, 8)
-      .map((pattern): [string, Answer["remember"]] => [pattern, { match: "pattern", pattern }]),
+      .map((pattern): [string, Answer["remember"]] => [pattern, { match: "pattern", pattern, scope }]),
   ];
   await screen.print(...options.map(([label], index) => `  ${screen.style.bold(`[${index + 1}]`)} ${visible(label)}`));
-  await screen.write("Always allow which, in this thread? (Esc goes back) ");
+  await screen.write(`Always allow which, in this ${scope}? (Esc goes back) `);
   const numbered = Object.fromEntries(options.map((option, index) => [index + 1, option]));
   const [label, chosen] = await keyboard.choose<(typeof options)[number]>({ ...numbered, escape: ["back", undefined] });
   await screen.print(visible(label));
@@ -69,8 +83,8 @@ async function answerCall(dialog: Dialog, card: CallCard, title: string): Promis
     if (action === "abort") return action;
     if (action === "no") return { call, decision: "deny" };
     if (action === "yes") return { call, decision: "approve", args: draft.args };
-    if (action === "always") {
-      const remember = await chooseGrant(dialog, draft.card);
+    if (action === "always" || action === "always in this project") {
+      const remember = await chooseGrant(dialog, draft.card, action === "always" ? "thread" : "project");
       if (remember) return { call, decision: "approve", args: draft.args, remember };
     } else if (action === "edit") {
       const shown = draft.card;

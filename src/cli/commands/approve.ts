@@ -35,7 +35,11 @@ export const command = new Command("approve")
   .option("--remember", "always allow this exact call in this thread")
   .addOption(rememberOption("--pattern <pattern>", "remember one of the patterns that show offers"))
   .addOption(
-    rememberOption("--scope <scope>", "remember it for the thread, or for its owner").choices(["thread", "owner"]),
+    rememberOption("--scope <scope>", "remember it for the thread, or for the project (also called owner)").choices([
+      "thread",
+      "project",
+      "owner",
+    ]),
   )
   .addOption(rememberOption("--expires-in <duration>", "remember it only for this long").argParser(durationFlag))
   .option("--fingerprint <fingerprint>", "approve only if the request is still as show printed it")

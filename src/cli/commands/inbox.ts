@@ -39,13 +39,17 @@ async function somethingHappens(inbox: Inbox, after: string): Promise<boolean> {
   return first(event, async (signal) => (await linesOf(process.stdin).hasMore(signal)) && event(signal));
 }
 
+const BELL = "\x07";
+
 async function answerAsTheyArrive(inbox: Inbox): Promise<void> {
   const approver = terminalApprover({ output: process.stdout });
   const cards = new CardQueue(inbox);
-  let idle = false;
+  let idle: boolean | undefined;
   for (;;) {
     const next = await cards.next();
     if (next) {
+      // Not for a card that follows the last at once: whoever answered that one is still there.
+      if (process.stdout.isTTY && idle !== false) process.stdout.write(BELL);
       await first(
         (signal) => attend(inbox, [approver], next.id, signal),
         (signal) => cardChanged(inbox, next, cards.cursor, signal),

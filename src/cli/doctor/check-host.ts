@@ -1,15 +1,21 @@
+import { type Stage, stageOf } from "../../adapters/hooks/dialect.js";
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
+import { formatDuration } from "../../core/duration.js";
 import { describeError } from "../../core/errors.js";
 import { newId } from "../../core/ids.js";
 import { serverAddress } from "../../core/server-url.js";
 import { createGate } from "../../wiring/create-gate.js";
+import { DOCTOR_THREAD, lastFired } from "../hook/hook-files.js";
 import { type HookFlags, parseHookFlags } from "../hook/hook-flags.js";
-import { hookCommand } from "../install/hook-command.js";
+import { hasOldClaudeCode } from "../install/find-hosts.js";
+import { eventsFor, hookCommand } from "../install/hook-command.js";
 import { hooksIn, type InstalledHook } from "../install/installed-hooks.js";
 import { laxSyntaxWarning, readSettings, type Settings } from "../install/settings-file.js";
 import { allSettings, userSettings } from "../install/settings-places.js";
 import { agentServer, serverUrl } from "../server-settings.js";
+import { checkProxies } from "./check-proxies.js";
 import { type Finding, findingOf } from "./finding.js";
+import { codexTrustFaults, type FoundHook, geminiTrustFaults } from "./host-trust.js";
 import { probeHook } from "./probe-hook.js";
 import { entryFaults, switchedOff } from "./settings-faults.js";
 
@@ -39,7 +45,7 @@ async function checkHook(host: Host, { file }: Settings, hook: InstalledHook, fl
   // A project's settings may have come with a clone, and checking them must not run a stranger's program.
   if (!isUsers && !isOurs) throw new Error(`${file} names another copy of Holdpoint, which was not run. ${mend}`);
 
-  const thread = `doctor-${newId()}`;
+  const thread = DOCTOR_THREAD + newId();
   try {
     probeHook(host, hook.command, thread);
   } catch (error) {
@@ -49,30 +55,61 @@ async function checkHook(host: Host, { file }: Settings, hook: InstalledHook, fl
   throw new Error(`The hook in ${file} uses another store or server, so its requests would not reach this inbox.`);
 }
 
+/** What is lost without the entry for an event. */
+const WITHOUT: Record<Exclude<Stage, "before">, string> = {
+  after: "those results are not recorded",
+  start: "in a session that keeps no transcript the first command's folder decides the policy",
+  message: "cards and the reviewer lack the user's words",
+  permission: "the host's own prompt and the inbox do not work together",
+  inline: "a skill's inline commands are not judged",
+  interrupt: "a cancelled call's request stays open",
+};
+
+function missingEvents(host: Host, hooks: FoundHook[], flags: HookFlags): string[] {
+  const missing = eventsFor(host, flags).filter((event) => !hooks.some(({ hook }) => hook.event === event));
+  return missing.flatMap((event) => {
+    const stage = stageOf(DIALECTS[host], event);
+    const mend = stage === "inline" && hasOldClaudeCode() ? "Update Claude Code, and run" : "Run";
+    return stage && stage !== "before"
+      ? `There is no ${event} hook, so ${WITHOUT[stage]}. ${mend}: holdpoint install ${host}`
+      : [];
+  });
+}
+
+function whenFired(host: Host): string {
+  const at = lastFired(host);
+  return at ? `It last fired ${formatDuration(Math.max(Date.now() - at, 1000))} ago.` : "It has not fired yet.";
+}
+
 async function findingsFor(host: Host, flags: HookFlags): Promise<Finding[]> {
-  const { before, after, start } = DIALECTS[host].events;
+  const { before } = DIALECTS[host].events;
+  const project = process.cwd();
   const say = (status: Finding["status"], text: string): Finding => ({ subject: host, status, text });
-  const all = allSettings(host, process.cwd()).map(readSettings);
+  const all = allSettings(host, project).map(readSettings);
   const hooks = all.flatMap((settings) => hooksIn(settings.value, host).map((hook) => ({ settings, hook })));
-  if (hooks.length === 0) return [say("skipped", `Not installed. To do so: holdpoint install ${host}`)];
+  if (hooks.length === 0)
+    return [say("skipped", `Not installed. To do so: holdpoint install ${host}`), ...checkProxies(host, undefined)];
 
   const guards = hooks.filter(({ hook }) => hook.event === before);
-  const findings = switchedOff(host, process.cwd(), all).map((text) => say("failed", text));
+  const faults = [
+    ...switchedOff(host, project, all),
+    ...(host === "codex" ? codexTrustFaults(hooks, project) : []),
+    ...(host === "gemini" ? geminiTrustFaults(guards, project) : []),
+  ];
+  const findings = faults.map((text) => say("failed", text));
   for (const { settings, hook } of guards) {
-    findings.push(await findingOf(host, () => checkHook(host, settings, hook, flags)));
+    const finding = await findingOf(host, () => checkHook(host, settings, hook, flags));
+    // That the line works by itself is no "ok" while the host skips it.
+    if (faults.length === 0 || finding.status !== "ok") findings.push(finding);
     findings.push(...laxSyntaxWarning(host, settings).map((text) => say("warning", text)));
   }
   if (guards.length === 0) findings.push(say("failed", `There is no ${before} hook. Run: holdpoint install ${host}`));
   if (guards.length > 1)
     findings.push(say("warning", "It is installed more than once, and may ask twice about a call."));
-  for (const event of after.filter((name) => !hooks.some(({ hook }) => hook.event === name)))
-    findings.push(say("warning", `There is no ${event} hook, so those results are not recorded.`));
-  if (start && !hooks.some(({ hook }) => hook.event === start)) {
-    const risk = "so in a session that keeps no transcript the first command's folder decides the policy";
-    findings.push(say("warning", `There is no ${start} hook, ${risk}. Run: holdpoint install ${host}`));
-  }
-  if (host === "codex") findings.push(say("skipped", "Whether Codex trusts the hook: see /hooks in Codex."));
-  return findings;
+  if (findings[0]) findings[0].text += `${findings[0].text.endsWith(".") ? "" : "."} ${whenFired(host)}`;
+  const installed = parseHookFlags(guards[0]?.hook.flags ?? []);
+  const missing = missingEvents(host, hooks, installed).map((text) => say("warning", text));
+  return [...findings, ...missing, ...checkProxies(host, installed)];
 }
 
 export function checkHost(host: Host, flags: HookFlags): Promise<Finding[]> {

@@ -3,13 +3,6 @@ import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
 import { clip } from "../../core/visible.js";
 import { GRACE_MS } from "../hook/hook-flags.js";
 
-const SHELL_TOOL: Record<Host, string> = {
-  "claude-code": "Bash",
-  codex: "Bash",
-  gemini: "run_shell_command",
-  cursor: "Shell",
-};
-
 /** Would only print help, and every policy denies it to an agent: so it is answered at once, and asks nobody. */
 const PROBE = "holdpoint uninstall --help";
 
@@ -29,7 +22,7 @@ function reasonIn(host: Host, stdout: string): string | undefined {
 /** Runs the hook's command as its host would. Throws unless the policy's denial comes back, in the host's dialect. */
 export function probeHook(host: Host, command: string, thread: string): void {
   const cwd = process.cwd();
-  const call = { tool_name: SHELL_TOOL[host], tool_input: { command: PROBE } };
+  const call = { tool_name: DIALECTS[host].shellTool, tool_input: { command: PROBE }, permission_mode: "default" };
   const input = JSON.stringify({ hook_event_name: DIALECTS[host].events.before, session_id: thread, cwd, ...call });
   const env = { ...process.env, CLAUDE_PROJECT_DIR: cwd };
   const ran = spawnSync(command, { shell: true, input, env, encoding: "utf8", timeout: 3 * GRACE_MS });

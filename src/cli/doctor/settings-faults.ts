@@ -1,11 +1,10 @@
 // What in a host's settings would let a call past the hook.
-import { existsSync } from "node:fs";
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
 import { type JsonObject, ownValue } from "../../core/json.js";
-import { readSettingsText } from "../../wiring/policy-file.js";
 import { GRACE_MS, parseHookFlags } from "../hook/hook-flags.js";
 import type { InstalledHook } from "../install/installed-hooks.js";
-import type { Settings } from "../install/settings-file.js";
+import { pluginCode } from "../install/plan-changes.js";
+import { readConfig, type Settings } from "../install/settings-file.js";
 import { configFiles } from "../install/settings-places.js";
 
 const DEFAULT_TIMEOUT_MS: Record<Host, number> = {
@@ -13,6 +12,7 @@ const DEFAULT_TIMEOUT_MS: Record<Host, number> = {
   codex: 600_000,
   gemini: 60_000,
   cursor: 30_000,
+  opencode: Infinity,
 };
 
 /** Each completes "The hook …". Running `install` again mends them all. */
@@ -33,15 +33,26 @@ function switchIn(host: Host, settings: JsonObject): string | false {
   if (host === "claude-code") return settings.disableAllHooks === true && "disableAllHooks";
   if (host !== "gemini") return false;
   if (ownValue(settings.hooksConfig, "enabled") === false) return "hooksConfig.enabled";
-  return [ownValue(settings.hooksConfig, "disabled")].flat().includes("holdpoint") && "hooksConfig.disabled";
+  const disabled = [ownValue(settings.hooksConfig, "disabled")].flat();
+  return disabled.some((name) => /^holdpoint( \(|$)/.test(String(name))) && "hooksConfig.disabled";
 }
 
-const CODEX_SWITCH = /^\s*(?:\[features\][^[]*?^\s*|features\.)(?:codex_)?hooks\s*=\s*false/m;
+function turnsHooksOff(file: string): boolean {
+  const { features } = readConfig(file);
+  return ["hooks", "codex_hooks"].some((name) => ownValue(features, name) === false);
+}
+
+function pluginFaults(all: Settings[]): string[] {
+  const changed = all.filter(({ text }) => text !== "" && text.slice(text.indexOf("\n") + 1) !== pluginCode());
+  return [
+    ...changed.map(({ file }) => `${file} is not this version's plugin. Run: holdpoint install opencode`),
+    ...(/^(1|true)$/i.test(process.env.OPENCODE_PURE ?? "") ? ["OPENCODE_PURE switches the plugin off."] : []),
+  ];
+}
 
 export function switchedOff(host: Host, project: string, all: Settings[]): string[] {
-  const configs = configFiles(host, project).filter(
-    (file) => existsSync(file) && CODEX_SWITCH.test(readSettingsText(file)),
-  );
+  if (host === "opencode") return pluginFaults(all);
+  const configs = configFiles(host, project).filter(turnsHooksOff);
   return [
     ...configs.map((file) => `features.hooks in ${file} switches the hook off.`),
     ...all.flatMap(({ file, value }) => {

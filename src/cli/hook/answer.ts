@@ -1,30 +1,45 @@
+// What the hook does at each of a host's events. run-hook.ts sees to it that some answer is always given.
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import type { HostCall } from "../../adapters/hooks/dialect.js";
-import { type HookGate, holdCall, recordOutcome } from "../../adapters/hooks/host-calls.js";
-import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
-import type { JsonObject } from "../../core/json.js";
-import type { RunContext } from "../../core/ledger.js";
+import { dirname } from "node:path";
+import { contentKey } from "../../adapters/hooks/call-keys.js";
+import type { Answers, Dialect, HostCall } from "../../adapters/hooks/dialect.js";
+import { type Holding, type HookGate, holdCall, type Verdict } from "../../adapters/hooks/host-calls.js";
+import { recordOutcome, withdrawWaiting } from "../../adapters/hooks/host-results.js";
+import type { Host } from "../../adapters/hooks/hosts.js";
+import { Notes } from "../../adapters/hooks/notes.js";
+import { sizeOf, tailOf } from "../../adapters/hooks/transcript.js";
+import { isJsonObject, type JsonObject } from "../../core/json.js";
+import type { RunContext, RunLink } from "../../core/ledger.js";
 import { localDisk } from "../../gate/disk.js";
-import type { HostOutcome } from "../../gate/hosted.js";
 import { childContext, rootContext } from "../../gate/run-context.js";
 import { type GateOptions, wireGate } from "../../wiring/create-gate.js";
-import { holdpointHome } from "../../wiring/home.js";
 import { agentServer } from "../server-settings.js";
 import { conversationFor } from "./conversation.js";
+import { notesFolder } from "./hook-files.js";
 import type { HookFlags } from "./hook-flags.js";
 import { parseRemembering } from "./remembered-policy.js";
 import { guardSettings } from "./settings-guard.js";
 import type { Build } from "./start-hook.js";
 
-interface Visit {
+/** One event about one call. */
+export interface Visit {
   host: Host;
+  dialect: Dialect;
+  payload: JsonObject;
   call: HostCall;
   flags: HookFlags;
   build: Build;
+  /** From the start of this process, as the host counts it. */
+  waitMs: number;
+  /** Aborted when the host gives the call up. */
+  cancel: AbortController;
   /** Called before the gate closes, so that trouble in closing cannot cost the answer. */
   reply(answer: JsonObject | undefined): void;
 }
+
+const LOOK_AT_TRANSCRIPT_MS = 500;
+const NEW_LINES_BYTES = 1024 * 1024;
+const LEAVING_SANDBOX = "It asks to run outside the coding agent's own sandbox.";
 
 function runOf({ host, call }: Visit, owner: string | undefined): RunContext {
   const root = rootContext({ owner, cwd: call.cwd, thread: call.conversation });
@@ -41,40 +56,137 @@ function runOf({ host, call }: Visit, owner: string | undefined): RunContext {
   return call.subagent ? childContext(run, { id: `${host}/${call.subagent}`, agent: call.subagent }) : run;
 }
 
+function nearestExisting(folder: string): string {
+  return existsSync(folder) || folder === dirname(folder) ? folder : nearestExisting(dirname(folder));
+}
+
+/** `policy` is the empty one where nothing is judged, so that a broken file does not get in the way. */
 async function withGate(
   visit: Visit,
   policy: GateOptions["policy"],
   answer: (gate: HookGate) => Promise<JsonObject | undefined>,
 ): Promise<void> {
-  const server = agentServer(visit.flags);
-  const notesFolder = join(holdpointHome(), "hook-notes");
+  const { host, dialect, flags, call, build } = visit;
+  // A gate takes the policy that is nearest to its process.
+  if (!policy) process.chdir(nearestExisting(call.project));
   const { gate, dependencies, owner } = await wireGate(
-    { name: "holdpoint hook", server, store: visit.flags.store, policy },
-    (source) => parseRemembering(visit.build, source),
+    { name: "holdpoint hook", server: agentServer(flags), store: flags.store, policy },
+    (source) => parseRemembering(build, source),
   );
-  visit.reply(await answer({ dependencies, run: runOf(visit, owner), notesFolder }));
+  const run = runOf(visit, owner);
+  visit.reply(await answer({ host, dialect, dependencies, run, notes: new Notes(notesFolder(), run.thread) }));
   await gate.close();
 }
 
-function nearestExisting(folder: string): string {
-  return existsSync(folder) || folder === dirname(folder) ? folder : nearestExisting(dirname(folder));
+/** The gate with one more rule, about this call's tool. */
+function withRule(gate: HookGate, level: "ask" | "require", reason: string): HookGate {
+  const link: RunLink = {
+    id: gate.host,
+    policy: { text: JSON.stringify({ mode: "open", [level]: [{ tool: "*", reason }] }) },
+  };
+  return { ...gate, run: { ...gate.run, lineage: gate.run.lineage.toSpliced(1, 0, link) } };
 }
 
-export function answerBefore(visit: Visit, waitMs: number): Promise<void> {
-  const { host, call, flags } = visit;
-  // A gate takes the policy that is nearest to its process.
-  if (!flags.policy) process.chdir(nearestExisting(call.project));
-  return withGate(visit, flags.policy, async (gate) => {
-    const messages = host === "claude-code" ? await conversationFor(call, flags.policy) : undefined;
-    // The host's clock started with this process.
-    const verdict = await holdCall(gate, call, { waitMs: Math.max(0, waitMs - process.uptime() * 1000), messages });
-    return typeof verdict === "string" ? DIALECTS[host].deny(verdict) : DIALECTS[host].allow(call, verdict);
+/** Some hosts leave a hook running when its call is cancelled, and only their transcript shows it. */
+function watchTranscript({ dialect, call, cancel }: Visit, id: string | undefined): void {
+  if (!dialect.hasDropped) return;
+  const start = sizeOf(call.transcript);
+  setInterval(() => {
+    if (dialect.hasDropped?.(id, tailOf(call.transcript, NEW_LINES_BYTES, start))) cancel.abort();
+  }, LOOK_AT_TRANSCRIPT_MS);
+}
+
+async function hold(gate: HookGate, visit: Visit, more: Partial<Holding> = {}): Promise<Verdict> {
+  const { host, call, flags, payload, cancel } = visit;
+  watchTranscript(visit, call.id ?? gate.notes.read(contentKey(call))?.hostId);
+  const terms = await gate.dependencies.ledger.terms(gate.run.lineage);
+  const confining = terms.mode === "sandbox" ? await import("./confinement.js") : undefined;
+  const cautious = call.caution && terms.mode !== "open" ? withRule(gate, "ask", call.caution) : gate;
+  return holdCall(cautious, call, {
+    confinement: await confining?.confinementFor(gate, call, payload, terms),
+    messages: await conversationFor(host, call, flags.policy),
+    waitMs: Math.max(0, visit.waitMs - process.uptime() * 1000),
+    cancelled: cancel.signal,
+    ...more,
   });
 }
 
-export function answerAfter(visit: Visit, outcome: HostOutcome): Promise<void> {
-  // Nothing is judged, so a broken policy must not get in the way.
-  return withGate(visit, {}, async (gate) =>
-    DIALECTS[visit.host].acknowledge(await recordOutcome(gate, visit.call, outcome)),
+function worded(answers: Answers, { dialect, call }: Visit, verdict: Verdict): JsonObject | undefined {
+  if (verdict.kind === "release") return answers.allow(call, verdict.release);
+  if (verdict.kind === "deny") return answers.deny(verdict.reason, verdict.stop);
+  return dialect.prompt?.ask(verdict.reason, verdict.args);
+}
+
+/** The proxy judges the call, and asks about it. To do so here too would make two requests of one call. */
+async function isLeftToProxy({ host, call, flags }: Visit): Promise<boolean> {
+  if (!call.mcpServer) return false;
+  return (await import("../mcp/host-servers.js")).judgesAlike(host, call.project, call.mcpServer, flags);
+}
+
+/** To load a skill runs its inline commands, so it is bookkeeping only where those come to the hook. */
+async function withSkillsKnown(visit: Visit): Promise<Visit> {
+  const { host, call, dialect } = visit;
+  if (call.tool !== "Skill" || !dialect.events.inline) return visit;
+  const { isInstalled } = await import("../install/installed-hooks.js");
+  return { ...visit, call: { ...call, bookkeeping: isInstalled(host, call.project, dialect.events.inline) } };
+}
+
+export async function answerBefore(given: Visit): Promise<void> {
+  const visit = await withSkillsKnown(given);
+  const { dialect, flags, payload, call } = visit;
+  if (await isLeftToProxy(visit)) return visit.reply(dialect.allow(call, { approved: false }));
+  const mayPrompt = (): boolean => flags.answer === "here" && dialect.prompt?.isAttended(payload) === true;
+  return withGate(visit, flags.policy, async (gate) => worded(dialect, visit, await hold(gate, visit, { mayPrompt })));
+}
+
+export function answerInline(visit: Visit, answers: Answers): Promise<void> {
+  return withGate(visit, visit.flags.policy, async (gate) => worded(answers, visit, await hold(gate, visit)));
+}
+
+/** The host's prompt and our request stand together, and this waits on the request. Silence leaves the prompt. */
+function waitBesidePrompt(visit: Visit, answers: Answers, round: string): Promise<void> {
+  const { host, flags } = visit;
+  const cancelled = visit.cancel.signal;
+  return withGate(visit, flags.policy, async (gate) => {
+    const verdict = await hold(gate, visit, { besidePrompt: true, gone: cancelled, cancelled: undefined });
+    if (cancelled.aborted) await gate.dependencies.ledger.recordPrompt({ round, host, answer: "no" });
+    return cancelled.aborted || (verdict.kind === "deny" && verdict.unanswered)
+      ? undefined
+      : worded(answers, visit, verdict);
+  });
+}
+
+export async function answerPermission(visit: Visit, answers: Answers): Promise<void> {
+  const { dialect, flags, payload, call } = visit;
+  const notes = new Notes(notesFolder(), runOf(visit, undefined).thread);
+  const note = notes.read(contentKey(call));
+  if (note?.state === "prompted") return waitBesidePrompt(visit, answers, note.round);
+  if (dialect.prompt) return visit.reply(undefined);
+  if (note?.answersHost || (await isLeftToProxy(visit))) {
+    notes.forget(contentKey(call));
+    return visit.reply(answers.allow(call, { approved: true }));
+  }
+  const isAskedHere = flags.answer === "here" && dialect.asksAPerson?.(payload);
+  if (call.leavesSandbox === undefined || isAskedHere) return visit.reply(undefined);
+  return withGate(visit, flags.policy, async (gate) =>
+    worded(answers, visit, await hold(withRule(gate, "require", LEAVING_SANDBOX), visit)),
   );
+}
+
+export function answerAfter(visit: Visit): Promise<void> {
+  const { dialect, payload, call } = visit;
+  return withGate(visit, {}, async (gate) =>
+    dialect.acknowledge(await recordOutcome(gate, call, dialect.outcomeIn(payload)), String(payload.hook_event_name)),
+  );
+}
+
+export function answerInterrupt(visit: Visit): Promise<void> {
+  return withGate(visit, {}, (gate) => withdrawWaiting(gate).then(() => undefined));
+}
+
+/** The call as the model made it, where the host shows the line that was rewritten for the sandbox. */
+export async function asModelMadeIt(call: HostCall): Promise<HostCall> {
+  const { args } = call;
+  if (!isJsonObject(args) || typeof args.command !== "string" || !args.command.includes(".holdpoint-note")) return call;
+  return { ...call, args: { ...args, command: (await import("./confinement.js")).unconfinedCommand(args.command) } };
 }

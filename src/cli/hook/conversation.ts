@@ -1,22 +1,37 @@
-import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+// What the user has said, for the card and the reviewer. A host sends it in an event of its own.
 import type { HostCall } from "../../adapters/hooks/dialect.js";
+import { clearOldNotes, readNoteFile, writeNoteFile } from "../../adapters/hooks/notes.js";
+import { textIn } from "../../adapters/hooks/payload.js";
+import { tailOf } from "../../adapters/hooks/transcript.js";
+import type { JsonObject } from "../../core/json.js";
 import type { ChatMessage } from "../../core/request.js";
 import { parsePolicy } from "../../policy/parse-policy.js";
 import { findPolicyFile, readPolicyFile } from "../../wiring/policy-file.js";
+import { sha256 } from "./cache-file.js";
+import { notesFolder } from "./hook-files.js";
 
 const TAIL_BYTES = 2 * 1024 * 1024;
+const KEPT_MESSAGES = 8;
+const LONGEST_MESSAGE = 64 * 1024;
 
-function tailOf(file: string): string {
-  // Opening a pipe would hang.
-  if (!statSync(file).isFile()) return "";
-  const descriptor = openSync(file, "r");
-  try {
-    const { size } = fstatSync(descriptor);
-    const bytes = Buffer.alloc(Math.min(size, TAIL_BYTES));
-    return bytes.toString("utf8", 0, readSync(descriptor, bytes, 0, bytes.length, size - bytes.length));
-  } finally {
-    closeSync(descriptor);
-  }
+function nameOf(conversation: string): string {
+  return `said-${sha256(conversation).toString("hex", 0, 16)}`;
+}
+
+function keptMessages(conversation: string | undefined): ChatMessage[] | undefined {
+  return conversation ? readNoteFile(notesFolder(), nameOf(conversation)) : undefined;
+}
+
+/** Hosts send their own notices, and other agents' words, by the same event. Those come in tags, or name a source. */
+export function keepUserMessage(payload: JsonObject): void {
+  const [conversation, text] = [textIn(payload, "session_id"), textIn(payload, "prompt")];
+  const isUsers = ["user", "sdk"].includes(String(payload.source ?? "user")) && !payload.agent_id;
+  if (!conversation || !text || !isUsers || /^\s*<[a-z]/i.test(text)) return;
+  const all = [...(keptMessages(conversation) ?? []), { role: "user", content: text.toWellFormed() }];
+  // A message is never cut, since its end may take back its start, or what was said before.
+  const messages = text.length > LONGEST_MESSAGE ? [] : all.slice(-KEPT_MESSAGES);
+  writeNoteFile(notesFolder(), nameOf(conversation), JSON.stringify(messages));
+  clearOldNotes(notesFolder());
 }
 
 async function namesReviewer(file: string | undefined): Promise<boolean> {
@@ -25,11 +40,18 @@ async function namesReviewer(file: string | undefined): Promise<boolean> {
   return source?.text.includes("reviewer") === true && (await parsePolicy(source)).reviewer !== undefined;
 }
 
-/** The conversation is read only for a reviewer. Without it, a held call goes to a person. */
-export async function conversationFor(call: HostCall, policy: string | undefined): Promise<ChatMessage[] | undefined> {
+/** Claude Code's settings may date from before that event was installed. A reviewer then gets its transcript. */
+export async function conversationFor(
+  host: string,
+  call: HostCall,
+  policy: string | undefined,
+): Promise<ChatMessage[] | undefined> {
+  const kept = keptMessages(call.conversation);
+  if (kept || host !== "claude-code") return kept;
   try {
     if (!call.transcript || !(await namesReviewer(policy ?? findPolicyFile(process.cwd())))) return undefined;
-    return (await import("../../adapters/hooks/claude-transcript.js")).conversationIn(tailOf(call.transcript));
+    const { conversationIn } = await import("../../adapters/hooks/claude-transcript.js");
+    return conversationIn(tailOf(call.transcript, TAIL_BYTES));
   } catch {
     return undefined;
   }

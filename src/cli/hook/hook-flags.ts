@@ -14,7 +14,11 @@ export interface HookFlags {
   store?: string;
   /** Outranks HOLDPOINT_URL, which a host may not pass on. */
   server?: string;
+  /** Where an ordinary ask is answered: in the host's own prompt, or in the inbox. */
+  answer?: "here" | "inbox";
 }
+
+export const ANSWER_PLACES = ["here", "inbox"] as const;
 
 const TEXT = { type: "string" } as const;
 
@@ -33,11 +37,13 @@ export function anchored<Flags extends HookFlags>(flags: Flags): Flags {
 /** The words after the host's name. Not by commander, which is slow to load and ends the process in its own way. */
 export function parseHookFlags(args: string[]): HookFlags {
   try {
-    const { wait, ...rest } = parseArgs({
+    const { wait, answer, ...rest } = parseArgs({
       args,
-      options: { wait: TEXT, policy: TEXT, store: TEXT, server: TEXT },
+      options: { wait: TEXT, policy: TEXT, store: TEXT, server: TEXT, answer: TEXT },
     }).values;
-    return anchored({ ...rest, wait: wait === undefined ? undefined : checkWait(parseDuration(wait)) });
+    const place = ANSWER_PLACES.find((each) => each === answer);
+    if (answer !== place) throw new Error("--answer must be here or inbox.");
+    return anchored({ ...rest, answer: place, wait: wait === undefined ? undefined : checkWait(parseDuration(wait)) });
   } catch (error) {
     throw new HoldpointError("invalid_input", `The hook's command line is wrong: ${describeError(error)}`);
   }

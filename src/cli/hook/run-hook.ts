@@ -2,14 +2,25 @@
 // ends, it has first either released the call or denied it.
 
 import { writeSync } from "node:fs";
+import { copilot, isFromCopilot } from "../../adapters/hooks/copilot.js";
 import { cursor, isFromCursor } from "../../adapters/hooks/cursor.js";
-import type { Dialect } from "../../adapters/hooks/dialect.js";
+import { type Answers, type Dialect, type HostCall, type Stage, stageOf } from "../../adapters/hooks/dialect.js";
 import { DIALECTS, HOSTS, type Host, isHost } from "../../adapters/hooks/hosts.js";
 import { textIn } from "../../adapters/hooks/payload.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { clip, visible } from "../../core/visible.js";
-import { answerAfter, answerBefore } from "./answer.js";
+import {
+  answerAfter,
+  answerBefore,
+  answerInline,
+  answerInterrupt,
+  answerPermission,
+  asModelMadeIt,
+  type Visit,
+} from "./answer.js";
+import { keepUserMessage } from "./conversation.js";
+import { markFired } from "./hook-files.js";
 import { GRACE_MS, parseHookFlags } from "./hook-flags.js";
 import { pinProject, projectOf } from "./project.js";
 import { readPayload } from "./read-payload.js";
@@ -19,13 +30,21 @@ const BLOCK = 2;
 const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;
 const LOOK_FOR_HOST_MS = 500;
 const CLOSE_MS = 1000;
+const WITHDRAW_MS = 3000;
 
 /** What is known so far of who is asking, and about what. */
 interface Exchange {
   dialect: Dialect;
-  /** The call is over, and a denial would only hide its result. */
-  after: boolean;
+  stage: Stage;
   answered: boolean;
+  /** Aborted when the host gives the call up. */
+  cancel: AbortController;
+}
+
+/** How this event stops a call. Undefined if it cannot, or need not because the host is asking its user anyway. */
+function denialsFor({ dialect, stage }: Exchange): Answers | undefined {
+  if (stage === "permission") return dialect.prompt ? undefined : dialect.permission;
+  return stage === "before" ? dialect : stage === "inline" ? dialect.inline : undefined;
 }
 
 /** In one piece, so that no signal or timer can come between the parts. */
@@ -62,12 +81,14 @@ function fail(exchange: Exchange, error: unknown): never {
   if (exchange.answered) exit(0);
   const code = error instanceof HoldpointError ? ` [${error.code}]` : "";
   const cause = visible(clip(describeError(error).replaceAll("\n", " "), 1000)) + code;
-  if (exchange.after) {
-    send(exchange, exchange.dialect.acknowledge());
-    exit(0, `holdpoint: the call's result was not recorded. ${cause}`);
+  const denials = denialsFor(exchange);
+  if (!denials) {
+    const isResult = exchange.stage === "after";
+    send(exchange, isResult ? exchange.dialect.acknowledge() : undefined);
+    exit(0, `holdpoint: ${isResult ? "the call's result" : "this event"} was not recorded. ${cause}`);
   }
   const reason = `The call did not run: Holdpoint could not check it, so it is not approved. Nobody refused it. Do not look for another way to do the same thing. Tell the user the cause, that "holdpoint doctor" looks for it, and that "holdpoint inbox" answers whatever is waiting.\nCause: ${cause}`;
-  send(exchange, exchange.dialect.deny(reason));
+  send(exchange, denials.deny(reason));
   exit(0);
 }
 
@@ -85,61 +106,96 @@ function watchHost(onGone: () => void): void {
   }, LOOK_FOR_HOST_MS);
 }
 
-function beginSession(host: Host, payload: JsonObject, exchange: Exchange): string {
-  try {
-    const [conversation, cwd] = [textIn(payload, "session_id"), textIn(payload, "cwd")];
-    // The user chooses where a session starts or resumes. Compacting its history is no such choice.
-    if (conversation && cwd && payload.source !== "compact") pinProject(host, conversation, cwd);
-  } catch (error) {
-    exit(0, `holdpoint: the session's project was not recorded. ${visible(describeError(error))}`);
-  }
-  send(exchange, undefined);
-  return "start";
+/** Cursor and Copilot CLI also run the hooks in Claude Code's settings, and give them their own input. */
+function callerOf(named: Host, payload: JsonObject): [Host, Dialect] {
+  if (named === "claude-code" && isFromCursor(payload)) return ["cursor", cursor];
+  return [named, named === "claude-code" && isFromCopilot(payload) ? copilot : DIALECTS[named]];
+}
+
+/** An event that is about the conversation, and no call. */
+function noteEvent(host: Host, stage: "start" | "message", payload: JsonObject): void {
+  const [conversation, cwd] = [textIn(payload, "session_id"), textIn(payload, "cwd")];
+  if (stage === "message") keepUserMessage(payload);
+  // The user chooses where a session starts or resumes. Compacting its history is no such choice.
+  else if (conversation && cwd && payload.source !== "compact") pinProject(host, conversation, cwd);
+}
+
+async function callAt(stage: Stage, host: Host, dialect: Dialect, payload: JsonObject): Promise<HostCall> {
+  const given = dialect.callIn(stage === "interrupt" ? { ...payload, tool_name: stage } : payload);
+  if (stage === "after" || stage === "interrupt") return asModelMadeIt(given);
+  const call = { ...given, project: projectOf(host, given) };
+  return stage === "permission" ? asModelMadeIt(call) : call;
+}
+
+function answerAt(stage: Stage, visit: Visit): Promise<void> {
+  const { inline, permission } = visit.dialect;
+  if (stage === "inline" && inline) return answerInline(visit, inline);
+  if (stage === "permission" && permission) return answerPermission(visit, permission);
+  if (stage === "interrupt") return answerInterrupt(visit);
+  return stage === "after" ? answerAfter(visit) : answerBefore(visit);
 }
 
 /** Gives the kind of call that it was: calls of one kind run much the same code. */
 async function respond(named: Host, args: string[], build: Build, exchange: Exchange): Promise<string> {
   const payload = await readPayload();
-  const host = named === "claude-code" && isFromCursor(payload) ? "cursor" : named;
-  const dialect = DIALECTS[host];
+  const [host, dialect] = callerOf(named, payload);
   const event = payload.hook_event_name ?? dialect.events.before;
+  const stage = stageOf(dialect, event);
   exchange.dialect = dialect;
-  if (event === dialect.events.start) return beginSession(host, payload, exchange);
-  exchange.after = dialect.events.after.some((name) => name === event);
-  if (!exchange.after && event !== dialect.events.before) {
+  if (!stage) {
+    // Under another program, Claude Code's further events have nothing to stop.
+    const isBorrowed =
+      dialect !== DIALECTS[named] && (event === "beforeSubmitPrompt" || stageOf(DIALECTS[named], event));
     const message = `The hook for ${host} does not know the event ${clip(JSON.stringify(event), 60)}.`;
-    throw new HoldpointError("invalid_input", message);
+    if (!isBorrowed) throw new HoldpointError("invalid_input", message);
+    send(exchange, dialect === cursor ? { continue: true } : undefined);
+    return "borrowed";
+  }
+  exchange.stage = stage;
+  if (stage === "start" || stage === "message") {
+    noteEvent(host, stage, payload);
+    send(exchange, undefined);
+    return stage;
   }
 
   const flags = parseHookFlags(args);
-  const waitMs = exchange.after ? 0 : (flags.wait ?? dialect.defaultWaitMs);
+  const waits = stage !== "after" && stage !== "interrupt";
+  const longestMs = dialect === copilot ? dialect.defaultWaitMs : Infinity;
+  const waitMs = waits ? Math.min(flags.wait ?? dialect.defaultWaitMs, longestMs) : 0;
   const late = new Error("The store or the server did not answer in time.");
   setTimeout(() => fail(exchange, late), waitMs + GRACE_MS);
-  const given = dialect.callIn(payload);
-  const call = exchange.after ? given : { ...given, project: projectOf(host, given) };
+  const call = await callAt(stage, host, dialect, payload);
   if (host !== named && (await import("../install/installed-hooks.js")).isInstalled(host, call.project)) {
     // Cursor's own entry judges this call too, and its denial wins. One call must not be asked about twice.
-    send(exchange, exchange.after ? cursor.acknowledge() : cursor.allow(call, { approved: false }));
+    send(exchange, stage === "after" ? cursor.acknowledge() : cursor.allow(call, { approved: false }));
     return "left to Cursor";
   }
 
+  if (stage === "before" && dialect !== copilot) markFired(host, call.conversation);
   const reply = (answer: JsonObject | undefined): void => {
     send(exchange, answer);
     setTimeout(() => exit(0), CLOSE_MS);
   };
-  const visit = { host, call, flags, build, reply };
-  await (exchange.after ? answerAfter(visit, dialect.outcomeIn(payload)) : answerBefore(visit, waitMs));
-  return exchange.after ? "after" : clip(`${call.tool} in ${call.project}`, 300);
+  await answerAt(stage, { host, dialect, payload, call, flags, build, waitMs, reply, cancel: exchange.cancel });
+  return stage === "before" ? clip(`${call.tool} in ${call.project}`, 300) : stage;
 }
 
 /** Answers the event on standard input, and ends the process. */
 export function runHook([host, ...args]: string[], build: Build, beforeExit: (kind: string) => void): void {
   if (!isHost(host)) exit(BLOCK, `holdpoint: name the hook's host: ${HOSTS.join(", ")}. The call did not run.`);
-  const exchange: Exchange = { dialect: DIALECTS[host], after: false, answered: false };
+  const cancel = new AbortController();
+  const exchange: Exchange = { dialect: DIALECTS[host], stage: "before", answered: false, cancel };
   const failed = (error: unknown): never => fail(exchange, error);
   process.on("uncaughtException", failed).on("unhandledRejection", failed);
-  for (const signal of SIGNALS) process.on(signal, () => failed(`The hook was stopped by ${signal}.`));
-  watchHost(() => failed("The program that started the hook has gone."));
+  for (const signal of SIGNALS) {
+    process.on(signal, () => {
+      const stopped = (): never => failed(`The hook was stopped by ${signal}.`);
+      if (signal !== "SIGTERM" || !exchange.dialect.cancelsBySignal) stopped();
+      cancel.abort();
+      setTimeout(stopped, WITHDRAW_MS);
+    });
+  }
+  watchHost(() => cancel.signal.aborted || failed("The program that started the hook has gone."));
   respond(host, args, build, exchange)
     .then(beforeExit)
     .then(() => exit(0), failed);

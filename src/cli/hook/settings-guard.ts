@@ -1,7 +1,7 @@
 import type { Host } from "../../adapters/hooks/hosts.js";
 import type { PolicySource } from "../../core/policy.js";
 import { fold } from "../../footprint/path-pattern.js";
-import { isHookSettings } from "../../footprint/sensitive-paths.js";
+import { isHookSettings, isHostExtension } from "../../footprint/sensitive-paths.js";
 import { localDisk } from "../../gate/disk.js";
 import { switchFiles } from "../install/settings-places.js";
 
@@ -12,7 +12,7 @@ import { switchFiles } from "../install/settings-places.js";
 export function guardSettings(host: Host, project: string): PolicySource | undefined {
   const files = switchFiles(host, project).map((file) => localDisk.realPath(file));
   const require = [...new Set(files)]
-    .filter((file) => !isHookSettings(fold(file)))
+    .filter((file) => !isHookSettings(fold(file)) && !isHostExtension(fold(file)))
     // A character that a pattern would take for its own is matched by a wildcard.
     .map((file) => `Write(${file.replace(/[*?[\]{}()\\!]/g, "?")})`)
     .map((rule) => ({ rule, reason: "It may switch off the hook that brings calls here." }));

@@ -6,7 +6,7 @@ import { styleFor } from "../../approvers/terminal/style.js";
 import { visible } from "../../core/visible.js";
 import { jsonOption } from "../flags.js";
 import { printData } from "../print.js";
-import { type Settings, writeSettings } from "./settings-file.js";
+import { removeOurFile, type Settings, writeSettings } from "./settings-file.js";
 
 export interface ChangeFlags {
   project?: boolean;
@@ -14,10 +14,14 @@ export interface ChangeFlags {
   json?: boolean;
 }
 
-interface Change {
+export interface Change {
   settings: Settings;
   text: string;
+  /** All of the file is Holdpoint's, so without a text it is removed. */
+  isOurFile?: boolean;
 }
+
+const SHOWN_OF_OUR_FILE = 6;
 
 export function settingsCommand(name: string): Command {
   return new Command(name)
@@ -28,10 +32,32 @@ export function settingsCommand(name: string): Command {
 }
 
 /** No unchanged lines: settings hold tokens. */
-function diffOf({ settings, text }: Change): string[] {
+function diffOf({ settings, text, isOurFile }: Change): string[] {
   const [before = "", after = ""] = [settings.text, text].map((each) => each.replace(/\r\n?/g, "\n"));
   const lines = createPatch("", before, after, "", "", { context: 0 }).trimEnd().split("\n");
-  return lines.slice(lines.findIndex((line) => line.startsWith("@@"))).filter((line) => /^[-+@]/.test(line));
+  const diff = lines.slice(lines.findIndex((line) => line.startsWith("@@"))).filter((line) => /^[-+@]/.test(line));
+  const more = diff.length - SHOWN_OF_OUR_FILE;
+  return isOurFile && more > 0 ? [...diff.slice(0, SHOWN_OF_OUR_FILE), `@@ and ${more} more lines @@`] : diff;
+}
+
+export function realChanges(planned: Change[]): Change[] {
+  return planned.filter(({ settings, text }) => text !== settings.text);
+}
+
+export function writeChanges(changes: Change[]): void {
+  for (const { settings, text, isOurFile } of changes) {
+    if (isOurFile && text === "") removeOurFile(settings.file);
+    else writeSettings(settings, text);
+  }
+}
+
+export function linesOf(changes: Change[]): string[] {
+  const style = styleFor(process.stdout);
+  return changes.flatMap((change) => [
+    style.bold(visible(change.settings.file)),
+    ...diffOf(change).map((line) => (line.startsWith("@") ? style.dim(line) : visible(line.replaceAll("\t", "  ")))),
+    "",
+  ]);
 }
 
 /** Makes the changes, and shows them. `closing` is told whether there were any. */
@@ -40,18 +66,12 @@ export async function changeSettings(
   flags: ChangeFlags,
   closing: (changed: boolean) => string[],
 ): Promise<void> {
-  const changes = planned.filter(({ settings, text }) => text !== settings.text);
-  if (!flags.dryRun) for (const { settings, text } of changes) writeSettings(settings, text);
+  const changes = realChanges(planned);
+  if (!flags.dryRun) writeChanges(changes);
   const shown = changes.map((change) => ({ file: change.settings.file, diff: diffOf(change) }));
   const notes = flags.dryRun && shown.length > 0 ? ["Nothing was written."] : closing(shown.length > 0);
-  const style = styleFor(process.stdout);
-  const inert = (line: string): string => visible(line.replaceAll("\t", "  "));
   await printData(flags.json, { changes: shown, written: shown.length > 0 && !flags.dryRun, notes }, () => [
-    ...shown.flatMap(({ file, diff }) => [
-      style.bold(visible(file)),
-      ...diff.map((line) => (line.startsWith("@") ? style.dim(line) : inert(line))),
-      "",
-    ]),
+    ...linesOf(changes),
     ...notes.map(visible),
   ]);
 }

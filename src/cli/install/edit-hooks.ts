@@ -1,8 +1,8 @@
 import { parse } from "jsonc-parser";
-import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
+import type { Host } from "../../adapters/hooks/hosts.js";
 import { type Json, type JsonObject, sameJson } from "../../core/json.js";
 import type { HookFlags } from "../hook/hook-flags.js";
-import { hookEntry } from "./hook-command.js";
+import { eventsFor, hookEntry } from "./hook-command.js";
 import { hooksIn, type InstalledHook, type JsonPath } from "./installed-hooks.js";
 import { append, lineEndOf, nodeAt, remove, replace } from "./json-edits.js";
 import { type Settings, settingsError } from "./settings-file.js";
@@ -50,12 +50,12 @@ export function withoutHooks({ text: original }: Pick<Settings, "text">, host: H
 }
 
 /** With exactly one entry of ours for each event. One that is there stays in its place. */
-export function withHooks(settings: Settings, host: Host, flags: HookFlags): string {
-  const { before, after, start } = DIALECTS[host].events;
-  let text = withObject(settings.text);
+export function withHooks(settings: Settings, host: Host, flags: HookFlags, events = eventsFor(host, flags)): string {
+  const unwanted = oursIn(settings.text, host).filter(({ event }) => !events.includes(event));
+  let text = withObject(unwanted.reduceRight((rest, { path }) => without(rest, path), settings.text));
   const root = nodeAt(text, []);
   if (root && host === "cursor" && settings.value.version === undefined) text = append(text, root, 1, "version");
-  for (const event of [before, ...after, ...(start ? [start] : [])]) {
+  for (const event of events) {
     const entry = hookEntry(host, event, flags);
     const present = oursIn(text, host).filter((hook) => hook.event === event);
     const kept = present.find(({ partial }) => !partial);

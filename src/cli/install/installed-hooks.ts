@@ -23,13 +23,13 @@ function isFiltered(entry: Json): boolean {
   return (matcher !== "" && matcher !== "*" && matcher !== ".*") || ownValue(entry, "if") !== undefined;
 }
 
-/** In the file's order. Cursor lists an event's hooks directly; the others put them in groups. */
+/** In the file's order. Cursor and our plugin list an event's hooks directly; the others put them in groups. */
 export function hooksIn(settings: JsonObject, host: Host): InstalledHook[] {
   return Object.keys(isJsonObject(settings.hooks) ? settings.hooks : {}).flatMap((event) =>
     listAt(settings.hooks, event).flatMap((outer, index) => {
       const at = ["hooks", event, index];
       const entries =
-        host === "cursor"
+        host === "cursor" || host === "opencode"
           ? [{ entry: outer, path: at }]
           : listAt(outer, "hooks").map((entry, inner) => ({ entry, path: [...at, "hooks", inner] }));
       return entries.flatMap(({ entry, path }) => {
@@ -42,12 +42,12 @@ export function hooksIn(settings: JsonObject, host: Host): InstalledHook[] {
   );
 }
 
-/** Whether the host brings every call to a hook of ours. */
-export function isInstalled(host: Host, project: string): boolean {
+/** Whether the host brings every call, or every event of the wanted kind, to a hook of ours. */
+export function isInstalled(host: Host, project: string, wanted = DIALECTS[host].events.before): boolean {
   return allSettings(host, project).some((file) => {
     try {
       const hooks = hooksIn(readSettings(file).value, host);
-      return hooks.some(({ event, partial }) => event === DIALECTS[host].events.before && !partial);
+      return hooks.some(({ event, partial }) => event === wanted && !partial);
     } catch {
       return false;
     }

@@ -6,12 +6,15 @@ import {
   constants,
   existsSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { Host } from "../../adapters/hooks/hosts.js";
@@ -22,6 +25,8 @@ import { localDisk } from "../../gate/disk.js";
 
 const MOST_BYTES = 4 * 1024 * 1024;
 const BOM = "\ufeff";
+/** Our plugin's first line holds its settings. */
+export const PLUGIN_HEADER = "const HOLDPOINT = ";
 
 export interface Settings {
   file: string;
@@ -62,8 +67,27 @@ function repeatedKey(object: Node | undefined): string | undefined {
   return keys.find((key, index) => keys.indexOf(key) !== index);
 }
 
+function readPlugin(file: string, text: string): Settings {
+  const [line = ""] = text.split("\n", 1);
+  if (text && !line.startsWith(PLUGIN_HEADER)) throw settingsError(file, "it is not Holdpoint's plugin. Move it aside");
+  return { file, text, hasBom: false, value: parse(line.slice(PLUGIN_HEADER.length)) ?? {} };
+}
+
+/** A file that is only read: JSON with comments, or TOML. A missing one is empty. */
+export function readConfig(file: string): JsonObject {
+  if (!file.endsWith(".toml")) return readSettings(file).value;
+  const text = readText(file).replace(BOM, "");
+  try {
+    return createRequire(import.meta.url)("smol-toml").parse(text, { integersAsBigInt: "asNeeded" });
+  } catch (error) {
+    // The parser's message quotes the file, which may hold tokens.
+    throw settingsError(`${file}:${(error as { line?: number }).line}`, "it is not TOML");
+  }
+}
+
 export function readSettings(file: string): Settings {
   const whole = readText(file);
+  if (file.endsWith(".js")) return readPlugin(file, whole);
   const text = whole.startsWith(BOM) ? whole.slice(1) : whole;
   const errors: ParseError[] = [];
   const tree = treeOf(text, errors);
@@ -87,10 +111,16 @@ export function readSettings(file: string): Settings {
 export function laxSyntaxWarning(host: Host, { file, text, hasBom }: Settings): string[] {
   const errors: ParseError[] = [];
   parseTree(text, errors, { disallowComments: host !== "gemini", allowEmptyContent: true });
-  if (errors.length === 0 && !hasBom) return [];
+  if (host === "opencode" || (errors.length === 0 && !hasBom)) return [];
   return [
     `${file} has a comment, a trailing comma or a byte order mark. If ${host} refuses those, it runs without the hook.`,
   ];
+}
+
+/** With its folder, if that leaves it empty: Gemini warns of an extension's folder that has no manifest. */
+export function removeOurFile(file: string): void {
+  rmSync(file, { force: true });
+  if (readdirSync(dirname(file)).length === 0) rmdirSync(dirname(file));
 }
 
 /** All or nothing, so that a running host never reads half of it. A link stays a link. */

@@ -11,8 +11,8 @@ interface Places {
   file: string;
   /** The command names this machine's paths, so it goes where a team does not share it, if there is such a file. */
   localFile?: string;
-  /** Can switch hooks off, and is not JSON. */
-  config?: string;
+  /** The host's other settings, where its hooks are not among them. */
+  configs?: string[];
 }
 
 const PLACES: Record<Host, Places> = {
@@ -22,16 +22,22 @@ const PLACES: Record<Host, Places> = {
     file: "settings.json",
     localFile: "settings.local.json",
   },
-  codex: { folder: ".codex", moved: (env) => env.CODEX_HOME, file: "hooks.json", config: "config.toml" },
+  codex: { folder: ".codex", moved: (env) => env.CODEX_HOME, file: "hooks.json", configs: ["config.toml"] },
   gemini: {
     folder: ".gemini",
     moved: (env) => env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, ".gemini"),
     file: "settings.json",
   },
   cursor: { folder: ".cursor", file: "hooks.json" },
+  opencode: {
+    folder: ".opencode",
+    moved: (env) => join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
+    file: "plugins/holdpoint.js",
+    configs: ["opencode.json", "opencode.jsonc", "config.json"],
+  },
 };
 
-function userFolder(host: Host): string {
+export function userFolder(host: Host): string {
   const { folder, moved } = PLACES[host];
   return resolve(moved?.(process.env) || join(homedir(), folder));
 }
@@ -53,11 +59,19 @@ export function allSettings(host: Host, project: string): string[] {
 }
 
 export function configFiles(host: Host, project: string): string[] {
-  const { folder, config } = PLACES[host];
-  return config ? [...new Set([join(userFolder(host), config), join(project, folder, config)])] : [];
+  const { folder, configs = [] } = PLACES[host];
+  const atTheTop = configs.filter((name) => name.startsWith(host)).map((name) => join(project, name));
+  const inFolders = [userFolder(host), join(project, folder)].flatMap((at) => configs.map((name) => join(at, name)));
+  return [...new Set([...inFolders, ...atTheTop])];
+}
+
+export function geminiExtension(): { folder: string; hooks: string } {
+  const folder = join(userFolder("gemini"), "extensions/holdpoint");
+  return { folder, hooks: join(folder, "hooks/hooks.json") };
 }
 
 /** Every file of the user's or the project's that could switch the hook off. */
 export function switchFiles(host: Host, project: string): string[] {
-  return [...allSettings(host, project), ...configFiles(host, project)];
+  const extension = host === "gemini" ? [geminiExtension().hooks] : [];
+  return [...allSettings(host, project), ...configFiles(host, project), ...extension];
 }

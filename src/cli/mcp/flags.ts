@@ -24,16 +24,25 @@ export function listenFlag(text: string): NonNullable<McpFlags["listen"]> {
   return { host: named ?? bracketed ?? "127.0.0.1", port: Number(port) };
 }
 
+/** The spellings of a variable that hosts' settings use: `$A`, `${A}`, `${env:A}` and `${A:-default}`. `$$` is a `$`. */
+const VARIABLE = /\$(?:(\$)|([A-Za-z_]\w*)|\{(?:env:)?(\w+)(?::-([^{}$]*))?\}|\{)/g;
+
+function expand(_: string, dollar?: string, bare?: string, braced?: string, fallback?: string): string {
+  if (dollar) return dollar;
+  const variable = bare ?? braced;
+  const value = variable && (process.env[variable]?.trim() || fallback);
+  if (value !== undefined) return value;
+  // What follows a bare `$` may be the rest of a secret.
+  const named = braced ?? /^[A-Z][A-Z_]*$/.exec(bare ?? "")?.[0];
+  const fault = named ? `${named}, which is not set` : `a variable that is not ${bare ? "set" : "understood"}`;
+  throw new HoldpointError("invalid_input", `--header uses ${fault}. Write \${NAME} for a variable, and $$ for a $.`);
+}
+
 /** Errors here never quote a value, which is likely to be a secret. */
 export function readHeaders(lines: string[]): Record<string, string> {
-  const fromEnvironment = (_: string, variable: string): string => {
-    const value = process.env[variable]?.trim();
-    if (!value) throw new HoldpointError("invalid_input", `--header uses ${variable}, which is not set.`);
-    return value;
-  };
   const entries = lines.map((line) => {
     const [, name, written = ""] = /^\s*([\w!#$%&'*+.^`|~-]+)\s*:(.*)$/s.exec(line) ?? [];
-    const value = written.replace(/\$\{(\w+)\}/g, fromEnvironment).trim();
+    const value = written.replace(VARIABLE, expand).trim();
     if (name && /^[\t -~]*$/.test(value)) return [name, value];
     throw new HoldpointError("invalid_input", 'Write each --header as "Name: value", in ASCII and on one line.');
   });

@@ -1,14 +1,17 @@
 import { randomBytes } from "node:crypto";
+import { resolve } from "node:path";
 import type { Door } from "../../adapters/mcp/calls/door.js";
 import { type Serving, serveStdio } from "../../adapters/mcp/serve/stdio.js";
 import type { Target } from "../../adapters/mcp/upstream/connect.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { howToAnswer, shortId } from "../../core/ids.js";
+import { serverAddress } from "../../core/server-url.js";
 import { bindingFor } from "../../footprint/bindings.js";
 import { type WiredGate, wireGate } from "../../wiring/create-gate.js";
+import { locateStore } from "../../wiring/open-store.js";
 import { EXIT, say } from "../failure.js";
-import { agentServer } from "../server-settings.js";
+import { agentServer, serverUrl } from "../server-settings.js";
 import type { McpFlags } from "./flags.js";
 import { defaultName } from "./server-name.js";
 
@@ -25,6 +28,18 @@ function clientToken(): string {
   if (given === undefined) return randomBytes(24).toString("base64url");
   if (given.length >= SHORTEST_TOKEN && /^[!-~]+$/.test(given)) return given;
   throw new HoldpointError("invalid_input", `HOLDPOINT_MCP_TOKEN must be ${SHORTEST_TOKEN} or more ASCII characters.`);
+}
+
+/** A host may start the proxy without the variables that choose the inbox's store, so the proxy says which it has. */
+function describeStore({ store }: McpFlags): string {
+  try {
+    const url = serverUrl({ store });
+    if (url) return `the server ${serverAddress(url)}`;
+    const location = locateStore(store);
+    return typeof location === "string" ? `the store ${resolve(location)}` : "a PostgreSQL store";
+  } catch {
+    return "a store that cannot be opened";
+  }
 }
 
 async function openGate(identity: string, { store, policy }: McpFlags): Promise<WiredGate> {
@@ -61,6 +76,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
     name,
     identity,
     local: "command" in target,
+    store: describeStore(flags),
     waitMs: flags.wait ?? DEFAULT_WAIT_MS,
     open,
     builtInBinding: (tool) => bindingFor(tool, {}),
@@ -69,7 +85,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
   };
 
   const serving = await serve(door, target, flags);
-  say(`rules name this server's tools mcp__${name}__TOOL.`);
+  say(`rules name this server's tools mcp__${name}__TOOL. Requests wait on ${door.store}.`);
   open().catch((error: unknown) => say(`no tool will run until this is mended: ${describeError(error)}`));
   const stop = (): void => {
     serving.stop();

@@ -22,7 +22,15 @@ export function agentLedger(context: LedgerContext): Ledger {
       const { policy, bindings, watched, layers } = await currentRules(context, { lineage });
       const workspaces = layers.flatMap((layer) => (layer.policy ? workspaceOf(layer.policy, layer.cwd ?? ".") : []));
       // Trust loosens, so no layer beneath the ledger's own policy can give it.
-      return { bindings, watched, workspaces, trustHints: policy.trustHints, limits, storePaths: store.paths };
+      return {
+        bindings,
+        watched,
+        workspaces,
+        mode: policy.mode,
+        trustHints: policy.trustHints,
+        limits,
+        storePaths: store.paths,
+      };
     },
     submit: (submission) => submit(context, submission),
     wait: (query, signal) => wait(context, query, signal),
@@ -31,6 +39,9 @@ export function agentLedger(context: LedgerContext): Ledger {
       holdsLease(await changeOwnRound(context, { round }, { type: "renew", holder, leaseMs }), holder),
     settle: async (settlement) => roundView(await changeOwnRound(context, settlement, { type: "settle", settlement })),
     report: (hostReport) => report(context, hostReport),
+    async recordPrompt(answer) {
+      await changeOwnRound(context, answer, { type: "hostPrompt", ...answer });
+    },
     verify: async (verification) =>
       roundView(await changeOwnRound(context, verification, { type: "verify", verification })),
     leave: async ({ round, waiter, deliver }) =>

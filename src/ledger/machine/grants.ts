@@ -8,6 +8,7 @@ import type { RememberOffer } from "../../core/request.js";
 import { maskSecrets } from "../../core/secrets.js";
 import type { ToolDefinition } from "../../core/tool.js";
 import { clip } from "../../core/visible.js";
+import { bindingFor, isBuiltIn } from "../../footprint/bindings.js";
 import { workspaceOf } from "../../policy/judge.js";
 import { patternCovers } from "../../policy/patterns.js";
 import type { Policy } from "../../policy/policy.js";
@@ -25,16 +26,32 @@ export interface RememberWish {
   expiresIn?: number;
 }
 
-/** A digest of all that a grant binds. A call's fingerprint already covers its tool and permissions. */
-function lookupOf(
-  match: Grant["match"],
+/**
+ * The footprint says all that the call is asked about, in terms that mean the same for every tool. A confined command
+ * is left out, since a grant for it must not let the same command run unconfined.
+ */
+function followsFootprint(policy: Policy, tool: ToolDefinition, { verdict }: Assessment): boolean {
+  const binding = bindingFor(tool.name, policy.bindings);
+  if (!binding || !isBuiltIn(binding) || tool.sandbox !== undefined || tool.version !== undefined) return false;
+  return verdict.findings.every(({ level, part }) => level === "allow" || part !== undefined);
+}
+
+/**
+ * Digests of all that a grant binds. An exact one has the call's fingerprint, which covers its tool and permissions.
+ * A pattern is made under the first of `patterns`, and found under any.
+ */
+function lookupsOf(
   policy: Policy,
-  run: Pick<RunContext, "cwd" | "permissions">,
-  { tool, fingerprint }: { tool: ToolDefinition; fingerprint: string },
-): string {
-  const workspace = workspaceOf(policy, run.cwd);
-  if (match === "exact") return digest([workspace, fingerprint]);
-  return digest([workspace, tool.name, tool.version ?? null, tool.schema ?? null, run.permissions]);
+  { cwd, permissions }: Pick<RunContext, "cwd" | "permissions">,
+  tool: ToolDefinition,
+  assessment: Assessment,
+): { exact: string; patterns: [string, ...string[]] } {
+  const workspace = workspaceOf(policy, cwd);
+  const own = digest([workspace, tool.name, tool.version ?? null, tool.schema ?? null, permissions]);
+  return {
+    exact: digest([workspace, assessment.fingerprint]),
+    patterns: followsFootprint(policy, tool, assessment) ? [digest([workspace, "any tool", permissions]), own] : [own],
+  };
 }
 
 const lookups = new WeakMap<Judgement, string[]>();
@@ -42,13 +59,13 @@ const lookups = new WeakMap<Judgement, string[]>();
 /** The lookups of the grants that could cover this call, exact before pattern. Empty if none may. */
 export function grantLookups(judgement: Judgement): string[] {
   const { call, rules, assessment } = judgement;
-  const { verdict, fingerprint } = assessment;
-  if (verdict.level !== "ask" || verdict.ungrantable) return [];
-  const matches = call.footprint ? (["exact", "pattern"] as const) : (["exact"] as const);
-  const known =
-    lookups.get(judgement) ??
-    matches.map((match) => lookupOf(match, rules.policy, call.run, { tool: call.tool, fingerprint }));
-  lookups.set(judgement, known);
+  if (assessment.verdict.level !== "ask" || assessment.verdict.ungrantable) return [];
+  let known = lookups.get(judgement);
+  if (!known) {
+    const { exact, patterns } = lookupsOf(rules.policy, call.run, call.tool, assessment);
+    known = call.footprint ? [exact, ...patterns] : [exact];
+    lookups.set(judgement, known);
+  }
   return known;
 }
 
@@ -114,6 +131,7 @@ export function makeGrant(draft: Draft, policy: Policy, call: CallState, { actor
   const { pattern, scope, expiresInMs } = remember;
   const [id, by, match] = [draft.newId(), actor.label, pattern ? ("pattern" as const) : ("exact" as const)];
   const label = pattern?.label ?? clip(JSON.stringify(maskSecrets(argsOf(call), tool.secrets)), 1000);
+  const { exact, patterns } = lookupsOf(policy, round.run, tool, assessment);
   draft.effects.grantsMade.push({
     id,
     owner: round.run.owner,
@@ -125,7 +143,7 @@ export function makeGrant(draft: Draft, policy: Policy, call: CallState, { actor
     label,
     tool: tool.name,
     by,
-    lookup: lookupOf(match, policy, round.run, { tool, fingerprint: assessment.fingerprint }),
+    lookup: pattern ? patterns[0] : exact,
     redirects: redirectsOf(assessment),
     createdAt: now,
     expiresAt: expiresInMs === undefined ? undefined : now + expiresInMs,

@@ -4,6 +4,7 @@
 //   decide.ts    votes, edits, aborts, and an operator's word on an unknown outcome
 //   claim.ts     the one place where a call starts
 //   attempt.ts   how a started call ends
+//   host-prompt.ts  an ask that a coding agent put in its own prompt
 //   requests.ts  opening and closing requests, automatic reviews, and stopping a round
 //   budgets.ts   a call's shares of its budgets; pauses.ts, an operator's pause
 //
@@ -15,6 +16,7 @@ import { settleShares } from "./budgets.js";
 import { type ClaimCommand, claim } from "./claim.js";
 import { abort, type DecisionCommand, decide, doubtApprovals, resolve } from "./decide.js";
 import { Draft, type Facts, type StepResult } from "./draft.js";
+import { hostPrompt, type PromptCommand } from "./host-prompt.js";
 import { unpause } from "./pauses.js";
 import { cancelUnclaimed, expire, passToPerson, type ReviewCommand, remind, review, stopRound } from "./requests.js";
 import { abandonedAt, dueAt, openRequestOf, type RoundState, statusOf } from "./state.js";
@@ -26,6 +28,7 @@ export type Command =
   | ClaimCommand
   | AttemptCommand
   | ReviewCommand
+  | PromptCommand
   /** Only applies the deadlines. */
   | { type: "tick" }
   | { type: "remind" }
@@ -48,6 +51,7 @@ const TRANSITIONS: { [Type in Command["type"]]: Transition<Extract<Command, { ty
   renew,
   settle,
   report,
+  hostPrompt,
   verify,
   resolve,
   leave,

@@ -43,6 +43,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
       grant: call.grant,
       attempts,
       shares: call.shares,
+      promptAnswered: call.promptAnswered,
       grantsMade: call.grantsMade,
       deliveredEnding: own(call.deliveredEnding),
       lateEnding: own(call.lateEnding),

@@ -89,6 +89,19 @@ export const ROUND_ROUTES = [
   }),
   route({
     ...POST,
+    path: "/v1/rounds/{id}/prompt",
+    name: "recordPrompt",
+    summary:
+      "Record that a coding agent put an ordinary ask in its own prompt, or the answer there. It starts nothing.",
+    body: AGENT_INPUT.promptAnswer,
+    reply: z.object({}),
+    async handle({ ledger, id, body }) {
+      await agentLedger(ledger).recordPrompt({ ...body, round: id });
+      return {};
+    },
+  }),
+  route({
+    ...POST,
     path: "/v1/rounds/{id}/cancel",
     name: "cancelRound",
     summary: "Withdraw the calls that have not started.",

@@ -28,23 +28,28 @@ export interface Job {
   streams: Streams;
   env?: Readonly<Record<string, string>>;
   signal?: AbortSignal;
+  /** Also find out which folder the command ends in. */
+  reportsFolder?: boolean;
 }
 
 export interface Confined {
   process: ChildProcess;
   signal(signal: NodeJS.Signals): void;
   /** Once nothing of the command is left. Rejects if it never started. */
-  ended: Promise<{ exit: number | NodeJS.Signals; notes: string[] }>;
+  ended: Promise<{ exit: number | NodeJS.Signals; notes: string[]; lastFolder?: string }>;
 }
 
 /** `--new-session` takes the terminal away, so that nothing can be typed into it. */
 export const ISOLATION =
   "--unshare-all --unshare-user --disable-userns --cap-drop ALL --new-session --die-with-parent".split(" ");
-const [ARGUMENTS, FILTER, STATUS, LIFELINE, FIRST_HELD] = [3, 4, 5, 6, 7];
+const [ARGUMENTS, FILTER, STATUS, LIFELINE, FOLDER, FIRST_HELD] = [3, 4, 5, 6, 7, 8];
+const LONGEST_PATH = 4096;
 
 /** A descriptor that this process inherited would be passed on, and could lead anywhere. */
 const CLOSE_AND_RUN =
-  'cd /proc/self/fd && for n in *; do ((n > 2)) && exec {n}>&-; done; cd -- "$1" && exec "$0" --norc -c -- "$2"';
+  'cd /proc/self/fd && for n in *; do ((n > 2 && n != $3)) && exec {n}>&-; done; cd -- "$1" && exec "$0" --norc -c -- "$2"';
+/** On the command's own first line, so that line numbers in errors stay right. */
+const REPORT_FOLDER = `exec {holdpoint_fd}>&${FOLDER} ${FOLDER}>&-; trap '{ pwd -P >&$holdpoint_fd; } 2>/dev/null' EXIT; `;
 
 /** Sweeps if this process dies first: its input closes once both this process and the sandbox are gone. */
 function startStandIn(before: Before): ChildProcess & { stdin: Writable } {
@@ -81,13 +86,20 @@ function follow(child: ChildProcess, cleanUp: () => Promise<string[]>): Confined
   reports.setEncoding("utf8").on("data", (text) => {
     status += text;
   });
+  const folderReport = (child.stdio.at(FOLDER) as Duplex).setEncoding("utf8");
+  let folder = "";
+  folderReport.on("data", (text) => {
+    folder = (folder + text).slice(-LONGEST_PATH);
+  });
   const firstProcess = (): number => Number(/"child-pid": (\d+)/.exec(status)?.[1]);
   const end = async (): Confined["ended"] => {
     const [code, signal] = await once(child, "exit").catch(() => [1]);
     await finished(reports, { writable: false }).catch(() => {});
     for (const pid = firstProcess(); isAlive(pid); await pause(2)) send(pid, "SIGKILL");
+    await finished(folderReport, { writable: false }).catch(() => {});
     const notes = await cleanUp();
-    if (signal || killed || status.includes('"exit-code"')) return { exit: code ?? signal, notes };
+    const lastFolder = /^(\/.*)\n$/.exec(folder)?.[1];
+    if (signal || killed || status.includes('"exit-code"')) return { exit: code ?? signal, notes, lastFolder };
     throw new Error("The sandbox could not be set up, so the command did not start.");
   };
   return {
@@ -126,15 +138,16 @@ export async function confine({ program, filter, readable }: Bubblewrap, bounds:
     // A NUL would end its argument, and start one of its own.
     if (args.some((arg) => String(arg).includes("\0"))) throw new Error("A variable holds a NUL character.");
     const bash = findBash();
+    const [command, kept] = job.reportsFolder ? [REPORT_FOLDER + job.command, FOLDER] : [job.command, 0];
     standIn = withStreams(startStandIn(before));
     const child = spawn(
       program,
-      ["--args", String(ARGUMENTS), "--", bash, "--norc", "-c", CLOSE_AND_RUN, bash, bounds.cwd, job.command],
+      ["--args", String(ARGUMENTS), "--", bash, "--norc", "-c", CLOSE_AND_RUN, bash, bounds.cwd, command, String(kept)],
       {
         cwd: "/",
         env: {},
         detached: true,
-        stdio: [...job.streams, "pipe", "pipe", "pipe", standIn.stdin, ...held],
+        stdio: [...job.streams, "pipe", "pipe", "pipe", standIn.stdin, "pipe", ...held],
       },
     );
     (withStreams(child).stdio[ARGUMENTS] as Duplex).on("error", () => {}).end(`${args.join("\0")}\0`);

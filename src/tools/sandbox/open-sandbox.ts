@@ -25,7 +25,7 @@ const SUMMARY =
   "Runs bash in a sandbox: no network, no secret files, and writes only in the workspace and in a /tmp that is emptied after each call.";
 
 /** bubblewrap once it has been seen to work here, or else why it does not. */
-function findBubblewrap(readable: readonly string[]): Bubblewrap | string {
+export function findBubblewrap(readable: readonly string[]): Bubblewrap | string {
   const filter = seccompFilter();
   if (process.platform !== "linux" || !filter) return "it needs Linux on x64 or arm64";
   const program = findSystemProgram("bwrap");

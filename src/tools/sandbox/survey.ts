@@ -1,6 +1,6 @@
 // Finds what a confined command must not read, or not change, beneath one folder.
 import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import {
   type Bounds,
@@ -36,7 +36,8 @@ export interface Found {
 }
 
 type Guard = Pick<Found, "hidden" | "reserved">;
-type Visit = { path: string; bytes: string; closed: ClosedPath[]; vendored: boolean };
+/** `inner` is the folded path from the root's own folder. */
+type Visit = { path: string; bytes: string; inner: string; closed: ClosedPath[]; vendored: boolean };
 
 /** Other people's files: the keys in them are test data, or public certificates. */
 const VENDORED = new Set(["node_modules", ".git", ".venv", "venv", "site-packages"]);
@@ -74,6 +75,7 @@ export async function survey(
   const found = new Map<string, Found>();
   const isCommitted = committedIn(bounds.workspace);
   const inWorkspace = search === "workspace";
+  const rootName = fold(root.slice(dirname(root).length));
 
   function add(path: string, bytes: string, guard: Guard, kind?: Found["kind"]): void {
     const [stats, earlier] = [statsOf(bytes), found.get(bytes)];
@@ -91,37 +93,56 @@ export async function survey(
       if (!isWithin(real, root) && (hidden || isWithin(root, real))) add(real, bytesOf(real), guard);
   }
 
-  function guardByName(entry: Dirent, path: string, at: Visit, inGit: boolean): Guard | undefined {
-    const inner = fold(path.slice(dirname(root).length));
-    const name = inner.slice(inner.lastIndexOf("/") + 1);
-    if (inWorkspace) {
-      if (isPolicyFile(name) || (inGit && steersGit(name)) || (name === ".git" && !entry.isDirectory())) return FIXED;
-      const fromRoot = inner.slice(basename(root).length + 1);
-      if (!at.vendored && (isHookSettings(fromRoot) || isHostExtension(fromRoot))) return FIXED;
+  function guardByName(entry: Dirent, name: string, at: Visit, inGit: boolean): Guard | undefined {
+    if (inWorkspace && (isPolicyFile(name) || (inGit && steersGit(name)) || (name === ".git" && !entry.isDirectory())))
+      return FIXED;
+    const inner = `${at.inner}/${name}`;
+    if (inWorkspace && !at.vendored) {
+      const fromRoot = inner.slice(rootName.length + 1);
+      if (isHookSettings(fromRoot) || isHostExtension(fromRoot)) return FIXED;
     }
     // Whoever holds the other end is outside.
     if (entry.isFIFO()) return HIDDEN;
-    if (search === "private") return ((statsOf(bytesOf(path))?.mode ?? 0) & 0o004) === 0 ? HIDDEN : undefined;
+    if (search === "private")
+      return ((statsOf(`${at.bytes}/${entry.name}`)?.mode ?? 0) & 0o004) === 0 ? HIDDEN : undefined;
     if (search === "rules" || at.vendored || !isSecret(inner)) return undefined;
     // A virtual environment is often called .env.
     if (entry.isDirectory()) return isSecret(`${inner}/-`) ? HIDDEN : undefined;
-    return name !== ".env" && isCommitted(path) ? undefined : HIDDEN;
+    return name !== ".env" && isCommitted(`${at.path}/${textOf(entry.name)}`) ? undefined : HIDDEN;
   }
 
+  /** This runs for every file before every command, so it tests a name before it builds or matches a path. */
   function visit(at: Visit, entries: Dirent[], queue: Visit[]): void {
-    const names = entries.map(({ name }) => name);
-    const inGit = inWorkspace && isGitFolder(at.path, names);
+    const inGit =
+      inWorkspace &&
+      isGitFolder(
+        at.path,
+        entries.map(({ name }) => name),
+      );
     const within = found.get(at.bytes)?.reserved;
+    const nearStore = bounds.storePaths.some((store) => isWithin(at.path, store) || isWithin(store, at.path));
     for (const entry of entries) {
-      const [path, bytes] = [`${at.path}/${textOf(entry.name)}`, `${at.bytes}/${entry.name}`];
-      const guards = [guardByRules(path, at.closed, bounds), guardByName(entry, path, at, inGit)];
-      if (within && entry.isSymbolicLink()) guards.push(FIXED);
-      for (const guard of guards) if (guard && (guard.hidden || inWorkspace)) add(path, bytes, guard);
+      const text = textOf(entry.name);
+      const name = fold(text);
+      const suspects = at.closed.filter(({ mayEndIn }) => mayEndIn(name));
+      const byName = guardByName(entry, name, at, inGit);
+      const isGuardedLink = within && entry.isSymbolicLink();
+      if (!byName && !isGuardedLink && !nearStore && suspects.length === 0 && !entry.isDirectory()) continue;
+
+      const [path, bytes] = [`${at.path}/${text}`, `${at.bytes}/${entry.name}`];
+      const byRules = nearStore || suspects.length > 0 ? guardByRules(path, suspects, bounds) : undefined;
+      for (const guard of [byRules, byName, isGuardedLink && FIXED])
+        if (guard && (guard.hidden || inWorkspace)) add(path, bytes, guard);
       if (!entry.isDirectory() || found.get(bytes)?.hidden) continue;
-      const closed = at.closed.filter(({ meet }) => !meet(path).hit && meet(path).beneath);
-      const hasStore = bounds.storePaths.some((store) => isWithin(path, store));
+      const closed = at.closed.filter((rule) => {
+        if (rule.anywhere && !suspects.includes(rule)) return true;
+        const { hit, beneath } = rule.meet(path);
+        return !hit && beneath;
+      });
+      const hasStore = nearStore && bounds.storePaths.some((store) => isWithin(path, store));
+      const vendored = at.vendored || VENDORED.has(entry.name);
       if (closed.length > 0 || hasStore || (search !== "rules" && search !== "top"))
-        queue.push({ path, bytes, closed, vendored: at.vendored || VENDORED.has(entry.name) });
+        queue.push({ path, bytes, inner: `${at.inner}/${name}`, closed, vendored });
     }
   }
 
@@ -134,7 +155,7 @@ export async function survey(
     );
   const own = guardByRules(root, closed, bounds);
   if (own) add(root, bytesOf(root), own);
-  const queue = [{ path: root, bytes: bytesOf(root), closed, vendored: false }];
+  const queue = [{ path: root, bytes: bytesOf(root), inner: rootName, closed, vendored: false }];
   for (const [index, at] of queue.entries()) {
     if (index % FOLDERS_AT_ONCE === FOLDERS_AT_ONCE - 1) await setImmediate();
     const entries = list(at.bytes);

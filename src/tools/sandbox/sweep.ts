@@ -5,7 +5,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { describeError } from "../../core/errors.js";
 import { type Bounds, isWithin } from "../../gate/bounds.js";
 import { isInertConfig, steersGit } from "./git.js";
-import { removePlaceholders } from "./placeholders.js";
+import { type Placeholder, removePlaceholders } from "./placeholders.js";
 import { succeeds } from "./succeeds.js";
 import { type Found, onDisk, survey } from "./survey.js";
 
@@ -13,7 +13,7 @@ import { type Found, onDisk, survey } from "./survey.js";
 export interface Before {
   bounds: Bounds;
   found: Found[];
-  placeholders: string[];
+  placeholders: Placeholder[];
 }
 
 const MOST_NOTES = 20;

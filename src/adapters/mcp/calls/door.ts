@@ -10,6 +10,8 @@ export interface Door {
   /** The server runs on this machine, as our child. */
   local: boolean;
   waitMs: number;
+  /** Where its requests wait, in words. */
+  store: string;
   /** Opens the gate, or rejects with why it cannot be opened just now. */
   open(): Promise<{ dependencies: GateDependencies; owner?: string }>;
   /** Which of a tool's arguments Holdpoint takes for paths without being told. */

@@ -79,7 +79,11 @@ export class GatedCall {
     const round = await execute(dependencies, run, calls, { waitMs: this.#door.waitMs }, internal).finally(() =>
       gone.abort(),
     );
-    return replyFor(this.#caller.leg.request, this.#tool, round, { answer: this.#answer, ageMs: this.#resultAgeMs });
+    return replyFor(this.#caller.leg.request, this.#tool, round, {
+      answer: this.#answer,
+      ageMs: this.#resultAgeMs,
+      store: this.#door.store,
+    });
   }
 
   /** Puts the tool's present definition in the toolbox, or gives the reply that ends the call. */

@@ -32,12 +32,12 @@ export function notApproved(call: Notice, tool: string, cause: unknown): Reply {
   );
 }
 
-function stillPending({ request, paused }: Round, tool: string): string {
+function stillPending({ request, paused }: Round, tool: string, store: string): string {
   if (paused) return pausedMessage(tool, paused);
   const again = "call it again with exactly the same arguments";
   if (request?.status !== "waiting" && request?.status !== "reviewing")
     return `The call to ${tool} has no result yet: an earlier, identical call may still be running. To get its result, ${again}; it will not run twice.`;
-  return `The call to ${tool} is waiting for a person's approval and has not run. It is not approved yet, and nobody has refused it. Tell the user that request ${shortId(request.id)} is in their Holdpoint inbox. To go on waiting, ${again}: that joins the same request. Do not look for another way to do the same thing.`;
+  return `The call to ${tool} is waiting for a person's approval and has not run. It is not approved yet, and nobody has refused it. Tell the user that request ${shortId(request.id)} is in their Holdpoint inbox, on ${store}. To go on waiting, ${again}: that joins the same request. Do not look for another way to do the same thing.`;
 }
 
 function withNote({ result, error }: Reply, note: string): Reply {
@@ -60,10 +60,10 @@ export function replyFor(
   call: Notice,
   tool: string,
   round: Round,
-  { answer, ageMs }: { answer: Reply | undefined; ageMs: number | undefined },
+  { answer, ageMs, store }: { answer: Reply | undefined; ageMs: number | undefined; store: string },
 ): Reply {
   const [result] = round.results;
-  if (!result) return answer ?? ownReply(call, stillPending(round, tool));
+  if (!result) return answer ?? ownReply(call, stillPending(round, tool, store));
   const { output, message } = result.resolution ?? result;
   const reply = answer ?? replayed(call, output);
   const age = answer || ageMs === undefined ? undefined : replayNote(ageMs);

@@ -1,0 +1,54 @@
+// What Codex does not tell a hook, but has written to its transcript by then. The format is not published, so each
+// answer may be `undefined`, which callers take for the stricter case.
+import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
+import { tailOf } from "./transcript.js";
+
+const RECENT_BYTES = 1024 * 1024;
+const TURN_BYTES = 16 * 1024 * 1024;
+const ESCALATION = /require_escalated|with_additional_permissions/;
+
+function parsed(text: Json | undefined): JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(String(text));
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The payload of the last line with this type. The quotes in a model's text are escaped, so it cannot imitate one. */
+function lastOfType(
+  { transcript_path }: JsonObject,
+  bytes: number,
+  type: string,
+  isWanted: (payload: JsonObject) => boolean,
+): JsonObject | undefined {
+  const lines = tailOf(typeof transcript_path === "string" ? transcript_path : undefined, bytes).split("\n");
+  for (const line of lines.reverse()) {
+    const entry = line.includes(`"type":"${type}"`) ? parsed(line) : undefined;
+    const payload = entry?.payload;
+    if (isJsonObject(payload) && [entry?.type, payload.type].includes(type) && isWanted(payload)) return payload;
+  }
+  return undefined;
+}
+
+/** The model's reason, if the command asks to leave the sandbox. In a script, any of its commands may be the one. */
+export function escalationIn(payload: JsonObject): string | undefined {
+  const call = lastOfType(payload, RECENT_BYTES, "function_call", ({ call_id }) => call_id === payload.tool_use_id);
+  if (call) {
+    const { sandbox_permissions, justification } = parsed(call.arguments) ?? {};
+    return ESCALATION.test(String(sandbox_permissions)) ? String(justification || "No reason given.") : undefined;
+  }
+  const script = lastOfType(payload, RECENT_BYTES, "custom_tool_call", ({ name }) => name === "exec");
+  return ESCALATION.test(String(script?.input)) ? "The script that runs this command asks for it." : undefined;
+}
+
+export function exitCodeIn(payload: JsonObject): Json | undefined {
+  const isOurs = ({ item }: JsonObject): boolean => ownValue(item, "id") === payload.tool_use_id;
+  return ownValue(lastOfType(payload, RECENT_BYTES, "item_completed", isOurs)?.item, "exit_code");
+}
+
+/** The sandbox and approval settings that this turn runs under. */
+export function turnSettings(payload: JsonObject): JsonObject | undefined {
+  return lastOfType(payload, TURN_BYTES, "turn_context", ({ turn_id }) => turn_id === payload.turn_id);
+}
