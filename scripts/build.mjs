@@ -9,5 +9,6 @@ try {
 } catch {
   process.exit(1);
 }
+await import("./embed-inbox.mjs");
 await import("./bundle-hook.mjs");
 for (const file of ["dist/cli/main.js", "dist/cli/main.cjs"]) chmodSync(file, 0o755);

@@ -3,7 +3,7 @@ export { type TerminalOptions, terminalApprover } from "./approvers/terminal/ter
 export type { Approver, ApproverContext, ApproverReply } from "./core/approver.js";
 export { type ErrorCode, HoldpointError, OutcomeUnknown } from "./core/errors.js";
 export type { AuditEvent, EventType } from "./core/events.js";
-export type { Answer, Decision, Grant, Inbox } from "./core/inbox.js";
+export type { Answer, Decision, Grant, Inbox, PersonalInbox } from "./core/inbox.js";
 export type { Limits } from "./core/limits.js";
 export type { ApprovalRequest, CallCard } from "./core/request.js";
 export type { CallResult, Round } from "./core/round.js";

@@ -2,7 +2,7 @@ import { HoldpointError } from "../core/errors.js";
 import type { Inbox } from "../core/inbox.js";
 import { osUser } from "../core/os-user.js";
 import { serverAddress } from "../core/server-url.js";
-import { createGate } from "../wiring/create-gate.js";
+import { wireGate } from "../wiring/create-gate.js";
 import type { StoreFlags } from "./flags.js";
 import { savedSignIns, serverUrl } from "./server-settings.js";
 
@@ -30,7 +30,7 @@ export async function withInbox(flags: StoreFlags, use: Use): Promise<void> {
   const url = serverUrl(flags);
   if (url !== undefined) return withRemoteInbox(url, use);
   // A request is judged by the policy that it keeps, so a broken file in this folder must not get in the way.
-  const gate = await createGate({ store: flags.store, policy: {} });
+  const { gate } = await wireGate({ store: flags.store, policy: {} });
   try {
     await use(gate.inbox, osUser());
   } finally {

@@ -1,3 +1,4 @@
+import { HoldpointError } from "../core/errors.js";
 import type { Ledger, RoundView, RunLink, Submission } from "../core/ledger.js";
 import { hold } from "../core/slim-replies.js";
 import type { ToolDefinition } from "../core/tool.js";
@@ -30,7 +31,7 @@ function submissionBody({ run, calls, state, ...rest }: Submission, revision: nu
 }
 
 /** A server refuses fields that it does not know. Without these, one of revision 1 does as it always did. */
-function forRevision1({ traceparent: _trace, claim: _, stillRunning: __, lineage, ...body }: Body): Body {
+function forRevision1({ traceparent: _trace, claim: _, stillRunning: __, turn: _turn, lineage, ...body }: Body): Body {
   return { ...body, lineage: lineage?.map(({ parentPermissions: _, ...link }) => link) };
 }
 
@@ -106,6 +107,14 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
         after = page.next;
       } while (after !== undefined);
       return views;
+    },
+    async turns(query) {
+      if (revision < 2) {
+        const message = "This server is too old to list a thread's turns. Upgrade it to this version of Holdpoint.";
+        throw new HoldpointError("invalid_input", message, { details: { apiRevision: revision } });
+      }
+      const page: RoundPage = await connection.send("GET", "turns", { query: { ...query }, patienceMs });
+      return page.rounds.map((reply) => new RemoteRound(connection, patienceMs).viewOf(reply));
     },
     resume: async ({ round, ...resumption }) => change(roundOf(round), pathOf("rounds", round, "resume"), resumption),
     deleteThread: (thread) => connection.send("DELETE", "threads", { query: { ...thread }, patienceMs }),

@@ -152,3 +152,22 @@ export interface Inbox {
   withdraw(scope: PauseScope & { key?: string }, options: Refusal): Promise<string[]>;
   events(query?: EventQuery): Promise<AuditEvent[]>;
 }
+
+/** Somebody whom the host app has signed in. They have only the groups that it gives here. */
+export interface SignedInPerson {
+  name: string;
+  groups?: readonly string[];
+  /** Default: false. An admin sees and decides every owner's requests, except those that a rule sends to others. */
+  admin?: boolean;
+}
+
+/** One person's inbox. To them, what they may not see does not exist. */
+export interface PersonalInbox extends Pick<Inbox, "list" | "tryEdit" | "unknown" | "grants" | "events"> {
+  get(id: string): Promise<ApprovalRequest>;
+  decide(id: string, decision: Omit<Decision, "by">): Promise<DecidedRequest>;
+  approve(id: string, approval?: Omit<Approval, "by">): Promise<DecidedRequest>;
+  deny(id: string, refusal?: Omit<Refusal, "by">): Promise<DecidedRequest>;
+  abort(id: string, refusal?: Omit<Refusal, "by">): Promise<ApprovalRequest>;
+  resolve(call: string, resolution: Omit<Resolution, "by">): Promise<CallCard>;
+  revoke(target: Parameters<Inbox["revoke"]>[0]): Promise<Grant[]>;
+}

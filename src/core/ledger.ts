@@ -59,6 +59,19 @@ export interface SubmittedCall extends CallContent {
   preview?: string;
 }
 
+/** Where in a conversation an adapter's round was made, so that it can be found when a transcript has lost it. */
+export interface TurnMark {
+  /** Digest of the chain of agents whose conversation it is. */
+  agent: string;
+  /** How many messages the user had sent, and a digest of the last. */
+  userMessages: number;
+  lastUserMessage: string;
+  /** Digest of the app's key for the user's turn. With it, a repeat may have other ids for the same calls. */
+  key?: string;
+  /** The tools whose approvals outlive the turn. */
+  background?: string[];
+}
+
 export interface Submission {
   /** Also names this caller as the round's waiter. */
   operation: string;
@@ -66,6 +79,7 @@ export interface Submission {
   run: RunContext;
   calls: SubmittedCall[];
   key?: string;
+  turn?: TurnMark;
   /** The caller has no ids: an identical call that has lost its own caller is taken over. */
   rejoin?: boolean;
   attached?: boolean;
@@ -83,6 +97,8 @@ export interface Submission {
 /** A call as its agent sees it: secrets are not masked. */
 export interface CallView extends CallContent {
   id: string;
+  /** The provider's ids for it in repeats of its turn. */
+  aliases?: readonly string[];
   status: CallStatus;
   fingerprint: string;
   edit?: { by: string; automatic: boolean; originalArgs: JsonObject };
@@ -100,6 +116,7 @@ export interface RoundView {
   version: number;
   status: RoundStatus;
   key?: string;
+  turn?: TurnMark;
   run: RunContext;
   /** Aborted or cancelled: a tool that is still running should stop. */
   stopped: boolean;
@@ -232,6 +249,8 @@ export interface Ledger {
   cancelRound(round: string): Promise<RoundView>;
   cancelRun(run: ThreadName & { run: string; reason?: string }): Promise<void>;
   resumable(gate: string): Promise<RoundView[]>;
+  /** The thread's recent rounds that have a `turn` and that asked or do more than read, oldest first. */
+  turns(query: ThreadName & { gate: string }): Promise<RoundView[]>;
   /** Announces an open request again. Refused if a call still needs a tool that is not in `tools`. */
   resume(query: { round: string; gate: string; tools: string[] }): Promise<RoundView>;
   deleteThread(thread: ThreadName): Promise<void>;

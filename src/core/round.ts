@@ -44,6 +44,15 @@ export interface Round {
   state?: unknown;
 }
 
+/** The ids by which a transcript may know the call. */
+export function callIdsOf({ callId, aliases = [] }: Pick<CallView, "callId" | "aliases">): string[] {
+  return [callId, ...aliases];
+}
+
+export function hasCallId(call: Pick<CallView, "callId" | "aliases">, id: string | undefined): boolean {
+  return callIdsOf(call).some((each) => each === id);
+}
+
 function outcomeOf(call: CallView, ending: Ending): Outcome {
   const edit = call.edit && { automatic: call.edit.automatic, args: maskSecrets(call.args, call.tool.secrets) };
   return {

@@ -1,4 +1,5 @@
 import type { Signal } from "../core/halt.js";
+import type { Inbox } from "../core/inbox.js";
 import type { Ledger } from "../core/ledger.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -11,6 +12,8 @@ export interface GateDependencies {
   traceArguments?: boolean;
   /** Asks the approvers who are people about a request, until the signal aborts. */
   attend?(request: string, signal: Signal): Promise<void>;
+  /** The inbox as a server would give it to this person. Absent where the gate does not hold the store. */
+  inboxOf?(person: { name: string; groups: string[]; admin: boolean }): Inbox;
   /** Aborted by `close`: waits end, and nothing more is claimed. */
   closing: Signal;
   /** Aborted when `close` has waited long enough for running tools. */

@@ -2,7 +2,7 @@ import { HoldpointError } from "../core/errors.js";
 import { type AuditEvent, EVENT_TYPES, type EventType } from "../core/events.js";
 import { Halt } from "../core/halt.js";
 import { newId } from "../core/ids.js";
-import type { Inbox } from "../core/inbox.js";
+import type { Inbox, PersonalInbox, SignedInPerson } from "../core/inbox.js";
 import type { Erased } from "../core/ledger.js";
 import { requireName } from "../core/names.js";
 import { checkOptions, is, oneOf } from "../core/options.js";
@@ -10,6 +10,7 @@ import { osUser } from "../core/os-user.js";
 import type { Round } from "../core/round.js";
 import type { GateDependencies } from "./dependencies.js";
 import { Listeners } from "./listeners.js";
+import { personalInbox } from "./personal-inbox.js";
 import { toRound } from "./results.js";
 import { RoundHandle } from "./round-handle.js";
 import { makeRun, type Run } from "./run.js";
@@ -26,7 +27,11 @@ export interface ResumableRound extends Omit<Round, "results"> {
 }
 
 export interface Gate {
-  readonly inbox: Inbox;
+  /** It sees everything, and whoever `by` names counts as an admin. For a signed-in user, go through `as`. */
+  readonly inbox: Inbox & {
+    /** The inbox as that person would have it on a server. */
+    as(person: SignedInPerson): PersonalInbox;
+  };
   run(options?: RunOptions): Run;
   /** Of gates with this one's name, oldest first. */
   resumable(): Promise<ResumableRound[]>;
@@ -50,7 +55,7 @@ export interface Gate {
 }
 
 export interface GateSetup
-  extends Pick<GateDependencies, "name" | "ledger" | "tools" | "leaseMs" | "traceArguments" | "attend"> {
+  extends Pick<GateDependencies, "name" | "ledger" | "tools" | "leaseMs" | "traceArguments" | "attend" | "inboxOf"> {
   inbox: Inbox;
   erase(owner: string): Promise<Erased>;
   /** Closes the ledger, once the gate has finished with it. */
@@ -117,7 +122,7 @@ export function assembleGate({ inbox, erase, release, ...setup }: GateSetup): {
   };
 
   const gate: Gate = {
-    inbox,
+    inbox: { ...inbox, as: (person) => personalInbox(dependencies, person) },
     run: (options = {}) => makeRun(dependencies, rootContext(options)),
     resumable: () => track(() => resumable(dependencies)),
     resume: (round, options = {}) => track(() => resume(dependencies, round, options)),

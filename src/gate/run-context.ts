@@ -49,6 +49,15 @@ function plainPermissions(permissions: object): JsonObject {
   return toPlainJson(permissions, DEFAULT_LIMITS) as JsonObject;
 }
 
+function threadOfFolder(cwd: string): string {
+  return isName(cwd) ? cwd : digest(cwd);
+}
+
+/** The default thread is the working folder, which any number of conversations share. */
+export function hasOwnThread({ thread, lineage }: RunContext): boolean {
+  return thread !== threadOfFolder(lineage[0]?.cwd ?? "");
+}
+
 export function rootContext(options: RunOptions): RunContext {
   checkOptions("run", options, { owner: is.name, thread: is.name, ...SHARED_CHECKS });
   const { id, agent, mode, owner = osUser(), permissions = {}, unattended = false } = options;
@@ -57,7 +66,7 @@ export function rootContext(options: RunOptions): RunContext {
     owner,
     cwd,
     unattended,
-    thread: options.thread ?? id ?? (isName(cwd) ? cwd : digest(cwd)),
+    thread: options.thread ?? id ?? threadOfFolder(cwd),
     lineage: [{ id: id ?? newId(), agent, mode, cwd }],
     home: localDisk.realPath(homedir()),
     permissions: plainPermissions(permissions),

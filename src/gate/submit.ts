@@ -2,7 +2,7 @@
 import { describeError, HoldpointError } from "../core/errors.js";
 import { extend } from "../core/extend.js";
 import { newId } from "../core/ids.js";
-import type { RunContext, SubmittedCall } from "../core/ledger.js";
+import type { RunContext, SubmittedCall, TurnMark } from "../core/ledger.js";
 import { type Limits, limitExceeded } from "../core/limits.js";
 import { checkOptions, is, listOf } from "../core/options.js";
 import type { ChatMessage } from "../core/request.js";
@@ -39,6 +39,7 @@ export interface ExecuteOptions extends WaitOptions {
 interface InternalOptions extends Omit<HandleOptions, "waiter" | "lineage" | "leaseMs" | "signal"> {
   /** The caller has no ids and simply tries again, so it takes over an identical round whose caller has gone. */
   rejoin?: boolean;
+  turn?: TurnMark;
 }
 
 type SubmitOptions = Omit<ExecuteOptions, "waitMs"> & InternalOptions & { claimFirst?: boolean };
@@ -80,7 +81,7 @@ function stateAsText(state: unknown, limits: Limits): string | undefined {
   return text;
 }
 
-function textOf(content: unknown): string {
+export function textOf(content: unknown): string {
   if (!Array.isArray(content)) return typeof content === "string" ? content : "";
   const parts = content as ({ type?: unknown; text?: unknown } | null)[];
   return parts
@@ -127,7 +128,7 @@ async function inspectAndSubmit(
   traceparent: string | undefined,
 ): Promise<RoundHandle> {
   const { ledger, name: gate, closing } = dependencies;
-  const { key, attached, rejoin, signal, gone, tools = dependencies.tools } = options;
+  const { key, turn, attached, rejoin, signal, gone, tools = dependencies.tools } = options;
   const setting = extend(await ledger.terms(run.lineage), { run });
   checkCalls(calls, setting.limits);
   const state = stateAsText(options.state, setting.limits);
@@ -143,7 +144,7 @@ async function inspectAndSubmit(
     : undefined;
   const [operation, askedAt] = [newId(), moment()];
   const leaseMs = rejoin ? Math.min(dependencies.leaseMs, REJOIN_LEASE_MS) : dependencies.leaseMs;
-  const submission = { operation, gate, run, key, rejoin, attached, leaseMs, messages, state, claim };
+  const submission = { operation, gate, run, key, turn, rejoin, attached, leaseMs, messages, state, claim };
   const view = await ledger.submit({ calls: inspected, traceparent, ...submission });
 
   const granted =

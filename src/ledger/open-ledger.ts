@@ -1,3 +1,4 @@
+import type { PersonCaller } from "../accounts/caller.js";
 import type { Approver } from "../core/approver.js";
 import { Halt } from "../core/halt.js";
 import type { Inbox } from "../core/inbox.js";
@@ -21,6 +22,7 @@ export interface OpenLedger {
   context: LedgerContext;
   /** Loaded on demand: a call that the policy allows never needs it. */
   inbox(): Promise<Inbox>;
+  inboxOf(person: Omit<PersonCaller, "kind">): Promise<Inbox>;
   /** Present where a person's approver is set. Asks it about a request until the signal aborts. */
   attend?(request: string, signal: AbortSignal): Promise<void>;
   /** Ends every wait, hands reviews under way to a person, and closes the store. */
@@ -61,6 +63,10 @@ export function openLedger({ store, policy, limits, approvers, leaseMs, reviewer
     ledger: agentLedger(context),
     context,
     inbox,
+    async inboxOf(person) {
+      const { callerInbox, withCopies } = await import("./inbox/inbox.js");
+      return withCopies(callerInbox(context, { kind: "person", ...person }));
+    },
     attend: people.length > 0 ? attend : undefined,
     async close() {
       closing.abort();

@@ -151,6 +151,16 @@ const place = {
   thread: name,
 };
 
+const turn = z
+  .strictObject({
+    agent: name,
+    userMessages: z.int().nonnegative(),
+    lastUserMessage: name,
+    key: name.optional(),
+    background: listOf(name, 256).optional(),
+  })
+  .describe("Set by the library's adapters: where in its conversation the round was made.");
+
 const submission = z
   .strictObject({
     tool: tool.optional().describe("With `args`, for a round of one call."),
@@ -159,6 +169,7 @@ const submission = z
     owner: place.owner,
     thread: name.optional().describe("Default: the name of the agent's key."),
     key: name.optional().describe("The same key and calls in a thread find the same round again."),
+    turn: turn.optional(),
     agent: name.optional(),
     mode: z.enum(MODES).optional(),
     lineage: lineage.optional(),
@@ -234,6 +245,7 @@ export const AGENT_INPUT = {
   resumption: z.strictObject({ gate: name.default("http"), tools: listOf(name, 10_000) }),
   cancellation: z.strictObject({ ...place, run: name, reason: z.string().optional() }),
   thread: z.strictObject(place),
+  turns: z.strictObject({ ...place, gate: name.default("http") }),
 };
 
 export type AgentInput = { [Kind in keyof typeof AGENT_INPUT]: z.output<(typeof AGENT_INPUT)[Kind]> };

@@ -12,7 +12,7 @@ import { type AppOptions, serveRoute } from "./serve-route.js";
 import { pathWithin, requireKnownHost } from "./site.js";
 import { webFile } from "./web-files.js";
 
-async function serveOther({ site }: Served, request: Request, path: string): Promise<Response> {
+async function serveOther({ site }: Served, request: Request, path: string, isNode: boolean): Promise<Response> {
   requireKnownHost(site, request);
   const methods = ROUTES.filter((route) => new RegExp(`^${route.path.replace("{id}", "[^/]+")}$`).test(path));
   if (methods.length > 0) {
@@ -24,7 +24,9 @@ async function serveOther({ site }: Served, request: Request, path: string): Pro
   }
   // The page's links are relative, so they need the slash.
   if (site.prefix && new URL(request.url).pathname === site.prefix) {
-    return new Response(null, { status: 308, headers: { location: `${site.prefix}/` } });
+    // Next.js, like other frameworks that speak the Fetch API, takes a slash at the end off again.
+    const page = isNode && !process.env.NEXT_RUNTIME ? "" : "index.html";
+    return new Response(null, { status: 308, headers: { location: `${site.prefix}/${page}` } });
   }
   const file = ["GET", "HEAD"].includes(request.method) ? await webFile(path) : undefined;
   if (file) return file;
@@ -69,7 +71,9 @@ export function createApp(options: AppOptions): App {
       answer(route, req.raw, req.param("id") ?? "", env.outgoing),
     );
   }
-  app.notFound(async ({ req }) => replies.response(await serveOther(options, req.raw, req.path).catch(problem)));
+  app.notFound(async ({ req, env }) =>
+    replies.response(await serveOther(options, req.raw, req.path, env.outgoing !== undefined).catch(problem)),
+  );
   app.onError((error) => replies.response(problem(error)));
   return {
     fetch: (request, outgoing) => app.fetch(request, { outgoing }),

@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import { z } from "zod";
 import type { Access, Route } from "./route.js";
 import { problemDetails } from "./schemas/people.js";
@@ -54,8 +53,7 @@ function operationOf(route: Route, components: Schema): Schema {
   };
 }
 
-export function openApiDocument(routes: Route[]): Schema {
-  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+export function openApiDocument(routes: Route[], version: string): Schema {
   const schemas: Schema = {};
   const paths: Record<string, Schema> = {};
   for (const route of routes) {

@@ -1,16 +1,23 @@
-import { readFile } from "node:fs/promises";
 import { getMimeType } from "hono/utils/mime";
 
-const BUILT = new URL("../../dist/web/", import.meta.url);
-/** No folder but one, and no name that starts with a dot, so that no path leads anywhere else. */
-const FILE = /^\/((?:assets\/)?[\w-][\w.-]*\.\w+)$/;
+/** What scripts/embed-inbox.mjs writes. It is a module, since a bundler would leave any other file behind. */
+interface Built {
+  version: string;
+  /** By path, the text of each file of the inbox. */
+  files: Record<string, string>;
+}
+
+export function loadBuilt(): Promise<Built> {
+  // @ts-expect-error: it is made after the compiler has run, and has no declarations.
+  return import("#built");
+}
 
 /** A file of the built inbox, if the path names one. */
 export async function webFile(path: string): Promise<Response | undefined> {
-  const name = path === "/" ? "index.html" : FILE.exec(path)?.[1];
-  const content = name && (await readFile(new URL(name, BUILT)).catch(() => undefined));
-  if (!name || !content) return undefined;
-  return new Response(content, {
+  const name = path === "/" ? "index.html" : path.slice(1);
+  const { files } = await loadBuilt();
+  if (!Object.hasOwn(files, name)) return undefined;
+  return new Response(files[name], {
     headers: {
       "content-type": getMimeType(name) ?? "application/octet-stream",
       // An asset's name holds a hash of its content.

@@ -26,6 +26,8 @@ export interface Change {
   /** The stored row must have the revision before this one. Revision 1 makes it, if its handle and key are free. */
   round: RoundRow;
   roundKey?: string;
+  /** A new round is one of those that `recentTurns` lists. */
+  isTurn: boolean;
   /** The row's `delivered` differs from the stored one. */
   deliveredChanged: boolean;
   contents: ContentRow[];

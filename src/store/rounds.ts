@@ -84,6 +84,25 @@ export function resumableRounds(
   return rounds(session, `${sql} ORDER BY seq + 0 LIMIT ?`, ...values, filter.limit);
 }
 
+/** The newest `limit` of a thread's turns, and as many of the undelivered. Those come first, and then the newer. */
+export function recentTurns(
+  session: Session,
+  { owner, thread, gate }: ThreadName & { gate: string },
+  limit: number,
+): Promise<RoundRows<{ seq: number }>> {
+  const ofThread = `SELECT seq FROM rounds WHERE thread_id = ${THREAD_NAMED} AND gate = ?`;
+  const values = [owner, thread, gate, limit];
+  return rounds(
+    session,
+    `WHERE seq IN (
+       SELECT seq FROM (${ofThread} AND is_turn = 1 ORDER BY seq DESC LIMIT ?) AS newest
+       UNION SELECT seq FROM (${ofThread} AND delivered = 0 AND is_turn + 0 = 1 ORDER BY seq + 0 DESC LIMIT ?) AS undelivered
+     ) ORDER BY delivered, seq DESC`,
+    ...values,
+    ...values,
+  );
+}
+
 /** Those whose deadline has passed, soonest first. */
 export async function overdueRounds(session: Session): Promise<string[]> {
   const first = "SELECT due_at FROM rounds WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1";

@@ -12,6 +12,7 @@ import type { ServerOptions } from "./open-server.js";
 import { openStore } from "./open-store.js";
 import { findPolicyFile, openPolicy } from "./policy-file.js";
 import { policyReviewer } from "./policy-reviewer.js";
+import { warnOfDefaults } from "./production-defaults.js";
 
 export interface GateOptions extends LedgerOptions {
   /** In place of `store`. The server's policy then rules, and `policy` can only tighten it. */
@@ -47,7 +48,7 @@ async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Prom
   // Last, so that a mistake above leaves no file behind and nothing open.
   const store = await openStore(options.store);
   const approvers = [...(options.approvers ?? [])];
-  const { ledger, inbox, attend, close } = openLedger({
+  const { ledger, inbox, inboxOf, attend, close } = openLedger({
     store,
     policy,
     limits,
@@ -56,7 +57,15 @@ async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Prom
     reviewerFrom: policyReviewer,
   });
   const erase: GateSetup["erase"] = async (owner) => (await import("../ledger/upkeep/erase.js")).erase(store, owner);
-  return assembleGate({ ...own, ledger, attend, erase, inbox: lazyInbox(inbox), release: close });
+  return assembleGate({
+    ...own,
+    ledger,
+    attend,
+    erase,
+    inbox: lazyInbox(inbox),
+    inboxOf: (person) => lazyInbox(() => inboxOf(person)),
+    release: close,
+  });
 }
 
 async function remoteGate(options: GateOptions, server: ServerOptions, own: Own, parse?: Parse): Promise<WiredGate> {
@@ -86,5 +95,7 @@ export async function wireGate(options: GateOptions, parse?: Parse): Promise<Wir
 
 /** Opens a gate. Every option has a default. */
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
-  return (await wireGate(options)).gate;
+  const { gate } = await wireGate(options);
+  if (!options.server) warnOfDefaults("createGate", options);
+  return gate;
 }

@@ -1,5 +1,6 @@
 // The package's `holdpoint/server`.
 import type { Handler } from "../server/handler.js";
+import { warnOfDefaults } from "./production-defaults.js";
 import { type HandlerOptions, wireHandler } from "./wire-handler.js";
 
 export type { Identity } from "../server/credentials.js";
@@ -9,5 +10,7 @@ export type { Handler, HandlerOptions };
 
 /** Opens the store and gives the API and the inbox, to mount in your own server. Every option has a default. */
 export async function createHandler(options: HandlerOptions = {}): Promise<Handler> {
-  return (await wireHandler(options)).handler;
+  const { handler } = await wireHandler(options);
+  warnOfDefaults("createHandler", options);
+  return handler;
 }

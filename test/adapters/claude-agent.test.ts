@@ -229,3 +229,27 @@ test("options under a name that Claude Code does not use are named in a warning"
     expect.stringMatching(/"mcp__shop__refnd".*Did you mean "mcp__shop__refund"/),
   ]);
 });
+
+test("a prompt that is sent twice under one key runs its call once, and a later key runs it again", async () => {
+  const host = await newHost();
+  const send = (key, id) => host.converse([{ ...deploy, id }], { ...OPEN, hold: { key } });
+  await send("m1", "first");
+  expect([await send("m1", "second"), host.ran.length]).toEqual([[expect.stringContaining("ran and succeeded")], 1]);
+  await send("m2", "third");
+  expect(host.ran).toHaveLength(2);
+});
+
+test("a call that paused under one key is joined under the next, and a fresh session is told how it ended", async () => {
+  const host = await newHost();
+  await host.converse([deploy], { hold: { waitMs: 0, key: "m1" } });
+  await host.answer({ decision: "approve" });
+  await host.converse([{ ...deploy, id: "again" }], { hold: { waitMs: 0, key: "m2" } });
+  expect(host.ran).toEqual(["./deploy prod"]);
+
+  const { run } = await host.open({ tools: [] });
+  const prompt = ({ hooks }) =>
+    Promise.all(hooks.UserPromptSubmit[0].hooks.map((hook) => hook({ hook_event_name: "UserPromptSubmit" })));
+  const fresh = withHoldpoint(run);
+  expect(JSON.stringify(await prompt(fresh))).toMatch(/additionalContext.*deploy prod.*ran and succeeded/);
+  expect([await prompt(fresh), await prompt(withHoldpoint(run, { resume: "session" }))]).toEqual([[{}, {}], [{}]]);
+});

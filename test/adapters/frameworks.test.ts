@@ -2,6 +2,7 @@
 import { describe } from "vitest";
 import { comparison } from "./comparison.js";
 import { lifecycle } from "./lifecycle.js";
+import { lostHistory } from "./lost-history.js";
 import { stageFor } from "./stage.js";
 import { subAgents } from "./sub-agents.js";
 
@@ -19,6 +20,7 @@ const FRAMEWORKS = [
 describe.each(FRAMEWORKS)("$name", (framework) => {
   const begin = stageFor(framework);
   lifecycle(begin, framework);
+  lostHistory(begin);
   subAgents(begin, framework);
   comparison(begin, framework);
 });

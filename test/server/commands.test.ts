@@ -170,6 +170,26 @@ for (const [file, ...programs] of [
   });
 }
 
+test.runIf(findProgram("python3"))("examples/agent.py renews its lease, and reports any result", async () => {
+  const { url, agent } = await newSite({ policy: { mode: "open" } });
+  const program = `
+import agent, decimal, threading
+agent.LEASE_MS, real, renewals = 1500, agent.api, threading.Semaphore(0)
+def api(path, body=None):
+    reply = real(path, body)
+    if path.endswith("/renew"): renewals.release()
+    return reply
+agent.api = api
+def slow():
+    assert all(renewals.acquire(timeout=30) for _ in range(4))
+    return {"paid": decimal.Decimal("19.90")}
+def odd(): return {(1, 2): float("nan")}
+for tool in (slow, odd): print(agent.execute(tool, {"type": "object"}, {}, key=tool.__name__))`;
+  const env = { HOLDPOINT_URL: url, HOLDPOINT_KEY: agent.token, no_proxy: "*", PYTHONPATH: `${ROOT}examples` };
+  const { stdout, stderr } = await start("python3", ["-B", "-c", program], { cwd: scratchFolder(), env }).ended;
+  expect(stdout + stderr).toMatch(/succeeded.\nResult: {"paid":"19.90"}\n.*succeeded.\nResult: {\(1, 2\): nan}\n$/);
+});
+
 test("npm start's example has its agents' calls waiting behind the link that it prints", async () => {
   const env = { TMPDIR: scratchFolder(), PORT: "0" };
   const example = await started(start(process.execPath, ["examples/web-inbox.mjs"], { cwd: ROOT, env }));

@@ -5,6 +5,7 @@ import { entryOf } from "../shared/options.js";
 import type { Site } from "../shared/site.js";
 import type { ForeignTool } from "../shared/tools.js";
 import type { Held } from "../shared/turn.js";
+import type { Page } from "./page.js";
 
 export type Refiners = Record<string, ((input: unknown) => unknown) | undefined>;
 
@@ -20,6 +21,8 @@ export interface Generation {
   answers: Map<string, Answer>;
   /** Settles once the resumed calls so far have their answers. */
   resumed?: Promise<unknown>;
+  /** Set where the results go to a browser. */
+  page?: Page;
 }
 
 export function newGeneration(site: Site, tools: ToolSet, refiners: Refiners | undefined): Generation {

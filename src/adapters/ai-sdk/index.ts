@@ -2,14 +2,19 @@ import type { LanguageModel, ModelMessage, ToolSet } from "ai";
 // As a whole, so that a version that lacks a name still loads, and is refused in plain words.
 import * as ai from "ai";
 import { HoldpointError } from "../../core/errors.js";
-import { is } from "../../core/options.js";
+import type { SignedInPerson } from "../../core/inbox.js";
+import { is, listOf } from "../../core/options.js";
 import { checkPeers } from "../../core/peers.js";
+import { personalInbox } from "../../gate/personal-inbox.js";
 import type { Run } from "../../gate/run.js";
-import { checkNamedTools } from "../shared/named-tools.js";
+import { checkNamedTools, warnOfUnusedOption } from "../shared/named-tools.js";
 import { checkHoldOptions, entryOf, type HoldOptions } from "../shared/options.js";
 import { siteOf } from "../shared/site.js";
+import { runBackground, type ToolSurroundings } from "./background.js";
 import { foreignTool, type Generation, isHeld, newGeneration, type Refiners } from "./generation.js";
 import { holdingMiddleware } from "./middleware.js";
+import { type Page, pageTransform } from "./page.js";
+import { correctingMiddleware } from "./prompt.js";
 import { resumeTranscript } from "./resume.js";
 import { silentMiddleware } from "./silence.js";
 import { heldTools } from "./tools.js";
@@ -20,7 +25,15 @@ export { toolContext } from "../shared/site.js";
 export interface AiSdkOptions extends HoldOptions {
   /** Cancels a resumed turn that is still waiting. Default: the settings' `abortSignal`, which `prepareCall` lacks. */
   signal?: AbortSignal;
+  /** The results go to a browser, which is sent no rule and nothing that is meant for the model. */
+  browser?: boolean;
+  /** Whom your app has signed in on this request. Their `addToolApprovalResponse` is their decision. Implies `browser`. */
+  user?: SignedInPerson;
+  /** Tools whose approvals outlive the turn: the model is told that the call is pending, and the chat goes on. */
+  background?: readonly string[];
 }
+
+const CHECKS = { signal: is.signal, browser: is.boolean, user: is.object, background: listOf(is.name) };
 
 interface StepSettings {
   model?: LanguageModel;
@@ -28,10 +41,10 @@ interface StepSettings {
 }
 
 /** What is read of the settings. Versions 6 and 7 agree on these, as far as they have them. */
-interface Settings {
+interface Settings extends ToolSurroundings {
   tools?: ToolSet;
   prompt?: string | ModelMessage[];
-  messages?: ModelMessage[];
+  experimental_transform?: unknown;
   abortSignal?: AbortSignal;
   toolApproval?: unknown;
   experimental_refineToolInput?: Refiners;
@@ -49,7 +62,8 @@ function holdingSteps(generation: Generation, own: Settings["prepareStep"]): Set
   return async (step) => {
     const prepared = await own?.(step);
     const model = resolved(prepared?.model ?? step.model);
-    return { ...prepared, model: ai.wrapLanguageModel({ model, middleware: holdingMiddleware(generation) }) };
+    const middleware = [holdingMiddleware(generation), correctingMiddleware(generation)];
+    return { ...prepared, model: ai.wrapLanguageModel({ model, middleware }) };
   };
 }
 
@@ -58,6 +72,26 @@ const idleStep: Settings["prepareStep"] = (step) => ({
   model: ai.wrapLanguageModel({ model: resolved(step.model), middleware: silentMiddleware }),
   messages: [{ role: "user", content: "Waiting for approval." }],
 });
+
+function generationFor(subject: string, run: Run, settings: Settings, options: AiSdkOptions): Generation {
+  checkPeers("holdpoint/ai-sdk", "ai");
+  checkHoldOptions(subject, options, CHECKS);
+  if (!is.object[0](settings as unknown))
+    throw new HoldpointError("invalid_input", `${subject}: the settings must be an object.`);
+  return newGeneration(siteOf(run, options), settings.tools ?? {}, settings.experimental_refineToolInput);
+}
+
+/**
+ * Runs the thread's `background` calls that have been approved, each once, without asking the model. Give it the
+ * settings and options of `withHoldpoint`. Of the settings, only `tools` is needed.
+ */
+export async function runApproved<Given extends object>(
+  run: Run,
+  settings: Given,
+  options: AiSdkOptions = {},
+): Promise<void> {
+  await runBackground(generationFor("runApproved", run, settings, options), settings);
+}
 
 /**
  * Puts the tools in the settings for one `generateText`, `streamText` or agent call behind the run's gate.
@@ -68,20 +102,25 @@ export async function withHoldpoint<Given extends object>(
   given: Given,
   options: AiSdkOptions = {},
 ): Promise<Given> {
-  checkPeers("holdpoint/ai-sdk", "ai");
-  checkHoldOptions("withHoldpoint", options, { signal: is.signal });
-  if (!is.object[0](given)) throw new HoldpointError("invalid_input", "withHoldpoint: the settings must be an object.");
   const settings: Settings = given;
+  const generation = generationFor("withHoldpoint", run, settings, options);
   if (settings.toolApproval !== undefined) {
     const message = "withHoldpoint: toolApproval cannot be used beside Holdpoint. Move its rules into the policy.";
     throw new HoldpointError("invalid_input", message);
   }
   const { tools = {}, prepareStep = settings.experimental_prepareStep } = settings;
-  const generation = newGeneration(siteOf(run, options), tools, settings.experimental_refineToolInput);
+  const { user, browser } = options;
+  if (user && browser === false) throw new HoldpointError("invalid_input", "withHoldpoint: user implies browser.");
+  const signedIn = user && { name: user.name, inbox: personalInbox(generation.site.dependencies, user) };
+  const page: Page | undefined = user || browser ? { user: signedIn, shown: new Map(), opening: [] } : undefined;
+  generation.page = page;
   const held = Object.keys(tools).filter((toolName) => isHeld(generation, { toolName }));
   // Only a tool with secrets has its schema read now, since that takes time.
   const known = held.map((name) => (entryOf(options.tools, name)?.secrets ? foreignTool(generation, name) : { name }));
   checkNamedTools(options, await Promise.all(known), { complete: true });
+  for (const name of options.background?.filter((each) => !held.includes(each)) ?? [])
+    warnOfUnusedOption("background", name, "");
+  if (options.background) await runBackground(generation, settings);
   const field = Array.isArray(settings.prompt) ? "prompt" : "messages";
   const saved = settings[field];
   const signal = options.signal ?? settings.abortSignal;
@@ -89,6 +128,9 @@ export async function withHoldpoint<Given extends object>(
   return {
     ...given,
     ...(resumed && { [field]: resumed.messages }),
+    ...(page && {
+      experimental_transform: [settings.experimental_transform ?? [], pageTransform(generation, page)].flat(),
+    }),
     tools: heldTools(generation),
     prepareStep: resumed?.waiting ? idleStep : holdingSteps(generation, prepareStep),
     // The store vouches for approvals, and a signature over the model's arguments would refuse an edit.

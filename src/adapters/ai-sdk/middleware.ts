@@ -60,7 +60,10 @@ async function hold(
     generation.rounds.set(part.toolCallId, held);
     if (!request || "refused" in held) continue;
     generation.paused.add(part.toolCallId);
-    part.providerMetadata = { ...part.providerMetadata, holdpoint: { round: held.round } };
+    part.providerMetadata = {
+      ...part.providerMetadata,
+      holdpoint: { round: held.round, fingerprint: request.fingerprint },
+    };
   }
 }
 

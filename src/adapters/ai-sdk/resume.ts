@@ -2,7 +2,10 @@
 import type { ModelMessage, ToolApprovalRequest, ToolCallPart, ToolContent } from "ai";
 import { type Answer, refusal } from "../shared/answers.js";
 import { awaitDecision, editsIn, findRound, reattach, withdraw } from "../shared/turn.js";
+import { applyClicks } from "./clicks.js";
 import { type Generation, isHeld, parseInput } from "./generation.js";
+import { askAgain, closeShown, type Page } from "./page.js";
+import { textOutput } from "./prompt.js";
 
 interface SavedTurn {
   /** The assistant's message, and the place after the tool messages that follow it. */
@@ -61,8 +64,7 @@ function close(messages: ModelMessage[], turn: SavedTurn, answerFor: (part: Tool
   const content = turn.calls
     .filter(({ answered }) => !answered)
     .map(({ part }): ToolContent[number] => {
-      const { ok, message } = answerFor(part);
-      const output = { type: ok ? "text" : "error-text", value: message } as const;
+      const output = textOutput(answerFor(part));
       return { type: "tool-result", toolCallId: part.toolCallId, toolName: part.toolName, output };
     });
   if (content.length > 0) messages.splice(turn.end, 0, { role: "tool", content });
@@ -107,6 +109,35 @@ async function released(generation: Generation, saved: ModelMessage[], turn: Sav
   return [...rest.slice(0, -1), { ...last, content: [...last.content, ...content] }];
 }
 
+function shownCalls(messages: ModelMessage[], { at, end, calls }: SavedTurn): Page["shown"] {
+  const responses = messages
+    .slice(at, end)
+    .flatMap((message) => [...partsOf(message)])
+    .filter((part) => part.type === "tool-approval-response");
+  const shown = calls.map(({ part, asked: { approvalId = "" } = {} }) => {
+    const response = responses.find((each) => each.approvalId === approvalId);
+    return [part.toolCallId, { part, approvalId, response }] as const;
+  });
+  return new Map(shown);
+}
+
+/** Version 7 makes up a result for a denial that was only clicked. The call has yet to get its real one. */
+function dropClickedDenials(messages: ModelMessage[]): void {
+  const paused = new Set(
+    messages
+      .flatMap((message) => [...partsOf(message)])
+      .flatMap((part) => (part.type === "tool-call" && roundOf(part) !== undefined ? [part.toolCallId] : [])),
+  );
+  for (const [at, message] of messages.entries()) {
+    if (message.role !== "tool") continue;
+    const content = message.content.filter(
+      (part) =>
+        !(part.type === "tool-result" && part.output.type === "execution-denied" && paused.has(part.toolCallId)),
+    );
+    if (content.length < message.content.length) messages[at] = { ...message, content };
+  }
+}
+
 async function takeUp(
   generation: Generation,
   messages: ModelMessage[],
@@ -120,12 +151,20 @@ async function takeUp(
   }));
   const whole = turn.calls.every(({ asked }) => asked);
   const refused = (await reattach(generation.site, turn.round, calls)) ?? (whole ? undefined : "altered");
+  const { site, page } = generation;
+  if (page) page.shown = shownCalls(messages, turn);
   if (refused) {
+    if (page) closeShown(page);
     close(messages, turn, (part) => refusal(part.toolName, refused));
     return { messages: withoutClaims(messages, turn) };
   }
-  const { request, edits } = await awaitDecision(generation.site, turn.round as string, signal);
-  if (request) return { messages: withoutClaims(messages, turn), waiting: true };
+  if (page) await applyClicks(site, page, turn.round as string);
+  const { request, edits } = await awaitDecision(site, turn.round as string, signal);
+  if (request) {
+    const round = page && (await findRound(site, turn.round));
+    if (round) askAgain(page, round);
+    return { messages: withoutClaims(messages, turn), waiting: true };
+  }
   await rewrite(generation, messages, turn, edits);
   return { messages: await released(generation, messages, turn) };
 }
@@ -144,6 +183,7 @@ export async function resumeTranscript(
   signal: AbortSignal | undefined,
 ): Promise<Resumed> {
   const messages = Object.isFrozen(saved) ? [...saved] : saved;
+  if (generation.page) dropClickedDenials(messages);
   for (let at = 0; at < messages.length; at++) {
     const turn = turnAt(generation, messages, at);
     if (!turn) continue;

@@ -3,9 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { isAsyncFunction, isGeneratorFunction } from "node:util/types";
 import type { ToolResultPart, ToolSet } from "ai";
 import { isJsonObject } from "../../core/json.js";
-import { asText } from "../shared/answers.js";
+import { type Answer, asText } from "../shared/answers.js";
 import { runCall } from "../shared/run-call.js";
+import type { Held } from "../shared/turn.js";
 import { foreignTool, type Generation, parseInput } from "./generation.js";
+import { pageWords } from "./page.js";
 
 type SdkTool = ToolSet[string];
 type CallOptions = Parameters<NonNullable<SdkTool["execute"]>>[1];
@@ -23,29 +25,43 @@ function overwrite(input: unknown, ran: unknown): void {
   Object.assign(input, ran);
 }
 
+interface SdkCall {
+  name: string;
+  tool: SdkTool;
+  input: unknown;
+  options: CallOptions;
+  onPartial?: (output: unknown) => void;
+}
+
+export async function runHeld(generation: Generation, round: Held | undefined, call: SdkCall): Promise<Answer> {
+  const { name, tool, input, options, onPartial } = call;
+  return runCall(generation.site, round, {
+    tool: await foreignTool(generation, name),
+    call: { id: options.toolCallId, tool: name, args: input },
+    said: options.messages,
+    signal: options.abortSignal,
+    async invoke(args, abortSignal) {
+      const parsed = await parseInput(generation, name, args);
+      overwrite(input, parsed);
+      const result: unknown = tool.execute?.(parsed as never, { ...options, abortSignal } as never);
+      if (!isStream(result)) return result;
+      let last: unknown;
+      for await (last of result) onPartial?.(last);
+      return last;
+    },
+  });
+}
+
 function holding(generation: Generation, name: string, tool: SdkTool): Execute {
   return async (input, options, onPartial) => {
     const { toolCallId: id } = options;
     const round = generation.rounds.get(id);
     generation.rounds.delete(id);
-    const answer = await runCall(generation.site, round, {
-      tool: await foreignTool(generation, name),
-      call: { id, tool: name, args: input },
-      said: options.messages,
-      signal: options.abortSignal,
-      async invoke(args, abortSignal) {
-        const parsed = await parseInput(generation, name, args);
-        overwrite(input, parsed);
-        const result: unknown = tool.execute?.(parsed as never, { ...options, abortSignal } as never);
-        if (!isStream(result)) return result;
-        let last: unknown;
-        for await (last of result) onPartial?.(last);
-        return last;
-      },
-    });
+    const answer = await runHeld(generation, round, { name, tool, input, options, onPartial });
     generation.answers.set(id, answer);
-    if (!answer.ok) throw new Error(answer.message, { cause: answer.error });
-    return answer.own ? answer.own.output : answer.message;
+    const words = generation.page ? pageWords(answer) : answer.message;
+    if (!answer.ok && answer.status !== "pending") throw new Error(words, { cause: answer.error });
+    return answer.own ? answer.own.output : words;
   };
 }
 

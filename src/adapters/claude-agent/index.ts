@@ -62,6 +62,16 @@ function listener(session: Session): HookCallback {
   };
 }
 
+/** A session that is not resumed has none of the thread's history, so its first prompt brings what the store has. */
+function recalling(session: Session): HookCallback {
+  let told = false;
+  return async () => {
+    const additionalContext = told ? undefined : await session.earlierRequests();
+    told = true;
+    return additionalContext ? { hookSpecificOutput: { hookEventName: "UserPromptSubmit", additionalContext } } : {};
+  };
+}
+
 /** The SDK asks here after the hook's "allow" if one of its own rules wants a person, or if the hook did not run. */
 function permission(session: Session, own: CanUseTool | undefined): CanUseTool {
   return async (tool, args, options) => {
@@ -106,7 +116,10 @@ export function withHoldpoint(run: Run, given: Options = {}, options: ClaudeAgen
     ["PreToolUse", { hooks: [preToolUse(session)], timeout: HOOK_TIMEOUT_SECONDS, onFailure: "block" }],
     ["PostToolUse", listening],
     ["PostToolUseFailure", listening],
-    ["UserPromptSubmit", listening],
+    [
+      "UserPromptSubmit",
+      given.resume || given.continue ? listening : { hooks: [...listening.hooks, recalling(session)] },
+    ],
     ["Stop", listening],
   ];
   const hooks = { ...given.hooks };

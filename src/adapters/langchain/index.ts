@@ -1,18 +1,27 @@
 import { interrupt } from "@langchain/langgraph";
 import { type AgentMiddleware, AIMessage, createMiddleware, type Runtime } from "langchain";
+import { checkOptions, is } from "../../core/options.js";
 import { checkPeers } from "../../core/peers.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { internalsOf, type Run } from "../../gate/run.js";
 import { idMaker } from "../shared/call-ids.js";
+import { recall, withLostRounds } from "../shared/conversation.js";
 import { checkNamedTools } from "../shared/named-tools.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
 import { type Site, siteOf } from "../shared/site.js";
 import { awaitDecision, holdAndAwait, holdTurn, reattach, withdraw } from "../shared/turn.js";
-import { callsOf, heldIn, refusalsFor, repairTranscript, rewritten, saidIn, withMark } from "./messages.js";
+import { callsOf, FORMAT, heldIn, refusalsFor, repairTranscript, rewritten, saidIn, withMark } from "./messages.js";
 import { foreignTool, runTool } from "./tools.js";
 
 export type { HoldOptions, ToolTraits } from "../shared/options.js";
 export { toolContext } from "../shared/site.js";
+
+type Invocation = Pick<Runtime, "configurable" | "context">;
+
+export interface LangChainOptions extends Omit<HoldOptions, "key"> {
+  /** Names the user's turn. A middleware outlives its turns, so it may be a function. */
+  key?: string | ((runtime: Invocation) => string | undefined);
+}
 
 /** Whatever the agent is resumed with, the decision is then read from the store. */
 function pause(request: ApprovalRequest): void {
@@ -24,14 +33,18 @@ function pause(request: ApprovalRequest): void {
  * threads, give a function that makes each one's run.
  */
 export function holdpointMiddleware(
-  run: Run | ((runtime: Pick<Runtime, "configurable" | "context">) => Run),
-  options: HoldOptions = {},
+  run: Run | ((runtime: Invocation) => Run),
+  given: LangChainOptions = {},
 ): AgentMiddleware {
   checkPeers("holdpoint/langchain", "langchain", "@langchain/core", "@langchain/langgraph");
+  const options = (typeof given?.key === "function" ? { ...given, key: undefined } : given) as HoldOptions;
   checkHoldOptions("holdpointMiddleware", options);
   if (typeof run !== "function") internalsOf(run);
-  const siteFor = (runtime: Pick<Runtime, "configurable" | "context">): Site =>
-    siteOf(typeof run === "function" ? run(runtime) : run, options, true);
+  const siteFor = (runtime: Invocation): Site => {
+    const key = typeof given.key === "function" ? given.key(runtime) : given.key;
+    checkOptions("holdpointMiddleware", { key }, { key: is.name });
+    return siteOf(typeof run === "function" ? run(runtime) : run, { ...options, key }, true);
+  };
 
   return createMiddleware({
     name: "Holdpoint",
@@ -46,14 +59,17 @@ export function holdpointMiddleware(
     async wrapModelCall(request, handler) {
       const known = request.tools.flatMap((tool) => foreignTool(tool) ?? []);
       checkNamedTools(options, known, { complete: true });
-      const response = await handler(request);
+      const site = siteFor(request.runtime);
+      const recalled = await recall(site, FORMAT, request.messages);
+      site.conversation = recalled.conversation;
+      const messages = withLostRounds(FORMAT, request.messages, recalled, { tools: known.map(({ name }) => name) });
+      const response = await handler({ ...request, messages });
       if (!AIMessage.isInstance(response) || !response.tool_calls?.length) return response;
       const newId = idMaker(request.state.messages.flatMap(callsOf).map(({ id }) => id));
       const message = rewritten(response, (call) => ({ ...call, id: newId(call.id) }));
       const calls = callsOf(message).filter((call) => known.some(({ name }) => name === call.tool));
       if (calls.length === 0) return message;
       const tools = known.filter(({ name }) => calls.some(({ tool }) => tool === name));
-      const site = siteFor(request.runtime);
       const said = saidIn(request.state.messages);
       // An abort between two of the graph's steps reaches neither, so an agent that cannot pause waits in this one.
       const held =

@@ -1,8 +1,9 @@
 import { RemoveMessage, type ToolCall } from "@langchain/core/messages";
 import { REMOVE_ALL_MESSAGES } from "@langchain/langgraph";
-import { AIMessage, type BaseMessage, ToolMessage } from "langchain";
+import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "langchain";
 import { isJsonObject, sameJson } from "../../core/json.js";
 import { type Answer, type Refusal, refusal } from "../shared/answers.js";
+import type { TranscriptFormat } from "../shared/conversation.js";
 import type { Said } from "../shared/site.js";
 import type { Held, TurnCall } from "../shared/turn.js";
 
@@ -82,6 +83,16 @@ export function messageFor(call: TurnCall, { ok, message }: Answer): ToolMessage
     status: ok ? "success" : "error",
   });
 }
+
+export const FORMAT: TranscriptFormat<BaseMessage> = {
+  userText: (message) => (message.type === "human" ? message.text : undefined),
+  callsOf,
+  userMessage: (text) => new HumanMessage(text),
+  turnOf: (calls) => [
+    new AIMessage({ content: [], tool_calls: calls.map(({ id, tool, args }) => ({ id, name: tool, args })) }),
+    ...calls.map((call) => messageFor(call, call.answer)),
+  ],
+};
 
 export function refusalsFor(message: AIMessage, why: Refusal): ToolMessage[] {
   return callsOf(message).map((call) => messageFor(call, refusal(call.tool, why)));

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { HoldpointError, hasCode } from "../../core/errors.js";
+import type { RoundView } from "../../core/ledger.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { checkOptions, is, listOf } from "../../core/options.js";
 import type { Round } from "../../core/round.js";
@@ -8,11 +9,15 @@ import type { Run } from "../../gate/run.js";
 import { type ExecuteOptions, execute, submitRound, visibleMessages, WAIT_CHECKS } from "../../gate/submit.js";
 import { type Answer, answerOf, type Refusal, refusal, refuseOverLimit } from "../shared/answers.js";
 import { idMaker } from "../shared/call-ids.js";
+import { type Recalled, recall, withLostRounds } from "../shared/conversation.js";
+import { effectsOf, underTurnKey } from "../shared/keyed-turn.js";
+import type { HoldOptions } from "../shared/options.js";
 import { type Site, siteOf } from "../shared/site.js";
 import { keyOf, type TurnCall, withdraw } from "../shared/turn.js";
 import type { Dialect, Message } from "./dialect.js";
+import { formatOf, withoutRestored } from "./restored.js";
 
-export type AnswerOptions = Pick<ExecuteOptions, "waitMs" | "signal" | "state">;
+export type AnswerOptions = Pick<ExecuteOptions, "waitMs" | "signal" | "state"> & Pick<HoldOptions, "key">;
 
 export interface Answered<Given> extends Pick<Round, "status" | "request" | "paused"> {
   /** The conversation to save. Unless `status` is `pending`, each call has its result and the arguments that ran. */
@@ -30,13 +35,22 @@ const ANY_LENGTH = { ...DEFAULT_LIMITS, messageBytes: Infinity };
 
 /** `waitMs` is for people. A call that another process is running is waited for, since its result is on its way. */
 async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Promise<Round | { refused: Refusal }> {
-  const given = { ...options, key: turn.key, messages: site.said ?? turn.said };
-  try {
+  const { dependencies, context, conversation } = site;
+  const messages = site.said ?? turn.said;
+  const runUnder = async (key: string): Promise<Round> => {
     for (let { waitMs } = site; ; waitMs = Math.max(waitMs, LOOK_AGAIN_MS)) {
-      const round = await execute(site.dependencies, site.context, turn.calls, { ...given, waitMs });
+      const given = { ...options, key, messages, waitMs };
+      const round = await execute(dependencies, context, turn.calls, given, { turn: conversation?.mark });
       // Once the signal has aborted, every further wait would end at once.
       if (round.status !== "pending" || isAsking(round) || round.paused || options.signal?.aborted) return round;
     }
+  };
+  const effects = effectsOf(turn.calls, dependencies.tools);
+  try {
+    if (!conversation?.mark.key || effects.length === 0) return await runUnder(turn.key);
+    // The model has only just made these, and has seen no result of them.
+    for (const { id } of turn.calls) conversation.callIds.delete(id);
+    return await underTurnKey(site, conversation, effects, runUnder);
   } catch (error) {
     return hasCode(error, "round_conflict") ? { refused: "altered" } : refuseOverLimit(error);
   }
@@ -60,6 +74,14 @@ async function giveUp(site: Site, { key, calls }: OpenTurn): Promise<Answer[]> {
   return calls.map(({ id, tool }) => answers.get(id) ?? refusal(tool, "unrecorded"));
 }
 
+/** A round that was made under the app's key is found by its ids, since the key may not be given again. */
+function keyedRoundOf({ known, conversation }: Recalled, [first]: TurnCall[], isLast: boolean): RoundView | undefined {
+  const round = first && known.get(first.id)?.round;
+  if (round?.turn?.key === undefined) return undefined;
+  const { key, lastUserMessage } = conversation.mark;
+  return !isLast || (key === undefined && round.turn.lastUserMessage === lastUserMessage) ? round : undefined;
+}
+
 /**
  * Answers every call that has no result: those of the last turn by running them, and earlier ones by cancelling.
  * A turn's key is a digest of what was said and called before it, and of its own ids. Its arguments are left
@@ -71,12 +93,14 @@ export async function answerTurns<Given extends Message>(
   given: readonly Given[],
   options: AnswerOptions,
 ): Promise<Answered<Given>> {
-  checkOptions(dialect.name, options, { ...WAIT_CHECKS, state: is.anything });
+  checkOptions(dialect.name, options, { ...WAIT_CHECKS, state: is.anything, key: is.name });
   if (!listOf(is.object)[0](given)) {
     throw new HoldpointError("invalid_input", `${dialect.name}: messages must be the whole conversation, as an array.`);
   }
-  const site = siteOf(run, { waitMs: options.waitMs });
-  const messages: Message[] = [...given];
+  const site = siteOf(run, { waitMs: options.waitMs, key: options.key });
+  const [format, messages] = [formatOf(dialect), withoutRestored(dialect, given)];
+  const recalled = await recall(site, format, messages);
+  site.conversation = recalled.conversation;
   const past = createHash("sha256");
   const newId = idMaker([]);
   let last: Pick<Round, "status" | "request"> = { status: "done" };
@@ -96,7 +120,9 @@ export async function answerTurns<Given extends Message>(
     if (spoken || calls.length > 0) past.update(JSON.stringify([spoken, calls.map(({ id }) => id)]));
     if (made.every(({ id }) => answered.has(id))) continue;
 
-    const turn = { key: keyOf(site, past.copy().digest("hex")), calls, said: messages.slice(0, at + 1) };
+    const storedKey = keyedRoundOf(recalled, calls, at + 1 === messages.length)?.key;
+    const key = storedKey ?? keyOf(site, past.copy().digest("hex"));
+    const turn = { key, calls, said: messages.slice(0, at + 1) };
     let answers: Answer[];
     if (at + 1 < messages.length) answers = await giveUp(site, turn);
     else {
@@ -112,5 +138,6 @@ export async function answerTurns<Given extends Message>(
     const open = calls.flatMap(({ id }, index) => (answered.has(id) ? [] : [{ id, answer: answers[index] as Answer }]));
     messages.splice(at, end - at, dialect.withCalls(message, ran), ...dialect.withAnswers(following, open));
   }
-  return { ...last, messages: messages as Given[] };
+  const tools = [...site.dependencies.tools.keys()];
+  return { ...last, messages: withLostRounds(format, messages, recalled, { tools, ownIds: true }) as Given[] };
 }

@@ -37,6 +37,10 @@ export const anthropic: Dialect = {
     });
     return { ...message, content };
   },
+  calling: (calls) => ({
+    role: "assistant",
+    content: calls.map(({ id, tool, args }) => ({ type: "tool_use", id, name: tool, input: args })),
+  }),
   answeredBy: (message) => blocksOf(message).flatMap((block) => (isResult(block) ? [block?.tool_use_id ?? ""] : [])),
   // All of a turn's results must be in the very next message, ahead of any text.
   withAnswers([next, ...rest], answers) {

@@ -12,6 +12,8 @@ export interface Dialect {
   callsOf(message: Message): TurnCall[];
   /** The message with these calls in place of its own, in order. */
   withCalls(message: Message, calls: TurnCall[]): Message;
+  /** An assistant's message that only makes these calls. */
+  calling(calls: TurnCall[]): Message;
   /** The ids of the calls that this message answers. */
   answeredBy(message: Message): string[];
   /** The messages that follow a turn, given those that already answer some of its calls. */

@@ -32,6 +32,15 @@ export const openai: Dialect = {
       return { ...given, id, function: { ...given.function, arguments: asText(args) } };
     }),
   }),
+  calling: (calls) => ({
+    role: "assistant",
+    content: null,
+    tool_calls: calls.map(({ id, tool, args }) => ({
+      id,
+      type: "function",
+      function: { name: tool, arguments: asText(args) },
+    })),
+  }),
   answeredBy: (message) => (message.role === "tool" ? [Object(message).tool_call_id] : []),
   withAnswers: (following, answers) => [
     ...following,

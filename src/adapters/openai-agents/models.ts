@@ -1,7 +1,8 @@
 import type { AgentOutputItem, Model, ModelProvider, ModelRequest } from "@openai/agents";
 import { idMaker } from "../shared/call-ids.js";
+import { conversationAt, recall, withLostRounds } from "../shared/conversation.js";
 import { currentScope, type Scope } from "./scope.js";
-import { withEdits } from "./transcript.js";
+import { FORMAT, toolNameOf, withEdits } from "./transcript.js";
 
 const hooked = new WeakSet<object>();
 
@@ -11,8 +12,22 @@ function firstSight(value: unknown): value is object {
   return true;
 }
 
-function edited({ journal, path }: Scope, request: ModelRequest): ModelRequest {
-  return typeof request.input === "string" ? request : { ...request, input: withEdits(request.input, journal, path) };
+/** The request with edited calls as they ran, and with the thread's calls that its input has lost. */
+async function corrected({ site, journal, path }: Scope, request: ModelRequest): Promise<ModelRequest> {
+  const given = request.input;
+  const items = typeof given === "string" ? [FORMAT.userMessage(given)] : withEdits(given, journal, path);
+  const edited = typeof given === "string" ? request : { ...request, input: items };
+  if (path !== "") return edited;
+  // The provider keeps such a conversation, so the input is only its newest part.
+  if (request.conversationId || request.previousResponseId) {
+    site.conversation ??= conversationAt(site, [], []);
+    for (const item of items) if (item.type === "function_call_result") site.conversation.callIds.add(item.callId);
+    return edited;
+  }
+  const recalled = await recall(site, FORMAT, items);
+  site.conversation = recalled.conversation;
+  const input = withLostRounds(FORMAT, items, recalled, { tools: request.tools.map(toolNameOf) });
+  return input.length > items.length ? { ...request, input } : edited;
 }
 
 /** The SDK throws at an empty or reused id, and silently drops a call that repeats an earlier one under its id. */
@@ -28,7 +43,7 @@ function withOwnIds<Response extends { output: AgentOutputItem[] }>(
   return { ...response, output };
 }
 
-/** In a scope, and at no other time, the model is sent edited calls, and its new calls get ids of their own. */
+/** In a scope, and at no other time, the model is sent a corrected input, and its new calls get ids of their own. */
 export function hookModel(given: string | Model | undefined): void {
   if (!firstSight(given)) return;
   const model: Model = given;
@@ -36,11 +51,11 @@ export function hookModel(given: string | Model | undefined): void {
   model.getResponse = async function (request) {
     const scope = currentScope();
     if (!scope) return getResponse.call(this, request);
-    return withOwnIds(request, await getResponse.call(this, edited(scope, request)));
+    return withOwnIds(request, await getResponse.call(this, await corrected(scope, request)));
   };
   model.getStreamedResponse = async function* (request) {
     const scope = currentScope();
-    for await (const event of getStreamedResponse.call(this, scope ? edited(scope, request) : request)) {
+    for await (const event of getStreamedResponse.call(this, scope ? await corrected(scope, request) : request)) {
       yield scope && event.type === "response_done"
         ? { ...event, response: withOwnIds(request, event.response) }
         : event;

@@ -4,11 +4,11 @@ import { refusal } from "../shared/answers.js";
 import { awaitDecision, reattach, type TurnCall } from "../shared/turn.js";
 import type { PausedTurn } from "./saved.js";
 import { type Scope, type Ticket, ticketKey } from "./scope.js";
+import { toolNameOf } from "./transcript.js";
 
 function callOf({ rawItem }: RunToolApprovalItem): TurnCall[] {
   if (rawItem.type !== "function_call") return [];
-  const { callId: id, name, namespace, arguments: args } = rawItem;
-  return [{ id, args, tool: namespace ? `${namespace}.${name}` : name }];
+  return [{ id: rawItem.callId, args: rawItem.arguments, tool: toolNameOf(rawItem) }];
 }
 
 /** The SDK pauses at arguments that are no JSON object without asking the tool, so they are in no round. */

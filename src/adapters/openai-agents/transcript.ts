@@ -2,17 +2,37 @@ import type { Agent, AgentInputItem, CallModelInputFilter, protocol, Runner, Run
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { visibleMessages } from "../../gate/submit.js";
 import type { Answer } from "../shared/answers.js";
+import type { LostCall, TranscriptFormat } from "../shared/conversation.js";
 import type { Journal } from "./saved.js";
 import { type Scope, ticketKey } from "./scope.js";
 
-function saidIn(items: AgentInputItem[]): Journal["said"] {
-  const messages = items.flatMap((item) => {
-    if (!("role" in item)) return [];
-    const parts = typeof item.content === "string" ? [{ text: item.content }] : item.content;
-    return [{ role: item.role, content: parts.flatMap((part) => ("text" in part ? [part.text] : [])).join("\n") }];
-  });
-  return visibleMessages(messages, DEFAULT_LIMITS);
+function spokenIn(item: AgentInputItem): Journal["said"] {
+  if (!("role" in item)) return [];
+  const parts = typeof item.content === "string" ? [{ text: item.content }] : item.content;
+  return [{ role: item.role, content: parts.flatMap((part) => ("text" in part ? [part.text] : [])).join("\n") }];
 }
+
+function resultItem({ name, namespace, callId }: protocol.FunctionCallItem, { message }: Answer): AgentInputItem {
+  const output = { type: "text", text: message } as const;
+  return { type: "function_call_result", name, ...(namespace && { namespace }), callId, status: "completed", output };
+}
+
+export function toolNameOf({ name, namespace }: { name: string; namespace?: string }): string {
+  return namespace ? `${namespace}.${name}` : name;
+}
+
+function callItem({ id, tool, args }: LostCall): protocol.FunctionCallItem {
+  const dot = tool.lastIndexOf(".");
+  const named = { name: tool.slice(dot + 1), ...(dot > 0 && { namespace: tool.slice(0, dot) }) };
+  return { type: "function_call", callId: id, ...named, arguments: JSON.stringify(args), status: "completed" };
+}
+
+export const FORMAT: TranscriptFormat<AgentInputItem> = {
+  userText: (item) => spokenIn(item).find(({ role }) => role === "user")?.content,
+  callsOf: (item) => (item.type === "function_call" ? [{ id: item.callId, tool: toolNameOf(item) }] : []),
+  userMessage: (content) => ({ type: "message", role: "user", content }),
+  turnOf: (calls) => [...calls.map(callItem), ...calls.map((call) => resultItem(callItem(call), call.answer))],
+};
 
 /** The items, with the arguments that really ran. */
 export function withEdits(items: AgentInputItem[], { edits }: Journal, path = ""): AgentInputItem[] {
@@ -44,7 +64,7 @@ export function editingOptions<Options extends { session?: Session; callModelInp
   const own = options.callModelInputFilter ?? runner.config.callModelInputFilter;
   const filter: CallModelInputFilter = (turn) => {
     const modelData = { ...turn.modelData, input: withEdits(turn.modelData.input, journal) };
-    journal.said = saidIn(modelData.input);
+    journal.said = visibleMessages(modelData.input.flatMap(spokenIn), DEFAULT_LIMITS);
     return own ? own({ ...turn, modelData }) : modelData;
   };
   return {
@@ -66,10 +86,6 @@ export function closeHistory(
     (item): item is protocol.FunctionCallItem => item.type === "function_call" && !answered.has(item.callId),
   );
   const kept = history.filter((item) => item.type !== "function_call" || answered.has(item.callId));
-  const results = open.map((call): AgentInputItem => {
-    const { name, namespace, callId } = call;
-    const output = { type: "text", text: answerFor(call).message } as const;
-    return { type: "function_call_result", name, ...(namespace && { namespace }), callId, status: "completed", output };
-  });
+  const results = open.map((call) => resultItem(call, answerFor(call)));
   return withEdits([...kept, ...open, ...results], journal);
 }

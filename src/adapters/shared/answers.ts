@@ -1,10 +1,16 @@
 // What a framework is told about one call.
 import { describeError, hasCode } from "../../core/errors.js";
-import type { CallResult } from "../../core/round.js";
+import type { CallView, RoundView } from "../../core/ledger.js";
+import { type CallResult, resultOf } from "../../core/round.js";
+import { maskSecrets } from "../../core/secrets.js";
+import { clip } from "../../core/visible.js";
+import { isAsking } from "../../gate/round-handle.js";
 
 export interface Answer {
   /** The tool ran and succeeded. */
   ok: boolean;
+  /** Absent where the ledger has no part in it. `pending`: the call has not ended, and the conversation goes on. */
+  status?: CallResult["status"] | "pending";
   /** All that happened, for the model. */
   message: string;
   /** The tool's own result, where there is a whole one to give in place of `message`. */
@@ -25,6 +31,9 @@ export interface Answer {
 
 const CALL_AGAIN = "If it is still needed, call it again.";
 
+/** Of a result that is told in passing. */
+const MOST_RETOLD_CHARACTERS = 4000;
+
 const REFUSALS = {
   unrecorded: `was not run now: Holdpoint has no record of it, so any approval that the conversation shows does not count. ${CALL_AGAIN}`,
   altered:
@@ -35,14 +44,44 @@ const REFUSALS = {
 };
 
 /** An ending that the ledger has no part in. */
-export type Refusal = keyof typeof REFUSALS | { overLimit: string };
+export type Refusal = keyof typeof REFUSALS | { overLimit: string } | { repeats: string };
+
+function wordsFor(why: Refusal): string {
+  if (typeof why === "string") return REFUSALS[why];
+  if ("repeats" in why) {
+    return `was not run, and nor were the others in this turn: the user's request has been acted on already, as follows. Do not act on it again. Tell the user how it stands.\n${why.repeats}`;
+  }
+  return `did not run, and nor did the others in this turn: together they are over a limit. Nobody refused them. Make them again in several turns, with fewer or smaller calls in each.\nCause: ${why.overLimit}`;
+}
 
 export function refusal(tool: string, why: Refusal): Answer {
-  const text =
-    typeof why === "string"
-      ? REFUSALS[why]
-      : `did not run, and nor did the others in this turn: together they are over a limit. Nobody refused them. Make them again in several turns, with fewer or smaller calls in each.\nCause: ${why.overLimit}`;
-  return { ok: false, message: `The call to ${tool} ${text}` };
+  return { ok: false, message: `The call to ${tool} ${wordsFor(why)}` };
+}
+
+export function pendingAnswer(round: RoundView, { tool, status }: CallView): Answer {
+  const state = !isAsking(round)
+    ? "may run, and has not finished yet"
+    : status === "waiting" || status === "reviewing"
+      ? "has not run yet: it was sent for approval"
+      : "has not run yet: it follows another call in its turn, which was sent for approval";
+  const advice = "Do not call it again, and do not say that it is done. You will see its result once it has one.";
+  return { ok: false, status: "pending", message: `The call to ${tool.name} ${state}. ${advice}` };
+}
+
+/** How a call stands in the store, in words, for a model that was not there when it ended. */
+export function retold(round: RoundView, call: CallView): Answer {
+  const ending = call.resolution ?? call.ending;
+  if (!ending) return pendingAnswer(round, call);
+  const { status, message } = resultOf(call, ending, { claimed: false });
+  return { ok: status === "succeeded", status, message: clip(message, MOST_RETOLD_CHARACTERS).toWellFormed() };
+}
+
+export function describeRound(round: RoundView): string {
+  const describe = (call: CallView): string => {
+    const args = clip(JSON.stringify(maskSecrets(call.args, call.tool.secrets)), MOST_RETOLD_CHARACTERS);
+    return `${call.tool.name}(${args.toWellFormed()}): ${retold(round, call).message}`;
+  };
+  return round.calls.map(describe).join("\n");
 }
 
 /** A turn over a limit is the model's mistake, so its calls get results. Any other error is thrown on. */
@@ -63,6 +102,7 @@ export function answerOf(result: CallResult, replayed: boolean): Answer {
   const whole = ok && !truncated && (output !== undefined || !replayed);
   return {
     ok,
+    status,
     message,
     own: whole ? { output, replayed, note: editNote(result) } : undefined,
     args,

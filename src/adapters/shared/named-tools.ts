@@ -7,7 +7,7 @@ import type { ForeignTool } from "./tools.js";
 const warned = new Set<string>();
 
 /** A warning and not an error, since one set of options may serve several agents. Each is given once. */
-export function warnOfUnusedOption(option: "tools" | "agents", name: string, advice: string): void {
+export function warnOfUnusedOption(option: "tools" | "agents" | "background", name: string, advice: string): void {
   const warning = `The option ${option} has "${name}", which is not a tool that Holdpoint holds here, so that entry is not applied. ${advice}`;
   if (!warned.has(warning)) process.emitWarning(warning.trim(), "HoldpointWarning");
   warned.add(warning);

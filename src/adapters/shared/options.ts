@@ -13,11 +13,18 @@ export interface HoldOptions {
   agents?: Record<string, Omit<ChildOptions, "id">>;
   /** How long to wait for a person before pausing. Default: no limit. */
   waitMs?: number;
+  /** Names the user's turn, such as by the id of their message. A repeat of it replays its calls, and runs none twice. */
+  key?: string;
   /** Called each time the agent pauses, with the request that it waits for. What it throws ends the agent's turn. */
   onPause?: (request: ApprovalRequest) => unknown;
 }
 
-const CHECKS = { tools: is.object, agents: is.object, waitMs: is.duration, onPause: is.function };
+/** With what only the AI SDK's adapter offers. */
+export interface SiteOptions extends HoldOptions {
+  background?: readonly string[];
+}
+
+const CHECKS = { tools: is.object, agents: is.object, waitMs: is.duration, key: is.name, onPause: is.function };
 
 /** Checks everything now, since a misspelt `secrets` or `policy` would otherwise fail open until it was used. */
 export function checkHoldOptions(subject: string, options: HoldOptions, more: Record<string, Check> = {}): void {

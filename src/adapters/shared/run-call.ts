@@ -3,11 +3,13 @@ import { describeError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import type { CallView } from "../../core/ledger.js";
 import type { ApprovalRequest } from "../../core/request.js";
+import { hasCallId } from "../../core/round.js";
 import type { Tool } from "../../gate/define-tool.js";
 import { reportOutcome } from "../../gate/hosted.js";
 import { isOver, type RoundHandle } from "../../gate/round-handle.js";
 import type { Toolbox } from "../../gate/toolbox.js";
-import { type Answer, answerOf, editNote, refusal, warnUnrecorded } from "./answers.js";
+import { type Answer, answerOf, editNote, pendingAnswer, refusal, warnUnrecorded } from "./answers.js";
+import { isBackground } from "./conversation.js";
 import { childSite, insideTool, type Said, type Site } from "./site.js";
 import { type ForeignTool, gateTool } from "./tools.js";
 import { type Held, holdTurn, type TurnCall, withdraw, withRound } from "./turn.js";
@@ -28,7 +30,7 @@ interface Invocation {
 }
 
 function siteInside(site: Site, { tool, said }: Invocation, callId: string): Site {
-  return { ...childSite(site, tool.name, callId), said: site.said ?? said, within: callId };
+  return { ...childSite(site, tool.name, callId), said: site.said ?? said, within: callId, conversation: undefined };
 }
 
 /** Runs a released call, and reports on it unless its sub-agent has only paused. */
@@ -77,8 +79,8 @@ export async function runCall(site: Site, turn: Held | undefined, invocation: In
   const thrown: { error?: unknown } = {};
   const tools = await toolboxFor(site, invocation, thrown);
   const ran = await withRound(site, held.round, { tools, signal }, async (round) => {
-    const index = round.view.calls.findIndex(({ callId, tool }) => callId === given.id && tool.name === given.tool);
-    if (index >= 0) await round.runCall(index, site.waitMs);
+    const index = round.view.calls.findIndex((each) => hasCallId(each, given.id) && each.tool.name === given.tool);
+    if (index >= 0) await round.runCall(index, isBackground(round.view) ? 0 : site.waitMs);
     return { round, call: round.view.calls[index] };
   });
   if (!ran?.call) return refusal(given.tool, ran ? "altered" : "unrecorded");
@@ -88,6 +90,7 @@ export async function runCall(site: Site, turn: Held | undefined, invocation: In
   if (call.status === "released" && (claimed || nesting?.reenter)) return delegate(site, invocation, round, call);
   if (isOver(call) || round.view.status !== "pending")
     return { ...answerOf(round.resultOf(call), !claimed), ...thrown };
+  if (isBackground(round.view)) return pendingAnswer(round.view, call);
   const request = round.openRequest();
   if (request && invocation.pause) {
     await site.options.onPause?.(request);

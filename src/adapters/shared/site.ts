@@ -4,17 +4,20 @@ import type { RunContext } from "../../core/ledger.js";
 import type { ToolContext } from "../../gate/define-tool.js";
 import { internalsOf, type Run, type RunInternals } from "../../gate/run.js";
 import { childContext } from "../../gate/run-context.js";
-import { entryOf, type HoldOptions } from "./options.js";
+import type { Conversation } from "./conversation.js";
+import { entryOf, type SiteOptions } from "./options.js";
 
 export type Said = readonly { role: string; content?: unknown }[];
 
 export interface Site extends RunInternals {
-  options: HoldOptions;
+  options: SiteOptions;
   waitMs: number;
   /** Inside a tool: the outermost agent's conversation. A sub-agent's "user" is a model, so its own is not shown. */
   said?: Said;
   /** Inside a tool: tells this call's sub-agent from any other, however alike their conversations. */
   within?: string;
+  /** What the model was last sent. Absent until then. */
+  conversation?: Conversation;
 }
 
 interface Enclosure {
@@ -56,7 +59,7 @@ function beneath(outer: RunContext, given: RunContext): RunContext {
 }
 
 /** `resumesInside`: this framework can pause an agent that runs inside one of its tools. */
-export function siteOf(run: Run, options: HoldOptions, resumesInside = false): Site {
+export function siteOf(run: Run, options: SiteOptions, resumesInside = false): Site {
   const { dependencies, context } = internalsOf(run);
   const { waitMs = Infinity } = options;
   const around = enclosure.getStore();

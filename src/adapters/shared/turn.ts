@@ -3,12 +3,15 @@ import { hasCode } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { newId } from "../../core/ids.js";
 import type { JsonObject } from "../../core/json.js";
-import type { RoundView } from "../../core/ledger.js";
+import type { CallView, RoundView } from "../../core/ledger.js";
 import { isName } from "../../core/names.js";
 import type { ApprovalRequest } from "../../core/request.js";
+import { callIdsOf } from "../../core/round.js";
 import { type HandleOptions, RoundHandle } from "../../gate/round-handle.js";
 import { submitRound } from "../../gate/submit.js";
 import { type Answer, answerOf, type Refusal, refuseOverLimit } from "./answers.js";
+import { isBackground } from "./conversation.js";
+import { effectsOf, underTurnKey } from "./keyed-turn.js";
 import type { Said, Site } from "./site.js";
 import { type ForeignTool, toolboxOf } from "./tools.js";
 
@@ -43,12 +46,20 @@ export function keyOf(site: Site, ...identity: unknown[]): string {
 
 /**
  * If the same conversation led to the very same calls before, and nobody had their results, this is a restart and
- * joins them. Otherwise they are new, whatever their ids.
+ * joins them. Otherwise they are new, whatever their ids, unless the app's key says that the user's turn is a repeat.
  */
-async function submitTurn(site: Site, { calls, tools, said }: Turn, signal?: AbortSignal): Promise<RoundHandle> {
-  const options = { tools: await toolboxOf(site, tools), messages: site.said ?? said, signal };
+async function submitTurn(
+  site: Site,
+  { calls, tools, said }: Turn,
+  signal?: AbortSignal,
+): Promise<RoundHandle | { refused: Refusal }> {
+  const { conversation } = site;
+  const toolbox = await toolboxOf(site, tools);
+  const options = { tools: toolbox, messages: site.said ?? said, signal, turn: conversation?.mark };
   const submit = (key: string): Promise<RoundHandle> =>
     submitRound(site.dependencies, site.context, calls, { key, ...options });
+  const effects = effectsOf(calls, toolbox);
+  if (conversation?.mark.key && effects.length > 0) return underTurnKey(site, conversation, effects, submit);
   const texts = said.map(({ role, content }) => [role, typeof content === "string" ? content : null]);
   const round = await submit(keyOf(site, texts, calls));
   return round.view.delivered ? submit(newId()) : round;
@@ -88,13 +99,21 @@ export async function reattach(site: Site, id: unknown, calls: TurnCall[]): Prom
   }
 }
 
+/** Under each of the ids that a transcript may have for a call. */
+function byCallId<Value>(calls: CallView[], of: (call: CallView) => Value): Map<string, Value> {
+  return new Map(calls.flatMap((call) => callIdsOf(call).map((id) => [id, of(call)] as const)));
+}
+
 export function editsIn({ calls }: RoundView): Decided["edits"] {
-  return new Map(calls.filter((call) => call.edit).map((call) => [call.callId, structuredClone(call.args)]));
+  return byCallId(
+    calls.filter(({ edit }) => edit),
+    ({ args }) => structuredClone(args),
+  );
 }
 
 async function decisionOn({ waitMs }: Site, round: RoundHandle): Promise<Decided> {
-  await round.awaitDecision(waitMs);
-  const request = round.openRequest();
+  await round.awaitDecision(isBackground(round.view) ? 0 : waitMs);
+  const request = isBackground(round.view) ? undefined : round.openRequest();
   return { request, edits: request ? new Map() : editsIn(round.view) };
 }
 
@@ -112,9 +131,10 @@ export async function awaitDecision(site: Site, id: string, signal?: AbortSignal
 }
 
 export function holdTurn(site: Site, turn: Turn): Promise<Held> {
-  return site.dependencies.track(() =>
-    submitTurn(site, turn).then(({ view }) => ({ round: view.id }), refuseOverLimit),
-  );
+  return site.dependencies.track(async () => {
+    const round = await submitTurn(site, turn).catch(refuseOverLimit);
+    return "refused" in round ? round : { round: round.view.id };
+  });
 }
 
 /**
@@ -134,7 +154,7 @@ export async function holdAndAwait(site: Site, turn: Turn, signal?: AbortSignal)
 export async function withdraw(site: Site, id: unknown): Promise<Map<string, Answer>> {
   const answers = await withRound(site, id, {}, async (round) => {
     await round.withdraw();
-    return round.view.calls.map((call) => [call.callId, answerOf(round.resultOf(call), true)] as const);
+    return byCallId(round.view.calls, (call) => answerOf(round.resultOf(call), true));
   });
-  return new Map(answers);
+  return answers ?? new Map();
 }

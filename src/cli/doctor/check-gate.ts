@@ -6,7 +6,7 @@ import type { CallResult } from "../../core/round.js";
 import { serverAddress } from "../../core/server-url.js";
 import { defineTool } from "../../gate/define-tool.js";
 import { readDocument } from "../../policy/document.js";
-import { createGate, type GateOptions } from "../../wiring/create-gate.js";
+import { type GateOptions, wireGate } from "../../wiring/create-gate.js";
 import { locateStore } from "../../wiring/open-store.js";
 import { findPolicyFile, readPolicyFile } from "../../wiring/policy-file.js";
 import type { HookFlags } from "../hook/hook-flags.js";
@@ -18,7 +18,7 @@ const probe = defineTool({ name: "holdpoint_doctor", effect: "read", risk: "low"
 
 /** Unattended, so that it leaves no request for anybody to answer. */
 async function sendProbe(options: GateOptions): Promise<CallResult | undefined> {
-  const gate = await createGate({ ...options, name: "holdpoint doctor", tools: [probe] });
+  const { gate } = await wireGate({ ...options, name: "holdpoint doctor", tools: [probe] });
   const thread = `doctor-${newId()}`;
   try {
     const run = gate.run({ thread, agent: "doctor", unattended: true });

@@ -4,7 +4,7 @@ import { formatDuration } from "../../core/duration.js";
 import { describeError } from "../../core/errors.js";
 import { newId } from "../../core/ids.js";
 import { serverAddress } from "../../core/server-url.js";
-import { createGate } from "../../wiring/create-gate.js";
+import { wireGate } from "../../wiring/create-gate.js";
 import { DOCTOR_THREAD, lastFired } from "../hook/hook-files.js";
 import { type HookFlags, parseHookFlags } from "../hook/hook-flags.js";
 import { hasOldClaudeCode } from "../install/find-hosts.js";
@@ -22,7 +22,7 @@ import { entryFaults, switchedOff } from "./settings-faults.js";
 /** Whether the probe's call is in the store that this terminal's commands use. It is then cleared away. */
 async function reachedOurStore(thread: string, { store }: HookFlags, hooks: HookFlags): Promise<boolean> {
   const server = agentServer({ store });
-  const gate = await createGate({ store, server, policy: {} });
+  const { gate } = await wireGate({ store, server, policy: {} });
   try {
     // An agent's key cannot read the audit trail, so a server is known by its address.
     const reached = server

@@ -10,7 +10,7 @@ import { changeRound, SWEEP_EVERY_MS, sweep, unlessGone } from "../storage/round
 import { roundView } from "../views/round-view.js";
 import { claimCall } from "./claim.js";
 import { changeOwnRound } from "./ownership.js";
-import { resumable, resume } from "./resume.js";
+import { resumable, resume, turns } from "./resume.js";
 import { submit } from "./submit.js";
 import { cancelRun, deleteThread } from "./threads.js";
 import { wait } from "./wait.js";
@@ -49,6 +49,7 @@ export function agentLedger(context: LedgerContext): Ledger {
     cancelRound: async (round) => roundView(await changeOwnRound(context, { round }, { type: "cancel" })),
     cancelRun: (run) => cancelRun(context, run),
     resumable: (gate) => resumable(context, gate),
+    turns: (query) => turns(context, query),
     resume: (query) => resume(context, query),
     deleteThread: (thread) => deleteThread(context, thread),
     subscribe(gate, listener) {

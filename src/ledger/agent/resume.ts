@@ -2,14 +2,14 @@ import { notFound } from "../../core/errors.js";
 import { extend } from "../../core/extend.js";
 import type { Ledger, RoundView } from "../../core/ledger.js";
 import { missingTool } from "../../core/tool.js";
-import { resumableRounds } from "../../store/rounds.js";
+import { recentTurns, resumableRounds } from "../../store/rounds.js";
 import type { Store } from "../../store/store.js";
 import type { LedgerContext } from "../context.js";
 import { isOver, type RoundState } from "../machine/state.js";
 import { fillPage, PAGE_CHARACTERS } from "../page.js";
 import { loadCheckpoint } from "../storage/attachments.js";
 import { decode } from "../storage/encoding.js";
-import { sweep } from "../storage/rounds.js";
+import { changeRound, sweep, unlessGone } from "../storage/rounds.js";
 import { roundView } from "../views/round-view.js";
 import { changeOwnRound } from "./ownership.js";
 
@@ -47,6 +47,18 @@ export async function resumable(context: LedgerContext, gate: string): Promise<R
     after = next;
   } while (after !== undefined);
   return all;
+}
+
+/** One page of them. Where that leaves some out, they are the oldest of those whose results a caller has had. */
+export async function turns({ store }: LedgerContext, query: Parameters<Ledger["turns"]>[0]): Promise<RoundView[]> {
+  const { rows, now } = await recentTurns(store, query, PAGE_ROUNDS);
+  const { items } = await fillPage(rows, { characters: PAGE_CHARACTERS }, async (row) => {
+    const stored = await decode(store, row, now);
+    const isDue = stored && (row.due_at ?? Infinity) <= now;
+    const round = isDue ? await changeRound(store, stored, { type: "tick" }).catch(unlessGone) : stored?.state;
+    return round && { seq: row.seq, view: roundView(round) };
+  });
+  return items.sort((a, b) => a.seq - b.seq).map(({ view }) => view);
 }
 
 export async function resume(context: LedgerContext, query: Parameters<Ledger["resume"]>[0]): Promise<RoundView> {

@@ -172,6 +172,7 @@ async function makeRound(
     gate,
     operation,
     key,
+    turn: submission.turn,
     identity,
     version: 0,
     createdAt: now,

@@ -19,8 +19,11 @@ import { getRequest, listUnknownCalls, pageOfRequests } from "./queries.js";
 
 /** The inbox of a program that holds the store, and so vouches for whoever it names in `by`. */
 export function embeddedInbox(context: LedgerContext, { automatic = false } = {}): Inbox {
-  const inbox = inboxFor(context, SEES_ALL, (by) => vouchedFor(by, automatic));
-  // Cards share frozen values with the ledger, and a program may change what it is given.
+  return withCopies(inboxFor(context, SEES_ALL, (by) => vouchedFor(by, automatic)));
+}
+
+/** Cards share frozen values with the ledger, and a program may change what it is given. */
+export function withCopies(inbox: Inbox): Inbox {
   const methods = Object.entries(inbox) as [string, (...args: unknown[]) => Promise<unknown>][];
   const copying = methods.map(([name, method]) => [name, (...args: unknown[]) => method(...args).then(copyJson)]);
   return Object.fromEntries(copying);

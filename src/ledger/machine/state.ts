@@ -7,7 +7,7 @@ import type { SignInMethod } from "../../core/events.js";
 import type { Footprint } from "../../core/footprint.js";
 import type { Grant } from "../../core/inbox.js";
 import type { Json, JsonObject } from "../../core/json.js";
-import type { RunContext } from "../../core/ledger.js";
+import type { RunContext, TurnMark } from "../../core/ledger.js";
 import type { GrantPattern, Requirement, Verdict } from "../../core/policy.js";
 import type { CallCard } from "../../core/request.js";
 import { isOpen, isUnclaimed, type RequestStatus, type ResultStatus, type RoundStatus } from "../../core/states.js";
@@ -82,6 +82,8 @@ export interface Attempt {
 export interface CallState {
   id: string;
   callId: string;
+  /** The provider's ids for it in repeats of its turn. */
+  aliases?: readonly string[];
   tool: Readonly<ToolDefinition>;
   input: Readonly<CallInput>;
   /** Of the arguments as they are now. Absent where they could not be parsed. */
@@ -139,6 +141,7 @@ export interface RoundState {
   /** The id of the submission that made it. */
   operation: string;
   key?: string;
+  turn?: Readonly<TurnMark>;
   /** Digest of the calls of a caller without ids, by which a retry finds them. */
   identity?: string;
   /** Grows with every step that has events. */

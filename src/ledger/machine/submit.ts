@@ -5,6 +5,7 @@ import { HoldpointError } from "../../core/errors.js";
 import type { Grounds } from "../../core/events.js";
 import { type Json, sameJson } from "../../core/json.js";
 import type { CallContent, Submission, SubmittedCall } from "../../core/ledger.js";
+import { hasCallId } from "../../core/round.js";
 import { maskSecrets, scrubText } from "../../core/secrets.js";
 import { type Judgement, keptPolicyOf, type Rules, withCard } from "../judge.js";
 import { scrubReason, secretsOf } from "../secrets.js";
@@ -42,6 +43,8 @@ export type SubmitCommand =
 
 /** A younger result is as good as new. */
 const NOTABLE_AGE_MS = 1000;
+/** A turn may be repeated any number of times, and the state must stay small. */
+const MOST_ALIASES = 16;
 
 type Only<Type> = Extract<SubmitCommand, { type: Type }>;
 type Admission = { call: CallState } & ({ kind: "block"; ending: Ending } | { kind: "pass" | "ask"; grounds: Grounds });
@@ -140,7 +143,7 @@ export function givenArgs({ raw, args }: Pick<CallContent, "raw" | "args">): Jso
 
 /** A transcript may hold the call as it was submitted, or as it finally ran. */
 function isSameCall(stored: CallState, given: CallContent | undefined): boolean {
-  if (given?.callId !== stored.callId || given.tool.name !== stored.tool.name) return false;
+  if (given?.tool.name !== stored.tool.name) return false;
   const args = givenArgs(given);
   return sameJson(args, givenArgs(stored.input)) || (stored.input.parsed && sameJson(args, argsOf(stored)));
 }
@@ -155,13 +158,21 @@ function join(draft: Draft, { submission, runCancelled }: Joining): void {
 
 export function reattach(draft: Draft, command: Only<"reattach">): void {
   const { round } = draft;
-  const { calls, key } = command.submission;
-  if (calls.length !== round.calls.length || !round.calls.every((stored, i) => isSameCall(stored, calls[i]))) {
+  const { calls, key, turn } = command.submission;
+  // A model that answers the same message twice gives its calls new ids.
+  const isRepeat = turn?.key !== undefined && turn.key === round.turn?.key;
+  const fits = (stored: CallState, index: number): boolean =>
+    isSameCall(stored, calls[index]) && (isRepeat || hasCallId(stored, calls[index]?.callId));
+  if (calls.length !== round.calls.length || !round.calls.every(fits)) {
     throw new HoldpointError(
       "round_conflict",
       `The key "${key}" already names a round with other calls in this thread. Use a new key for new calls.`,
       { details: { round: round.id } },
     );
+  }
+  for (const [index, stored] of round.calls.entries()) {
+    const { callId } = calls[index] as SubmittedCall;
+    if (!hasCallId(stored, callId)) stored.aliases = [...(stored.aliases ?? []), callId].slice(-MOST_ALIASES);
   }
   join(draft, command);
 }

@@ -66,7 +66,7 @@ function callOf(given: GivenCall, limits: Limits): SubmittedCall {
 
 export async function submitFor(context: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {
   const { limits } = context;
-  const { traceparent, gate, key, attached, rejoin, claim, tool, args, operation = newId() } = given;
+  const { traceparent, gate, key, turn, attached, rejoin, claim, tool, args, operation = newId() } = given;
   const run = runOf(agent, given, limits);
   const state = boundedState(given.state, limits);
   const givenCalls = given.calls ?? (tool ? [{ id: "", tool, args, parsed: true }] : []);
@@ -81,6 +81,7 @@ export async function submitFor(context: LedgerContext, agent: AgentCaller, give
     run,
     calls,
     key,
+    turn,
     rejoin,
     attached,
     leaseMs,

@@ -32,6 +32,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
     return {
       id,
       callId,
+      aliases: call.aliases,
       tool: replace(tool, "store"),
       input: own(input),
       assessment: own(assessment),
@@ -54,6 +55,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
   return {
     operation,
     key,
+    turn: round.turn,
     changedAt,
     run: replace(round.run, "thread"),
     runIds,

@@ -35,6 +35,11 @@ export function changedIndexes(
   return { calls, requests, audiences };
 }
 
+/** A lost read that nobody was asked about can simply be made again, so adapters need not find it. */
+export function isListedTurn({ turn, requests, calls }: RoundState): boolean {
+  return turn !== undefined && (requests.length > 0 || calls.some(({ tool }) => tool.effect !== "read"));
+}
+
 /** Those who see any of these calls: the approvers that its rules name, else its owner and the admins. */
 export function audienceOf(...calls: CallState[]): string[] {
   const members = calls.flatMap((call) => {

@@ -19,7 +19,7 @@ import type { RoundState } from "../machine/state.js";
 import { type Command, step } from "../machine/step.js";
 import { measureStep } from "../measurements.js";
 import { decode, encode, type StoredRound } from "./encoding.js";
-import { changedIndexes } from "./indexes.js";
+import { changedIndexes, isListedTurn } from "./indexes.js";
 import { recentRounds } from "./recent-rounds.js";
 import type { Roster } from "./roster.js";
 
@@ -104,6 +104,7 @@ function prepare(from: Start, plan: Plan, pauses: Pause[] = []): Prepared {
     awaitedPause: awaited && { owner: awaited.owner ?? "", agent: awaited.agent ?? "" },
     round: row,
     roundKey: state.key,
+    isTurn: isListedTurn(state),
     deliveredChanged,
     contents: contents.concat(attachments),
     calls,

@@ -20,6 +20,7 @@ function callView(call: CallState): CallView {
   return {
     id,
     callId,
+    aliases: call.aliases,
     tool,
     parsed: input.parsed,
     args: argsOf(call),
@@ -42,6 +43,7 @@ export function roundView(round: RoundState): RoundView {
     id,
     version,
     key,
+    turn: round.turn,
     run,
     stopped,
     paused,

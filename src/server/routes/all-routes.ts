@@ -1,6 +1,7 @@
 import { object } from "../../schema/inbox-input.js";
 import { openApiDocument } from "../openapi.js";
 import { type Route, route } from "../route.js";
+import { loadBuilt } from "../web-files.js";
 import { AUDIT_ROUTES } from "./audit.js";
 import { CALL_ROUTES } from "./calls.js";
 import { CONTROL_ROUTES } from "./controls.js";
@@ -40,13 +41,13 @@ export const ROUTES: Route[] = [
     summary: "This description.",
     access: "anyone",
     reply: object,
-    handle: ({ site }) => ({ ...described(), servers: [{ url: site.prefix || "/" }] }),
+    handle: async ({ site }) => ({ ...(await described()), servers: [{ url: site.prefix || "/" }] }),
   }),
 ];
 
 let document: object | undefined;
 
-function described(): object {
-  document ??= openApiDocument(ROUTES);
+async function described(): Promise<object> {
+  document ??= openApiDocument(ROUTES, (await loadBuilt()).version);
   return document;
 }

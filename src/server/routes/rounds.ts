@@ -133,6 +133,19 @@ export const ROUND_ROUTES = [
     },
   }),
   route({
+    method: "GET",
+    path: "/v1/turns",
+    name: "listTurns",
+    summary: "A thread's recent rounds that have a `turn`, and that asked or do more than read. Oldest first.",
+    access: "agent",
+    query: AGENT_INPUT.turns,
+    reply: z.object({ rounds: z.array(round) }),
+    async handle({ ledger, caller, request, query }) {
+      const views = await agentLedger(ledger).turns({ ...query, owner: ownerFor(caller, query.owner) });
+      return { rounds: views.map((view) => roundReply(view, request)) };
+    },
+  }),
+  route({
     ...POST,
     path: "/v1/rounds/{id}/resume",
     name: "resume",

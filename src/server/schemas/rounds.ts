@@ -21,6 +21,7 @@ const outcome = z.object({
 const call = z.object({
   id: text,
   callId: text,
+  aliases: z.array(text).optional().describe("The provider's ids for it in repeats of its turn."),
   tool: z.looseObject({ name: text }),
   args: object.describe("Run these, as the granted claim gives them: an approver may have edited them."),
   parsed: z.boolean(),
@@ -40,6 +41,7 @@ export const round = z
     version: z.int(),
     status: z.enum(["pending", "done", "aborted"]),
     key: text.optional(),
+    turn: object.optional(),
     run: z.looseObject({ owner: text, thread: text, cwd: text }),
     stopped: z.boolean().describe("A tool that is still running should stop."),
     paused: pause.optional().describe("Keeps its calls from starting. Go on waiting."),

@@ -20,6 +20,10 @@ export const FORMAT_2 = `
   -- Counts every write to the row. A commit names the revision that it was made from.
   ALTER TABLE rounds ADD COLUMN revision INTEGER NOT NULL DEFAULT 1;
 
+  -- An adapter made it, and a model whose transcript has lost it must be told of it.
+  ALTER TABLE rounds ADD COLUMN is_turn INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX rounds_of_turns ON rounds (thread_id, seq) WHERE is_turn = 1;
+
   -- Null in a run from format 1, which is as old as its last round.
   ALTER TABLE runs ADD COLUMN changed_at INTEGER;
 

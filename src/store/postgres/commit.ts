@@ -70,9 +70,10 @@ export const COMMIT_FUNCTION = `
     ${CHECK_SHARED_FACTS}
 
     IF v_revision = 1 THEN
-      INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data)
+      INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data, is_turn)
         SELECT v_round, v_thread, v_row->>'gate', v_row->>'handle', v_row->>'identity', (v_row->>'created_at')::bigint,
-          (v_row->>'delivered')::bigint, (v_row->>'version')::bigint, 1, (v_row->>'due_at')::bigint, v_row->>'data'
+          (v_row->>'delivered')::bigint, (v_row->>'version')::bigint, 1, (v_row->>'due_at')::bigint, v_row->>'data',
+          (change->>'isTurn')::boolean::integer
         WHERE NOT EXISTS (SELECT FROM used_keys WHERE owner = v_owner AND thread = v_name AND round_key = change->>'roundKey')
         ON CONFLICT DO NOTHING;
     ELSE

@@ -31,7 +31,7 @@ function stillHolds(connection: Connection, { thread, runs, grantsUsed, accounts
   );
 }
 
-function writeRound(connection: Connection, { now, thread, runs, round, deliveredChanged }: Change): void {
+function writeRound(connection: Connection, { now, thread, runs, round, isTurn, deliveredChanged }: Change): void {
   const { id, delivered } = round;
   if (thread.isNew)
     connection.run("INSERT INTO threads (id, owner, name) VALUES (?, ?, ?)", thread.id, thread.owner, thread.name);
@@ -42,9 +42,19 @@ function writeRound(connection: Connection, { now, thread, runs, round, delivere
   const changing = [round.version, round.revision, round.due_at, round.data];
   if (round.revision === 1) {
     connection.run(
-      `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[id, thread.id, round.gate, round.handle, round.identity, round.created_at, delivered, ...changing],
+      `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data, is_turn)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[
+        id,
+        thread.id,
+        round.gate,
+        round.handle,
+        round.identity,
+        round.created_at,
+        delivered,
+        ...changing,
+        Number(isTurn),
+      ],
     );
     return;
   }

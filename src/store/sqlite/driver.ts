@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import type { SqlValue } from "../store.js";
 
 /** The part of the `node:sqlite` API that the store uses. */
@@ -48,5 +49,7 @@ function versionOf({ DatabaseSync }: Driver): string {
 
 export async function loadDriver(): Promise<Driver> {
   const builtIn = builtInDriver();
-  return builtIn && hasWalFix(versionOf(builtIn)) ? builtIn : ((await import("@photostructure/sqlite")) as Driver);
+  if (builtIn && hasWalFix(versionOf(builtIn))) return builtIn;
+  // Not imported, since a bundler would take its code and leave its binary behind. A CommonJS bundle has no URL.
+  return createRequire(import.meta.url ?? __filename)("@photostructure/sqlite") as Driver;
 }

@@ -2,7 +2,7 @@ import { generateText, stepCountIs, streamText, ToolLoopAgent, tool } from "ai";
 import { withHoldpoint } from "holdpoint/ai-sdk";
 import { z } from "zod";
 import { scriptedModel } from "../../../examples/scripted/ai-sdk-model.mjs";
-import { asText, nextCalls, PROMPT, SUB_AGENT, tampered } from "./cast.mjs";
+import { asText, nextCalls, promptsOf, SUB_AGENT, tampered } from "./cast.mjs";
 
 function conversationOf(messages) {
   return messages.flatMap(({ role, content }) => {
@@ -38,7 +38,7 @@ const approvalsAsked = (messages) =>
   messages.findLast(({ role }) => role === "assistant").content.filter(({ type }) => type === "tool-approval-request");
 
 function messagesFor(job, approved) {
-  if (!job.saved) return [{ role: "user", content: PROMPT }];
+  if (!job.saved) return promptsOf(job);
   const messages = JSON.parse(job.tamper ? tampered(job.saved) : job.saved);
   if (approved !== undefined) {
     const content = approvalsAsked(messages).map(({ approvalId }) => ({

@@ -4,6 +4,8 @@ import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 
 export const PROMPT = "Please sort out order A1.";
+/** A history that has only the user's messages, as a stale tab would send it. */
+export const promptsOf = ({ prompts = [PROMPT] }) => prompts.map((content) => ({ role: "user", content }));
 /** Each agent but the last has the next as a tool. */
 export const SUB_AGENT = { main: "researcher", researcher: "clerk" };
 

@@ -7,7 +7,7 @@ import { holdpointMiddleware } from "holdpoint/langchain";
 import { AIMessage, createAgent, humanInTheLoopMiddleware, tool } from "langchain";
 import { z } from "zod";
 import { scriptedModel } from "../../../examples/scripted/langchain-model.mjs";
-import { nextCalls, PROMPT, SUB_AGENT, tampered } from "./cast.mjs";
+import { nextCalls, promptsOf, SUB_AGENT, tampered } from "./cast.mjs";
 
 function conversationOf(messages) {
   return messages.flatMap((message) => {
@@ -16,8 +16,10 @@ function conversationOf(messages) {
     const calls = (message.tool_calls ?? []).map(({ id, name, args }) => ({ call: id, tool: name, args }));
     // Some providers are sent the blocks, and not `tool_calls`.
     const blocks =
-      calls.length > 0 ? message.content.map(({ id, name, input }) => ({ call: id, tool: name, args: input })) : [];
-    deepStrictEqual(blocks, calls);
+      message.content.length > 0 && calls.length > 0
+        ? message.content.map(({ id, name, input }) => ({ call: id, tool: name, args: input }))
+        : [];
+    if (message.content.length > 0) deepStrictEqual(blocks, calls);
     return calls;
   });
 }
@@ -79,7 +81,7 @@ async function invoke(job, middleware, resume) {
     recursionLimit: 60,
   };
   if (job.tamper) await tamperWith(checkpointer, config);
-  const said = { messages: [{ role: "user", content: job.say ?? PROMPT }] };
+  const said = { messages: job.say ? [{ role: "user", content: job.say }] : promptsOf(job) };
   const input = job.saved && !job.say ? resume && new Command({ resume }) : said;
   const result = await agent.invoke(input, config);
   return {

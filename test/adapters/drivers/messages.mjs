@@ -1,7 +1,7 @@
 // A loop of one's own, in either provider's format.
 import { answerAnthropic, answerOpenAI } from "holdpoint/messages";
 import { z } from "zod";
-import { asText, nextCalls, PROMPT, SUB_AGENT, tampered } from "./cast.mjs";
+import { asText, nextCalls, promptsOf, SUB_AGENT, tampered } from "./cast.mjs";
 
 const FORMATS = {
   openai: {
@@ -74,11 +74,9 @@ export function gateTools(job) {
   return [...plain, ...delegating];
 }
 
-export function held(job, run, { waitMs }) {
+export function held(job, run, { waitMs, key }) {
   job.runs = { main: run };
-  const messages = job.saved
-    ? JSON.parse(job.tamper ? tampered(job.saved) : job.saved)
-    : [{ role: "user", content: PROMPT }];
+  const messages = job.saved ? JSON.parse(job.tamper ? tampered(job.saved) : job.saved) : promptsOf(job);
   if (job.say) messages.push({ role: "user", content: job.say });
-  return loop(job, "main", run, messages, { waitMs, signal: job.signal });
+  return loop(job, "main", run, messages, { waitMs, key, signal: job.signal });
 }

@@ -1,7 +1,7 @@
 import { Agent, RunState, run as runAlone, tool } from "@openai/agents";
 import { holdpointRunner } from "holdpoint/openai-agents";
 import { scriptedModel } from "../../../examples/scripted/openai-agents-model.mjs";
-import { asText, nextCalls, PROMPT, SUB_AGENT, tampered } from "./cast.mjs";
+import { asText, nextCalls, PROMPT, promptsOf, SUB_AGENT, tampered } from "./cast.mjs";
 
 function conversationOf(items) {
   return items.flatMap((item) => {
@@ -52,7 +52,10 @@ export async function held(job, run, hold) {
       [...(await runner.cancel(agent, saved)), { role: "user", content: job.say }],
       options,
     );
-  else result = await (saved ? runner.resume(agent, saved, options) : runner.run(agent, PROMPT, options));
+  else
+    result = await (saved
+      ? runner.resume(agent, saved, options)
+      : runner.run(agent, job.prompts ? promptsOf(job) : PROMPT, options));
   if (options.stream) {
     for await (const _ of result);
     await result.completed;

@@ -1,0 +1,61 @@
+// The SDK's own approval responses. The history says only which button was clicked, on which version of the request.
+// The decision is the signed-in user's, and goes through their inbox.
+import { hasCode } from "../../core/errors.js";
+import type { Answer, PersonalInbox } from "../../core/inbox.js";
+import type { RoundView } from "../../core/ledger.js";
+import { DEFAULT_LIMITS } from "../../core/limits.js";
+import { hasCallId } from "../../core/round.js";
+import { isUnclaimed } from "../../core/states.js";
+import { clip } from "../../core/visible.js";
+import { isAsking } from "../../gate/round-handle.js";
+import type { Site } from "../shared/site.js";
+import { findRound, withdraw } from "../shared/turn.js";
+import type { Page, ShownCall } from "./page.js";
+
+/** The click came too late, was on an older card, or was not theirs to make. The turn goes on as the store has it. */
+const REFUSED = [
+  "not_found",
+  "forbidden",
+  "stale_fingerprint",
+  "already_decided",
+  "request_expired",
+  "request_cancelled",
+  "invalid_decision",
+] as const;
+
+function shownAs({ shown }: Page, { calls }: RoundView, id: string): ShownCall | undefined {
+  const stored = calls.find((call) => call.id === id);
+  return stored && [...shown.values()].find(({ part }) => hasCallId(stored, part.toolCallId));
+}
+
+async function decide(page: Page, inbox: PersonalInbox, round: RoundView, request: string): Promise<void> {
+  const theirs = (await inbox.get(request)).calls.map(({ id }) => ({ id, shown: shownAs(page, round, id) }));
+  const fingerprints = new Set(theirs.map(({ shown }) => shown?.part.providerOptions?.holdpoint?.fingerprint));
+  const [fingerprint] = fingerprints;
+  if (fingerprints.size !== 1 || typeof fingerprint !== "string") return;
+  const answers = theirs.flatMap(({ id: call, shown }): Answer[] => {
+    if (!shown?.response) return [];
+    const { approved, reason } = shown.response;
+    if (approved === true) return [{ call, decision: "approve" }];
+    const said = typeof reason === "string" ? clip(reason, DEFAULT_LIMITS.reasonCharacters) : undefined;
+    return [{ call, decision: "deny", reason: said }];
+  });
+  if (answers.length === theirs.length) await inbox.decide(request, { fingerprint, answers });
+}
+
+export async function applyClicks(site: Site, page: Page, id: string): Promise<void> {
+  const [{ user }, responses] = [page, [...page.shown.values()].flatMap(({ response }) => response ?? [])];
+  const before = responses.length > 0 ? await findRound(site, id) : undefined;
+  if (!before) return;
+  if (user && before.request && isAsking(before)) {
+    await decide(page, user.inbox, before, before.request.id).catch((error: unknown) => {
+      if (!hasCode(error, ...REFUSED)) throw error;
+    });
+  }
+  // An owner who may not decide a call can still call it off. Nothing that they said no to may run.
+  const isOwner = !user || user.name === site.context.owner;
+  if (!isOwner || responses.every(({ approved }) => approved === true)) return;
+  const after = (await findRound(site, id)) ?? before;
+  const isDeclined = (call: string): boolean => shownAs(page, after, call)?.response?.approved === false;
+  if (after.calls.some(({ id: call, status }) => isUnclaimed(status) && isDeclined(call))) await withdraw(site, id);
+}

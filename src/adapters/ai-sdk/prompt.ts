@@ -1,0 +1,66 @@
+// What the model is sent is corrected from the store at each step, and nothing of that is saved in the transcript.
+import type { LanguageModelMiddleware } from "ai";
+import { textOf } from "../../gate/submit.js";
+import { type Answer, retold } from "../shared/answers.js";
+import { isBackground, type Recalled, recall, type TranscriptFormat, withLostRounds } from "../shared/conversation.js";
+import type { Generation } from "./generation.js";
+
+type Params = Parameters<NonNullable<LanguageModelMiddleware["transformParams"]>>[0]["params"];
+type Message = Params["prompt"][number];
+
+export function textOutput({ ok, status, message }: Answer): { type: "text" | "error-text"; value: string } {
+  return { type: ok || status === "pending" ? "text" : "error-text", value: message };
+}
+
+const FORMAT: TranscriptFormat<Message> = {
+  userText: ({ role, content }) => (role === "user" ? textOf(content) : undefined),
+  callsOf: ({ role, content }) =>
+    role === "assistant"
+      ? content.flatMap((part) => (part.type === "tool-call" ? [{ id: part.toolCallId, tool: part.toolName }] : []))
+      : [],
+  userMessage: (text) => ({ role: "user", content: [{ type: "text", text }] }),
+  turnOf: (calls) => [
+    {
+      role: "assistant",
+      content: calls.map(({ id, tool, args }) => ({ type: "tool-call", toolCallId: id, toolName: tool, input: args })),
+    },
+    {
+      role: "tool",
+      content: calls.map(({ id, tool, answer }) => ({
+        type: "tool-result",
+        toolCallId: id,
+        toolName: tool,
+        output: textOutput(answer),
+      })),
+    },
+  ],
+};
+
+/** A transcript has only "sent for approval" for a background call, and a browser's has only a word for a refusal. */
+function fullAnswer({ page, answers }: Generation, { known }: Recalled, id: string): Answer | undefined {
+  const stored = known.get(id);
+  if (stored && isBackground(stored.round)) return retold(stored.round, stored.call);
+  if (!page) return undefined;
+  const given = answers.get(id);
+  if (given) return given.own ? undefined : given;
+  return stored?.call.ending && stored.call.status !== "succeeded" ? retold(stored.round, stored.call) : undefined;
+}
+
+export function correctingMiddleware(generation: Generation): LanguageModelMiddleware {
+  return {
+    async transformParams({ params }) {
+      const recalled = await recall(generation.site, FORMAT, params.prompt);
+      generation.site.conversation = recalled.conversation;
+      const answered = params.prompt.map((message): Message => {
+        if (message.role !== "tool") return message;
+        const content = message.content.map((part) => {
+          const answer = part.type === "tool-result" && fullAnswer(generation, recalled, part.toolCallId);
+          return answer ? { ...part, output: textOutput(answer) } : part;
+        });
+        return { ...message, content };
+      });
+      const tools = (params.tools ?? []).map(({ name }) => name);
+      return { ...params, prompt: withLostRounds(FORMAT, answered, recalled, { tools }) };
+    },
+  };
+}
