@@ -32,7 +32,10 @@ const FOR_BUILDS: [names: RegExp, values: RegExp][] = [
   [/^(NODE|RAILS|RACK|MIX|APP)_ENV$/, /^(test|testing|dev|development)$/],
   [/^GOFLAGS$/, /^-(mod=(mod|vendor|readonly)|count=\d+|race)$/],
   [/^NODE_OPTIONS$/, /^(--(max[-_]old[-_]space[-_]size=\d+|experimental-vm-modules|no-warnings|no-deprecation) ?)+$/],
-  [/^(GOCACHE|GOTMPDIR|GOLANGCI_LINT_CACHE|UV_CACHE_DIR|TMPDIR)$/, /^\/tmp(\/\w[\w.-]*)*$/],
+  [/^(GOCACHE|GOTMPDIR|GOLANGCI_LINT_CACHE|UV_CACHE_DIR|TMPDIR)$/, /^(\/private)?\/tmp(\/\w[\w.-]*)*$/],
+  [/^(GOCACHE|GOLANGCI_LINT_CACHE|UV_CACHE_DIR)$/, /^[\w./-]*\/\.[\w-]*cache(\/[\w-]+)?$/],
+  [/^GOTOOLCHAIN$/, /^(local|auto)$/],
+  [/^DJANGO_SETTINGS_MODULE$/, /^[\w.]*(\b|_)test(s|ing|_settings|s\.settings)?$/],
   [/^(LOG_LEVEL|E2E_[A-Z_]+)$/, /^[a-z\d-]*$/],
   [/^PYTHONPATH$/, /^(\.|(\.\/)?\w[\w/-]*)(:\w[\w/-]*)*$/],
   [
@@ -48,10 +51,14 @@ export function isBuildVariable(assignment: Word): boolean {
   );
 }
 
+const ABOUT_REPOSITORY = /^((PR|ISSUE)(_NUM(BER)?)?|OWNER|REPO|BRANCH|BASE|SHA|COMMIT|(RUN|JOB)_ID)$/;
+
 /** By convention no program reads it, so setting it without `export` changes nothing but the line's own words. */
 export function isScratchVariable(name: string): boolean {
   const special = /_proxy$|^npm_|^((cd|f|man|mail|module_)?path|histchars|argv0|auto_resume)$/;
-  return /^([a-z_][a-z\d_]*|[A-Z]|FILES?|DIR|NAME|OUT|COUNT|LINE|REPLY)$/.test(name) && !special.test(name);
+  return /^([a-z_][a-z\d_]*|[A-Z]|FILES?|DIR|NAME|OUT|COUNT|LINE|REPLY)$/.test(name)
+    ? !special.test(name)
+    : ABOUT_REPOSITORY.test(name);
 }
 
 /** It decides which code the commands after it run, or where they connect. */
@@ -93,5 +100,7 @@ export function isShellsOwn(name: string): boolean {
 }
 
 export function seemsSecret(name: string): boolean {
-  return /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|PRIVATE|_(URL|URI|DSN|PAT)$/.test(name);
+  return /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|PRIVATE|WEBHOOK|COOKIE|JWT|CONNECTION_STRING|_(URL|URI|DSN|PAT|PWD)$/.test(
+    name,
+  );
 }

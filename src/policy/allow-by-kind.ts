@@ -1,6 +1,6 @@
 // Whether `Does(…)` rules allow a command. They must cover each of its kinds, and all that lies behind it.
 import type { CommandPart, Kind, Part } from "../core/footprint.js";
-import { soundsGrave } from "../footprint/catalogue/script-names.js";
+import { suggestsMoreThanBuild } from "../footprint/catalogue/script-names.js";
 import { allowsCommand } from "./command-pattern.js";
 import { type OwnCommands, onlyReads, relationsOf } from "./kinds.js";
 import { whyClosed } from "./modes.js";
@@ -54,7 +54,7 @@ function obstacleIn(terms: KindTerms, part: CommandPart, inBuild: boolean, neede
   const own = ownKinds(terms, part);
   for (const kind of [...own, ...(does?.kinds ?? []), ...(does?.perhaps ?? [])]) needed.add(kind);
   if (own.length === 0 && !does?.complete && !onlyReads(parts, part)) {
-    if (!inBuild || part.words.slice(0, 4).some((word) => typeof word === "string" && soundsGrave(word)))
+    if (!inBuild || part.words.slice(0, 4).some((word) => typeof word === "string" && suggestsMoreThanBuild(word)))
       return part.caution ?? `${part.guessed ? "a command that it runs" : "this form of it"} is not known throughout`;
     needed.add("build");
   }

@@ -48,6 +48,8 @@ describe("the coding preset", () => {
     allow  cd pkg && CGO_ENABLED=0 go test ./... -coverprofile=/tmp/c.out 2>&1 | tail -5
     allow  grep -rn x ~/go/pkg/mod/a
     allow  git mv src/a.ts src/c.ts
+    allow  PR=12; gh pr view $PR
+    ask    npm test -- --coverage.reportsDirectory=src
     ask    git add .env
     ask    git commit -F ~/outside/a
     ask    git rm out/a

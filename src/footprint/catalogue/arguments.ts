@@ -3,7 +3,7 @@ import type { Word } from "../../core/footprint.js";
 import { type Flag, type FlagTable, flagsOf, type Options, UNKNOWN_WORD } from "../programs/options.js";
 import { restOf, startOf } from "../programs/reading.js";
 import type { Runner } from "./form.js";
-import { type Found, isFlag, permitsAnyFlag, readArguments, unlistedIn, withTwoDashes } from "./lookup.js";
+import { type FormMatch, isFlag, permitsAnyFlag, readArguments, unlistedIn, withTwoDashes } from "./lookup.js";
 
 /** A form's arguments, once its flags are read. */
 export interface Arguments {
@@ -13,9 +13,10 @@ export interface Arguments {
   options: Options;
   /** The command after a marker such as `--`. */
   marked: Word[] | undefined;
-  inOrder: boolean;
+  /** It has a flag that the form does not list. */
   unlisted: boolean;
   risky: boolean;
+  /** The words that make it run a program of the line's choosing. */
   explicit: Word[];
   /** A word that is only known when it runs could be any flag. */
   unknownWord: boolean;
@@ -23,7 +24,7 @@ export interface Arguments {
   permitted: boolean;
 }
 
-export function argumentsOf({ entry, args, earlier, sure }: Found): Arguments {
+export function argumentsOf({ entry, args, earlier, sure }: FormMatch): Arguments {
   const { form } = entry;
   const marked = splitAtMarker(form.runs, args);
   const inOrder = !marked && Boolean(form.inOrder || form.script?.passesFlags || (form.runs && !form.runs.after));
@@ -36,10 +37,10 @@ export function argumentsOf({ entry, args, earlier, sure }: Found): Arguments {
   const flagIn = (word: Word): Flag | undefined =>
     flagsOf(table).get(startOf(entry.oneDash ? withTwoDashes(word) : word).split("=", 1)[0] ?? "");
   const namesRisky = (word: Word): boolean => flagIn(word)?.harm !== undefined;
-  // A bundle or an abbreviation counts too, so where such a flag was read and no word spells it, every flag does.
   const own = [...earlier.flatMap(({ words }) => words), ...args];
   const launches = flags.some(({ flag }) => flag.explicit);
   const spelt = launches || open ? own.filter((word) => flagIn(word)?.explicit) : [];
+  // A launching flag may be bundled (`-sE`) or abbreviated. No word spells it then, so every flag is suspect.
   const explicit = launches && spelt.length === 0 ? own.filter(isFlag) : spelt;
   const risky = flags.some(({ flag }) => flag.harm) || (open && args.some(namesRisky));
   const unknownWord = levels.some((level) => level.options.caution === UNKNOWN_WORD);
@@ -57,7 +58,6 @@ export function argumentsOf({ entry, args, earlier, sure }: Found): Arguments {
     operands,
     options,
     marked: marked?.command,
-    inOrder,
     unlisted: unlisted.length > 0,
     risky,
     explicit,

@@ -6,9 +6,10 @@ import { programName } from "../program-name.js";
 import type { Recording } from "../recording.js";
 import { isBuildVariable, isHarmlessVariable } from "../variables.js";
 import { type Description, describeCommand, union } from "./describe.js";
+import { BUILD_OUTPUT } from "./form.js";
 import { type Entry, programEntry } from "./lookup.js";
 import { existsAbove, type Project } from "./project.js";
-import { soundsGrave } from "./script-names.js";
+import { suggestsMoreThanBuild } from "./script-names.js";
 import { planScripts, type ScriptPlan, selectPackages } from "./scripts.js";
 
 export interface Command {
@@ -19,6 +20,7 @@ export interface Command {
   folders: string[] | undefined;
 }
 
+/** `does` and `scripts` go into the footprint. `shell/catalogued.ts` follows the rest. */
 export interface Catalogued {
   does: Behaviour | undefined;
   scripts: Script[] | undefined;
@@ -37,7 +39,6 @@ const INSTALLED = /^(\/usr(\/local(\/go)?)?|\/opt\/homebrew|~\/(go|\.cargo|\.loc
 /** A program here is the project's own copy of the tool with that name. */
 const PROJECT_TOOL =
   /(^|\/)(node_modules\/\.bin|\.?venv\/bin|vendor\/bin)\/[^/]+$|^\.\/(gradlew|mvnw|manage\.py)$|^(\.\/)?bin\/(rails|rspec)$/;
-const BUILD_OUTPUT = /^(\.\/)?(dist|build|out|lib|coverage|target|\.(next|nuxt|turbo|svelte-kit|output|cache))\/?$/;
 
 export function consultCatalogue(recording: Recording, command: Command): Catalogued | undefined {
   const [program = "", ...args] = command.words as [string?, ...Word[]];
@@ -102,7 +103,7 @@ export function consultCatalogue(recording: Recording, command: Command): Catalo
   };
 }
 
-/** A package script finds the project's own programs before the machine's. */
+/** Whether a script would run the project's own program of this name, which comes first on its `PATH`. */
 export function isShadowed(recording: Recording, { words: [program], folders }: Command): boolean {
   if (recording.scripts.open.length === 0) return false;
   const project = { recording, stale: false };
@@ -115,12 +116,13 @@ function clearsOutput(recording: Recording, { path }: Entry, args: Word[], folde
   if (!disk || recording.scripts.open.length === 0 || !/^(rm|rimraf|del-cli)$/.test(path[0] ?? "")) return false;
   const isOutput = (folder: string, word: Word): boolean =>
     typeof word === "string" &&
-    BUILD_OUTPUT.test(word) &&
+    (BUILD_OUTPUT.test(word) || /^(\.\/)?lib\/?$/.test(word)) &&
     isIgnored(ignoreRulesAbove(disk, `${folder}/${word}`) ?? [], realPath(recording, `${folder}/${word}`), true);
   const operands = args.filter((word) => typeof word !== "string" || !/^-[rRf]+$/.test(word));
   return folders?.every((folder) => operands.every((word) => isOutput(folder, word))) ?? false;
 }
 
+/** Each script was read, or has a conventional name, and its arguments are known. */
 function isAccountedFor({ unread, conventional, program, args }: ScriptPlan): boolean {
   return (!unread || conventional || program !== undefined) && args.every((word) => typeof word === "string");
 }
@@ -128,7 +130,7 @@ function isAccountedFor({ unread, conventional, program, args }: ScriptPlan): bo
 /** What a conventional script runs is conventional too, unless its name says otherwise. */
 function isConventional({ scripts }: Recording, plan: ScriptPlan | undefined, inner: Word[] | undefined): boolean {
   if (inner) return scripts.conventional;
-  return plan !== undefined && (plan.conventional || (scripts.conventional && !plan.names.some(soundsGrave)));
+  return plan !== undefined && (plan.conventional || (scripts.conventional && !plan.names.some(suggestsMoreThanBuild)));
 }
 
 function summaryOf(plan: ScriptPlan | undefined, { script }: Description): string | undefined {
@@ -140,6 +142,7 @@ function summaryOf(plan: ScriptPlan | undefined, { script }: Description): strin
     : "runs a script that could not be read";
 }
 
+/** Where a runner's command runs, after a flag such as `pnpm --filter`. */
 function packageFolders(project: Project, from: string[] | undefined, { packages }: Description): string[] | undefined {
   if (Array.isArray(packages) && packages.length === 0) return from;
   return from?.flatMap((folder) => {

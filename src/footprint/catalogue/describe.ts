@@ -7,7 +7,7 @@ import { answersHelp, printsVersion } from "./data/all.js";
 import { anyMatches, type Call, type Form, type Runner, type ScriptRunner, type Test } from "./form.js";
 import {
   type Entry,
-  type Found,
+  type FormMatch,
   findForms,
   isFlag,
   permitsAnyFlag,
@@ -19,27 +19,33 @@ import {
 /** Longer operands are cut short for a case's pattern, so that none takes long over a hostile line. */
 const LONGEST_MATCHED = 2048;
 
-/** A word that is, or may be, a path. `loose`: a path may hide anywhere in it, as in `--report=html:/tmp/x`. */
+/**
+ * A word that is, or may be, a path. `mention`: it counts as one if it looks like one. `embedded`: a path may be
+ * anywhere inside it, as in `--report=html:/tmp/x`.
+ */
 export interface Use {
-  role: "mention" | "loose" | "read" | "write" | "overwrite" | "script";
+  role: "mention" | "embedded" | "read" | "write" | "overwrite" | "script";
   word: Word;
 }
 
 export interface Description {
   kinds: Kind[];
+  /** Further kinds that it might have, because of an unlisted flag or a word that is only known when it runs. */
   perhaps: Kind[];
   summary: string | undefined;
+  /** Every word is accounted for, so that an allow may rest on `kinds`. */
   complete: boolean;
-  /** It has a risky flag. */
+  /** Set if it has a risky flag. */
   caution: string | undefined;
   /** The words that make it run a program of the line's choosing. */
   explicit: Word[];
   /** How many of its words come before its operands, or before the command that it runs. */
-  lead: number;
+  leadingWords: number;
   /** The folders that its flags move to, in order. */
   enters: Word[];
   uses: Use[];
   changesUnnamed: boolean;
+  /** It takes settings from the repository that it runs in. */
   obeysGit: boolean;
   loads?: string[] | undefined;
   /** Its arguments are code. */
@@ -98,7 +104,7 @@ function inspection(summary: string): Description {
     kinds: ["inspect"],
     summary,
     complete: true,
-    lead: 1,
+    leadingWords: 1,
   };
 }
 
@@ -111,7 +117,7 @@ function kindsBeneath({ does, cases = [], commands = {} }: Form): Kind[] {
   return union(does, ...cases.map(([, form]) => form.does), ...Object.values(commands).map(kindsBeneath));
 }
 
-function describeForm(found: Found, input: Word | undefined, exists: Exists): Description {
+function describeForm(found: FormMatch, input: Word | undefined, exists: Exists): Description {
   const { entry } = found;
   const { form } = entry;
   const given = argumentsOf(found);
@@ -142,10 +148,10 @@ function describeForm(found: Found, input: Word | undefined, exists: Exists): De
       forms.length > 0 &&
       forms.every((each) => each.does || each.script) &&
       (passesOn || fits(operands, role)) &&
-      uses.every(({ word }) => typeof word === "string"),
+      uses.every(isLocal),
     caution: given.risky ? RISKY_FLAG : undefined,
     explicit: given.explicit,
-    lead: 1 + found.used,
+    leadingWords: 1 + found.used,
     enters,
     uses,
     loads: form.loads,
@@ -157,13 +163,18 @@ function describeForm(found: Found, input: Word | undefined, exists: Exists): De
   if (form.script && matched.length === 0) {
     description.script = { spec: form.script, operands };
     const name = form.script.name ? undefined : operands[0];
-    if (name !== undefined) description.lead += found.args.indexOf(name) + 1;
+    if (name !== undefined) description.leadingWords += found.args.indexOf(name) + 1;
   }
   if (form.runs && (marked || !form.runs.after)) addRunner(description, form.runs, found, given);
   return description;
 }
 
-function addRunner(description: Description, spec: Runner, { args, sure }: Found, given: Arguments): void {
+/** Some programs download what a "file" names, as in `compose -f oci://…`, or take code in a `data:` URL. */
+function isLocal({ role, word }: Use): boolean {
+  return typeof word === "string" && !/(^|=)(data|npm|jsr):/.test(word) && !(role === "read" && word.includes("://"));
+}
+
+function addRunner(description: Description, spec: Runner, { args, sure }: FormMatch, given: Arguments): void {
   const afterLeading = given.operands.slice(spec.leading ?? 0);
   const command = given.marked ?? (afterLeading[0] === "--" ? afterLeading.slice(1) : afterLeading);
   const located = sure && command.length > 0 && (given.marked !== undefined || !given.unlisted);
@@ -173,7 +184,7 @@ function addRunner(description: Description, spec: Runner, { args, sure }: Found
     command: located ? [...(spec.inPackage ? [spec.inPackage] : []), ...command] : undefined,
   };
   description.complete &&= located && spec.where === "project";
-  if (located) description.lead += args.length - command.length;
+  if (located) description.leadingWords += args.length - command.length;
 }
 
 function callOf(
@@ -201,17 +212,19 @@ function matchCases({ cases = [] }: Form, call: Call, unknownWord: boolean): { m
   const matched: Form[] = [];
   const unsure: Form[] = [];
   for (const [test, form] of cases) {
-    const applies = answer(test, call);
+    const applies = caseApplies(test, call);
     if (applies) matched.push(form);
     else if (applies === undefined || (unknownWord && typeof test !== "object")) unsure.push(form);
   }
   return { matched, unsure };
 }
 
-function answer(test: Test, call: Call): boolean | undefined {
+/** Undefined if it depends on a word that is only known when the command runs. */
+function caseApplies(test: Test, call: Call): boolean | undefined {
   if (typeof test === "function") return test(call);
   if (typeof test === "string") return call.has(test);
   if (!(test instanceof RegExp)) return anyMatches(call.values(test.flags), test.value);
+  // A space only ever parts two operands, and NUL stands for the unknown rest of one.
   const text = call.operands
     .map((word) => (typeof word === "string" ? word.replace(/\s/g, "_") || "_" : `${word.prefix}\0`))
     .join(" ");
@@ -235,13 +248,16 @@ function fits(operands: Word[], role: Form["operands"]): boolean {
 function useOfValue({ flag: { role, takes }, value }: GivenFlag, open: boolean): Use[] {
   if (value === "" || value === "-" || role === "text" || role === "enter" || (takes === "nothing" && !open)) return [];
   return [
-    { role: role === "read" || role === "write" || role === "script" ? role : open ? "loose" : "mention", word: value },
+    {
+      role: role === "read" || role === "write" || role === "script" ? role : open ? "embedded" : "mention",
+      word: value,
+    },
   ];
 }
 
 function usesOf({ operands, beforeDashes }: Options, role: Form["operands"], open: boolean): Use[] {
   if (role === "text" || role === "none" || role instanceof RegExp) return [];
-  const fallback = open ? "loose" : "mention";
+  const fallback = open ? "embedded" : "mention";
   return operands.map((word, at) => {
     const isPath = beforeDashes !== undefined ? at >= beforeDashes : !isFlag(word);
     return { role: role && role !== "mention" && isPath ? role : fallback, word };

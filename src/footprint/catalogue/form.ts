@@ -35,7 +35,7 @@ export interface Form {
   operands?: "mention" | "none" | "text" | "read" | "write" | "overwrite" | RegExp;
   /** It changes files that the line does not name. */
   changesUnnamed?: boolean;
-  /** Those that apply take the place of this form's `does` and `says`, all together. */
+  /** Exceptions. If any apply, the command has all of their kinds, in place of this form's `does` and `says`. */
   cases?: Case[];
   commands?: Forms;
   runs?: Runner;
@@ -61,6 +61,7 @@ export interface Runner {
   where: "project" | "elsewhere" | "unseen";
   /** The command follows one of these words. Otherwise it follows the flags and `leading` operands. */
   after?: string[];
+  /** How many operands come before the command, such as a container's name. */
   leading?: number | undefined;
   /** The first operand names a package of the workspace, and the rest are arguments for this program. */
   inPackage?: string;
@@ -76,7 +77,7 @@ export interface ScriptRunner {
   name?: string;
   /** Every operand names a script. */
   several?: boolean;
-  /** A name that may stand beside conventional ones. */
+  /** A target that is harmless beside conventional ones, as `clean` is in `gradle clean test`. */
   also?: string;
   /** Flags after the name are the script's, with no need for `--`. */
   passesFlags?: boolean;
@@ -95,13 +96,14 @@ export interface ScriptRunner {
 export type Test = string | { flags: string; value: RegExp } | RegExp | ((call: Call) => boolean | undefined);
 export type Case = [when: Test, form: Form];
 
+/** What a case's function may ask about the command. */
 export interface Call {
   operands: Word[];
   /** The operands after `--`. */
   afterDashes: Word[];
   /** A heredoc. */
   input: Word | undefined;
-  /** Any of these flags, in any spelling. */
+  /** Whether any of these flags is given, in any spelling. */
   has(flags: string): boolean;
   values(flags: string): Word[];
   /** Undefined where the disk cannot tell. */
@@ -121,24 +123,42 @@ export const publish = doing("publish");
 export const destroy = doing("destroy");
 export const destroyRemote = doing("publish", "destroy");
 export const reveal = doing("reveal");
-/** A form that has no kind. */
-export const other: Form = {};
+/** A form that has no kind: no `Does` rule allows it, and none stops it. */
+export const unclassified: Form = {};
 
 export function group(commands: Forms, more?: Form): Form {
   return { commands, ...more };
 }
 
 /** A test runner, linter or compiler. Each has hundreds of flags, and runs the project's code whichever are given. */
-export function tool(says: string, flags = "", more?: Form): Form {
+export function buildTool(says: string, flags = "", more?: Form): Form {
   return build(says, { flags: `* ${flags}`, ...more });
 }
 
+/** The usual names of folders that hold only what a build made. */
+export const BUILD_OUTPUT = /^(\.\/)?(dist|build|out|coverage|target|\.(next|nuxt|turbo|svelte-kit|output|cache))\/?$/;
+const REPORT_FOLDER = /^(site|test-results|storybook-static|\/tmp\/\w[\w-]*)\/?$/;
+
+/** For a tool that empties its output folder first, which loses work if one of these flags names a folder of sources. */
+export function emptiesFolder(flags: string): Case {
+  const isOutput = (word: Word): boolean =>
+    typeof word === "string" && (BUILD_OUTPUT.test(word) || REPORT_FOLDER.test(word));
+  return [
+    ({ values, exists }) => {
+      const found = values(flags).map((word) => !isOutput(word) && exists(word));
+      return found.includes(true) || (found.includes(undefined) ? undefined : false);
+    },
+    destroy("empties an existing folder, and writes its output there"),
+  ];
+}
+
+/** Undefined if none of the known words matches, and another is only known when the command runs. */
 export function anyMatches(words: Word[], pattern: RegExp): boolean | undefined {
   if (words.some((word) => typeof word === "string" && pattern.test(word))) return true;
   return words.every((word) => typeof word === "string") ? false : undefined;
 }
 
 /** One of the flags has a value that matches. */
-export function valued(flags: string, value: RegExp): Test {
+export function valueMatches(flags: string, value: RegExp): Test {
   return { flags, value };
 }

@@ -17,7 +17,8 @@ export interface Entry {
   oneDash: boolean;
 }
 
-export interface Found {
+/** One way to read a command: the form that its subcommands leadingWords to. */
+export interface FormMatch {
   entry: Entry;
   /** What follows the last subcommand. */
   args: Word[];
@@ -98,6 +99,7 @@ export function tableOf(entry: Entry, inOrder: boolean): FlagTable {
   return pair[inOrder ? 1 : 0];
 }
 
+/** Go's `-run` is read as `--run`, so that it is not taken for `-r -u -n`. */
 export function withTwoDashes(word: Word): Word {
   if (!/^-[a-z]/i.test(startOf(word))) return word;
   return typeof word === "string" ? `-${word}` : { ...word, prefix: `-${word.prefix}` };
@@ -120,11 +122,11 @@ export function unlistedIn({ operands, beforeDashes }: Options, inOrder: boolean
 }
 
 /** Every way to read the arguments, the likeliest first. There is one unless an unlisted flag precedes a subcommand. */
-export function findForms(program: Entry, args: Word[]): Found[] {
-  const all: Found[] = [];
+export function findForms(program: Entry, args: Word[]): FormMatch[] {
+  const all: FormMatch[] = [];
   let readings = 0;
 
-  function descend(found: Found, from: number): void {
+  function descend(found: FormMatch, from: number): void {
     const { entry, args } = found;
     if (!entry.form.commands || ++readings > MOST_READINGS) return void all.push(found);
     const { options } = readArguments(entry, args.slice(from), true);

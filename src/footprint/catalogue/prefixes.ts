@@ -2,7 +2,7 @@
 import type { Word } from "../../core/footprint.js";
 import { programName } from "../program-name.js";
 import { describeCommand } from "./describe.js";
-import { programEntry } from "./lookup.js";
+import { type Entry, programEntry } from "./lookup.js";
 
 const INTERPRETS = "Interpreters and wrappers get no pattern: it would allow any command.";
 const SUBCOMMAND = /^[a-z][a-z\d:_-]{0,23}$/;
@@ -32,17 +32,22 @@ export function prefixesOf(words: Word[], followsPaths: (name: string) => boolea
   const {
     runner,
     script,
-    lead = 1,
+    leadingWords = 1,
     caution,
     interprets,
   } = entry ? describeCommand(entry, args, undefined, () => undefined) : {};
   if (caution) return none(`No pattern covers this command: ${caution}.`, Infinity);
-  const named =
+  // `pnpm vitest` runs the program, unless the project has a script of that name.
+  const runsProgram =
     script?.spec.orProgram &&
-    typeof words[lead - 1] === "string" &&
-    programEntry(programName(words[lead - 1] as string));
-  const inner = named ? words.slice(lead - 1) : runner?.spec.where === "unseen" ? undefined : runner?.command;
-  const outer = words.slice(0, named ? lead - 1 : lead);
+    typeof words[leadingWords - 1] === "string" &&
+    programEntry(programName(words[leadingWords - 1] as string));
+  const inner = runsProgram
+    ? words.slice(leadingWords - 1)
+    : runner?.spec.where === "unseen"
+      ? undefined
+      : runner?.command;
+  const outer = words.slice(0, runsProgram ? leadingWords - 1 : leadingWords);
   const isPlain = outer.every((word) => typeof word === "string" && RUNNER_WORD.test(word));
   if (inner && isPlain && depth < MOST_RUNNERS) {
     const { prefixes, whyNone, least } = prefixesOf(inner, followsPaths, depth + 1);
@@ -53,24 +58,24 @@ export function prefixesOf(words: Word[], followsPaths: (name: string) => boolea
   if (inner || runner || interprets || (depth > 0 && name !== "git" && followsPaths(name)))
     return none(INTERPRETS, Infinity);
 
-  const isScript = script && !script.spec.several && isPlain && lead > 1;
-  const start = isScript ? lead : 1;
+  const isScript = script && !script.spec.several && isPlain && leadingWords > 1;
+  const start = isScript ? leadingWords : 1;
   // Only words that look like subcommands are kept, which also keeps tokens and passwords out of a grant.
   const end = words.findIndex(
     (word, at) => at >= start && (typeof word !== "string" || !SUBCOMMAND.test(word) || /\d.*\d.*\d/.test(word)),
   );
   const longest = Math.min(end < 0 ? words.length : end, Math.max(start, MOST_WORDS));
-  const shortest = isScript
-    ? lead
-    : entry?.form.commands || entry?.form.script
-      ? /^(run|compose)$/.test(String(args[0]))
-        ? 3
-        : 2
-      : 1;
+  const shortest = isScript ? leadingWords : fewestWords(entry, args);
   if (longest < shortest) return none("This command names no subcommand to make a pattern from.");
   const prefixes = Array.from(
     { length: longest - shortest + 1 },
     (_, drop) => words.slice(0, longest - drop) as string[],
   );
   return { prefixes, least: 0 };
+}
+
+/** `git *` and `docker compose *` would cover too much, so a pattern goes on to the subcommand. */
+function fewestWords(entry: Entry | undefined, [first]: Word[]): number {
+  if (!entry?.form.commands && !entry?.form.script) return 1;
+  return first === "run" || first === "compose" ? 3 : 2;
 }

@@ -1,12 +1,22 @@
 // What a script's name says of it, for when its lines cannot be read.
 
-const BUILDING =
-  /^(tests?|spec|e2e|unit|integration|cov|coverage|bench|lint|vet|checks?|typecheck|types|tsc|verify|validate|fmt|format|build|compile|assemble|ci)$/;
+const anyOf = (words: string): string => `(${words.trim().split(/\s+/).join("|")})`;
+
+const BUILDING = new RegExp(
+  `^${anyOf(`tests? spec e2e unit integration cov coverage bench benchmarks? lint vet checks? typecheck types verify validate
+    fmt format build compile assemble ci precommit tsc tsgo eslint oxlint prettier biome knip vitest jest pytest unittest mypy ruff clippy
+    gofmt shellcheck`)}$`,
+);
 /** A script with one of these in its name does more than build, whatever else the name says. */
-const GRAVE = new Set(
-  `deploy publish release ship push upload sync promote rollout send notify tag bump apply provision terraform infra
-  migrate migration seed drop reset restore wipe purge nuke destroy teardown delete remove clean kill install
-  prod production staging live remote db`.split(/\s+/),
+const BEYOND_BUILDING = new RegExp(
+  [
+    // Anywhere in a word, as in `undeploy` and `publishing`.
+    anyOf(
+      "deploy publish releas upload promot rollout provision terraform migrat destroy teardown delete purge install",
+    ),
+    `^(db)?${anyOf(`ship push sync send notify tag bump apply infra seed drop reset restore rollback wipe nuke remove rm
+      prune clean cleanup clobber kill prod production staging live remote db`)}(db|all)?$`,
+  ].join("|"),
 );
 
 /** `test:ci`, `type-check` and `testDebugUnitTest` have several words. */
@@ -18,15 +28,15 @@ function wordsOf(name: string): string[] {
     .filter(Boolean);
 }
 
-export function soundsGrave(name: string): boolean {
+export function suggestsMoreThanBuild(name: string): boolean {
   const words = wordsOf(name);
   // `build:prod` only builds for production.
-  return words.some((word) => GRAVE.has(word) && !(words[0] === "build" && word.startsWith("prod")));
+  return words.some((word) => BEYOND_BUILDING.test(word) && !(words[0] === "build" && word.startsWith("prod")));
 }
 
 /** It starts or ends with a word such as `test`, `lint` or `build`. */
 export function isConventional(name: string): boolean {
-  if (!/^[\w:*-]{1,80}$/.test(name) || soundsGrave(name)) return false;
+  if (!/^[\w:*-]{1,80}$/.test(name) || suggestsMoreThanBuild(name)) return false;
   const words = wordsOf(name);
   return name === "all" || BUILDING.test(words[0] ?? "") || BUILDING.test(words.at(-1) ?? "");
 }

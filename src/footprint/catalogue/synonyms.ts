@@ -2,7 +2,7 @@
 import type { Word } from "../../core/footprint.js";
 import { programName } from "../program-name.js";
 import { startOf } from "../programs/reading.js";
-import { type Entry, type Found, findForms, programEntry, readArguments, spellingsIn } from "./lookup.js";
+import { type Entry, type FormMatch, findForms, programEntry, readArguments, spellingsIn } from "./lookup.js";
 
 /**
  * The command with the usual names of its program and subcommands, and with shorthands written out. There are none for
@@ -35,12 +35,12 @@ export function usualProgram(program: string): string | undefined {
   return entry?.form.means?.split(" ")[0] ?? entry?.path[0];
 }
 
-function formsOf([program, ...args]: Word[], anyVersion: boolean): Found[] {
+function formsOf([program, ...args]: Word[], anyVersion: boolean): FormMatch[] {
   const entry = typeof program === "string" ? programEntry(programName(program), anyVersion) : undefined;
   return entry ? findForms(entry, args) : [];
 }
 
-function usualPath({ entry, args }: Found): string[] {
+function usualPath({ entry, args }: FormMatch): string[] {
   const { program, form, path } = entry;
   const given = readArguments(entry, args, false).options.flags.map(([name]) => name);
   const applies = (flag: string): boolean => spellingsIn(entry, flag)?.some((each) => given.includes(each)) ?? false;
@@ -49,7 +49,7 @@ function usualPath({ entry, args }: Found): string[] {
 }
 
 /** `npm test`, `npm run test` and `npm run-script test` all become `npm run:test`. */
-function asScript({ entry, args }: Found, path: string[], flags: Word[]): Word[][] {
+function asScript({ entry, args }: FormMatch, path: string[], flags: Word[]): Word[][] {
   const { script } = entry.form;
   if (!script || script.several) return [];
   const name = script.name ?? readArguments(entry, args, true).options.operands[0];

@@ -179,7 +179,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   ),
   describe: inspecting("--all --always --tags --long --exact-match --contains --abbrev? --dirty? --match="),
   "ls-files": inspecting(
-    "-cdimostuz --cached --deleted --modified --others --ignored --stage --exclude-standard --full-name",
+    "-cdimostuz --cached --deleted --modified --others --ignored --stage --exclude-standard --full-name --error-unmatch",
   ),
   "ls-tree": inspecting("-dlrtz --long --name-only --full-name --full-tree"),
   "cat-file": inspecting("-epst", { runs: "--textconv --filters" }),

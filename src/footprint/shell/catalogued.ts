@@ -25,7 +25,7 @@ export function recordCatalogued(
   const { behind, scripts } = recording;
   const record = (effects: Effect[]): unknown => recordEffects(shell, command, effects, run);
   const passedOn = plan && !plan.program ? plan.args : [];
-  const uses = [...description.uses, ...passedOn.map((word): Use => ({ role: "loose", word }))];
+  const uses = [...description.uses, ...passedOn.map((word): Use => ({ role: "embedded", word }))];
 
   // A stricter rule still meets a word that the form takes for text, in case the catalogue is wrong about it.
   recording.behind = does?.complete ? undefined : command.index;
@@ -49,7 +49,7 @@ export function recordCatalogued(
     const { conventional } = scripts;
     scripts.conventional = does?.conventional === true;
     record(uses.flatMap(effectsOfUse));
-    const mentioned = uses.flatMap(({ role, word }) => (role === "mention" || role === "loose" ? word : []));
+    const mentioned = uses.flatMap(({ role, word }) => (role === "mention" || role === "embedded" ? word : []));
     recordMentions(shell, command.index, mentioned, []);
     const { runner } = description;
     if (inner) record([asCommand(inner)]);

@@ -3,10 +3,12 @@ import type { Forms } from "../form.js";
 import { CLOUDS } from "./clouds.js";
 import { CONTAINERS } from "./containers.js";
 import { DATABASES } from "./databases.js";
+import { DEPLOYMENT } from "./deployment.js";
 import { GIT } from "./git.js";
 import { GITHUB } from "./github.js";
 import { JAVASCRIPT } from "./javascript.js";
 import { PYTHON } from "./python.js";
+import { SECRET_STORES } from "./secrets.js";
 import { SYSTEM } from "./system.js";
 import { TOOLCHAINS } from "./toolchains.js";
 
@@ -15,10 +17,12 @@ export const CATALOGUE: Forms = {
   ...GITHUB,
   ...CONTAINERS,
   ...CLOUDS,
+  ...DEPLOYMENT,
   ...JAVASCRIPT,
   ...PYTHON,
   ...TOOLCHAINS,
   ...DATABASES,
+  ...SECRET_STORES,
   ...SYSTEM,
 };
 
@@ -27,7 +31,7 @@ const VERSION_ARGUMENTS: Record<string, string> = {
   "--version": `git gh docker podman docker-compose terraform aws gcloud az brew node npm npx pnpm yarn bun deno tsc eslint prettier biome
     vitest python pip uv poetry ruff mypy black cargo rustc rustup golangci-lint shellcheck mvn gradle dotnet swift make just task
     mise psql mysql sqlite3 redis-cli ruby perl php java javac gcc g++ clang cmake ninja jq rg fd tar curl wget sed awk zsh fish nix
-    claude codex`,
+    claude codex gemini opencode`,
   "-v": "git docker node npm pnpm yarn bun tsc terraform ruby perl php mvn make mise",
   "-V": "python pip uv cargo rustc psql mysql tmux ssh",
   "-version": "java javac terraform xcodebuild",

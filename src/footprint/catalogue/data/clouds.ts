@@ -1,5 +1,5 @@
 // The clouds' programs have thousands of commands, so they are sorted by the conventions for their verbs.
-import { destroyRemote, type Forms, group, inspect, other, publish, query, reveal } from "../form.js";
+import { destroyRemote, type Forms, group, publish, query, reveal, unclassified } from "../form.js";
 
 const READS = query("reads from the cloud account");
 const CHANGES = publish("changes something in the cloud account", { operands: "mention" });
@@ -13,9 +13,9 @@ const AWS_SECRET =
   |instance-access|compute-access|job-details|private|connection|stream-key|signin|url|user-data|launch-template-data)
   |(get|list)-(function|functions|function-configuration|versions-by-function|api-keys|apps?|branch|branches|stages?)( |$)
   |describe-(user-pool-client|identity-provider|chap-credentials|vpn-connections|instance-attribute|task-definition
-  |launch-configurations|launch-template-versions|configuration-settings|trusts)
+  |virtual-interfaces|spot-instance-requests|spot-fleet-requests|launch-configurations|launch-template-versions|configuration-settings|trusts)
   |assume-role|create-(access-key|key-pair|token)|decrypt|generate-(data-key|db-auth-token)|presign|export-credentials)
-  |^configure get| --(with-d|include-v)`);
+  |^codebuild batch-get-(projects|builds)|^apprunner describe-service|^configure get| --(with-d|include-v)`);
 
 const GCLOUD_CHANGING = `create|update|deploy|patch|set|unset|add|remove|enable|disable|start|stop|restart|reset|resize|submit|run|call
   |execute|publish|import|export|cp|mv|rsync|ssh|scp|connect|login|revoke|activate|attach|detach|cancel|apply|write|move|rollback
@@ -28,13 +28,14 @@ const AZ_SECRET =
   pattern(String.raw`^([a-z][\w-]* )*(\S*(keys?|secrets?|credentials?|password|token|connection-strings?|sas|appsettings
   |publishing-profiles|kv|variable|env|admin-key|query-key|shared-key)) (show|list|download)( |$)
   |^([a-z][\w-]* )+(get|list|show|generate)-\S*(keys?|secrets?|credentials?|password|token|connection-strings?|sas|profiles)( |$)
+  |^(iot (hub|dps) policy|network vpn-connection) (show|list)( |$)
   | --(show-(secret|value|sensitive)|include-(secret|key|user-data))`);
 
 export const CLOUDS: Forms = {
   aws: {
     commands: {},
     flags:
-      "* --region=text --profile=text --output=text --query=text --color= --no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt",
+      "* --region=text --profile=text --output=text --query=text --color= --no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt --cli-read-timeout= --cli-connect-timeout= --cli-binary-format=",
     risky: "--endpoint-url= --debug --ca-bundle= --no-verify-ssl --cli-input-json= --cli-input-yaml=",
     variables: /^AWS_((PROFILE|REGION|DEFAULT_REGION)=[\w.-]+|PAGER=(cat)?)$/,
     operands: "text",
@@ -54,7 +55,9 @@ export const CLOUDS: Forms = {
         DELETES,
       ],
       [AWS_SECRET, PRINTS_SECRET],
-      [/fileb?:\/\//, other],
+      // In spite of its name, it creates an identity.
+      [/^cognito-identity get-id( |$)/, CHANGES],
+      [/fileb?:\/\//, unclassified],
     ],
   },
   gcloud: {
@@ -67,7 +70,7 @@ export const CLOUDS: Forms = {
       [pattern(`^((alpha|beta) )?(?!(alpha|beta) )\\S+ (\\S+ )*?(${GCLOUD_CHANGING})(-\\S+)?( |$)`), CHANGES],
       [/ (delete|destroy|rm|purge)(-\S+)?( |$)|--delete-unmatched/, DELETES],
       [
-        / (print-\S*token|versions access|get-key-string|config-helper|reset-windows-password|sign-(jwt|url))( |$)|^auth describe/,
+        / (print-\S*token|versions access|get-key-string|config-helper|reset-windows-password|get-auth-string|sign-(jwt|url)|oauth-clients (list|describe))( |$)|^auth describe/,
         PRINTS_SECRET,
       ],
     ],
@@ -83,44 +86,25 @@ export const CLOUDS: Forms = {
         /^(\S+ )+(create|update|set|add|remove|start|stop|restart|deallocate|deploy|up|upload|import|invoke|run|build|scale|swap|restore)(-\S+)?( |$)/,
         CHANGES,
       ],
-      [/^(\S+ )+(delete|purge)(-\S+)?( |$)/, DELETES],
+      [/^(\S+ )+(delete|purge)(-\S+)?( |$)|^storage remove/, DELETES],
       [AZ_SECRET, PRINTS_SECRET],
-      [/[ =]@|^(rest|find|config|interactive|ssh) /, other],
+      [/[ =]@|^(rest|find|config|interactive|ssh) /, unclassified],
     ],
   },
   gsutil: group(
     {
       "ls, du, stat": { ...READS, flags: "-lLrhs", operands: "text" },
-      "cp, mv, rsync, mb": CHANGES,
+      "cp, mv, mb": CHANGES,
+      rsync: { ...CHANGES, flags: "-dr", cases: [["-d", DELETES]] },
       "rm, rb": DELETES,
     },
     { before: "-mq" },
   ),
-  "vercel, netlify, wrangler, fly|flyctl, firebase, serverless|sls, sst, cdk, sam, pulumi, heroku, eas": group({
-    "deploy, publish, up, promote, rollback, submit, pages deploy": publish("deploys"),
-    "destroy, remove|rm, delete, apps destroy|apps:destroy, pg:reset": destroyRemote("deletes what is deployed"),
-    "auth token|auth:token": reveal("prints a token"),
-  }),
-  vault: group({
-    "read, kv get, print token": reveal("prints a secret"),
-    "delete, kv delete, kv destroy": destroyRemote("deletes a secret"),
-  }),
-  brew: group({
-    "list|ls, leaves, config": inspect("lists what is installed", {
-      flags: "-1 --versions --formula --cask --pinned",
-      operands: /^[\w@+-][\w@.+-]*(?<!\.rb)$/,
-    }),
-    "info|abv, search, outdated, deps, uses, desc": query("reads about packages", {
-      flags: "--formula --cask --json? --tree --installed -v|--verbose",
-      operands: /^[\w@+-][\w@.+-]*(?<!\.rb)$/,
-    }),
-    "services list": inspect("lists services"),
-    "install, reinstall, upgrade, tap, bundle": {
-      does: ["install"],
-      says: "installs packages",
-      flags: "--formula --cask",
-    },
-    "uninstall|remove|rm": other,
+  bq: group({ "rm, truncate": DELETES }),
+  rclone: group({
+    "copy, copyto, move": CHANGES,
+    "sync, delete, deletefile, purge": DELETES,
+    "config show, config dump": PRINTS_SECRET,
   }),
 };
 
@@ -133,19 +117,24 @@ export const EXAMPLES = {
     "gcloud compute instances list --project shop",
     "gcloud run services describe shop",
     "az vm list -g shop -o table",
-    "brew info jq",
   ],
-  publish: ["aws s3 cp a s3://bucket/a", "gcloud run deploy shop", "az vm create -n list", "wrangler deploy"],
+  publish: ["aws s3 cp a s3://bucket/a", "gcloud run deploy shop", "az vm create -n list"],
   "publish destroy": [
     "aws s3 rm s3://bucket/a",
     "aws ec2 terminate-instances",
     "gcloud compute instances delete list",
     "az group delete -n shop",
+    "aws --cli-read-timeout 3 s3 rm s3://bucket/a",
+    "gsutil rsync -d a gs://bucket",
+    "rclone purge remote:a",
   ],
   "query reveal": [
     "aws ecr get-login-password",
     "aws ssm get-parameter --name a --with-decryption",
     "az storage account keys list -n shop",
+    "az iot hub policy list",
+    "gcloud iap oauth-clients list shop",
+    "aws codebuild batch-get-projects --names shop",
   ],
   reveal: ["gcloud auth print-access-token", "gcloud secrets versions access latest", "az account get-access-token"],
   "incomplete query": ["aws s3 ls --endpoint-url https://example.com"],

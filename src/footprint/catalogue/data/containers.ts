@@ -8,11 +8,11 @@ import {
   group,
   inspect,
   install,
-  other,
   publish,
   query,
   reveal,
-  valued,
+  unclassified,
+  valueMatches,
 } from "../form.js";
 
 const LISTING = "-a|--all -q|--quiet -f|--filter=text --format=text --no-trunc";
@@ -55,7 +55,6 @@ const DOCKER = group(
     "logs|container logs": inspect("shows a container's logs", { flags: `${LOGS} --details`, operands: "text" }),
     "stats|container stats, port|container port, diff|container diff": listing("a container's state", "--no-stream"),
     "version, info|system info, context show, volume inspect, network inspect, image inspect": details("details"),
-    // In full, it has the container's environment.
     "inspect|container inspect": {
       flags: "-f|--format=text --type=",
       operands: "text",
@@ -65,6 +64,10 @@ const DOCKER = group(
             values("-f").length === 1 &&
             anyMatches(values("-f"), /^\{\{ ?(json )?\.(State|NetworkSettings|Mounts|Name|Id|Image)[\w.]* ?\}\}$/),
           inspect("shows a container's state"),
+        ],
+        [
+          ({ has, values }) => !has("-f") || anyMatches(values("-f"), /Env|^json$|[ {]\.(Config)? ?\}\}/),
+          reveal("prints a container's environment, with any tokens in it"),
         ],
       ],
     },
@@ -80,7 +83,7 @@ const DOCKER = group(
       flags: `${EXEC} --rm -v|--volume= -p|--publish= --privileged`,
       runs: { where: "unseen", leading: 1 },
     },
-    "stop|container stop, kill|container kill, start|container start, restart|container restart": other,
+    "stop|container stop, kill|container kill, start|container start, restart|container restart": unclassified,
     "rm|container rm|container remove, container prune": deleting("containers"),
     "rmi|image rm|image remove, image prune, builder prune|buildx prune": deleting("images"),
     "volume rm|volume remove, volume prune": deleting("volumes and their data"),
@@ -129,8 +132,8 @@ const KUBECTL = group(
       ...cluster("--raw=text"),
       cases: [
         [printsSecrets, reveal("prints the cluster's secrets")],
-        [valued("--raw", /secret/i), reveal("prints the cluster's secrets")],
-        [({ has, values }) => has("--raw") || anyMatches(values("-o"), /file/), other],
+        [valueMatches("--raw", /secret/i), reveal("prints the cluster's secrets")],
+        [({ has, values }) => has("--raw") || anyMatches(values("-o"), /file/), unclassified],
       ],
     },
     // It prints the token of a service account's secret.
@@ -182,7 +185,11 @@ const HELM = group(
         "-A|--all-namespaces -a|--all -q|--short -o|--output= -f|--filter=text -m|--max= --deployed --failed --pending",
       operands: "text",
     }),
-    status: query("reads a release's state", { flags: "--revision=", operands: "text" }),
+    status: query("reads a release's state", {
+      flags: "--revision= -o|--output=text",
+      operands: "text",
+      cases: [[valueMatches("-o", /^(json|yaml)$/), reveal("prints a release's values, which hold its secrets")]],
+    }),
     "search repo, search hub, show|inspect": query("reads about charts", {
       flags: "--version= -l|--versions --devel -o|--output=",
     }),
@@ -208,53 +215,12 @@ const HELM = group(
   { flags: "-n|--namespace=text --kube-context=text", risky: "--kubeconfig= --kube-apiserver= --kube-token=" },
 );
 
-const PLANNING = "-var=text -var-file=read -target=text -input? -lock? -refresh? -parallelism= -compact-warnings";
-const TEARS_DOWN = destroyRemote("destroys infrastructure", { means: "terraform destroy" });
-
-const TERRAFORM = group(
-  {
-    fmt: { does: ["build"], says: "formats the configuration", flags: "-check -diff -recursive -write? -list?" },
-    "validate, graph": { does: ["build"], says: "checks the configuration", flags: "-json" },
-    // Providers and data sources are programs that the configuration chooses.
-    plan: {
-      does: ["query", "build"],
-      says: "compares the configuration with what is deployed",
-      flags: `${PLANNING} -out=write -destroy -refresh-only -detailed-exitcode`,
-    },
-    "state list, state show, workspace list, workspace show": query("reads the state", { operands: "text" }),
-    show: query("reads the state", {
-      flags: "-json",
-      cases: [["-json", reveal("prints the state, with its secrets")]],
-    }),
-    output: query("reads the outputs", {
-      flags: "-json -raw",
-      cases: [
-        [({ has, operands }) => has("-json -raw") || operands.length > 0, reveal("prints outputs, sensitive ones too")],
-      ],
-    }),
-    "state pull": reveal("prints the state, with its secrets"),
-    "init, get": install("downloads providers and modules", { flags: "-upgrade -backend? -input?" }),
-    apply: publish("changes infrastructure", {
-      flags: `${PLANNING} -auto-approve -destroy? -replace=text`,
-      cases: [
-        ["-destroy", TEARS_DOWN],
-        ["-replace", destroyRemote("replaces infrastructure")],
-      ],
-    }),
-    destroy: destroyRemote("destroys infrastructure", { flags: `${PLANNING} -auto-approve` }),
-    "import, refresh, taint, untaint, test, force-unlock, state mv, workspace new": publish("changes the state"),
-    "state rm, state push, workspace delete": destroyRemote("deletes or overwrites state"),
-  },
-  { oneDash: true, before: "-chdir=enter", flags: "-no-color" },
-);
-
 export const CONTAINERS: Forms = {
   "docker, podman": DOCKER,
   "docker-compose": { ...COMPOSE, means: "docker compose" },
   "podman-compose": { ...COMPOSE, means: "podman compose" },
   kubectl: KUBECTL,
   helm: HELM,
-  "terraform|tofu": TERRAFORM,
 };
 
 export const EXAMPLES = {
@@ -264,23 +230,19 @@ export const EXAMPLES = {
     "docker compose -f compose.yaml logs -f web",
     "docker inspect -f '{{.State.Status}}' db",
   ],
-  query: ["kubectl -n shop get pods -o wide", "kubectl get secrets", "helm list -A", "terraform -chdir=pkg state list"],
-  "query build": ["terraform plan -no-color -out=plan.bin"],
+  query: ["kubectl -n shop get pods -o wide", "kubectl get secrets", "helm list -A"],
   publish: ["kubectl apply -f app.yaml", "helm upgrade -i shop ./chart", "docker push shop:1"],
   destroy: ["docker compose down -v", "docker-compose -p shop down --volumes", "docker volume prune -f"],
-  "publish destroy": [
-    "kubectl delete ns shop",
-    "helm del shop",
-    "terraform apply -destroy",
-    "tofu destroy -auto-approve",
-  ],
+  "publish destroy": ["kubectl delete ns shop", "helm del shop"],
   reveal: [
     "kubectl get secret db -o=yaml",
     "kubectl get pods,secrets -ojson",
     "docker compose config",
-    "terraform output -raw key",
+    "docker inspect db",
+    "helm status shop -o json",
   ],
   "incomplete reveal, perhaps query": ["kubectl -v 6 get secret db -o yaml"],
+  "incomplete inspect": ["docker compose -f oci://example.com/shop ps"],
   "incomplete query": ["kubectl get pods --server https://example.com"],
-  incomplete: ["docker run alpine", "docker run alpine --help", "docker compose down", "docker inspect db"],
+  incomplete: ["docker run alpine", "docker run alpine --help", "docker compose down"],
 };

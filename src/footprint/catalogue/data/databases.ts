@@ -7,11 +7,11 @@ import {
   destroy,
   type Forms,
   group,
-  other,
   publish,
   query,
   reveal,
-  valued,
+  unclassified,
+  valueMatches,
 } from "../form.js";
 import { effectOfSql, type SqlEffect } from "../sql.js";
 
@@ -19,7 +19,7 @@ const READS = query("reads from a database");
 const LOSES = destroy("deletes or overwrites a database's data");
 
 /** A name with dots could be anybody's server, which would be sent the query and a password. */
-const OTHER_HOST: Case = [valued("-h", /^(?!(127\.0\.0\.1|[a-z][\w-]*)$)/i), other];
+const OTHER_HOST: Case = [valueMatches("-h", /^(?!(127\.0\.0\.1|[a-z][\w-]*)$)/i), unclassified];
 
 /** With no SQL in its arguments or a heredoc, the SQL comes from a file or a pipe, and may be anything. */
 function sqlCases(given: (call: Call) => Word[]): Case[] {
@@ -32,10 +32,11 @@ function sqlCases(given: (call: Call) => Word[]): Case[] {
     [some("reads"), READS],
     [some("changes"), publish("changes a database")],
     [some("destroys"), LOSES],
-    [some("unknown"), other],
+    [some("reveals"), reveal("prints the database's passwords, or their hashes")],
+    [some("unknown"), unclassified],
     OTHER_HOST,
     // A connection string can name a host, and a URI a file.
-    [({ operands, values }) => anyMatches([...operands.slice(0, 1), ...values("--dbname")], /=|^file:/), other],
+    [({ operands, values }) => anyMatches([...operands.slice(0, 1), ...values("--dbname")], /=|^file:/), unclassified],
   ];
 }
 
@@ -152,7 +153,8 @@ export const EXAMPLES = {
     "psql host=example.com -c 'select 1'",
     "sqlite3 file:/a .tables",
   ],
-  "incomplete, perhaps query publish destroy": ["psql -f schema.sql", 'psql -c "$sql"', "sqlite3 shop.db"],
+  reveal: ["psql -c 'select * from pg_shadow'", "mysql -e 'select * from `mysql`.`user`'"],
+  "incomplete, perhaps query publish destroy reveal": ["psql -f schema.sql", 'psql -c "$sql"', "sqlite3 shop.db"],
   incomplete: [
     "psql -c 'select pg_terminate_backend(1)'",
     `psql -c 'select "pg_terminate_backend"(1)'`,

@@ -8,12 +8,12 @@ import {
   group,
   inspect,
   install,
-  other,
   publish,
   query,
   record,
   reveal,
-  valued,
+  unclassified,
+  valueMatches,
 } from "../form.js";
 
 const DISCARDS = "discards uncommitted changes";
@@ -44,7 +44,7 @@ function restoresPaths({ operands, afterDashes, has, exists }: Call): boolean | 
   if (afterDashes.length > 0 || names.length > 1 || has("-p --ours --theirs --pathspec-from-file")) return true;
   const [name] = names;
   if (name === undefined || has("-b -B --orphan")) return false;
-  return anyMatches([name], /^[.:/]|[*?[\\]|\/$|\.[a-z]\w*$|[a-z]file$/i) || exists(name);
+  return anyMatches([name], /^[.:/]|[*?[\\]|\/$|(?!\.x$)\.[a-z]\w*$|[a-z]file$/i) || exists(name);
 }
 
 export const GIT: Forms = {
@@ -57,7 +57,10 @@ export const GIT: Forms = {
         operands: "read",
         // Ignored files are often secrets, and a folder does not name them.
         cases: [
-          [({ has, operands }) => has("-f") && (has("-A") || anyMatches(operands, /^(?!.*\w\.\w+$)|[*?:[]/)), other],
+          [
+            ({ has, operands }) => has("-f") && (has("-A") || anyMatches(operands, /^(?!.*\w\.\w+$)|[*?:[]/)),
+            unclassified,
+          ],
         ],
       }),
       commit: record("commits to the local history", {
@@ -71,7 +74,7 @@ export const GIT: Forms = {
         operands: "text",
         cases: [
           ["-f", destroy(DISCARDS, { changesUnnamed: true })],
-          ["-C", other],
+          ["-C", unclassified],
         ],
       }),
       checkout: record("switches branch", {
@@ -80,7 +83,7 @@ export const GIT: Forms = {
         cases: [
           [restoresPaths, destroy(DISCARDS, { operands: "overwrite" })],
           ["-f --pathspec-from-file", destroy(DISCARDS, { changesUnnamed: true })],
-          ["-B", other],
+          ["-B", unclassified],
         ],
       }),
       restore: destroy(DISCARDS, {
@@ -127,7 +130,7 @@ export const GIT: Forms = {
         cases: [
           [(call) => !call.has("-d -D -m -M -c -C -u -f --unset-upstream") && lists(call), inspect("lists branches")],
           [({ has }) => has("-D") || (has("-d") && has("-f")), destroy("deletes a branch, merged or not")],
-          [({ has }) => has("-f -M -C") && !has("-d -D"), other],
+          [({ has }) => has("-f -M -C") && !has("-d -D"), unclassified],
         ],
       }),
       tag: record("creates a tag", {
@@ -136,7 +139,7 @@ export const GIT: Forms = {
         cases: [
           [(call) => !call.has("-d -f -a -s -m -F") && lists(call), inspect("lists tags")],
           ["-d", destroy("deletes a tag")],
-          ["-f", other],
+          ["-f", unclassified],
         ],
       }),
       merge: record("merges a branch", { flags: `${MERGING} -m|--message=text --continue`, operands: "text" }),
@@ -165,7 +168,7 @@ export const GIT: Forms = {
         risky: "--upload-pack=text",
         operands: REMOTE_OR_REF,
         cases: [
-          [({ has, operands }) => has("-f -p") && anyMatches(operands, /:/), other],
+          [({ has, operands }) => has("-f -p") && anyMatches(operands, /:/), unclassified],
           // Without `+` or `--force`, the local branch only moves forward.
           [
             /^\w[\w-]*( \w[\w/-]*:\w[\w/-]*)+$/,
@@ -211,7 +214,7 @@ export const GIT: Forms = {
         commands: {
           "get-url": inspect("prints a remote's address", { flags: "--push --all", operands: "text" }),
           "show, update": query("asks a remote for its branches", { flags: "-n", operands: REMOTE_OR_REF }),
-          "add, set-url, rename, remove|rm": other,
+          "add, set-url, rename, remove|rm": unclassified,
         },
       }),
       config: {
@@ -223,11 +226,12 @@ export const GIT: Forms = {
             ({ operands }) => operands.length === 1 && anyMatches(operands, SECRET_SETTING) === false,
             inspect("prints a setting"),
           ],
+          [/^\S*(extraheader|token|password)$/i, reveal("prints a setting that holds a credential")],
         ],
         commands: {
           get: inspect("prints a setting", {
             flags: "--all",
-            cases: [[({ operands }) => anyMatches(operands, SECRET_SETTING), other]],
+            cases: [[({ operands }) => anyMatches(operands, SECRET_SETTING), unclassified]],
           }),
         },
       },
@@ -240,14 +244,17 @@ export const GIT: Forms = {
         deinit: { flags: "-f|--force --all", cases: [["-f", destroy(DISCARDS)]] },
         foreach: { runs: { where: "unseen" } },
       }),
-      bisect: group({ run: { runs: { where: "unseen" } } }),
+      bisect: group({
+        "start, good, bad, skip, reset": record("moves through the history to find a commit", { operands: "text" }),
+        run: { runs: { where: "unseen" } },
+      }),
       "symbolic-ref": {
         flags: "-q|--quiet --short",
         operands: "text",
         cases: [[/^\S+$/, inspect("prints where a ref points")]],
       },
-      "show-branch, fsck": inspect("looks at the history", {
-        flags: "--all --full --unreachable --dangling --no-reflogs",
+      "show-branch, fsck, check-attr, notes list, notes show": inspect("looks at the history", {
+        flags: "-a|--all --full --unreachable --dangling --no-reflogs",
         operands: "text",
       }),
       "merge-tree": record("tries a merge, without changing any file", {
@@ -265,7 +272,7 @@ export const GIT: Forms = {
       }),
       gc: {
         flags: "--prune?text",
-        cases: [[valued("--prune", /^(now|all)$/), destroy("deletes unreachable commits")]],
+        cases: [[valueMatches("--prune", /^(now|all)$/), destroy("deletes unreachable commits")]],
       },
       "update-ref": { flags: "-d", cases: [["-d", destroy("deletes a ref")]] },
       "checkout-index": { flags: "-f|--force", cases: [["-f", destroy(DISCARDS)]] },
@@ -273,7 +280,7 @@ export const GIT: Forms = {
       "filter-branch, filter-repo": destroy("rewrites the whole history", { interprets: true }),
       "difftool, mergetool": { interprets: true },
       "send-email, send-pack, lfs push, subtree push": publish("sends commits to another machine"),
-      "credential fill": reveal("prints a stored password"),
+      "credential fill, credential-store, credential-cache, credential-osxkeychain": reveal("prints a stored password"),
     },
   },
 };
@@ -294,6 +301,7 @@ export const EXAMPLES = {
     "git checkout -b topic origin/main",
     "git checkout feature/login",
     "git checkout v1.2.0",
+    "git checkout release/1.x",
     "git checkout -",
     "git restore --staged .",
     "git reset --soft HEAD~1",
@@ -303,6 +311,7 @@ export const EXAMPLES = {
     "git rm --cached -r docs",
   ],
   publish: ["git push -u origin topic"],
+  reveal: ["git config --get http.extraheader", "git credential-store get"],
   destroy: [
     "git reset -q --hard",
     "git checkout src",
@@ -331,7 +340,6 @@ export const EXAMPLES = {
   incomplete: [
     "git config user.name x",
     "git symbolic-ref HEAD refs/heads/x",
-    "git config --get http.extraheader",
     "git config --list",
     "git add -f dist/..",
   ],

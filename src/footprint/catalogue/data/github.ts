@@ -11,21 +11,27 @@ import {
   group,
   inspect,
   install,
-  other,
   publish,
   query,
   reveal,
-  valued,
+  unclassified,
+  valueMatches,
 } from "../form.js";
 
 const FORMATTING = "--json=text -q|--jq=text -t|--template=text";
 const FILTERS = `-L|--limit= -s|--state= -A|--author=text -a|--assignee=text -l|--label=text -S|--search=text -B|--base=text
   -H|--head=text -m|--milestone=text --mention=text --app=text -d|--draft`;
 
-/** The filter runs in gh's own jq, which can print the environment. */
-const PRINTS_ENVIRONMENT: Case = [valued("--jq", /(?<![.\w"])env\b|\$ENV\b/), reveal("prints the environment")];
+/** The filter runs in gh's own jq, which can print the environment. A plain string in it may say "env". */
+function printsEnvironment({ values }: Call): boolean | undefined {
+  const withoutStrings = (filter: Word): Word =>
+    typeof filter === "string" && !/[\\#]/.test(filter) ? filter.replace(/"[^"]*"/g, '""') : filter;
+  return anyMatches(values("--jq").map(withoutStrings), /(?<![.\w])env\b|\$ENV\b/);
+}
+
+const PRINTS_ENVIRONMENT: Case = [printsEnvironment, reveal("prints the environment")];
 const OTHER_HOST: Case[] = [
-  [valued("--repo", /^(?!(https:\/\/)?(github\.com\/)?[\w-]+\/[\w.-]+$)/), other],
+  [valueMatches("--repo", /^(?!(https:\/\/)?(github\.com\/)?[\w-]+\/[\w.-]+$)/), unclassified],
   [
     ({ operands }) =>
       operands.some((word) =>
@@ -33,7 +39,7 @@ const OTHER_HOST: Case[] = [
           startOf(word),
         ),
       ),
-    other,
+    unclassified,
   ],
 ];
 
@@ -64,6 +70,10 @@ function changesThroughApi(call: Call): boolean | undefined {
   return call.has("--input") || anyMatches(queries, /^query=@/) !== false ? undefined : false;
 }
 
+function deletesThroughGraphql({ values }: Call): boolean {
+  return values("--field --raw-field").some((field) => /^query=\s*mutation\b.*\bdelete[A-Z]/s.test(startOf(field)));
+}
+
 export const GITHUB: Forms = {
   gh: {
     flags: "-R|--repo=text",
@@ -82,7 +92,12 @@ export const GITHUB: Forms = {
         },
         "create|new": { ...changing("a pull request"), says: "opens a pull request" },
         merge: publish("merges a pull request", { flags: "* -d|--delete-branch -s|--squash -m|--merge -r|--rebase" }),
-        "close, comment, edit, lock, ready, reopen, revert, review, unlock, update-branch": changing("a pull request"),
+        close: {
+          ...changing("a pull request"),
+          flags: "* -d|--delete-branch",
+          cases: [["-d", destroyRemote("closes a pull request, and deletes its unmerged branch")]],
+        },
+        "comment, edit, lock, ready, reopen, revert, review, unlock, update-branch": changing("a pull request"),
       }),
       issue: group({
         "list|ls, status": reading("issues", FILTERS),
@@ -136,7 +151,7 @@ export const GITHUB: Forms = {
         "search results",
         `-L|--limit= --owner=text
         --author=text --assignee=text --label=text --language= --state= --sort= --order= --match= --filename=text --extension=text
-        --created= --updated= --merged --stars= --topic= --review-requested=text --involves=text`,
+        --created= --updated= --merged --merged-at= --closed= --stars= --topic= --review-requested=text --involves=text`,
       ),
       status: reading("notifications", "-o|--org=text -e|--exclude=text"),
       api: {
@@ -148,7 +163,8 @@ export const GITHUB: Forms = {
         cases: [
           [changesThroughApi, publish("changes something through GitHub's API")],
           [(call) => anyMatches([methodOf(call)], /^DELETE$/), destroyRemote("deletes something through GitHub's API")],
-          [valued("--header", /^(?!(accept|x-github-api-version|content-type):)/i), other],
+          [deletesThroughGraphql, destroyRemote("deletes something through GitHub's API")],
+          [valueMatches("--header", /^(?!(accept|x-github-api-version|content-type):)/i), unclassified],
           PRINTS_ENVIRONMENT,
           ...OTHER_HOST,
         ],
@@ -166,7 +182,9 @@ export const GITHUB: Forms = {
         "install, upgrade": install("installs an extension"),
         exec: { interprets: true },
       }),
-      "alias, config, codespace|cs": { interprets: true },
+      config: { interprets: true, cases: [[/^get .*oauth_token/, reveal("prints the GitHub token")]] },
+      "codespace|cs": group({ delete: deleting("a codespace") }, { interprets: true }),
+      alias: { interprets: true },
     },
   },
 };
@@ -181,6 +199,7 @@ export const EXAMPLES = {
     "gh api -X GET search/issues -f q=bug",
     "gh api graphql -f query='query($n: Int!) { viewer { login } }' -F n=1",
     "gh auth status",
+    `gh pr list --jq '.[] | select(.title == "read the env file")'`,
   ],
   "query record": ["gh pr checkout 12"],
   publish: [
@@ -188,8 +207,18 @@ export const EXAMPLES = {
     "gh api repos/a/b/issues -f title=x",
     "gh api graphql -f query='mutation { x }'",
   ],
-  "publish destroy": ["gh api --method=delete repos/a/b", "gh release delete v1 --yes"],
-  reveal: ["gh auth token", "gh auth status -t", "gh api user --jq env.GH_TOKEN"],
+  "publish destroy": [
+    "gh api --method=delete repos/a/b",
+    "gh release delete v1 --yes",
+    "gh pr close 1 -d",
+    "gh api graphql -f query='mutation { deleteIssue }'",
+  ],
+  reveal: [
+    "gh auth token",
+    "gh auth status -t",
+    "gh api user --jq env.GH_TOKEN",
+    `gh api user --jq '"\\(env.GH_TOKEN)"'`,
+  ],
   "incomplete query": ["gh pr view 1 --web"],
   "incomplete query, perhaps publish": ["gh api graphql -F query=@q.graphql"],
   incomplete: ["gh api https://example.com/x", "gh pr list -R example.com/a/b", "gh my-alias"],

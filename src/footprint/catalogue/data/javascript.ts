@@ -1,18 +1,19 @@
 import {
   build,
+  buildTool,
   destroy,
   destroyRemote,
+  emptiesFolder,
   type Form,
   type Forms,
   group,
   inspect,
   install,
-  other,
   publish,
   query,
   reveal,
   type ScriptRunner,
-  tool,
+  unclassified,
 } from "../form.js";
 
 /** A package by name, perhaps with a version, or one of its fields. A URL, a path or `owner/repo` fetches and builds code. */
@@ -73,7 +74,7 @@ const NPM = group(
         [
           ({ afterDashes, operands }) =>
             afterDashes.length === 0 && operands.some((word) => typeof word !== "string" || /^-(?!-$)/.test(word)),
-          other,
+          unclassified,
         ],
       ],
     },
@@ -107,7 +108,7 @@ const PNPM = group(
     "list|ls|ll, why, root, bin, store path, licenses list": lists,
     // A command of pnpm's own is run in place of a script with its name.
     "link|ln, unlink, prune, pack, deploy, setup, store, env, init, patch, patch-commit, version, approve-builds, ci, cache":
-      other,
+      unclassified,
     "recursive|multi|m": { runs: { where: "unseen" } },
   },
   {
@@ -140,7 +141,7 @@ const YARN = group(
     "list, why": lists,
     "publish|npm publish": publishes,
     node: { interprets: true },
-    "link, unlink, pack, init, version, cache, global, npm, plugin, patch, autoclean": other,
+    "link, unlink, pack, init, version, cache, global, npm, plugin, patch, autoclean": unclassified,
   },
   {
     flags: "--cwd=enter -s|--silent",
@@ -164,7 +165,7 @@ const BUN = group(
     "info, outdated, audit": looksUp,
     publish: publishes,
     "exec, repl": { runs: { where: "unseen" } },
-    "link, unlink, patch, pm, init": other,
+    "link, unlink, patch, pm, init": unclassified,
   },
   {
     flags: "-F|--filter=package --cwd=enter -b|--bun --silent --if-present --workspaces",
@@ -202,43 +203,70 @@ export const JAVASCRIPT: Forms = {
     cases: [
       ["--test", build("runs tests")],
       ["--check", build("checks a file's syntax")],
-      [({ values }) => values("--import").some((name) => name !== "tsx"), other],
+      [({ values }) => values("--import").some((name) => name !== "tsx"), unclassified],
     ],
   },
   deno: group(
     {
-      "test, lint, fmt, check, bench": tool("tests, checks or formats code"),
+      "test, lint, fmt, check, bench": buildTool("tests, checks or formats code"),
       "install, add": installs,
       publish: publishes,
     },
     { interprets: true },
   ),
-  "tsc, tsgo, vue-tsc, svelte-check": tool("compiles or checks TypeScript", "--outDir=write --outFile=write"),
-  vitest: tool("runs tests", `${TEST_NAMES} --run --outputFile=write`),
-  "jest, mocha, ava, tap, uvu, jasmine": tool("runs tests", `${TEST_NAMES} --outputFile=write`),
+  "tsc, tsgo, vue-tsc, svelte-check": buildTool("compiles or checks TypeScript", "--outDir=write --outFile=write"),
+  vitest: buildTool("runs tests", `${TEST_NAMES} --run --outputFile=write --coverage.reportsDirectory=write`, {
+    // Its API lets whoever connects run code.
+    risky: "--api? --api.host=",
+    cases: [
+      emptiesFolder("--coverage.reportsDirectory"),
+      [/^init( |$)/, install("installs packages for browser tests")],
+    ],
+  }),
+  "jest, mocha, ava, tap, uvu, jasmine": buildTool("runs tests", `${TEST_NAMES} --outputFile=write`),
   playwright: group({
-    test: tool("runs browser tests", TEST_NAMES),
+    test: buildTool("runs browser tests", `${TEST_NAMES} --output=write`, { cases: [emptiesFolder("--output")] }),
     "install, install-deps": install("downloads browsers", { flags: "--with-deps" }),
   }),
-  cypress: group({ run: tool("runs browser tests", "", { risky: "--record" }) }),
-  "eslint, oxlint, stylelint, xo, standard, markdownlint, markdownlint-cli2, knip, publint, attw, cspell, madge, depcruise":
-    tool("lints code", "--fix -o|--output-file=write", { risky: "--init", ...rewriting("--fix") }),
-  "prettier, oxfmt": tool("checks formatting", "-w|--write -c|--check", rewriting("--write")),
+  cypress: group({ run: buildTool("runs browser tests", "", { risky: "--record" }) }),
+  "eslint, oxlint, stylelint, xo, standard, markdownlint, markdownlint-cli2, publint, attw, cspell, madge, depcruise":
+    buildTool("lints code", "--fix -o|--output-file=write", {
+      risky: "--init --inspect-config --mcp",
+      ...rewriting("--fix"),
+    }),
+  knip: buildTool("finds unused code", "--allow-remove-files", {
+    cases: [["--allow-remove-files", destroy("deletes the files that seem unused")]],
+  }),
+  "prettier, oxfmt": buildTool("checks formatting", "-w|--write -c|--check", rewriting("--write")),
   "biome, dprint": group({
-    "check, lint, format, fmt, ci": tool("lints or formats code", "--write|--fix", rewriting("--write")),
+    "check, lint, format, fmt, ci": buildTool("lints or formats code", "--write|--fix", rewriting("--write")),
   }),
   "vite, next, nuxt, nuxi, astro, svelte-kit, react-scripts, ng, nest, remix, react-router, vitepress, docusaurus, storybook":
     group({
-      "build, lint, check, test, typecheck, sync, typegen": tool("builds or checks the project"),
+      "build, lint, check, test, typecheck, sync, typegen": buildTool(
+        "builds or checks the project",
+        "--outDir=write --output-path=write -o|--output-dir|--out-dir=write",
+        {
+          risky: "--experimental-upload-trace=",
+          cases: [emptiesFolder("--outDir --output-path -o")],
+        },
+      ),
     }),
-  "tsup, tsdown, esbuild, rollup, rolldown, webpack, unbuild, swc, babel, tailwindcss, postcss, typedoc": tool(
-    "builds the project",
-    "",
-    {
-      risky: "--plugin= --serve?",
-      launches: "--onSuccess= --on-success=",
-    },
-  ),
+  "esbuild, unbuild, swc, babel, tailwindcss, postcss": buildTool("builds the project", "", { risky: "--serve?" }),
+  "rollup, rolldown": buildTool("builds the project", "", {
+    risky: "-p|--plugin=",
+    launches: "--watch.onStart= --watch.onBundleStart= --watch.onBundleEnd= --watch.onEnd= --watch.onError=",
+  }),
+  "tsup, tsdown": buildTool("builds the project", "-d|--out-dir|--outDir=write", {
+    launches: "--onSuccess= --on-success=",
+    cases: [emptiesFolder("-d")],
+  }),
+  webpack: buildTool("builds the project", "-o|--output-path=write", {
+    cases: [emptiesFolder("-o"), [/^(serve|server|s|init|create|new)( |$)/, unclassified]],
+  }),
+  typedoc: buildTool("builds the documentation", "--out=write --html=write", {
+    cases: [emptiesFolder("--out --html")],
+  }),
   "rimraf, del-cli": destroy("deletes folders and all that is in them", { flags: "-g|--glob", operands: "write" }),
   "changeset, lerna, vsce, ovsx, jsr": group({ publish: publishes }),
   "semantic-release, release-it, np, gh-pages": publish("publishes a release"),
@@ -255,10 +283,25 @@ export const EXAMPLES = {
     "prettier --write src",
     "biome check .",
     "next build",
+    "vite build --outDir dist",
+    "playwright test --output=/tmp/results",
+  ],
+  destroy: [
+    "vite build --outDir src",
+    "playwright test --output=docs",
+    "vitest run --coverage --coverage.reportsDirectory=src",
+    "tsdown -d .",
+    "knip --fix --allow-remove-files",
+  ],
+  "incomplete build": [
+    "eslint --inspect-config",
+    "rollup -c -w --watch.onEnd='git push'",
+    "node --test --test-reporter=data:text/javascript,1",
+    "deno test -A npm:left-pad",
   ],
   install: ["npm i -D left-pad", "pnpm install --frozen-lockfile", "yarn", "bun add zod", "npm audit fix"],
   publish: ["npm publish", "pnpm -r publish", "yarn npm publish"],
   "publish destroy": ["npm unpublish shop@1.0.0"],
   "incomplete query": ["npm view https://example.com/a.tgz", "npm view zod --registry https://example.com"],
-  incomplete: ["node deploy.js --test", "node -e 'x'", "next dev", "pnpm deploy out"],
+  incomplete: ["node deploy.js --test", "node -e 'x'", "next dev", "webpack serve", "pnpm deploy out"],
 };

@@ -1,16 +1,18 @@
 import {
   build,
+  buildTool,
   destroy,
+  emptiesFolder,
   type Form,
   type Forms,
   group,
   inspect,
   install,
-  other,
   publish,
   query,
   reveal,
-  tool,
+  unclassified,
+  valueMatches,
 } from "../form.js";
 
 const INSTALLING = `-r|--requirement=read -e|--editable= -U|--upgrade -q|--quiet -y|--yes --user --no-deps --dev --group= --extra=
@@ -38,7 +40,9 @@ const PIP: Forms = {
 };
 
 const DJANGO = group({
-  "test, check": tool("tests or checks the Django project"),
+  "test, check": buildTool("tests or checks the Django project"),
+  makemigrations: build("writes migration files", { flags: "--check --dry-run --noinput|--no-input -n|--name=text" }),
+  "showmigrations, sqlmigrate": { does: ["query", "build"], says: "reads the migrations' state", flags: "--plan" },
   "flush, reset_db": destroy("empties the database", { flags: "--noinput|--no-input" }),
   migrate: { cases: [[/ zero$/, destroy("undoes all of an app's migrations")]] },
   "shell, dbshell": { interprets: true },
@@ -50,7 +54,7 @@ export const PYTHON: Forms = {
     flags: "-BbEIOqsSuv -W=text -X=text",
     runs: { where: "project", after: ["-m"] },
     operands: "none",
-    commands: { "manage.py|./manage.py": DJANGO },
+    commands: { "manage.py|./manage.py|src/manage.py|backend/manage.py|app/manage.py": DJANGO },
   }),
   "django-admin, manage.py": DJANGO,
   "pip|pip3": group(PIP, {
@@ -80,7 +84,9 @@ export const PYTHON: Forms = {
     {
       run: runs(),
       "install, add, remove, update, sync, lock": installs,
-      "show, list, graph, check, build, test, fmt": build("checks or builds the project", { flags: "--tree --lock" }),
+      "show, list, graph, check, build, test, fmt, env info, env list": build("checks or builds the project", {
+        flags: "--tree --lock --path",
+      }),
       publish: publishes,
     },
     { flags: "-q|--quiet -C|--directory=enter", loads: [".poetry"] },
@@ -91,13 +97,14 @@ export const PYTHON: Forms = {
     "install, create, update, env create, env update": installs,
     "env remove": destroy("deletes an environment"),
   }),
-  twine: group({ upload: publishes, check: tool("checks a package") }),
-  // pytest empties the folder that `--basetemp` names, and `--pastebin` uploads its output.
-  "pytest|py.test": tool("runs tests", "-k=text -m=text -p=text -W=text -r=text -qvxs --co", {
+  twine: group({ upload: publishes, check: buildTool("checks a package") }),
+  // `--output` is pytest-playwright's, and `--pastebin` uploads the results.
+  "pytest|py.test": buildTool("runs tests", "-k=text -m=text -p=text -W=text -r=text -qvxs --co --output=write", {
     risky: "--basetemp= --pastebin= -o|--override-ini= --tx= --pdbcls=",
+    cases: [emptiesFolder("--basetemp --output")],
   }),
   "json.tool": build("prints JSON", { flags: "--indent= --sort-keys --no-ensure-ascii", operands: "none" }),
-  "unittest, doctest": tool("runs tests", "-k=text"),
+  "unittest, doctest": buildTool("runs tests", "-k=text"),
   "tox, nox": build("runs the project's checks", {
     flags: "-q|--quiet -v|--verbose -p|--parallel -e|-s|--session=text",
     operands: "none",
@@ -108,28 +115,36 @@ export const PYTHON: Forms = {
             (name) =>
               typeof name !== "string" || !/^((py[\d.]*|tests?|lint|type|typing|mypy|format|docs),?)+$/.test(name),
           ),
-        other,
+        unclassified,
       ],
     ],
   }),
   "mypy, pyright, basedpyright, pylint, flake8, pyflakes, pycodestyle, bandit, vulture, codespell, yamllint, py_compile, compileall":
-    tool("checks code", "", { risky: "--install-types", launches: "--init-hook= --python-executable=" }),
-  "black, isort, autopep8, yapf": tool("formats code", "--check|--check-only --diff", {
+    buildTool("checks code", "", { risky: "--install-types", launches: "--init-hook= --python-executable=" }),
+  "black, isort, autopep8, yapf": buildTool("formats code", "--check|--check-only --diff", {
     operands: "write",
     cases: [["--check --diff", build("checks formatting", { operands: "read" })]],
   }),
-  "ruff, ty, pyrefly": group({ "check, format": tool("lints or formats code") }),
+  "ruff, ty, pyrefly": group({ "check, format": buildTool("lints or formats code") }),
   coverage: group({
     run: build("measures a module's coverage", {
       flags: "--branch --source= -a|--append -p",
       operands: "none",
       runs: { where: "project", after: ["-m"] },
     }),
-    "report, html, xml, json, combine": tool("reports coverage"),
+    "report, html, xml, json, combine": buildTool("reports coverage"),
   }),
-  "pre-commit, prek, lefthook": group({ run: tool("runs the project's checks") }),
-  mkdocs: group({ build: tool("builds the documentation"), "gh-deploy": publish("publishes the documentation") }),
-  "sphinx-build": tool("builds the documentation"),
+  "pre-commit, prek": group({ run: buildTool("runs the project's checks") }),
+  lefthook: group({
+    run: build("runs the project's checks", { flags: "--all-files", operands: /^pre-(commit|push)$/ }),
+  }),
+  mkdocs: group({
+    build: buildTool("builds the documentation", "-d|--site-dir=write", { cases: [emptiesFolder("-d")] }),
+    "gh-deploy": publish("publishes the documentation"),
+  }),
+  "sphinx-build": buildTool("builds the documentation", "-M=text", {
+    cases: [[valueMatches("-M", /^clean$/), unclassified]],
+  }),
   "source|.": {
     interprets: true,
     cases: [[/^(\S*\/)?(\.?venv|\.?env)[\w.-]*\/bin\/activate$/, build("activates a virtual environment")]],
@@ -147,10 +162,17 @@ export const EXAMPLES = {
     ".venv/bin/ruff check --fix .",
     "source .venv/bin/activate",
     "tox -e py312",
+    "python manage.py makemigrations --check",
   ],
   install: ["pip install -r requirements.txt", "uv sync", "poetry add six"],
   publish: ["twine upload dist/a.whl", "uv publish"],
-  destroy: ["python3 manage.py flush --noinput"],
-  "incomplete build": ["pytest --basetemp=src", "uv run --with six pytest", "python -c 'x' -m pytest"],
-  incomplete: ["python script.py", "source setup.sh", "tox -e release"],
+  destroy: ["python3 manage.py flush --noinput", "mkdocs build -d src"],
+  "incomplete destroy, perhaps build": ["pytest --basetemp=src"],
+  "incomplete build": [
+    "lefthook run deploy",
+    "pytest --pastebin=all",
+    "uv run --with six pytest",
+    "python -c 'x' -m pytest",
+  ],
+  incomplete: ["python script.py", "source setup.sh", "tox -e release", "sphinx-build -M clean docs src"],
 };

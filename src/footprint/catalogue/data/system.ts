@@ -9,10 +9,11 @@ import {
   type Forms,
   group,
   inspect,
-  other,
   publish,
+  query,
   reveal,
-  valued,
+  unclassified,
+  valueMatches,
 } from "../form.js";
 
 const looks = (says: string, flags: string, operands: Form["operands"] = "none"): Form =>
@@ -30,11 +31,6 @@ function showsEnvironments({ has, operands, values }: Call): boolean | undefined
 }
 
 const wrapper = (leading = 0): Form => ({ runs: { where: "unseen", leading } });
-const withSecrets = (flags = ""): Form => ({
-  says: "runs a command with secrets in its environment",
-  flags,
-  runs: { where: "elsewhere" },
-});
 
 export const SYSTEM: Forms = {
   ps: {
@@ -81,7 +77,7 @@ export const SYSTEM: Forms = {
       ],
     ],
   },
-  "env, set": { interprets: true, cases: [[/^$/, PRINTS_ENVIRONMENT]] },
+  "env, set": { interprets: true, cases: [[/^(-0|--null)?$/, PRINTS_ENVIRONMENT]] },
   "export, declare, typeset": { interprets: true, cases: [[/^(-[px]+)?$/, PRINTS_ENVIRONMENT]] },
   systemctl: group(
     { "status, is-active, is-enabled, list-units": looks("shows services' state", "", "text") },
@@ -91,16 +87,28 @@ export const SYSTEM: Forms = {
     { "list-sessions|ls, list-windows|lsw, list-panes|lsp": looks("lists terminals", "-a -t=text") },
     { interprets: true },
   ),
-  security: group({
-    "find-generic-password, find-internet-password, dump-keychain, export": reveal(
-      "prints passwords from the keychain",
-    ),
-  }),
   crontab: { flags: "-r", cases: [["-r", destroy("deletes every scheduled job")]] },
   "apt|apt-get, dnf, yum, apk, pacman": group(
     { "install, add, upgrade": { does: ["install"], says: "installs packages" } },
     { flags: "-y|--yes -q" },
   ),
+  brew: group({
+    "list|ls, leaves, config": inspect("lists what is installed", {
+      flags: "-1 --versions --formula --cask --pinned",
+      operands: /^[\w@+-][\w@.+-]*(?<!\.rb)$/,
+    }),
+    "info|abv, search, outdated, deps, uses, desc": query("reads about packages", {
+      flags: "--formula --cask --json? --tree --installed -v|--verbose",
+      operands: /^[\w@+-][\w@.+-]*(?<!\.rb)$/,
+    }),
+    "services list": inspect("lists services"),
+    "install, reinstall, upgrade, tap, bundle": {
+      does: ["install"],
+      says: "installs packages",
+      flags: "--formula --cask",
+    },
+    "uninstall|remove|rm": unclassified,
+  }),
 
   rm: {
     flags: "-r|-R|--recursive -f|--force -d|--dir -v|--verbose",
@@ -127,28 +135,13 @@ export const SYSTEM: Forms = {
         ({ has, values }) => (has("-d -F -T") && !has("-G")) || anyMatches(values("-X"), /^(POST|PUT|PATCH)$/i),
         publish("sends data to a server"),
       ],
-      [valued("-X", /^DELETE$/i), destroyRemote("asks a server to delete something")],
+      [valueMatches("-X", /^DELETE$/i), destroyRemote("asks a server to delete something")],
     ],
   },
   "cp, mv, chmod, chown, chgrp": { flags: "-R|-r|--recursive -f|--force" },
   ls: { flags: "-a|--all -R|--recursive" },
   sed: { interprets: true, flags: "-i|--in-place?" },
 
-  doppler: group({
-    run: withSecrets("-p|--project= -c|--config="),
-    secrets: reveal("prints secrets", { operands: "text" }),
-  }),
-  op: group({ run: withSecrets("--env-file="), "read, item get, inject": reveal("prints a secret") }),
-  "dotenvx, infisical, railway": group({
-    run: withSecrets("-f|--env-file= --env="),
-    "get, secrets, variables, export": reveal("prints secrets"),
-    up: publish("deploys"),
-  }),
-  "dotenv, env-cmd": withSecrets("-e= -f|--file="),
-  "aws-vault, chamber": group({
-    exec: { ...withSecrets(), runs: { where: "elsewhere", leading: 1 } },
-    export: reveal("prints credentials"),
-  }),
   direnv: group({ exec: { runs: { where: "elsewhere", leading: 1 } } }),
   nix: group({
     "develop, shell": { runs: { where: "elsewhere", after: ["-c", "--command"] } },
@@ -169,7 +162,8 @@ export const SYSTEM: Forms = {
     julia, java, groovy, scala, osascript, tclsh, expect, awk, gawk, mawk, vi, vim, nvim, emacs, ed, ex, gdb, lldb`]: {
     interprets: true,
   },
-  "gcc, g++, clang, cmake, ninja, javac, jq, rg, tar, openssl, wget, xcodebuild, claude, codex": other,
+  "gcc, g++, clang, cmake, ninja, javac, jq, rg, tar, openssl, wget, xcodebuild, claude, codex, gemini, opencode":
+    unclassified,
   "glab, hg, svn, launchctl": group({}),
 };
 
@@ -184,10 +178,11 @@ export const EXAMPLES = {
     "printenv PATH",
     "fd -e ts",
   ],
+  query: ["brew info jq"],
   destroy: ["rm -rf build"],
-  reveal: ["ps eww", "ps -E", "printenv", "printenv GITHUB_TOKEN", "env"],
+  reveal: ["ps eww", "ps -E", "printenv", "printenv GITHUB_TOKEN", "printenv MYSQL_PWD", "env"],
   "incomplete publish": ["curl -s -d a=b https://example.com"],
   "incomplete destroy": ["rsync -a --delete a/ b/", "find . -name '*.pyc' -delete"],
   "incomplete inspect": ["sysctl -w vm.swappiness=1", "fd -x touch"],
-  incomplete: ["tmux new-session -d x", "doppler run -- pytest"],
+  incomplete: ["tmux new-session -d x"],
 };

@@ -1,6 +1,8 @@
 // Go, Rust, the JVM, .NET, Ruby, PHP and C, and the task runners.
 import {
   build,
+  buildTool,
+  type Case,
   destroy,
   destroyRemote,
   type Form,
@@ -8,21 +10,24 @@ import {
   group,
   inspect,
   install,
-  other,
   publish,
   query,
-  tool,
-  valued,
+  reveal,
+  unclassified,
+  valueMatches,
 } from "../form.js";
+import { suggestsMoreThanBuild } from "../script-names.js";
 
 const installs = install("installs packages", { flags: "*" });
 
 const GO_BUILDING: Form = {
-  flags: `* -C=enter -o=write -run=text -skip=text -bench=text -list=text -fuzz=text -tags=text -ldflags=text -gcflags=text
+  flags: `* -C=enter -o=write -run=text -skip=text -bench=text -list=text -fuzz=text -tags=text -ldflags=text -gcflags=text -asmflags=text
     -coverprofile=write -cpuprofile=write -memprofile=write -trace=write -v -c -cover -x -e -t -f=text -l -cpu= -vet=`,
   risky: "-overlay= -compiler= -gccgoflags=",
   launches: "-exec= -toolexec= -vettool= -fixtool=",
-  cases: [[valued("-ldflags -gcflags", /-ext(ld|ar)|(^|\s)-(o|tmpdir|\w*profile)\b/), other]],
+  cases: [
+    [valueMatches("-ldflags -gcflags -asmflags", /-ext(ld|ar)|(^|[\s=])(@|-(o|tmpdir|\w*profile)\b)/), unclassified],
+  ],
 };
 
 const GO = group(
@@ -38,25 +43,26 @@ const GO = group(
     version: inspect("prints a version", { flags: "-m" }),
     help: inspect("prints its help", { operands: "text" }),
     "mod graph, mod why, mod verify": query("checks the module's requirements", { flags: "-m", operands: "text" }),
-    "get, install, mod tidy, mod download, mod vendor, work sync": installs,
+    "mod tidy": { ...installs, flags: "* -diff", cases: [["-diff", query("checks the module's requirements")]] },
+    "get, install, mod download, mod vendor, work sync": installs,
     run: { flags: "*", cases: [[/^(-\S+ )*[\w./-]+@/, install("downloads a program, and runs it")]], interprets: true },
     tool: build("runs one of the project's tools", {
       runs: { where: "project" },
-      commands: { "cover, covdata": tool("reports coverage", "-o=write") },
+      commands: { "cover, covdata": buildTool("reports coverage", "-o=write") },
     }),
   },
   { oneDash: true, before: "-C=enter" },
 );
 
 const CARGO_COMMANDS: Forms = {
-  "build|b, check|c, clippy, fmt, doc|d, fix, metadata, tree": tool(
+  "build|b, check|c, clippy, fmt, doc|d, fix, metadata, tree": buildTool(
     "builds, checks or formats Rust code",
     "--target-dir=write --target=text",
   ),
-  "test|t, bench, nextest run, llvm-cov": tool("runs tests", "--target-dir=write --target=text"),
+  "test|t, bench, nextest run, llvm-cov": buildTool("runs tests", "--target-dir=write --target=text"),
   "search, info": query("reads about crates from the registry", { flags: "--limit=", operands: "text" }),
   "install, add, update, fetch, remove|rm": installs,
-  "run|r": other,
+  "run|r": unclassified,
   "publish, owner": publish("publishes a crate", { flags: "-p|--package= --dry-run --allow-dirty" }),
   yank: destroyRemote("withdraws a crate's version"),
 };
@@ -81,7 +87,12 @@ const MAVEN = build("builds or tests the project", {
   loads: [".mvn"],
   cases: [
     [/(^| )(deploy|release:\w+)( |$)/, publish("publishes the project's artifacts")],
-    [valued("-D", /^(?!(test|it\.test|skip\w*|maven\.test\.skip|\w*\.?failIfNo\w+)(=|$))/), other],
+    // A profile can bind a deployment to any phase.
+    [
+      ({ values }) => values("-P").some((name) => typeof name !== "string" || suggestsMoreThanBuild(name)),
+      unclassified,
+    ],
+    [valueMatches("-D", /^(?!(test|it\.test|skip\w*|maven\.test\.skip|\w*\.?failIfNo\w+)(=|$))/), unclassified],
   ],
 });
 
@@ -118,8 +129,9 @@ const MISE = group(
     ),
     "install|i, use|u, upgrade|up, self-update, plugins|p": installs,
     // A command of mise's own is run in place of a task with its name.
-    [`env|e, set, unset, settings, trust, uninstall, unuse, prune, implode, watch|w, config|cfg, generate|gen, activate, cache, lock,
-      test-tool, install-into, link, sync, reshim, edit, en, shell, mcp, prepare, github, tool-stub`]: other,
+    "env|e": reveal("prints the project's variables, with any tokens among them"),
+    [`set, unset, settings, trust, uninstall, unuse, prune, implode, watch|w, config|cfg, generate|gen, activate, cache, lock,
+      test-tool, install-into, link, sync, reshim, edit, en, shell, mcp, prepare, github, tool-stub`]: unclassified,
   },
   { flags: "-C|--cd=enter -q|--quiet -v|--verbose --silent", script: { from: "mise", passesFlags: true } },
 );
@@ -131,12 +143,22 @@ const targets = (flags: string, risky: string, launches: string): Form => ({
   script: { from: "targets", several: true },
 });
 
-const RAILS_TASKS: Forms = {
-  "test|t, spec, test:system, rubocop": tool("runs tests or checks"),
-  "db:drop, db:reset, db:purge, db:schema:load, db:migrate:reset, db:rollback, db:truncate_all, db:seed:replant":
-    destroy("deletes the database's data"),
-  "runner|r, console|c": { interprets: true },
-};
+const EMPTIES_DATABASE: Case = [
+  /(^| )db:(drop|reset|purge|schema:load|migrate:(reset|redo|down)|rollback|truncate_all|seed:replant)(:\w+)?( |$)/,
+  destroy("deletes the database's data"),
+];
+
+/** Rake takes any number of tasks, so whatever follows `test` must be a test's file. */
+const RAILS = group(
+  {
+    "test|t, spec, test:system, rubocop": build("runs tests or checks", {
+      flags: "-v|--verbose -b|--backtrace -n|--name=text --seed= --fail-fast --trace",
+      cases: [EMPTIES_DATABASE, [/(^| )(?!(test|spec)\/)[^\s-]/, unclassified]],
+    }),
+    "runner|r, console|c": { interprets: true },
+  },
+  { operands: "text", cases: [EMPTIES_DATABASE] },
+);
 
 export const TOOLCHAINS: Forms = {
   go: GO,
@@ -147,20 +169,33 @@ export const TOOLCHAINS: Forms = {
     cases: [["-w", build("formats files in place", { operands: "write" })]],
   }),
   "golangci-lint": group({
-    "run, fmt, linters, formatters, config verify, cache status, cache clean": tool("lints or formats Go code"),
+    "run, fmt, linters, formatters, config verify, cache status, cache clean": buildTool("lints or formats Go code"),
   }),
   "staticcheck, govulncheck, revive, errcheck, deadcode, gosec, dupl, gocyclo, shellcheck, actionlint, hadolint, typos":
-    tool("checks code", "", {
+    buildTool("checks code", "", {
       launches: "--shellcheck= --pyflakes=",
       oneDash: true,
     }),
-  gotestsum: tool("runs tests", "-run=text", {
+  gotestsum: buildTool("runs tests", "-run=text", {
     oneDash: true,
     launches: "-raw-command -post-run-command= -exec= -toolexec=",
   }),
-  goreleaser: group({ "check, build": tool("checks or builds a release"), release: publish("publishes a release") }),
+  gopls: group({ "check, definition, references, symbols": build("checks or searches Go code") }),
+  shfmt: build("checks formatting", {
+    flags: "-d|--diff -l|--list -s|--simplify -i|--indent= -w|--write",
+    operands: "read",
+    cases: [["-w", build("formats files in place", { operands: "write" })]],
+  }),
+  "buf, sqlc, templ": group({
+    "lint, vet, compile, generate": build("checks or generates code", { operands: "none" }),
+    push: publish("publishes a schema"),
+  }),
+  goreleaser: group({
+    "check, build": buildTool("checks or builds a release"),
+    release: publish("publishes a release"),
+  }),
   cargo: CARGO,
-  rustfmt: tool("formats code"),
+  rustfmt: buildTool("formats code"),
   rustc: { loads: ["rust-toolchain", "rust-toolchain.toml"] },
   "mvn|mvnw": MAVEN,
   "gradle|gradlew": GRADLE,
@@ -175,7 +210,12 @@ export const TOOLCHAINS: Forms = {
     },
     { loads: ["global.json"] },
   ),
-  "swift, zig, mix, dart, flutter": group({
+  // The operands of `zig build` are steps that the project defines.
+  zig: group({
+    build: build("builds or tests the project", { flags: "--summary=", operands: /^(test|check)$/ }),
+    "test, fmt": build("tests or formats code", { flags: "--check" }),
+  }),
+  "swift, mix, dart, flutter": group({
     "build, test, compile, format, fmt, analyze": build("builds, tests or formats the project", {
       flags: "-v|--verbose --filter=text --check-formatted",
     }),
@@ -190,15 +230,17 @@ export const TOOLCHAINS: Forms = {
     push: publish("publishes a package"),
     exec: { runs: { where: "unseen" } },
   }),
-  "rails, rake": group(RAILS_TASKS),
-  "rspec, rubocop, phpunit, pest, phpstan, ctest": tool("runs tests or checks", "", {
-    risky: "-S|--script= --build-and-test",
+  "rails, rake": RAILS,
+  "rspec, rubocop, phpunit, pest, phpstan": buildTool("runs tests or checks"),
+  // Its dashboard modes upload their results.
+  ctest: buildTool("runs tests", "-R=text -E=text -L=text -C=text", {
+    risky: "-S|--script= --build-and-test -D|--dashboard= -T|--test-action= -M|--test-model=",
     launches: "--test-command=",
   }),
   php: group(
     {
       artisan: group({
-        test: tool("runs tests"),
+        test: buildTool("runs tests"),
         "migrate:fresh, migrate:reset, migrate:refresh, db:wipe": destroy("deletes the database's data"),
       }),
     },
@@ -220,7 +262,7 @@ export const TOOLCHAINS: Forms = {
 
 export const EXAMPLES = {
   inspect: ["go version", "go env GOMODCACHE", "go doc net/http.Client", "cargo --version"],
-  query: ["go list -m -versions example.com/a", "cargo search serde"],
+  query: ["go list -m -versions example.com/a", "cargo search serde", "go mod tidy -diff"],
   build: [
     "go test ./... -race -count=1 -run 'TestA/b' -tags=integration",
     "CGO_ENABLED=0 GOOS=linux go build -ldflags '-s -w' -o bin/shop ./cmd/shop",
@@ -231,23 +273,32 @@ export const EXAMPLES = {
     "./gradlew clean :app:testDebugUnitTest",
     "make -j 4 lint test",
     "just check",
+    "rails test test/cart_test.rb",
+    "GOTOOLCHAIN=local GOCACHE=$PWD/.gocache go vet ./...",
     "mise run test:ci",
   ],
   install: ["go get example.com/a@v1", "go mod tidy", "cargo install ripgrep", "mise install"],
   publish: ["cargo publish", "gradle publish"],
-  destroy: ["rails db:drop", "php artisan migrate:fresh"],
+  destroy: ["rails db:drop", "rake db:migrate db:drop:all", "php artisan migrate:fresh"],
   "incomplete build": [
     "go test -exec 'x' ./...",
     "cargo test --config 'a=b'",
     "GOFLAGS=-toolexec=x go build",
     "make -f other.mk test",
     "go clean -modcache",
+    "zig build deploy",
+    "ctest -D Experimental",
   ],
   "incomplete inspect": ["go env -w GOFLAGS=x"],
   incomplete: [
     "go run ./cmd/shop",
     "make",
     "make deploy",
+    "make undeploy-test",
+    "make resetdb-test",
+    "rake spec deploy",
+    "mvn verify -Prelease",
+    "go build -ldflags=all=-o=/etc/x",
     "mise test-tool node",
     "make test SHELL=x",
     "just test-and-release",
