@@ -91,3 +91,13 @@ it.each([
   const { call, verdict } = await judged({}, "Bash", command);
   expect(patternCovers(stored, call, verdict)).toBe(covered);
 });
+
+it("no pattern for a dry run of git clean covers a real one", async () => {
+  const dryRun = await judged({ ask: "Shell(git clean *)" }, "Bash", "git clean -n");
+  const { patterns } = offerPatterns(dryRun.call, dryRun.verdict);
+  const covers = async (command: string) => {
+    const { call, verdict } = await judged({ ask: "Shell(git clean *)" }, "Bash", command);
+    return patterns.some((pattern) => patternCovers(pattern, call, verdict));
+  };
+  expect([await covers("git clean -nd"), await covers("git clean -fdx")]).toEqual([true, false]);
+});
