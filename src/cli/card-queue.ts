@@ -55,7 +55,8 @@ export class CardQueue {
     for (let more = true; more; ) {
       const events = await this.#inbox.events({ after: this.cursor, limit: EVENT_PAGE });
       for (const event of events) {
-        if (event.type === "request.waiting" || event.type === "request.voted") this.#candidates.add(event.request);
+        if (event.type === "request.waiting" || event.type === "request.voted" || event.type === "request.escalated")
+          this.#candidates.add(event.request);
         // It may be reopened, if its edit is refused.
         else if (event.type === "request.decided") this.#shown.delete(event.request);
         this.cursor = event.cursor;

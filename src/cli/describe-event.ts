@@ -51,6 +51,10 @@ function describeRequestEvent(event: Extract<AuditEvent, { type: `request.${stri
     }
     case "request.waiting":
       return withReason(`${request} ${event.repeated ? "still waits" : "waits"} for a person`, event.note);
+    case "request.reminded":
+      return `people were reminded of ${request}`;
+    case "request.escalated":
+      return `${request} was escalated to ${event.to.join(", ")} (${event.rule})`;
     case "request.voted":
       return withComment(`${event.by} ${describeTally(event)} ${request}, which waits for others`, event);
     case "request.decided":

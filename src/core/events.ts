@@ -71,6 +71,9 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   "request.reviewed": OfRequest & { model: string } & Review;
   /** A person is needed. `repeated` marks a resumed round's reminder. */
   "request.waiting": OfRequest & { fingerprint: string; note?: string; repeated?: boolean };
+  /** A rule's `remind` or `escalate` has come due. */
+  "request.reminded": OfRequest;
+  "request.escalated": OfRequest & { rule: string; to: string[] };
   /** A decision that left the request open for more approvers. */
   "request.voted": OfRequest & Tally;
   "request.decided": OfRequest & Tally;
@@ -105,6 +108,7 @@ export const EVENT_TYPES: readonly EventType[] = [
   ...REQUEST_STATUSES.map((status) => `request.${status}` as const),
   ...(["call.edited", "call.edit_refused", "call.answered", "call.verified", "call.late_result"] as const),
   ...(["request.deferred", "request.review_started", "request.reviewed", "request.voted", "round.stopped"] as const),
+  ...(["request.reminded", "request.escalated"] as const),
   ...(["round.paused", "round.unpaused", "pause.started", "pause.ended", "budget.reset"] as const),
   ...(["grant.created", "grant.revoked", "run.cancelled", "thread.deleted"] as const),
 ];

@@ -7,6 +7,8 @@ import type { ApprovalRequest } from "./request.js";
 /** The events that can be sent. Those of a call are sent if it was in a request, or its outcome is unknown. */
 export const NOTICE_TYPES = [
   "request.waiting",
+  "request.reminded",
+  "request.escalated",
   "request.voted",
   "request.decided",
   "request.aborted",

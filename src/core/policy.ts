@@ -26,6 +26,10 @@ export interface Requirement {
   approvers?: string[];
   quorum: number;
   notOwner: boolean;
+  /** Who else may decide once the request has waited this long. */
+  escalate?: { afterMs: number; to: string[] };
+  /** Those people or groups, once that time has come. */
+  escalatedTo?: string[];
 }
 
 /** One rule's, or the mode's, judgement of a call or of one part of it. */
@@ -50,6 +54,7 @@ export interface Verdict {
   requirements: Requirement[];
   /** The shortest among the rules that asked. */
   expiresInMs?: number;
+  remindMs?: number;
   /** Why no grant may be made for this call, or satisfy it. */
   ungrantable?: string;
 }

@@ -1,6 +1,6 @@
 import type { RoundState } from "../ledger/machine/state.js";
 import { decodeEach } from "../ledger/storage/rounds.js";
-import { pageOfPastRounds } from "../store/rounds.js";
+import { pageOfPastRounds, pageOfRoundsSince } from "../store/rounds.js";
 import type { Session } from "../store/store.js";
 
 const PAGE_ROUNDS = 50;
@@ -16,5 +16,13 @@ export async function* pastRounds(
     const rows = page.rows.filter(({ created_at }) => created_at >= since);
     for await (const { state } of decodeEach(session, { rows, now: page.now })) yield state;
     before = rows.at(-1)?.seq;
+  }
+}
+
+export async function* roundsOldestFirst(session: Session, since = 0): AsyncGenerator<RoundState> {
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const page = await pageOfRoundsSince(session, { after, since, limit: PAGE_ROUNDS });
+    for await (const { state } of decodeEach(session, page)) yield state;
+    after = page.rows.at(-1)?.seq;
   }
 }

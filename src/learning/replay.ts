@@ -1,11 +1,14 @@
 import { isoTime } from "../core/duration.js";
 import type { JsonObject } from "../core/json.js";
-import { LEVELS, type Level } from "../core/policy.js";
+import { LEVELS, type Level, type Verdict } from "../core/policy.js";
 import { maskSecrets } from "../core/secrets.js";
+import { hadNoEffect } from "../ledger/machine/budgets.js";
+import type { CallState, RoundState } from "../ledger/machine/state.js";
 import type { Policy } from "../policy/policy.js";
+import { TrialTotals } from "../policy/trial-totals.js";
 import type { Store } from "../store/store.js";
 import { answerTo, asSubmitted, isIn, judgeAgain, type PastAnswer, type Period } from "./past-calls.js";
-import { pastRounds } from "./past-rounds.js";
+import { roundsOldestFirst } from "./past-rounds.js";
 
 export interface Change {
   call: string;
@@ -30,18 +33,43 @@ export interface Replay {
   changes: Change[];
 }
 
+/** Whether the call would have used its budgets, had it got this verdict. People answer as they did. */
+function wouldCount(call: CallState, level: Level): boolean {
+  if (level === "deny") return false;
+  const wouldNowRun = level === "allow" && call.attempts.length === 0 && call.assessment?.verdict.level !== "allow";
+  return wouldNowRun || !hadNoEffect(call);
+}
+
+/** Gives each call's verdict under the policy, with totals of its own. Calls must come oldest first. */
+function replayer(store: Store, policy: Policy): (round: RoundState, call: CallState) => Promise<Verdict> {
+  const totals = new TrialTotals();
+  return async (round, call) => {
+    const { assessment } = await judgeAgain(store, policy, round, call);
+    const { verdict, charges } = totals.weigh(assessment.verdict, assessment.charges, round.createdAt);
+    if (!wouldCount(call, verdict.level)) return verdict;
+    const edited = call.edit && { ...call, input: { ...call.input, args: call.edit.args }, edit: undefined };
+    const asEdited = edited && verdict.level !== "allow" && (await judgeAgain(store, policy, round, edited));
+    totals.spend(asEdited ? asEdited.assessment.charges : charges, round.createdAt);
+    return verdict;
+  };
+}
+
 /** Compares each past verdict with this policy's. It lists at most `limit` changes, and counts all. */
 export async function replay(store: Store, policy: Policy, query: Period & { limit: number }): Promise<Replay> {
   const totals = LEVELS.flatMap((from) => LEVELS.map((to) => ({ from, to, calls: 0 })));
   const counts = { calls: 0, changed: 0, refusedNowAllowed: 0 };
   const [alarming, others]: [Change[], Change[]] = [[], []];
-  for await (const round of pastRounds(store, { since: query.since })) {
-    for (const call of isIn(query, round) ? round.calls : []) {
+  const verdictOn = replayer(store, policy);
+  // What came before the period, or elsewhere, still counts against a budget.
+  const remembers = policy.budgets.length > 0;
+  for await (const round of roundsOldestFirst(store, remembers ? 0 : query.since)) {
+    for (const call of remembers || isIn(query, round) ? round.calls : []) {
       const { assessment, input, tool } = asSubmitted(call);
       if (!assessment) continue;
+      const { level: to, findings } = await verdictOn(round, call);
+      if (!isIn(query, round)) continue;
       counts.calls += 1;
       const from = assessment.verdict.level;
-      const { level: to, findings } = (await judgeAgain(store, policy, round, call)).assessment.verdict;
       if (from === to) continue;
       counts.changed += 1;
       for (const total of totals) if (total.from === from && total.to === to) total.calls += 1;
@@ -51,7 +79,6 @@ export async function replay(store: Store, policy: Policy, query: Period & { lim
       const isAlarming = to === "allow" && answer !== undefined && answer !== "approved";
       if (isAlarming) counts.refusedNowAllowed += 1;
       const list = isAlarming ? alarming : others;
-      if (list.length >= query.limit) continue;
       const about = { call: call.id, at: isoTime(round.createdAt), tool: tool.name };
       list.push({
         ...about,
@@ -61,8 +88,9 @@ export async function replay(store: Store, policy: Policy, query: Period & { lim
         rule: findings[0]?.rule ?? "",
         answer,
       });
+      if (list.length > query.limit) list.shift();
     }
   }
-  const changes = [...alarming, ...others].slice(0, query.limit);
+  const changes = [...alarming.reverse(), ...others.reverse()].slice(0, query.limit);
   return { ...counts, totals: totals.filter(({ calls }) => calls > 0), changes };
 }

@@ -151,6 +151,7 @@ export function alsoJudgedBy(store: Pick<Store, "key">, rules: Rules, judgement:
     findings,
     requirements: distinctRequirements(own.requirements, other.requirements),
     expiresInMs: earliest(own.expiresInMs, other.expiresInMs),
+    remindMs: earliest(own.remindMs, other.remindMs),
     ungrantable: own.ungrantable ?? other.ungrantable,
   };
   const charges = distinctCharges(

@@ -49,13 +49,14 @@ export function ntfyDestination({ url, token, details = false }: NtfyOptions): D
   const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
   return {
     name: "ntfy",
-    events: ["request.waiting"],
-    async send({ request, link, memo }, signal) {
+    events: ["request.waiting", "request.reminded", "request.escalated"],
+    async send({ event, request, link, memo }, signal) {
       // A phone need not ring for what has been answered, nor each time that an agent resumes.
-      if (request?.status !== "waiting" || memo?.fingerprint === request.fingerprint) return { status: "skipped" };
+      const isRepeat = event.type === "request.waiting" && memo?.fingerprint === request?.fingerprint;
+      if (request?.status !== "waiting" || isRepeat) return { status: "skipped" };
       const body = JSON.stringify({
         topic,
-        title: "Approval needed",
+        title: event.type === "request.waiting" ? "Approval needed" : "Approval still needed",
         message: messageOf(request, details),
         click: link,
       });

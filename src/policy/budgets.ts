@@ -1,5 +1,5 @@
 // What a call costs under each budget, and what being over does to its verdict. The totals are the ledger's to keep.
-import { describeLimit } from "../core/budget.js";
+import { type CardBudget, describeLimit } from "../core/budget.js";
 import { isJsonObject, type Json } from "../core/json.js";
 import { type Finding, LEVELS, type Verdict } from "../core/policy.js";
 import type { Formula } from "./condition.js";
@@ -21,7 +21,7 @@ export interface Budget {
 }
 
 /** One call's cost under one budget. Plain data, which is stored with the call. */
-export interface Charge extends Pick<Rule, "requirement" | "expiresInMs"> {
+export interface Charge extends Pick<Rule, "requirement" | "expiresInMs" | "remindMs"> {
   name: string;
   max: number;
   perMs?: number;
@@ -68,7 +68,8 @@ function chargeOf(budget: Budget, { policy }: Layer, call: JudgedCall, totalOf: 
   const { name, max, perMs, rule } = budget;
   const file = policy?.source.file;
   const finding = { level: rule.level, rule: rule.label, reason: rule.reason, ...(file && { file, line: rule.line }) };
-  const charge = { name, max, perMs, finding, requirement: rule.requirement, expiresInMs: rule.expiresInMs };
+  const { requirement, expiresInMs, remindMs } = rule;
+  const charge = { name, max, perMs, finding, requirement, expiresInMs, remindMs };
   const amount = budget.sum ? budget.sum(call) : 1;
   const values = budget.by.map((formula) => textsOf(formula(call)));
   if (typeof amount !== "number" || amount < 0 || values.includes(undefined)) return charge;
@@ -112,6 +113,11 @@ export function weighed(charge: Charge, usedOf: (total: string) => bigint): Char
   return { ...charge, used: fromMillionths(used), over: used + BigInt(charge.share.amount) > toMillionths(charge.max) };
 }
 
+/** As it stood when the call was last weighed. */
+export function cardBudgetOf({ name, max, perMs, share, used = 0, over = false, ...charge }: Charge): CardBudget {
+  return { name, max, perMs, used, over, for: charge.for, amount: share && fromMillionths(share.amount) };
+}
+
 /** It gives no total, which may be other owners' too. */
 export function whyOver(charge: Charge): string {
   return charge.share
@@ -128,12 +134,16 @@ export function withOverruns(verdict: Verdict, charges: Charge[]): Verdict {
     reason: `${whyOver(each)} ${each.finding.reason ?? ""}`.trim(),
   }));
   const findings = [...verdict.findings, ...added].sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
-  const deadlines = [verdict, ...over].flatMap(({ expiresInMs }) => expiresInMs ?? []);
+  const shortest = (key: "expiresInMs" | "remindMs"): number | undefined => {
+    const times = [verdict, ...over].flatMap((each) => each[key] ?? []);
+    return times.length > 0 ? Math.min(...times) : undefined;
+  };
   return {
     ...verdict,
     level: findings[0]?.level ?? verdict.level,
     findings,
     requirements: [...verdict.requirements, ...over.flatMap(({ requirement }) => requirement ?? [])],
-    expiresInMs: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
+    expiresInMs: shortest("expiresInMs"),
+    remindMs: shortest("remindMs"),
   };
 }

@@ -126,7 +126,10 @@ function stricterRulings(terms: Terms, call: JudgedCall, candidates: Rule[], par
     if (rule.level === "allow" || !rule.target) continue;
     const match = meetsPart(rule.target, part, call, terms.workspace, terms.policy?.kinds);
     // One doubt is enough to ask. Only a requirement or a deadline adds to it.
-    if (match === "no" || (match === "maybe" && (asksAnyway || doubted) && !rule.requirement && !rule.expiresInMs))
+    if (
+      match === "no" ||
+      (match === "maybe" && (asksAnyway || doubted) && !(rule.requirement ?? rule.expiresInMs ?? rule.remindMs))
+    )
       continue;
     const condition = matchesCall(rule, call, terms.hasFootprint);
     if (condition === "no") continue;

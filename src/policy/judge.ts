@@ -63,7 +63,7 @@ function isNamesake({ tool }: JudgedCall, binding: Binding): boolean {
 
 function addNew(rulings: Ruling[], more: Ruling[]): void {
   const keyOf = ({ finding, terms }: Ruling): string =>
-    JSON.stringify([finding, terms?.requirement, terms?.expiresInMs]);
+    JSON.stringify([finding, terms?.requirement, terms?.expiresInMs, terms?.remindMs]);
   const known = new Set(rulings.map(keyOf));
   for (const ruling of more) if (!known.has(keyOf(ruling))) rulings.push(ruling);
 }
@@ -106,10 +106,11 @@ function verdictOf(rulings: Ruling[]): Verdict {
   if (findings.length === 0) findings.push({ level: "ask", rule: "built-in: no policy" });
   const verdict: Verdict = { level: findings[0]?.level ?? "ask", findings, requirements: [] };
   for (const { finding, terms, uncertain, ungrantable } of rulings) {
-    const { requirement, expiresInMs } = terms ?? {};
+    const { requirement, expiresInMs, remindMs } = terms ?? {};
     if (requirement && !verdict.requirements.some((each) => isSameRequirement(each, requirement)))
       verdict.requirements.push(requirement);
     if (expiresInMs !== undefined) verdict.expiresInMs = Math.min(expiresInMs, verdict.expiresInMs ?? expiresInMs);
+    if (remindMs !== undefined) verdict.remindMs = Math.min(remindMs, verdict.remindMs ?? remindMs);
     if (uncertain && finding.level !== "allow") verdict.ungrantable = UNGRANTABLE;
     if (ungrantable) verdict.ungrantable = ungrantable;
   }

@@ -16,7 +16,7 @@ export interface JudgedCall {
 /** A finding, with what it adds to the verdict. */
 export interface Ruling {
   finding: Finding;
-  terms?: Pick<Rule, "requirement" | "expiresInMs">;
+  terms?: Pick<Rule, "requirement" | "expiresInMs" | "remindMs">;
   /** It asks because something could not be read, so no grant and no `onAsk: allow` satisfies it. */
   uncertain?: boolean;
   /** Why no grant satisfies it, where that is another reason. */

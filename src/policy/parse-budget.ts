@@ -4,7 +4,7 @@ import type { Budget } from "./budgets.js";
 import type { Compile, Formula } from "./condition.js";
 import { choiceOf, type Field, fieldsOf, itemsOf, refuse, textOf, within } from "./field.js";
 import { inEveryHost } from "./mcp-names.js";
-import { durationOf, RULE_KEYS, ruleOf } from "./parse-rule.js";
+import { ASKING_KEYS, durationOf, RULE_KEYS, ruleOf } from "./parse-rule.js";
 
 export const BUDGET_KEYS = ["name", "max", "sum", "by", "per", "over", ...RULE_KEYS] as const;
 
@@ -18,7 +18,7 @@ function parseBudget(field: Field, compile: Compile | undefined): Budget {
     refuse(max, `max must be a number, 0 or more${typeof max.value === "string" ? ", without quotes or a unit" : ""}`);
   if (by && itemsOf(by).length === 0) refuse(by, "by is empty. Fill it in or remove it");
   const level = over ? choiceOf(over, ["require", "deny"] as const) : "require";
-  const forPeople = selector.approvers ?? selector.quorum ?? selector.notOwner ?? selector.expiresIn;
+  const forPeople = ASKING_KEYS.map((key) => selector[key]).find(Boolean);
   if (level === "deny" && forPeople)
     refuse(forPeople, `${forPeople.path.at(-1)} cannot go with over: deny, which asks nobody`);
 

@@ -3,7 +3,6 @@ import { type Binding, KINDS, type WatchedPath } from "../core/footprint.js";
 import { isJsonObject } from "../core/json.js";
 import { MCP_SERVER_NAME } from "../core/names.js";
 import { LEVELS, MODES, type PolicySource } from "../core/policy.js";
-import { EFFECTS, RISKS } from "../core/tool.js";
 import { escapeGlob } from "../footprint/wildcard.js";
 import { type CommandPattern, parseCommandPattern } from "./command-pattern.js";
 import { type Compile, conditionCompiler } from "./condition.js";
@@ -13,7 +12,8 @@ import type { OwnCommands } from "./kinds.js";
 import { inEveryHost } from "./mcp-names.js";
 import { parseBudgets } from "./parse-budget.js";
 import { parseRule } from "./parse-rule.js";
-import type { Policy, PolicyTest } from "./policy.js";
+import { parseTest } from "./parse-test.js";
+import type { Policy } from "./policy.js";
 import type { Rule } from "./rule.js";
 import { indexRules } from "./rule-index.js";
 import { requirePassingTests } from "./run-tests.js";
@@ -35,7 +35,6 @@ export const POLICY_KEYS = [
   "$schema",
 ] as const;
 export const BINDING_KEYS = ["shell", "cwd", "read", "write", "fetch"] as const;
-export const TEST_KEYS = ["tool", "args", "expect", "mode", "effect", "risk"] as const;
 
 /** Refuses a policy whole, at its first fault. It also runs those of its tests that do not turn on the disk. */
 export async function parsePolicy(source: PolicySource): Promise<Policy> {
@@ -112,22 +111,6 @@ function parseServerName(field: Field): string {
   const name = textOf(field);
   if (!MCP_SERVER_NAME.test(name)) refuse(field, `"${name}" is not an MCP server's name. Write the N of mcp__N__tool`);
   return name;
-}
-
-function parseTest(field: Field): PolicyTest {
-  const { tool, args, expect, mode, effect, risk } = fieldsOf(field, TEST_KEYS);
-  if (!tool || !expect)
-    return refuse(field, "a test needs tool and expect, as in { tool: Bash, args: { command: ls }, expect: allow }");
-  const given = args?.value ?? {};
-  return {
-    tool: textOf(tool),
-    args: isJsonObject(given) ? given : refuse(args ?? field, "args must be a map, as in { command: ls }"),
-    expect: choiceOf(expect, LEVELS),
-    mode: mode && choiceOf(mode, MODES),
-    effect: effect && choiceOf(effect, EFFECTS),
-    risk: risk ? choiceOf(risk, RISKS) : "medium",
-    line: lineOf(field),
-  };
 }
 
 function watchedBy(rules: Rule[], { file, target: linked }: PolicySource): WatchedPath[] {

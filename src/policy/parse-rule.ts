@@ -10,7 +10,9 @@ import { parsePathRules } from "./path-rule.js";
 import { parseRuleText, parseToolName, type Rule, ruleRoot, type Target } from "./rule.js";
 
 export const SELECTORS = ["rule", "tool", "effect", "risk", "when"] as const;
-export const RULE_KEYS = [...SELECTORS, "except", "reason", "expiresIn", "approvers", "quorum", "notOwner"] as const;
+/** These mean something only where a person is asked. */
+export const ASKING_KEYS = ["expiresIn", "remind", "approvers", "quorum", "notOwner", "escalate"] as const;
+export const RULE_KEYS = [...SELECTORS, "except", "reason", ...ASKING_KEYS] as const;
 
 export type RuleFields = Partial<Record<(typeof RULE_KEYS)[number], Field>>;
 
@@ -48,6 +50,7 @@ export function ruleOf(
     when: when && compile && asCondition(within(when, () => compile(conditionOf(when)))),
     reason: reason && textOf(reason),
     expiresInMs: fields.expiresIn && deadlineOf(fields.expiresIn, level),
+    remindMs: fields.remind && reminderOf(fields.remind, fields, level),
     requirement: requirementOf(fields, level, label),
   };
 }
@@ -82,6 +85,28 @@ function deadlineOf(field: Field, level: Level): number {
   return durationOf(field);
 }
 
+function beforeExpiry(field: Field, { expiresIn }: RuleFields): number {
+  const ms = durationOf(field);
+  if (expiresIn && ms >= durationOf(expiresIn))
+    refuse(field, `the request expires after ${textOf(expiresIn)}, so ${textOf(field)} never comes. Make it shorter`);
+  return ms;
+}
+
+function reminderOf(field: Field, fields: RuleFields, level: Level): number {
+  if (level !== "ask" && level !== "require")
+    refuse(field, "remind is for a request that waits. Use it under ask or require");
+  return beforeExpiry(field, fields);
+}
+
+function escalationOf(field: Field, fields: RuleFields): Requirement["escalate"] {
+  const { after, to } = isJsonObject(field.value)
+    ? fieldsOf(field, ["after", "to"])
+    : { after: undefined, to: undefined };
+  const names = itemsOf(to).map(approverOf);
+  if (!after || names.length === 0) refuse(field, "escalate needs after and to, as in { after: 1h, to: [cfo] }");
+  return { afterMs: beforeExpiry(after, fields), to: names };
+}
+
 /** Refuses only what no person or group could be called. A host's groups may hold a colon, or be an LDAP name. */
 function approverOf(field: Field): string {
   const name = textOf(field);
@@ -93,12 +118,9 @@ function approverOf(field: Field): string {
   return name;
 }
 
-function requirementOf(
-  { approvers, quorum, notOwner }: RuleFields,
-  level: Level,
-  rule: string,
-): Requirement | undefined {
-  const misplaced = level === "require" ? undefined : (approvers ?? quorum ?? notOwner);
+function requirementOf(fields: RuleFields, level: Level, rule: string): Requirement | undefined {
+  const { approvers, quorum, notOwner, escalate } = fields;
+  const misplaced = level === "require" ? undefined : (approvers ?? quorum ?? notOwner ?? escalate);
   if (misplaced) refuse(misplaced, `${misplaced.path.at(-1)} only works under require. Move the rule there`);
   if (level !== "require") return undefined;
   if (quorum && !(Number.isInteger(quorum.value) && Number(quorum.value) >= 1))
@@ -115,6 +137,7 @@ function requirementOf(
     ...(approvers && { approvers: names }),
     quorum: Number(quorum?.value ?? 1),
     notOwner: notOwner?.value === true,
+    ...(escalate && { escalate: escalationOf(escalate, fields) }),
   };
 }
 

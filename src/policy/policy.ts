@@ -1,5 +1,5 @@
 import type { Bindings, Kind, WatchedPath } from "../core/footprint.js";
-import type { JsonObject } from "../core/json.js";
+import type { Json, JsonObject } from "../core/json.js";
 import type { Level, Mode, PolicySource } from "../core/policy.js";
 import type { ReviewerSettings } from "../core/review.js";
 import type { Effect, Risk } from "../core/tool.js";
@@ -26,10 +26,14 @@ export interface RuleDocument {
   reason?: string;
   /** For `ask` and `require`, such as `4h`. */
   expiresIn?: string;
+  /** For `ask` and `require`: people are told once more if the request has waited this long. */
+  remind?: string;
   /** The rest are for `require`. */
   approvers?: OneOrMany<string>;
   quorum?: number;
   notOwner?: boolean;
+  /** Once the request has waited this long, these people or groups may decide too. */
+  escalate?: { after: string; to: string | readonly string[] };
 }
 
 /** A limit on a total over many calls, which it selects as a rule does. */
@@ -45,6 +49,31 @@ export interface BudgetDocument extends RuleDocument {
   per?: string;
   /** What a call gets that would go past `max`. Default: `require`. */
   over?: "require" | "deny";
+}
+
+/** The run that makes a call in a policy's test. */
+export interface TrialRun {
+  owner?: string;
+  thread?: string;
+  agent?: string;
+  permissions?: JsonObject;
+}
+
+interface TestCallDocument {
+  tool: string;
+  args?: JsonObject;
+  effect?: Effect;
+  risk?: Risk;
+  run?: TrialRun;
+}
+
+interface TestDocument extends TestCallDocument {
+  expect: Level;
+  mode?: Mode;
+  /** The calls before it, oldest first. Each is taken to have run, unless the policy denies it. */
+  after?: OneOrMany<TestCallDocument & { result?: Json; failed?: boolean; ago?: string; times?: number }>;
+  /** Exactly those whom its rules name. */
+  approvers?: OneOrMany<string>;
 }
 
 /** A policy file's content, as an object. */
@@ -67,16 +96,34 @@ export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string |
   /** The MCP servers, by the N of `mcp__N__tool`, whose annotations set their tools' effects. */
   trustHints?: OneOrMany<string>;
   /** Checked when the policy is loaded. */
-  tests?: OneOrMany<{ tool: string; args?: JsonObject; expect: Level; mode?: Mode; effect?: Effect; risk?: Risk }>;
+  tests?: OneOrMany<TestDocument>;
 }
 
-export interface PolicyTest {
+export interface TrialCall {
   tool: string;
   args: JsonObject;
-  expect: Level;
-  mode?: Mode | undefined;
   effect?: Effect | undefined;
   risk: Risk;
+}
+
+export interface EarlierCall extends TrialCall {
+  /** What differs from the run of the call that is tried. */
+  run?: TrialRun | undefined;
+  result?: Json | undefined;
+  failed: boolean;
+  agoMs?: number | undefined;
+  times: number;
+}
+
+export interface TrialScene {
+  run?: TrialRun | undefined;
+  after?: EarlierCall[] | undefined;
+}
+
+export interface PolicyTest extends TrialCall, TrialScene {
+  expect: Level;
+  approvers?: string[] | undefined;
+  mode?: Mode | undefined;
   line?: number | undefined;
 }
 

@@ -16,6 +16,7 @@ export interface Rule {
   line?: number | undefined;
   reason?: string | undefined;
   expiresInMs?: number | undefined;
+  remindMs?: number | undefined;
   requirement?: Requirement | undefined;
   tools?: Wildcard[] | undefined;
   effect?: Effect | undefined;

@@ -2,9 +2,11 @@ import { DEFAULT_LIMITS } from "../core/limits.js";
 import type { Verdict } from "../core/policy.js";
 import { effectOf } from "../core/tool.js";
 import { bindingFor, type Disk, readFootprint } from "../footprint/read-footprint.js";
+import { type Charge, chargesOf } from "./budgets.js";
 import { policyError } from "./document.js";
 import { type JudgedCall, judge, workspaceOf } from "./judge.js";
-import type { Policy, PolicyTest } from "./policy.js";
+import type { Policy, PolicyTest, TrialCall, TrialRun } from "./policy.js";
+import { TrialTotals } from "./trial-totals.js";
 
 /** Where a call is tried. `cwd` and `home` are real. */
 export interface Machine {
@@ -19,6 +21,8 @@ export interface Machine {
 export interface Trial {
   call: JudgedCall;
   verdict: Verdict;
+  /** Its cost under each budget that selects it. */
+  charges: Charge[];
 }
 
 export interface TestResult extends Trial {
@@ -28,9 +32,8 @@ export interface TestResult extends Trial {
 
 const NO_MACHINE: Machine = { cwd: "/workspace", home: "/home/user" };
 
-/** Judges a call as a gate would, and runs nothing. */
-export async function tryCall(policy: Policy, trial: Omit<PolicyTest, "expect">, machine: Machine): Promise<Trial> {
-  const { tool: name, args, effect, risk, mode } = trial;
+async function judgedCall(policy: Policy, given: TrialCall, run: TrialRun, machine: Machine): Promise<JudgedCall> {
+  const { tool: name, args, effect, risk } = given;
   const { disk, cwd, home, storePaths = [] } = machine;
   const { bindings, watched } = policy;
   const footprint = await readFootprint({
@@ -45,14 +48,45 @@ export async function tryCall(policy: Policy, trial: Omit<PolicyTest, "expect">,
     disk,
   });
   const sandbox = machine.confined && bindingFor(name, bindings)?.shell ? ("ready" as const) : undefined;
-  const call = {
+  return {
     tool: { name, ...effectOf(effect), risk, secrets: [], attempts: 1, verifiable: false, sandbox },
     args,
     footprint,
-    run: { owner: "", thread: "", cwd, home, permissions: {} },
+    run: { owner: "", thread: "", cwd, home, permissions: {}, ...run },
     storePaths,
   };
-  return { call, verdict: judge([{ policy, mode }], call) };
+}
+
+/** Judges a call as a gate would, and runs nothing. Budgets start empty, and only its earlier calls use them. */
+export async function tryCall(policy: Policy, trial: Omit<PolicyTest, "expect">, machine: Machine): Promise<Trial> {
+  const layers = [{ policy, mode: trial.mode }];
+  const totals = new TrialTotals();
+  const weigh = (call: JudgedCall, now: number): Trial => {
+    const charges = chargesOf(layers, call, (name, by) => JSON.stringify([name, by]));
+    return { call, ...totals.weigh(judge(layers, call), charges, now) };
+  };
+  for (const earlier of trial.after ?? []) {
+    const call = await judgedCall(policy, earlier, { ...trial.run, ...earlier.run }, machine);
+    const now = -(earlier.agoMs ?? 0);
+    for (let time = 0; time < earlier.times; time++) {
+      const { verdict, charges } = weigh(call, now);
+      if (verdict.level === "deny") break;
+      if (!earlier.failed) totals.spend(charges, now);
+    }
+  }
+  return weigh(await judgedCall(policy, trial, trial.run ?? {}, machine), 0);
+}
+
+function hasLevel({ expect }: PolicyTest, { level }: Verdict): boolean {
+  return level === expect || (level === "require" && expect === "ask");
+}
+
+function listed(names: string[]): string {
+  return `[${[...new Set(names)].sort().join(", ")}]`;
+}
+
+function approversIn({ requirements }: Verdict): string {
+  return listed(requirements.flatMap(({ approvers }) => approvers ?? []));
 }
 
 /** Each test runs in the workspace. `expect: ask` is also met by `require`, which asks too. */
@@ -60,8 +94,8 @@ export async function runTests(policy: Policy, machine: Machine): Promise<TestRe
   const results: TestResult[] = [];
   for (const test of policy.tests) {
     const trial = await tryCall(policy, test, { ...machine, cwd: workspaceOf(policy, machine.cwd) });
-    const { level } = trial.verdict;
-    results.push({ ...trial, test, passed: level === test.expect || (level === "require" && test.expect === "ask") });
+    const hasApprovers = !test.approvers || listed(test.approvers) === approversIn(trial.verdict);
+    results.push({ ...trial, test, passed: hasLevel(test, trial.verdict) && hasApprovers });
   }
   return results;
 }
@@ -78,6 +112,8 @@ export async function requirePassingTests(policy: Policy, machine?: Machine): Pr
 }
 
 export function describeFailure({ test, verdict }: TestResult): string {
+  if (test.approvers && hasLevel(test, verdict))
+    return `the test of ${test.tool} expects the approvers ${listed(test.approvers)}, but gets ${approversIn(verdict)}`;
   const [{ rule, line } = { rule: "", line: undefined }] = verdict.findings;
   return `the test of ${test.tool} expects ${test.expect}, but gets ${verdict.level} from "${rule}"${line ? ` on line ${line}` : ""}`;
 }

@@ -186,6 +186,14 @@ export function pageOfPastRounds(
   );
 }
 
+/** Oldest first. */
+export function pageOfRoundsSince(
+  session: Session,
+  { after, since, limit }: { after: number; since: number; limit: number },
+): Promise<RoundRows<{ seq: number }>> {
+  return rounds(session, "WHERE seq > ? AND created_at >= ? ORDER BY seq LIMIT ?", after, since, limit);
+}
+
 /** A page of a thread's rounds, in the order of their handles. */
 export function roundsOfThread(session: Session, threadId: string, after: string, limit: number): Promise<RoundRows> {
   return rounds(session, "WHERE thread_id = ? AND handle > ? ORDER BY handle LIMIT ?", threadId, after, limit);

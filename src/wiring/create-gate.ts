@@ -2,10 +2,14 @@ import { HoldpointError } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { DEFAULT_LEASE_MS } from "../core/limits.js";
 import { type Check, checkOptions, is } from "../core/options.js";
+import type { PolicySource } from "../core/policy.js";
 import type { Tool } from "../gate/define-tool.js";
 import { assembleGate, type Gate, type GateSetup } from "../gate/gate.js";
 import { openToolbox } from "../gate/toolbox.js";
 import { openLedger } from "../ledger/open-ledger.js";
+import { parsePolicy } from "../policy/parse-policy.js";
+import type { Policy } from "../policy/policy.js";
+import { strayRules } from "../policy/stray-rules.js";
 import { lazyInbox } from "./lazy-inbox.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
 import type { ServerOptions } from "./open-server.js";
@@ -40,6 +44,15 @@ const CHECKS: Record<keyof GateOptions, Check> = {
 
 function warnOfReload(error: HoldpointError): void {
   process.emitWarning(`${error.message} The last good policy stays in force.`, "HoldpointWarning", error.code);
+}
+
+/** Also warns of each rule that names none of the tools. A gate without any is an inbox, or gets them later. */
+async function parseForTools(source: PolicySource, tools: readonly Tool[] = []): Promise<Policy> {
+  const policy = await parsePolicy(source);
+  const names = tools.map(({ name }) => name);
+  for (const warning of names.length > 0 ? strayRules(policy, names) : [])
+    process.emitWarning(warning, "HoldpointWarning", "unknown_tool");
+  return policy;
 }
 
 async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Promise<WiredGate> {
@@ -85,7 +98,7 @@ async function remoteGate(options: GateOptions, server: ServerOptions, own: Own,
   return { gate: { ...gate, run, deleteThread: (name) => gate.deleteThread(owned(name)) }, dependencies, owner };
 }
 
-/** `parse` stands in for `parsePolicy`, for a policy file. */
+/** `parse` stands in for `parsePolicy`. */
 export async function wireGate(options: GateOptions, parse?: Parse): Promise<WiredGate> {
   checkOptions("createGate", options, CHECKS);
   const { name = "default", leaseMs = DEFAULT_LEASE_MS, server, traceArguments } = options;
@@ -95,7 +108,7 @@ export async function wireGate(options: GateOptions, parse?: Parse): Promise<Wir
 
 /** Opens a gate. Every option has a default. */
 export async function createGate(options: GateOptions = {}): Promise<Gate> {
-  const { gate } = await wireGate(options);
+  const { gate } = await wireGate(options, (source) => parseForTools(source, options.tools));
   if (!options.server) warnOfDefaults("createGate", options);
   return gate;
 }

@@ -62,7 +62,11 @@ export async function openPolicy(
 ): Promise<() => Promise<Policy>> {
   const chosen = option ?? findPolicyFile(cwd);
   if (typeof chosen === "string") return followFile(resolve(cwd, chosen), onReloadError, parse);
-  const policy = await loadPolicy(chosen === undefined ? BUILT_IN_POLICY : { text: JSON.stringify(chosen) }, cwd);
+  const policy = await loadPolicy(
+    chosen === undefined ? BUILT_IN_POLICY : { text: JSON.stringify(chosen) },
+    cwd,
+    parse,
+  );
   return async () => policy;
 }
 

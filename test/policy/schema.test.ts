@@ -4,17 +4,18 @@ import { expect, it } from "vitest";
 import { LEVELS, MODES } from "../../src/core/policy.js";
 import { EFFECTS, RISKS } from "../../src/core/tool.js";
 import { BUDGET_KEYS } from "../../src/policy/parse-budget.js";
-import { BINDING_KEYS, POLICY_KEYS, parsePolicy, TEST_KEYS } from "../../src/policy/parse-policy.js";
+import { BINDING_KEYS, POLICY_KEYS, parsePolicy } from "../../src/policy/parse-policy.js";
 import { RULE_KEYS } from "../../src/policy/parse-rule.js";
+import { EARLIER_KEYS, RUN_KEYS, TEST_KEYS } from "../../src/policy/parse-test.js";
 
 const schema = JSON.parse(readFileSync(new URL("../../policy.schema.json", import.meta.url), "utf8"));
 const validate = new Ajv({ strict: false }).compile(schema);
 const keys = ({ properties }) => Object.keys(properties).sort();
 
 it("lists the keys and values that the parser knows", () => {
-  const { ruleObject, budget, binding, test, mode, effect, risk } = schema.definitions;
-  expect([schema, ruleObject, budget, binding, test].map(keys)).toEqual(
-    [POLICY_KEYS, RULE_KEYS, BUDGET_KEYS, BINDING_KEYS, TEST_KEYS].map((all) => all.toSorted()),
+  const { ruleObject, budget, binding, test, testRun, earlierCall, mode, effect, risk } = schema.definitions;
+  expect([schema, ruleObject, budget, binding, test, testRun, earlierCall].map(keys)).toEqual(
+    [POLICY_KEYS, RULE_KEYS, BUDGET_KEYS, BINDING_KEYS, TEST_KEYS, RUN_KEYS, EARLIER_KEYS].map((all) => all.toSorted()),
   );
   expect([mode.enum, effect.enum, risk.enum, test.properties.expect.enum]).toEqual([MODES, EFFECTS, RISKS, LEVELS]);
 });
@@ -36,6 +37,15 @@ it.each([
   [true, { budgets: { name: "b", tool: "a", sum: "args.n", by: ["args.x"], max: 0.5, per: "1d", quorum: 2 } }],
   [false, { budgets: [{ name: "b", max: 1 }] }],
   [false, { budgets: [{ name: "b", tool: "a", max: 1, over: "ask" }] }],
+  [
+    true,
+    { require: { tool: "a", remind: "30m", escalate: { after: "1h", to: "cfo" } }, ask: { tool: "b", remind: "1h" } },
+  ],
+  [false, { ask: { tool: "a", escalate: { after: "1h", to: "cfo" } } }],
+  [false, { require: { tool: "a", escalate: { after: "1h" } } }],
+  [false, { deny: { tool: "a", remind: "1h" } }],
+  [true, { tests: { tool: "a", run: { agent: "x" }, after: { tool: "b", times: 2 }, expect: "ask", approvers: [] } }],
+  [false, { tests: { tool: "a", after: ["b"], expect: "ask" } }],
   [false, { mode: "strict" }],
   [false, { alow: [] }],
   [false, { allow: ["Bash(ls)"] }],

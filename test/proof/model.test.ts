@@ -1,23 +1,32 @@
-import { join } from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { newId } from "../../src/core/ids.js";
-import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import { openLedger } from "../../src/ledger/open-ledger.js";
-import { openStore } from "../../src/wiring/open-store.js";
-import { openPolicy } from "../../src/wiring/policy-file.js";
-import { scratchFolder } from "../support/scratch.js";
-import { database, scratchStore } from "../support/stores.js";
+import { database } from "../support/stores.js";
 import { append, entries } from "./journal.mjs";
-import { EXPIRES_IN_MS, LEASE_MS, ReferenceRound, TOOLS } from "./reference-model.js";
+import { BUDGET_MAX, EXPIRES_IN_MS, LEASE_MS, ReferenceRound, TOOLS } from "./reference-model.js";
+import { openStage, submissionOf } from "./stage.js";
 
+const expiresIn = `${EXPIRES_IN_MS}ms`;
 const POLICY = {
   allow: ["note"],
-  ask: ["pay", "transfer", "put"].map((tool) => ({ tool, expiresIn: `${EXPIRES_IN_MS}ms` })),
+  ask: ["pay", "transfer", "put"].map((tool) => ({ tool, expiresIn })),
+  budgets: { name: "b", tool: "*", sum: "args.amount", by: "run.thread", max: BUDGET_MAX, expiresIn },
 };
 const RUNS = Number(process.env.HOLDPOINT_TEST_RUNS ?? (database === "sqlite" ? 120 : 50));
 
-const WEIGHTS = { claim: 9, settle: 5, decide: 5, wait: 5, resolve: 4, verify: 2, renew: 1, replay: 1, cancel: 0.25 };
+const WEIGHTS = {
+  claim: 9,
+  settle: 5,
+  decide: 5,
+  wait: 5,
+  resolve: 4,
+  verify: 2,
+  renew: 1,
+  replay: 1,
+  cancel: 0.25,
+  pause: 0.5,
+  unpause: 3,
+};
 const kinds = Object.entries(WEIGHTS).flatMap(([kind, weight]) => Array(weight * 4).fill(kind));
 /** `dice` choose the operation's details. With `twice`, each of its commits is sent again, as after a lost reply. */
 const operation = fc.record({
@@ -32,57 +41,6 @@ const codeOf = (promise) =>
     () => undefined,
     (error) => error.code ?? Promise.reject(error),
   );
-
-/** The real ledger and store, on a clock that the test moves. */
-async function openStage() {
-  const real = await openStore(scratchStore());
-  const stage = { now: Date.now(), twice: false, effects: join(scratchFolder(), "effects") };
-  const timed = (work) => (tx) => work({ ...tx, now: stage.now });
-  const store = {
-    ...real,
-    select: async (...query) => ({ ...(await real.select(...query)), now: stage.now }),
-    clock: () => stage.now,
-    async commit(change) {
-      if (stage.twice) await real.commit(change);
-      return real.commit(change);
-    },
-    read: (work) => real.read(timed(work)),
-    async write(work) {
-      if (stage.twice) await real.write(timed(work));
-      return real.write(timed(work));
-    },
-  };
-  const policy = await openPolicy(POLICY, "/", () => {});
-  const { ledger, inbox, close } = openLedger({
-    store,
-    policy,
-    limits: DEFAULT_LIMITS,
-    leaseMs: LEASE_MS,
-    approvers: [],
-  });
-  onTestFinished(close);
-  return Object.assign(stage, { ledger, inbox: await inbox() });
-}
-
-function submissionOf(names) {
-  const calls = names.map((name) => {
-    const { attempts, verifiable = false } = TOOLS[name];
-    const effect = attempts > 1 ? "idempotent" : "irreversible";
-    const schema = { type: "object", properties: { amount: { type: "number" } } };
-    const tool = { name, effect, risk: "medium", secrets: [], attempts, verifiable, schema };
-    return { callId: "", tool, parsed: true, args: { amount: 100 } };
-  });
-  const run = {
-    owner: "ana",
-    thread: "t",
-    lineage: [{ id: "run" }],
-    cwd: "/",
-    home: "/",
-    permissions: {},
-    unattended: false,
-  };
-  return { gate: "model", run, calls, key: newId(), leaseMs: LEASE_MS };
-}
 
 /** Each does one thing to both the ledger and the model, and checks that they answer alike. */
 function operationsOn(stage, model, submission, first) {
@@ -150,6 +108,15 @@ function operationsOn(stage, model, submission, first) {
       await ledger.cancelRound(round);
       model.cancel();
     },
+    async pause([die]) {
+      const owner = roll(["ana", "ana", "bob"], die);
+      await inbox.pause({ owner }, { by: "ana" });
+      model.paused ||= owner === "ana";
+    },
+    async unpause() {
+      await inbox.unpause({ owner: "ana" }, { by: "ana" });
+      model.paused = false;
+    },
     async wait([die]) {
       stage.now += die < 4 ? EXPIRES_IN_MS : roll([LEASE_MS - 1, LEASE_MS, LEASE_MS], die);
       model.passTime(stage.now);
@@ -158,7 +125,7 @@ function operationsOn(stage, model, submission, first) {
 }
 
 test("random operations leave the ledger, and the effects, where they leave the reference model", async () => {
-  const stage = await openStage();
+  const stage = await openStage(POLICY);
   const reached = new Set();
   const essence = ({ status, attempts, amount, args }) => ({ status, attempts, amount: amount ?? args.amount });
 
@@ -166,7 +133,7 @@ test("random operations leave the ledger, and the effects, where they leave the 
     tools,
     fc.array(operation, { maxLength: 30, size: "max" }),
     async (names, steps) => {
-      const submission = submissionOf(names);
+      const submission = submissionOf(names, newId());
       const first = await stage.ledger.submit({ ...submission, operation: newId() });
       const model = new ReferenceRound(names, stage.now);
       const operations = operationsOn(stage, model, submission, first);
@@ -176,10 +143,14 @@ test("random operations leave the ledger, and the effects, where they leave the 
         if (!model.current && model.calls.every(({ status }) => status !== "unknown") && ++idle > 4) break;
         stage.twice = twice;
         await operations[kind](dice);
-        const { calls, request } = await operations.look();
+        const { calls, request, paused } = await operations.look();
         expect([request?.status, calls.map(essence)]).toEqual([model.request, model.calls.map(essence)]);
+        expect(await stage.used("b", submission.run.thread)).toBe(model.used);
+        if (paused) reached.add("paused");
+        if (model.used > BUDGET_MAX) reached.add("approved past the budget");
         for (const { status, attempts } of calls) reached.add(status).add(`attempt ${attempts}`);
       }
+      await operations.unpause();
       const effects = first.calls.map(({ id }) => entries(stage.effects, id).map(({ amount }) => amount));
       expect(effects).toEqual(model.calls.map(({ attempts, amount }) => Array(attempts).fill(amount)));
     },
@@ -198,5 +169,5 @@ test("random operations leave the ledger, and the effects, where they leave the 
     "expired",
     "cancelled",
   ];
-  expect([...reached]).toEqual(expect.arrayContaining([...states, "attempt 2"]));
+  expect([...reached]).toEqual(expect.arrayContaining([...states, "attempt 2", "paused", "approved past the budget"]));
 });

@@ -1,7 +1,9 @@
-// One round, as the manual describes it. It shares no code with the ledger.
+// One round, and one rolling total, as the manual describes them. They share no code with the ledger.
 
 export const LEASE_MS = 1000;
 export const EXPIRES_IN_MS = 10_000;
+/** Each call asks for 100 of it. */
+export const BUDGET_MAX = 250;
 
 export const TOOLS = {
   pay: { held: true, attempts: 1 },
@@ -13,14 +15,31 @@ export const TOOLS = {
 const isUnstarted = (call) => ["waiting", "held", "ready"].includes(call.status);
 const isOver = (call) => !isUnstarted(call) && call.status !== "running" && !call.verifyDue;
 
+/** Whether it is known to have had no effect. An attempt that never reported may have had one. */
+function hadNoEffect(call) {
+  if (call.attempts === 0) return isOver(call);
+  if (call.status !== "failed" || call.knownToHaveHappened) return false;
+  return call.foundAbsent || call.reported.size === call.attempts;
+}
+
 export class ReferenceRound {
   stopped = false;
+  paused = false;
 
   constructor(tools, now) {
-    this.request = tools.some((tool) => TOOLS[tool].held) ? "waiting" : undefined;
+    const fits = (index) => (index + 1) * 100 <= BUDGET_MAX;
+    const asks = (tool, index) => TOOLS[tool].held || !fits(index);
+    this.request = tools.some(asks) ? "waiting" : undefined;
     this.expiresAt = now + EXPIRES_IN_MS;
-    const statusOf = (tool) => (TOOLS[tool].held ? "waiting" : this.request ? "held" : "ready");
-    this.calls = tools.map((tool) => ({ tool, status: statusOf(tool), amount: 100, attempts: 0, reported: new Set() }));
+    const statusOf = (tool, index) => (asks(tool, index) ? "waiting" : this.request ? "held" : "ready");
+    this.calls = tools.map((tool, index) => ({
+      tool,
+      status: statusOf(tool, index),
+      hasShare: fits(index),
+      amount: 100,
+      attempts: 0,
+      reported: new Set(),
+    }));
   }
 
   #move(call, status) {
@@ -61,13 +80,13 @@ export class ReferenceRound {
     for (const [index, call] of this.calls.filter(({ status }) => status === "waiting").entries()) {
       this.#move(call, answers[index] === "deny" ? "denied" : "ready");
       if (answers[index] === "edit") call.amount = 1;
-      if (answers[index] !== "deny") call.claimBy = this.expiresAt;
+      if (answers[index] !== "deny") Object.assign(call, { claimBy: this.expiresAt, hasShare: true });
     }
     for (const call of this.calls) if (call.status === "held") this.#move(call, "ready");
   }
 
   claim(call, now) {
-    if (call.status !== "ready" || this.calls.find((each) => !isOver(each)) !== call) return false;
+    if (this.paused || call.status !== "ready" || this.calls.find((each) => !isOver(each)) !== call) return false;
     this.#move(call, "running");
     Object.assign(call, { attempts: call.attempts + 1, leaseUntil: now + LEASE_MS });
     return true;
@@ -92,7 +111,7 @@ export class ReferenceRound {
 
   verify(call, finding) {
     if (!call.verifyDue) return;
-    call.verifyDue = false;
+    Object.assign(call, { verifyDue: false, foundAbsent: finding === "absent" });
     if (finding === "unsure") this.#cancel(this.calls.slice(this.calls.indexOf(call) + 1));
     else this.#move(call, finding === "happened" ? "succeeded" : "failed");
   }
@@ -102,7 +121,7 @@ export class ReferenceRound {
     const resolution = `${outcome} ${call.attempts}`;
     if (call.status !== "unknown") return call.resolution === resolution ? undefined : "not_unknown";
     if (outcome === "retry" && this.stopped) return "run_cancelled";
-    call.resolution = resolution;
+    Object.assign(call, { resolution, foundAbsent: outcome === "absent" });
     this.#move(call, { happened: "succeeded", absent: "failed", retry: "ready" }[outcome]);
   }
 
@@ -113,8 +132,35 @@ export class ReferenceRound {
     this.#cancel(this.calls);
   }
 
+  get used() {
+    return this.calls.reduce((sum, call) => sum + (call.hasShare && !hadNoEffect(call) ? call.amount : 0), 0);
+  }
+
   /** The call that is next in line, which is where most can happen. */
   get current() {
     return this.calls.find((call) => !isOver(call));
+  }
+}
+
+export class ReferenceTotals {
+  #spent = [];
+
+  constructor(max, perMs) {
+    Object.assign(this, { max, perMs });
+  }
+
+  used(now) {
+    return this.#spent.reduce((sum, { amount, at }) => sum + (now - at < this.perMs ? amount : 0), 0);
+  }
+
+  /** Whether the call runs. */
+  spend(amount, cause, now) {
+    if (this.used(now) + amount > this.max) return false;
+    if (cause !== "threw") this.#spent.push({ amount, at: now });
+    return true;
+  }
+
+  reset() {
+    this.#spent = [];
   }
 }

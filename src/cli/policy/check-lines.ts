@@ -6,7 +6,9 @@ import { toPlainJson } from "../../core/plain-json.js";
 import type { Mode } from "../../core/policy.js";
 import { EFFECTS, RISKS } from "../../core/tool.js";
 import { inertJson } from "../../core/visible.js";
-import type { Policy, PolicyTest } from "../../policy/policy.js";
+import { entriesOf } from "../../policy/field.js";
+import { parseScene } from "../../policy/parse-test.js";
+import type { Policy, PolicyTest, TrialScene } from "../../policy/policy.js";
 import { type Machine, tryCall } from "../../policy/run-tests.js";
 import { print } from "../print.js";
 import { verdictData } from "./explain.js";
@@ -18,6 +20,12 @@ export const DEFAULTS = { risk: "medium" } as const;
 /** A gate blocks other arguments before any rule sees them. */
 export function withinLimits(args: JsonObject): JsonObject {
   return toPlainJson(args, DEFAULT_LIMITS) as JsonObject;
+}
+
+/** `run` and `after`, as a policy's test gives them. */
+function sceneOf(line: JsonObject): TrialScene {
+  const document = { value: line, lineOf: () => undefined };
+  return parseScene(Object.fromEntries(entriesOf({ source: { text: "" }, document, path: [], value: line })));
 }
 
 /** The call on one line, or what is wrong with the line. */
@@ -36,7 +44,7 @@ function callOn(line: string): Call | string {
   if (effect !== declared || !risk)
     return `"effect" must be one of ${EFFECTS.join(", ")}, and "risk" one of ${RISKS.join(", ")}.`;
   try {
-    return { tool: value.tool, args: withinLimits(value.args), effect, risk };
+    return { tool: value.tool, args: withinLimits(value.args), effect, risk, ...sceneOf(value) };
   } catch (error) {
     return describeError(error);
   }

@@ -133,7 +133,7 @@ export function takeApprovedShares(draft: Draft, call: CallState): void {
 }
 
 /** Whether the call has ended, and is known to have had no effect. */
-function hadNoEffect(call: CallState): boolean {
+export function hadNoEffect(call: CallState): boolean {
   const cause = endingOf(call)?.cause;
   if (!cause || call.lateEnding) return false;
   return (

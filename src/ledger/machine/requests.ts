@@ -7,6 +7,7 @@ import { clip } from "../../core/visible.js";
 import type { KeptPolicy } from "../judge.js";
 import { scrubReason } from "../secrets.js";
 import type { Draft } from "./draft.js";
+import { scheduleReminders } from "./reminders.js";
 import { type CallState, earliest, openRequestOf, type RequestState, requestOf, undecidedCalls } from "./state.js";
 
 export type ReviewAction =
@@ -73,6 +74,7 @@ export function keepPolicy(draft: Draft, { hash, source }: KeptPolicy): void {
 
 export function announce(draft: Draft, request: RequestState, repeated?: true): void {
   const { id, fingerprint, note } = request;
+  scheduleReminders(draft, request);
   draft.record({ type: "request.waiting", round: draft.round.id, request: id, fingerprint, note, repeated });
 }
 

@@ -92,6 +92,8 @@ export interface CallState {
   phase: Phase;
   /** Those that held when it was asked. An edit can add to them, and never takes one away. */
   requirements: readonly Requirement[];
+  /** The keys of those that have escalated. */
+  escalated?: readonly string[];
   votes: readonly Vote[];
   /** The names of those whose votes an edit took away, and who have not voted since. */
   voided?: readonly string[];
@@ -124,6 +126,10 @@ export interface RequestState {
   openingFingerprint: string;
   createdAt: number;
   expiresAt?: number;
+  remindAt?: number;
+  reminded?: boolean;
+  /** By the key of each requirement that has yet to escalate. */
+  escalateAt?: Readonly<Record<string, number>>;
   /** While automatic approvers are being asked: the end of their lease. */
   reviewUntil?: number;
   /** The model that has been asked, and has yet to answer. */
@@ -243,6 +249,7 @@ export function abandonedAt({ attached, calls, waiter }: RoundState): number | u
 export function dueAt(round: RoundState): number | undefined {
   const request = openRequestOf(round);
   let due = earliest(request?.expiresAt, request?.reviewUntil, abandonedAt(round));
+  if (request) due = earliest(due, request.remindAt, ...Object.values(request.escalateAt ?? {}));
   for (const { phase } of round.calls) {
     if (phase.status === "running") due = earliest(due, phase.leaseUntil);
     if (phase.status === "ready") due = earliest(due, phase.claimBy);

@@ -7,6 +7,7 @@
 //   host-prompt.ts  an ask that a coding agent put in its own prompt
 //   requests.ts  opening and closing requests, automatic reviews, and stopping a round
 //   budgets.ts   a call's shares of its budgets; pauses.ts, an operator's pause
+//   reminders.ts reminding and escalating a request that waits
 //
 // Nothing in this folder reads a clock, a store or a random source. Whatever is slow or asynchronous, such as judging
 // a call, is done beforehand and arrives in the command. storage/rounds.ts loads the state and commits the result.
@@ -18,6 +19,7 @@ import { abort, type DecisionCommand, decide, doubtApprovals, resolve } from "./
 import { Draft, type Facts, type StepResult } from "./draft.js";
 import { hostPrompt, type PromptCommand } from "./host-prompt.js";
 import { unpause } from "./pauses.js";
+import { sendDueReminders } from "./reminders.js";
 import { cancelUnclaimed, expire, passToPerson, type ReviewCommand, remind, review, stopRound } from "./requests.js";
 import { abandonedAt, dueAt, openRequestOf, type RoundState, statusOf } from "./state.js";
 import { reattach, type SubmitCommand, submit, takeOver } from "./submit.js";
@@ -104,6 +106,7 @@ function applyDeadlines(draft: Draft): void {
 
   if (passed(abandonedAt(round))) stopRound(draft, { cause: "waiter_gone" });
   if (request && passed(request.reviewUntil)) passToPerson(draft, request);
+  if (request?.status === "waiting") sendDueReminders(draft, request);
 }
 
 function cancel(draft: Draft, { reason, by }: { reason?: string; by?: string }): void {

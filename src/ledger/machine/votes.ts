@@ -13,7 +13,21 @@ export interface Member extends Voter {
 
 /** Those that held when the call was asked, and any that an edit brought. */
 export function requirementsOf(call: CallState, more = call.assessment?.verdict.requirements ?? []): Requirement[] {
-  return distinctRequirements(call.requirements, more);
+  const { requirements, escalated } = call;
+  if (!escalated) return distinctRequirements(requirements, more);
+  const widen = (each: Requirement): Requirement =>
+    escalated.includes(requirementKey(each)) ? { ...each, escalatedTo: each.escalate?.to } : each;
+  return distinctRequirements(requirements.map(widen), more.map(widen));
+}
+
+/** All its terms are in it, so that a child's rule of the same name cannot escalate its parent's. */
+export function requirementKey({ escalatedTo: _, ...terms }: Requirement): string {
+  return JSON.stringify(terms);
+}
+
+/** Those whom these rules have let in since the call was asked. */
+export function escalatedToOf(requirements: Requirement[]): string[] {
+  return requirements.flatMap(({ escalatedTo }) => escalatedTo ?? []);
 }
 
 export function distinctRequirements(some: readonly Requirement[], more: readonly Requirement[]): Requirement[] {
@@ -40,14 +54,19 @@ export function isAnonymous({ name }: Voter): boolean {
   return name.startsWith("person:");
 }
 
-function countsToward(voter: Voter, { approvers, quorum, notOwner }: Requirement, owner: string): boolean {
+function countsToward(voter: Voter, requirement: Requirement, owner: string): boolean {
+  const { approvers, escalatedTo = [], quorum, notOwner } = requirement;
   if (voter.automatic || (isAnonymous(voter) && (quorum > 1 || notOwner))) return false;
-  return (!approvers || isNamed(voter, approvers)) && !(notOwner && isSamePerson(voter.name, owner));
+  return (
+    (!approvers || isNamed(voter, [...approvers, ...escalatedTo])) && !(notOwner && isSamePerson(voter.name, owner))
+  );
 }
 
-/** The approvers that a rule names decide a call; else its owner or an admin does. */
+/** The approvers that a rule names decide a call; else its owner or an admin does. An escalation adds to either. */
 export function mayDecide(voter: Voter, call: CallState, owner: string): boolean {
-  const named = approversOf(requirementsOf(call));
+  const requirements = requirementsOf(call);
+  if (isNamed(voter, escalatedToOf(requirements))) return true;
+  const named = approversOf(requirements);
   return named.length > 0 ? isNamed(voter, named) : voter.admin || voter.name === owner;
 }
 

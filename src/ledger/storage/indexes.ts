@@ -8,7 +8,7 @@ import type { Change } from "../../store/change.js";
 import { peopleText } from "../../store/history.js";
 import { releasedAs } from "../../store/rounds.js";
 import { type CallState, endingOf, type RoundState } from "../machine/state.js";
-import { approversOf, requirementsOf } from "../machine/votes.js";
+import { approversOf, escalatedToOf, requirementsOf } from "../machine/votes.js";
 import { secretsOf } from "../secrets.js";
 
 const MOST_SEARCH_CHARACTERS = 8192;
@@ -43,8 +43,9 @@ export function isListedTurn({ turn, requests, calls }: RoundState): boolean {
 /** Those who see any of these calls: the approvers that its rules name, else its owner and the admins. */
 export function audienceOf(...calls: CallState[]): string[] {
   const members = calls.flatMap((call) => {
-    const named = approversOf(requirementsOf(call));
-    return named.length > 0 ? named : [OWNER_OR_ADMIN];
+    const requirements = requirementsOf(call);
+    const named = approversOf(requirements);
+    return [...(named.length > 0 ? named : [OWNER_OR_ADMIN]), ...escalatedToOf(requirements)];
   });
   return [...new Set(members)];
 }

@@ -1,6 +1,5 @@
 // What people are shown. Everything that leaves here has its secrets masked.
 
-import type { CardBudget } from "../../core/budget.js";
 import { isoTime } from "../../core/duration.js";
 import type { Ending } from "../../core/ending.js";
 import { extend } from "../../core/extend.js";
@@ -9,7 +8,7 @@ import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, Origin } from "../../core/request.js";
 import { changedSecrets, holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
-import { type Charge, fromMillionths } from "../../policy/budgets.js";
+import { cardBudgetOf } from "../../policy/budgets.js";
 import type { Session } from "../../store/store.js";
 import { rememberOffer } from "../machine/grants.js";
 import {
@@ -36,11 +35,6 @@ export interface CardOptions {
 export function originOf({ id, run }: RoundState): Origin {
   const { owner, thread, cwd, permissions } = run;
   return { round: id, owner, thread, agents: run.lineage.flatMap((link) => link.agent ?? []), cwd, permissions };
-}
-
-/** As it stood when the call was last weighed. */
-function budgetOf({ name, max, perMs, share, used = 0, over = false, ...charge }: Charge): CardBudget {
-  return { name, max, perMs, used, over, for: charge.for, amount: share && fromMillionths(share.amount) };
 }
 
 /** The note on budgets quotes another call, which this card's reader may have no right to see. */
@@ -96,7 +90,7 @@ export function cardOf(call: CallState): CallCard {
     footprint: parts.map((part) => ({ kind: part.kind, text: describe(part, tool.secrets) })),
     commands: commandNotes(parts, (part) => !holdsSecret(part.argument, tool.secrets)),
     reasons,
-    budgets: assessment?.charges?.map(budgetOf),
+    budgets: assessment?.charges?.map(cardBudgetOf),
     grant: call.grant,
     requirements: requirementsOf(call),
     approvedBy: call.votes.map((vote) => vote.actor.label),

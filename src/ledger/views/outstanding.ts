@@ -4,7 +4,15 @@ import type { Requirement } from "../../core/policy.js";
 import type { Outstanding } from "../../core/request.js";
 import { listNames } from "../../core/requirement-words.js";
 import type { CallState } from "../machine/state.js";
-import { approversOf, isNamed, type Member, requirementsOf, type Voter, votersFor } from "../machine/votes.js";
+import {
+  approversOf,
+  escalatedToOf,
+  isNamed,
+  type Member,
+  requirementsOf,
+  type Voter,
+  votersFor,
+} from "../machine/votes.js";
 
 const namesOf = (voters: Voter[]): string[] => voters.map(({ name }) => name);
 
@@ -16,8 +24,10 @@ export function prospectsOf(
   voters: Voter[] = [],
 ): Pick<Outstanding, "people" | "unmeetable"> {
   if (roster.length === 0) return {};
-  const { approvers, quorum, notOwner } = requirement;
-  const asked = roster.filter((each) => (approvers ? isNamed(each, approvers) : each.admin || each.name === owner));
+  const { approvers, escalatedTo = [], quorum, notOwner } = requirement;
+  const asked = roster.filter(
+    (each) => isNamed(each, escalatedTo) || (approvers ? isNamed(each, approvers) : each.admin || each.name === owner),
+  );
   if (approvers && asked.length === 0) {
     return { people: [], unmeetable: `No user or group is named ${listNames(approvers, "or")}.` };
   }
@@ -46,7 +56,9 @@ export function outstandingOf(call: CallState, owner: string, roster: Member[] =
     const voters = votersFor(call, each, owner);
     if (voters.length >= each.quorum) return [];
     // Only those whom some rule names see the call, so a rule that names nobody is left to them as well.
-    const requirement = named.length > 0 ? { ...each, approvers: each.approvers ?? named } : each;
+    const requirement = { ...each };
+    if (!each.approvers && named.length > 0) requirement.approvers = named;
+    if (!each.approvers && call.escalated) requirement.escalatedTo = escalatedToOf(requirements);
     return { ...requirement, more: each.quorum - voters.length, ...prospectsOf(requirement, roster, owner, voters) };
   });
 }

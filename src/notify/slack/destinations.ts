@@ -12,6 +12,9 @@ const SPACING_MS = 1000;
 
 function belongsIn(channel: string, call: CallCard, options: SlackOptions): boolean {
   const named = call.requirements.flatMap((requirement) => requirement.approvers ?? []);
+  const escalatedTo = call.requirements.flatMap((requirement) => requirement.escalatedTo ?? []);
+  if (Object.entries(options.channels ?? {}).some(([name, id]) => id === channel && escalatedTo.includes(name)))
+    return true;
   const theirs = Object.entries(options.channels ?? {}).filter(([name]) => named.includes(name));
   return theirs.length > 0 ? theirs.some(([, id]) => id === channel) : channel === options.channel;
 }

@@ -38,7 +38,14 @@ export const ending = z
   })
   .meta({ id: "Ending" }) satisfies z.ZodType<Ending>;
 
-const requirement = z.object({ rule: text, approvers: texts.optional(), quorum: z.int(), notOwner: z.boolean() });
+const requirement = z.object({
+  rule: text,
+  approvers: texts.optional(),
+  quorum: z.int(),
+  notOwner: z.boolean(),
+  escalate: z.object({ afterMs: z.number(), to: texts }).optional(),
+  escalatedTo: texts.optional(),
+});
 
 const budgetUse = z.object({
   name: text,

@@ -37,6 +37,7 @@ export async function startSlack() {
   }
 
   function withMessage(args, keep) {
+    if (args.blocks === undefined) return args.text ? keep({ ...args, blocks: [] }) : refusal("no_text");
     const message = { ...args, blocks: JSON.parse(args.blocks) };
     if (!isValid(MESSAGE, message)) return refusal("invalid_blocks");
     return Buffer.byteLength(args.blocks) > slack.messageBytes ? refusal("msg_blocks_too_long") : keep(message);

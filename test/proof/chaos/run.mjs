@@ -13,6 +13,7 @@ import { persist } from "./member.mjs";
 import { LEASE_MS } from "./plan.mjs";
 import { startMembers } from "./stage.mjs";
 import { tally } from "./tally.mjs";
+import { storedBudgets } from "./tally-budgets.mjs";
 
 const STALLED_MS = 120_000;
 
@@ -24,7 +25,7 @@ async function whileRunning(worker) {
 }
 
 /** By name, with how often each comes in one turn of them all. */
-function mishaps({ server, workers, approvers, postgres }) {
+function mishaps({ servers, workers, approvers, postgres, gate }) {
   const killWorker = (wait) => async (label) => {
     const worker = pick(workers, ...label);
     await wait(worker, label);
@@ -37,12 +38,21 @@ function mishaps({ server, workers, approvers, postgres }) {
     await setTimeout(2 * LEASE_MS);
     worker.signal("SIGCONT");
   };
+  const pause = async (label) => {
+    const scope = pick([{}, { owner: "ana" }], ...label);
+    await persist(() => gate.inbox.pause(scope, { by: "ana" }));
+    // Whatever starts anew must find the pause too.
+    await pick([...workers, ...servers], ...label, "restarted").restart();
+    await setTimeout(LEASE_MS);
+    await persist(() => gate.inbox.unpause(scope, { by: "ana" }));
+  };
   return [
     ["workers killed", killWorker(whileRunning)],
     ["workers killed", killWorker((_, label) => setTimeout(draw(...label, "delay") * 50))],
     ["workers frozen past their lease", freeze],
     ["approvers killed", (label) => pick(approvers, ...label).restart()],
-    ["servers killed", () => server.restart()],
+    ["servers killed", (label) => pick(servers, ...label).restart()],
+    ["pauses", pause],
     ...(postgres ? [["PostgreSQL crashes", () => postgres.crash().then(postgres.start)]] : []),
   ];
 }
@@ -101,7 +111,15 @@ async function conduct({ seed, rounds, every, onProgress }, stage) {
   over.abort();
   await checkpoint();
   const trail = await verifyTrail(readTrail(stage.opened), { checkpoints });
-  return { happened, trail, followed: await following, reports: dispatch.reports, events: await gate.inbox.events() };
+  const stored = await storedBudgets(stage.opened);
+  return {
+    happened,
+    trail,
+    stored,
+    followed: await following,
+    reports: dispatch.reports,
+    events: await gate.inbox.events(),
+  };
 }
 
 /** One run against one database, in `folder`. A mishap comes after `every` so many finished rounds. */
@@ -109,8 +127,8 @@ export async function runChaos(options) {
   const { database, seed, folder, withoutGuard } = options;
   const postgres = database === "postgres" ? await startPostgres() : undefined;
   const store = postgres?.url ?? join(folder, "store", "holdpoint.db");
-  const { server, workers, approvers } = await startMembers({ store, seed, folder, withoutGuard });
-  const members = [server, ...workers, ...approvers];
+  const { servers, workers, approvers } = await startMembers({ store, seed, folder, withoutGuard });
+  const members = [...servers, ...workers, ...approvers];
 
   let fail;
   const failure = new Promise((_, reject) => {
@@ -127,7 +145,7 @@ export async function runChaos(options) {
   try {
     const gate = await createGate({ store, policy: {} });
     const opened = await openStore(store);
-    const stage = { server, workers, approvers, postgres, gate, opened, watchdog, fail };
+    const stage = { servers, workers, approvers, postgres, gate, opened, watchdog, fail };
     const { happened, ...record } = await Promise.race([conduct(options, stage), failure]).finally(() =>
       Promise.all([gate.close(), opened.close()]),
     );

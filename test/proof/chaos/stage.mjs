@@ -17,19 +17,19 @@ async function credentials(location) {
   return { key, signIn };
 }
 
-/** Half of the workers and of the approvers use the store themselves, and half go through the server. */
+/** Half of the workers and of the approvers use the store themselves, and half go through one of two servers. */
 export async function startMembers({ store, seed, folder, withoutGuard }) {
   const { key, signIn } = await credentials(store);
-  const [port, policyFile] = [await freePort(), join(folder, "holdpoint.yaml")];
+  const [ports, policyFile] = [[await freePort(), await freePort()], join(folder, "holdpoint.yaml")];
   writeFileSync(policyFile, JSON.stringify(POLICY));
   const embedded = { store, policy: POLICY };
-  const remote = (key) => ({ server: { url: `http://127.0.0.1:${port}`, key } });
+  const remote = (key, port) => ({ server: { url: `http://127.0.0.1:${port}`, key } });
   const execArgv = withoutGuard ? ["--import", new URL("without-guard.mjs", import.meta.url).href] : [];
   const worker = (gate) => new Member("worker.mjs", { seed, folder, gate }, execArgv);
   const approver = (gate, index) => new Member("approver.mjs", { seed, folder, gate, by: APPROVERS[index] });
   return {
-    server: new Member("server.mjs", { store, policyFile, port }, execArgv),
-    workers: [embedded, embedded, remote(key), remote(key)].map(worker),
-    approvers: [embedded, remote(signIn)].map(approver),
+    servers: ports.map((port) => new Member("server.mjs", { store, policyFile, port }, execArgv)),
+    workers: [embedded, embedded, ...ports.map((port) => remote(key, port))].map(worker),
+    approvers: [embedded, remote(signIn, ports[0])].map(approver),
   };
 }

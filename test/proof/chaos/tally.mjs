@@ -1,6 +1,7 @@
 // Holds what really happened, as the journals have it, against what Holdpoint said and stored.
 import { entries } from "../journal.mjs";
-import { answerOf, journals, roundOf } from "./plan.mjs";
+import { ALLOWED, answerOf, journals, roundOf } from "./plan.mjs";
+import { tallyBudgets } from "./tally-budgets.mjs";
 
 const ENDED = /^call\.(succeeded|failed|unknown|blocked|denied|expired|cancelled)$/;
 const MOVED = /^call\.(submitted|ready|held|reviewing|waiting|running)$/;
@@ -23,7 +24,7 @@ function unapprovedEffects(seed, effects, decisions, sent) {
   const wasSent = new Set(sent.map(({ request, by }) => `${request} ${by}`));
   const approvals = new Map(decisions.flatMap((event) => event.approved.map((call) => [call, event])));
   return effects.filter((effect) => {
-    if (effect.tool === "note") return effect.amount !== 100;
+    if (ALLOWED.includes(effect.tool) && !approvals.has(effect.call)) return effect.amount !== 100;
     const { request, by } = approvals.get(effect.call) ?? {};
     const { decision, args = { amount: 100 } } = answerOf(seed, by, effect);
     return !wasSent.has(`${request} ${by}`) || decision !== "approve" || args.amount !== effect.amount;
@@ -33,7 +34,7 @@ function unapprovedEffects(seed, effects, decisions, sent) {
 function untrueResults(seed, effects, reports) {
   const happened = new Set(effects.map(({ call }) => call));
   const isUntrue = ({ id, status }) =>
-    status === "succeeded" ? !happened.has(id) : status === "denied" && happened.has(id);
+    status === "succeeded" ? !happened.has(id) : ["denied", "blocked"].includes(status) && happened.has(id);
   return [...group(reports, ({ round }) => round)].filter(([round, each]) => {
     const { key, calls } = roundOf(seed, round);
     const differ = key && new Set(each.map(({ results }) => JSON.stringify(results))).size > 1;
@@ -42,7 +43,7 @@ function untrueResults(seed, effects, reports) {
 }
 
 /** `faults` are lists of what went wrong, and must all be empty. */
-export function tally({ seed, folder, events, followed, reports, trail }) {
+export function tally({ seed, folder, events, followed, reports, trail, stored }) {
   const { effects, sent, acknowledged } = Object.fromEntries(
     Object.entries(journals(folder)).map(([name, file]) => [name, entries(file)]),
   );
@@ -52,6 +53,7 @@ export function tally({ seed, folder, events, followed, reports, trail }) {
   const moves = events.filter(({ type }) => ENDED.test(type) || MOVED.test(type));
   const lastMoves = new Map(moves.map((event) => [event.call, event]));
   const seen = new Set(followed);
+  const budgets = tallyBudgets(events, stored);
   return {
     faults: {
       "effects twice": repeatedEffects(seed, effects),
@@ -63,6 +65,7 @@ export function tally({ seed, folder, events, followed, reports, trail }) {
       "untrue or differing results": untrueResults(seed, effects, reports),
       "events that a cursor skipped": events.filter(({ cursor }) => !seen.has(cursor)),
       "faults in the audit trail's chain": trail.fault ? [trail.fault] : [],
+      ...budgets.faults,
     },
     counts: {
       calls: lastMoves.size,
@@ -78,6 +81,7 @@ export function tally({ seed, folder, events, followed, reports, trail }) {
       "run again by an operator":
         ofType("call.ready").filter(({ by, call }) => by && lastMoves.has(call)).length -
         decisions.flatMap(({ approved }) => approved).length,
+      ...budgets.counts,
     },
   };
 }

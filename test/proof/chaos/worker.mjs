@@ -7,14 +7,14 @@ import { wireGate } from "../../../dist/wiring/create-gate.js";
 import { append, entries } from "../journal.mjs";
 import { draw } from "../seeded.mjs";
 import { persist, settings } from "./member.mjs";
-import { journals, LEASE_MS, roundOf } from "./plan.mjs";
+import { ALLOWED, journals, LEASE_MS, roundOf } from "./plan.mjs";
 
 const { seed, folder, gate: options } = settings;
 const { starts, effects } = journals(folder);
 
 function tool(name, more) {
   const number = { type: "number" };
-  const input = { type: "object", properties: { round: number, slot: number, amount: number } };
+  const input = { type: "object", properties: { round: number, slot: number, account: number, amount: number } };
   // It ignores its signal, as the worst of tools would.
   const run = async (args, { idempotencyKey: call, attempt }) => {
     const luck = (what) => draw(seed, args.round, args.slot, attempt, what);
@@ -30,7 +30,7 @@ function tool(name, more) {
 
 const tools = [
   tool("pay"),
-  tool("note"),
+  ...ALLOWED.map((name) => tool(name)),
   tool("put", { effect: "idempotent", retry: { backoffMs: 10 } }),
   tool("transfer", {
     verify: (_, { idempotencyKey }) => (entries(effects, idempotencyKey)[0] ? "happened" : "absent"),
