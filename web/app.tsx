@@ -10,6 +10,7 @@ import { AdminPage } from "./admin/admin-page.js";
 import { GrantsPage } from "./grants/grants-page.js";
 import { HistoryPage, searchHistory } from "./history/history-page.js";
 import { InsightsPage } from "./insights/insights-page.js";
+import { LimitsPage } from "./limits/limits-page.js";
 import logo from "./logo.svg";
 import { InboxPage } from "./queue/inbox-page.js";
 import { followRefusedEdits } from "./requests/drafts.js";
@@ -31,6 +32,7 @@ const PAGES: Record<Section, { label: string; icon: IconName; Page: () => VNode;
   history: { label: "History", icon: "clock", Page: HistoryPage },
   grants: { label: "Grants", icon: "shield", Page: GrantsPage },
   insights: { label: "Insights", icon: "chart", Page: InsightsPage },
+  limits: { label: "Limits", icon: "gauge", Page: LimitsPage },
   settings: { label: "Settings", icon: "person", Page: SettingsPage },
   admin: { label: "Admin", icon: "key", Page: AdminPage },
 };

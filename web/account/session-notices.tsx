@@ -1,7 +1,8 @@
-// What is said above every page: who is signed in, and what there is to know about that sign-in.
+// What is said above every page: any pause, who is signed in, and what there is to know about that sign-in.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { visible } from "../../src/core/visible.js";
+import { PauseBanner } from "../limits/pause-banner.js";
 import { linkTo, route } from "../state/route.js";
 import { me, openedLink, signIn } from "../state/session.js";
 import { recall, remember } from "../state/tab-storage.js";
@@ -76,7 +77,8 @@ function OpenedLink(): VNode | null {
 
 export function SessionNotices(): VNode {
   return (
-    <section class="notices" aria-label="About your sign-in">
+    <section class="notices" aria-label="Notices">
+      <PauseBanner />
       <OpenedLink />
       <PasswordSuggestion />
     </section>

@@ -11,7 +11,7 @@ const SHORTCUTS: [what: string, ...keys: string[]][] = [
   ["Select all from the last selected", "Shift X"],
   ["Search the inbox", "F"],
   ["Leave a text box, or close the card", "Esc"],
-  ["Inbox, unknown, history, grants, insights", "1", "2", "3", "4", "5"],
+  ["Inbox, unknown, history, grants, insights, limits", "1", "2", "3", "4", "5", "6"],
   ["Search the history", "/"],
   ["This list", "?"],
 ];

@@ -7,6 +7,7 @@ import type { CallStatus } from "../../src/core/states.js";
 import type { Risk } from "../../src/core/tool.js";
 import { clip } from "../../src/core/visible.js";
 import { EditDiff } from "../diff/diff-view.js";
+import { CardBudgets } from "../limits/budget-use.js";
 import { Fact, Tag } from "../ui/facts.js";
 import { Icon, type IconName } from "../ui/icon.js";
 import { Code, Text } from "../ui/text.js";
@@ -143,6 +144,7 @@ function Grounds({ call }: { call: CallCard }): VNode {
         </Fact>
       )}
       <Verdict call={call} />
+      {call.budgets && <CardBudgets budgets={call.budgets} />}
       {requirements.length > 0 && <Approvals call={call} />}
     </dl>
   );

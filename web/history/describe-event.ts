@@ -19,6 +19,8 @@ export function eventsOfCall(events: AuditEvent[], call: string): AuditEvent[] {
     if (event.type === "request.voted" && event.approved.includes(call)) return true;
     if ("comment" in event && event.comment) return requests.has(event.request);
     if (event.type === "request.deferred" || event.type === "request.reviewed") return requests.has(event.request);
+    if (event.type === "request.reminded" || event.type === "request.escalated") return requests.has(event.request);
+    if (event.type === "round.paused" || event.type === "round.unpaused") return true;
     if (event.type !== "grant.created") return "call" in event && event.call === call;
     // A grant is recorded right after the approval that it was made from.
     const approval = events.findLast((each, at) => at < index && each.type !== "grant.created");
@@ -50,6 +52,14 @@ export function describeEvent(event: AuditEvent, call: string, before?: AuditEve
         : plain(`Passed on by the reviewer (${event.cause})`, event.reason);
     case "call.waiting":
       return { text: `Held for a person${event.rule ? ` (${event.rule})` : ""}`, tone: "warn", quote: event.reason };
+    case "request.reminded":
+      return plain("People were reminded");
+    case "request.escalated":
+      return { text: `Escalated to ${event.to.join(", ")}`, tone: "warn" };
+    case "round.paused":
+      return { text: `Its round was paused by ${event.by}`, tone: "warn", quote: event.reason };
+    case "round.unpaused":
+      return plain("The pause ended");
     case "call.held":
       return plain("Allowed, but held until the rest of its round is answered");
     case "call.edited":

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-const SECTIONS = ["requests", "unknown", "history", "grants", "insights", "admin", "settings"] as const;
+const SECTIONS = ["requests", "unknown", "history", "grants", "insights", "limits", "admin", "settings"] as const;
 export type Section = (typeof SECTIONS)[number];
 
 /** Such as `#/history/ID?status=denied`. */

@@ -1,4 +1,5 @@
 import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
+import { describeCardBudget } from "../../core/budget.js";
 import { mergeNotes } from "../../core/footprint.js";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
 import { describeReason } from "../../core/reason-words.js";
@@ -81,6 +82,7 @@ export function callBlock(call: CallCard, index: number, calls: readonly CallCar
     ...(call.preview?.trim() ? [line("Preview"), framed(call.preview)] : []),
     ...effectLines(call),
     ...aside("Held by", call.reasons.map(describeReason), 1000),
+    ...aside("Budgets", (call.budgets ?? []).map(describeCardBudget), 1000),
     ...standingOf(call),
   );
 }

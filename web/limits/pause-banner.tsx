@@ -1,0 +1,52 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { describePause, describeScope, type Pause } from "../../src/core/agent-pause.js";
+import { visible } from "../../src/core/visible.js";
+import { limits } from "../api/limits.js";
+import { me } from "../state/session.js";
+import { useLoaded } from "../state/use-loaded.js";
+import { Button } from "../ui/button.js";
+import { Dialog } from "../ui/dialog.js";
+import { Text } from "../ui/text.js";
+import { Age } from "../ui/time.js";
+import { toast } from "../ui/toast.js";
+
+/** Only admins hear the event of a pause of everybody. Others learn of it from a round that meets it. */
+const CONCERNS = ["pause.started", "pause.ended", "round.paused", "round.unpaused"];
+
+/** Above every page, for as long as a pause lasts. */
+export function PauseBanner(): VNode {
+  const { value, reload } = useLoaded(limits.pauses, ({ type }) => CONCERNS.includes(type));
+  const [ending, setEnding] = useState<Pause>();
+  const unpause = (pause: Pause) => async (): Promise<void> => {
+    await limits.unpause(pause).finally(reload);
+    toast(`Unpaused ${describeScope(pause)}.`);
+  };
+  return (
+    <>
+      <div class="pauses" aria-live="polite">
+        {value?.pauses.map((pause) => (
+          <p key={describeScope(pause)} class="notice warn">
+            <span>
+              <strong>Paused.</strong> <Text>{describePause(pause)}</Text> <Age at={pause.since} phrase />
+            </span>
+            {(me().admin || pause.owner === me().name) && (
+              <Button label={visible(`Unpause ${describeScope(pause)}`)} onPress={() => setEnding(pause)}>
+                Unpause
+              </Button>
+            )}
+          </p>
+        ))}
+      </div>
+      {ending && (
+        <Dialog
+          title={visible(`Unpause ${describeScope(ending)}?`)}
+          confirm={{ label: "Unpause", onPress: unpause(ending) }}
+          onClose={() => setEnding(undefined)}
+        >
+          <p>The calls that are allowed or approved, and have waited for this pause, start at once.</p>
+        </Dialog>
+      )}
+    </>
+  );
+}
