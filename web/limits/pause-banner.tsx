@@ -28,7 +28,10 @@ export function PauseBanner(): VNode {
         {value?.pauses.map((pause) => (
           <p key={describeScope(pause)} class="notice warn">
             <span>
-              <strong>Paused.</strong> <Text>{describePause(pause)}</Text> <Age at={pause.since} phrase />
+              <strong>
+                Paused <Age at={pause.since} phrase />.
+              </strong>{" "}
+              <Text>{describePause(pause)}</Text>
             </span>
             {(me().admin || pause.owner === me().name) && (
               <Button label={visible(`Unpause ${describeScope(pause)}`)} onPress={() => setEnding(pause)}>

@@ -39,6 +39,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
       edit: edit && { ...edit, args: own(edit.args), originalAssessment: own(edit.originalAssessment) },
       phase: "ending" in phase ? { ...phase, ending: own(phase.ending) } : phase,
       requirements,
+      escalated: call.escalated,
       votes,
       voided: call.voided,
       grant: call.grant,

@@ -33,7 +33,7 @@ test("a person pauses their agents, sees a banner while it lasts, unpauses, and 
   await button("Pause…").click();
   await page.getByLabel("Reason").fill("An incident.");
   await button("Pause").click();
-  await sees(/Paused\. \S*ana has paused every agent of ana: An incident\./);
+  await sees(/Paused [^.]+\. \S*ana has paused every agent of ana: An incident\./);
   const held = await desk.hold(weather("Oslo"));
   expect([held.status, desk.ran()]).toEqual(["pending", []]);
 
