@@ -4,6 +4,8 @@ import { describeError } from "../core/errors.js";
 const CODES = new Set<unknown>([
   // Node's sockets, streams and child processes; axios and got use these too.
   "ETIMEDOUT",
+  "ETIMEOUT",
+  "TIMEOUT",
   "ESOCKETTIMEDOUT",
   "ECONNRESET",
   "ECONNABORTED",
@@ -41,8 +43,8 @@ const NAMES =
   /^(OutcomeUnknown|StripeAPIError|Mongo\w*NetworkError)$|Timeout|(Abort|Connection|ClosedUnexpectedly)Error$/;
 
 const TEXTS = [
-  /timed out|time-?out (of|exceeded|expired|awaiting)|(read|query|request|response|socket|gateway) time-?out|^timeout$/i,
-  /deadline[ _]exceeded|bad gateway|\b(HTTP|status|status code)\W{0,3}50[24]\b/i,
+  /timed out|time-?out (of|after|exceeded|expired|awaiting|\d+ ?ms)|(read|query|operation|request|response|socket|gateway) time-?out|^timeout$/i,
+  /deadline[ _]exceeded|bad gateway|\b(HTTP|status|code|error|failed|returned|responded|with)\W{0,3}50[24]\b|^50[24]\b/i,
   /socket hang up|other side closed|closed the connection|broken pipe|\bECONNRESET\b/i,
   /\b(connection|socket) ((is|was|has been) )?(unexpectedly )?(reset|terminated|closed|ended|lost|dropped|aborted)/i,
   /lost connection/i,
@@ -60,11 +62,23 @@ const MOST_ERRORS = 32;
 type Fields = Record<string, unknown>;
 const fieldsOf = (value: unknown): Fields => Object(value);
 
-function hasOpenStatus({ status, statusCode, response, $metadata }: Fields): boolean {
+function hasOpenStatus({ code, status, statusCode, response, $metadata }: Fields): boolean {
   const replied = [fieldsOf(response).status, fieldsOf(response).statusCode, fieldsOf($metadata).httpStatusCode];
-  if ([status, statusCode, ...replied].some((each) => GATEWAY_STATUSES.includes(each as number))) return true;
+  if ([code, status, statusCode, ...replied].some((each) => GATEWAY_STATUSES.includes(Number(each)))) return true;
   // The server reported success, and reading its reply failed.
   return replied.some((each) => typeof each === "number" && each >= 200 && each < 300);
+}
+
+/** `timeout` exits with 124, and a shell with 137 or 143 when its command is killed. */
+const KILLED_EXITS: unknown[] = [124, 137, 143];
+/** curl's exits for a partial reply, a time-out, an empty reply and a broken connection. */
+const CURL_EXITS: unknown[] = [18, 28, 52, 55, 56];
+
+/** `execFile` gives the exit in `code`, and `execFileSync` in `status`. */
+function hasOpenExit({ code, status }: Fields, text: string): boolean {
+  if (!text.startsWith("Command failed")) return false;
+  const exit = status ?? code;
+  return KILLED_EXITS.includes(exit) || (/\bcurl\b/.test(text) && CURL_EXITS.includes(exit));
 }
 
 function isOpen(error: unknown): boolean {
@@ -80,7 +94,8 @@ function isOpen(error: unknown): boolean {
     (typeof signal === "string" && signal.startsWith("SIG")) ||
     [name, fieldsOf(fields.constructor).name].some((each) => typeof each === "string" && NAMES.test(each)) ||
     TEXTS.some((pattern) => pattern.test(text)) ||
-    hasOpenStatus(fields)
+    hasOpenStatus(fields) ||
+    hasOpenExit(fields, text)
   );
 }
 

@@ -31,6 +31,8 @@ test.each([
   ["a program that runs past its time-out", () => program("exec sleep 60", { timeout: 20 }), "unknown"],
   ["a program that is killed", () => program("kill -9 $$"), "unknown"],
   ["a program that prints past maxBuffer", () => program("exec yes", { maxBuffer: 10 }), "unknown"],
+  ["a program that `timeout` ends", () => program("exit 124"), "unknown"],
+  ["a socket closed on curl", () => program(`curl -s --noproxy '*' ${url("drop")}`), "unknown"],
   ["a program that exits with an error", () => program("exit 3"), "failed"],
   ["a socket closed before the reply", () => post("drop"), "unknown"],
   ["a socket closed in the reply", () => post("half"), "unknown"],
@@ -52,6 +54,10 @@ test.each([
   ["Octokit", "<html></html>", { status: 502 }, "unknown"],
   ["ioredis", "Connection is closed.", {}, "unknown"],
   ["a tool's own check", "HTTP 504", {}, "unknown"],
+  ["a tool's own check", "Request failed: 502", {}, "unknown"],
+  ["a tool's own check", "Timeout after 5000ms", {}, "unknown"],
+  ["openai", "502 status code (no body)", {}, "unknown"],
+  ["Google's clients", "Unavailable", { code: "504" }, "unknown"],
   ["a tool's own check", "Order 504 has no timeout set.", {}, "failed"],
 ])("%s: %s", async (_, message, fields, status) => {
   expect(await statusOf(() => Promise.reject(Object.assign(new Error(message), fields)))).toBe(status);
