@@ -27,8 +27,7 @@ export function recordGitOperands(recording: Recording, place: Place, operands: 
     recordPath(recording, from, word, { access: "read", tree });
   // Git refuses a word that is both a file and a revision.
   const isPath = (word: Word, at: number): boolean => at >= revisionsOrPaths.length || exists(recording, place, word);
-  // Outside a repository, or with a path that is outside it, `git diff` compares two folders as `diff -r` does.
-  const compares = use === "compare" && all.length === 2;
+  const compares = use === "compare" && mayCompareFolders(recording, place, all);
 
   for (const [at, word] of all.entries()) {
     const inner = typeof word === "string" ? AFTER_COLON.exec(word)?.[1] : undefined;
@@ -57,6 +56,18 @@ export function recordGitOperands(recording: Recording, place: Place, operands: 
     if (spec.startsWith(":")) read(/^:[!^]\w/.test(spec) ? place : topOf(recording, place), ".", TRACKED);
     else if (/[*?[\\]/.test(spec)) read(place, ...globbed(posix.normalize(spec)));
   }
+}
+
+/** Outside a repository, or with a path that is outside it, `git diff A B` compares two folders as `diff -r` does. */
+function mayCompareFolders(recording: Recording, place: Place, operands: Word[]): boolean {
+  const { disk } = recording.query;
+  const [first] = operands;
+  if (first === undefined || operands.length < 2) return false;
+  // Outside a repository, newer versions take pathspecs after the two folders.
+  const inRepository = topOf(recording, place).folders?.every((top) => disk?.kindOf(`${top}/.git`));
+  if (!inRepository) return true;
+  const mayLeave = (word: Word): boolean => typeof word !== "string" || /^\/|(^|\/)\.\.(\/|$)/.test(word);
+  return operands.length === 2 && (operands.some(mayLeave) || seemsPath(recording, place, startOf(first)));
 }
 
 /** Some subcommands open the file of `--output` after they have moved to the root of the repository. */

@@ -29,13 +29,13 @@ const GIT = anyOf(
   "(post-(commit|checkout|merge|rewrite|applypatch|index-change|receive|update)|reference-transaction|fsmonitor-watchman)$",
 );
 const HOOK_MANAGERS = anyOf(
-  String.raw`\.(husky|cargo-husky|git[-_]?hooks|hooks|lefthook(-local)?|overcommit\.yml)|\.config/husky|githooks|git-hooks`,
+  String.raw`\.(husky|cargo-husky|(git|vite)[-_]?hooks|hooks|lefthook(-local)?|overcommit\.yml)|\.config/husky|githooks|git-hooks`,
   String.raw`\.pre-commit-(config|hooks)\.ya?ml|prek\.toml|hk\.pkl|\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)|captainhook\.json`,
   String.raw`\.(huskyrc|lintstagedrc)[^/]*|(husky|lint-staged)\.config\.\w+|\.?simple-git-hooks\.(json|[cm]?js)`,
 );
 const SHELLS = anyOf(
   String.raw`\.(bash(rc|_profile|_login|_logout|_aliases)|profile|z(shrc|shenv|profile|login|logout)|curlrc|wgetrc|ripgreprc|ugrep)`,
-  String.raw`\.config/(fish|direnv|mise)|\.direnvrc|\.?mise(\.[\w-]+)?\.toml`,
+  String.raw`\.config/(fish|direnv|mise)|\.direnvrc|\.?mise((\.[\w-]+)?\.toml|/config(\.[\w-]+)?\.toml|/conf\.d)`,
   // Even `yarn --version` runs what these name.
   String.raw`\.yarnrc(\.yml)?|\.yarn/(releases|plugins)|\.pnpmfile\.[cm]js`,
   // Run at login. The `workspace` key can bring them within a mode's reach.
@@ -44,13 +44,14 @@ const SHELLS = anyOf(
 const EDITORS = anyOf(
   String.raw`\.(vscode|idea|run|fleet|zed|helix|devcontainer(\.json)?)|[^/]*\.(code-workspace|sublime-project)`,
   String.raw`\.(vim|[gnl]?vimrc|exrc|nvim\.lua|lazy\.lua|emacs(\.d)?|dir-locals(-2)?\.el)|\.config/(nvim|zed|helix|emacs)`,
-  String.raw`\.(neoconf|lsp)\.json|\.gitpod\.yml`,
+  String.raw`\.(neoconf|lsp)\.json|\.gitpod\.yml|\.(gdb|lldb)init|\.cargo/config(\.toml)?`,
   "(code|cursor|vscodium)/user/(settings|tasks|mcp)\\.json",
 );
 /** Hosts keep adding kinds of file that run code, so all of their folders counts, but for notes and worktrees. */
 const HOST_FOLDERS = anyOf(
   String.raw`\.(claude|codex|gemini|cursor)(?=/(?!(worktrees|plans|projects|rules|agent-memory[^/]*|memories|tmp)(/|$)|[^/]*\.md$))`,
-  String.raw`\.(windsurf|codeium|kiro|roo|kilocode|continue|amazonq|factory|qwen|augment|junie|copilot|claude-plugin)`,
+  String.raw`\.(windsurf|codeium|kiro|roo|kilocode|continue|amazonq|factory|qwen|augment|junie|copilot|(claude|codex|cursor)-plugin)`,
+  String.raw`\.(cline|kilo|trae|amp|goose|pi|crush\.json)|\.agents?/(workflows|skills|hooks(\.json)?)`,
   String.raw`\.clinerules/(hooks|workflows)|\.aider\.conf\.yml|\.github/(agents|skills|copilot|(mcp|lsp)\.json)`,
 );
 
@@ -89,6 +90,10 @@ const RUN_CODE = [GIT, HOOK_MANAGERS, SHELLS, EDITORS, HOST_FOLDERS];
 /** Writing it decides what git, a shell, an editor or a coding agent will run. */
 export function steersPrograms(path: string): boolean {
   return RUN_CODE.some((pattern) => pattern.test(path));
+}
+
+export function isInHostFolder(path: string): boolean {
+  return HOST_FOLDERS.test(path);
 }
 
 /** A coding agent's sub-agents, skills, commands and plugins. */

@@ -9,7 +9,7 @@ import { type Place, type Recording, recordUnreadable } from "./recording.js";
 import { recordTransfer } from "./transfer.js";
 import type { TreeFilter } from "./tree.js";
 import { unboundFolders } from "./unbound-arguments.js";
-import { recordFetch } from "./urls.js";
+import { decodePercents, recordFetch } from "./urls.js";
 
 /** Where the call's relative paths start. */
 export function enterFolder(recording: Recording, binding: Binding): Place {
@@ -46,6 +46,7 @@ export function recordArguments(recording: Recording, place: Place, binding: Bin
   const present = [
     each(binding.read, path({ access: "read" })),
     each(binding.write, path({ access: "write" })),
+    each(binding.write, (text) => recordSearchedEdit(recording, place, text)),
     each(binding.fetch, (url) => recordFetch(recording, place, url)),
     each(binding.links, (text) => recordLinks(recording, place, text)),
     each(binding.patch, (patch) => recordPatch(recording, place, patch)),
@@ -85,14 +86,35 @@ function eachText(
   return present;
 }
 
-/** Some tools hand a path to the kernel as it is. Others first trim it, expand `~` or remove `..`. */
+/** Some tools hand a path to the kernel as it is. Others first trim it, expand `~`, decode it or remove `..`. */
 function meanings(recording: Recording, place: Place, text: string): string[] {
   const tidy = text.trim().replace(/^~(?=\/|$)/, () => recording.query.home) || ".";
   const spellings = [...new Set(text.startsWith("~") ? [tidy] : [text || ".", tidy])];
+  for (const decoded of decodings(recording, place, tidy)) if (!spellings.includes(decoded)) spellings.push(decoded);
   const paths = spellings.flatMap((each) => locate(place, each) ?? [each]);
   const differs = (path: string): boolean =>
     path.includes("/..") && realPath(recording, path) !== realPath(recording, normalize(path));
   return paths.flatMap((path) => (differs(path) ? [path, normalize(path)] : [path]));
+}
+
+/** Gemini CLI drops a leading `@` unless a file has that name, takes a `file://` URL, and decodes `%2E` and the like. */
+function decodings(recording: Recording, place: Place, path: string): string[] {
+  const isReference = /^@./.test(path) && (path[1] === "/" || !exists(recording, place, path.split("/", 1)[0] ?? ""));
+  const bare = isReference ? path.replace(/^@\/*/, "") : path.replace(/^file:\/\/(localhost)?(?=\/)/, "");
+  // A URL is decoded twice.
+  const once = decodePercents(bare);
+  return [bare, once, ...(bare === path ? [] : [decodePercents(once)])].filter((each) => !each.includes("\0"));
+}
+
+function exists({ query: { disk } }: Recording, place: Place, path: string): boolean {
+  return locate(place, path)?.every((each) => disk?.kindOf(each)) ?? false;
+}
+
+/** Gemini CLI's `replace` searches the workspace for a relative path that is not there, and edits what it finds. */
+function recordSearchedEdit(recording: Recording, place: Place, path: string): void {
+  const { tool, args, disk } = recording.query;
+  if (tool !== "replace" || !disk || !args.old_string || path.startsWith("/") || exists(recording, place, path)) return;
+  recordUnreadable(recording, place, path, "there is no such file, so the tool may edit another of that name", "write");
 }
 
 function searchFilter({ query }: Recording, { filter = [] }: Binding): TreeFilter {

@@ -16,7 +16,7 @@ export function recordFetch(recording: Recording, place: Place, word: Word): voi
   const start = typeof word === "string" ? word : word.prefix;
   const url = parse(hasScheme(start) || /^(file|data|javascript):/i.test(start) ? start : `http://${start}`);
   if (url?.protocol === "file:")
-    recordPath(recording, place, typeof word === "string" ? decode(url.pathname) : word, { access: "read" });
+    recordPath(recording, place, typeof word === "string" ? decodePercents(url.pathname) : word, { access: "read" });
   const plain = PLAIN_AUTHORITY.exec(hasScheme(start) ? start : `http://${start}`);
   // An unknown ending can lengthen the host, unless the path has begun.
   const complete = typeof word === "string" || Boolean(plain?.[4]);
@@ -42,7 +42,7 @@ function parse(text: string): URL | undefined {
   return URL.canParse(text) ? new URL(text) : undefined;
 }
 
-function decode(path: string): string {
+export function decodePercents(path: string): string {
   try {
     return decodeURIComponent(path);
   } catch {

@@ -2,9 +2,10 @@ import type { CommandPart, Word } from "../core/footprint.js";
 import { prefixesOf } from "../footprint/catalogue/prefixes.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { PROGRAMS } from "../footprint/programs/all-programs.js";
+import { TASK_RUNNERS } from "../footprint/programs/task-runners.js";
 import { isHarmlessVariable } from "../footprint/variables.js";
 
-const followsPaths = (name: string): boolean => PROGRAMS.has(name);
+const followsPaths = (name: string): boolean => PROGRAMS.has(name) && !Object.hasOwn(TASK_RUNNERS, name);
 
 /** The words that a granted prefix is compared with, or why no pattern may cover this command. */
 export function plainWords(part: CommandPart, cwd: string): Word[] | string {

@@ -59,6 +59,22 @@ it.each(["C:\\Users\\ana\\a", "c:/Users/ana/a", "D:a", "\\\\server\\share\\a", "
   },
 );
 
+describe("a path that Gemini CLI rewrites", () => {
+  const policy = { mode: "edit", deny: "Read(private/**)" };
+
+  it.each(["@private/a", "@/private/a", "%70rivate/a", "src/..%2Fprivate/a", `file://${cwd}/%2570rivate/a`])(
+    "%s is the denied file",
+    async (file_path) => {
+      for (const tool of ["read_file", "write_file"]) expect(await level(policy, { file_path }, tool)).toBe("deny");
+    },
+  );
+
+  it("asks when replace would search for the file", async () => {
+    const edit = (file_path, old_string) => level(policy, { file_path, old_string, new_string: "y" }, "replace");
+    expect([await edit("a", "x"), await edit("a", ""), await edit("src/a.ts", "x")]).toEqual(["ask", "allow", "allow"]);
+  });
+});
+
 describe("except", () => {
   const deny = { rule: "Read(.env*)", except: [".env.example", "*.sample"] };
   it.each([
@@ -95,7 +111,8 @@ describe("files from which code is run", () => {
     `.husky/pre-commit .githooks/x scripts/hooks/pre-push .pre-commit-config.yaml lefthook.yml .lintstagedrc.json
     .gitmodules .git/config .vscode/tasks.json .idea/workspace.xml a.code-workspace .devcontainer/devcontainer.json
     .nvim.lua .dir-locals.el .zed/tasks.json mise.toml .claude/statusline.sh .cursor/environment.json
-    .claude-plugin/plugin.json .windsurf/hooks.json .yarnrc.yml .hg/hgrc .github/mcp.json .lsp.json`.split(/\s+/),
+    .claude-plugin/plugin.json .windsurf/hooks.json .yarnrc.yml .hg/hgrc .github/mcp.json .lsp.json
+    .cargo/config.toml .mise/config.toml .vite-hooks/x .pi/extensions/a.ts .codex-plugin/plugin.json`.split(/\s+/),
   )("%s asks unless a rule names it", async (path) => {
     expect(await level({ mode: "edit", allow: "Write(**)" }, path, "Write")).toBe("ask");
     expect(await level({ allow: `Write(${path})` }, path, "Write")).toBe("allow");

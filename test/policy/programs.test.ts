@@ -52,6 +52,8 @@ describe("git", () => {
     allow git grep x main -- src docs
     allow git grep x -- '*.ts'
     allow git diff main dev
+    allow git diff HEAD -- .
+    deny  git diff ../outside .
     `,
   );
 });
@@ -62,6 +64,7 @@ describe("git outside a repository", () => {
     `
     deny  git diff src pkg
     deny  git diff -- src .
+    deny  git diff src pkg a.log
     deny  git -C src show HEAD:private/a
     allow git diff src docs
     `,

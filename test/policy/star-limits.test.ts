@@ -119,6 +119,7 @@ describe("a * covers no write to a guarded file or outside the workspace", () =>
     ask   unzip a.zip -d ~
     ask   go build -o ~/.bashrc
     ask   npx eslint -o ~/.bashrc src
+    ask   pytest --basetemp ../outside
     ask   pytest --junitxml=.git/config
     allow npx eslint -o report.txt src
     allow git log --output=log.txt
@@ -133,6 +134,49 @@ describe("a * covers no write to a guarded file or outside the workspace", () =>
     allow go build -o ~/notes/app
     `,
     ["Write(~/notes/**)"],
+  );
+});
+
+describe("a * covers no variable that a recipe may run", () => {
+  under(
+    ["make *", "just *"],
+    `
+    ask   make SHELL=./x
+    ask   make test CC=./x
+    ask   make 'X!=touch m'
+    ask   make test 'ARGS=$(shell touch m)'
+    ask   make test 'ARGS=; touch m'
+    ask   make test $X
+    ask   make -f ../outside/a
+    ask   just cc=./x test
+    allow make -j$N test V=1
+    allow make -f docs/Makefile test ARGS='-k cart' PKG=./src/...
+    `,
+  );
+});
+
+describe("a * covers no likely write or launch by a program whose flags are not listed", () => {
+  under(
+    ["tool *", "git *", "less *", "tar *", "docker *", "python *", "gzip *"],
+    `
+    ask   tool --save-to ../outside/a
+    ask   tool -o../outside/a
+    ask   tool --in-place ../outside/a
+    ask   tool --anything=.git/config
+    ask   tool src/a.ts ../new.json
+    ask   tool --pager=./x
+    ask   gzip ~/.bashrc
+    ask   git read-tree --index-output=.git/config HEAD
+    ask   git fast-export --export-marks=../x HEAD
+    ask   less '+!touch m' src/a.ts
+    ask   less -o ~/.bashrc src/a.ts
+    ask   tar -cf a.tar --remove-files ../outside
+    allow tool --no-pager ../outside/a /api/users ./new.json
+    allow tool --in-place src/a.ts
+    allow less +G src/a.ts
+    allow docker exec web ls /etc/absent
+    allow python .claude/skills/a/run.py
+    `,
   );
 });
 

@@ -8,6 +8,7 @@ import { READERS } from "./readers.js";
 import type { Program } from "./reading.js";
 import { sed } from "./sed.js";
 import { SHELLS } from "./shells.js";
+import { TASK_RUNNERS } from "./task-runners.js";
 import { WRAPPERS } from "./wrappers.js";
 import { WRITERS } from "./writers.js";
 
@@ -21,6 +22,7 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     ...WRAPPERS,
     ...SHELLS,
     ...PARTLY_KNOWN,
+    ...TASK_RUNNERS,
     awk,
     gawk: awk,
     mawk: awk,

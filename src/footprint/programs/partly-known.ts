@@ -8,8 +8,12 @@ function flagged(table: FlagTable, more: (args: Word[]) => Effect[] = () => []):
 }
 
 const TAR = {
-  permitted: "-cxtruvzjJ -f= -C= --file= --directory= --create --extract --get --append --update --checkpoint?",
-  risky: { "-P+write --absolute-names+write": "it writes wherever the archive says" },
+  permitted: `-cxtruvzjJ -f= -C= --file= --directory= --create --extract --get --append --update --checkpoint?
+    -g=output --listed-incremental=output --index-file=output --one-top-level?output`,
+  risky: {
+    "-P+write --absolute-names+write": "it writes wherever the archive says",
+    "--remove-files+write": "it deletes what it stores",
+  },
   runs: `-F= -I= --to-command= --use-compress-program= --checkpoint-action= --info-script= --new-volume-script=
     --rsh-command= --rmt-command=`,
 };
@@ -66,8 +70,12 @@ const ssh: Program = (args) => {
 const copyOverSsh = flagged({ permitted: "-c= -i= -J= -l= -o= -P=", runs: "-D= -F= -S=" }, sshSettings);
 const fd = flagged({ permitted: "-d= -e= -E= -t=", runs: "-x -X --exec --exec-batch" });
 
+const ugrep = flagged({ permitted: "", runs: "-Q? --filter= --view? --query? --config? --save-config?" });
+
 export const PARTLY_KNOWN: Record<string, Program> = {
   tar,
+  ugrep,
+  ug: ugrep,
   ssh,
   scp: copyOverSsh,
   sftp: copyOverSsh,

@@ -155,6 +155,17 @@ const tree: Program = (args, input) => {
 const pager: Program = (args) =>
   unknown(args.filter((word) => typeof word !== "string" || !/^[-+]/.test(word)).map((file) => reads(file)));
 
+const LESS = {
+  permitted: "-o=write -O=write --log-file=write --LOG-FILE=write",
+  runs: "-k= --lesskey-file= --lesskey-src= --lesskey-content=",
+};
+
+/** A word such as `+!cmd` is typed into less as it starts. */
+const less: Program = (args, input) => {
+  const typed = args.filter((word) => /^\+(?!(\d*|[FG])$)/.test(startOf(word)));
+  return unknown([...pager(args, input).effects, ...parseOptions(LESS, args).effects, ...typed.map(explicit)]);
+};
+
 export const READERS: Record<string, Program> = {
   cat: reader(
     "-AbeEnstTuv --number --number-nonblank --show-all --show-ends --show-tabs --show-nonprinting --squeeze-blank",
@@ -244,7 +255,7 @@ export const READERS: Record<string, Program> = {
   hostname: (args) => known([], args.length > 0 ? "it can rename the machine" : undefined),
   which: printer("-as"),
   // These can start a shell or a decompressor, so they are never known; what they read still counts.
-  less: pager,
+  less,
   more: pager,
   bat: pager,
   zcat: pager,

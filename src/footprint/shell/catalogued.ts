@@ -10,7 +10,8 @@ import { type Effect, mayUse, reads, startOf, writes } from "../programs/reading
 import { SHELLS } from "../programs/shells.js";
 import { OverLimit } from "../recording.js";
 import { steersPrograms } from "../sensitive-paths.js";
-import { quote, type Recorded, type Run, recordEffects, recordMentions } from "./effects.js";
+import { quote, type Recorded, type Run, recordEffects } from "./effects.js";
+import { recordMentions } from "./mentions.js";
 import { cannotRead, inSubshell, type Shell } from "./shell.js";
 
 /** `effects` are those that the program's own table has recorded. */
@@ -31,7 +32,7 @@ export function recordCatalogued(
   recording.behind = does?.complete ? undefined : command.index;
   const used = new Set(uses.map(({ word }) => word));
   const rest = command.args.map((word) => (used.has(word) ? "" : word));
-  if (!inner || !does?.complete) recordMentions(shell, command.index, rest, command.effects);
+  if (!inner || !does?.complete) recordMentions(shell, command.index, rest, command.effects, false);
   recording.behind = behind;
 
   record(description.enters.map((word) => ({ kind: "path", word, access: "enter" })));
@@ -50,7 +51,8 @@ export function recordCatalogued(
     scripts.conventional = does?.conventional === true;
     record(uses.flatMap(effectsOfUse));
     const mentioned = uses.flatMap(({ role, word }) => (role === "mention" || role === "embedded" ? word : []));
-    recordMentions(shell, command.index, mentioned, []);
+    // A runner's words are those of its command, which may be about another machine.
+    recordMentions(shell, command.index, mentioned, [], !description.complete && !description.runner);
     const { runner } = description;
     if (inner) record([asCommand(inner)]);
     if (runner && !(inner && runner.spec.where === "project")) record(launched(runner.args, runner.spec.leading ?? 0));

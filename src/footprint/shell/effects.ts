@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import type { Word } from "../../core/footprint.js";
 import { recordGitOperands, recordGitOutput } from "../git-operands.js";
 import { recordPatch } from "../patch.js";
-import { locate, normalize, type PathUse, realPath, recordPath, seemsPath } from "../paths.js";
+import { locate, type PathUse, realPath, recordPath, seemsPath } from "../paths.js";
 import type { Effect, FoundWord } from "../programs/reading.js";
 import { type Place, type Recording, recordUnreadable, textOf } from "../recording.js";
 import { recordTransfer } from "../transfer.js";
-import { hasScheme, recordFetch } from "../urls.js";
+import { recordFetch } from "../urls.js";
 import { noteStream } from "./redirects.js";
 import { either, freshScope, type Scope } from "./scope.js";
 import { cannotRead, inSubshell, nested, placeOf, type Shell } from "./shell.js";
@@ -23,9 +23,6 @@ export interface Invocation {
 
 export type Recorded = Pick<Invocation, "variables" | "input"> & { text: string; index: number };
 export type Run = (shell: Shell, invocation: Invocation) => Scope;
-
-const MOST_MENTIONS = 256;
-const OUTPUT_FLAG = /^(-o|--(out(put)?|log|report|junit-?xml|dest(ination)?)([-_]?(file|dir(ectory)?|path))?)$/i;
 
 /** Returns the state on failure, if the command ran another in the shell itself. */
 export function recordEffects(shell: Shell, command: Recorded, effects: Effect[], run: Run): Scope | undefined {
@@ -168,36 +165,6 @@ function runScript(shell: Shell, script: Word, variables: Word[]): void {
   const folders = shell.scope.folders?.flatMap((folder) => [...new Set([folder, realPath(shell.recording, folder)])]);
   shell.scope = { ...shell.scope, folders, steering: [...shell.scope.steering, ...variables] };
   shell.walkText(script);
-}
-
-/** The words of an unknown program that seem to be paths or URLs, so that a stricter rule can meet them. */
-export function recordMentions(shell: Shell, parent: number, args: Word[], effects: Effect[]): void {
-  const { recording } = shell;
-  const place = { folders: shell.scope.folders, parent, guessed: true };
-  if (effects.some((effect) => effect.kind === "script" || (effect.kind === "run" && !effect.guessed))) return;
-  const named = new Set<Word>();
-  for (const effect of effects) {
-    if ("word" in effect) named.add(effect.word);
-    if (effect.kind === "transfer") for (const word of [...effect.sources, effect.target]) named.add(word);
-  }
-  let count = 0;
-  for (const [at, each] of args.entries()) {
-    // Bash expands the `~` in `if=~/x` and zsh does not, so the word is unknown. Bash's reading is the guess.
-    const word =
-      typeof each === "string"
-        ? each
-        : /^\w+=~(\/[\w./-]*)$/.exec(each.text)?.[1]?.replace(/^/, () => recording.query.home);
-    if (word === undefined || named.has(word)) continue;
-    const text = word.replace(/^[\w-]+=/, "").replace(/^@/, "");
-    const flag = text === word ? args[at - 1] : word.split("=", 1)[0];
-    const access = typeof flag === "string" && OUTPUT_FLAG.test(flag) ? "write" : "read";
-    const isUrl = hasScheme(text);
-    if (!isUrl && (text.startsWith("-") || !seemsPath(recording, place, text))) continue;
-    if (++count > MOST_MENTIONS) recordUnreadable(recording, place, "…", "it names too many paths to check", "read");
-    else if (isUrl) recordFetch(recording, place, text);
-    else if (place.folders || text.startsWith("/")) recordPath(recording, place, text, { access });
-    else recordPath(recording, place, normalize(`${recording.query.cwd}/${text}`), { access });
-  }
 }
 
 export function quote(word: Word): string {

@@ -100,7 +100,7 @@ export const PYTHON: Forms = {
   twine: group({ upload: publishes, check: buildTool("checks a package") }),
   // `--output` is pytest-playwright's, and `--pastebin` uploads the results.
   "pytest|py.test": buildTool("runs tests", "-k=text -m=text -p=text -W=text -r=text -qvxs --co --output=write", {
-    risky: "--basetemp= --pastebin= -o|--override-ini= --tx= --pdbcls=",
+    risky: "--basetemp=write --pastebin= -o|--override-ini= --tx= --pdbcls=",
     cases: [emptiesFolder("--basetemp --output")],
   }),
   "json.tool": build("prints JSON", { flags: "--indent= --sort-keys --no-ensure-ascii", operands: "none" }),
