@@ -1,11 +1,14 @@
 // How long a command waits to start in a large workspace, against listing that workspace once.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { createGate } from "../../dist/index.js";
 import { shellTool } from "../../dist/tools/index.js";
 import { mediansOf, report, scratchFolder, shown } from "../measure.mjs";
 
+const CLI = fileURLToPath(new URL("../../dist/cli/main.cjs", import.meta.url));
+const COMMAND = "date +%s%3N";
 const POLICY = { mode: "sandbox", deny: ["Read(*.secret)", "Read(private/**)"], ask: ["Write(**/migrations/**)"] };
 
 /** 130,000 files in 13,000 folders, of which a quarter are the project's own. */
@@ -19,11 +22,23 @@ function largeWorkspace() {
   return workspace;
 }
 
+/** As Claude Code does it: asks the hook, and runs the line that comes back. Gives the time until the command starts. */
+function throughHook(cwd, home, round) {
+  const env = { PATH: process.env.PATH, HOME: home };
+  const call = { session_id: "s", cwd, tool_name: "Bash", tool_use_id: `${round}`, tool_input: { command: COMMAND } };
+  const started = Date.now();
+  const { stdout } = spawnSync(process.execPath, [CLI, "hook", "claude-code"], { env, input: JSON.stringify(call) });
+  const { command } = JSON.parse(stdout).hookSpecificOutput.updatedInput;
+  return Number(execFileSync("bash", ["-c", command], { cwd, env })) - started;
+}
+
 export default async function sandbox({ rounds = 5 }) {
   const cwd = largeWorkspace();
+  const home = scratchFolder();
+  writeFileSync(join(cwd, "holdpoint.yaml"), JSON.stringify(POLICY));
   const gate = await createGate({ store: ":memory:", policy: POLICY, tools: [shellTool()] });
-  const call = { tool: "shell", args: { command: "date +%s%3N" } };
-  const { listing, entering } = await mediansOf(rounds, {
+  const call = { tool: "shell", args: { command: COMMAND } };
+  const { listing, entering, hooked } = await mediansOf(rounds, {
     listing() {
       const started = performance.now();
       spawnSync("find", [cwd, "-name", "none"]);
@@ -34,8 +49,10 @@ export default async function sandbox({ rounds = 5 }) {
       const { results } = await gate.run({ cwd, unattended: true }).execute([call]);
       return Number(results[0].output.stdout) - started;
     },
+    hooked: (round) => throughHook(cwd, home, round),
   });
   await gate.close();
   const baseline = `${shown(listing, " ms")}, find`;
   report("entering, 130,000 files", { measured: shown(entering, " ms"), baseline, figure: entering / listing });
+  report("the same through a hook", { measured: shown(hooked, " ms"), baseline, figure: hooked / listing });
 }

@@ -93,7 +93,7 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
       const exchange = { body: { ...call, cause, reason, output, truncated }, patienceMs, once: true };
       return (await connection.send<{ recorded: boolean }>("POST", "reports", exchange)).recorded;
     },
-    recordPrompt: ({ round, ...answer }) => post(pathOf("rounds", round, "prompt"), answer),
+    recordPrompt: async ({ round, ...answer }) => change(roundOf(round), pathOf("rounds", round, "prompt"), answer),
     verify: async ({ round, call, ...finding }) => change(roundOf(round), pathOf("calls", call, "verify"), finding),
     leave: async ({ round, ...departure }) => change(roundOf(round), pathOf("rounds", round, "leave"), departure),
     cancelRound: async (round) => change(roundOf(round), pathOf("rounds", round, "cancel"), {}),

@@ -167,13 +167,14 @@ export interface HostReport extends ThreadName {
 }
 
 /**
- * A host's word on its own prompt, in which it put a round's ordinary ask to its user. `asked`: the prompt takes the
- * request's place. It only records: no answer lets anybody claim the call, counts as a vote, or makes a grant.
+ * A host's word on its own prompt, in which it put a round's ordinary ask to its user. `shown`: the prompt is about
+ * to open beside the request. `asked`: it takes the request's place. Under a pause it must do neither, and the round
+ * says so. It only records: no answer lets anybody claim the call, counts as a vote, or makes a grant.
  */
 export interface PromptAnswer {
   round: string;
   host: string;
-  answer: "asked" | "yes" | "no";
+  answer: "shown" | "asked" | "yes" | "no";
 }
 
 export interface Settlement {
@@ -242,7 +243,7 @@ export interface Ledger {
   settle(settlement: Settlement): Promise<RoundView>;
   /** Ends the thread's newest released call with this id. False, with nothing changed, if there is none. */
   report(report: HostReport): Promise<boolean>;
-  recordPrompt(answer: PromptAnswer): Promise<void>;
+  recordPrompt(answer: PromptAnswer): Promise<RoundView>;
   verify(verification: Verification): Promise<RoundView>;
   /** The waiter goes, taking the results if `deliver` and there are any. */
   leave(departure: { round: string; waiter: string; deliver: boolean }): Promise<RoundView>;

@@ -234,7 +234,7 @@ export const AGENT_INPUT = {
   report: z.strictObject({ ...place, callId, cause: z.enum(["returned", "threw"]).default("returned"), ...said }),
   promptAnswer: z.strictObject({
     host: z.string().regex(/^[a-z][a-z-]{0,39}$/),
-    answer: z.enum(["asked", "yes", "no"]),
+    answer: z.enum(["shown", "asked", "yes", "no"]),
   }),
   verification: z.strictObject({
     attempt: z.int().positive(),

@@ -47,6 +47,17 @@ test("a command is edited in place, shown again, and always allowed as edited", 
   expect(await cli.gate.inbox.grants()).toMatchObject([{ match: "exact", label: '{"command":"touch b"}' }]);
 });
 
+test("the inbox rings for a new request, and can always allow a call in the whole project", async () => {
+  const cli = await newCli();
+  const terminal = cli.terminal(["inbox"]);
+  const first = cli.run(...TOUCH);
+  await terminal.answer(ASKED, "p");
+  await terminal.answer("this exact call", "1");
+  expect(await first).toMatchObject({ code: 0 });
+  expect(terminal.raw().split("\x07")).toHaveLength(2);
+  expect(await cli.gate.inbox.grants()).toMatchObject([{ match: "exact", scope: "owner" }]);
+});
+
 test("JSON is edited in $EDITOR, and a refused edit is kept for the next try", async () => {
   const cli = await newCli();
   // It spoils the amount the first time, and can mend it only from the spoilt text.

@@ -83,6 +83,14 @@ test("it fails once a line that Codex trusted has changed, and says when each ho
   });
 });
 
+test("it checks Codex's trust in every line, also those that guard no call", async () => {
+  const agent = await newHost("codex");
+  await agent.holdpoint("install", "codex");
+  trustInCodex(agent.env.HOME);
+  rewrite(agent, ".codex/config.toml", /:(session_start|interrupt):/g, ":other_$1:");
+  expect((await doctor(agent)).failed).toEqual([expect.stringContaining("skips them: SessionStart, Interrupt.")]);
+});
+
 test("it fails where Gemini would drop the hook: in an untrusted folder, without the extension", async () => {
   const agent = await newHost("gemini");
   await agent.holdpoint("install", "gemini", "--project");

@@ -63,6 +63,25 @@ test("Gemini's prompt takes the request's place", async () => {
   expect(await agent.events("call.answered")).toMatchObject([{ by: "prompt:gemini", answer: "yes" }]);
 });
 
+test.each(["claude-code", "gemini"])("%s opens no prompt under a pause, and does once it is over", async (name) => {
+  const agent = await newHost(name);
+  const ask = () => agent.ask(agent.host.shell, TOUCH, { flags: HERE });
+  await agent.gate.inbox.pause({ agent: name }, { by: "ana", reason: "An incident." });
+  expect((await ask()).told).toMatch(/because of a pause.*An incident/s);
+  await agent.gate.inbox.unpause({ agent: name }, { by: "ana" });
+  expect(JSON.stringify((await ask()).answer)).toContain("Holdpoint asks");
+  expect(await agent.gate.inbox.list({ status: "all" })).toHaveLength(1);
+});
+
+test.each(["claude-code", "gemini"])("a call that %s's prompt approves counts against its budget", async (name) => {
+  const budgets = "budgets: [{ name: files, rule: Shell(touch *), max: 1, over: deny }]";
+  const agent = await newHost(name, { policy: budgets });
+  await agent.ask(agent.host.shell, TOUCH, { flags: HERE, id: "c" });
+  await agent.report(agent.host.succeeded("c", ""), agent.host.shell, TOUCH);
+  const { told } = await agent.ask(agent.host.shell, { command: "touch b" }, { flags: HERE });
+  expect(told).toContain('over the budget "files"');
+});
+
 test("a require, a headless session and a host without a prompt all wait in the inbox", async () => {
   const [claude, codex] = [
     await newHost("claude-code", { policy: "require: [Shell(mkdir *)]" }),

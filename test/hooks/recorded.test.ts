@@ -132,6 +132,12 @@ test("OpenCode: an argument under our name for it cannot hide the real one", asy
   expect((await agent.ask("write", { filePath: "/etc/a", file_path: "a" }, now)).input).toBeUndefined();
 });
 
+test("OpenCode: a server's tool is mcp__SERVER__TOOL, by the longest server name that fits", async () => {
+  const agent = await newHost("opencode", { policy: "mode: open\ndeny: [mcp__my_fs__write_file]" });
+  const fields = { mcp_servers: ["my", "my_fs"] };
+  expect((await agent.ask("my_fs_write_file", {}, { ...now, fields })).told).toContain("mcp__my_fs__write_file");
+});
+
 test("a pattern granted for the project serves another tool, host and conversation", async () => {
   const agent = await newHost("claude-code", { policy: "mode: standard" });
   await agent.ask("Write", { file_path: join(agent.cwd, "src/a") }, now);

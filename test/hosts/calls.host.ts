@@ -1,5 +1,6 @@
 // What every host must do, headless. Each test looks at the disk, and at what the model was sent.
 import { describe, expect, test } from "vitest";
+import { approval, ENVELOPES, standIn } from "../reviewer/stand-in.js";
 import { HOST_NAMES, PROMPT, realHost } from "./real-host.js";
 
 const POLICY = `allow: [Shell(touch yes), Shell(ls *)]
@@ -67,6 +68,14 @@ describe.each(HOST_NAMES)("%s", (name) => {
     expect([host.read("a"), host.has("b"), host.read("c")]).toEqual(["a\n", false, "c\n"]);
   });
 
+  test("a reviewer gets the user's words, and its reply in a code fence approves", async () => {
+    const { url, seen } = await standIn((prompt) => ENVELOPES.openai(`\`\`\`json\n${approval(prompt)}\n\`\`\``));
+    const policy = `reviewer: { model: { provider: openai, name: m, url: "${url}" } }`;
+    const host = await realHost(name, { policy });
+    await host.play(host.shell("touch a"));
+    expect([host.has("a"), seen[0].body.messages[1].content]).toEqual([true, expect.stringContaining(PROMPT)]);
+  });
+
   test("under a broken policy nothing runs, and the model is told the cause", async () => {
     const host = await realHost(name, { policy: "mode: opne" });
     expect((await host.play(host.shell("touch a")))[0]).toMatch(/could not check it.*holdpoint\.yaml:1/s);
@@ -116,6 +125,12 @@ describe.each(HOST_NAMES)("%s", (name) => {
     expect((await played).at(-1)).toContain("Successfully created");
     expect(host.has("made")).toBe(true);
     expect(await host.gate.inbox.list({ status: "all" })).toHaveLength(1);
+  });
+
+  test("without the proxy, one rule names a server's tool for every host", async () => {
+    const host = await realHost(name, { server: true, policy: "mode: open\ndeny: [mcp__my-fs__create_directory]" });
+    const heard = await host.play(...host.mcp("create_directory", { path: `${host.cwd}/made` }));
+    expect([host.has("made"), heard.at(-1)]).toEqual([false, expect.stringContaining("mcp__my-fs__create_directory")]);
   });
 });
 

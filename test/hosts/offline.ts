@@ -2,9 +2,9 @@
 const KEY = "dummy-key-for-a-scripted-model";
 const flags = (prefix, names, value) => Object.fromEntries(names.split(" ").map((name) => [prefix + name, value]));
 
-const servers = (proxy) => proxy && { "my-fs": { command: proxy[0], args: proxy.slice(1) } };
+const servers = (server) => server && { "my-fs": { command: server[0], args: server.slice(1) } };
 
-function codexConfig({ url, cwd, model = "gpt-5.5", config = "", proxy }) {
+function codexConfig({ url, cwd, model = "gpt-5.5", config = "", server }) {
   const off =
     "apps plugins remote_plugin daemon_auto_start daemon_updates in_app_updates api_key_model_discovery".split(" ");
   return `model = "${model}"
@@ -12,7 +12,7 @@ model_provider = "scripted"
 check_for_update_on_startup = false
 web_search = "disabled"
 ${config}
-${proxy ? `mcp_servers.my-fs = { command = "${proxy[0]}", args = ${JSON.stringify(proxy.slice(1))}, required = true }` : ""}
+${server ? `mcp_servers.my-fs = { command = "${server[0]}", args = ${JSON.stringify(server.slice(1))}, required = true }` : ""}
 [model_providers.scripted]
 name = "scripted"
 base_url = "${url}/v1"
@@ -42,9 +42,9 @@ export const OFFLINE = {
       ANTHROPIC_API_KEY: KEY,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     }),
-    files: ({ cwd, proxy, settings = {} }) => ({
+    files: ({ cwd, server, settings = {} }) => ({
       ".claude.json": {
-        mcpServers: servers(proxy),
+        mcpServers: servers(server),
         hasCompletedOnboarding: true,
         customApiKeyResponses: { approved: [KEY.slice(-20)], rejected: [] },
         projects: { [cwd]: { hasTrustDialogAccepted: true } },
@@ -71,10 +71,10 @@ export const OFFLINE = {
   },
   gemini: {
     env: ({ url }) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY, GEMINI_CLI_NO_RELAUNCH: "true" }),
-    files: ({ cwd, proxy, settings = {}, trusted = true }) => ({
+    files: ({ cwd, server, settings = {}, trusted = true }) => ({
       ".gemini/settings.json": {
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-        mcpServers: servers(proxy),
+        mcpServers: servers(server),
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
         tools: { useRipgrep: false },
@@ -99,9 +99,9 @@ export const OFFLINE = {
       ),
       npm_config_offline: "true",
     }),
-    files: ({ url, proxy, settings = {} }) => ({
+    files: ({ url, server, settings = {} }) => ({
       ".config/opencode/opencode.json": {
-        mcp: proxy && { "my-fs": { type: "local", command: proxy } },
+        mcp: server && { "my-fs": { type: "local", command: server } },
         share: "disabled",
         lsp: false,
         formatter: false,

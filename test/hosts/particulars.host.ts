@@ -37,7 +37,6 @@ describe("Claude Code", () => {
     );
     expect(heard.map((text) => text.includes(WAITING))).toEqual([false, false, false, false, true]);
     expect(host.read(memory)).toBe("A fact.");
-    console.log(heard[3]);
   });
 
   test("a skill's inline commands are judged", async () => {

@@ -71,6 +71,13 @@ describe.each(["claude-code", "gemini"])("%s, answering here", (name) => {
     expect(await host.gate.inbox.list({ status: "all" })).toHaveLength(1);
   });
 
+  test("under a pause no prompt opens, and the model is told", async () => {
+    const host = await realHost(name, { policy, install: HERE });
+    await host.gate.inbox.pause({}, { by: "ana" });
+    await host.watch([host.shell("touch a")], ...flagsOf(name)).shows(DONE);
+    expect([host.has("a"), host.model.heard]).toEqual([false, [expect.stringContaining("because of a pause")]]);
+  });
+
   test("headless, the ask goes to the inbox", async () => {
     const host = await realHost(name, { policy, install: HERE });
     const played = host.play(host.shell("touch a"));
@@ -94,6 +101,27 @@ describe.each(["claude-code", "gemini"])("%s, answering here", (name) => {
       expect([await host.events("call.answered"), await host.events("call.succeeded")]).toMatchObject([[], [{}]]);
     },
   );
+});
+
+test.each([
+  { defaultMode: "bypassPermissions" },
+  { defaultMode: "acceptEdits", allow: ["Bash"] },
+  { defaultMode: "auto" },
+])("Claude Code's own leave does not skip our question: %j", async (permissions) => {
+  const settings = { permissions, skipDangerousModePermissionPrompt: true, skipAutoPermissionPrompt: true };
+  const host = await realHost("claude-code", { policy, install: HERE, settings });
+  await host.watch([host.shell("touch a")]).shows(/Files pile up\.[\s\S]*1\. Yes/);
+  expect(host.has("a")).toBe(false);
+});
+
+test("Gemini CLI with a piped prompt is headless too, so the ask goes to the inbox", async () => {
+  const host = await realHost("gemini", { policy, install: [...HERE, "--wait", "0"] });
+  host.model.script.push(host.shell("touch a"));
+  const { stdout, stderr } = await host.run(["sh", "-c", "echo Go. | gemini --yolo"]);
+  expect([host.has("a"), host.model.heard], stdout + stderr).toEqual([
+    false,
+    [expect.stringContaining("is still waiting")],
+  ]);
 });
 
 describe("Codex, leaving its sandbox", () => {

@@ -56,15 +56,16 @@ function inTerminal(words, { cwd, env }) {
 
 /**
  * `install` has the flags for `holdpoint install`, or is false. `beside` shares another's folders. With `proxy`, it
- * has the MCP server `my-fs` behind `holdpoint mcp`. Other options go to the host's offline set-up.
+ * has the MCP server `my-fs` behind `holdpoint mcp`, and with `server` without. Other options go to the host's offline set-up.
  */
 export async function realHost(name, { policy = undefined, install = [], env: more = {}, ...options } = {}) {
   const folder = options.beside ? dirname(options.beside.home) : mkdtempSync("/home/dev/test-");
   const [home, cwd] = [join(folder, "home"), join(folder, "project")];
   const model = await startModel();
   const offline = OFFLINE[name];
-  const proxy = options.proxy && [process.execPath, CLI, "mcp", "--name", "my-fs", "--", "node", FILESYSTEM, cwd];
-  const place = { url: model.url, cwd, ...options, proxy };
+  const proxy = options.proxy ? [process.execPath, CLI, "mcp", "--name", "my-fs", "--"] : [];
+  const server = (options.proxy || options.server) && [...proxy, process.execPath, FILESYSTEM, cwd];
+  const place = { url: model.url, cwd, ...options, server };
   const basics = { PATH: process.env.PATH, HOME: home, SHELL: "/bin/bash", TERM: "xterm-256color", LANG: "C.UTF-8" };
   const env = { ...basics, ...offline.env(place), ...more };
   for (const [file, content] of Object.entries(offline.files(place))) put(join(home, file), content);

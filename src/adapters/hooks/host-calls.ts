@@ -188,8 +188,12 @@ export async function holdCall(gate: HookGate, call: HostCall, holding: Holding)
   if (!result && toPrompt && waitingNote && card) {
     const toRun = await argumentsToRun(passage, args, false);
     const alsoInInbox = gate.dialect.permission !== undefined;
-    if (!alsoInInbox)
-      await gate.dependencies.ledger.recordPrompt({ round: round.id, host: gate.host, answer: "asked" });
+    const answer = alsoInInbox ? "shown" : "asked";
+    const { paused } = await gate.dependencies.ledger.recordPrompt({ round: round.id, host: gate.host, answer });
+    if (paused) {
+      leaveNote(passage, { ...waitingNote, state: "left" });
+      return { kind: "deny", reason: pausedMessage(call.tool, paused), stop: false, unanswered: true };
+    }
     leaveNote(passage, { ...waitingNote, state: "prompted" });
     return { kind: "prompt", reason: promptReason(card, alsoInInbox), args: toRun };
   }

@@ -39,9 +39,7 @@ export function agentLedger(context: LedgerContext): Ledger {
       holdsLease(await changeOwnRound(context, { round }, { type: "renew", holder, leaseMs }), holder),
     settle: async (settlement) => roundView(await changeOwnRound(context, settlement, { type: "settle", settlement })),
     report: (hostReport) => report(context, hostReport),
-    async recordPrompt(answer) {
-      await changeOwnRound(context, answer, { type: "hostPrompt", ...answer });
-    },
+    recordPrompt: async (answer) => roundView(await changeOwnRound(context, answer, { type: "hostPrompt", ...answer })),
     verify: async (verification) =>
       roundView(await changeOwnRound(context, verification, { type: "verify", verification })),
     leave: async ({ round, waiter, deliver }) =>

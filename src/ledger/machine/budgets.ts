@@ -132,10 +132,15 @@ export function takeApprovedShares(draft: Draft, call: CallState): void {
   take(draft, call, call.assessment?.charges?.filter(({ over }) => over) ?? []);
 }
 
+/** By a late report, or in its host's own prompt: a yes, or a question whose no would never be reported. */
+function mayHaveRunUnclaimed(call: CallState): boolean {
+  return call.lateEnding !== undefined || call.promptAnswered === true || endingOf(call)?.cause === "prompted";
+}
+
 /** Whether the call has ended, and is known to have had no effect. */
 export function hadNoEffect(call: CallState): boolean {
   const cause = endingOf(call)?.cause;
-  if (!cause || call.lateEnding) return false;
+  if (!cause || mayHaveRunUnclaimed(call)) return false;
   return (
     cause === "absent" ||
     (cause === "threw" ? call.attempts.every(({ settled }) => settled) : call.attempts.length === 0)
@@ -145,8 +150,11 @@ export function hadNoEffect(call: CallState): boolean {
 /** After every step: a call that had no effect gives its shares back, and takes them again if it proves to have had one. */
 export function settleShares(draft: Draft, before: CallState[]): void {
   for (const [index, call] of draft.round.calls.entries()) {
+    const earlier = before[index];
+    // A call that was over its budget has no share yet when a prompt approves it.
+    const lacksShares = !call.shares || call.attempts.length === 0;
     if (call.shares && hadNoEffect(call)) giveBack(draft, call);
-    else if (!call.shares && call.lateEnding && !before[index]?.lateEnding)
+    else if (lacksShares && mayHaveRunUnclaimed(call) && !(earlier && mayHaveRunUnclaimed(earlier)))
       take(draft, call, call.assessment?.charges ?? []);
   }
 }

@@ -4,6 +4,7 @@ import { HoldpointError } from "../../core/errors.js";
 import type { PromptAnswer } from "../../core/ledger.js";
 import { markDelivered } from "./attempt.js";
 import type { Draft } from "./draft.js";
+import { waitsForPause } from "./pauses.js";
 import { closeRequest } from "./requests.js";
 import { type CallState, openRequestOf } from "./state.js";
 import { requirementsOf } from "./votes.js";
@@ -37,6 +38,12 @@ export function hostPrompt(draft: Draft, { host, answer }: PromptCommand): void 
   const isOpen = status === "waiting" || status === "ready";
   if (answer === "asked" && status !== "waiting")
     throw new HoldpointError("already_decided", "The request was answered meanwhile. Make the call again.");
+  if (answer === "shown" || answer === "asked") {
+    // A yes there starts the call without a claim, so this is the last moment at which a pause can hold it.
+    if (round.paused || waitsForPause(draft)) return;
+    call.promptedAt = draft.now;
+    if (answer === "shown") return;
+  }
 
   // A yes is recorded even after an answer from elsewhere, because the call ran whatever that answer was.
   const isNews = isOpen || (answer === "yes" && call.attempts.length === 0);

@@ -109,6 +109,8 @@ export interface CallState {
   deliveredEnding?: Ending;
   /** An attempt's success, reported when the call had ended otherwise or had moved on to another attempt. */
   lateEnding?: Ending;
+  /** When its host's own prompt last opened. */
+  promptedAt?: number;
   /** A yes in its host's own prompt has been recorded. */
   promptAnswered?: true;
   /** Identifies the operator's resolution or host's report that last moved it, so that a repeat is recognised. */

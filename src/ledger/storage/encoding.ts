@@ -45,6 +45,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
       grant: call.grant,
       attempts,
       shares: call.shares,
+      promptedAt: call.promptedAt,
       promptAnswered: call.promptAnswered,
       grantsMade: call.grantsMade,
       deliveredEnding: own(call.deliveredEnding),

@@ -94,11 +94,9 @@ export const ROUND_ROUTES = [
     summary:
       "Record that a coding agent put an ordinary ask in its own prompt, or the answer there. It starts nothing.",
     body: AGENT_INPUT.promptAnswer,
-    reply: z.object({}),
-    async handle({ ledger, id, body }) {
-      await agentLedger(ledger).recordPrompt({ ...body, round: id });
-      return {};
-    },
+    reply: round,
+    handle: async ({ ledger, id, body, request }) =>
+      roundReply(await agentLedger(ledger).recordPrompt({ ...body, round: id }), request),
   }),
   route({
     ...POST,
