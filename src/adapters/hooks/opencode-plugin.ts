@@ -33,8 +33,8 @@ export async function Holdpoint({ client, directory }: Context): Promise<Fields>
   const parents = new Map<string, string>();
   /** The hooks that are judging a call, with the session of each. */
   const waiting = new Map<ChildProcess, string>();
-  /** Ids of the calls that were let through, and have no result yet. */
-  const running = new Set<string>();
+  /** The calls that were let through, and have no result yet. By id, the model's command if another ran in its place. */
+  const running = new Map<string, unknown>();
   const rootOf = (session: string): string => (parents.has(session) ? rootOf(String(parents.get(session))) : session);
 
   /** Empty if the hook fails in any way. */
@@ -72,11 +72,13 @@ export async function Holdpoint({ client, directory }: Context): Promise<Fields>
       clearInterval(toast);
       if (answer.stop) client.session.abort({ path: { id: rootOf(call.sessionID) } }).catch(() => {});
       if (answer.decision !== "allow") throw new Error(answer.reason ?? FAILED);
+      running.set(call.callID, answer.args?.command === undefined ? undefined : args.command);
       Object.assign(args, answer.args);
-      running.add(call.callID);
     },
     async "tool.execute.after"(call: ToolCall, result: { output?: string; content?: Fields[]; metadata?: Fields }) {
+      const holdpointAsked = running.get(call.callID);
       running.delete(call.callID);
+      if (holdpointAsked) result.metadata = { ...result.metadata, holdpointAsked };
       const outcome = { output: result.output ?? result.content, exit: result.metadata?.exit };
       const { context } = await runHook("tool.execute.after", call.sessionID, {
         ...about(call, call.args),
@@ -84,6 +86,13 @@ export async function Holdpoint({ client, directory }: Context): Promise<Fields>
       });
       if (context && result.content) result.content.push({ type: "text", text: context });
       else if (context) result.output = `${result.output}\n\n${context}`;
+    },
+    // OpenCode's history has the line that ran. A model that saw the sandbox's wrapper there would copy it.
+    async "experimental.chat.messages.transform"(_: unknown, { messages }: { messages: { parts: Part[] }[] }) {
+      for (const { state } of messages.flatMap(({ parts }) => parts)) {
+        const command = (state?.metadata as Fields | undefined)?.holdpointAsked;
+        if (state && command) state.input = { ...(state.input as Fields), command };
+      }
     },
     async event({ event: { type, properties } }: { event: Event }) {
       const { info, part, sessionID } = properties;
