@@ -139,7 +139,7 @@ describe("a * covers no write to a guarded file or outside the workspace", () =>
 
 describe("a * covers no variable that a recipe may run", () => {
   under(
-    ["make *", "just *"],
+    ["make *", "just *", "nproc"],
     `
     ask   make SHELL=./x
     ask   make test CC=./x
@@ -149,7 +149,8 @@ describe("a * covers no variable that a recipe may run", () => {
     ask   make test $X
     ask   make -f ../outside/a
     ask   just cc=./x test
-    allow make -j$N test V=1
+    ask   make -j$N
+    allow make -j$(nproc) test V=1
     allow make -f docs/Makefile test ARGS='-k cart' PKG=./src/...
     `,
   );

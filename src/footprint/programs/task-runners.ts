@@ -1,20 +1,21 @@
 // make, just and task. The catalogue says what their targets do. This finds the words that could run something else.
 import type { Word } from "../../core/footprint.js";
+import { textOf } from "../recording.js";
 import { parseOptions } from "./options.js";
-import { type Effect, explicit, mayBeFlag, type Program, startOf, unknown } from "./reading.js";
+import { type Effect, explicit, mayBeFlag, type Program, unknown } from "./reading.js";
 
 /** Variables that by convention choose what a recipe works on. Any other may name a program, as `CC` and `SHELL` do. */
 const SELECTING_VARIABLE =
   /^(\w+_)?(ARGS?|TESTS?|PKGS?|PACKAGES?|FILES?|NAME|ENV|VERSION|TAG|TARGET|FILTER|SERVICE|TYPE|MODE)=[\w\s.,:/@%+=*-]*$/i;
 const SWITCH_VARIABLE = /^\w+=(\d*|true|false|yes|no|on|off)$/;
+const PROCESSOR_COUNT = /^(-j|--jobs=)?"?\$\((nproc|sysctl -n hw\.\w*cpu)\)"?$/;
 
 /** make, just and task put `NAME=value` into the lines that they give to a shell. */
 function recipeVariables(args: Word[]): Effect[] {
   const mayRun = (word: Word): boolean =>
     typeof word !== "string" ||
     (/^[^-].*=/s.test(word) && !SELECTING_VARIABLE.test(word) && !SWITCH_VARIABLE.test(word));
-  // `-j$(nproc)` can only give `-j` its number.
-  return args.filter((word) => mayRun(word) && !startOf(word).startsWith("-j")).map(explicit);
+  return args.filter((word) => mayRun(word) && !PROCESSOR_COUNT.test(textOf(word))).map(explicit);
 }
 
 const MAKE = { permitted: "-f= --file= --makefile=" };
