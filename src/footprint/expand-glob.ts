@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { realPath } from "./paths.js";
 import type { Disk } from "./query.js";
-import { changesSoFar, type Place, type Recording, spend } from "./recording.js";
+import { changesSoFar, chargeWork, type Place, type Recording } from "./recording.js";
 import { isPlainGlob, literalOf, matchesWildcard, parseGlob, unescapeGlob, type Wildcard } from "./wildcard.js";
 
 const MOST_MATCHES = 1000;
@@ -44,7 +44,7 @@ export function expandGlob(recording: Recording, place: Place, glob: string, hid
     stems = next;
   }
   const words = [...new Set(stems)].filter(Boolean).sort();
-  if (/(^|\/)\*+\/?$/.test(glob)) for (const word of words) recording.swept.add(word);
+  if (/(^|\/)\*+\/?$/.test(glob)) for (const word of words) recording.starMatches.add(word);
   return words.length > 0 ? words : [unescapeGlob(glob)];
 }
 
@@ -63,8 +63,8 @@ function matchIn(search: Search, stem: string, wildcard: Wildcard, last: boolean
   const entries = disk.list(real, recording.entriesLeft);
   if (!entries) return undefined;
   recording.entriesLeft -= entries.length + 10;
-  spend(recording, (entries.length * wildcard.length) / 4);
-  recording.looks.push({ kind: "glob", after: changesSoFar(recording), place, real, name: wildcard });
+  chargeWork(recording, (entries.length * wildcard.length) / 4);
+  recording.diskLookups.push({ kind: "glob", after: changesSoFar(recording), place, real, name: wildcard });
   const dotted = wildcard[0] === ".";
   const names = entries.map(({ name }) => name).filter((name) => dotted || hidden || !name.startsWith("."));
   if (dotted && disk.kindOf(real)) names.push("..");

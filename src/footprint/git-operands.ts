@@ -3,17 +3,9 @@ import { posix } from "node:path";
 import type { Word } from "../core/footprint.js";
 import { isWithin } from "./path-pattern.js";
 import { locate, realPath, recordPath, seemsPath } from "./paths.js";
-import { startOf } from "./programs/reading.js";
+import { type GitOperands, knownPrefix } from "./programs/reading.js";
 import { type Place, type Recording, workspaceRoots } from "./recording.js";
 import type { TreeFilter } from "./tree.js";
-
-export interface GitOperands {
-  /** `search` reads all beneath its paths, as `git grep` does. `compare` may, as `git diff` does with two folders. */
-  use: "names" | "search" | "compare";
-  revisionsOrPaths: Word[];
-  /** Those after `--`. */
-  paths: Word[];
-}
 
 /** Git tracks a file that was added before it was ignored, or with `-f`. So ignore files prove nothing here. */
 const TRACKED: TreeFilter = { exceptFolders: [".git"] };
@@ -44,8 +36,8 @@ export function recordGitOperands(recording: Recording, place: Place, operands: 
       for (const path of spellingsOf(word)) read(place, path, use === "search" ? TRACKED : compares ? {} : undefined);
   }
   // Against a folder such as `HEAD:src`, every file of a whole revision differs.
-  const isRevision = (word: Word, at: number): boolean => !startOf(word).includes(":") && !isPath(word, at);
-  if (use === "compare" && revisionsOrPaths.some((word) => startOf(word).indexOf(":") > 0) && all.some(isRevision))
+  const isRevision = (word: Word, at: number): boolean => !knownPrefix(word).includes(":") && !isPath(word, at);
+  if (use === "compare" && revisionsOrPaths.some((word) => knownPrefix(word).indexOf(":") > 0) && all.some(isRevision))
     read(topOf(recording, place), ".", TRACKED);
   if (use !== "search") return;
 
@@ -67,7 +59,7 @@ function mayCompareFolders(recording: Recording, place: Place, operands: Word[])
   const inRepository = topOf(recording, place).folders?.every((top) => disk?.kindOf(`${top}/.git`));
   if (!inRepository) return true;
   const mayLeave = (word: Word): boolean => typeof word !== "string" || /^\/|(^|\/)\.\.(\/|$)/.test(word);
-  return operands.length === 2 && (operands.some(mayLeave) || seemsPath(recording, place, startOf(first)));
+  return operands.length === 2 && (operands.some(mayLeave) || seemsPath(recording, place, knownPrefix(first)));
 }
 
 /** Some subcommands open the file of `--output` after they have moved to the root of the repository. */

@@ -89,10 +89,10 @@ function skipStars(pattern: PathPattern, positions: number[]): number[] {
   return all;
 }
 
-/** How a stricter rule meets a path. All three are folded already. */
+/** A stricter rule's match on a path. `root`, `pattern` and `path` must have been through `fold`. */
 export function reachWidely(root: string, pattern: PathPattern, path: string): { hit: boolean; beneath: boolean } {
   if (!isWithin(root, path) && pattern[0] !== "**") return { hit: false, beneath: isWithin(path, root) };
-  // The folders that a path shares with the root are nobody's choice, so they match no name.
+  // Names in the root itself are skipped, or `**/build/**` would match all of a workspace in `/build/app`.
   const names = isWithin(root, path) ? namesOf(path.slice(root.length)) : namesBeyond(root, path);
   const { exact, above, beneath } = reach(pattern, names);
   return { hit: exact || above, beneath };

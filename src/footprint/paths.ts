@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { PathPart, Word } from "../core/footprint.js";
 import { isWithin } from "./path-pattern.js";
-import { changesSoFar, type Place, type Recording, record, recordUnreadable, spend, textOf } from "./recording.js";
+import { changesSoFar, chargeWork, type Place, type Recording, record, recordUnreadable, textOf } from "./recording.js";
 import { searchTree, type TreeFilter } from "./tree.js";
 
 export interface PathUse {
@@ -28,19 +28,19 @@ export function recordPath(recording: Recording, place: Place, word: Word, use: 
   const spellings = locate(place, word);
   if (!spellings) recordUnreadable(recording, place, textOf(word), "the path is only known when it runs", kind);
   for (const spelt of spellings ?? []) {
-    spend(recording, spelt.length + 50);
+    chargeWork(recording, spelt.length + 50);
     const real = realPath(recording, spelt);
     const entry = kind === "write" ? entryPath(recording, spelt) : real;
-    const sweeping = kind === "write" && (recording.swept.has(textOf(word)) || spelt.endsWith("/*"));
+    const sweeping = kind === "write" && (recording.starMatches.has(textOf(word)) || spelt.endsWith("/*"));
     // Some programs write through a link and some replace it, so a write counts at both ends.
     for (const end of use.access === "remove" || entry === real ? [entry] : [real, entry]) {
       const part: Omit<PathPart, "argument"> = { kind, path: normalize(spelt), real: end };
       if (sweeping) part.sweeping = true;
       if (PER_PROCESS.test(end)) recordUnreadable(recording, place, spelt, "the path depends on the process", kind);
-      else recordEnd(recording, place, part, use);
+      else recordResolvedPath(recording, place, part, use);
     }
     if (place.guessed) continue;
-    recording.looks.push({
+    recording.diskLookups.push({
       kind,
       after: changesSoFar(recording),
       place,
@@ -65,7 +65,7 @@ function isStream(word: Word, { access }: PathUse): boolean {
     : access === "read" && HARMLESS_SOURCE.test(word);
 }
 
-function recordEnd(recording: Recording, place: Place, part: Omit<PathPart, "argument">, use: PathUse): void {
+function recordResolvedPath(recording: Recording, place: Place, part: Omit<PathPart, "argument">, use: PathUse): void {
   const { disk } = recording.query;
   const isLink = use.access === "remove" && realPath(recording, part.real) !== part.real;
   if (!use.tree || isLink || disk?.kindOf(part.real) === "file") {
@@ -118,6 +118,6 @@ export function seemsPath(recording: Recording, place: Place, word: string): boo
   if (word === "" || word.length > 1024 || word.includes("\n")) return false;
   if (/^\.{0,2}\/|^\.\w/.test(word)) return true;
   const { disk } = recording.query;
-  spend(recording, 50);
+  chargeWork(recording, 50);
   return disk ? (locate(place, word) ?? []).some((path) => disk.kindOf(path)) : /^\S*[./]\S*$/.test(word);
 }

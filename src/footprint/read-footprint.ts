@@ -54,10 +54,10 @@ function hasCommand({ args }: FootprintQuery, { shell }: Binding): boolean {
 }
 
 function finish(recording: Recording): Footprint {
-  const { query, parts, doubt } = recording;
-  for (const part of doubt ? parts : []) {
+  const { query, parts, lineCaution } = recording;
+  for (const part of lineCaution ? parts : []) {
     if (part.kind !== "command") continue;
-    if (part.standing === "known") Object.assign(part, { standing: "unknown", caution: doubt });
+    if (part.standing === "known") Object.assign(part, { standing: "unknown", caution: lineCaution });
     if (part.does?.complete) part.does.complete = false;
   }
   if (!query.disk) return { parts, withoutDisk: true };

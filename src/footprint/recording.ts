@@ -28,16 +28,16 @@ export interface Recording {
   /** Above zero in a loop, a pipeline or the background, where what is written later may happen first. */
   unordered: number;
   changes: Change[];
-  looks: Look[];
+  diskLookups: DiskLookup[];
   /** Words that came from a glob ending in a bare `*`. */
-  swept: Set<string>;
+  starMatches: Set<string>;
   /** A search has passed over what git ignores. */
   trustsIgnoreFiles?: boolean;
   /** Found on first use, by `worktreesFor`. */
   worktrees?: Worktrees;
   /** Why none of the line's programs counts as known. */
-  doubt?: string | undefined;
-  /** The command behind which the next parts lie. */
+  lineCaution?: string | undefined;
+  /** Index of the catalogued command, such as `npm test`, that names or runs the next parts. */
   behind?: number | undefined;
   scripts: {
     /** The package scripts that are being followed, outermost first. */
@@ -50,7 +50,7 @@ export interface Recording {
   };
 }
 
-/** Where a command stands, and whose its parts are. */
+/** A command's working folders, and the `parent` and `guessed` that its parts get. */
 export interface Place {
   /** Every folder that it may run in, as the shell spells it; undefined when that cannot be told. */
   folders: string[] | undefined;
@@ -64,8 +64,8 @@ export interface Change {
   real: string;
 }
 
-/** An answer taken from the disk, which the first `after` changes could spoil. */
-export type Look = { after: number; place: Place; real: string } & (
+/** Something that was looked up on the disk before the line ran. The line's first `after` changes could outdate it. */
+export type DiskLookup = { after: number; place: Place; real: string } & (
   | { kind: "glob"; name: Wildcard }
   | { kind: "read" | "write"; spelt: string; tree: boolean }
   | { kind: "copy"; to: string }
@@ -74,7 +74,7 @@ export type Look = { after: number; place: Place; real: string } & (
 /** Ends the reading of an argument. Its message is the cause. */
 export class OverLimit extends Error {}
 
-type Draft<Each = Part> = Each extends Part ? Omit<Each, "argument" | "parent" | "guessed"> : never;
+type NewPart<Each = Part> = Each extends Part ? Omit<Each, "argument" | "parent" | "guessed"> : never;
 
 export function startRecording(query: FootprintQuery): Recording {
   return {
@@ -88,21 +88,21 @@ export function startRecording(query: FootprintQuery): Recording {
     entriesLeft: MOST_ENTRIES,
     unordered: 0,
     changes: [],
-    looks: [],
-    swept: new Set(),
+    diskLookups: [],
+    starMatches: new Set(),
     scripts: { open: [], count: 0, conventional: false, workLeft: MOST_SCRIPT_WORK },
   };
 }
 
 /** Returns the part's index. The same part twice is kept once. The draft becomes the part. */
-export function record(recording: Recording, { parent, guessed }: Place, draft: Draft): number {
+export function record(recording: Recording, { parent, guessed }: Place, draft: NewPart): number {
   const { parts } = recording;
   const part = draft as Part;
   part.argument = recording.argument;
   if (parent !== undefined) part.parent = parent;
   if (guessed) part.guessed = true;
   if (recording.behind !== undefined) part.behind = recording.behind;
-  spend(recording, sizeOf(part) / 4);
+  chargeWork(recording, sizeOf(part) / 4);
   const known = indexOf(recording, part);
   if (known < parts.length) return known;
   if (parts.length >= MOST_PARTS) throw new OverLimit(`it has more than ${MOST_PARTS} parts`);
@@ -160,7 +160,7 @@ export function worktreesFor(recording: Recording): Worktrees {
   return recording.worktrees;
 }
 
-export function spend(recording: Recording, work: number): void {
+export function chargeWork(recording: Recording, work: number): void {
   recording.workLeft -= work;
   if (recording.workLeft < 0) throw new OverLimit("it expands to more than can be checked");
 }

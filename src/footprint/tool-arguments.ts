@@ -18,7 +18,7 @@ export function enterFolder(recording: Recording, binding: Binding): Place {
   const enter = (names: string[] | undefined): string[] => {
     const folders: string[] = [];
     eachText(recording, start, names, (text) => {
-      for (const folder of meanings(recording, start, text)) {
+      for (const folder of possiblePaths(recording, start, text)) {
         recordPath(recording, start, folder, { access: "enter" });
         folders.push(realPath(recording, folder));
       }
@@ -40,7 +40,7 @@ export function recordArguments(recording: Recording, place: Place, binding: Bin
   const each = (names: string[] | undefined, use: (text: string) => void): boolean =>
     eachText(recording, place, names, use);
   const path = (use: PathUse) => (text: string) => {
-    for (const meaning of meanings(recording, place, text)) recordPath(recording, place, meaning, use);
+    for (const meaning of possiblePaths(recording, place, text)) recordPath(recording, place, meaning, use);
   };
   const search = path({ access: "read", tree: searchFilter(recording, binding) });
   const present = [
@@ -87,7 +87,7 @@ function eachText(
 }
 
 /** Some tools hand a path to the kernel as it is. Others first trim it, expand `~`, decode it or remove `..`. */
-function meanings(recording: Recording, place: Place, text: string): string[] {
+function possiblePaths(recording: Recording, place: Place, text: string): string[] {
   const tidy = text.trim().replace(/^~(?=\/|$)/, () => recording.query.home) || ".";
   const spellings = [...new Set(text.startsWith("~") ? [tidy] : [text || ".", tidy])];
   for (const decoded of decodings(recording, place, tidy)) if (!spellings.includes(decoded)) spellings.push(decoded);
@@ -158,9 +158,9 @@ function recordMatches(recording: Recording, place: Place, glob: string): void {
 }
 
 function recordMove(recording: Recording, place: Place, source: string, targetName: string[] | undefined): void {
-  const sources = meanings(recording, place, source);
+  const sources = possiblePaths(recording, place, source);
   const present = eachText(recording, place, targetName, (text) => {
-    for (const target of meanings(recording, place, text))
+    for (const target of possiblePaths(recording, place, text))
       recordTransfer(recording, place, { how: "move", sources, target, into: false });
   });
   if (!present) recordUnreadable(recording, place, source, "the destination is missing");

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Word } from "../core/footprint.js";
 import { isWithin } from "./path-pattern.js";
 import { entryPath, locate, normalize, realPath, recordPath } from "./paths.js";
-import { changesSoFar, type Place, type Recording, record, spend } from "./recording.js";
+import { changesSoFar, chargeWork, type Place, type Recording, record } from "./recording.js";
 import { searchTree } from "./tree.js";
 
 /** A copy, a move or a link. */
@@ -24,23 +24,23 @@ export function recordTransfer(recording: Recording, place: Place, transfer: Tra
     const targets = locate(place, target);
     if (!targets) recordPath(recording, place, target, { access: "write" });
     for (const spelt of targets ?? [])
-      for (const into of landings(recording, transfer, spelt)) {
+      for (const into of intoFolderChoices(recording, transfer, spelt)) {
         const destination = into ? inside(spelt, source) : spelt;
         // Writing to `/dev/null` is harmless, but a move or a link would replace it.
         const replacesDevice = how !== "copy" && spelt.startsWith("/dev/");
         recordPath(recording, place, destination, { access: replacesDevice ? "remove" : "write" });
         if (how !== "copy" && typeof destination === "string")
-          recordArrival(recording, place, how, source, destination);
+          recordCopiedContent(recording, place, how, source, destination);
       }
   }
 }
 
 /** Inside the target, in its place, or either. */
-function landings(recording: Recording, { sources, into }: Transfer, target: string): boolean[] {
+function intoFolderChoices(recording: Recording, { sources, into }: Transfer, target: string): boolean[] {
   if (into !== undefined) return [into];
   const { disk } = recording.query;
   const real = realPath(recording, target);
-  spend(recording, recording.changes.length);
+  chargeWork(recording, recording.changes.length);
   if (sources.length > 1) return [true];
   const changed = recording.unordered > 0 || recording.changes.some((change) => isWithin(real, change.real));
   const isFolder = disk?.kindOf(target) === "folder";
@@ -55,7 +55,7 @@ function inside(folder: string, source: Word): Word {
 }
 
 /** What arrives with a folder: files that matter under their new names, and links. */
-function recordArrival(
+function recordCopiedContent(
   recording: Recording,
   place: Place,
   how: Transfer["how"],
@@ -77,7 +77,7 @@ function recordArrival(
       for (const inner of [...search.found, ...through])
         recordPath(recording, place, `${destination}/${inner}`, { access: "write" });
     }
-    recording.looks.push({ kind: "copy", after: changesSoFar(recording), place, real: from, to: destination });
+    recording.diskLookups.push({ kind: "copy", after: changesSoFar(recording), place, real: from, to: destination });
     bringsLinks ||= !search.complete || search.links.length > 0 || entryPath(recording, spelt) !== from;
   }
   if (bringsLinks) recording.changes.push({ kind: "link", real: entryPath(recording, destination) });

@@ -11,7 +11,7 @@ import {
 } from "./ignore-files.js";
 import { fold, type PathPattern, parsePathPattern, reachWidely } from "./path-pattern.js";
 import type { DiskEntry } from "./query.js";
-import { type Recording, spend, worktreesFor } from "./recording.js";
+import { chargeWork, type Recording, worktreesFor } from "./recording.js";
 import { isSensitive } from "./sensitive-paths.js";
 import { isPlainGlob, matchesWildcard, parseGlob, type Wildcard } from "./wildcard.js";
 import { stricterRoots } from "./worktrees.js";
@@ -56,7 +56,7 @@ export function searchTree(
   const { disk, watched = [] } = recording.query;
   const search: Search = { complete: true, found: [], links: [] };
   if (!disk) return search;
-  spend(recording, 1000);
+  chargeWork(recording, 1000);
   const bases = [...new Set(judgedAs.map(fold))];
   const uses = compileFilter(filter);
   const ignore = filter.skipsIgnored ? ignoreRulesAbove(disk, folder) : undefined;

@@ -62,7 +62,7 @@ export function isScratchVariable(name: string): boolean {
 }
 
 /** It decides which code the commands after it run, or where they connect. */
-export function steersCommands(name: string): boolean {
+export function affectsLaterCommands(name: string): boolean {
   return /PATH$|^(LD|DYLD|GIT|BASH|NPM_CONFIG|XDG)_|^(HOME|IFS|ENV|GLOBIGNORE|POSIXLY_CORRECT|SHELLOPTS|SHELL|ZDOTDIR)$|(PROXY|OPTIONS|OPTS?|PAGER|EDITOR|RC|_HOME)$/i.test(
     name,
   );
@@ -95,7 +95,7 @@ export function isZshTable(name: string): boolean {
 }
 
 /** The shell changes it behind the line's back, or refuses to. */
-export function isShellsOwn(name: string): boolean {
+export function isSetByShell(name: string): boolean {
   return SET_BY_SHELL.test(name) || ZSH_TABLE.test(name);
 }
 

@@ -1,7 +1,7 @@
 // Reads a command's arguments by the flags of its form, and notes whatever is not accounted for.
 import type { Word } from "../../core/footprint.js";
 import { type Flag, type FlagTable, flagsOf, type Options, UNKNOWN_WORD } from "../programs/options.js";
-import { restOf, startOf } from "../programs/reading.js";
+import { knownPrefix, restOf } from "../programs/reading.js";
 import type { Runner } from "./form.js";
 import { type FormMatch, isFlag, permitsAnyFlag, readArguments, unlistedIn, withTwoDashes } from "./lookup.js";
 
@@ -35,7 +35,7 @@ export function argumentsOf({ entry, args, earlier, sure }: FormMatch): Argument
   const open = permitsAnyFlag(entry);
   // An unlisted flag may take a listed one as its value, so a risky flag counts wherever it stands.
   const flagIn = (word: Word): Flag | undefined =>
-    flagsOf(table).get(startOf(entry.oneDash ? withTwoDashes(word) : word).split("=", 1)[0] ?? "");
+    flagsOf(table).get(knownPrefix(entry.oneDash ? withTwoDashes(word) : word).split("=", 1)[0] ?? "");
   const namesRisky = (word: Word): boolean => flagIn(word)?.harm !== undefined;
   const own = [...earlier.flatMap(({ words }) => words), ...args];
   const launches = flags.some(({ flag }) => flag.explicit);
@@ -69,7 +69,9 @@ export function argumentsOf({ entry, args, earlier, sure }: FormMatch): Argument
 /** `mise x node@22 -- npm test` and `python -m pytest`: the runner's own words, and the command. */
 function splitAtMarker(runs: Runner | undefined, args: Word[]): { own: Word[]; command: Word[] } | undefined {
   for (const [at, word] of runs?.after ? args.entries() : []) {
-    const marker = runs?.after?.find((each) => word === each || (/^-\w$/.test(each) && startOf(word).startsWith(each)));
+    const marker = runs?.after?.find(
+      (each) => word === each || (/^-\w$/.test(each) && knownPrefix(word).startsWith(each)),
+    );
     if (marker === undefined) continue;
     return { own: args.slice(0, at), command: [...(word === marker ? [] : [restOf(word, 2)]), ...args.slice(at + 1)] };
   }
@@ -85,6 +87,6 @@ function givenFlags(table: FlagTable, { flags }: Options): GivenFlag[] {
   return flags.map(([name, value]) => ({
     flag: flagsOf(table).get(name) as Flag,
     // Many programs take `-o=yaml` for `-o yaml`.
-    value: name.length === 2 && startOf(value).startsWith("=") ? restOf(value, 1) : value,
+    value: name.length === 2 && knownPrefix(value).startsWith("=") ? restOf(value, 1) : value,
   }));
 }

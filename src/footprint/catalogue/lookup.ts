@@ -1,7 +1,7 @@
 // Finds the form that a command's words name, and reads its arguments by that form's flags.
 import type { Word } from "../../core/footprint.js";
 import { type FlagTable, flagsOf, type Options, parseOptions } from "../programs/options.js";
-import { startOf } from "../programs/reading.js";
+import { knownPrefix } from "../programs/reading.js";
 import { CATALOGUE } from "./data/all.js";
 import type { Form, Forms } from "./form.js";
 
@@ -101,7 +101,7 @@ export function tableOf(entry: Entry, inOrder: boolean): FlagTable {
 
 /** Go's `-run` is read as `--run`, so that it is not taken for `-r -u -n`. */
 export function withTwoDashes(word: Word): Word {
-  if (!/^-[a-z]/i.test(startOf(word))) return word;
+  if (!/^-[a-z]/i.test(knownPrefix(word))) return word;
   return typeof word === "string" ? `-${word}` : { ...word, prefix: `-${word.prefix}` };
 }
 
@@ -111,7 +111,7 @@ export function readArguments(entry: Entry, args: Word[], inOrder: boolean): { t
 }
 
 export function isFlag(word: Word): boolean {
-  return word !== "-" && startOf(word).startsWith("-");
+  return word !== "-" && knownPrefix(word).startsWith("-");
 }
 
 /** The flags among the operands, which are those that the table does not list. */
@@ -141,7 +141,7 @@ export function findForms(program: Entry, args: Word[]): FormMatch[] {
       descend({ entry: next, args: args.slice(at + length), earlier, used: found.used + at + length, sure }, 0);
     } else if (from === 0 || typeof args[at] === "object") all.push({ ...found, sure: found.sure && from === 0 });
     const last = unlisted.at(-1);
-    if (last !== undefined && at < args.length && !startOf(last).includes("=")) descend(found, at + 1);
+    if (last !== undefined && at < args.length && !knownPrefix(last).includes("=")) descend(found, at + 1);
   }
 
   descend({ entry: program, args, earlier: [], used: 0, sure: true }, 0);

@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from "../../core/json.js";
 import { isWithin } from "../path-pattern.js";
 import { realPath } from "../paths.js";
 import type { DiskEntry } from "../query.js";
-import { type Recording, spend } from "../recording.js";
+import { chargeWork, type Recording } from "../recording.js";
 
 export interface Project {
   recording: Recording;
@@ -29,7 +29,7 @@ export function foldersUp(folder: string): string[] {
 
 export function fileExists(project: Project, path: string): boolean {
   const { recording } = project;
-  spend(recording, 50 + recording.changes.length);
+  chargeWork(recording, 50 + recording.changes.length);
   const exists = recording.query.disk?.kindOf(path) !== undefined;
   const real = exists ? realPath(recording, path) : path;
   project.stale ||= recording.changes.some((change) => isWithin(change.real, real) && (exists || change.real === real));
@@ -43,7 +43,7 @@ export function readFile(project: Project, path: string): string | undefined {
 }
 
 export function listFolder({ recording }: Project, folder: string): DiskEntry[] {
-  spend(recording, 200);
+  chargeWork(recording, 200);
   return recording.query.disk?.list(folder, MOST_LISTED) ?? [];
 }
 

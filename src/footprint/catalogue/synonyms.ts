@@ -1,7 +1,7 @@
 // Other ways to write the same command, so that a stricter rule for one of them stops them all.
 import type { Word } from "../../core/footprint.js";
 import { programName } from "../program-name.js";
-import { startOf } from "../programs/reading.js";
+import { knownPrefix } from "../programs/reading.js";
 import { type Entry, type FormMatch, findForms, programEntry, readArguments, spellingsIn } from "./lookup.js";
 
 /**
@@ -16,7 +16,7 @@ export function usualForms(words: Word[], anyVersion: boolean): Word[][] {
     const flags = earlier.flatMap((level) => level.words);
     const shorthands = entry.form.shorthands ?? entry.program.shorthands ?? [];
     const args = found.args.flatMap((word): Word[] => {
-      const start = startOf(word);
+      const start = knownPrefix(word);
       const [short, long] = shorthands.find(([each]) => each.test(start)) ?? [];
       if (!short || !long) return [word];
       const words = start

@@ -1,5 +1,4 @@
 import type { Word } from "../../core/footprint.js";
-import type { GitOperands } from "../git-operands.js";
 import {
   afterFirst,
   effectsOfEach,
@@ -14,12 +13,13 @@ import {
   type Effect,
   explicit,
   foldersPassed,
+  type GitOperands,
   known,
+  knownPrefix,
   type Program,
   type Reading,
   reads,
   restOf,
-  startOf,
   unknown,
 } from "./reading.js";
 
@@ -54,7 +54,7 @@ function inspecting(permitted: string, more: Partial<FlagTable> = {}, use: GitOp
   return (args) => {
     const options = parseOptions(table, args);
     // Git reads its flags in several passes, and one of them may take such a value for a flag.
-    const hidden = options.flags.some(([, value]) => startOf(value).startsWith("--"));
+    const hidden = options.flags.some(([, value]) => knownPrefix(value).startsWith("--"));
     const effects = [...options.effects, ...(hidden ? effectsOfEach(table, args) : [])];
     return known(
       [...effects, operandsOf(options, options.operands, use)],
@@ -129,7 +129,7 @@ const history = inspecting(`${DIFF} ${HISTORY} -cm`, LOG);
 const log: Subcommand = (args) => {
   const reading = history(args);
   const ranges = reading.caution ? valuesOf(parseOptions(LINE_RANGE, args), "-L") : [];
-  const files = ranges.map((range) => restOf(range, startOf(range).lastIndexOf(":") + 1));
+  const files = ranges.map((range) => restOf(range, knownPrefix(range).lastIndexOf(":") + 1));
   return { ...reading, effects: [...reading.effects, ...files.map((file) => reads(file))] };
 };
 
@@ -199,7 +199,7 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   tag: listing("-l -n?"),
   grep,
   reflog: (args) =>
-    args.length === 0 || startOf(args[0] as Word).startsWith("-") ? log(args) : withAction({ show: log })(args),
+    args.length === 0 || knownPrefix(args[0] as Word).startsWith("-") ? log(args) : withAction({ show: log })(args),
   stash: withAction({ list: log, show: log }),
   worktree: withAction({
     list: inspecting("-v --porcelain"),
@@ -242,7 +242,7 @@ export const git: Program = (args) => {
   const reading = onlyVersion ? known([]) : withAction(SUBCOMMANDS)([name, ...rest]);
   const caution = options.caution ?? reading.caution;
   const scripts = valuesOf(options, "-c").map(settingAsScript);
-  const launching = LAUNCHING.test(startOf(name)) ? [explicit(name)] : [];
+  const launching = LAUNCHING.test(knownPrefix(name)) ? [explicit(name)] : [];
   // An unlisted option may take a value, and then another word is the subcommand.
   const unsure = options.unlisted ? args.map(explicit) : [];
   const outputs = reading.effects.flatMap((effect): Effect[] =>
@@ -273,8 +273,8 @@ export const git: Program = (args) => {
 
 /** Many settings are commands. An alias is one of git's own, unless it starts with `!`. */
 function settingAsScript(setting: Word): Effect {
-  const value = restOf(setting, startOf(setting).indexOf("=") + 1);
-  if (typeof value !== "string" || !/^alias\./i.test(startOf(setting)))
+  const value = restOf(setting, knownPrefix(setting).indexOf("=") + 1);
+  if (typeof value !== "string" || !/^alias\./i.test(knownPrefix(setting)))
     return { kind: "script", word: value, guessed: true };
   return { kind: "script", word: `${value.startsWith("!") ? value.slice(1) : `git ${value}`} "$@"`, guessed: true };
 }

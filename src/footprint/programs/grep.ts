@@ -2,7 +2,7 @@ import type { Word } from "../../core/footprint.js";
 import { expandBraces } from "../braces.js";
 import type { TreeFilter } from "../tree.js";
 import { afterFirst, filesOf, has, type Options, parseOptions, valuesOf } from "./options.js";
-import { explicit, known, type Program, reads, startOf } from "./reading.js";
+import { explicit, known, knownPrefix, type Program, reads } from "./reading.js";
 
 const SHARED = `-A= -B= -C= -e= -m= -f=read --after-context= --before-context= --regexp= --max-count= --file=read --count
   --fixed-strings --ignore-case --invert-match --word-regexp --line-regexp --files-with-matches --files-without-match
@@ -67,7 +67,7 @@ const grep: Program = (args) => {
     exceptFolders: filter("--exclude-dir"),
   };
   const searched = filesOf(files).length === 0 && recurses ? ["."] : filesOf(files);
-  const running = options.unlisted ? args.filter((word) => UGREP_RUNS.test(startOf(word))) : [];
+  const running = options.unlisted ? args.filter((word) => UGREP_RUNS.test(knownPrefix(word))) : [];
   return known(
     [...options.effects, ...running.map(explicit), ...searched.map((file) => reads(file, tree))],
     options.caution,

@@ -1,5 +1,5 @@
 import type { Word } from "../../core/footprint.js";
-import { type Effect, SOME_WORDS, startOf } from "./reading.js";
+import { type Effect, knownPrefix, SOME_WORDS } from "./reading.js";
 
 const MOST_GUESSES = 8;
 
@@ -12,7 +12,7 @@ export function launched(args: Word[], leading: number): Effect[] {
   let certain = 0;
   let possible = 0;
   for (const [at, word] of args.entries()) {
-    const text = startOf(word);
+    const text = knownPrefix(word);
     if (text.startsWith("-") || text === ":::" || /^\w+=/.test(text)) continue;
     if (possible++ >= leading) {
       if (effects.length >= MOST_GUESSES) return [...effects, { kind: "run", words: [SOME_WORDS], guessed: true }];
@@ -21,7 +21,7 @@ export function launched(args: Word[], leading: number): Effect[] {
         isLine ? { kind: "script", word, guessed: true } : { kind: "run", words: args.slice(at), guessed: true },
       );
     }
-    const afterFlag = at > 0 && /^-(?!-$)[^=]+$/.test(startOf(args[at - 1] as Word));
+    const afterFlag = at > 0 && /^-(?!-$)[^=]+$/.test(knownPrefix(args[at - 1] as Word));
     if (!afterFlag && certain++ >= leading) break;
   }
   return effects;

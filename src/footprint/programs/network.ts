@@ -5,11 +5,11 @@ import {
   explicit,
   foldersPassed,
   known,
+  knownPrefix,
   mayUse,
   type Program,
   reads,
   restOf,
-  startOf,
   writes,
 } from "./reading.js";
 
@@ -84,7 +84,7 @@ function inFolder(folder: Word | undefined, name: Word): Word {
 
 /** `@file`, `name@file` and `name=<file` send a file's content. */
 function attachedFile(value: Word): Effect[] {
-  const mark = /^[^=@]*(=?@|=<)/.exec(startOf(value))?.[0];
+  const mark = /^[^=@]*(=?@|=<)/.exec(knownPrefix(value))?.[0];
   if (!mark) return [];
   const file = restOf(value, mark.length);
   return file === "-" ? [] : [reads(typeof file === "string" ? (file.split(";")[0] ?? "") : file)];
@@ -93,7 +93,7 @@ function attachedFile(value: Word): Effect[] {
 /** A header or format that is a file's content, is unknown, names another site or writes a file. */
 function isLoaded(value: Word): boolean {
   return (
-    /^(@|host:|x-(http-)?method)|%output\{/i.test(startOf(value)) ||
+    /^(@|host:|x-(http-)?method)|%output\{/i.test(knownPrefix(value)) ||
     (typeof value !== "string" && !value.prefix.includes(":"))
   );
 }
@@ -111,7 +111,7 @@ function savedByCurl(options: Options, urls: Word[]): Effect[] {
   const remote = has(options, "-O", "--remote-name", "--remote-name-all") ? urls : [];
   // `#1` in a name is replaced by a piece of the URL.
   const given = filesOf(valuesOf(options, "-o", "--output")).map((name) =>
-    /#\d/.test(startOf(name)) ? UNKNOWN_NAME : name,
+    /#\d/.test(knownPrefix(name)) ? UNKNOWN_NAME : name,
   );
   const folder = valuesOf(options, "--output-dir").at(-1);
   const files = [...given, ...remote.map((url) => remoteName(withoutPlainQuery(url), UNKNOWN_NAME))].map((name) =>
@@ -124,7 +124,7 @@ const curl: Program = (args) => {
   const options = parseOptions(CURL, args);
   const urls = [...options.operands, ...valuesOf(options, "--url")];
   const texts = valuesOf(options, "-H", "--header", "-w", "--write-out");
-  const sent = [...valuesOf(options, ...DATA), ...texts.filter((text) => startOf(text).startsWith("@"))];
+  const sent = [...valuesOf(options, ...DATA), ...texts.filter((text) => knownPrefix(text).startsWith("@"))];
   const headers = valuesOf(options, "-H", "--header", "-A", "--user-agent", "-e", "--referer", "-r", "--range");
   const changes = valuesOf(options, "-X", "--request").some((method) => method !== "GET" && method !== "HEAD");
   const odd =
@@ -135,7 +135,7 @@ const curl: Program = (args) => {
     ? [mayUse("write"), ...args.map(explicit)]
     : [];
   // `--url @file` takes its URLs from the file.
-  const lists = valuesOf(options, "--url").filter((url) => startOf(url).startsWith("@"));
+  const lists = valuesOf(options, "--url").filter((url) => knownPrefix(url).startsWith("@"));
   const listed = lists.flatMap((list) => [...attachedFile(list), mayUse("fetch")]);
   const effects = [...options.effects, ...fetches(options), ...listed, ...sent.flatMap(attachedFile), ...printed];
   return known([...effects, ...savedByCurl(options, urls)], options.caution ?? (changes ? SENDS : odd));

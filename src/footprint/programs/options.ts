@@ -4,12 +4,12 @@ import {
   type Effect,
   explicit,
   isSeveral,
+  knownPrefix,
   mayBeFlag,
   mayUse,
   reads,
   restOf,
   SOME_WORDS,
-  startOf,
   writes,
 } from "./reading.js";
 
@@ -170,7 +170,7 @@ function parseOnce(table: FlagTable, args: Word[]): Options {
 
   for (; at < args.length; at++) {
     const word = args[at] as Word;
-    const text = startOf(word);
+    const text = knownPrefix(word);
     if (word === "--") {
       options.beforeDashes = options.operands.length;
       at++;

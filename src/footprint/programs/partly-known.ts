@@ -1,7 +1,7 @@
 // Programs that are never known. Their tables list only the flags that run other programs or say where to write.
 import type { Word } from "../../core/footprint.js";
 import { type FlagTable, parseOptions } from "./options.js";
-import { type Effect, explicit, type Program, startOf, unknown } from "./reading.js";
+import { type Effect, explicit, knownPrefix, type Program, unknown } from "./reading.js";
 
 function flagged(table: FlagTable, more: (args: Word[]) => Effect[] = () => []): Program {
   return (args) => unknown([...parseOptions(table, args).effects, ...more(args)]);
@@ -44,7 +44,7 @@ const LOCAL_COMMAND = /(proxy|local|knownhosts)command|provider|include|xauthloc
 
 function sshSettings(args: Word[]): Effect[] {
   const isSetting = (word: Word, at: number): boolean =>
-    /^-\w*o/.test(startOf(word)) || /^-\w*o$/.test(startOf(args[at - 1] ?? ""));
+    /^-\w*o/.test(knownPrefix(word)) || /^-\w*o$/.test(knownPrefix(args[at - 1] ?? ""));
   // Quotes may split a setting's name.
   const runs = (word: Word): boolean =>
     typeof word === "string"

@@ -1,7 +1,7 @@
 import type { Word } from "../../core/footprint.js";
 import { textOf } from "../recording.js";
 import { afterFirst, type FlagTable, filesOf, has, parseOptions, UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
-import { explicit, isSeveral, known, mayBeFlag, type Program, reads, startOf, unknown, writes } from "./reading.js";
+import { explicit, isSeveral, known, knownPrefix, mayBeFlag, type Program, reads, unknown, writes } from "./reading.js";
 
 const LISTED_FILES = { "--files0-from=read+read": "it reads whichever files a list names" };
 
@@ -42,7 +42,7 @@ function converter(permitted: string, risky: FlagTable["risky"] = {}): Program {
 function unless(odd: RegExp, program: Program): Program {
   return (args, input) => {
     const reading = program(args, input);
-    return args.some((word) => odd.test(startOf(word))) ? known(reading.effects, UNLISTED_FLAG) : reading;
+    return args.some((word) => odd.test(knownPrefix(word))) ? known(reading.effects, UNLISTED_FLAG) : reading;
   };
 }
 
@@ -141,13 +141,15 @@ const listTree = reader(
 
 /** tree does not read a bundle as getopt does. In `-Lo 2 file` each letter takes a word, and `-L1o file` varies by version. */
 const tree: Program = (args, input) => {
-  const isOdd = (word: Word): boolean => /^-(?!-)[^ILPHTo]*(L(?!\d*$)|[IPHTo].)/s.test(startOf(word));
+  const isOdd = (word: Word): boolean => /^-(?!-)[^ILPHTo]*(L(?!\d*$)|[IPHTo].)/s.test(knownPrefix(word));
   const reading = listTree(args, input);
   const first = args.findIndex(isOdd);
   if (first < 0) return reading;
   const rest = args.slice(first);
-  const bundles = rest.filter((word) => /^-(?!-)/.test(startOf(word)));
-  const outputs = bundles.some((word) => startOf(word).includes("o")) ? rest.filter((word) => !mayBeFlag(word)) : [];
+  const bundles = rest.filter((word) => /^-(?!-)/.test(knownPrefix(word)));
+  const outputs = bundles.some((word) => knownPrefix(word).includes("o"))
+    ? rest.filter((word) => !mayBeFlag(word))
+    : [];
   const effects = [...reading.effects, reads("."), ...bundles.map(explicit), ...outputs.map((file) => writes(file))];
   return known(effects, UNLISTED_FLAG);
 };
@@ -162,7 +164,7 @@ const LESS = {
 
 /** A word such as `+!cmd` is typed into less as it starts. */
 const less: Program = (args, input) => {
-  const typed = args.filter((word) => /^\+(?!(\d*|[FG])$)/.test(startOf(word)));
+  const typed = args.filter((word) => /^\+(?!(\d*|[FG])$)/.test(knownPrefix(word)));
   return unknown([...pager(args, input).effects, ...parseOptions(LESS, args).effects, ...typed.map(explicit)]);
 };
 

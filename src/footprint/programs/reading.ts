@@ -1,5 +1,4 @@
 import type { CommandPart, UnknownWord, UnreadablePart, Word } from "../../core/footprint.js";
-import type { GitOperands } from "../git-operands.js";
 import type { PathUse } from "../paths.js";
 import type { Transfer } from "../transfer.js";
 import type { TreeFilter } from "../tree.js";
@@ -38,6 +37,14 @@ export type Effect =
   | { kind: "run"; words: Word[]; variables?: Word[]; guessed?: boolean; inShell?: boolean; elsewhere?: boolean }
   | { kind: "script"; word: Word; guessed?: boolean; elsewhere?: boolean }
   | { kind: "unreadable"; cause: string; access?: Access; guessed?: boolean };
+
+export interface GitOperands {
+  /** `search` reads all beneath its paths, as `git grep` does. `compare` may, as `git diff` does with two folders. */
+  use: "names" | "search" | "compare";
+  revisionsOrPaths: Word[];
+  /** Those after `--`. */
+  paths: Word[];
+}
 
 export type Access = NonNullable<UnreadablePart["access"]>;
 
@@ -102,6 +109,6 @@ export function restOf(word: Word, start: number): Word {
   return typeof word === "string" ? word.slice(start) : { ...word, prefix: word.prefix.slice(start) };
 }
 
-export function startOf(word: Word): string {
+export function knownPrefix(word: Word): string {
   return typeof word === "string" ? word : word.prefix;
 }

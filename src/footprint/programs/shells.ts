@@ -2,7 +2,7 @@ import type { Word } from "../../core/footprint.js";
 import { PIPE } from "../paths.js";
 import { launched } from "./launchers.js";
 import { UNKNOWN_WORD, UNLISTED_FLAG } from "./options.js";
-import { type Effect, known, type Program, reads, startOf, unknown } from "./reading.js";
+import { type Effect, known, knownPrefix, type Program, reads, unknown } from "./reading.js";
 import { shellInput } from "./wrappers.js";
 
 const HARMLESS_FLAG = /^(-[celuvx]+|--(login|noprofile|norc))$/;
@@ -77,7 +77,7 @@ const posixShell = bourneShell((script) => BASH_ONLY.test(script));
 const plainZsh = bourneShell((_, oddFlag) => oddFlag, /^(-[cefluvx]+|--(login|no-?rcs))$/);
 /** Zsh's other flags take values where bash's do not, so the script could be any of the words. */
 const zsh: Program = (args, input) => {
-  const hasOddFlag = args.some((word) => /^([-+]\w*(O|o\w)|--emulate)/.test(startOf(word)));
+  const hasOddFlag = args.some((word) => /^([-+]\w*(O|o\w)|--emulate)/.test(knownPrefix(word)));
   return (hasOddFlag ? foreignShell : plainZsh)(args, input);
 };
 const relatedShell = bourneShell(() => true);

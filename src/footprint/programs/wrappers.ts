@@ -1,7 +1,16 @@
 import type { Word } from "../../core/footprint.js";
 import { launched } from "./launchers.js";
 import { type FlagTable, has, type Options, parseOptions, UNKNOWN_WORD, valuesOf } from "./options.js";
-import { type Effect, isSeveral, known, type Program, type Reading, SOME_WORDS, startOf, unknown } from "./reading.js";
+import {
+  type Effect,
+  isSeveral,
+  known,
+  knownPrefix,
+  type Program,
+  type Reading,
+  SOME_WORDS,
+  unknown,
+} from "./reading.js";
 
 interface Wrapper extends FlagTable {
   /** Operands that come before the command, such as a duration. */
@@ -22,7 +31,7 @@ function wrapper(spec: Wrapper): Program {
 function wrap({ leading = 0, assigns, powerful, inShell = false }: Wrapper, options: Options, args: Word[]): Reading {
   const caution = options.caution ?? (options.operands.slice(0, leading).some(isSeveral) ? UNKNOWN_WORD : undefined);
   const rest = options.operands.slice(leading);
-  const end = assigns ? rest.findIndex((word) => isSeveral(word) || !startOf(word).includes("=")) : 0;
+  const end = assigns ? rest.findIndex((word) => isSeveral(word) || !knownPrefix(word).includes("=")) : 0;
   const words = end < 0 ? [] : rest.slice(end);
   const run: Effect[] = words.length > 0 ? [{ kind: "run", words, variables: rest.slice(0, end), inShell }] : [];
   // A flag that is not listed may take a value, and then the command starts somewhere else.

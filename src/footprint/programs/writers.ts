@@ -6,10 +6,10 @@ import {
   foldersPassed,
   isSeveral,
   known,
+  knownPrefix,
   type Program,
   reads,
   restOf,
-  startOf,
   unknown,
   writes,
 } from "./reading.js";
@@ -114,8 +114,8 @@ const permissions: Program = (args) => {
 const dd: Program = (args) =>
   unknown(
     args.flatMap((word) => {
-      if (startOf(word).startsWith("if=")) return [reads(restOf(word, 3))];
-      return startOf(word).startsWith("of=") || (typeof word !== "string" && !word.prefix.includes("="))
+      if (knownPrefix(word).startsWith("if=")) return [reads(restOf(word, 3))];
+      return knownPrefix(word).startsWith("of=") || (typeof word !== "string" && !word.prefix.includes("="))
         ? [writes(restOf(word, 3))]
         : [];
     }),

@@ -1,7 +1,7 @@
-import { isScratchVariable, isShellsOwn } from "../variables.js";
+import { isScratchVariable, isSetByShell } from "../variables.js";
 import { forEachChild, type SyntaxNode } from "./parser.js";
-import { forgetting, isNumber, NUMBER, withVariable } from "./scope.js";
-import { cannotRead, inSubshell, nested, type Shell } from "./shell.js";
+import { isNumber, NUMBER, withoutVariables, withVariable } from "./scope.js";
+import { inSubshell, markUnreadable, nested, type Shell } from "./shell.js";
 
 const CAUSE = "arithmetic on text that is not known to be a number can run commands";
 const NAME = /^\$?([a-z_]\w*)$|^\$\{([a-z_]\w*)\}$/i;
@@ -13,21 +13,21 @@ const CONSTANT = /^(\d[\w#]*|\$[?#$]|\$\{#\w+(\[[@*]\])?\}|\$?(RANDOM|SECONDS|LI
  */
 export function evaluateArithmetic(shell: Shell, expression: SyntaxNode | undefined, text = "(( … ))"): void {
   if (!expression) {
-    if (/[a-z$`]/i.test(text)) cannotRead(shell, text, CAUSE);
+    if (/[a-z$`]/i.test(text)) markUnreadable(shell, text, CAUSE);
     return;
   }
   if (isNumeric(shell, expression, true)) return;
-  cannotRead(shell, text, CAUSE);
+  markUnreadable(shell, text, CAUSE);
   walkSubstitutions(shell, expression);
-  shell.scope = forgetting(shell.scope);
+  shell.scope = withoutVariables(shell.scope);
 }
 
 /** The same for a subscript, an offset or an operand of `-eq`, which the parser leaves as text. */
 export function checkNumeric(shell: Shell, text: string): void {
   const terms = text.replace(/^"(.*)"$/s, "$1").split(/[\s()*/%]+|(?<![+-])[+-](?![+-])/);
   if (text === "@" || terms.every((term) => isNumericTerm(shell, term))) return;
-  cannotRead(shell, text, CAUSE);
-  shell.scope = forgetting(shell.scope);
+  markUnreadable(shell, text, CAUSE);
+  shell.scope = withoutVariables(shell.scope);
 }
 
 function isNumericTerm({ scope }: Shell, term: string): boolean {
@@ -59,7 +59,7 @@ function isNumeric(shell: Shell, node: SyntaxNode, certain: boolean): boolean {
 }
 
 function store(shell: Shell, target: SyntaxNode): boolean {
-  if (target.type !== "ArithmeticWord" || !isScratchVariable(target.value) || isShellsOwn(target.value)) return false;
+  if (target.type !== "ArithmeticWord" || !isScratchVariable(target.value) || isSetByShell(target.value)) return false;
   if (!shell.scope.variables.has(target.value)) shell.assigned.integers.add(target.value);
   shell.scope = withVariable(shell.scope, target.value, NUMBER);
   return true;

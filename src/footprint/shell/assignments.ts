@@ -1,25 +1,25 @@
 import type { Word } from "../../core/footprint.js";
-import { restOf, startOf } from "../programs/reading.js";
+import { knownPrefix, restOf } from "../programs/reading.js";
 import { textOf } from "../recording.js";
 import {
+  affectsLaterCommands,
   holdsCode,
   isHarmlessVariable,
   isScratchVariable,
-  isShellsOwn,
+  isSetByShell,
   isZshTable,
-  steersCommands,
 } from "../variables.js";
-import { estranged, NUMBER, type Value, withVariable } from "./scope.js";
-import { cannotRead, recordStatement, type Shell } from "./shell.js";
+import { NUMBER, type Value, withUnknownSettings, withVariable } from "./scope.js";
+import { markUnreadable, recordStatement, type Shell } from "./shell.js";
 
-const MOST_STEERING = 8;
+const MOST_INHERITED = 8;
 
 /** An unknown word that is sure to be a whole number. */
 export type NumericWord = Word & { numeric?: true };
 
 /** The name and value in `NAME=value`. With `+=` or a subscript the value is unknown. */
 export function splitAssignment(word: NumericWord): { name: string; value: Value | undefined } | undefined {
-  const [whole, name, sign] = /^([a-z_]\w*)(\+?=)/i.exec(startOf(word)) ?? [];
+  const [whole, name, sign] = /^([a-z_]\w*)(\+?=)/i.exec(knownPrefix(word)) ?? [];
   if (whole === undefined || name === undefined) return undefined;
   const value = restOf(word, whole.length);
   if (sign !== "=") return { name, value: undefined };
@@ -35,15 +35,19 @@ export function assign(shell: Shell, name: string, value: Value | undefined, wri
 }
 
 export function setVariable(shell: Shell, name: string, value: Value | undefined, word: Word): void {
-  checkInert(shell, name, word);
+  checkHoldsNoCode(shell, name, word);
   noteText(shell, name, value, word);
-  const { steering } = shell.scope;
-  const steers = steersCommands(name) && !isScratchVariable(name) && !isHarmlessVariable(word);
-  if (steers && steering.length < MOST_STEERING && !steering.some((each) => startOf(each).startsWith(`${name}=`)))
-    shell.scope = { ...shell.scope, steering: [...steering, word] };
+  const { inheritedAssignments } = shell.scope;
+  const steers = affectsLaterCommands(name) && !isScratchVariable(name) && !isHarmlessVariable(word);
+  if (
+    steers &&
+    inheritedAssignments.length < MOST_INHERITED &&
+    !inheritedAssignments.some((each) => knownPrefix(each).startsWith(`${name}=`))
+  )
+    shell.scope = { ...shell.scope, inheritedAssignments: [...inheritedAssignments, word] };
   shell.scope = /^(IFS|GLOBIGNORE|PWD|CDPATH|cdpath)$/.test(name)
-    ? estranged(shell.scope)
-    : withVariable(shell.scope, name, isShellsOwn(name) ? undefined : value);
+    ? withUnknownSettings(shell.scope)
+    : withVariable(shell.scope, name, isSetByShell(name) ? undefined : value);
 }
 
 /** Remembers an assignment that zsh would evaluate if the variable has the integer type. */
@@ -51,9 +55,9 @@ export function noteText({ assigned }: Shell, name: string, value: Value | undef
   if (value !== NUMBER && !/^(0|-?[1-9]\d{0,15})$/.test(value ?? "")) assigned.texts.set(name, word);
 }
 
-export function checkInert(shell: Shell, name: string, word: Word): void {
+export function checkHoldsNoCode(shell: Shell, name: string, word: Word): void {
   const text = typeof word === "string" && word[name.length] === "=" ? word.slice(name.length + 1) : undefined;
   // Zsh refuses plain text for one of its tables.
   if (text === undefined ? holdsCode(name) || isZshTable(name) : holdsCode(name) && /\D/.test(text))
-    cannotRead(shell, textOf(word), "the shell runs what this variable holds");
+    markUnreadable(shell, textOf(word), "the shell runs what this variable holds");
 }

@@ -1,14 +1,14 @@
 import type { Word } from "../../core/footprint.js";
 import { launched } from "../programs/launchers.js";
 import { parseOptions, UNKNOWN_WORD, valuesOf } from "../programs/options.js";
-import { type Effect, known, mayBeFlag, type Reading, reads, startOf, unknown } from "../programs/reading.js";
+import { type Effect, known, knownPrefix, mayBeFlag, type Reading, reads, unknown } from "../programs/reading.js";
 import { HARMLESS_SETTINGS, isStreamed } from "../programs/shells.js";
 import { textOf } from "../recording.js";
 import { isHarmlessVariable, isScratchVariable } from "../variables.js";
 import { assign, setVariable, splitAssignment } from "./assignments.js";
 import { changeFolder } from "./change-folder.js";
-import { either, estranged, forgetting, type Scope } from "./scope.js";
-import { cannotRead, type Shell } from "./shell.js";
+import { joinScopes, type Scope, withoutVariables, withUnknownSettings } from "./scope.js";
+import { markUnreadable, type Shell } from "./shell.js";
 import { isPlainNumber, numericArguments } from "./zsh.js";
 
 export interface BuiltinReading extends Reading {
@@ -23,29 +23,29 @@ const ARITHMETIC = "arithmetic on text that is not known to be a number can run 
 const ZSH_ONLY = "zsh has a builtin of this name, which can run commands or change how later ones are read";
 const PASSIVE: Reading = { standing: "passive", effects: [] };
 
-function changing(reading: Reading, change: (shell: Shell) => void): BuiltinReading {
+function withShellChange(reading: Reading, change: (shell: Shell) => void): BuiltinReading {
   return { ...reading, change: (shell) => void change(shell) };
 }
 
-function becoming(reading: Reading, next: (scope: Scope) => Scope): BuiltinReading {
-  return changing(reading, (shell) => {
+function withScopeChange(reading: Reading, next: (scope: Scope) => Scope): BuiltinReading {
+  return withShellChange(reading, (shell) => {
     shell.scope = next(shell.scope);
   });
 }
 
 /** It fills variables with what cannot be known. */
-function filling(reading: Reading, names: Word[]): BuiltinReading {
-  return changing(reading, (shell) => {
+function assigningUnknown(reading: Reading, names: Word[]): BuiltinReading {
+  return withShellChange(reading, (shell) => {
     for (const name of names)
       if (typeof name === "string" && /^\w+$/.test(name)) assign(shell, name, undefined);
-      else cannotRead(shell, textOf(name), SUBSCRIPT);
+      else markUnreadable(shell, textOf(name), SUBSCRIPT);
   });
 }
 
 /** After it, nothing about the shell can be told. */
 function opaque(cause: string, scripts: Word[] = []): BuiltinReading {
   const effects = scripts.map((word): Effect => ({ kind: "script", word }));
-  return becoming(unknown([{ kind: "unreadable", cause }, ...effects]), estranged);
+  return withScopeChange(unknown([{ kind: "unreadable", cause }, ...effects]), withUnknownSettings);
 }
 
 /** Zsh evaluates the words that `numbersIn` picks as arithmetic. */
@@ -66,26 +66,26 @@ function declaring(exports: boolean, locks = false): Builtin {
     const operands = args.filter((word) => !flags.includes(word));
     const evaluates = flags.some(
       (flag) =>
-        /[in]/.test(startOf(flag)) ||
-        (/a/i.test(startOf(flag)) && operands.some(splitAssignment)) ||
+        /[in]/.test(knownPrefix(flag)) ||
+        (/a/i.test(knownPrefix(flag)) && operands.some(splitAssignment)) ||
         // Zsh's floats, tied variables and patterns.
-        (/[EFTm]/.test(startOf(flag)) && operands.length > 0),
+        (/[EFTm]/.test(knownPrefix(flag)) && operands.length > 0),
     );
     if (evaluates && !(exports && flags.every((flag) => flag === "-n")))
       return opaque("what it declares is evaluated, and can run commands");
     const harmless = (word: Word): boolean =>
       isHarmlessVariable(word) || (!exports && isScratchVariable(splitAssignment(word)?.name ?? ""));
     const passive = flags.length === 0 && !locks && operands.length > 0 && operands.every(harmless);
-    return changing(passive ? PASSIVE : unknown(), (shell) => {
+    return withShellChange(passive ? PASSIVE : unknown(), (shell) => {
       for (const word of operands) {
         const { name, value } = splitAssignment(word) ?? { name: textOf(word), value: undefined };
         // `declare x='(…)'` is parsed again if `x` is an array.
         if (!/^\w+$/.test(name) || (typeof value === "string" && value.startsWith("(")))
-          cannotRead(shell, textOf(word), SUBSCRIPT);
+          markUnreadable(shell, textOf(word), SUBSCRIPT);
         // `local` fails outside a function, so only what is exported is sure to be set.
         else setVariable(shell, name, exports ? value : undefined, word);
       }
-      if (flags.length > 0 || locks) shell.scope = estranged(shell.scope);
+      if (flags.length > 0 || locks) shell.scope = withUnknownSettings(shell.scope);
     });
   };
 }
@@ -96,33 +96,34 @@ const read: Builtin = (args) => {
   const options = parseOptions(READ, args);
   // Zsh takes these values for a variable's name, or for arithmetic.
   if (!valuesOf(options, "-n", "-t").every(isPlainNumber)) return opaque(ARITHMETIC);
-  return filling(known([], options.caution), [...options.operands, ...valuesOf(options, "-a")]);
+  return assigningUnknown(known([], options.caution), [...options.operands, ...valuesOf(options, "-a")]);
 };
 
 const printf: Builtin = ([first = "", ...rest]) => {
-  if (typeof first !== "string") return mayBeFlag(first) ? becoming(known([], UNKNOWN_WORD), forgetting) : known([]);
+  if (typeof first !== "string")
+    return mayBeFlag(first) ? withScopeChange(known([], UNKNOWN_WORD), withoutVariables) : known([]);
   if (first.startsWith("-v")) return printingInto(first.length > 2 ? first.slice(2) : (rest[0] ?? ""));
   const format = first === "--" ? (rest[0] ?? "") : first;
   // `%n` stores a count in the variable that its argument names.
   return typeof format !== "string" || /%[^a-z%]*[hlLjzt]*n/.test(format)
-    ? becoming(known([], "it may set a variable"), estranged)
+    ? withScopeChange(known([], "it may set a variable"), withUnknownSettings)
     : known([]);
 };
 
 function printedNumbers(args: Word[]): Word[] {
   let at = 0;
-  while (startOf(args[at] ?? "").startsWith("-v")) at += args[at] === "-v" ? 2 : 1;
+  while (knownPrefix(args[at] ?? "").startsWith("-v")) at += args[at] === "-v" ? 2 : 1;
   const [format = "", ...rest] = args.slice(args[at] === "--" ? at + 1 : at);
   return numericArguments(format, rest);
 }
 
 /** `printf -v`. A second `-v` would name another variable, so all are forgotten. */
 function printingInto(name: Word): BuiltinReading {
-  const { change } = filling(unknown(), [name]);
+  const { change } = assigningUnknown(unknown(), [name]);
   return {
     ...known([], "it sets a variable"),
     change(shell, command) {
-      shell.scope = forgetting(shell.scope);
+      shell.scope = withoutVariables(shell.scope);
       return change?.(shell, command);
     },
   };
@@ -140,26 +141,28 @@ const set: Builtin = (args) => {
   if (args.length > 0 && args.every(harmless)) return PASSIVE;
   if (args.length === 0 || args[0] === "--") return unknown();
   const isZshOption = (word: Word, at: number): boolean =>
-    /^[-+]\w*o$/.test(startOf(args[at - 1] ?? ""))
+    /^[-+]\w*o$/.test(knownPrefix(args[at - 1] ?? ""))
       ? !BASH_OPTION.test(textOf(word))
-      : /^[-+](?!-$|[abefhkmnptuvxBCEHPT]*o?$)/.test(startOf(word));
-  return args.some(isZshOption) ? opaque(ZSH_ONLY) : becoming(unknown(), estranged);
+      : /^[-+](?!-$|[abefhkmnptuvxBCEHPT]*o?$)/.test(knownPrefix(word));
+  return args.some(isZshOption) ? opaque(ZSH_ONLY) : withScopeChange(unknown(), withUnknownSettings);
 };
 
 const jump: Builtin = () =>
-  changing(PASSIVE, ({ exits, scope }) => {
-    for (const exit of exits) exit.scope = either(scope, exit.scope ?? scope);
+  withShellChange(PASSIVE, ({ exits, scope }) => {
+    for (const exit of exits) exit.scope = joinScopes(scope, exit.scope ?? scope);
   });
 
 const exit: Builtin = (args) =>
   // With any other arguments, such as `--help`, the shell may go on.
-  /^\d{0,3}$/.test(args.map(textOf).join(" ")) ? becoming(PASSIVE, (scope) => ({ ...scope, ended: true })) : PASSIVE;
+  /^\d{0,3}$/.test(args.map(textOf).join(" "))
+    ? withScopeChange(PASSIVE, (scope) => ({ ...scope, ended: true }))
+    : PASSIVE;
 
 const source: Builtin = (args) => {
   const [file = ""] = args[0] === "--" ? args.slice(1) : args;
   return isStreamed(file)
     ? opaque("it runs text that is only known when it runs")
-    : becoming(unknown([reads(file)]), forgetting);
+    : withScopeChange(unknown([reads(file)]), withoutVariables);
 };
 
 const evaluate: Builtin = (args) => {
@@ -167,7 +170,7 @@ const evaluate: Builtin = (args) => {
     "eval runs text as commands",
     args.every((word) => typeof word === "string") ? [args.join(" ")] : [],
   );
-  return becoming(reading, (scope) => ({ ...estranged(scope), folders: undefined }));
+  return withScopeChange(reading, (scope) => ({ ...withUnknownSettings(scope), folders: undefined }));
 };
 
 const trap: Builtin = (args) => {
@@ -176,9 +179,10 @@ const trap: Builtin = (args) => {
   // The action runs later, in whatever state the shell has by then, and can change that state.
   const reading = unknown([{ kind: "script", word: action, elsewhere: true }]);
   const onlyAtExit = args.slice(1).every((signal) => signal === "EXIT" || signal === "0");
-  return changing(reading, (shell) => {
+  return withShellChange(reading, (shell) => {
     // In zsh, a trap on `EXIT` that a function sets runs when the function returns.
-    if (!onlyAtExit || shell.calling.size > 0) shell.scope = { ...estranged(shell.scope), folders: undefined };
+    if (!onlyAtExit || shell.calling.size > 0)
+      shell.scope = { ...withUnknownSettings(shell.scope), folders: undefined };
   });
 };
 
@@ -186,7 +190,7 @@ const redefining: Builtin = (args) => (args.length === 0 ? unknown() : opaque("i
 
 const mapfile: Builtin = (args) => {
   const options = parseOptions({ permitted: "-t -d= -n= -O= -s= -u=", inOrder: true }, args);
-  return options.caution ? opaque("it can run a command for each line") : filling(known([]), options.operands);
+  return options.caution ? opaque("it can run a command for each line") : assigningUnknown(known([]), options.operands);
 };
 
 /** A word that zsh puts before a command. The command is a guess, since bash would not run it. */
@@ -219,21 +223,21 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     local: declaring(false),
     readonly: declaring(false, true),
     unset: (args) =>
-      filling(
+      assigningUnknown(
         unknown(),
         args.filter((word) => word !== "-v" && word !== "-f"),
       ),
     read,
     mapfile,
     readarray: mapfile,
-    getopts: (args) => filling(known([]), args.slice(1, 2)),
+    getopts: (args) => assigningUnknown(known([]), args.slice(1, 2)),
     wait: (args) =>
       args.some((word) => mayBeFlag(word) && word !== "-n" && textOf(word) !== "$!")
-        ? becoming(unknown(), forgetting)
+        ? withScopeChange(unknown(), withoutVariables)
         : PASSIVE,
     printf: takingNumbers(printf, printedNumbers),
     set,
-    shopt: () => becoming(unknown(), estranged),
+    shopt: () => withScopeChange(unknown(), withUnknownSettings),
     shift: takingNumbers(() => PASSIVE),
     break: takingNumbers(jump),
     continue: takingNumbers(jump),

@@ -6,13 +6,13 @@ import type { Use } from "../catalogue/describe.js";
 import type { FoundScript } from "../catalogue/scripts.js";
 import { fold } from "../path-pattern.js";
 import { launched } from "../programs/launchers.js";
-import { type Effect, mayUse, reads, startOf, writes } from "../programs/reading.js";
+import { type Effect, knownPrefix, mayUse, reads, writes } from "../programs/reading.js";
 import { SHELLS } from "../programs/shells.js";
 import { OverLimit } from "../recording.js";
 import { steersPrograms } from "../sensitive-paths.js";
 import { quote, type Recorded, type Run, recordEffects } from "./effects.js";
 import { recordMentions } from "./mentions.js";
-import { cannotRead, inSubshell, type Shell } from "./shell.js";
+import { inSubshell, markUnreadable, type Shell } from "./shell.js";
 
 /** `effects` are those that the program's own table has recorded. */
 export function recordCatalogued(
@@ -83,15 +83,15 @@ function effectsOfUse({ role, word }: Use): Effect[] {
 
 /** `cross-env` takes assignments before the command. */
 function asCommand(words: Word[]): Effect {
-  const first = words.findIndex((word) => !/^\w+=/.test(startOf(word)));
+  const first = words.findIndex((word) => !/^\w+=/.test(knownPrefix(word)));
   const start = Math.max(0, first);
   return { kind: "run", words: words.slice(start), variables: words.slice(0, start) };
 }
 
-/** A script has a shell and a share of the limits to itself, so that nothing in it makes the line unreadable. */
+/** A package script is read with its own shell state and work limit, so that nothing in it makes the line unreadable. */
 function followScript(shell: Shell, command: Recorded, script: FoundScript, args: Word[], run: Run): void {
   const { recording } = shell;
-  const { scripts, doubt, looks, changes, unordered, behind, workLeft, entriesLeft } = recording;
+  const { scripts, lineCaution, diskLookups, changes, unordered, behind, workLeft, entriesLeft } = recording;
   const [before, { open, conventional }] = [{ ...shell }, scripts];
   Object.assign(shell, {
     scope: { ...shell.scope, folders: script.folder === undefined ? undefined : [script.folder] },
@@ -100,14 +100,14 @@ function followScript(shell: Shell, command: Recorded, script: FoundScript, args
     streams: { named: false, rewired: false },
     assigned: { integers: new Set(), texts: new Map() },
   });
-  Object.assign(recording, { doubt: undefined, looks: [], changes: [...changes] });
+  Object.assign(recording, { lineCaution: undefined, diskLookups: [], changes: [...changes] });
   if (open.length === 0) recording.workLeft = scripts.workLeft;
   scripts.open = [...open, script.key];
   const added = script.takesArguments ? args.map((word) => (typeof word === "string" ? quote(word) : "$@")) : [];
   const effects = SHELLS.sh?.(["-c", [script.text, ...added].join(" ")], undefined).effects ?? [];
   try {
     recordEffects(shell, { ...command, input: undefined }, effects, run);
-    if (recording.doubt) cannotRead(shell, script.name, recording.doubt);
+    if (recording.lineCaution) markUnreadable(shell, script.name, recording.lineCaution);
   } catch (error) {
     if (!(error instanceof OverLimit) || open.length > 0) throw error;
     const { does } = recording.parts[command.index] as CommandPart;
@@ -119,5 +119,5 @@ function followScript(shell: Shell, command: Recorded, script: FoundScript, args
   }
   Object.assign(shell, before);
   Object.assign(scripts, { open, conventional });
-  Object.assign(recording, { doubt, looks, changes, unordered, behind });
+  Object.assign(recording, { lineCaution, diskLookups, changes, unordered, behind });
 }

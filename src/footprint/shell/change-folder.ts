@@ -1,6 +1,6 @@
 import type { Word } from "../../core/footprint.js";
 import { locate, normalize, realPath, recordPath } from "../paths.js";
-import { startOf } from "../programs/reading.js";
+import { knownPrefix } from "../programs/reading.js";
 import { boundFolders, type Scope } from "./scope.js";
 import { placeOf, type Shell } from "./shell.js";
 
@@ -12,7 +12,7 @@ export function changeFolder(shell: Shell, name: string, args: Word[], parent: n
   const target = targetOf(scope, name, args);
   const place = placeOf(shell, parent);
   // `CDPATH` and `cdable_vars` would send it anywhere.
-  const usual = !scope.strange && !variables.some((word) => /^(CDPATH|HOME|PWD)\b/.test(startOf(word)));
+  const usual = !scope.settingsChanged && !variables.some((word) => /^(CDPATH|HOME|PWD)\b/.test(knownPrefix(word)));
   const spellings =
     usual || (typeof target === "string" && /^\.{0,2}\//.test(target)) ? locate(place, target) : undefined;
   const folders = boundFolders(spellings?.flatMap((spelt) => destinations(shell, spelt, args.includes("-P"))));
@@ -41,8 +41,9 @@ function destinations(shell: Shell, spelt: string, physical: boolean): string[] 
 }
 
 /** If it might not, the commands after `cd x;` are judged in both folders. */
-function isSureToOpen({ recording, disturbed }: Shell, folder: string): boolean {
+function isSureToOpen({ recording, diskMayDiffer }: Shell, folder: string): boolean {
   const { disk } = recording.query;
-  const untouched = !disturbed && recording.unordered === 0 && recording.changes.every(({ kind }) => kind === "write");
+  const untouched =
+    !diskMayDiffer && recording.unordered === 0 && recording.changes.every(({ kind }) => kind === "write");
   return untouched && (!disk || disk.kindOf(`${folder}/.`) === "folder");
 }

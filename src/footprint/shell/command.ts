@@ -3,9 +3,9 @@ import { type Catalogued, consultCatalogue, isShadowed } from "../catalogue/cons
 import { programName } from "../program-name.js";
 import { PROGRAMS } from "../programs/all-programs.js";
 import { type Effect, type Reading, unknown } from "../programs/reading.js";
-import { record, spend, textOf } from "../recording.js";
+import { chargeWork, record, textOf } from "../recording.js";
 import { isHarmlessVariable } from "../variables.js";
-import { assign, checkInert, noteText, splitAssignment } from "./assignments.js";
+import { assign, checkHoldsNoCode, noteText, splitAssignment } from "./assignments.js";
 import { BUILTINS, type BuiltinReading } from "./builtins.js";
 import { recordCatalogued } from "./catalogued.js";
 import { type Invocation, plainFolders, quote, recordEffects } from "./effects.js";
@@ -13,8 +13,8 @@ import { callFunction } from "./loops.js";
 import { launchingFlags, recordMentions } from "./mentions.js";
 import type { Command, WordNode } from "./parser.js";
 import { recordRedirects } from "./redirects.js";
-import { either, forgetting, type Scope, withVariable } from "./scope.js";
-import { cannotRead, nested, placeOf, type Shell } from "./shell.js";
+import { joinScopes, type Scope, withoutVariables, withVariable } from "./scope.js";
+import { markUnreadable, nested, placeOf, type Shell } from "./shell.js";
 import { expandAssignment, expandWords } from "./words.js";
 import { checkCommand } from "./zsh.js";
 
@@ -47,7 +47,7 @@ export function walkCommand(shell: Shell, node: Command): Scope {
   }
   // Shells differ on whether a redirect sees the assignments beside it.
   const assigned = shell.scope;
-  if (node.redirects.length > 0) shell.scope = either(start, assigned);
+  if (node.redirects.length > 0) shell.scope = joinScopes(start, assigned);
   const input = recordRedirects(shell, node.redirects);
   const skipped = shell.scope;
   if (!node.name || words.length === 0) return skipped;
@@ -55,7 +55,7 @@ export function walkCommand(shell: Shell, node: Command): Scope {
   const spelt = written.map(({ text }) => text);
   if (isComputed(node.name)) words[0] = { text: node.name.text, prefix: "", several: true };
   const failed = callFunctions(shell, words, () => runCommand(shell, { words, variables, spelt, input }));
-  return node.redirects.length > 0 ? either(skipped, failed) : failed;
+  return node.redirects.length > 0 ? joinScopes(skipped, failed) : failed;
 }
 
 function isComputed({ parts = [] }: WordNode): boolean {
@@ -71,22 +71,22 @@ function callFunctions(shell: Shell, words: Word[], runProgram: () => Scope): Sc
   const [name] = words;
   const bodies = typeof name === "string" ? shell.functions.get(name) : undefined;
   if (typeof name !== "string" || !bodies) return runProgram();
-  const start = forgetting(shell.scope);
-  let after = either(either(start, runProgram()), shell.scope);
+  const start = withoutVariables(shell.scope);
+  let after = joinScopes(joinScopes(start, runProgram()), shell.scope);
   if (shell.calling.has(name)) {
     const multiplies = shell.recording.unordered > 0;
     record(shell.recording, placeOf(shell), { kind: "command", text: name, words, standing: "unknown", multiplies });
-    cannotRead(shell, name, "a function calls itself");
+    markUnreadable(shell, name, "a function calls itself");
   } else {
     shell.calling.add(name);
     for (const body of bodies) {
       shell.scope = start;
       nested(shell, () => callFunction(shell, body));
-      after = either(after, shell.scope);
+      after = joinScopes(after, shell.scope);
     }
     shell.calling.delete(name);
   }
-  shell.scope = forgetting(after);
+  shell.scope = withoutVariables(after);
   return shell.scope;
 }
 
@@ -97,19 +97,19 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   const args = words.slice(1);
   const shown = spelt ?? words.map(quote);
   const text = (variables.length > 0 ? [...variables.map(textOf), ...shown] : shown).join(" ");
-  spend(shell.recording, text.length + words.length);
-  for (const word of variables) checkInert(shell, textOf(word).split(/\+?=/, 1)[0] ?? "", word);
+  chargeWork(shell.recording, text.length + words.length);
+  for (const word of variables) checkHoldsNoCode(shell, textOf(word).split(/\+?=/, 1)[0] ?? "", word);
   if (typeof program !== "string") {
-    cannotRead(shell, text, "its program is only known when it runs");
-    shell.scope = forgetting(shell.scope);
-    shell.disturbed = true;
+    markUnreadable(shell, text, "its program is only known when it runs");
+    shell.scope = withoutVariables(shell.scope);
+    shell.diskMayDiffer = true;
     return shell.scope;
   }
 
   const name = programName(program);
   const builtin = BUILTINS.get(program);
   const reading: BuiltinReading = builtin?.(args) ?? PROGRAMS.get(name)?.(args, input) ?? unknown();
-  const all = shell.scope.steering.concat(variables);
+  const all = shell.scope.inheritedAssignments.concat(variables);
   const command = { words, variables: all, input, folders: shell.scope.folders };
   const catalogued = reading.standing === "unknown" ? consultCatalogue(shell.recording, command) : undefined;
   const isPlain = program === name || program.replace(SYSTEM_FOLDER, "") === name;
@@ -134,7 +134,7 @@ export function runCommand(shell: Shell, invocation: Invocation): Scope {
   if (catalogued) recordCatalogued(shell, { ...recorded, args, effects: reading.effects }, catalogued, runCommand);
   else if (reading.standing === "unknown") recordMentions(shell, index, args, reading.effects, !reading.caution);
   const outcome = reading.change?.(shell, { index, text, variables: all }) ?? failed ?? shell.scope;
-  shell.disturbed ||= standing === "unknown";
+  shell.diskMayDiffer ||= standing === "unknown";
   return outcome;
 }
 

@@ -2,8 +2,8 @@ import { recordPath } from "../paths.js";
 import { FILE_COMPARISON, FILE_TEST } from "../programs/readers.js";
 import { checkNumeric } from "./arithmetic.js";
 import type { TestExpression, WordNode } from "./parser.js";
-import { either } from "./scope.js";
-import { cannotRead, placeOf, type Shell } from "./shell.js";
+import { joinScopes } from "./scope.js";
+import { markUnreadable, placeOf, type Shell } from "./shell.js";
 import { expandText } from "./words.js";
 
 /** `[[ … ]]`, which runs no program but looks at files and evaluates arithmetic. */
@@ -12,7 +12,7 @@ export function walkCondition(shell: Shell, node: TestExpression): void {
     case "TestUnary":
       operand(shell, node.operand, FILE_TEST.test(node.operator) || node.operator === "-a");
       if (/^-[vR]$/.test(node.operator) && !/^\w+$/.test(node.operand.text))
-        cannotRead(shell, node.operand.text, "a variable's subscript can run commands");
+        markUnreadable(shell, node.operand.text, "a variable's subscript can run commands");
       // Zsh evaluates the descriptor as arithmetic.
       if (node.operator === "-t") checkNumeric(shell, node.operand.text);
       break;
@@ -26,7 +26,7 @@ export function walkCondition(shell: Shell, node: TestExpression): void {
       for (const each of node.operands) {
         const skipped = shell.scope;
         walkCondition(shell, each);
-        shell.scope = either(skipped, shell.scope);
+        shell.scope = joinScopes(skipped, shell.scope);
       }
       break;
     case "TestNot":

@@ -8,8 +8,8 @@ import { type Place, type Recording, recordUnreadable, textOf } from "../recordi
 import { recordTransfer } from "../transfer.js";
 import { recordFetch } from "../urls.js";
 import { noteStream } from "./redirects.js";
-import { either, freshScope, type Scope } from "./scope.js";
-import { cannotRead, inSubshell, nested, placeOf, type Shell } from "./shell.js";
+import { freshScope, joinScopes, type Scope } from "./scope.js";
+import { inSubshell, markUnreadable, nested, placeOf, type Shell } from "./shell.js";
 
 export interface Invocation {
   words: Word[];
@@ -67,7 +67,7 @@ export function recordEffects(shell: Shell, command: Recorded, effects: Effect[]
         break;
       case "repository":
         if (place.folders?.some((folder) => isInBareRepository(recording, realPath(recording, folder))))
-          recording.doubt ??= "git would obey the settings of a bare repository here";
+          recording.lineCaution ??= "git would obey the settings of a bare repository here";
         break;
       case "unreadable":
         recordUnreadable(
@@ -96,7 +96,7 @@ function recordOperand(recording: Recording, place: Place, word: Word | FoundWor
     access: use.access,
     tree: use.access === "remove" ? { ...tree, links: false } : tree,
   });
-  if (use.access !== "read") recording.doubt ??= "it changes whatever find finds";
+  if (use.access !== "read") recording.lineCaution ??= "it changes whatever find finds";
 }
 
 function moved(recording: Recording, place: Place, word: Word): Place {
@@ -139,15 +139,15 @@ function runInner(
       const before = shell.scope;
       failed = run(shell, { words: effect.words, variables, input: outer.input });
       // In zsh, `command cd` runs a program of that name, which leaves the shell as it was.
-      failed = either(before, failed);
-      shell.scope = either(before, shell.scope);
+      failed = joinScopes(before, failed);
+      shell.scope = joinScopes(before, shell.scope);
       return;
     }
     inSubshell(shell, () => {
       const folders = effect.elsewhere ? undefined : place.folders;
       const movesHome = variables.some((word) => textOf(word).startsWith("HOME="));
-      const { steering, variables: values } = shell.scope;
-      shell.scope = { ...freshScope(folders, movesHome ? undefined : values.get("HOME")), steering };
+      const { inheritedAssignments, variables: values } = shell.scope;
+      shell.scope = { ...freshScope(folders, movesHome ? undefined : values.get("HOME")), inheritedAssignments };
       if (effect.kind === "run") run(shell, { words: effect.words, variables, input: outer.input });
       else runScript(shell, effect.word, variables);
     });
@@ -158,12 +158,12 @@ function runInner(
 
 function runScript(shell: Shell, script: Word, variables: Word[]): void {
   if (typeof script !== "string") {
-    cannotRead(shell, script.text, "its commands are only known when it runs");
+    markUnreadable(shell, script.text, "its commands are only known when it runs");
     return;
   }
   // A new shell starts from its real folder if it does not trust the `PWD` that it is given.
   const folders = shell.scope.folders?.flatMap((folder) => [...new Set([folder, realPath(shell.recording, folder)])]);
-  shell.scope = { ...shell.scope, folders, steering: [...shell.scope.steering, ...variables] };
+  shell.scope = { ...shell.scope, folders, inheritedAssignments: [...shell.scope.inheritedAssignments, ...variables] };
   shell.walkText(script);
 }
 

@@ -1,7 +1,7 @@
 import type { Word } from "../../core/footprint.js";
 import { assign } from "./assignments.js";
 import type { For, Select, SyntaxNode } from "./parser.js";
-import { either, isNumber, isSettled, NUMBER, type Value } from "./scope.js";
+import { isFixedPoint, isNumber, joinScopes, NUMBER, type Value } from "./scope.js";
 import { type Shell, unordered } from "./shell.js";
 import { expandWords } from "./words.js";
 
@@ -36,13 +36,13 @@ export function loop(shell: Shell, nodes: SyntaxNode[], beginTurn?: () => void):
       unordered(shell, () => {
         beginTurn?.();
         for (const node of nodes) {
-          seen = either(seen, shell.scope);
+          seen = joinScopes(seen, shell.scope);
           follow(shell, node);
         }
       });
       rejoin();
-      shell.scope = either(seen, shell.scope);
-      settled = start.ended || isSettled(start, shell.scope);
+      shell.scope = joinScopes(seen, shell.scope);
+      settled = start.ended || isFixedPoint(start, shell.scope);
     }
   });
 }
@@ -57,7 +57,7 @@ export function callFunction(shell: Shell, body: SyntaxNode): void {
 
 function follow(shell: Shell, node: SyntaxNode): void {
   const failed = shell.walk(node);
-  shell.scope = either(shell.scope, failed);
+  shell.scope = joinScopes(shell.scope, failed);
 }
 
 /** `rejoin` adds the states in which `break`, `continue` or `return` has jumped. */
@@ -65,7 +65,7 @@ function withExits(shell: Shell, run: (rejoin: () => void) => void): void {
   const exit: Shell["exits"][number] = {};
   shell.exits.push(exit);
   run(() => {
-    shell.scope = either(shell.scope, exit.scope ?? shell.scope);
+    shell.scope = joinScopes(shell.scope, exit.scope ?? shell.scope);
   });
   shell.exits.pop();
 }

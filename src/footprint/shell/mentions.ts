@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import type { Word } from "../../core/footprint.js";
 import { fold, isWithin } from "../path-pattern.js";
 import { locate, normalize, recordPath, seemsPath } from "../paths.js";
-import { type Effect, startOf } from "../programs/reading.js";
+import { type Effect, knownPrefix } from "../programs/reading.js";
 import { type Place, type Recording, recordUnreadable, workspaceRoots } from "../recording.js";
 import { isInHostFolder, steersPrograms } from "../sensitive-paths.js";
 import { hasScheme, recordFetch } from "../urls.js";
@@ -18,7 +18,7 @@ const LAUNCHING_FLAG = /^(?!--no-)--?([\w-]+[.-])?(exec|pager|editor|script-shel
 
 /** The flags that, going by their names, run a program of the line's choosing. */
 export function launchingFlags(args: Word[]): Word[] {
-  return args.filter((word) => LAUNCHING_FLAG.test(startOf(word)));
+  return args.filter((word) => LAUNCHING_FLAG.test(knownPrefix(word)));
 }
 
 /**
@@ -36,7 +36,7 @@ export function recordMentions(shell: Shell, parent: number, args: Word[], effec
   }
   // A package script is the project's own code, so only its output flags count as writes.
   const guessesWrites = mayWrite && recording.scripts.open.length === 0;
-  const editsInPlace = guessesWrites && args.some((word) => IN_PLACE_FLAG.test(startOf(word)));
+  const editsInPlace = guessesWrites && args.some((word) => IN_PLACE_FLAG.test(knownPrefix(word)));
   let count = 0;
   for (const [at, each] of args.entries()) {
     const word = typeof each === "string" ? each : withHomeExpanded(each.text, recording.query.home);

@@ -1,10 +1,10 @@
 import type { Binding } from "../../core/footprint.js";
 import { ownValue } from "../../core/json.js";
-import { OverLimit, type Place, type Recording, recordUnreadable, spend } from "../recording.js";
+import { chargeWork, OverLimit, type Place, type Recording, recordUnreadable } from "../recording.js";
 import { runCommand } from "./command.js";
 import { parse } from "./parser.js";
 import { freshScope } from "./scope.js";
-import { cannotRead, type Shell } from "./shell.js";
+import { markUnreadable, type Shell } from "./shell.js";
 import { walk, walkScript } from "./walk.js";
 import { checkIntegers } from "./zsh.js";
 
@@ -35,13 +35,13 @@ export function recordShell(recording: Recording, place: Place, binding: Binding
     functions: new Map(),
     calling: new Set(),
     exits: [],
-    disturbed: false,
+    diskMayDiffer: false,
     streams: { named: false, rewired: false },
     assigned: { integers: new Set(), texts: new Map() },
     source: "",
     walk: (node) => walk(shell, node),
     walkText(script) {
-      spend(recording, script.length);
+      chargeWork(recording, script.length);
       walkScript(shell, parse(script), script);
     },
   };
@@ -49,5 +49,5 @@ export function recordShell(recording: Recording, place: Place, binding: Binding
   else runCommand(shell, { words, variables: [] });
   checkIntegers(shell);
   if (shell.streams.named && shell.streams.rewired)
-    cannotRead(shell, text, "it reopens a descriptor that it has moved");
+    markUnreadable(shell, text, "it reopens a descriptor that it has moved");
 }

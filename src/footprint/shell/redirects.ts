@@ -1,10 +1,10 @@
 import type { Word } from "../../core/footprint.js";
 import { recordPath } from "../paths.js";
-import { startOf } from "../programs/reading.js";
+import { knownPrefix } from "../programs/reading.js";
 import { recordFetch } from "../urls.js";
 import { assign } from "./assignments.js";
 import type { Redirection } from "./parser.js";
-import { cannotRead, placeOf, type Shell } from "./shell.js";
+import { markUnreadable, placeOf, type Shell } from "./shell.js";
 import { expandHereDoc, expandText, expandWords } from "./words.js";
 import { checkRedirect } from "./zsh.js";
 
@@ -19,7 +19,7 @@ export function recordRedirects(shell: Shell, redirects: readonly Redirection[])
     checkRedirect(shell, redirect);
     if (descriptor?.type === "FileDescriptorVariable") {
       if (/^\w+$/.test(descriptor.name)) assign(shell, descriptor.name, undefined);
-      else cannotRead(shell, descriptor.name, "a variable's subscript can run commands");
+      else markUnreadable(shell, descriptor.name, "a variable's subscript can run commands");
     }
     const number = descriptor
       ? descriptor.type === "FileDescriptor"
@@ -30,7 +30,7 @@ export function recordRedirects(shell: Shell, redirects: readonly Redirection[])
         : 1;
     let text: Word | undefined;
     if (redirect.type === "HereDoc") text = expandHereDoc(shell, redirect);
-    else if (!redirect.target) cannotRead(shell, operator, "it has a syntax error");
+    else if (!redirect.target) markUnreadable(shell, operator, "it has a syntax error");
     else if (redirect.type === "HereString") text = expandText(shell, redirect.target);
     else {
       const targets = expandWords(shell, redirect.target);
@@ -54,8 +54,8 @@ function recordTarget(shell: Shell, operator: string, number: number, target: Wo
   }
   // Bash expands the target of `>&` a second time.
   if (operator === ">&" && (typeof target !== "string" || /[$`*?[{~\\'"<(]/.test(target)))
-    cannotRead(shell, operator, "bash expands this target twice");
-  const [, scheme, host, port] = SOCKET.exec(startOf(target)) ?? [];
+    markUnreadable(shell, operator, "bash expands this target twice");
+  const [, scheme, host, port] = SOCKET.exec(knownPrefix(target)) ?? [];
   if (scheme) {
     recordFetch(recording, place, `${scheme}://${host}${/^\d+$/.test(port ?? "") ? `:${port}` : ""}`);
     return;

@@ -11,9 +11,9 @@ export interface Scope {
   /** A variable that is not here may hold anything. */
   variables: ReadonlyMap<string, Value>;
   /** Assignments, such as to `PATH`, that every later command runs under. */
-  steering: Word[];
+  inheritedAssignments: Word[];
   /** Its settings were changed, so variables and globs may not behave as usual. */
-  strange: boolean;
+  settingsChanged: boolean;
   /** It has exited. */
   ended: boolean;
 }
@@ -24,24 +24,25 @@ const LONGEST_VALUE = 8192;
 
 export function freshScope(folders: string[] | undefined, home: Value | undefined): Scope {
   const variables = new Map<string, Value>(home === undefined ? [] : [["HOME", home]]);
-  return { folders, variables, steering: [], strange: false, ended: false };
+  return { folders, variables, inheritedAssignments: [], settingsChanged: false, ended: false };
 }
 
 export function withVariable(scope: Scope, name: string, value: Value | undefined): Scope {
   const variables = new Map(scope.variables);
-  const tracked = value !== undefined && !scope.strange && (value === NUMBER || value.length <= LONGEST_VALUE);
+  const tracked = value !== undefined && !scope.settingsChanged && (value === NUMBER || value.length <= LONGEST_VALUE);
   variables.delete(name);
   if (tracked && variables.size < MOST_VARIABLES) variables.set(name, value);
   return { ...scope, variables };
 }
 
 /** After code that may have set any variable. It is trusted to leave `HOME` alone. */
-export function forgetting(scope: Scope): Scope {
+export function withoutVariables(scope: Scope): Scope {
   return { ...scope, variables: new Map([...scope.variables].filter(([name]) => name === "HOME")) };
 }
 
-export function estranged(scope: Scope): Scope {
-  return { ...scope, variables: new Map(), strange: true };
+/** After code that may have changed the shell's options, or `IFS`. No variable is tracked from here on. */
+export function withUnknownSettings(scope: Scope): Scope {
+  return { ...scope, variables: new Map(), settingsChanged: true };
 }
 
 export function isNumber(value: Value | undefined): boolean {
@@ -53,8 +54,8 @@ export function boundFolders(folders: string[] | undefined): string[] | undefine
   return distinct && distinct.length <= MOST_FOLDERS ? distinct : undefined;
 }
 
-/** What is known when either may be the case. */
-export function either(a: Scope, b: Scope): Scope {
+/** What is known when either state may be the case. */
+export function joinScopes(a: Scope, b: Scope): Scope {
   if (a === b || b.ended) return a;
   if (a.ended) return b;
   const variables = new Map<string, Value>();
@@ -66,18 +67,19 @@ export function either(a: Scope, b: Scope): Scope {
   return {
     folders: boundFolders(a.folders && b.folders && [...a.folders, ...b.folders]),
     variables,
-    steering: a.steering.length >= b.steering.length ? a.steering : b.steering,
-    strange: a.strange || b.strange,
+    inheritedAssignments:
+      a.inheritedAssignments.length >= b.inheritedAssignments.length ? a.inheritedAssignments : b.inheritedAssignments,
+    settingsChanged: a.settingsChanged || b.settingsChanged,
     ended: false,
   };
 }
 
-/** `wider` came from joining `scope` with something, and nothing was lost. */
-export function isSettled(scope: Scope, wider: Scope): boolean {
+/** Whether a loop's turn, which led from `scope` to `wider`, lost no knowledge. Another turn would then change nothing. */
+export function isFixedPoint(scope: Scope, wider: Scope): boolean {
   return (
     scope.folders?.length === wider.folders?.length &&
-    scope.strange === wider.strange &&
-    scope.steering.length === wider.steering.length &&
+    scope.settingsChanged === wider.settingsChanged &&
+    scope.inheritedAssignments.length === wider.inheritedAssignments.length &&
     [...scope.variables].every(([name, value]) => wider.variables.get(name) === value)
   );
 }

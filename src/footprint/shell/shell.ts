@@ -18,7 +18,7 @@ export interface Shell {
   /** For each enclosing loop and function, the state in which `break`, `continue` or `return` left it. */
   exits: { scope?: Scope }[];
   /** An unknown program has run, and may have changed the disk. */
-  disturbed: boolean;
+  diskMayDiffer: boolean;
   /** `/dev/stdout` is only harmless while no file that was opened for reading stands behind it. */
   streams: { named: boolean; rewired: boolean };
   /** The variables that arithmetic has created, and those that were given something other than a number. */
@@ -35,7 +35,7 @@ export function placeOf({ scope, guessed }: Shell, parent?: number): Place {
   return { folders: scope.folders, parent, guessed };
 }
 
-export function cannotRead(shell: Shell, text: string, cause: string): void {
+export function markUnreadable(shell: Shell, text: string, cause: string): void {
   recordUnreadable(shell.recording, placeOf(shell), text, cause);
 }
 

@@ -1,12 +1,12 @@
 import { PIPE } from "../paths.js";
-import { spend } from "../recording.js";
-import { isShellsOwn, seemsSecret } from "../variables.js";
+import { chargeWork } from "../recording.js";
+import { isSetByShell, seemsSecret } from "../variables.js";
 import { escapeGlob } from "../wildcard.js";
 import { checkNumeric, evaluateArithmetic, walkSubstitutions } from "./arithmetic.js";
 import { assign } from "./assignments.js";
 import type { ParameterExpansionPart, ParsedScript, WordNode, WordPart } from "./parser.js";
-import { either, NUMBER, type Value } from "./scope.js";
-import { cannotRead, inSubshell, nested, type Shell, unordered } from "./shell.js";
+import { joinScopes, NUMBER, type Value } from "./scope.js";
+import { inSubshell, markUnreadable, nested, type Shell, unordered } from "./shell.js";
 import { checkOperand, checkRedirect, checkVariables, checkWord, escapesAgree } from "./zsh.js";
 
 // A template is a word with its substitutions done. A literal special character has a backslash, and these
@@ -70,7 +70,7 @@ function templateOfPart(shell: Shell, part: WordPart, context: Context): string 
       return part.parts ? `{${templateOfParts(shell, part.parts, context)}}` : unquoted(part.text);
     case "ExtendedGlob":
       // Without `extglob`, `!(cmd)` runs `cmd`, and in zsh `*(e:cmd:)` does.
-      if (context !== "quoted") cannotRead(shell, part.text, "shells read an extended glob in different ways");
+      if (context !== "quoted") markUnreadable(shell, part.text, "shells read an extended glob in different ways");
       templateOfParts(shell, part.parts ?? [], context);
       return SOME_WORDS;
     case "SimpleExpansion":
@@ -90,7 +90,7 @@ function templateOfPart(shell: Shell, part: WordPart, context: Context): string 
 
 /** Bash joins continued lines before it looks for expansions. In quotes and heredocs the parser does not. */
 export function checkContinuations(shell: Shell, text: string): void {
-  if (/\$(\w+(\\\n)+\w|\\\n)/.test(text)) cannotRead(shell, text, "a line continuation splits an expansion");
+  if (/\$(\w+(\\\n)+\w|\\\n)/.test(text)) markUnreadable(shell, text, "a line continuation splits an expansion");
 }
 
 function substituted(value: Value | undefined, context: Context): string {
@@ -100,14 +100,14 @@ function substituted(value: Value | undefined, context: Context): string {
 }
 
 function variable(shell: Shell, name: string, context: Context): string {
-  const { variables, folders, strange } = shell.scope;
+  const { variables, folders, settingsChanged } = shell.scope;
   if (name === "@") return SOME_WORDS;
-  if (/^([?#$]|RANDOM)$/.test(name) && !strange) return SOME_NUMBER;
-  if (name === "PWD" && folders?.length === 1 && !strange) return substituted(folders[0], context);
-  const value = isShellsOwn(name) ? undefined : variables.get(name);
+  if (/^([?#$]|RANDOM)$/.test(name) && !settingsChanged) return SOME_NUMBER;
+  if (name === "PWD" && folders?.length === 1 && !settingsChanged) return substituted(folders[0], context);
+  const value = isSetByShell(name) ? undefined : variables.get(name);
   if (value === undefined && seemsSecret(name))
-    shell.recording.doubt ??= "the line uses a variable that may hold a secret";
-  spend(shell.recording, typeof value === "string" ? value.length : 0);
+    shell.recording.lineCaution ??= "the line uses a variable that may hold a secret";
+  chargeWork(shell.recording, typeof value === "string" ? value.length : 0);
   return substituted(value, context);
 }
 
@@ -118,7 +118,7 @@ function parameter(shell: Shell, part: ParameterExpansionPart, context: Context)
   if (!prefix && !index && !operation && isName) return value;
   const evaluates = prefix === "!" || operation?.type === "Unknown" || operation?.type === "Transform" || !isName;
   if (evaluates) {
-    cannotRead(shell, text, "this kind of expansion can run commands");
+    markUnreadable(shell, text, "this kind of expansion can run commands");
     walkSubstitutions(shell, part);
     return SOME_WORDS;
   }
@@ -133,13 +133,13 @@ function parameter(shell: Shell, part: ParameterExpansionPart, context: Context)
         (each) => /Quoted$/.test(each.type) && each.type !== "DoubleQuoted" && /[`$]/.test(each.text.slice(1)),
       )
     )
-      cannotRead(shell, text, "quotes inside this expansion may not hold");
+      markUnreadable(shell, text, "quotes inside this expansion may not hold");
     if (!numbers.includes(word)) checkOperand(shell, word, context === "quoted");
     nested(shell, () => templateOf(shell, word, context === "quoted" ? context : "text"));
     if (numbers.includes(word)) checkNumeric(shell, word.text);
   }
   if (operation?.type === "Default" && operation.operator.endsWith("=")) assign(shell, name, undefined);
-  shell.scope = either(skipped, shell.scope);
+  shell.scope = joinScopes(skipped, shell.scope);
   if (prefix === "#") return SOME_NUMBER;
   return text.includes("@") ? SOME_WORDS : substituted(undefined, context);
 }
@@ -147,13 +147,13 @@ function parameter(shell: Shell, part: ParameterExpansionPart, context: Context)
 /** Follows a substitution, and returns what it prints if that is known. */
 function output(shell: Shell, script: ParsedScript | undefined, text: string): string | undefined {
   // `${ cmd; }` runs in the shell itself.
-  if (!script || text.startsWith("${")) cannotRead(shell, text, "this substitution cannot be followed");
+  if (!script || text.startsWith("${")) markUnreadable(shell, text, "this substitution cannot be followed");
   if (!script) return undefined;
   const data = hereDocData(shell, script);
   if (data !== undefined) return data;
   nested(shell, () => inSubshell(shell, () => shell.walk(script)));
-  const { folders, steering, strange } = shell.scope;
-  const usual = !shell.functions.has("pwd") && steering.length === 0 && !strange;
+  const { folders, inheritedAssignments, settingsChanged } = shell.scope;
+  const usual = !shell.functions.has("pwd") && inheritedAssignments.length === 0 && !settingsChanged;
   return text === "$(pwd)" && folders?.length === 1 && usual ? folders[0] : undefined;
 }
 
@@ -167,7 +167,7 @@ function hereDocData(shell: Shell, { commands, errors, source }: ParsedScript): 
   if (name?.text !== "cat" || prefix.length > 0 || suffix.length !== 1 || input?.type !== "HereDoc") return undefined;
   if (
     shell.functions.has("cat") ||
-    shell.scope.steering.length > 0 ||
+    shell.scope.inheritedAssignments.length > 0 ||
     input.descriptor ||
     !input.closing ||
     source !== undefined

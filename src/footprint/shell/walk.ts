@@ -1,12 +1,12 @@
-import { spend } from "../recording.js";
+import { chargeWork } from "../recording.js";
 import { evaluateArithmetic } from "./arithmetic.js";
 import { walkCommand } from "./command.js";
 import { walkCondition } from "./condition.js";
 import { loop, walkFor } from "./loops.js";
 import type { If, ParsedScript, SyntaxNode } from "./parser.js";
 import { recordRedirects } from "./redirects.js";
-import { either, forgetting, type Scope } from "./scope.js";
-import { cannotRead, inSubshell, nested, recordStatement, type Shell, unordered } from "./shell.js";
+import { joinScopes, type Scope, withoutVariables } from "./scope.js";
+import { inSubshell, markUnreadable, nested, recordStatement, type Shell, unordered } from "./shell.js";
 import { expandText } from "./words.js";
 import { checkFunctionName, checkInputs, differsInZsh } from "./zsh.js";
 
@@ -14,7 +14,7 @@ type Node<Type extends SyntaxNode["type"]> = Extract<SyntaxNode, { type: Type }>
 
 /** Follows every branch of a node. It leaves the state on success in `shell.scope`, and returns that on failure. */
 export function walk(shell: Shell, node: SyntaxNode): Scope {
-  spend(shell.recording, 10);
+  chargeWork(shell.recording, 10);
   switch (node.type) {
     case "Script":
       return walkScript(shell, node, node.source);
@@ -31,7 +31,7 @@ export function walk(shell: Shell, node: SyntaxNode): Scope {
     case "Redirected": {
       recordRedirects(shell, node.redirects);
       const skipped = shell.scope;
-      return either(skipped, walk(shell, node.command));
+      return joinScopes(skipped, walk(shell, node.command));
     }
     default:
       return nested(shell, () => walkCompound(shell, node));
@@ -40,7 +40,7 @@ export function walk(shell: Shell, node: SyntaxNode): Scope {
 
 /** `source` is absent for a substitution whose positions refer to the text around it. */
 export function walkScript(shell: Shell, script: ParsedScript, source: string | undefined): Scope {
-  if (script.errors?.length) cannotRead(shell, source ?? "a substitution", "it has a syntax error");
+  if (script.errors?.length) markUnreadable(shell, source ?? "a substitution", "it has a syntax error");
   const outer = shell.source;
   shell.source = source ?? outer;
   const failed = walkList(shell, script.commands);
@@ -86,11 +86,11 @@ function walkCompound(shell: Shell, node: SyntaxNode): Scope {
       break;
     case "Coproc":
       differsInZsh(shell, "coproc");
-      aside(shell, node.body);
-      shell.scope = forgetting(shell.scope);
+      walkConcurrently(shell, node.body);
+      shell.scope = withoutVariables(shell.scope);
       break;
     default:
-      cannotRead(shell, node.type, "it uses syntax that is not known");
+      markUnreadable(shell, node.type, "it uses syntax that is not known");
   }
   return shell.scope;
 }
@@ -98,37 +98,37 @@ function walkCompound(shell: Shell, node: SyntaxNode): Scope {
 function walkList(shell: Shell, statements: readonly SyntaxNode[]): Scope {
   let failed = shell.scope;
   for (const statement of statements) {
-    shell.scope = either(shell.scope, failed);
+    shell.scope = joinScopes(shell.scope, failed);
     failed = walk(shell, statement);
   }
   return failed;
 }
 
-function aside(shell: Shell, node: SyntaxNode): Scope {
+function walkConcurrently(shell: Shell, node: SyntaxNode): Scope {
   unordered(shell, () => inSubshell(shell, () => walk(shell, node)));
   return shell.scope;
 }
 
 /** Of `a && b &`, bash sends both to the background, and zsh only `b`. */
 function walkBackground(shell: Shell, node: SyntaxNode): Scope {
-  if (node.type !== "AndOr") return aside(shell, node);
+  if (node.type !== "AndOr") return walkConcurrently(shell, node);
   const before = shell.scope;
   const failed = unordered(shell, () => walkAndOr(shell, node, true));
-  shell.scope = either(before, either(shell.scope, failed));
+  shell.scope = joinScopes(before, joinScopes(shell.scope, failed));
   return shell.scope;
 }
 
-function walkAndOr(shell: Shell, { commands, operators }: Node<"AndOr">, lastAside = false): Scope {
+function walkAndOr(shell: Shell, { commands, operators }: Node<"AndOr">, lastInBackground = false): Scope {
   let failed = shell.scope;
   for (const [index, command] of commands.entries()) {
     const succeeded = shell.scope;
-    const follow = lastAside && index === commands.length - 1 ? aside : walk;
+    const follow = lastInBackground && index === commands.length - 1 ? walkConcurrently : walk;
     if (index === 0) failed = follow(shell, command);
-    else if (operators[index - 1] === "&&") failed = either(follow(shell, command), failed);
+    else if (operators[index - 1] === "&&") failed = joinScopes(follow(shell, command), failed);
     else {
       shell.scope = failed;
       failed = follow(shell, command);
-      shell.scope = either(succeeded, shell.scope);
+      shell.scope = joinScopes(succeeded, shell.scope);
     }
   }
   return failed;
@@ -141,16 +141,16 @@ function walkPipeline(shell: Shell, { commands, prefixes }: Node<"Pipeline">): S
   if (commands.length === 1) {
     const failed = walk(shell, last);
     if (prefixes.length === 0) return failed;
-    shell.scope = either(shell.scope, failed);
+    shell.scope = joinScopes(shell.scope, failed);
     // Zsh takes the `-p` of `time -p` for the program, and then the command does not run.
-    if (prefixes.some(({ type }) => type === "Time")) shell.scope = either(before, shell.scope);
+    if (prefixes.some(({ type }) => type === "Time")) shell.scope = joinScopes(before, shell.scope);
     return shell.scope;
   }
   for (const command of commands.slice(1)) if (command.type === "Command") checkInputs(shell, command.redirects, 1);
-  for (const command of commands.slice(0, -1)) aside(shell, command);
+  for (const command of commands.slice(0, -1)) walkConcurrently(shell, command);
   // In zsh, and in bash with `lastpipe`, the last command runs in the shell itself.
   const failed = unordered(shell, () => walk(shell, last));
-  shell.scope = either(before, either(shell.scope, failed));
+  shell.scope = joinScopes(before, joinScopes(shell.scope, failed));
   return shell.scope;
 }
 
@@ -163,7 +163,7 @@ function walkIf(shell: Shell, node: If): void {
     shell.scope = otherwise;
   }
   finish(node.else ? walk(shell, node.else) : shell.scope);
-  shell.scope = endings.reduce(either);
+  shell.scope = endings.reduce(joinScopes);
 }
 
 function walkCase(shell: Shell, { word, items }: Node<"Case">): void {
@@ -173,7 +173,7 @@ function walkCase(shell: Shell, { word, items }: Node<"Case">): void {
     const before = shell.scope;
     for (const each of pattern) expandText(shell, each);
     const failed = walk(shell, body);
-    shell.scope = either(before, either(shell.scope, failed));
+    shell.scope = joinScopes(before, joinScopes(shell.scope, failed));
   }
 }
 
@@ -184,7 +184,7 @@ function define(shell: Shell, { name: { value: name }, body }: Node<"Function">)
   const bodies = shell.functions.get(name) ?? [];
   if (!bodies.includes(body)) shell.functions.set(name, [...bodies, body]);
   inSubshell(shell, () => {
-    shell.scope = forgetting(shell.scope);
+    shell.scope = withoutVariables(shell.scope);
     walk(shell, body);
   });
 }

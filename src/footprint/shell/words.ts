@@ -1,12 +1,12 @@
 import type { Word } from "../../core/footprint.js";
 import { expandBraces } from "../braces.js";
 import { expandGlob, hasGlob } from "../expand-glob.js";
-import { spend } from "../recording.js";
+import { chargeWork } from "../recording.js";
 import { escapeGlob, unescapeGlob } from "../wildcard.js";
 import { checkNumeric } from "./arithmetic.js";
 import type { NumericWord } from "./assignments.js";
 import type { Assignment, HereDoc, WordNode, WordPart } from "./parser.js";
-import { cannotRead, placeOf, type Shell } from "./shell.js";
+import { markUnreadable, placeOf, type Shell } from "./shell.js";
 import {
   checkContinuations,
   MARK,
@@ -25,16 +25,17 @@ const NEEDS_EXPANSION = /[\\{}~*?[$=(]/;
 export function expandWords(shell: Shell, node: WordNode): Word[] {
   if (!node.parts && !NEEDS_EXPANSION.test(node.text)) return [node.value];
   if (node.parts && isOnlyQuoted(node.parts)) {
-    spend(shell.recording, node.text.length);
+    chargeWork(shell.recording, node.text.length);
     return [node.value];
   }
   const template = templateOf(shell, node, "words");
   const branches = expandBraces(template);
   // Braces are expanded first and as text, so `{$,}x` and `$x{a,b}` make variables that the parser never saw.
   const braced = branches?.length !== 1 || branches[0] !== template;
-  if (braced && /(^|[^\\])(\\\\)*[$`]/.test(template)) cannotRead(shell, node.text, "its braces build an expansion");
+  if (braced && /(^|[^\\])(\\\\)*[$`]/.test(template))
+    markUnreadable(shell, node.text, "its braces build an expansion");
   if (!branches && /\{[a-z]\.\.[a-z]/i.test(template))
-    cannotRead(shell, node.text, "its braces may build an expansion");
+    markUnreadable(shell, node.text, "its braces may build an expansion");
   if (!branches || !bracesAgree(template, branches) || (braced && /\$[\w{]/.test(node.text)))
     return [{ text: node.text, prefix: "", several: true }];
   return branches.flatMap((branch) => expandBranch(shell, node.text, branch));
@@ -48,14 +49,14 @@ function isOnlyQuoted(parts: readonly WordPart[]): boolean {
 }
 
 function expandBranch(shell: Shell, text: string, branch: string): Word[] {
-  spend(shell.recording, branch.length);
+  chargeWork(shell.recording, branch.length);
   const template = expandArgumentStart(shell, branch).replaceAll(QUOTED, "");
   const prefix = unescapeGlob(/^(?:[^\\*?[\0]|\\.)*/s.exec(template.slice(0, 1024))?.[0] ?? "");
   if (template.includes(SOME_WORDS)) return [{ text, prefix: "", several: true }];
   if (template.includes("[") && hasZshBracket(template)) return [{ text, prefix, several: true }];
   if (!hasGlob(template)) return [finish(text, template)];
   // In zsh, `***/` follows links to any depth.
-  const certain = !template.includes(MARK) && !shell.scope.strange && !template.includes("***/");
+  const certain = !template.includes(MARK) && !shell.scope.settingsChanged && !template.includes("***/");
   return (certain && expandGlob(shell.recording, placeOf(shell), template)) || [{ text, prefix, several: true }];
 }
 

@@ -4,7 +4,7 @@ import type { Word } from "../../core/footprint.js";
 import { textOf } from "../recording.js";
 import type { NumericWord } from "./assignments.js";
 import type { Command, HereDoc, Redirection, WordNode, WordPart } from "./parser.js";
-import { cannotRead, type Shell } from "./shell.js";
+import { markUnreadable, type Shell } from "./shell.js";
 
 /** `$x[…]` is a subscript, which can run commands, and `$x:h` has a modifier. */
 const SUFFIXED_VARIABLE = /\$(\w+|[@*#?$!-])(\[|:[fgw]*[aAcehlPqQrsStuxFW&])/;
@@ -20,7 +20,7 @@ const SHARED_ESCAPE = /\\([abefnrtv\\'"]|x(?!00)[\da-fA-F]{2}|(?!0{1,3}(?![0-7])
 const PLAIN_NUMBER = /^[-+]?(\d*\.?\d*|0x[\da-f]+)$/i;
 
 export function differsInZsh(shell: Shell, text: string): void {
-  cannotRead(shell, text, "bash and zsh read it in different ways");
+  markUnreadable(shell, text, "bash and zsh read it in different ways");
 }
 
 /** The text with each escaped character, quoted string and substitution reduced to one `"`. */
@@ -99,7 +99,7 @@ export function checkCommand(shell: Shell, { name, suffix, redirects }: Command)
 }
 
 export function checkFunctionName(shell: Shell, name: string): void {
-  if (HOOK.test(name)) cannotRead(shell, `${name}()`, "the shell calls this function by itself");
+  if (HOOK.test(name)) markUnreadable(shell, `${name}()`, "the shell calls this function by itself");
 }
 
 /** Zsh joins all of a command's inputs, so a heredoc is the whole input only if it is the only one. */

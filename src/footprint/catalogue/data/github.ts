@@ -1,5 +1,5 @@
 import type { Word } from "../../../core/footprint.js";
-import { startOf } from "../../programs/reading.js";
+import { knownPrefix } from "../../programs/reading.js";
 import {
   anyMatches,
   type Call,
@@ -36,7 +36,7 @@ const OTHER_HOST: Case[] = [
     ({ operands }) =>
       operands.some((word) =>
         /^(?!https:\/\/(api\.|gist\.)?github\.com\/)(\w+:\/\/|[\w-]+@[\w.-]+:|[\w-]+\.[\w.-]+\/.*\/)/.test(
-          startOf(word),
+          knownPrefix(word),
         ),
       ),
     unclassified,
@@ -65,13 +65,13 @@ function changesThroughApi(call: Call): boolean | undefined {
   const method = methodOf(call);
   if (call.operands[0] !== "graphql") return anyMatches([method], /^(?!(GET|HEAD)$)/);
   const fields = call.values("--field --raw-field");
-  const queries = fields.filter((field) => !/^(?!query\b)[^=]+=/.test(startOf(field)));
+  const queries = fields.filter((field) => !/^(?!query\b)[^=]+=/.test(knownPrefix(field)));
   if (anyMatches(queries, /\bmutation\b/)) return true;
   return call.has("--input") || anyMatches(queries, /^query=@/) !== false ? undefined : false;
 }
 
 function deletesThroughGraphql({ values }: Call): boolean {
-  return values("--field --raw-field").some((field) => /^query=\s*mutation\b.*\bdelete[A-Z]/s.test(startOf(field)));
+  return values("--field --raw-field").some((field) => /^query=\s*mutation\b.*\bdelete[A-Z]/s.test(knownPrefix(field)));
 }
 
 export const GITHUB: Forms = {

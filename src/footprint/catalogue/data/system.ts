@@ -16,7 +16,7 @@ import {
   valueMatches,
 } from "../form.js";
 
-const looks = (says: string, flags: string, operands: Form["operands"] = "none"): Form =>
+const diskLookups = (says: string, flags: string, operands: Form["operands"] = "none"): Form =>
   inspect(says, { flags, operands });
 const PRINTS_ENVIRONMENT = reveal("prints the environment, with any tokens in it");
 const SENDING =
@@ -34,29 +34,29 @@ const wrapper = (leading = 0): Form => ({ runs: { where: "unseen", leading } });
 
 export const SYSTEM: Forms = {
   ps: {
-    ...looks(
+    ...diskLookups(
       "lists processes",
       "-AadefFHhjlLmMrTvwx -o|--format=text -O=text -p|--pid=text --ppid=text -u=text -U=text -C=text -g= -t= --sort=text --no-headers --forest -E",
       /^[auxwfjlrmvce]+$|^[\d,]+$/,
     ),
     cases: [[showsEnvironments, PRINTS_ENVIRONMENT]],
   },
-  "pgrep, pidof": looks("finds processes", "-acfilnovx -u=text -U=text -P=text", "text"),
-  lsof: looks(
+  "pgrep, pidof": diskLookups("finds processes", "-acfilnovx -u=text -U=text -P=text", "text"),
+  lsof: diskLookups(
     "lists open files and ports",
     "-anPtlUw -i?text -s?text -p=text -c=text -u=text",
     /^(tcp|udp)?:\d+([,-]\d+)*$/i,
   ),
-  "ss, netstat": looks("lists sockets", "-46alnprstuvx"),
-  "uptime, free, vm_stat, lscpu, lsblk, lsb_release, groups, tty, locale, cal, who": looks(
+  "ss, netstat": diskLookups("lists sockets", "-46alnprstuvx"),
+  "uptime, free, vm_stat, lscpu, lsblk, lsb_release, groups, tty, locale, cal, who": diskLookups(
     "describes this machine",
     "-abghmrs",
   ),
-  sw_vers: { ...looks("describes this machine", "-productName -productVersion -buildVersion"), oneDash: true },
-  getconf: looks("prints a system setting", "", /^\w+$/),
-  whereis: looks("finds a program", "", /^[\w.+-]+$/),
-  sysctl: looks("prints a system setting", "-n", /^(hw|machdep|kern|kernel|vm)\.[\w.]+$/),
-  md5: looks("prints checksums", "-qr", "read"),
+  sw_vers: { ...diskLookups("describes this machine", "-productName -productVersion -buildVersion"), oneDash: true },
+  getconf: diskLookups("prints a system setting", "", /^\w+$/),
+  whereis: diskLookups("finds a program", "", /^[\w.+-]+$/),
+  sysctl: diskLookups("prints a system setting", "-n", /^(hw|machdep|kern|kernel|vm)\.[\w.]+$/),
+  md5: diskLookups("prints checksums", "-qr", "read"),
   "fd|fdfind": {
     ...inspect("lists files"),
     flags: `-H|--hidden -I|--no-ignore -u|--unrestricted -i|--ignore-case -s|--case-sensitive -g|--glob -F|--fixed-strings
@@ -80,11 +80,11 @@ export const SYSTEM: Forms = {
   "env, set": { interprets: true, cases: [[/^(-0|--null)?$/, PRINTS_ENVIRONMENT]] },
   "export, declare, typeset": { interprets: true, cases: [[/^(-[px]+)?$/, PRINTS_ENVIRONMENT]] },
   systemctl: group(
-    { "status, is-active, is-enabled, list-units": looks("shows services' state", "", "text") },
+    { "status, is-active, is-enabled, list-units": diskLookups("shows services' state", "", "text") },
     { flags: "--user --no-pager" },
   ),
   tmux: group(
-    { "list-sessions|ls, list-windows|lsw, list-panes|lsp": looks("lists terminals", "-a -t=text") },
+    { "list-sessions|ls, list-windows|lsw, list-panes|lsp": diskLookups("lists terminals", "-a -t=text") },
     { interprets: true },
   ),
   crontab: { flags: "-r", cases: [["-r", destroy("deletes every scheduled job")]] },
