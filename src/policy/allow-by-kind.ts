@@ -3,11 +3,11 @@ import type { CommandPart, Kind, Part } from "../core/footprint.js";
 import { suggestsMoreThanBuild } from "../footprint/catalogue/script-names.js";
 import { allowsCommand } from "./command-pattern.js";
 import { type OwnCommands, onlyReads, relationsOf } from "./kinds.js";
-import { whyClosed } from "./modes.js";
+import { whyNeedsRule } from "./modes.js";
 import type { Rule } from "./rule.js";
 import { isInWorkspace, type Workspace } from "./workspace.js";
 
-export interface KindTerms {
+export interface KindContext {
   parts: Part[];
   workspace: Workspace;
   own: OwnCommands;
@@ -17,7 +17,7 @@ export interface KindTerms {
   allowsAnyway(part: Part): boolean;
 }
 
-export interface KindAnswer {
+export interface KindVerdict {
   rule?: Rule | undefined;
   /** Why not, for a command whose own kinds are allowed. */
   reason?: string | undefined;
@@ -25,7 +25,7 @@ export interface KindAnswer {
   inspects?: boolean;
 }
 
-export function allowByKind(terms: KindTerms, part: CommandPart): KindAnswer {
+export function allowByKind(terms: KindContext, part: CommandPart): KindVerdict {
   const needed = new Set<Kind>();
   const reason = obstacleIn(terms, part, false, needed);
   const inspects = !reason && needed.size === 1 && ownKinds(terms, part).includes("inspect");
@@ -40,7 +40,7 @@ export function allowByKind(terms: KindTerms, part: CommandPart): KindAnswer {
   return { reason: `no rule allows ${missing.map((kind) => `Does(${kind})`).join(" or ")}, which it may need` };
 }
 
-function ownKinds({ own, workspace }: KindTerms, part: CommandPart): Kind[] {
+function ownKinds({ own, workspace }: KindContext, part: CommandPart): Kind[] {
   const entries = Object.entries(own) as [Kind, NonNullable<OwnCommands[Kind]>][];
   return entries.flatMap(([kind, patterns]) =>
     patterns.some((each) => allowsCommand(each, part, workspace)) ? kind : [],
@@ -48,7 +48,7 @@ function ownKinds({ own, workspace }: KindTerms, part: CommandPart): Kind[] {
 }
 
 /** Adds the kinds that must be allowed to `needed`. `inBuild`: it is a line of a script with a conventional name. */
-function obstacleIn(terms: KindTerms, part: CommandPart, inBuild: boolean, needed: Set<Kind>): string | undefined {
+function obstacleIn(terms: KindContext, part: CommandPart, inBuild: boolean, needed: Set<Kind>): string | undefined {
   const { parts, workspace } = terms;
   const { does } = part;
   const own = ownKinds(terms, part);
@@ -64,7 +64,7 @@ function obstacleIn(terms: KindTerms, part: CommandPart, inBuild: boolean, neede
   const buildsOn =
     does?.conventional === true || own.includes("build") || (inBuild && !does?.complete && !part.scripts);
   for (const child of relationsOf(parts).children.get(part) ?? []) {
-    if (answerableFor(parts, child) !== part) continue;
+    if (ownerOf(parts, child) !== part) continue;
     const reason = obstacleBehind(terms, child, buildsOn, parts[child.parent ?? -1] === part && !part.scripts, needed);
     if (reason) return reason;
   }
@@ -72,7 +72,7 @@ function obstacleIn(terms: KindTerms, part: CommandPart, inBuild: boolean, neede
 }
 
 /** The command with which a part is looked at, if any. */
-function answerableFor(parts: Part[], part: Part): Part | undefined {
+function ownerOf(parts: Part[], part: Part): Part | undefined {
   const [parent, behind] = [parts[part.parent ?? -1], parts[part.behind ?? -1]];
   // A command that the line itself runs is judged by itself.
   if (part.kind === "command") return part.guessed ? (behind ?? parent) : undefined;
@@ -83,7 +83,7 @@ function answerableFor(parts: Part[], part: Part): Part | undefined {
 }
 
 function obstacleBehind(
-  terms: KindTerms,
+  terms: KindContext,
   part: Part,
   inBuild: boolean,
   isOperand: boolean,
@@ -96,7 +96,7 @@ function obstacleBehind(
   if (terms.allowsAnyway(part)) return undefined;
   if (part.kind === "fetch") return "it names a host";
   if (part.kind === "unreadable" && !inBuild) return part.cause;
-  const reason = part.kind === "unreadable" ? undefined : whyClosed(part, terms.workspace);
+  const reason = part.kind === "unreadable" ? undefined : whyNeedsRule(part, terms.workspace);
   if (reason) return `a path that it names needs a rule: ${reason}`;
   // A script's own writes, and what cannot be read in it, are the project's code at work.
   if (!isOperand && part.kind !== "read") needed.add("build");

@@ -56,8 +56,8 @@ export function compilerOf(cel: Cel): Compile {
       evaluate = cel.plan(environment, parsed);
     } catch (error) {
       if (error instanceof Mistake) throw error;
-      const mend = /\b(and|or|not)\b|[^=!<>]=[^=]|===/.test(text) ? ". Its operators are ==, !=, &&, || and !" : "";
-      throw new Mistake(`the condition is not CEL: ${describeError(error).replace(/^<input>:/, "")}${mend}`);
+      const hint = /\b(and|or|not)\b|[^=!<>]=[^=]|===/.test(text) ? ". Its operators are ==, !=, &&, || and !" : "";
+      throw new Mistake(`the condition is not CEL: ${describeError(error).replace(/^<input>:/, "")}${hint}`);
     }
     return (call) => {
       try {

@@ -4,9 +4,9 @@ import type { Mode } from "../core/policy.js";
 import { confinementOf } from "../core/tool.js";
 import { fold, isWithin } from "../footprint/path-pattern.js";
 import { isSecret } from "../footprint/sensitive-paths.js";
-import type { JudgedCall, Ruling } from "./judged-call.js";
+import type { JudgedCall, PartialVerdict } from "./judged-call.js";
 import { meetsKind, type OwnCommands, possibleKinds } from "./kinds.js";
-import { type ModeAnswer, whySensitive } from "./modes.js";
+import { type ModeVerdict, whySensitive } from "./modes.js";
 import { rootNear, type Workspace } from "./workspace.js";
 
 const LEAVING = {
@@ -24,8 +24,8 @@ export function isContained(call: JudgedCall, modes: Mode[]): boolean {
   return isConfined(call) && modes[0] === "sandbox" && modes.every((mode) => mode === "sandbox" || mode === "open");
 }
 
-/** No allow rule covers these: its author counted on the sandbox. */
-export function unconfinedRulings({ tool, args }: JudgedCall, modes: Mode[]): Ruling[] {
+/** A call that leaves the sandbox asks even if an allow rule matches, since the rule's author counted on the sandbox. */
+export function judgeUnconfined({ tool, args }: JudgedCall, modes: Mode[]): PartialVerdict[] {
   const confinement = confinementOf(tool, args);
   if (confinement === undefined || confinement === "confined") return [];
   const finding = { level: "ask" as const, ...LEAVING[confinement] };
@@ -35,7 +35,7 @@ export function unconfinedRulings({ tool, args }: JudgedCall, modes: Mode[]): Ru
 }
 
 /** The `sandbox` mode's answer for one part of a confined call. */
-export function confinedPart(part: Part, call: JudgedCall, workspace: Workspace, own: OwnCommands): ModeAnswer {
+export function confinedPart(part: Part, call: JudgedCall, workspace: Workspace, own: OwnCommands): ModeVerdict {
   const { footprint } = call;
   const destroys =
     part.kind === "command" &&
@@ -43,12 +43,12 @@ export function confinedPart(part: Part, call: JudgedCall, workspace: Workspace,
   if (destroys) return { level: "ask", reason: part.caution ?? "it may lose work or data" };
   if (part.kind !== "read" && part.kind !== "write") return { level: "allow" };
   const reason = whySensitive({ ...part, tree: undefined }, rootNear(workspace, part.real));
-  if (!reason || isOnlyPassed(part, footprint?.parts ?? [])) return { level: "allow" };
+  if (!reason || isFoundBySearch(part, footprint?.parts ?? [])) return { level: "allow" };
   return { level: "ask", reason: isSecret(fold(part.real)) ? `${reason}, which the sandbox hides even so` : reason };
 }
 
 /** A search of a folder comes across it, and will find it closed. */
-export function isOnlyPassed({ kind, real, parent }: PathPart, parts: Part[]): boolean {
+export function isFoundBySearch({ kind, real, parent }: PathPart, parts: Part[]): boolean {
   const searches = (other: Part): boolean =>
     other.kind === "read" &&
     !!other.tree &&

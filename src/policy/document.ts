@@ -12,7 +12,7 @@ export interface Document {
 
 const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<=^|[\s,[\]{}"\d])(?:\/\/[^\n]*|\/\*[\s\S]*?\*\/)|\t/g;
 
-const MENDS: Record<string, string> = {
+const HINTS: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces",
   DUPLICATE_KEY: "Join the two into one",
   MULTIPLE_DOCS: "Remove the --- and join the two parts",
@@ -54,8 +54,8 @@ export async function readDocument(source: PolicySource, { holdsSecrets = false 
   const fence = text.search(/^```/m);
   if (fence >= 0 && document.errors.length > 0) refuse(fence, "this is a Markdown code fence. Remove the ``` lines");
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault && holdsSecrets) refuse(fault.pos[0], `this is not valid YAML. ${MENDS[fault.code] ?? MENDS.MISSING_CHAR}`);
-  if (fault) refuse(fault.pos[0], [fault.message.split(/[;\n]/)[0], MENDS[fault.code]].filter(Boolean).join(". "));
+  if (fault && holdsSecrets) refuse(fault.pos[0], `this is not valid YAML. ${HINTS[fault.code] ?? HINTS.MISSING_CHAR}`);
+  if (fault) refuse(fault.pos[0], [fault.message.split(/[;\n]/)[0], HINTS[fault.code]].filter(Boolean).join(". "));
   yaml.visit(document, {
     Alias(_, alias) {
       if (!alias.resolve(document))
@@ -66,7 +66,7 @@ export async function readDocument(source: PolicySource, { holdsSecrets = false 
     },
     Node(_, node) {
       // `when: ! has(x)` would lose its `!`, and mean the opposite.
-      if (node.tag === "!") refuse(node.range?.[0] ?? 0, `a lone ! is a YAML tag. ${MENDS.TAG_RESOLVE_FAILED}`);
+      if (node.tag === "!") refuse(node.range?.[0] ?? 0, `a lone ! is a YAML tag. ${HINTS.TAG_RESOLVE_FAILED}`);
     },
   });
 

@@ -20,8 +20,8 @@ export function parseHostPattern(text: string): HostPattern {
       port: port ? Number(port) : undefined,
     };
   const bare = text.replace(/^(domain:|\w+:\/\/)/, "").split("/")[0];
-  const mend = bare && bare !== text ? `Did you mean Fetch(${bare})?` : "Write example.com, *.example.com or *";
-  throw new Mistake(`Fetch(${text}) does not name a host. ${mend}`);
+  const hint = bare && bare !== text ? `Did you mean Fetch(${bare})?` : "Write example.com, *.example.com or *";
+  throw new Mistake(`Fetch(${text}) does not name a host. ${hint}`);
 }
 
 export function meetsHost({ host, subdomains, port }: HostPattern, part: FetchPart): boolean {

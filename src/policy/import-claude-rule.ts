@@ -5,14 +5,14 @@ import { parseRuleText } from "./rule.js";
 
 export type ClaudeList = "allow" | "ask" | "deny";
 
-export interface Carried {
+export interface ImportedRule {
   list: ClaudeList;
   rules: (string | RuleDocument)[];
   /** What became of it, if that is not simply the same rule. */
   note?: string;
 }
 
-type Rules = Omit<Carried, "list">;
+type Rules = Omit<ImportedRule, "list">;
 
 const EDITING_TOOLS = ["Edit", "MultiEdit", "NotebookEdit", "Write"];
 const READING_TOOLS = ["Glob", "Grep", "Read"];
@@ -20,19 +20,19 @@ const FILE_TOOLS = [...READING_TOOLS, ...EDITING_TOOLS];
 const WINDOWS_PATH = /^([a-z]:[\\/]|\\\\)/i;
 
 /** One of Claude Code's rules as ours. `project` is what its paths that start with one `/` are relative to. */
-export function carryRule(text: string, list: ClaudeList, project: string): Carried {
+export function importRule(text: string, list: ClaudeList, project: string): ImportedRule {
   // A stricter rule that lacks its closing bracket still says what its author wants stopped.
   const closed = list !== "allow" && /^[^(]+\(.*[^)]$/s.test(text.trim()) ? `${text.trim()})` : text.trim();
   const [, name = "", inner] = /^([^(]*)(?:\((.*)\))?$/s.exec(closed) ?? [];
   const [tool, content] = [name.trim(), inner?.replace(/\\([\\()])/g, "$1").trim()];
   try {
     const whole = content === undefined || (content === "*" && !["Read", ...EDITING_TOOLS].includes(tool));
-    const carried = whole ? wholeTool(tool, list) : scoped(tool, content, list, project);
-    for (const rule of carried.rules) {
+    const imported = whole ? wholeTool(tool, list) : scoped(tool, content, list, project);
+    for (const rule of imported.rules) {
       const written = typeof rule === "string" ? rule : rule.rule;
       if (written !== undefined) parseRuleText(written, list, { text: "" });
     }
-    return { list, ...carried };
+    return { list, ...imported };
   } catch (error) {
     const [cause = ""] = describeError(error)
       .replace(/^Shell\(.*\) (has|would) /s, "it $1 ")
@@ -41,12 +41,12 @@ export function carryRule(text: string, list: ClaudeList, project: string): Carr
   }
 }
 
-function leftOut(list: ClaudeList, cause: string): Carried {
+function leftOut(list: ClaudeList, cause: string): ImportedRule {
   return { list, rules: [], note: `left out: ${cause}` };
 }
 
 /** For a stricter rule that has no equal: the narrowest rule that surely covers it. */
-function substitute(tool: string, content: string, list: ClaudeList, cause: string): Carried {
+function substitute(tool: string, content: string, list: ClaudeList, cause: string): ImportedRule {
   if (tool === "Bash" && content !== "")
     return { list, rules: [textRule(content)], note: `became a condition on the command's text, since ${cause}` };
   const nearest = FILE_TOOLS.includes(tool) ? `${kindOf(tool)}(**)` : /^[\w*-]+/.exec(tool)?.[0];

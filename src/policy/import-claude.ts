@@ -3,7 +3,7 @@ import { isJsonObject, type Json, ownValue } from "../core/json.js";
 import type { Mode } from "../core/policy.js";
 import { clip, visible } from "../core/visible.js";
 import { withoutComments } from "./document.js";
-import { type Carried, type ClaudeList, carryRule } from "./import-claude-rule.js";
+import { type ClaudeList, type ImportedRule, importRule } from "./import-claude-rule.js";
 import { isFolderPath } from "./workspace.js";
 
 interface Imported {
@@ -50,12 +50,12 @@ export async function importClaudeSettings(file: string, json: string, project: 
   const given = ownValue(permissions, "defaultMode") ?? "default";
   const wanted = typeof given === "string" ? given.trim() : given;
   if (!MODES.has(wanted)) {
-    const mend = wanted === "bypassPermissions" ? ". To allow all that no rule stops, write mode: open" : "";
-    note("defaultMode", wanted, `became standard${mend}`);
+    const hint = wanted === "bypassPermissions" ? ". To allow all that no rule stops, write mode: open" : "";
+    note("defaultMode", wanted, `became standard${hint}`);
   }
   const lists = { allow: new Map(), ask: new Map(), deny: new Map() } satisfies Record<
     ClaudeList,
-    Map<string, Carried["rules"][number]>
+    Map<string, ImportedRule["rules"][number]>
   >;
   const workspace = new Set<string>();
   for (const [key, value] of Object.entries(permissions)) {
@@ -71,9 +71,9 @@ export async function importClaudeSettings(file: string, json: string, project: 
         note(key, entry, `left out: ${list ? "it is not a rule" : "a policy has no such setting"}`);
         continue;
       }
-      const carried = carryRule(entry, list, project);
-      if (carried.note) note(key, entry, carried.note);
-      for (const rule of carried.rules) lists[carried.list].set(JSON.stringify(rule), rule);
+      const imported = importRule(entry, list, project);
+      if (imported.note) note(key, entry, imported.note);
+      for (const rule of imported.rules) lists[imported.list].set(JSON.stringify(rule), rule);
     }
   }
 

@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import type { Binding, Bindings, WatchedPath } from "../core/footprint.js";
 import { type Finding, LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
 import { bindingFor, isBuiltIn, onlyReads } from "../footprint/bindings.js";
-import { isContained, unconfinedRulings } from "./confinement.js";
-import { floorRulings } from "./floor.js";
+import { judgeBuiltInRules } from "./built-in-rules.js";
+import { isContained, judgeUnconfined } from "./confinement.js";
 import { judgeLayer } from "./judge-layer.js";
-import type { JudgedCall, Ruling } from "./judged-call.js";
+import type { JudgedCall, PartialVerdict } from "./judged-call.js";
 import type { Layer } from "./layers.js";
 import { workspaceFor } from "./workspace.js";
 
@@ -33,9 +33,9 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
   const everyMode = modes.reduce((all, each) => all.concat(each), []);
   const contained = isContained(call, everyMode);
   const began = layers[0]?.cwd ?? call.run.cwd;
-  const rulings = call.footprint ? floorRulings(call, policyFiles(layers), contained, began) : [];
-  if (!contained) addUnreadable(rulings, call);
-  rulings.push(...unconfinedRulings(call, everyMode));
+  const partials = call.footprint ? judgeBuiltInRules(call, policyFiles(layers), contained, began) : [];
+  if (!contained) addUnreadable(partials, call);
+  partials.push(...judgeUnconfined(call, everyMode));
   let workspace = workspaceFor(undefined, call.run.cwd, call);
   let hasFootprint = false;
   for (const [depth, layer] of layers.entries()) {
@@ -45,27 +45,27 @@ export function judge(layers: Layer[], call: JudgedCall): Verdict {
     const binding = call.footprint && bindingFor(call.tool.name, policy?.bindings ?? {});
     // Nor does a child's binding replace a guessed one, whose parts all stay guesses.
     hasFootprint ||=
-      binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed && !isNamesake(call, binding);
+      binding !== undefined && !binding.guessed && !call.footprint?.parts[0]?.guessed && !onlySharesName(call, binding);
     const terms = { policy, modes: modes[depth] ?? [], workspace, hasFootprint, contained };
     const own = judgeLayer(terms, call);
     for (const ancestor of layer.ancestors ?? [])
       addNew(own, judgeLayer(terms, { ...call, run: { ...call.run, ...ancestor } }));
-    for (const ruling of own) rulings.push(depth > 0 ? applyOnAsk(ruling, onAsk) : ruling);
+    for (const partial of own) partials.push(depth > 0 ? applyOnAsk(partial, onAsk) : partial);
   }
-  return verdictOf(rulings);
+  return verdictOf(partials);
 }
 
 /** The tool declares that it changes something, and the built-in tool of its name only reads. So it is another tool. */
-function isNamesake({ tool }: JudgedCall, binding: Binding): boolean {
+function onlySharesName({ tool }: JudgedCall, binding: Binding): boolean {
   const changes = tool.effect === "reversible" || (tool.effect === "irreversible" && !tool.effectAssumed);
   return changes && isBuiltIn(binding) && onlyReads(binding);
 }
 
-function addNew(rulings: Ruling[], more: Ruling[]): void {
-  const keyOf = ({ finding, terms }: Ruling): string =>
+function addNew(partials: PartialVerdict[], more: PartialVerdict[]): void {
+  const keyOf = ({ finding, terms }: PartialVerdict): string =>
     JSON.stringify([finding, terms?.requirement, terms?.expiresInMs, terms?.remindMs]);
-  const known = new Set(rulings.map(keyOf));
-  for (const ruling of more) if (!known.has(keyOf(ruling))) rulings.push(ruling);
+  const known = new Set(partials.map(keyOf));
+  for (const partial of more) if (!known.has(keyOf(partial))) partials.push(partial);
 }
 
 function modesOf({ policy, mode }: Layer, depth: number): Mode[] {
@@ -83,29 +83,29 @@ function policyFiles(layers: Layer[]): string[] {
   return files;
 }
 
-function addUnreadable(rulings: Ruling[], { footprint }: JudgedCall): void {
+function addUnreadable(partials: PartialVerdict[], { footprint }: JudgedCall): void {
   footprint?.parts.forEach((part, index) => {
     if (part.kind !== "unreadable" || part.access || part.guessed) return;
     const finding: Finding = { level: "ask", rule: "built-in: what cannot be read", reason: part.cause, part: index };
-    rulings.push({ finding, uncertain: true });
+    partials.push({ finding, uncertain: true });
   });
 }
 
-function applyOnAsk(ruling: Ruling, onAsk: OnAsk = "parent"): Ruling {
-  const { finding, uncertain } = ruling;
-  if (finding.level !== "ask" || onAsk === "parent" || (onAsk === "allow" && uncertain)) return ruling;
+function applyOnAsk(partial: PartialVerdict, onAsk: OnAsk = "parent"): PartialVerdict {
+  const { finding, uncertain } = partial;
+  if (finding.level !== "ask" || onAsk === "parent" || (onAsk === "allow" && uncertain)) return partial;
   return { finding: { ...finding, level: onAsk, rule: `${finding.rule} (onAsk: ${onAsk})` } };
 }
 
 const STRICTEST_FIRST = LEVELS.toReversed();
 
-function verdictOf(rulings: Ruling[]): Verdict {
+function verdictOf(partials: PartialVerdict[]): Verdict {
   const findings: Finding[] = [];
   for (const level of STRICTEST_FIRST)
-    for (const { finding } of rulings) if (finding.level === level) findings.push(finding);
+    for (const { finding } of partials) if (finding.level === level) findings.push(finding);
   if (findings.length === 0) findings.push({ level: "ask", rule: "built-in: no policy" });
   const verdict: Verdict = { level: findings[0]?.level ?? "ask", findings, requirements: [] };
-  for (const { finding, terms, uncertain, ungrantable } of rulings) {
+  for (const { finding, terms, uncertain, ungrantable } of partials) {
     const { requirement, expiresInMs, remindMs } = terms ?? {};
     if (requirement && !verdict.requirements.some((each) => isSameRequirement(each, requirement)))
       verdict.requirements.push(requirement);

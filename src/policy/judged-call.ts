@@ -1,8 +1,7 @@
 import type { Footprint } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
-import type { Finding } from "../core/policy.js";
+import type { Finding, Requirement } from "../core/policy.js";
 import type { ToolDefinition } from "../core/tool.js";
-import type { Rule } from "./rule.js";
 
 export interface JudgedCall {
   tool: ToolDefinition;
@@ -13,12 +12,22 @@ export interface JudgedCall {
   storePaths: string[];
 }
 
+/** What a rule adds to a request for approval. */
+export interface ApprovalTerms {
+  expiresInMs?: number | undefined;
+  remindMs?: number | undefined;
+  requirement?: Requirement | undefined;
+}
+
 /** A finding, with what it adds to the verdict. */
-export interface Ruling {
+export interface PartialVerdict {
   finding: Finding;
-  terms?: Pick<Rule, "requirement" | "expiresInMs" | "remindMs">;
+  terms?: ApprovalTerms;
   /** It asks because something could not be read, so no grant and no `onAsk: allow` satisfies it. */
   uncertain?: boolean;
   /** Why no grant satisfies it, where that is another reason. */
   ungrantable?: string;
 }
+
+/** `maybe`: it turns on something that is only known when the call runs. */
+export type Match = "yes" | "maybe" | "no";

@@ -4,8 +4,7 @@ import { fold } from "../footprint/path-pattern.js";
 import { isSecret } from "../footprint/sensitive-paths.js";
 import { seemsSecret } from "../footprint/variables.js";
 import type { CommandPattern } from "./command-pattern.js";
-import type { JudgedCall } from "./judged-call.js";
-import type { Match } from "./rule.js";
+import type { JudgedCall, Match } from "./judged-call.js";
 import { meetsCommand } from "./wide-match.js";
 
 /** The commands that a policy adds to each kind. */

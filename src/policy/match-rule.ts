@@ -3,10 +3,10 @@ import { RISKS } from "../core/tool.js";
 import { matchesWildcard } from "../footprint/wildcard.js";
 import { allowsCommand } from "./command-pattern.js";
 import { allowsHost, meetsHost } from "./host-pattern.js";
-import type { JudgedCall } from "./judged-call.js";
+import type { JudgedCall, Match } from "./judged-call.js";
 import { meetsKind, type OwnCommands, relationsOf } from "./kinds.js";
 import { allowsPath, isExcepted, meetsPath } from "./path-rule.js";
-import type { Match, Rule, Target } from "./rule.js";
+import type { Rule, Target } from "./rule.js";
 import { meetsCommand } from "./wide-match.js";
 import type { Workspace } from "./workspace.js";
 

@@ -1,4 +1,4 @@
-/** A fault in a policy, with its mend. Whoever catches it adds the file and line. */
+/** A fault in a policy, with a hint on how to correct it. Whoever catches it adds the file and line. */
 export class Mistake extends Error {}
 
 /** The choice that a misspelling most likely means, if any is close. */

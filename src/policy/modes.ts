@@ -17,16 +17,16 @@ const LEVELS_BY_MODE: Record<Mode, Record<Act, Level>> = {
   open: { read: "allow", otherRead: "allow", write: "allow", other: "allow" },
 };
 
-export interface ModeAnswer {
+export interface ModeVerdict {
   level: Level;
   reason?: string | undefined;
 }
 
-export function modeOnTool(mode: Mode, effect: Effect): ModeAnswer {
+export function modeOnTool(mode: Mode, effect: Effect): ModeVerdict {
   return { level: LEVELS_BY_MODE[mode][effect === "read" ? "read" : "other"] };
 }
 
-export function modeOnPart(mode: Mode, part: Part, workspace: Workspace): ModeAnswer {
+export function modeOnPart(mode: Mode, part: Part, workspace: Workspace): ModeVerdict {
   if (mode === "open" || needsNoRule(part, workspace)) return { level: "allow" };
   const [act, reason] = classify(part, workspace);
   return { level: LEVELS_BY_MODE[mode][act], reason };
@@ -44,7 +44,7 @@ function classify(part: Part, workspace: Workspace): [Act, string?] {
     case "read":
     case "write": {
       if (part.hostFile && !isSecret(fold(part.real))) return ["read"];
-      const reason = whyClosed(part, workspace);
+      const reason = whyNeedsRule(part, workspace);
       if (reason) return [part.kind === "read" ? "otherRead" : "other", reason];
       return [part.kind];
     }
@@ -56,7 +56,7 @@ function classify(part: Part, workspace: Workspace): [Act, string?] {
 }
 
 /** Why a path needs a rule of its own, in every mode short of `open`. */
-export function whyClosed(part: PathPart, workspace: Workspace): string | undefined {
+export function whyNeedsRule(part: PathPart, workspace: Workspace): string | undefined {
   return isInWorkspace(workspace, part.real)
     ? whySensitive(part, rootNear(workspace, part.real))
     : "it is outside the workspace";

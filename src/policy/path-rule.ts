@@ -15,8 +15,8 @@ import {
 import { steersPrograms } from "../footprint/sensitive-paths.js";
 import { isPlainGlob, literalOf, unescapeGlob } from "../footprint/wildcard.js";
 import { ruleRoots, stricterRoots } from "../footprint/worktrees.js";
+import type { Match } from "./judged-call.js";
 import { Mistake } from "./mistake.js";
-import type { Match } from "./rule.js";
 
 export interface PathRule extends WatchedPath {
   pattern: PathPattern;

@@ -6,8 +6,7 @@ import { literalOf, prefixOf } from "../footprint/wildcard.js";
 import type { CommandPattern } from "./command-pattern.js";
 import type { PathRule } from "./path-rule.js";
 import type { Rule } from "./rule.js";
-import { spellingsOf, synonymsOf } from "./synonyms.js";
-import { plainOperand, widen } from "./wide-match.js";
+import { plainOperand, spellingsOf, synonymsOf, widen } from "./wide-match.js";
 
 /**
  * Rules filed under a word that a call must hold to match them, so that a verdict looks at a few rules
@@ -15,22 +14,22 @@ import { plainOperand, widen } from "./wide-match.js";
  */
 export interface RuleIndex {
   all: Rule[];
-  tools: Shelf;
+  tools: RulesByKey;
   /** The lengths of the keys in `tools`, each of which starts a name. */
   prefixLengths: number[];
-  commands: Shelf;
-  paths: Shelf;
-  hosts: Shelf;
+  commands: RulesByKey;
+  paths: RulesByKey;
+  hosts: RulesByKey;
   /** The allow rules of the form `Does(…)`, which judge a command together. */
   allowedKinds: Rule[];
   /**
    * The stricter rules about each catalogued program, by its usual name. They are filed under their synonyms when that
    * program is first judged, since the hook loads the policy for every call.
    */
-  awaitingSynonyms: Shelf;
+  awaitingSynonyms: RulesByKey;
 }
 
-type Shelf = Map<string, Rule[]>;
+type RulesByKey = Map<string, Rule[]>;
 
 /** Holds the rules that an unknown word or a whole folder might meet. No name or word can be this. */
 const ANY = "\0";
@@ -61,8 +60,8 @@ export function indexRules(all: Rule[]): RuleIndex {
     } else if (target.kind === "Does") {
       if (rule.level === "allow") index.allowedKinds.push(rule);
       else
-        for (const shelf of target.does === "reveal" ? [index.commands, index.paths] : [index.commands])
-          file(shelf, [ANY, ""], rule);
+        for (const byKey of target.does === "reveal" ? [index.commands, index.paths] : [index.commands])
+          file(byKey, [ANY, ""], rule);
     } else if (target.kind === "Fetch") file(index.hosts, [ANY, target.host.host], rule);
     else file(index.paths, [ANY, ...target.paths.map(pathKey)], rule);
   }
@@ -70,11 +69,11 @@ export function indexRules(all: Rule[]): RuleIndex {
   return index;
 }
 
-function file(shelf: Shelf, keys: string[], rule: Rule): void {
+function file(byKey: RulesByKey, keys: string[], rule: Rule): void {
   for (const key of new Set(keys)) {
-    const rules = shelf.get(key) ?? [];
+    const rules = byKey.get(key) ?? [];
     rules.push(rule);
-    shelf.set(key, rules);
+    byKey.set(key, rules);
   }
 }
 
@@ -157,11 +156,11 @@ function rulesForCommand(index: RuleIndex, part: CommandPart): Rule[] {
   return take(commands, keys);
 }
 
-function take(shelf: Shelf, keys: string[]): Rule[] {
+function take(byKey: RulesByKey, keys: string[]): Rule[] {
   let rules = NONE;
   let taken: Set<Rule[]> | undefined;
   for (const key of keys) {
-    const more = shelf.get(key);
+    const more = byKey.get(key);
     if (!more || more === rules || taken?.has(more)) continue;
     // A line may repeat one word many thousand times.
     if (rules !== NONE) taken = (taken ?? new Set()).add(more);

@@ -1,23 +1,21 @@
 import { posix } from "node:path";
 import { KINDS, type Kind } from "../core/footprint.js";
-import type { Level, PolicySource, Requirement } from "../core/policy.js";
+import type { Level, PolicySource } from "../core/policy.js";
 import type { Effect, Risk } from "../core/tool.js";
 import { parseStars, type Wildcard } from "../footprint/wildcard.js";
 import { type CommandPattern, parseCommandPattern } from "./command-pattern.js";
 import type { Condition } from "./condition.js";
 import { type HostPattern, parseHostPattern } from "./host-pattern.js";
+import type { ApprovalTerms } from "./judged-call.js";
 import { likeliest, Mistake } from "./mistake.js";
 import { type PathRule, parsePathRules } from "./path-rule.js";
 
-export interface Rule {
+export interface Rule extends ApprovalTerms {
   level: Level;
   /** Such as `deny: Read(.env)`. */
   label: string;
   line?: number | undefined;
   reason?: string | undefined;
-  expiresInMs?: number | undefined;
-  remindMs?: number | undefined;
-  requirement?: Requirement | undefined;
   tools?: Wildcard[] | undefined;
   effect?: Effect | undefined;
   risk?: Risk | undefined;
@@ -32,9 +30,6 @@ export type Target =
   | { kind: "Read" | "Write"; paths: PathRule[]; except?: PathRule[] }
   | { kind: "Fetch"; host: HostPattern }
   | { kind: "Does"; does: Kind };
-
-/** `maybe`: it turns on something that is only known when the call runs. */
-export type Match = "yes" | "maybe" | "no";
 
 const RULE_KINDS = ["Shell", "Read", "Write", "Fetch", "Does"];
 const ALIASES: Record<string, string> = { bash: "Shell", exec: "Shell", edit: "Write", webfetch: "Fetch" };
@@ -53,9 +48,9 @@ export function parseRuleText(text: string, level: Level, source: PolicySource):
     const meant = Object.hasOwn(ALIASES, kind.toLowerCase())
       ? ALIASES[kind.toLowerCase()]
       : likeliest(kind, RULE_KINDS);
-    const mend = meant ? `Did you mean ${meant}(${pattern.replace(/^domain:/, "").replace(/:\*$/, " *")})?` : "";
+    const hint = meant ? `Did you mean ${meant}(${pattern.replace(/^domain:/, "").replace(/:\*$/, " *")})?` : "";
     throw new Mistake(
-      `"${kind}(…)" is not a kind of rule. ${mend || "Use Shell, Read, Write, Fetch or Does, or a tool's name with when"}`,
+      `"${kind}(…)" is not a kind of rule. ${hint || "Use Shell, Read, Write, Fetch or Does, or a tool's name with when"}`,
     );
   }
   if (kind === "Does") return { target: { kind, does: parseKind(pattern) } };
@@ -92,6 +87,6 @@ export function parseToolName(text: string): Wildcard {
   if (text.includes("(")) throw new Mistake(`"${text}" is not a tool's name. Did you mean rule: ${text}?`);
   if (text.endsWith(")"))
     throw new Mistake(`"${text}" has no opening bracket. If a comma split the rule, put it in quotes`);
-  const mend = text.includes(",") ? "Make each name an item of the list" : `For a command, write Shell(${text})`;
-  throw new Mistake(text === "" ? "a rule is empty. Remove it" : `"${text}" is not a tool's name. ${mend}`);
+  const hint = text.includes(",") ? "Make each name an item of the list" : `For a command, write Shell(${text})`;
+  throw new Mistake(text === "" ? "a rule is empty. Remove it" : `"${text}" is not a tool's name. ${hint}`);
 }

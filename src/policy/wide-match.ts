@@ -1,10 +1,10 @@
+// How a stricter `Shell(…)` rule matches a command: in any order of flags, and by the catalogue's synonyms too.
 import type { CommandPart, Word } from "../core/footprint.js";
-import { flagSpellings } from "../footprint/catalogue/synonyms.js";
+import { flagSpellings, usualForms } from "../footprint/catalogue/synonyms.js";
 import { programName } from "../footprint/program-name.js";
 import { ANY_RUN, matchesWildcard, prefixOf, type Wildcard } from "../footprint/wildcard.js";
 import { type CommandPattern, matchesSpelling, type PatternWord } from "./command-pattern.js";
-import type { Match } from "./rule.js";
-import { spellingsOf, synonymsOf } from "./synonyms.js";
+import type { Match } from "./judged-call.js";
 
 /** A pattern taken apart for stricter rules, where the order of flags means nothing. */
 interface WidePattern {
@@ -84,13 +84,13 @@ function meetsWords(wide: WidePattern, words: Word[], part: CommandPart, home: s
   const name = programName(program);
   if (!matchesWildcard(wide.program, wide.byFolder ? program.toLowerCase() : name)) return "no";
   const command = { program: name, args, spellings: wide.flags.length > 0 ? flagSpellings(part.words) : () => [] };
-  const meets = (hopeful: boolean): boolean => {
-    const is = (expected: PatternWord, word: Word): boolean => isWord(expected, word, home, hopeful);
+  const meets = (unknownMatches: boolean): boolean => {
+    const is = (expected: PatternWord, word: Word): boolean => isWord(expected, word, home, unknownMatches);
     return (
       wide.variables.every((expected) => part.variables?.some((word) => is(expected, word))) &&
-      wide.flags.every((flag) => hasFlag(command, flag, hopeful)) &&
+      wide.flags.every((flag) => hasFlag(command, flag, unknownMatches)) &&
       wide.floating.every((expected) => args.some((word) => valuesIn(word).some((value) => is(expected, value)))) &&
-      hasOperands(wide, args, is, hopeful)
+      hasOperands(wide, args, is, unknownMatches)
     );
   };
   if (meets(false)) return "yes";
@@ -102,13 +102,15 @@ export function plainOperand(word: string): string {
   return word.length > 1 && word.includes("/") ? word.replace(/^\.\/(?=.)/, "").replace(/(?<=.)\/$/, "") : word;
 }
 
-/** `hopeful`: an unknown word counts as whatever it could be. */
-function isWord(expected: PatternWord, word: Word, home: string, hopeful: boolean): boolean {
+/** `unknownMatches`: an unknown word counts as whatever it could be. */
+function isWord(expected: PatternWord, word: Word, home: string, unknownMatches: boolean): boolean {
   const atHome = /^(~|\$HOME)(\/|$)/.exec(expected.raw)?.[1];
   const wildcard = atHome ? [...home, ...expected.wildcard.slice(atHome.length)] : expected.wildcard;
   if (typeof word !== "string") {
     const start = prefixOf(wildcard);
-    return word.text === expected.raw || (hopeful && (start.startsWith(word.prefix) || word.prefix.startsWith(start)));
+    return (
+      word.text === expected.raw || (unknownMatches && (start.startsWith(word.prefix) || word.prefix.startsWith(start)))
+    );
   }
   // `DROP` is `drop` to a database, and `Main` is `main` to a Mac's disk.
   const text = word.toLowerCase();
@@ -132,10 +134,10 @@ interface Flagged {
   spellings(flag: string): string[];
 }
 
-function hasFlag(command: Flagged, { literal, wildcard }: PatternWord, hopeful: boolean): boolean {
+function hasFlag(command: Flagged, { literal, wildcard }: PatternWord, unknownMatches: boolean): boolean {
   const { program, args, spellings } = command;
   const couldBe = (word: Word): boolean => typeof word !== "string" && /^-[^=]*$|^$/.test(word.prefix);
-  if (hopeful && args.some(couldBe)) return true;
+  if (unknownMatches && args.some(couldBe)) return true;
   const words = args.map((word) => (typeof word === "string" ? word : word.prefix));
   if (literal === undefined) {
     const stem = prefixOf(wildcard);
@@ -143,7 +145,7 @@ function hasFlag(command: Flagged, { literal, wildcard }: PatternWord, hopeful: 
     return (
       stem.length === wildcard.length - 1 &&
       stem.length > 1 &&
-      hasFlag(command, slice({ raw: "", literal, wildcard }, 0, -1), hopeful)
+      hasFlag(command, slice({ raw: "", literal, wildcard }, 0, -1), unknownMatches)
     );
   }
   const present = (flag: string): boolean =>
@@ -169,7 +171,7 @@ function hasOperands(
   { operands, open }: WidePattern,
   args: Word[],
   is: (expected: PatternWord, word: Word) => boolean,
-  hopeful: boolean,
+  unknownMatches: boolean,
 ): boolean {
   const passStars = (at: number): number[] => (operands[at]?.raw === "*" ? [at, ...passStars(at + 1)] : [at]);
   let positions = new Set(passStars(0));
@@ -177,8 +179,9 @@ function hasOperands(
   for (const word of args) {
     if (open && positions.has(operands.length)) return true;
     const text = typeof word === "string" ? word : word.prefix;
-    const flagLike = /^[-+]./.test(text) || (hopeful && typeof word !== "string" && (text === "" || text === "-"));
-    const several = hopeful && typeof word !== "string" && word.several === true;
+    const flagLike =
+      /^[-+]./.test(text) || (unknownMatches && typeof word !== "string" && (text === "" || text === "-"));
+    const several = unknownMatches && typeof word !== "string" && word.several === true;
     const next = new Set<number>(flagLike || afterFlag || several ? positions : []);
     for (const at of several ? next : positions) {
       const expected = operands[at];
@@ -191,4 +194,28 @@ function hasOperands(
     afterFlag = flagLike && !text.includes("=") && text !== "--";
   }
   return positions.has(operands.length);
+}
+
+const ofPatterns = new WeakMap<CommandPattern, CommandPattern[]>();
+const ofCommands = new WeakMap<CommandPart, Word[][]>();
+
+/** The pattern with the usual names of its program and subcommands. None for a program that the catalogue lacks. */
+export function synonymsOf(pattern: CommandPattern): CommandPattern[] {
+  const cached = ofPatterns.get(pattern);
+  if (cached) return cached;
+  const last = pattern.words.at(-1)?.raw === "*" ? pattern.words.slice(-1) : [];
+  const own = pattern.words.slice(0, pattern.words.length - last.length);
+  const words = own.map(({ literal, raw }): Word => literal ?? { text: raw, prefix: "" });
+  const asPattern = (word: Word): PatternWord =>
+    own[words.indexOf(word)] ?? { raw: word as string, wildcard: [...(word as string)], literal: word as string };
+  const synonyms = usualForms(words, false).map((form) => ({ words: [...form.map(asPattern), ...last] }));
+  ofPatterns.set(pattern, synonyms);
+  return synonyms;
+}
+
+/** The command's words as they are, and in their usual forms. */
+export function spellingsOf(part: CommandPart): Word[][] {
+  const spellings = ofCommands.get(part) ?? [part.words, ...usualForms(part.words, true)];
+  ofCommands.set(part, spellings);
+  return spellings;
 }

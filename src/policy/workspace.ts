@@ -1,9 +1,9 @@
 // The folders in which a mode lets an agent work.
 import { posix } from "node:path";
+import type { PolicySource } from "../core/policy.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { counterparts, innermost } from "../footprint/worktrees.js";
 import type { JudgedCall } from "./judged-call.js";
-import type { Policy } from "./policy.js";
 
 export interface Workspace {
   /** The policy file's folder or, without a file, the run's. Relative paths in rules start here. */
@@ -15,17 +15,27 @@ export interface Workspace {
   home: string;
 }
 
+/** The fields of a policy that decide its workspace. */
+interface WorkspaceSettings {
+  source: PolicySource;
+  workspace: string[];
+}
+
 /** What the `workspace` key takes: no glob, variable or Windows path. */
 export function isFolderPath(text: string): boolean {
   return text !== "" && !/[*\\]|^(\$|~[^/]|[a-z]:)/i.test(text);
 }
 
-export function workspaceRoot(policy: Policy, cwd: string): string {
+export function workspaceRoot(policy: WorkspaceSettings, cwd: string): string {
   return policy.source.file ? posix.dirname(policy.source.file) : cwd;
 }
 
 /** `cwd` is the folder of the run that brought the policy. */
-export function workspaceFor(policy: Policy | undefined, cwd: string, { footprint, run }: JudgedCall): Workspace {
+export function workspaceFor(
+  policy: WorkspaceSettings | undefined,
+  cwd: string,
+  { footprint, run }: JudgedCall,
+): Workspace {
   const root = policy ? workspaceRoot(policy, cwd) : cwd;
   const added = (policy?.workspace ?? []).flatMap((written) => {
     const folder = posix.resolve(

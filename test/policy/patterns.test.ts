@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { offerPatterns, patternCovers } from "../../src/policy/patterns.js";
+import { offerPatterns, patternCovers } from "../../src/policy/grant-patterns.js";
 import { makeWorkspace } from "./workspace.js";
 
 const { judged } = makeWorkspace();

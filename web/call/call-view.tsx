@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Tone } from "../../src/card/words.js";
 import { EFFECT_WORDS, STATUS_WORDS } from "../../src/card/words.js";
 import { mergeNotes } from "../../src/core/footprint.js";
+import { originOf } from "../../src/core/policy.js";
 import type { CallCard } from "../../src/core/request.js";
 import type { CallStatus } from "../../src/core/states.js";
 import type { Risk } from "../../src/core/tool.js";
@@ -54,7 +55,7 @@ function ReasonItem({ findings, withParts }: { findings: CallCard["reasons"]; wi
     const parts = [...new Set(same.flatMap(({ part }) => (part && withParts ? clip(part, 100) : [])))];
     const cause =
       reason?.replace(/^./, (first) => first.toUpperCase()) ??
-      (level === "ask" && rule.startsWith("mode: ") && "No rule allows it");
+      (level === "ask" && originOf({ rule }) === "mode" && "No rule allows it");
     return cause || parts.length > 0 ? { cause, parts: clip(parts.join("; "), 400) } : [];
   });
   return (

@@ -1,3 +1,4 @@
+import { originOf } from "../../core/policy.js";
 import type { ApprovalRequest, CallCard, ChatMessage } from "../../core/request.js";
 import { type Deferral, deferral, type ReviewLimits } from "../../core/review.js";
 import { MASK } from "../../core/secrets.js";
@@ -27,7 +28,7 @@ function whyUnfit({
   schema,
 }: CallCard): string | undefined {
   if (requirements.length > 0) return `A rule requires a person for ${tool}.`;
-  const guard = reasons.find(({ rule }) => rule.startsWith("built-in: "));
+  const guard = reasons.find((reason) => originOf(reason) === "built-in");
   if (guard) return `The call to ${tool} is held by ${guard.rule}.`;
   // A model may not approve what no grant could satisfy.
   if (!remember.exact) return `The call to ${tool} is not fully known until it runs.`;

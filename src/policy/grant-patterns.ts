@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import type { CommandPart, FetchPart, Kind, Part, PathPart } from "../core/footprint.js";
 import type { GrantPattern, Verdict } from "../core/policy.js";
+import { originOf } from "../core/policy.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
 import { SEARCHERS } from "../footprint/programs/grep.js";
 import { commandPrefixes, hasPrefix } from "./command-prefixes.js";
-import { isOnlyPassed } from "./confinement.js";
+import { isFoundBySearch } from "./confinement.js";
 import { isWeb } from "./host-pattern.js";
 import type { JudgedCall } from "./judged-call.js";
 import { possibleKinds } from "./kinds.js";
@@ -64,7 +65,7 @@ export function patternCovers(pattern: GrantPattern, call: JudgedCall, verdict: 
 function askingRules({ findings }: Verdict): string[] {
   return [
     ...new Set(
-      findings.filter(({ level, rule }) => level === "ask" && !rule.startsWith("mode: ")).map(({ rule }) => rule),
+      findings.filter(({ level, rule }) => level === "ask" && originOf({ rule }) !== "mode").map(({ rule }) => rule),
     ),
   ];
 }
@@ -103,16 +104,18 @@ function familiesOf(part: Part, call: JudgedCall): Family[] | string {
   }
 }
 
-/** Who approves `grep` does not mean to open the file to `cat`. */
+/** A grant for a secret file that `grep` comes across would also let `cat` print it. */
 function isSearchedSecret(part: PathPart, { footprint, run }: JudgedCall): boolean {
   const parts = footprint?.parts ?? [];
   const command = parts[part.parent ?? -1];
   const searches = command?.kind === "command" && Object.hasOwn(SEARCHERS, programName(String(command.words[0])));
-  return (searches || isOnlyPassed(part, parts)) && whySensitive({ ...part, tree: undefined }, run.cwd) !== undefined;
+  return (
+    (searches || isFoundBySearch(part, parts)) && whySensitive({ ...part, tree: undefined }, run.cwd) !== undefined
+  );
 }
 
 /** A command whose form has no kind, where the approved one had, may do anything. */
-function isNoGraver(granted: Kind[] | undefined, part: CommandPart, { footprint }: JudgedCall): boolean {
+function hasOnlyGrantedKinds(granted: Kind[] | undefined, part: CommandPart, { footprint }: JudgedCall): boolean {
   const kinds = possibleKinds(footprint?.parts ?? [], part);
   if (!granted) return !kinds.includes("destroy") && !kinds.includes("reveal");
   if (kinds.length === 0) return granted.length === 0 || part.standing !== "unknown";
@@ -139,7 +142,8 @@ function isInFamily(family: Family, part: Part, call: JudgedCall): boolean {
   switch (family.kind) {
     case "command":
       return (
-        hasPrefix(part as CommandPart, family.prefix, run.cwd) && isNoGraver(family.kinds, part as CommandPart, call)
+        hasPrefix(part as CommandPart, family.prefix, run.cwd) &&
+        hasOnlyGrantedKinds(family.kinds, part as CommandPart, call)
       );
     case "fetch":
       return (

@@ -4,7 +4,7 @@ import type { Level } from "../core/policy.js";
 import { fold, isWithin } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
 import { isHookSettings, isHostExtension, isPolicyFile } from "../footprint/sensitive-paths.js";
-import type { JudgedCall, Ruling } from "./judged-call.js";
+import type { JudgedCall, PartialVerdict } from "./judged-call.js";
 import { relationsOf } from "./kinds.js";
 import { foldedPathsOf } from "./path-rule.js";
 
@@ -65,21 +65,26 @@ const SYSTEM_FILE =
   /^\/(dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|k?mem$)|boot\/|proc\/sysrq-trigger$|(private\/)?etc\/(passwd|shadow|sudoers|fstab)$)/;
 
 /** What holds in every mode and under every rule. `policyFiles` are absolute, and `began` is the first run's folder. */
-export function floorRulings(given: JudgedCall, policyFiles: string[], contained: boolean, began: string): Ruling[] {
-  // A run that began inside Holdpoint's own folder is kept from the store's files alone. Moving there gains nothing.
+export function judgeBuiltInRules(
+  given: JudgedCall,
+  policyFiles: string[],
+  contained: boolean,
+  began: string,
+): PartialVerdict[] {
+  // For a run that began inside Holdpoint's own folder, only the store's files are guarded. A later `cd` there does not count.
   const call = { ...given, storePaths: given.storePaths.filter((store) => !isWithin(store, began)) };
-  const rulings: Ruling[] = [];
+  const partials: PartialVerdict[] = [];
   call.footprint?.parts.forEach((part, index) => {
     const guard = guardFor(part, call, policyFiles);
     if (!guard || (contained && guard === UNKNOWN_WRITE)) return;
     const rule = `built-in: ${guard.name}`;
-    rulings.push({
+    partials.push({
       finding: { level: guard.level, rule, reason: guard.reason, part: index },
       terms: guard.level === "require" ? { requirement: { rule, quorum: 1, notOwner: false } } : {},
       uncertain: guard === UNKNOWN_WRITE,
     });
   });
-  return rulings;
+  return partials;
 }
 
 function guardFor(part: Part, call: JudgedCall, policyFiles: string[]): Guard | undefined {
