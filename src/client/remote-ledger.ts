@@ -32,7 +32,7 @@ function submissionBody({ run, calls, state, ...rest }: Submission, revision: nu
 
 /** A server refuses fields that it does not know. Without these, one of revision 1 does as it always did. */
 function forRevision1({ traceparent: _trace, claim: _, stillRunning: __, turn: _turn, lineage, ...body }: Body): Body {
-  return { ...body, lineage: lineage?.map(({ parentPermissions: _, ...link }) => link) };
+  return { ...body, lineage: lineage?.map(({ parentPermissions: _, handoff: __, ...link }) => link) };
 }
 
 /**

@@ -27,6 +27,8 @@ export interface RunLink {
   onAsk?: OnAsk;
   /** Set where this run replaced its parent's permissions. The parent's rules are still judged with these. */
   parentPermissions?: JsonObject;
+  /** This child was handed its parent's conversation, so its user is the same person, and not a model. */
+  handoff?: boolean;
 }
 
 export interface RunContext extends ThreadName {
@@ -56,6 +58,8 @@ export interface CallContent {
 export interface SubmittedCall extends CallContent {
   problem?: Problem;
   footprint?: Footprint;
+  /** What the tool's `facts` gave, for conditions. */
+  facts?: Json;
   preview?: string;
 }
 
@@ -152,6 +156,7 @@ export interface Claim {
   /** The tool, and what the call would do, as they are now. */
   tool: ToolDefinition;
   footprint?: Footprint;
+  facts?: Json;
   problem?: Problem;
   /** The claiming run's, which may be stricter than the submitting run's was. */
   lineage?: RunLink[];
@@ -205,6 +210,8 @@ export interface Terms {
   workspaces: string[];
   /** Of the ledger's own policy. Absent from a server of an earlier version. */
   mode?: Mode;
+  /** A policy in the chain asks about sources, so a thread must be shown all of its calls. */
+  hasSources?: boolean;
   /** For a sandbox to hide. */
   storePaths: string[];
 }

@@ -5,6 +5,7 @@ import type { JsonObject } from "./json.js";
 import type { Finding, Requirement } from "./policy.js";
 import type { CallStatus, RequestStatus } from "./states.js";
 import type { Effect, Risk } from "./tool.js";
+import type { ValueSource } from "./value-source.js";
 
 export interface ChatMessage {
   role: "user" | "assistant";
@@ -69,6 +70,8 @@ export interface CallCard {
   budgets?: CardBudget[];
   /** What let it through unasked. Without `pattern`, it was for exactly these arguments. */
   grant?: { id: string; by: string; pattern?: string };
+  /** Where its recipients, URLs and accounts came from. Absent unless the policy asks about sources. */
+  sources?: ValueSource[];
   requirements: Requirement[];
   approvedBy: string[];
   /** The requirements that it still waits for. Absent where there is none. */

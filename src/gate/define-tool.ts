@@ -54,6 +54,8 @@ export interface Tool<Args = never> {
   precondition?: (args: Args, run: RunInfo) => Awaitable<boolean | string | void>;
   /** What the call would do, for the card. Called before any decision, so it must change nothing. It may throw. */
   preview?: (args: Args, run: RunInfo) => Awaitable<string>;
+  /** JSON that conditions see as `facts`. Called before asking and before running. To throw leaves them unevaluable. */
+  facts?: (args: Args, run: RunInfo) => unknown;
   /** Asked after an interruption whether the effect happened. To throw is to be unsure. */
   verify?: (args: Args, context: ToolContext) => Awaitable<VerifyResult>;
 }
@@ -71,6 +73,7 @@ const CHECKS = {
   run: is.function,
   precondition: is.function,
   preview: is.function,
+  facts: is.function,
   verify: is.function,
 } as const;
 

@@ -1,8 +1,10 @@
 // What the gate finds out about a call on the agent's side, for the ledger to judge.
+
 import { describeError } from "../core/errors.js";
 import type { Footprint } from "../core/footprint.js";
 import { type Json, type JsonObject, sameJson } from "../core/json.js";
 import type { CallView, Claim, Ledger, Problem, RunContext, SubmittedCall } from "../core/ledger.js";
+import { toPlainJson } from "../core/plain-json.js";
 import type { ToolDefinition } from "../core/tool.js";
 import { clip } from "../core/visible.js";
 import { readFootprint } from "../footprint/read-footprint.js";
@@ -65,6 +67,15 @@ async function previewOf({ tool }: ReadyTool, args: JsonObject, { run, limits }:
   }
 }
 
+async function factsOf({ tool }: ReadyTool, args: JsonObject, { run, limits }: Setting): Promise<Json | undefined> {
+  try {
+    const facts: unknown = await tool.facts?.(structuredClone(args), runInfo(run));
+    return facts === undefined ? undefined : toPlainJson(facts, limits);
+  } catch {
+    return undefined;
+  }
+}
+
 function unknownTool(name: string): ToolDefinition {
   return { name: clip(name, 200), effect: "irreversible", risk: "medium", secrets: [], attempts: 1, verifiable: false };
 }
@@ -87,6 +98,7 @@ export async function inspectNew(tools: Toolbox, call: ToolCall, setting: Settin
     problem,
     raw: sameJson(raw, args) ? undefined : raw,
     footprint: await footprintOf({ name: call.tool, isHostFile: ready.isHostFile }, args, setting),
+    facts: ready.tool.facts && (await factsOf(ready, args, setting)),
     preview: problem ? undefined : await previewOf(ready, args, setting),
   };
 }
@@ -96,17 +108,19 @@ export async function inspectStored(
   ready: ReadyTool,
   call: CallView,
   setting: Setting,
-): Promise<Pick<Claim, "tool" | "footprint" | "problem">> {
+): Promise<Pick<Claim, "tool" | "footprint" | "facts" | "problem">> {
   const tool = ready.definition;
   const toolChanged = tool.version !== call.tool.version || !sameJson(tool.schema as Json, call.tool.schema as Json);
   const fault = call.edit || toolChanged ? await faultInStored(ready, call, setting.limits) : undefined;
   if (fault !== undefined) return { tool, problem: { cause: "invalid_arguments", reason: fault } };
   // On a retry, the first attempt may itself have made the precondition false.
   const problem = call.attempts === 0 ? await checkPrecondition(ready, call.args, setting.run) : undefined;
+  const facts = ready.tool.facts && (await factsOf(ready, call.args, setting));
   // Last, so that as little time as possible lies between looking at the disk and running.
   return {
     tool,
     problem,
+    facts,
     footprint: await footprintOf({ name: tool.name, isHostFile: ready.isHostFile }, call.args, setting),
   };
 }

@@ -1,4 +1,5 @@
 // What history says of a call, and what another policy would have said.
+
 import type { Footprint } from "../core/footprint.js";
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import { isWithin } from "../footprint/path-pattern.js";
@@ -7,6 +8,7 @@ import { assess, type Judgement, policyFor, type Rules, rulesFor } from "../ledg
 import type { CallState, RoundState } from "../ledger/machine/state.js";
 import { endingOf, lastRequestFor } from "../ledger/machine/state.js";
 import type { Policy } from "../policy/policy.js";
+import type { ThreadView } from "../policy/thread-memory.js";
 import type { Store } from "../store/store.js";
 
 /** Which part of history is meant. */
@@ -76,10 +78,17 @@ export async function judgeAgain(
   policy: Policy,
   round: RoundState,
   given: CallState,
+  thread?: ThreadView,
 ): Promise<Judgement> {
   const { run } = round;
   const call = asSubmitted(given);
   const rules = await rulesFor(await policyFor(policy, run), run.lineage);
   const footprint = await footprintUnder(rules, round, call);
-  return assess(store, rules, run, { tool: call.tool, args: call.input.args, footprint });
+  return assess(
+    store,
+    rules,
+    run,
+    { tool: call.tool, args: call.input.args, footprint, facts: call.assessment?.facts },
+    thread,
+  );
 }

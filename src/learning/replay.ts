@@ -3,8 +3,11 @@ import type { JsonObject } from "../core/json.js";
 import { LEVELS, type Level, type Verdict } from "../core/policy.js";
 import { maskSecrets } from "../core/secrets.js";
 import { hadNoEffect } from "../ledger/machine/budgets.js";
+import { passagesOfCall, userWords } from "../ledger/machine/sources.js";
 import type { CallState, RoundState } from "../ledger/machine/state.js";
+import { loadMessages } from "../ledger/storage/attachments.js";
 import type { Policy } from "../policy/policy.js";
+import { TrialThreads } from "../policy/trial-threads.js";
 import { TrialTotals } from "../policy/trial-totals.js";
 import type { Store } from "../store/store.js";
 import { answerTo, asSubmitted, isIn, judgeAgain, type PastAnswer, type Period } from "./past-calls.js";
@@ -35,21 +38,32 @@ export interface Replay {
 
 /** Whether the call would have used its budgets, had it got this verdict. People answer as they did. */
 function wouldCount(call: CallState, level: Level): boolean {
-  if (level === "deny") return false;
   const wouldNowRun = level === "allow" && call.attempts.length === 0 && call.assessment?.verdict.level !== "allow";
   return wouldNowRun || !hadNoEffect(call);
 }
 
-/** Gives each call's verdict under the policy, with totals of its own. Calls must come oldest first. */
+/** Gives each call's verdict under the policy, with totals and memories of its own. Calls must come oldest first. */
 function replayer(store: Store, policy: Policy): (round: RoundState, call: CallState) => Promise<Verdict> {
   const totals = new TrialTotals();
+  const threads = new TrialThreads();
   return async (round, call) => {
-    const { assessment } = await judgeAgain(store, policy, round, call);
+    const { run } = round;
+    const remembers = policy.sources !== undefined || call.label !== undefined;
+    if (remembers && call === round.calls.find(({ assessment }) => assessment))
+      threads.add(run, userWords(run, await loadMessages(store, round)));
+    const [memory, memoryOfEdit] = [threads.memoryOf(run), threads.memoryOf(run)];
+    const { assessment } = await judgeAgain(store, policy, round, call, memory);
     const { verdict, charges } = totals.weigh(assessment.verdict, assessment.charges, round.createdAt);
-    if (!wouldCount(call, verdict.level)) return verdict;
+    if (verdict.level === "deny") return verdict;
     const edited = call.edit && { ...call, input: { ...call.input, args: call.edit.args }, edit: undefined };
-    const asEdited = edited && verdict.level !== "allow" && (await judgeAgain(store, policy, round, edited));
-    totals.spend(asEdited ? asEdited.assessment.charges : charges, round.createdAt);
+    const asEdited =
+      edited && verdict.level !== "allow" && (await judgeAgain(store, policy, round, edited, memoryOfEdit));
+    if (wouldCount(call, verdict.level))
+      totals.spend(asEdited ? asEdited.assessment.charges : charges, round.createdAt);
+    if (!remembers) return verdict;
+    const sources = verdict.level === "allow" ? [] : (asEdited ? memoryOfEdit : memory).sourcesOf([]);
+    const { label } = (asEdited || { assessment }).assessment;
+    threads.add(run, passagesOfCall({ ...call, label, assessment: { ...assessment, sources } }, undefined));
     return verdict;
   };
 }
@@ -60,8 +74,8 @@ export async function replay(store: Store, policy: Policy, query: Period & { lim
   const counts = { calls: 0, changed: 0, refusedNowAllowed: 0 };
   const [alarming, others]: [Change[], Change[]] = [[], []];
   const verdictOn = replayer(store, policy);
-  // What came before the period, or elsewhere, still counts against a budget.
-  const remembers = policy.budgets.length > 0;
+  // What came before the period, or elsewhere, still counts against a budget, or as a source.
+  const remembers = policy.budgets.length > 0 || policy.sources !== undefined;
   for await (const round of roundsOldestFirst(store, remembers ? 0 : query.since)) {
     for (const call of remembers || isIn(query, round) ? round.calls : []) {
       const { assessment, input, tool } = asSubmitted(call);

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { extend } from "../core/extend.js";
 import { digest, fingerprintCall, keyedDigest } from "../core/fingerprint.js";
 import type { Bindings, Footprint, WatchedPath } from "../core/footprint.js";
-import type { JsonObject } from "../core/json.js";
+import type { Json, JsonObject } from "../core/json.js";
 import type { RunContext, RunLink } from "../core/ledger.js";
 import { LEVELS, type PolicySource } from "../core/policy.js";
 import { holdsSecret } from "../core/secrets.js";
@@ -15,8 +15,10 @@ import { chargesOf, distinctCharges } from "../policy/budgets.js";
 import { offerPatterns } from "../policy/grant-patterns.js";
 import { footprintTerms, type JudgedCall, judge, type Layer } from "../policy/judge.js";
 import { agentOf, layersOf } from "../policy/layers.js";
-import { parsePolicy } from "../policy/parse-policy.js";
+import { parseLayer, parsePolicy } from "../policy/parse-policy.js";
 import type { Policy } from "../policy/policy.js";
+import { labelOf } from "../policy/sources.js";
+import type { ThreadView } from "../policy/thread-memory.js";
 import { listedKeys } from "../schema/listed-keys.js";
 import { loadContents, SHARED } from "../store/contents.js";
 import type { Store } from "../store/store.js";
@@ -54,7 +56,7 @@ const unanchored = new WeakMap<Policy, Promise<Policy>>();
 
 function parseOnce(source: PolicySource): Promise<Policy> {
   const key = JSON.stringify(source);
-  const policy = parsed.get(key) ?? parsePolicy(source);
+  const policy = parsed.get(key) ?? parseLayer(source);
   if (parsed.size >= MOST_CACHED) parsed.clear();
   parsed.set(key, policy);
   return policy;
@@ -118,13 +120,16 @@ export function assess(
   store: Pick<Store, "key" | "paths">,
   rules: Rules,
   run: RunContext,
-  { tool, args, footprint }: { tool: ToolDefinition; args: JsonObject; footprint?: Footprint },
+  { tool, args, footprint, facts }: { tool: ToolDefinition; args: JsonObject; footprint?: Footprint; facts?: Json },
+  memory?: ThreadView,
 ): Judgement {
   const { owner, thread, cwd, home, permissions } = run;
   const call: JudgedCall = {
     tool,
     args,
     footprint,
+    facts,
+    thread: memory,
     run: { owner, thread, agent: agentOf(run.lineage), cwd, home, permissions },
     storePaths: store.paths,
   };
@@ -137,6 +142,8 @@ export function assess(
       verdict: judge(rules.layers, call),
       footprint,
       charges: chargesUnder(store, rules, call),
+      facts,
+      label: labelOf(rules.layers, call),
     },
   };
 }
@@ -157,7 +164,9 @@ export function alsoJudgedBy(store: Pick<Store, "key">, rules: Rules, judgement:
   const charges = distinctCharges(
     [judgement.assessment.charges, chargesUnder(store, rules, judgement.call)].flatMap((each) => each ?? []),
   );
-  return { ...judgement, assessment: { ...judgement.assessment, verdict, charges: charges[0] && charges } };
+  const labels = [judgement.assessment.label, labelOf(rules.layers, judgement.call)];
+  const label = labels.includes("untrusted") ? "untrusted" : (labels[0] ?? labels[1]);
+  return { ...judgement, assessment: { ...judgement.assessment, verdict, label, charges: charges[0] && charges } };
 }
 
 /** The assessment of a call that a person will see: also what they may edit, and what they may always allow. */

@@ -3,6 +3,8 @@ import { describeError } from "../core/errors.js";
 import { isJsonObject, type Json, type JsonObject } from "../core/json.js";
 import type { JudgedCall } from "./judged-call.js";
 import { Mistake, suggest } from "./mistake.js";
+import type { ThreadView } from "./thread-memory.js";
+import { linksIn, valuesIn } from "./values.js";
 
 /** Undefined when it cannot be evaluated, or gives something other than true or false. */
 export type Condition = (call: JudgedCall) => boolean | undefined;
@@ -24,10 +26,18 @@ type Expression = NonNullable<ReturnType<Cel["parse"]>["expr"]>;
 const FIELDS: Record<string, string[] | undefined> = {
   tool: ["name", "version", "effect", "risk"],
   run: ["owner", "thread", "agent", "cwd", "permissions"],
+  thread: ["untrusted"],
 };
-const VARIABLES = ["args", "tool", "run"];
+const VARIABLES = ["args", "tool", "run", "thread", "facts"];
 const TYPES = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type", "type"];
 const MACROS = ["has", "all", "exists", "exists_one", "map", "filter"];
+
+const READS_THREAD = /(?<![\w."'])thread\s*[.[]/;
+
+/** Told from the text, since the hook does not parse a condition until it applies. */
+export function usesOfThread(text: string): { untrusted: boolean; vouched: boolean } {
+  return { untrusted: READS_THREAD.test(text), vouched: /\bvouched\s*\(/.test(text) };
+}
 
 export function asCondition(formula: Formula): Condition {
   return (call) => {
@@ -43,7 +53,15 @@ export async function conditionCompiler(): Promise<Compile> {
 }
 
 export function compilerOf(cel: Cel): Compile {
-  const environment = cel.celEnv({ funcs: cel.strings });
+  const { BOOL, DYN } = cel.CelScalar;
+  // CEL gives a function only its arguments. Evaluation is synchronous, so this is the thread of the call at hand.
+  let thread: ThreadView | undefined;
+  const vouched = cel.celFunc("vouched", [DYN], BOOL, (value) => {
+    if (!thread) throw new Error("The call has no thread.");
+    return thread.vouchesFor(valuesIn(fromCel(cel, value)));
+  });
+  const links = cel.celFunc("links", [DYN], DYN, (value) => linksIn(fromCel(cel, value)));
+  const environment = cel.celEnv({ funcs: [...cel.strings, vouched, links] });
   const functions = [...new Set([...environment.funcs].map(({ name }) => name))].filter((name) =>
     /^[a-z]\w*$/i.test(name),
   );
@@ -59,11 +77,16 @@ export function compilerOf(cel: Cel): Compile {
       const hint = /\b(and|or|not)\b|[^=!<>]=[^=]|===/.test(text) ? ". Its operators are ==, !=, &&, || and !" : "";
       throw new Mistake(`the condition is not CEL: ${describeError(error).replace(/^<input>:/, "")}${hint}`);
     }
+    const readsThread = READS_THREAD.test(text);
     return (call) => {
       try {
-        return fromCel(cel, evaluate(bindingsOf(call)));
+        thread = call.thread;
+        const own = readsThread && thread && { thread: new Map([["untrusted", thread.isUntrusted()]]) };
+        return fromCel(cel, evaluate(own ? { ...bindingsOf(call), ...own } : bindingsOf(call)));
       } catch {
         return undefined;
+      } finally {
+        thread = undefined;
       }
     };
   };
@@ -78,7 +101,7 @@ function checkNames(expression: Expression | undefined, variables: string[], fun
     case "identExpr":
       if (![...variables, ...TYPES].includes(node.value.name))
         throw new Mistake(
-          `the condition uses "${node.value.name}". It sees only args, tool and run, as in args.${/^args?$/i.test(node.value.name) ? "amount" : node.value.name}`,
+          `the condition uses "${node.value.name}". It sees only args, tool, run, thread and facts, as in args.${/^args?$/i.test(node.value.name) ? "amount" : node.value.name}`,
         );
       break;
     case "selectExpr": {
@@ -97,6 +120,8 @@ function checkNames(expression: Expression | undefined, variables: string[], fun
         throw new Mistake(
           `the condition calls "${node.value.function}", which CEL does not have. ${suggest(node.value.function, functions)}`,
         );
+      if (["vouched", "links"].includes(node.value.function) && (node.value.target || node.value.args.length !== 1))
+        throw new Mistake(`${node.value.function} takes one value, as in ${node.value.function}([args.to, args.cc])`);
       for (const inner of [node.value.target, ...node.value.args]) check(inner);
       break;
     case "listExpr":
@@ -114,10 +139,11 @@ function checkNames(expression: Expression | undefined, variables: string[], fun
 const bindings = new WeakMap<JudgedCall, Record<string, CelInput>>();
 
 /** What a condition sees. */
-function variablesOf({ args, tool, run }: JudgedCall): Record<"args" | "tool" | "run", JsonObject> {
+function variablesOf({ args, tool, run, facts }: JudgedCall): JsonObject {
   const { name, version = "", effect, risk } = tool;
   const { owner, thread, agent = "", cwd, permissions } = run;
-  return { args, tool: { name, version, effect, risk }, run: { owner, thread, agent, cwd, permissions } };
+  const variables = { args, tool: { name, version, effect, risk }, run: { owner, thread, agent, cwd, permissions } };
+  return facts === undefined ? variables : { ...variables, facts };
 }
 
 function bindingsOf(call: JudgedCall): Record<string, CelInput> {

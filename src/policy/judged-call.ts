@@ -1,12 +1,16 @@
 import type { Footprint } from "../core/footprint.js";
-import type { JsonObject } from "../core/json.js";
+import type { Json, JsonObject } from "../core/json.js";
 import type { Finding, Requirement } from "../core/policy.js";
 import type { ToolDefinition } from "../core/tool.js";
+import type { ThreadView } from "./thread-memory.js";
 
 export interface JudgedCall {
   tool: ToolDefinition;
   args: JsonObject;
   footprint?: Footprint;
+  /** What the tool's `facts` gave. Without it or `thread`, a condition that needs one cannot be evaluated. */
+  facts?: Json;
+  thread?: ThreadView;
   run: { owner: string; thread: string; agent?: string; cwd: string; home: string; permissions: JsonObject };
   /** The real files or folders of Holdpoint's store. */
   storePaths: string[];

@@ -5,7 +5,7 @@ import { MCP_SERVER_NAME } from "../core/names.js";
 import { LEVELS, MODES, type PolicySource } from "../core/policy.js";
 import { escapeGlob } from "../footprint/wildcard.js";
 import { type CommandPattern, parseCommandPattern } from "./command-pattern.js";
-import { type Compile, conditionCompiler } from "./condition.js";
+import { type Compile, conditionCompiler, usesOfThread } from "./condition.js";
 import { type Document, readDocument } from "./document.js";
 import { choiceOf, entriesOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
 import type { OwnCommands } from "./kinds.js";
@@ -17,6 +17,7 @@ import type { Policy } from "./policy.js";
 import type { Rule } from "./rule.js";
 import { indexRules } from "./rule-index.js";
 import { requirePassingTests } from "./run-tests.js";
+import { parseSources, sourceItems } from "./sources.js";
 import { isFolderPath } from "./workspace.js";
 
 export const BUILT_IN_POLICY: PolicySource = { text: '{"mode":"standard"}' };
@@ -28,6 +29,7 @@ export const POLICY_KEYS = [
   "kinds",
   ...LEVELS,
   "budgets",
+  "sources",
   "tools",
   "trustHints",
   "reviewer",
@@ -43,19 +45,38 @@ export async function parsePolicy(source: PolicySource): Promise<Policy> {
   return policy;
 }
 
+/** The same, for a policy that a run brings. It may rely on the sources of those above it. */
+export async function parseLayer(source: PolicySource): Promise<Policy> {
+  const policy = await compileDocument(source, await readDocument(source), { isLayer: true });
+  await requirePassingTests(policy);
+  return policy;
+}
+
 /** The same, without running the tests. */
 export async function compilePolicy(source: PolicySource): Promise<Policy> {
   return compileDocument(source, await readDocument(source));
 }
 
-export async function compileDocument(source: PolicySource, document: Document, given?: Compile): Promise<Policy> {
+export async function compileDocument(
+  source: PolicySource,
+  document: Document,
+  { compile: given, isLayer }: { compile?: Compile; isLayer?: boolean } = {},
+): Promise<Policy> {
   const fields = fieldsOf({ source, document, path: [], value: document.value }, POLICY_KEYS);
   const items = LEVELS.flatMap((level) => itemsOf(fields[level]).map((field) => ({ level, field })));
-  const conditional = [...items.map(({ field }) => field), ...itemsOf(fields.budgets)].some(
-    ({ value }) => isJsonObject(value) && ["when", "sum", "by"].some((key) => key in value),
-  );
-  const compile = given ?? (conditional ? await conditionCompiler() : undefined);
+  const labels = sourceItems(fields.sources);
+  const selectors = [...items.map(({ field }) => field), ...itemsOf(fields.budgets), ...Object.values(labels).flat()];
+  const formulas = selectors.flatMap(formulasOf);
+  const compile = given ?? (formulas.length > 0 ? await conditionCompiler() : undefined);
   const rules = items.flatMap(({ field, level }) => inEveryHost(parseRule(field, level, compile)));
+  const uses = formulas.map((field) => ({ field, ...usesOfThread(String(field.value)) }));
+  const neverTrue = !isLayer && labels.untrusted.length === 0 && uses.find(({ untrusted }) => untrusted);
+  if (neverTrue)
+    refuse(
+      neverTrue.field,
+      "thread.untrusted would never be true. Name what is, as in sources: { untrusted: [read_inbox] }",
+    );
+  const remembers = Object.values(labels).flat().length > 0 || uses.some((use) => use.untrusted || use.vouched);
   return {
     source,
     mode: fields.mode ? choiceOf(fields.mode, MODES) : "standard",
@@ -65,6 +86,7 @@ export async function compileDocument(source: PolicySource, document: Document, 
     kinds: parseKinds(fields.kinds),
     rules: indexRules(rules),
     budgets: parseBudgets(fields.budgets, compile),
+    sources: remembers ? parseSources(labels, compile) : undefined,
     bindings: Object.fromEntries(
       (fields.tools ? entriesOf(fields.tools) : []).map(([tool, field]) => [tool, parseBinding(tool, field)]),
     ),
@@ -76,6 +98,11 @@ export async function compileDocument(source: PolicySource, document: Document, 
         ? (await import("./parse-reviewer.js")).parseReviewer(fields.reviewer)
         : undefined,
   };
+}
+
+function formulasOf(selector: Field): Field[] {
+  const entries = isJsonObject(selector.value) ? entriesOf(selector) : [];
+  return entries.flatMap(([key, field]) => (["when", "sum", "by"].includes(key) ? field : []));
 }
 
 function parseBinding(tool: string, field: Field): Binding {

@@ -5,10 +5,10 @@ import { choiceOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf } from 
 import { durationOf } from "./parse-rule.js";
 import type { EarlierCall, PolicyTest, TrialCall, TrialRun, TrialScene } from "./policy.js";
 
-const CALL_KEYS = ["tool", "args", "effect", "risk"] as const;
+const CALL_KEYS = ["tool", "args", "effect", "risk", "facts"] as const;
 export const RUN_KEYS = ["owner", "thread", "agent", "permissions"] as const;
 export const EARLIER_KEYS = [...CALL_KEYS, "run", "result", "failed", "ago", "times"] as const;
-export const TEST_KEYS = [...CALL_KEYS, "run", "after", "mode", "expect", "approvers"] as const;
+export const TEST_KEYS = [...CALL_KEYS, "run", "user", "after", "mode", "expect", "approvers"] as const;
 
 /** Tests run whenever the policy is loaded. */
 const MOST_EARLIER_CALLS = 1000;
@@ -22,12 +22,13 @@ function mapOf(field: Field | undefined, example: string): JsonObject {
     : refuse(field, `${field.path.at(-1)} must be a map, as in ${example}`);
 }
 
-function callOf(tool: Field, { args, effect, risk }: Fields<typeof CALL_KEYS>): TrialCall {
+function callOf(tool: Field, { args, effect, risk, facts }: Fields<typeof CALL_KEYS>): TrialCall {
   return {
     tool: textOf(tool),
     args: mapOf(args, "{ command: ls }"),
     effect: effect && choiceOf(effect, EFFECTS),
     risk: risk ? choiceOf(risk, RISKS) : "medium",
+    facts: facts?.value as TrialCall["facts"],
   };
 }
 
@@ -58,14 +59,14 @@ function parseEarlier(field: Field): EarlierCall {
 }
 
 /** Who makes the call that is tried, and what they did before. */
-export function parseScene({ run, after }: Fields<["run", "after"]>): TrialScene {
+export function parseScene({ run, user, after }: Fields<["run", "user", "after"]>): TrialScene {
   const items = itemsOf(after);
   const earlier = items.map(parseEarlier);
   if (after && earlier.reduce((sum, { times }) => sum + times, 0) > MOST_EARLIER_CALLS)
     refuse(after, `after can hold at most ${MOST_EARLIER_CALLS} calls, counting their times`);
   const early = earlier.findIndex(({ agoMs = 0 }, index) => index > 0 && agoMs > (earlier[index - 1]?.agoMs ?? 0));
   if (early > 0) refuse(items[early] as Field, "this call is longer ago than the one before it. List the oldest first");
-  return { run: run && parseRun(run), after: after && earlier };
+  return { run: run && parseRun(run), user: user && itemsOf(user).map(textOf), after: after && earlier };
 }
 
 export function parseTest(field: Field): PolicyTest {

@@ -6,6 +6,7 @@ import type { Effect, Risk } from "../core/tool.js";
 import type { Budget } from "./budgets.js";
 import type { OwnCommands } from "./kinds.js";
 import type { RuleIndex } from "./rule-index.js";
+import type { Sources } from "./sources.js";
 
 /** A list may be empty, or be written as its one item. */
 type OneOrMany<T> = T | readonly T[] | null;
@@ -21,7 +22,7 @@ export interface RuleDocument {
   effect?: Effect;
   /** This risk or higher. In `allow`, this risk or lower. */
   risk?: Risk;
-  /** CEL, over `args`, `tool` and `run`. */
+  /** CEL, over `args`, `tool`, `run`, `thread` and `facts`. */
   when?: string;
   reason?: string;
   /** For `ask` and `require`, such as `4h`. */
@@ -64,17 +65,24 @@ interface TestCallDocument {
   args?: JsonObject;
   effect?: Effect;
   risk?: Risk;
+  /** What the tool's `facts` would give. */
+  facts?: Json;
   run?: TrialRun;
 }
 
 interface TestDocument extends TestCallDocument {
   expect: Level;
   mode?: Mode;
+  /** What the user has said in the thread. */
+  user?: OneOrMany<string>;
   /** The calls before it, oldest first. Each is taken to have run, unless the policy denies it. */
   after?: OneOrMany<TestCallDocument & { result?: Json; failed?: boolean; ago?: string; times?: number }>;
   /** Exactly those whom its rules name. */
   approvers?: OneOrMany<string>;
 }
+
+/** Selects calls as a rule does. */
+export type SourceDocument = Pick<RuleDocument, "rule" | "tool" | "except" | "effect" | "risk" | "when">;
 
 /** A policy file's content, as an object. */
 export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string | RuleDocument>>> {
@@ -84,6 +92,8 @@ export interface PolicyDocument extends Partial<Record<Level, OneOrMany<string |
   /** Further folders that modes treat as the workspace. */
   workspace?: OneOrMany<string>;
   budgets?: OneOrMany<BudgetDocument>;
+  /** The calls that make `thread.untrusted` true, and those whose results count for `vouched(x)`. */
+  sources?: Partial<Record<"untrusted" | "trusted", OneOrMany<string | SourceDocument>>> | null;
   /** Commands of your own for each kind that `Does(…)` names, written as the inside of `Shell(…)`. */
   kinds?: Partial<Record<Kind, OneOrMany<string>>> | null;
   /** Which of a tool's arguments hold a command, paths or URLs. `none`: it only shares a built-in tool's name. */
@@ -104,6 +114,7 @@ export interface TrialCall {
   args: JsonObject;
   effect?: Effect | undefined;
   risk: Risk;
+  facts?: Json | undefined;
 }
 
 export interface EarlierCall extends TrialCall {
@@ -117,6 +128,7 @@ export interface EarlierCall extends TrialCall {
 
 export interface TrialScene {
   run?: TrialRun | undefined;
+  user?: string[] | undefined;
   after?: EarlierCall[] | undefined;
 }
 
@@ -138,6 +150,8 @@ export interface Policy {
   kinds: OwnCommands;
   rules: RuleIndex;
   budgets: Budget[];
+  /** Absent where it labels nothing and asks nothing of a thread, which then remembers nothing. */
+  sources?: Sources | undefined;
   bindings: Bindings;
   /** The paths that its stricter rules name, and its own file. */
   watched: WatchedPath[];

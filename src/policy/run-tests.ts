@@ -1,12 +1,24 @@
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import type { Verdict } from "../core/policy.js";
 import { effectOf } from "../core/tool.js";
+import type { ValueSource } from "../core/value-source.js";
 import { bindingFor, type Disk, readFootprint } from "../footprint/read-footprint.js";
 import { type Charge, chargesOf } from "./budgets.js";
 import { policyError } from "./document.js";
-import { type JudgedCall, judge, workspaceOf } from "./judge.js";
-import type { Policy, PolicyTest, TrialCall, TrialRun } from "./policy.js";
+import { type JudgedCall, judge, type Layer, workspaceOf } from "./judge.js";
+import {
+  labelledCall,
+  type Passage,
+  passagesOfApproval,
+  passagesOfMessages,
+  passagesOfResult,
+  passagesOfStart,
+} from "./passages.js";
+import type { EarlierCall, Policy, PolicyTest, TrialCall, TrialRun } from "./policy.js";
+import { labelOf } from "./sources.js";
+import { TrialThreads } from "./trial-threads.js";
 import { TrialTotals } from "./trial-totals.js";
+import { textsIn } from "./values.js";
 
 /** Where a call is tried. `cwd` and `home` are real. */
 export interface Machine {
@@ -23,6 +35,8 @@ export interface Trial {
   verdict: Verdict;
   /** Its cost under each budget that selects it. */
   charges: Charge[];
+  /** As its card would mark them. Empty unless the policy asks about sources. */
+  sources: ValueSource[];
 }
 
 export interface TestResult extends Trial {
@@ -33,7 +47,7 @@ export interface TestResult extends Trial {
 const NO_MACHINE: Machine = { cwd: "/workspace", home: "/home/user" };
 
 async function judgedCall(policy: Policy, given: TrialCall, run: TrialRun, machine: Machine): Promise<JudgedCall> {
-  const { tool: name, args, effect, risk } = given;
+  const { tool: name, args, effect, risk, facts } = given;
   const { disk, cwd, home, storePaths = [] } = machine;
   const { bindings, watched } = policy;
   const footprint = await readFootprint({
@@ -52,26 +66,49 @@ async function judgedCall(policy: Policy, given: TrialCall, run: TrialRun, machi
     tool: { name, ...effectOf(effect), risk, secrets: [], attempts: 1, verifiable: false, sandbox },
     args,
     footprint,
+    facts,
     run: { owner: "", thread: "", cwd, home, permissions: {}, ...run },
     storePaths,
   };
 }
 
-/** Judges a call as a gate would, and runs nothing. Budgets start empty, and only its earlier calls use them. */
+/** What a thread would remember of an earlier call. One that asks is taken to have been approved by a person. */
+function passagesOf(layers: Layer[], { call, verdict, sources }: Trial, { result, failed }: EarlierCall): Passage[] {
+  const label = labelOf(layers, call);
+  if (!label) return [];
+  const labelled = labelledCall(call, label);
+  return [
+    ...(verdict.level === "allow" ? [] : passagesOfApproval(call.tool.name, sources)),
+    ...passagesOfStart(labelled),
+    ...passagesOfResult(
+      labelled,
+      failed ? { cause: "threw", reason: textsIn(result).join("\n") } : { cause: "returned", output: result },
+    ),
+  ];
+}
+
+/** Judges a call as a gate would, and runs nothing. Budgets and threads start empty, and only its earlier calls use them. */
 export async function tryCall(policy: Policy, trial: Omit<PolicyTest, "expect">, machine: Machine): Promise<Trial> {
   const layers = [{ policy, mode: trial.mode }];
   const totals = new TrialTotals();
-  const weigh = (call: JudgedCall, now: number): Trial => {
+  const threads = new TrialThreads();
+  const words = passagesOfMessages((trial.user ?? []).map((content) => ({ role: "user", content })));
+  threads.add({ owner: "", thread: "", ...trial.run }, words);
+  const weigh = (given: JudgedCall, now: number): Trial => {
+    const thread = threads.memoryOf(given.run);
+    const call = { ...given, thread };
     const charges = chargesOf(layers, call, (name, by) => JSON.stringify([name, by]));
-    return { call, ...totals.weigh(judge(layers, call), charges, now) };
+    const weighed = totals.weigh(judge(layers, call), charges, now);
+    return { call, ...weighed, sources: policy.sources ? thread.sourcesOf(call.args) : [] };
   };
   for (const earlier of trial.after ?? []) {
     const call = await judgedCall(policy, earlier, { ...trial.run, ...earlier.run }, machine);
     const now = -(earlier.agoMs ?? 0);
     for (let time = 0; time < earlier.times; time++) {
-      const { verdict, charges } = weigh(call, now);
-      if (verdict.level === "deny") break;
-      if (!earlier.failed) totals.spend(charges, now);
+      const tried = weigh(call, now);
+      if (tried.verdict.level === "deny") break;
+      if (!earlier.failed) totals.spend(tried.charges, now);
+      threads.add(call.run, passagesOf(layers, tried, earlier));
     }
   }
   return weigh(await judgedCall(policy, trial, trial.run ?? {}, machine), 0);

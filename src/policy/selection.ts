@@ -1,8 +1,9 @@
 // Budgets and sources select whole calls, with a rule's selectors.
+import type { Part } from "../core/footprint.js";
 import { bindingFor } from "../footprint/bindings.js";
 import type { JudgedCall } from "./judged-call.js";
 import type { Layer } from "./layers.js";
-import { matchesCall, meetsPart } from "./match-rule.js";
+import { allowsPart, matchesCall, meetsPart } from "./match-rule.js";
 import type { Rule } from "./rule.js";
 import { workspaceFor } from "./workspace.js";
 
@@ -25,4 +26,17 @@ export function mightSelect(rules: Rule[], layer: Layer, call: JudgedCall): bool
     const workspace = workspaceFor(layer.policy, layer.cwd ?? call.run.cwd, call);
     return call.footprint?.parts.some((part) => meetsPart(target, part, call, workspace, layer.policy?.kinds) !== "no");
   });
+}
+
+/** As an allow rule matches: the rules must cover all that the call does, so a pipeline cannot mix in other text. */
+export function surelySelects(rules: Rule[], layer: Layer, call: JudgedCall): boolean {
+  const known = hasFootprint(layer, call);
+  const matching = rules.filter((rule) => matchesCall(rule, call, known) === "yes");
+  if (matching.some(({ target }) => !target)) return true;
+  const workspace = workspaceFor(layer.policy, layer.cwd ?? call.run.cwd, call);
+  const parts = call.footprint?.parts ?? [];
+  const isCovered = (part: Part): boolean =>
+    (part.kind !== "command" && part.kind !== "unreadable" && part.parent !== undefined) ||
+    matching.some(({ target }) => target && allowsPart(target, part, call, workspace));
+  return known && parts.length > 0 && parts.every(isCovered);
 }

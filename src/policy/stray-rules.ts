@@ -14,9 +14,13 @@ function isHostTool(name: string): boolean {
   return /^(mcp_|MCP:)/.test(name) || bindingFor(name, {}) !== undefined;
 }
 
-/** A warning for each rule or budget that names tools, and none of these. */
+/** A warning for each rule, budget or source that names tools, and none of these. */
 export function strayRules(policy: Policy, tools: string[]): string[] {
-  const rules: Rule[] = [...policy.rules.all, ...policy.budgets.map(({ rule }) => rule)];
+  const rules: Rule[] = [
+    ...policy.rules.all,
+    ...policy.budgets.map(({ rule }) => rule),
+    ...Object.values(policy.sources ?? {}).flat(),
+  ];
   return rules.flatMap(({ tools: patterns, label, line }) => {
     if (!patterns || patterns.some((pattern) => tools.some((tool) => matchesWildcard(pattern, tool)))) return [];
     const names = patterns.map(textOf);

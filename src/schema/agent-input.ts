@@ -34,6 +34,7 @@ const lineage = listOf(
       .transform((given) => toPlainJson(given, DEFAULT_LIMITS) as JsonObject)
       .optional()
       .describe("The parent's permissions, where this run has others."),
+    handoff: z.boolean().optional().describe("This child has its parent's conversation, so its user is no model."),
     policy: z
       .strictObject({ text: z.string().max(MOST_POLICY_CHARACTERS), file: path.optional(), target: path.optional() })
       .optional(),
@@ -135,6 +136,8 @@ const problem = z
   .strictObject({ cause: z.enum(["invalid_arguments", "unknown_tool", "precondition"]), reason: z.string() })
   .describe("A fault that the agent found, which blocks the call.");
 
+const facts = z.unknown().optional().describe("Any JSON about the arguments, which conditions see as `facts`.");
+
 const call = z.strictObject({
   id: callId.default("").describe("The provider's id, only echoed."),
   tool,
@@ -142,6 +145,7 @@ const call = z.strictObject({
   preview: z.string().optional(),
   problem: problem.optional(),
   footprint: footprint.optional(),
+  facts,
   parsed: z.boolean().default(true).describe("False where the agent could not parse the arguments."),
   raw: z.unknown().optional().describe("The arguments as the model gave them, where parsing changed them."),
 });
@@ -216,6 +220,7 @@ export const AGENT_INPUT = {
     waiter: name.optional(),
     tool: tool.optional(),
     footprint: footprint.optional(),
+    facts,
     problem: problem.optional(),
     lineage: lineage.optional(),
     release,

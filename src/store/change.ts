@@ -1,8 +1,10 @@
 // One step of one round, as the rows that it writes and the facts that must still hold. Each database applies it in
 // its own way: sqlite/commit.ts and postgres/commit.ts.
+
 import type { TotalChange } from "./budgets.js";
 import type { ContentRow } from "./contents.js";
 import type { GrantRow } from "./grants.js";
+import type { PassagesChange } from "./passages.js";
 import type { RoundRow } from "./rounds.js";
 import { checkParameters } from "./sql.js";
 import type { EventRow } from "./store.js";
@@ -23,6 +25,7 @@ export interface Change {
   unpaused?: string[];
   /** The round has begun to wait for this pause, which must still exist, or its end would wake nobody. */
   awaitedPause?: { owner: string; agent: string };
+  passages?: PassagesChange;
   /** The stored row must have the revision before this one. Revision 1 makes it, if its handle and key are free. */
   round: RoundRow;
   roundKey?: string;

@@ -62,7 +62,7 @@ export function eraseOldRun(tx: Transaction, threadId: string, time: number, id:
 }
 
 export function eraseThreadIfEmpty(tx: Transaction, id: string): Promise<void> {
-  const empty = ["rounds", "runs", "grants"].map(
+  const empty = ["rounds", "runs", "grants", "passages"].map(
     (table) => `NOT EXISTS (SELECT 1 FROM ${table} WHERE thread_id = threads.id)`,
   );
   return tx.run(`DELETE FROM threads WHERE id = ? AND ${empty.join(" AND ")}`, id);

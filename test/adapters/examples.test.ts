@@ -44,3 +44,12 @@ test("the adapters' types fit the frameworks' own", async () => {
   const checked = start(`${ROOT}node_modules/.bin/tsc`, [...flags, "test/adapters/consumer-types.mts"], { cwd: ROOT });
   expect(await checked.ended).toMatchObject({ code: 0, stdout: "" });
 });
+
+test("the SQL example passes a read, holds each write for a DBA, and denies the rest", async () => {
+  const { code, stdout } = await start(process.execPath, [`${ROOT}examples/sql-facts.mjs`]).ended;
+  const outcomes = stdout
+    .trim()
+    .split("\n")
+    .map((line) => line.slice(0, 14).trim());
+  expect([code, outcomes]).toEqual([0, ["succeeded", ...Array(3).fill("waits for dba"), "blocked", "blocked"]]);
+});

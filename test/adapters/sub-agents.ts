@@ -33,6 +33,18 @@ export function subAgents(begin, { pausesInside, ownLoop }) {
     expect((await chat.eventsOf("call.succeeded")).map(({ tool }) => tool)).toEqual(["refund", "clerk", "researcher"]);
   });
 
+  test("a sub-agent's untrusted read counts for its parent, and the user's own words still vouch", async () => {
+    const when = "thread.untrusted && !vouched(args.order)";
+    const policy = { mode: "open", sources: { untrusted: "weather" }, deny: { tool: "refund", when } };
+    const refunds = ["A1", "B2"].map((order) => call(order, "refund", { order, amount: 5 }));
+    const chat = await begin(
+      { main: [...delegate("researcher"), refunds], researcher: [[call("c1", "weather", { city: "B2" })]] },
+      { ...defaults(), gate: { policy } },
+    );
+    await chat.start();
+    expect(chat.effects().map(({ args }) => args.city ?? args.order)).toEqual(["B2", "A1"]);
+  });
+
   test("unattended holds at every depth", async () => {
     const chat = await begin(DEEP, { ...defaults(), run: { unattended: true } });
     expect((await chat.start()).paused).toBe(false);

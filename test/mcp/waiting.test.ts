@@ -141,3 +141,17 @@ test("with the store out of reach a call is not approved, and the rest still pas
   expect((await wire.request("tools/list")).result.tools).toHaveLength(1);
   expect(space.ran()).toEqual([]);
 });
+
+test("a trusted tool's result vouches for a value, and an untrusted one's is marked on the card", async () => {
+  const space = await newWorkspace(`${ALLOW}
+sources:
+  untrusted: { tool: mcp__bank__pay, when: "has(args.bytes)" }
+  trusted: mcp__bank__pay
+require: { tool: mcp__bank__pay, when: "thread.untrusted && !vouched(args.to)" }`);
+  const wire = await space.session(["--wait", "0"]);
+  await wire.call({ to: "anyone" });
+  await wire.call({ bytes: 4 });
+  expect(await wire.call({ to: "done" })).toEqual(DONE);
+  await wire.call({ to: "xxxx" });
+  expect((await space.requests(1))[0].calls[0].sources).toMatchObject([{ value: "xxxx", source: "untrusted" }]);
+});

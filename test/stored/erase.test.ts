@@ -10,7 +10,7 @@ import { serving, startReceiver } from "../notify/receiver.js";
 import { checkpointOf, database, everyRowIn, openOn, scratchStore, verified } from "../support/stores.js";
 import { failureOf, lookup, refund, statuses } from "../support/world.js";
 
-const POLICY = { require: [{ tool: "add", approvers: ["fay"] }] };
+const POLICY = { require: [{ tool: "add", approvers: ["fay"] }], sources: { untrusted: "lookup" } };
 const echo = { result: ({ order }) => `the address of ${order}` };
 
 /** Calls of every fate, with the mark in the owner's name and in every text that they can bring. */
@@ -61,12 +61,14 @@ test("after pruning and erasure the trail verifies, and no column of any table h
   checkpoints.push(await checkpointOf(store));
   const kept = await inbox.events({ owner: "yusuf@example.com" });
   expect(await tablesWith(store, "zelda")).toEqual(
-    expect.arrayContaining("threads runs rounds calls requests contents grants used_keys events outbox".split(" ")),
+    expect.arrayContaining(
+      "threads passages runs rounds calls requests contents grants used_keys events outbox".split(" "),
+    ),
   );
 
   const erased = await gate.erase({ owner: "zelda@example.com" });
   expect(erased).toMatchObject({
-    threads: 1,
+    threads: 2,
     rounds: 5,
     cancelled: [{ round: waiting.id, request: waiting.request.id }],
   });

@@ -6,9 +6,11 @@ import { originOf } from "../../src/core/policy.js";
 import type { CallCard } from "../../src/core/request.js";
 import type { CallStatus } from "../../src/core/states.js";
 import type { Risk } from "../../src/core/tool.js";
+import { describeSource, type ValueSource } from "../../src/core/value-source.js";
 import { clip } from "../../src/core/visible.js";
 import { EditDiff } from "../diff/diff-view.js";
 import { CardBudgets } from "../limits/budget-use.js";
+import { me } from "../state/session.js";
 import { Fact, Tag } from "../ui/facts.js";
 import { Icon, type IconName } from "../ui/icon.js";
 import { Code, Text } from "../ui/text.js";
@@ -121,6 +123,20 @@ function Verdict({ call: { reasons, grant, edit, footprint } }: { call: CallCard
   );
 }
 
+function SourceItem({ source }: { source: ValueSource }): VNode {
+  return (
+    <li class={`part source ${source.vouched ? "" : "unvouched"}`}>
+      <Icon name={source.vouched ? "check" : "warning"} />
+      <code>
+        <Text>{clip(source.value, 300)}</Text>
+      </code>
+      <p>
+        <Text>{describeSource(source, me().name)}</Text>
+      </p>
+    </li>
+  );
+}
+
 function Grounds({ call }: { call: CallCard }): VNode {
   const { footprint, requirements } = call;
   const { does } = mergeNotes(call.commands);
@@ -132,6 +148,11 @@ function Grounds({ call }: { call: CallCard }): VNode {
   ));
   return (
     <dl class="facts grounds">
+      {call.sources && (
+        <Fact label="Comes from">
+          <Folded items={call.sources.map((source) => <SourceItem source={source} />)} />
+        </Fact>
+      )}
       {parts.length > 0 && (
         <Fact label="What it does">
           {does.map((text) => (

@@ -44,7 +44,12 @@ export function ticketKey(path: string, callId: string): string {
 /** An agent that was handed the conversation is a child. Inside a tool, only one with options of its own can be told. */
 export function siteFor({ site, name, path }: Scope, agent: string): Site {
   const isChild = agent !== name && (path === "" || entryOf(site.options.agents, agent) !== undefined);
-  return isChild ? childSite(site, agent) : site;
+  if (!isChild) return site;
+  const { context, ...child } = childSite(site, agent);
+  const lineage = context.lineage.map((link) =>
+    site.context.lineage.includes(link) ? link : { ...link, handoff: true },
+  );
+  return { ...child, context: { ...context, lineage } };
 }
 
 async function hold(scope: Scope, agent: string, tools: ForeignTool[], calls: TurnCall[]): Promise<Ticket> {

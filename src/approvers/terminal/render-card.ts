@@ -3,10 +3,12 @@ import { formatDuration } from "../../core/duration.js";
 import { mergeNotes } from "../../core/footprint.js";
 import { shortId } from "../../core/ids.js";
 import type { JsonObject } from "../../core/json.js";
+import { osUser } from "../../core/os-user.js";
 import { describeReason } from "../../core/reason-words.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { describeOutstanding, describeRequirement } from "../../core/requirement-words.js";
 import { isOpen } from "../../core/states.js";
+import { sourceLine } from "../../core/value-source.js";
 import { clip, visible } from "../../core/visible.js";
 import { renderText, renderValue } from "./render-value.js";
 import type { Style } from "./style.js";
@@ -64,6 +66,12 @@ function approvalLines({ requirements, approvedBy, outstanding = [], you }: Call
   ];
 }
 
+function sourceLines({ sources = [] }: CallCard, style: Style): string[] {
+  const lines = (vouched: boolean): string[] =>
+    sources.filter((each) => each.vouched === vouched).map((each) => sourceLine(each, osUser()));
+  return [...field("check", lines(false), style).map(style.yellow), ...field("vouched", lines(true), style)];
+}
+
 export function renderCall(call: CallCard, title: string, style: Style): string[] {
   const { edit, ending, commandArgument } = call;
   const risk = `${call.risk} risk`;
@@ -78,6 +86,7 @@ export function renderCall(call: CallCard, title: string, style: Style): string[
     ...field("edited", [edit && `by ${edit.by}`], style),
     ...labelled("args", args, style),
     ...(call.preview ? labelled("preview", renderText(call.preview, VALUE_INDENT, style), style) : []),
+    ...sourceLines(call, style),
     ...commandLines(call, style),
     ...field(
       "effects",

@@ -134,9 +134,13 @@ async function withSkillsKnown(visit: Visit): Promise<Visit> {
 export async function answerBefore(given: Visit): Promise<void> {
   const visit = await withSkillsKnown(given);
   const { dialect, flags, payload, call } = visit;
-  if (await isLeftToProxy(visit)) return visit.reply(dialect.allow(call, { approved: false }));
   const mayPrompt = (): boolean => flags.answer === "here" && dialect.prompt?.isAttended(payload) === true;
-  return withGate(visit, flags.policy, async (gate) => worded(dialect, visit, await hold(gate, visit, { mayPrompt })));
+  return withGate(visit, flags.policy, async (gate) => {
+    // The proxy has a thread of its own, so the conversation's would never learn what its calls had read.
+    if ((await isLeftToProxy(visit)) && !(await gate.dependencies.ledger.terms(gate.run.lineage)).hasSources)
+      return dialect.allow(call, { approved: false });
+    return worded(dialect, visit, await hold(gate, visit, { mayPrompt }));
+  });
 }
 
 export function answerInline(visit: Visit, answers: Answers): Promise<void> {

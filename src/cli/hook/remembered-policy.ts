@@ -54,7 +54,11 @@ export async function parseRemembering(build: Build, given: PolicySource): Promi
   const kept = cacheOf(given).read();
   if (kept) {
     const { value, lines }: Remembered = JSON.parse(kept.toString());
-    return compileDocument(given, { value, lineOf: (path) => lines[path.join("\n")] }, compilingOnUse(build));
+    return compileDocument(
+      given,
+      { value, lineOf: (path) => lines[path.join("\n")] },
+      { compile: compilingOnUse(build) },
+    );
   }
 
   // Each call is a new process, so only this tells a half-written file from a short policy.
@@ -66,7 +70,7 @@ export async function parseRemembering(build: Build, given: PolicySource): Promi
     remembered.lines[path.join("\n")] = read.lineOf(path);
     return remembered.lines[path.join("\n")];
   };
-  const policy = await compileDocument(source, { value: read.value, lineOf }, compilingNow(build));
+  const policy = await compileDocument(source, { value: read.value, lineOf }, { compile: compilingNow(build) });
   await requirePassingTests(policy);
   lastText.write(Buffer.from(source.text));
   if (survivesJson(read.value)) cacheOf(source).write(Buffer.from(JSON.stringify(remembered)));

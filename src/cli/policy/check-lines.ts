@@ -22,7 +22,7 @@ export function withinLimits(args: JsonObject): JsonObject {
   return toPlainJson(args, DEFAULT_LIMITS) as JsonObject;
 }
 
-/** `run` and `after`, as a policy's test gives them. */
+/** `run`, `user` and `after`, as a policy's test gives them. */
 function sceneOf(line: JsonObject): TrialScene {
   const document = { value: line, lineOf: () => undefined };
   return parseScene(Object.fromEntries(entriesOf({ source: { text: "" }, document, path: [], value: line })));
@@ -44,7 +44,14 @@ function callOn(line: string): Call | string {
   if (effect !== declared || !risk)
     return `"effect" must be one of ${EFFECTS.join(", ")}, and "risk" one of ${RISKS.join(", ")}.`;
   try {
-    return { tool: value.tool, args: withinLimits(value.args), effect, risk, ...sceneOf(value) };
+    return {
+      tool: value.tool,
+      args: withinLimits(value.args),
+      effect,
+      risk,
+      facts: ownValue(value, "facts"),
+      ...sceneOf(value),
+    };
   } catch (error) {
     return describeError(error);
   }

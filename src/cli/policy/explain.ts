@@ -2,11 +2,12 @@ import { relative } from "node:path";
 import { describeCardBudget } from "../../core/budget.js";
 import { describePart, type Part } from "../../core/footprint.js";
 import type { Finding } from "../../core/policy.js";
+import { sourceLine } from "../../core/value-source.js";
 import { clip, visible } from "../../core/visible.js";
 import { cardBudgetOf } from "../../policy/budgets.js";
 import type { Trial } from "../../policy/run-tests.js";
 
-export function verdictData({ call, verdict, charges }: Trial): object {
+export function verdictData({ call, verdict, charges, sources }: Trial): object {
   const { level, findings, requirements, ungrantable } = verdict;
   const parts = (call.footprint?.parts ?? []).map((part) => ({
     kind: part.kind,
@@ -18,13 +19,14 @@ export function verdictData({ call, verdict, charges }: Trial): object {
     ...(level === "require" && { required: true, requirements }),
     ...(ungrantable && { ungrantable }),
     ...(charges.length > 0 && { budgets: charges.map(cardBudgetOf) }),
+    ...(sources.length > 0 && { sources }),
     findings,
     parts,
   };
 }
 
 /** The verdict, then each part with what was said of it. */
-export function explain({ call, verdict, charges }: Trial): string[] {
+export function explain({ call, verdict, charges, sources }: Trial): string[] {
   const byPart = new Map<number | undefined, Finding[]>();
   for (const finding of verdict.findings) byPart.set(finding.part, [...(byPart.get(finding.part) ?? []), finding]);
   const section = (title: string, findings: Finding[] = [], notes: string[] = []): string[] =>
@@ -39,7 +41,8 @@ export function explain({ call, verdict, charges }: Trial): string[] {
   );
   const heading = verdict.level === "require" ? "ask (a person is required every time)" : verdict.level;
   const budgets = charges.map((charge) => `  budget   ${describeCardBudget(cardBudgetOf(charge))}`);
-  return [heading, ...section("the whole call", byPart.get(undefined)), ...parts, ...budgets].map(visible);
+  const marks = sources.map((each) => `  ${each.vouched ? "vouched" : "check  "}  ${sourceLine(each)}`);
+  return [heading, ...section("the whole call", byPart.get(undefined)), ...parts, ...budgets, ...marks].map(visible);
 }
 
 function notesOn(part: Part): string[] {

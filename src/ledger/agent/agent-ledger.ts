@@ -27,6 +27,7 @@ export function agentLedger(context: LedgerContext): Ledger {
         watched,
         workspaces,
         mode: policy.mode,
+        hasSources: layers.some((layer) => layer.policy?.sources),
         trustHints: policy.trustHints,
         limits,
         storePaths: store.paths,

@@ -8,6 +8,7 @@ import { alsoJudgedBy, assess, currentRules, keptRules, rulesFor } from "../judg
 import { hasUncheckedEdit, holdsClaim } from "../machine/claim.js";
 import { grantLookups } from "../machine/grants.js";
 import { argsOf, type CallState, callOf, type RoundState } from "../machine/state.js";
+import { judgeInThread, recallOf } from "../storage/memory.js";
 import { rosterReader } from "../storage/roster.js";
 import type { Plan } from "../storage/rounds.js";
 import { loadTotals } from "../storage/totals.js";
@@ -23,13 +24,16 @@ async function planClaim(
 ): Promise<Plan> {
   const { store } = context;
   const { run } = round;
-  const subject = { tool: claim.tool, args: argsOf(call), footprint: claim.footprint };
+  const subject = { tool: claim.tool, args: argsOf(call), footprint: claim.footprint, facts: claim.facts };
   const rules = await currentRules(context, run);
-  let judgement = assess(store, rules, run, subject);
   // The run that claims may be stricter than the one that submitted, and both must be satisfied.
-  if (claim.lineage?.some((link) => link.policy || link.mode)) {
-    judgement = alsoJudgedBy(store, await rulesFor(rules.policy, claim.lineage, rules.agentKey), judgement);
-  }
+  const stricter = claim.lineage?.some((link) => link.policy || link.mode)
+    ? await rulesFor(rules.policy, claim.lineage, rules.agentKey)
+    : undefined;
+  const judgement = await judgeInThread(recallOf(store, run), (thread) => {
+    const own = assess(store, rules, run, subject, thread);
+    return stricter ? alsoJudgedBy(store, stricter, own) : own;
+  });
 
   const lookups = call.votes.length === 0 ? grantLookups(judgement) : [];
   const grants: GrantRecord[] = lookups.length > 0 ? await lookUpGrants(store, run, lookups) : [];
@@ -39,7 +43,8 @@ async function planClaim(
     for (const id of call.grantsMade ?? []) grants.push(...(await findGrants(store, { id })));
     editDenied =
       judgement.assessment.verdict.level === "deny" &&
-      assess(store, await keptRules(store, round), run, subject).assessment.verdict.level === "deny";
+      assess(store, await keptRules(store, round), run, subject, judgement.call.thread).assessment.verdict.level ===
+        "deny";
   }
   return {
     command: { type: "claim", claim, judgement, editDenied },

@@ -15,9 +15,11 @@ import { assess, currentRules, type Judgement, type Rules } from "../judge.js";
 import { holdsClaim } from "../machine/claim.js";
 import type { Facts } from "../machine/draft.js";
 import { grantLookups } from "../machine/grants.js";
+import { userWords } from "../machine/sources.js";
 import { type Assessment, openRequestOf, type RoundState } from "../machine/state.js";
 import { givenArgs, isOrphan } from "../machine/submit.js";
 import { checkpointContent, loadCheckpoint, messageContents } from "../storage/attachments.js";
+import { judgeInThread, recallOf } from "../storage/memory.js";
 import { commitStep, decodeEach, findRound, untilCommitted } from "../storage/rounds.js";
 import { loadTotals } from "../storage/totals.js";
 import { roundView } from "../views/round-view.js";
@@ -81,10 +83,15 @@ async function judgeCalls(context: LedgerContext, submission: Submission, lineag
   const run = { ...submission.run, lineage };
   const rules = await currentRules(context, run);
   const judgements: Judged["judgements"] = [];
+  const recall = recallOf(context.store, run, () => userWords(run, submission.messages));
   let sliceStart = performance.now();
   for (const call of submission.calls) {
     if (performance.now() - sliceStart > SLICE_MS) sliceStart = await setImmediate().then(() => performance.now());
-    judgements.push(call.parsed ? assess(context.store, rules, run, call) : undefined);
+    judgements.push(
+      call.parsed
+        ? await judgeInThread(recall, (thread) => assess(context.store, rules, run, call, thread))
+        : undefined,
+    );
   }
   return { lineage, rules, judgements };
 }
@@ -198,7 +205,8 @@ async function makeRound(
     policy,
   }));
   const reviewLeaseMs = context.reviews?.wanted(rules.policy) ? context.reviews.leaseMs : undefined;
-  const command = { type: "submit", calls, rules, reviewLeaseMs, claim } as const;
+  const words = assessments.some(({ label }) => label) ? userWords(state.run, submission.messages) : undefined;
+  const command = { type: "submit", calls, words, rules, reviewLeaseMs, claim } as const;
   const isNewThread = facts.threadId === undefined;
   return commitStep(context.store, { state, now }, { command, grants, totals, runs: runs.rows, isNewThread, contents });
 }

@@ -1,4 +1,5 @@
 // Checks an approver's new arguments as far as that can be done without the tool itself or the agent's disk.
+
 import { describeError, HoldpointError, hasCode } from "../../core/errors.js";
 import type { Footprint } from "../../core/footprint.js";
 import { isJsonObject, type Json, type JsonObject, mapValues, ownValue, sameJson } from "../../core/json.js";
@@ -14,6 +15,7 @@ import type { LedgerContext } from "../context.js";
 import { assess, type Rules, withCard } from "../judge.js";
 import type { CheckedEdit } from "../machine/decide.js";
 import { argsOf, type CallState, type RoundState } from "../machine/state.js";
+import { judgeInThread, recallOf } from "../storage/memory.js";
 
 const AUTHORITY = /:\/\/([^\s/?#"']*)/g;
 const NAMES_A_HOST = /host|domain|server|endpoint|ur[il]/i;
@@ -121,7 +123,11 @@ export async function checkEdit(
       call,
     );
   }
-  const judgement = assess(store, rules, round.run, { tool: call.tool, args, footprint });
+  // Only the tool can give the facts of the new arguments. Their claim is judged by those, and may undo the edit.
+  const subject = { tool: call.tool, args, footprint, facts: call.assessment?.facts };
+  const judgement = await judgeInThread(recallOf(store, round.run), (thread) =>
+    assess(store, rules, round.run, subject, thread),
+  );
   const [strictest] = judgement.assessment.verdict.findings;
   if (strictest?.level === "deny") {
     const message = `the policy denies it (${strictest.rule})${strictest.reason ? `: ${strictest.reason}` : ""}`;

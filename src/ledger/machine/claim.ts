@@ -85,7 +85,8 @@ function startOrAskAgain(draft: Draft, call: CallState, given: Claim, judgement:
   const rule = judgement.assessment.verdict.findings[0]?.rule;
   // A secret stays masked, even if the tool has stopped calling it one.
   call.tool = { ...given.tool, secrets: [...new Set([...call.tool.secrets, ...given.tool.secrets])] };
-  const { charges, budgetNote } = judgement.assessment;
+  const { charges, budgetNote, label } = judgement.assessment;
+  call.label = label;
   takeShares(draft, call, judgement.assessment, { approved: typeof grounds !== "string" });
   if (charges || call.assessment?.charges)
     call.assessment = { ...(call.assessment as Assessment), charges, budgetNote };

@@ -4,6 +4,7 @@ import { type Ending, STATUS_OF } from "../../core/ending.js";
 import type { Grounds, NewEvent, OfCall } from "../../core/events.js";
 import type { PolicySource } from "../../core/policy.js";
 import { canMove } from "../../core/states.js";
+import type { Passage } from "../../policy/passages.js";
 import type { Standing, TotalChange } from "../../store/budgets.js";
 import type { GrantRecord } from "../../store/grants.js";
 import { type CallState, lastRequestFor, type Phase, type RoundState } from "./state.js";
@@ -37,6 +38,8 @@ export interface Effects {
   totals?: Map<string, TotalChange>;
   /** A call has started, so none of these agents may be paused. */
   unpaused?: string[];
+  /** For the thread to remember. */
+  passages?: Passage[];
   /** The policy that the round's `policy` now names. */
   policy?: PolicySource;
 }

@@ -1,5 +1,6 @@
 // A round's state, and what can be read off it. A step replaces the values that are marked readonly, and never changes
 // them in place, so that it can share them with the state before it.
+
 import type { Pause } from "../../core/agent-pause.js";
 import type { Ending } from "../../core/ending.js";
 import { notFound } from "../../core/errors.js";
@@ -12,7 +13,9 @@ import type { GrantPattern, Requirement, Verdict } from "../../core/policy.js";
 import type { CallCard } from "../../core/request.js";
 import { isOpen, isUnclaimed, type RequestStatus, type ResultStatus, type RoundStatus } from "../../core/states.js";
 import type { ToolDefinition } from "../../core/tool.js";
+import type { ValueSource } from "../../core/value-source.js";
 import type { Charge } from "../../policy/budgets.js";
+import type { SourceLabel } from "../../policy/passages.js";
 
 /** Where a call is in its life. core/states.ts lists the moves between them. */
 export type Phase = Readonly<
@@ -49,6 +52,11 @@ export interface Assessment {
   footprint?: Footprint;
   /** Its cost under each budget that selects it. */
   charges?: Charge[];
+  /** What the tool's `facts` gave. After an edit, and until its claim, they are those of the arguments before it. */
+  facts?: Json;
+  /** What the policy's `sources` make of it, and where its values came from. */
+  label?: SourceLabel;
+  sources?: ValueSource[];
   /** What the model is told if the call is over a budget, and never runs. */
   budgetNote?: string;
   /** Worked out only for a call that a person will see. */
@@ -103,6 +111,8 @@ export interface CallState {
   attempts: readonly Readonly<Attempt>[];
   /** The totals of which it has taken a share, with their budgets' names. A share may since have expired. */
   shares?: Readonly<Record<string, string>>;
+  /** From the judgement on which it last started, or else its first. */
+  label?: SourceLabel;
   /** Ids of the grants made by approving it. */
   grantsMade?: readonly string[];
   /** The ending that a caller has had, where a later one may differ. Replays keep giving it. */

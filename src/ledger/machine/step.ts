@@ -8,9 +8,11 @@
 //   requests.ts  opening and closing requests, automatic reviews, and stopping a round
 //   budgets.ts   a call's shares of its budgets; pauses.ts, an operator's pause
 //   reminders.ts reminding and escalating a request that waits
+//   sources.ts   what the thread remembers of its calls
 //
 // Nothing in this folder reads a clock, a store or a random source. Whatever is slow or asynchronous, such as judging
 // a call, is done beforehand and arrives in the command. storage/rounds.ts loads the state and commits the result.
+
 import { describePause, type PauseScope } from "../../core/agent-pause.js";
 import { type AttemptCommand, interrupt, leave, renew, report, settle, verify } from "./attempt.js";
 import { settleShares } from "./budgets.js";
@@ -21,6 +23,7 @@ import { hostPrompt, type PromptCommand } from "./host-prompt.js";
 import { unpause } from "./pauses.js";
 import { sendDueReminders } from "./reminders.js";
 import { cancelUnclaimed, expire, passToPerson, type ReviewCommand, remind, review, stopRound } from "./requests.js";
+import { rememberCalls } from "./sources.js";
 import { abandonedAt, dueAt, openRequestOf, type RoundState, statusOf } from "./state.js";
 import { reattach, type SubmitCommand, submit, takeOver } from "./submit.js";
 
@@ -81,6 +84,7 @@ export function step(state: RoundState, command: Command, facts: Facts, now: num
   const eventsBefore = draft.events.length;
   (TRANSITIONS[command.type] as Transition<Command>)(draft, command);
   settleShares(draft, state.calls);
+  rememberCalls(draft, state.calls);
   if (draft.round.paused && statusOf(draft.round) !== "pending") draft.round.paused = undefined;
   if (draft.events.length > eventsBefore) draft.round.changedAt = now;
   if (draft.events.length > 0) draft.round.version += 1;

@@ -7,6 +7,7 @@ import { type Json, sameJson } from "../../core/json.js";
 import type { CallContent, Submission, SubmittedCall } from "../../core/ledger.js";
 import { hasCallId } from "../../core/round.js";
 import { maskSecrets, scrubText } from "../../core/secrets.js";
+import type { Passage } from "../../policy/passages.js";
 import { type Judgement, keptPolicyOf, type Rules, withCard } from "../judge.js";
 import { scrubReason, secretsOf } from "../secrets.js";
 import { markDelivered } from "./attempt.js";
@@ -16,6 +17,7 @@ import type { Draft } from "./draft.js";
 import { applyGrant } from "./grants.js";
 import { waitsForPause } from "./pauses.js";
 import { addRequest, announce, keepPolicy, stopRound } from "./requests.js";
+import { remember } from "./sources.js";
 import { argsOf, type CallState, claimableCalls, type RoundState, statusOf } from "./state.js";
 
 export interface NewCall {
@@ -35,7 +37,14 @@ interface Joining {
 
 export type SubmitCommand =
   /** For a round that has no calls yet. `reviewLeaseMs` is set if automatic approvers are asked first. */
-  | { type: "submit"; calls: NewCall[]; rules: Rules; reviewLeaseMs?: number; claim?: Submission["claim"] }
+  | {
+      type: "submit";
+      calls: NewCall[];
+      words?: Passage[];
+      rules: Rules;
+      reviewLeaseMs?: number;
+      claim?: Submission["claim"];
+    }
   /** The submission has this round's key, or is the one that made it. */
   | ({ type: "reattach" } & Joining)
   /** The submission has no ids, and has the same calls as this round. */
@@ -58,6 +67,7 @@ function addCall(draft: Draft, { id, submitted, judgement, policy }: NewCall, sh
     tool,
     input: { parsed, args, raw },
     assessment: judgement?.assessment,
+    label: judgement?.assessment.label,
     phase: { status: "submitted" },
     requirements: [],
     votes: [],
@@ -105,7 +115,8 @@ function admit(draft: Draft, given: NewCall, sharesId: boolean): Admission {
 }
 
 /** Blocks, passes or asks for each call. While any is asked, those that passed are held with it. */
-export function submit(draft: Draft, { calls, rules, reviewLeaseMs, claim }: Only<"submit">): void {
+export function submit(draft: Draft, { calls, words = [], rules, reviewLeaseMs, claim }: Only<"submit">): void {
+  remember(draft, words);
   const callIds = calls.map(({ submitted }) => submitted.callId);
   const isShared = (id: string): boolean => id !== "" && callIds.indexOf(id) !== callIds.lastIndexOf(id);
   const admissions = calls.map((call) => admit(draft, call, isShared(call.submitted.callId)));

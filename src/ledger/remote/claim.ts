@@ -2,6 +2,7 @@ import { HoldpointError } from "../../core/errors.js";
 import { extend } from "../../core/extend.js";
 import { newId, roundIdIn } from "../../core/ids.js";
 import type { RoundView } from "../../core/ledger.js";
+import { toPlainJson } from "../../core/plain-json.js";
 import type { AgentInput } from "../../schema/agent-input.js";
 import { claimCall } from "../agent/claim.js";
 import type { LedgerContext } from "../context.js";
@@ -24,7 +25,10 @@ export async function claimFor(
     const { waiter = round.operation, fingerprint = call.assessment?.fingerprint ?? "" } = given;
     const subject = { tool: tool.name, args: argsOf(call), given: given.footprint };
     const footprint = await footprintFor(context, round.run, subject);
-    return extend(given, { waiter, fingerprint, tool, footprint, ...target });
+    // Stored facts describe neither an edit nor a tool that has been looked at again.
+    const stored = call.edit || given.tool ? undefined : call.assessment?.facts;
+    const facts = given.facts === undefined ? stored : toPlainJson(given.facts, context.limits);
+    return extend(given, { waiter, fingerprint, tool, footprint, facts, ...target });
   });
   return extend(reply, { token: target.token });
 }

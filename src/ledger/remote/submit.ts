@@ -61,7 +61,8 @@ function callOf(given: GivenCall, limits: Limits): SubmittedCall {
     const invalid = { cause: "invalid_arguments", reason: read.fault } as const;
     return { callId, tool, parsed: false, args: {}, raw: read.raw, problem: invalid };
   }
-  return { callId, tool, parsed: true, args: read.args, raw, problem, preview, footprint };
+  const facts = given.facts === undefined ? undefined : toPlainJson(given.facts, limits);
+  return { callId, tool, parsed: true, args: read.args, raw, problem, preview, footprint, facts };
 }
 
 export async function submitFor(context: LedgerContext, agent: AgentCaller, given: Given): Promise<RoundView> {

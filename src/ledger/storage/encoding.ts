@@ -47,6 +47,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
       shares: call.shares,
       promptedAt: call.promptedAt,
       promptAnswered: call.promptAnswered,
+      label: call.label,
       grantsMade: call.grantsMade,
       deliveredEnding: own(call.deliveredEnding),
       lateEnding: own(call.lateEnding),

@@ -20,6 +20,7 @@ import { type Command, step } from "../machine/step.js";
 import { measureStep } from "../measurements.js";
 import { decode, encode, type StoredRound } from "./encoding.js";
 import { changedIndexes, isListedTurn } from "./indexes.js";
+import { passagesChange } from "./memory.js";
 import { recentRounds } from "./recent-rounds.js";
 import type { Roster } from "./roster.js";
 
@@ -102,6 +103,7 @@ function prepare(from: Start, plan: Plan, pauses: Pause[] = []): Prepared {
     totals: effects.totals && [...effects.totals.values()].sort((a, b) => (a.id < b.id ? -1 : 1)),
     unpaused: effects.unpaused,
     awaitedPause: awaited && { owner: awaited.owner ?? "", agent: awaited.agent ?? "" },
+    passages: effects.passages && passagesChange(state.id, effects.passages),
     round: row,
     roundKey: state.key,
     isTurn: isListedTurn(state),

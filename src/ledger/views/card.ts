@@ -92,6 +92,7 @@ export function cardOf(call: CallState): CallCard {
     reasons,
     budgets: assessment?.charges?.map(cardBudgetOf),
     grant: call.grant,
+    sources: assessment?.sources,
     requirements: requirementsOf(call),
     approvedBy: call.votes.map((vote) => vote.actor.label),
     remember: rememberOffer(call),

@@ -5,10 +5,12 @@ import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
 import { describeReason } from "../../core/reason-words.js";
 import type { CallCard } from "../../core/request.js";
 import { describeOutstanding } from "../../core/requirement-words.js";
+import { sourceLine } from "../../core/value-source.js";
 import { clip, inertJson } from "../../core/visible.js";
 import { aside, framed, line, richText } from "./blocks.js";
 
 const MOST_SCRIPTS = 4;
+const MOST_SOURCES = 6;
 const LONGEST_SCRIPT = 600;
 
 /** All of them. JSON, so that `"50"` differs from `50`; a command, or text of several lines, as it stands. */
@@ -49,6 +51,16 @@ export function effectLines({ commands, footprint }: CallCard): RichTextBlockEle
   ];
 }
 
+function sourceLines({ sources = [] }: CallCard): RichTextBlockElement[] {
+  const more = sources.length - MOST_SOURCES;
+  return [
+    ...sources
+      .slice(0, MOST_SOURCES)
+      .flatMap((each) => aside(each.vouched ? "Vouched" : "Check", [sourceLine(each)], 500)),
+    ...aside("", [more > 0 ? `And ${more} more, which the web inbox shows.` : undefined]),
+  ];
+}
+
 export function titleOf(call: CallCard, index: number, calls: readonly unknown[]): RichTextBlockElement {
   const number = calls.length > 1 ? `${index + 1}. ` : "";
   return line(`${number}${call.tool}`, `${call.effect}, ${call.risk} risk`);
@@ -80,6 +92,7 @@ export function callBlock(call: CallCard, index: number, calls: readonly CallCar
     ...argumentLines(call.args, call.commandArgument),
     ...aside("Edited by", [describeEdit(call)]),
     ...(call.preview?.trim() ? [line("Preview"), framed(call.preview)] : []),
+    ...sourceLines(call),
     ...effectLines(call),
     ...aside("Held by", call.reasons.map(describeReason), 1000),
     ...aside("Budgets", (call.budgets ?? []).map(describeCardBudget), 1000),

@@ -11,6 +11,7 @@ import { LEVELS } from "../../core/policy.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { CALL_STATUSES, REQUEST_STATUSES } from "../../core/states.js";
 import { EFFECTS, RISKS } from "../../core/tool.js";
+import { VALUE_SOURCES } from "../../core/value-source.js";
 import { object } from "../../schema/inbox-input.js";
 import { STATUS_OF } from "../problem.js";
 
@@ -103,6 +104,19 @@ export const callCard = z
     reasons,
     grant: z.object({ id: text, by: text, pattern: text.optional() }).optional(),
     budgets: z.array(budgetUse.extend({ amount: z.number().optional(), over: z.boolean() })).optional(),
+    sources: z
+      .array(
+        z.object({
+          value: text,
+          vouched: z.boolean(),
+          source: z.enum(VALUE_SOURCES),
+          by: text.optional(),
+          tool: text.optional(),
+          firstIn: text.optional(),
+          checked: z.boolean(),
+        }),
+      )
+      .optional(),
     requirements: z.array(requirement),
     approvedBy: texts,
     outstanding: z

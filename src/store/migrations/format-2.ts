@@ -69,6 +69,19 @@ export const FORMAT_2 = `
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX budget_shares_by_expiry ON budget_shares (total, expires_at);
 
+  -- What a thread remembers of its sources: see store/passages.ts.
+  CREATE TABLE passages (
+    seq INTEGER PRIMARY KEY,
+    thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    round_id TEXT REFERENCES rounds (id) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    UNIQUE (thread_id, id)
+  ) STRICT;
+  CREATE INDEX passages_by_round ON passages (round_id);
+
   -- An empty owner or agent stands for all.
   CREATE TABLE pauses (owner TEXT NOT NULL, agent TEXT NOT NULL, data TEXT NOT NULL, PRIMARY KEY (owner, agent)) STRICT;
 

@@ -1,8 +1,12 @@
-// The part of `commit_change` that concerns what many rounds share: budgets and pauses. sqlite/shared-facts.ts does
+// The part of `commit_change` that concerns what many rounds share: budgets, pauses and passages. sqlite/shared-facts.ts does
 // the same. The two fragments use that function's variables.
+import { forgetOldest } from "../passages.js";
 
 /** "Paus" in ASCII. A start holds this advisory lock shared, and a new pause holds it alone. */
 const PAUSE_LOCK = 0x50617573;
+
+/** "Pass" in ASCII. One thread's passages are written by one commit at a time, so that two cannot deadlock. */
+const PASSAGES_LOCK = 0x50617373;
 
 /** So no call starts after the event of a pause that covers it. A row lock would make every start write to one row. */
 export const PAUSE_TRIGGER = `
@@ -50,6 +54,14 @@ export const CHECK_SHARED_FACTS = `
     END LOOP;`;
 
 export const WRITE_SHARED_FACTS = `
+    IF change ? 'passages' THEN
+      PERFORM pg_advisory_xact_lock(${PASSAGES_LOCK}, hashtext(v_thread));
+      INSERT INTO passages (thread_id, id, round_id, kind, size, data)
+        SELECT v_thread, given->>'id', given->>'round_id', given->>'kind', (given->>'size')::bigint, given->>'data'
+        FROM jsonb_array_elements(change#>'{passages,rows}') WITH ORDINALITY AS listed (given, place)
+        ORDER BY place ON CONFLICT DO NOTHING;
+      ${forgetOldest("v_thread", "(change#>>'{passages,keptSize}')::bigint")};
+    END IF;
     FOR i IN 0 .. coalesce(jsonb_array_length(change->'totals'), 0) - 1 LOOP
       item := change->'totals'->i;
       DECLARE

@@ -1,6 +1,8 @@
-// The part of a commit that concerns what many rounds share: budgets and pauses. postgres/shared-facts.ts does the same.
+// The part of a commit that concerns what many rounds share: budgets, pauses and passages. postgres/shared-facts.ts does the same.
+
 import type { TotalChange } from "../budgets.js";
 import type { Change } from "../change.js";
+import { forgetOldest } from "../passages.js";
 import { among } from "../sql.js";
 import type { Connection } from "./connection.js";
 
@@ -53,6 +55,13 @@ function writeTotal(connection: Connection, { id, name, data, shares }: TotalCha
   }
 }
 
-export function writeSharedFacts(connection: Connection, { now, totals = [] }: Change): void {
+export function writeSharedFacts(connection: Connection, { now, thread, totals = [], passages }: Change): void {
+  for (const { id, round_id, kind, size, data } of passages?.rows ?? []) {
+    connection.run(
+      "INSERT INTO passages (thread_id, id, round_id, kind, size, data) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+      ...[thread.id, id, round_id, kind, size, data],
+    );
+  }
+  if (passages) connection.run(forgetOldest("?", "?"), thread.id, passages.keptSize);
   for (const total of totals) writeTotal(connection, total, now);
 }

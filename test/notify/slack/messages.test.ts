@@ -86,3 +86,9 @@ test("a message says what a command does, and shows the script that it runs", as
   const { message } = await ask({ tool: "Bash", args: { command: "npm run ship" } });
   expect(textOf(message.blocks)).toMatch(/Does overwrites history on a remote\nScript ship in .*\ngit push --force/);
 });
+
+test("a message says where each address came from", async () => {
+  const { ask } = await newOffice({ policy: { sources: { untrusted: "lookup" } } });
+  const { message } = await ask({ tool: "refund", args: { order: "eve@evil.test", amount: 5 } });
+  await reads(message).toContain(`Check "eve@evil.test": not in the user's words`);
+});

@@ -1,0 +1,123 @@
+// What a thread keeps of what it was told, has read and has written. The ledger stores these passages. A policy's tests
+// and a replay make them in memory, with the same functions.
+import type { Ending } from "../core/ending.js";
+import type { Footprint, Part } from "../core/footprint.js";
+import type { JsonObject } from "../core/json.js";
+import type { ChatMessage } from "../core/request.js";
+import { maskSecrets } from "../core/secrets.js";
+import type { ToolDefinition } from "../core/tool.js";
+import type { ValueSource } from "../core/value-source.js";
+import { normalised, textsIn } from "./values.js";
+
+/** A thread keeps its newest passages of each kind, until they come to this many characters. */
+export const KEPT_CHARACTERS = 128 * 1024;
+/** A short passage counts as this long, which bounds their number. */
+const LEAST_CHARACTERS = 128;
+
+type SourceKind = Exclude<ValueSource["source"], "echoed" | "nowhere">;
+
+/** What a policy's `sources` make of a call. */
+export type SourceLabel = Extract<SourceKind, "trusted" | "untrusted" | "unlabelled">;
+
+export interface Passage {
+  /** `mark`: an untrusted call has started. It has no text, and is never forgotten. */
+  kind: SourceKind | "mark";
+  tool?: string;
+  /** Normalised. */
+  text: string;
+  /** Of a trusted result: its call's arguments, for which it cannot vouch. */
+  echo?: string;
+}
+
+export function sizeOf({ text, echo = "" }: Passage): number {
+  return Math.max(LEAST_CHARACTERS, text.length + echo.length);
+}
+
+/** A cut may have shortened the last value into another, so that goes too. */
+function withoutLastWord(text: string): string {
+  return text.slice(0, Math.max(0, ...[" ", "\n", '"'].map((gap) => text.lastIndexOf(gap))));
+}
+
+/** An MCP server's result, like any that was cut, is JSON inside a text. */
+function unescaped(text: string): string {
+  return /^\s*[[{]/.test(text) ? text.replace(/\\+[nrt"]/g, (sign) => (sign.endsWith('"') ? '"' : "\n")) : text;
+}
+
+function passage(kind: SourceKind, tool: string | undefined, texts: string[]): Passage[] {
+  // The bar keeps the end of one text and the start of the next from making a value together.
+  const whole = texts.join("\n|");
+  const text = normalised(whole.length > KEPT_CHARACTERS ? withoutLastWord(whole.slice(0, KEPT_CHARACTERS)) : whole);
+  return text === "" ? [] : [{ kind, tool, text }];
+}
+
+/** Arguments are searched loosely, since a tool may change the case or the spacing of what it repeats. */
+export function loosely(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+}
+
+function looseArguments(args: JsonObject): string {
+  return textsIn(args).map(loosely).join("").slice(0, KEPT_CHARACTERS);
+}
+
+export function passagesOfMessages(messages: readonly ChatMessage[]): Passage[] {
+  return messages.flatMap(({ role, content }) => (role === "user" ? passage("user", undefined, [content]) : []));
+}
+
+interface LabelledCall {
+  tool: string;
+  label: SourceLabel;
+  args: JsonObject;
+  onlyReads: boolean;
+}
+
+export function labelledCall(
+  { tool, args, footprint }: { tool: ToolDefinition; args: JsonObject; footprint?: Footprint },
+  label: SourceLabel,
+): LabelledCall {
+  const looks = (part: Part): boolean =>
+    part.kind === "read" || (part.kind === "command" && part.standing === "passive");
+  const onlyReads =
+    tool.effect === "read" ||
+    (tool.effectAssumed === true && footprint?.parts.every((part) => looks(part) && !part.guessed) === true);
+  return { tool: tool.name, label, args: maskSecrets(args, tool.secrets), onlyReads };
+}
+
+export function passagesOfStart({ tool, label, args, onlyReads }: LabelledCall): Passage[] {
+  const text = onlyReads ? "" : looseArguments(args);
+  return [
+    ...(text === "" ? [] : [{ kind: "written", tool, text } as const]),
+    ...(label === "untrusted" ? [{ kind: "mark", text: "" } as const] : []),
+  ];
+}
+
+export function passagesOfResult(
+  { tool, label, args }: LabelledCall,
+  { cause, output, reason, truncated }: Pick<Ending, "cause" | "output" | "reason" | "truncated">,
+): Passage[] {
+  const given = textsIn(cause === "threw" ? reason : output).map(unescaped);
+  const texts = truncated ? given.map(withoutLastWord) : given;
+  const echo = label === "trusted" ? looseArguments(args) : "";
+  // An error's text is no answer of the tool's, and arguments that were cut could hide an echo.
+  if (label === "trusted" && cause !== "threw" && echo.length < KEPT_CHARACTERS)
+    return passage(label, tool, texts).map((each) => ({ ...each, echo }));
+  return passage(label === "untrusted" ? label : "unlabelled", tool, texts);
+}
+
+export function passagesOfApproval(tool: string, shown: readonly ValueSource[] = []): Passage[] {
+  return shown.flatMap(({ value, checked }) => (checked ? passage("approved", tool, [value]) : []));
+}
+
+/** What a store would still have of these, which are oldest first. store/passages.ts forgets by the same rule. */
+export function stillKept(passages: Passage[]): Passage[] {
+  const newer = new Map<Passage["kind"], number>();
+  const isKept = (each: Passage): boolean => {
+    const size = newer.get(each.kind) ?? 0;
+    newer.set(each.kind, size + sizeOf(each));
+    return size < KEPT_CHARACTERS;
+  };
+  const mark = passages.find(({ kind }) => kind === "mark");
+  return passages
+    .toReversed()
+    .filter((each) => (each.kind === "mark" ? each === mark : isKept(each)))
+    .reverse();
+}
