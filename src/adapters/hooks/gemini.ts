@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
 import type { HostOutcome } from "../../gate/hosted.js";
@@ -40,6 +39,8 @@ function outcomeIn({ tool_name, tool_response }: JsonObject): HostOutcome {
 
 /** Only its command line shows that Gemini is headless, where a prompt would end the run. A shell may lie between. */
 function isHeadless(pid: number, levels = 2): boolean {
+  // Loading it with the hook would cost every call of every agent 3 ms.
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
   const { stdout } = spawnSync("ps", ["-ww", "-o", "ppid=", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
   const [, parent, line = ""] = /^\s*(\d+) (.*)/.exec(stdout ?? "") ?? [];
   if (/gemini\S*\s(.*\s)?(-p|--prompt)[\s=]/.test(line)) return true;
