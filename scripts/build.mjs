@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, rmSync } from "node:fs";
 
 // A file left from an earlier build would be packed.
 rmSync("dist", { recursive: true, force: true });
@@ -9,6 +9,7 @@ try {
 } catch {
   process.exit(1);
 }
+copyFileSync("src/react/card.css", "dist/react/card.css");
 await import("./embed-inbox.mjs");
 await import("./bundle-hook.mjs");
 for (const file of ["dist/cli/main.js", "dist/cli/main.cjs"]) chmodSync(file, 0o755);

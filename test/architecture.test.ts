@@ -20,10 +20,11 @@ const MAY_IMPORT = {
   card: ["core"],
   client: ["core"],
   gate: ["core", "schema", "footprint"],
-  approvers: ["core"],
+  approvers: ["core", "card"],
   notify: ["core"],
   server: ["core", "schema", "accounts", "audit", "ledger", "delivery", "learning"],
-  adapters: ["core", "gate"],
+  react: ["core", "card"],
+  adapters: ["core", "card", "gate"],
   tools: ["core", "gate"],
   wiring: ANYTHING,
   cli: ANYTHING,
@@ -61,7 +62,7 @@ function faultsIn(file, source) {
 test("each folder imports only what the table allows, and the pure ones do no I/O", () => {
   const source = join(ROOT, "src");
   const files = readdirSync(source, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.name.endsWith(".ts"))
+    .filter((entry) => /\.tsx?$/.test(entry.name))
     .map((entry) => relative(source, join(entry.parentPath, entry.name)));
   expect(files).toContain("gate/gate.ts");
   expect(files.flatMap((file) => faultsIn(file, readFileSync(join(source, file), "utf8")))).toEqual([]);

@@ -68,6 +68,8 @@ export interface CallCard {
   reasons: (Omit<Finding, "part"> & { part?: string })[];
   /** The budgets that it counts against. Absent where there is none. */
   budgets?: CardBudget[];
+  /** From `get`, while it waits: the latest five calls of this tool with these arguments that the reader may see. */
+  earlier?: EarlierCall[];
   /** What let it through unasked. Without `pattern`, it was for exactly these arguments. */
   grant?: { id: string; by: string; pattern?: string };
   /** Where its recipients, URLs and accounts came from. Absent unless the policy asks about sources. */
@@ -91,6 +93,14 @@ export interface CallCard {
     secrets?: string[];
   };
   ending?: Ending;
+}
+
+export interface EarlierCall {
+  id: string;
+  status: CallStatus;
+  createdAt: string;
+  /** The model gave it these arguments, and an approver changed them. */
+  edited: boolean;
 }
 
 /** A requirement that lacks approvals. */

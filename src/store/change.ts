@@ -42,6 +42,9 @@ export interface Change {
     released_as: string | null;
     search: string | null;
     people: string | null;
+    /** Of the model's arguments, which is written only with a new round, and of an edit's. */
+    args_digest: string | null;
+    edit_digest: string | null;
   }[];
   requests: { id: string; status: string; agent_key: string | null; isNew: boolean }[];
   /** Each replaces the audience of its subject. */

@@ -103,6 +103,22 @@ export function recentTurns(
   );
 }
 
+/** With the calls that came before this one and have this digest, as the model made them or as edited. Newest first. */
+export function roundsOfSameCalls(
+  session: Session,
+  viewer: Viewer,
+  same: { digest: string; round: string; position: number; limit: number },
+): Promise<RoundRows<{ call_id: string }>> {
+  const seen = seenBy(viewer, "calls.id", "threads.owner");
+  return session.select(
+    `SELECT ${ROUND_COLUMNS}, calls.id AS call_id FROM calls CROSS JOIN rounds CROSS JOIN threads
+     WHERE (args_digest = ? OR edit_digest = ?) AND rounds.id = round_id AND threads.id = thread_id AND ${seen.sql}
+       AND rounds.seq + 0 <= (SELECT seq FROM rounds WHERE id = ?) AND (round_id <> ? OR position < ?)
+     ORDER BY rounds.seq + 0 DESC, position DESC LIMIT ?`,
+    ...[same.digest, same.digest, ...seen.values, same.round, same.round, same.position, same.limit],
+  );
+}
+
 /** Those whose deadline has passed, soonest first. */
 export async function overdueRounds(session: Session): Promise<string[]> {
   const first = "SELECT due_at FROM rounds WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1";

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { approvalsRoute } from "./approvals-route.js";
 import { loadSdk, newShop } from "./chat.js";
 
 const matching = (pattern) => expect.stringMatching(pattern);
@@ -130,4 +131,6 @@ describe.each(["ai-6", "ai"])("%s", (name) => {
     expect([shop.told(), shop.paid]).toEqual([[matching(/They said: No receipt/)], []]);
     expect(await shop.gate.resumable()).toEqual([]);
   });
+
+  describe("the approvals route", () => approvalsRoute(asked));
 });

@@ -3,6 +3,7 @@ import { onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { scriptedModel } from "../../examples/scripted/ai-sdk-model.mjs";
 import { newId } from "../../src/core/ids.js";
+import { decidedPause, withOutcome } from "../../src/react/paused-turn.js";
 import { newWorld } from "../support/world.js";
 
 export const POLICY = {
@@ -39,7 +40,7 @@ function nextCalls(prompt) {
 }
 
 export async function newShop(sdk, options = {}) {
-  const { ai, createGate, withHoldpoint } = sdk;
+  const { ai, createGate, withHoldpoint, approvalsRoute, runApproved } = sdk;
   const { backend } = await newWorld();
   const gate = await createGate(await backend.connect({ policy: POLICY }));
   onTestFinished(() => gate.close());
@@ -71,6 +72,19 @@ export async function newShop(sdk, options = {}) {
     return response;
   }
 
+  const route = approvalsRoute(gate, {
+    user: ({ headers }) => headers.has("user") && { name: headers.get("user") },
+    editable: { refund: ["amount"] },
+    onApproved: (run) => runApproved(run, { tools: { refund } }),
+  });
+  async function approvals(action, headers = { user: "ana" }) {
+    const body = JSON.stringify({ thread: "chat", ...action });
+    const init = { method: "POST", body, headers: { "content-type": "application/json", ...headers } };
+    const response = await route(new Request("http://localhost/api/approvals", init));
+    wire.push(await response.clone().text());
+    return { status: response.status, ...(await response.json()) };
+  }
+
   /** A browser's tab, which may start from another's messages. */
   function tab(name = "ana", messages = []) {
     const state = {
@@ -92,7 +106,12 @@ export async function newShop(sdk, options = {}) {
       await chat.addToolApprovalResponse({ id: parts().at(-1).approval.id, approved, reason });
       await send();
     }
-    return { chat, parts, send, click, copy: (as = name) => tab(as, state.messages) };
+    /** As `useApprovals` does, given what it last listed. */
+    async function resume(requests) {
+      state.messages = withOutcome(chat, decidedPause(chat, requests));
+      await send();
+    }
+    return { chat, parts, send, click, resume, copy: (as = name) => tab(as, state.messages) };
   }
 
   const finance = () => gate.inbox.as(FINANCE);
@@ -101,6 +120,7 @@ export async function newShop(sdk, options = {}) {
     paid,
     wire,
     post,
+    approvals,
     tab,
     runOf,
     finance,

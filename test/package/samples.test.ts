@@ -22,7 +22,7 @@ function newProject() {
 }
 
 test("every sample is in a language that is checked here, or is plain text", () => {
-  expect(samplesIn().filter(({ language }) => !/^(js|ts|yaml|json|sh|text)$/.test(language))).toEqual([]);
+  expect(samplesIn().filter(({ language }) => !/^(js|tsx?|yaml|json|sh|text)$/.test(language))).toEqual([]);
 });
 
 // A sample that says what it prints is a whole program.
@@ -51,13 +51,14 @@ test("getting started goes as it says", async () => {
 
 test("the JavaScript and TypeScript samples fit the package's types", async () => {
   const { cwd } = newProject();
-  const files = samplesIn("js", "ts").map(({ place, code }) => {
-    const file = `${place.replace(/\W/g, "-")}.mts`;
+  const files = samplesIn("js", "ts", "tsx").map(({ place, code, language }) => {
+    const file = `${place.replace(/\W/g, "-")}.${language === "tsx" ? "tsx" : "mts"}`;
     writeFileSync(join(cwd, file), code);
     return file;
   });
   // JavaScript has no annotations, and asserts nothing about what may be undefined.
   const flags = ["--noEmit", "--skipLibCheck", "--module", "nodenext", "--types", "node", "--strict", "false"];
+  flags.push("--jsx", "react-jsx");
   const { stdout, stderr } = await start(join(ROOT, "node_modules/.bin/tsc"), [...flags, ...files], { cwd }).ended;
   const errors = stdout.split("\n").filter((line) => /error TS/.test(line));
   // The parts of programs use names that the reader supplies, so these errors show that the compiler has run.

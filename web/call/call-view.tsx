@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { describeEarlier } from "../../src/card/earlier.js";
 import type { Tone } from "../../src/card/words.js";
 import { EFFECT_WORDS, STATUS_WORDS } from "../../src/card/words.js";
 import { mergeNotes } from "../../src/core/footprint.js";
@@ -206,6 +207,9 @@ export function CallView({ call, number, corner, editor, argumentsTitle, without
           <Text>{clip(description.replace(/\s+/g, " "), 300)}</Text>
         </p>
       )}
+      {call.earlier?.map((each) => (
+        <p class={`remark ${describeEarlier(each).tone}`}>{describeEarlier(each).text}</p>
+      ))}
       {editor}
       <Arguments call={call} title={argumentsTitle ?? "Arguments"} />
       {edit && !withoutEdit && (

@@ -21,6 +21,7 @@ import { heldTools } from "./tools.js";
 
 export type { HoldOptions, ToolTraits } from "../shared/options.js";
 export { toolContext } from "../shared/site.js";
+export { type ApprovalsRouteOptions, approvalsRoute } from "./approvals-route.js";
 
 export interface AiSdkOptions extends HoldOptions {
   /** Cancels a resumed turn that is still waiting. Default: the settings' `abortSignal`, which `prepareCall` lacks. */

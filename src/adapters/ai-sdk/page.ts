@@ -2,6 +2,7 @@
 // or an approver, and its parts are kept in step with the store. prompt.ts gives the model the full words.
 import type { StreamTextTransform, TextStreamPart, ToolCallPart, ToolSet } from "ai";
 import * as ai from "ai";
+import { CHAT_WORDS } from "../../card/chat.js";
 import { newId } from "../../core/ids.js";
 import type { PersonalInbox } from "../../core/inbox.js";
 import type { JsonObject } from "../../core/json.js";
@@ -32,20 +33,8 @@ export interface Page {
   idle?: boolean;
 }
 
-const PAGE_WORDS: Record<NonNullable<Answer["status"]>, string> = {
-  pending: "Sent for approval.",
-  succeeded: "Done.",
-  failed: "It failed.",
-  denied: "Denied.",
-  blocked: "Not allowed.",
-  expired: "Nobody approved it in time.",
-  cancelled: "Cancelled.",
-  released: "It is not known whether it happened.",
-  unknown: "It is not known whether it happened.",
-};
-
 export function pageWords({ status }: Answer): string {
-  return status ? PAGE_WORDS[status] : "It was not run.";
+  return status ? CHAT_WORDS[status === "pending" ? "waiting" : status].text : "It was not run.";
 }
 
 function callPart({ toolCallId, toolName, providerOptions }: ToolCallPart, input: unknown, mark?: JsonObject) {

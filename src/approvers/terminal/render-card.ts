@@ -1,3 +1,4 @@
+import { describeEarlier } from "../../card/earlier.js";
 import { describeBudgetCall, describeCardBudget } from "../../core/budget.js";
 import { formatDuration } from "../../core/duration.js";
 import { mergeNotes } from "../../core/footprint.js";
@@ -103,6 +104,11 @@ export function renderCall(call: CallCard, title: string, style: Style): string[
         ],
         style,
       ),
+    ),
+    ...field(
+      "earlier",
+      (call.earlier ?? []).map((each) => describeEarlier(each).text),
+      style,
     ),
     ...approvalLines(call, style),
     ...field("outcome", [ended], style),

@@ -11,6 +11,7 @@ import { rosterReader } from "../storage/roster.js";
 import { decodeEach, sweep } from "../storage/rounds.js";
 import { cardOf, originOf } from "../views/card.js";
 import type { NamedActor } from "./actors.js";
+import { withEarlierCalls } from "./earlier-calls.js";
 import { requestSeenBy, requireRoundOfRequest, requireSeen, sees } from "./visibility.js";
 
 export async function pageOfRequests(
@@ -40,7 +41,7 @@ export async function getRequest(
   const { state: round } = await requireRoundOfRequest(store, id);
   const request = requestOf(round, id);
   requireSeen(viewer, round, request);
-  return requestSeenBy(store, viewer, round, request, { named });
+  return withEarlierCalls(store, viewer, round, await requestSeenBy(store, viewer, round, request, { named }));
 }
 
 export async function listUnknownCalls(

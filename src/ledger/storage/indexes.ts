@@ -1,7 +1,8 @@
 // The rows by which rounds are found: each call's status and search text, each request's status, and who may see them.
 // They all follow from the state, so a commit writes those that differ from the state before.
 
-import type { Json } from "../../core/json.js";
+import { digest } from "../../core/fingerprint.js";
+import type { Json, JsonObject } from "../../core/json.js";
 import { maskSecrets, scrubText } from "../../core/secrets.js";
 import { OWNER_OR_ADMIN } from "../../store/audiences.js";
 import type { Change } from "../../store/change.js";
@@ -22,7 +23,12 @@ export function changedIndexes(
     const search = earlier && isSameForSearch(earlier, call) ? null : searchTextOf(round, call);
     if (search === null && earlier?.phase.status === status) return [];
     const released_as = status === "released" ? releasedAs(round.threadId, call.callId) : null;
-    return { id: call.id, position, status, released_as, search, people: search && peopleText(peopleOf(call)) };
+    // To read twice does no harm, and a call without an assessment had no valid arguments.
+    const isRepeatable = call.tool.effect === "read" || !call.assessment;
+    const args_digest = earlier || isRepeatable ? null : argsDigest(call.tool, call.input.args);
+    const edit_digest = call.edit ? argsDigest(call.tool, call.edit.args) : null;
+    const people = search && peopleText(peopleOf(call));
+    return { id: call.id, position, status, released_as, search, people, args_digest, edit_digest };
   });
   const requests = round.requests.flatMap(({ id, status }, index) => {
     const earlier = before?.requests[index];
@@ -33,6 +39,11 @@ export function changedIndexes(
     .filter(([subject, members]) => JSON.stringify(members) !== JSON.stringify(earlierAudiences.get(subject)))
     .map(([subject, members]) => ({ subject, members }));
   return { calls, requests, audiences };
+}
+
+/** It only narrows a search, so it can be short. It holds no secret, so that it cannot be used to guess one. */
+export function argsDigest({ name, secrets }: CallState["tool"], args: JsonObject): string {
+  return digest([name, maskSecrets(args, secrets)]).slice(0, 16);
 }
 
 /** A lost read that nobody was asked about can simply be made again, so adapters need not find it. */

@@ -91,6 +91,10 @@ export const callCard = z
     secrets: texts.optional(),
     commandArgument: text.optional(),
     preview: text.optional(),
+    earlier: z
+      .array(z.object({ id: text, status: z.enum(CALL_STATUSES), createdAt: text, edited: z.boolean() }))
+      .optional()
+      .describe("On one open request: the latest calls of this tool with these arguments that the reader may see."),
     footprint: z.array(z.object({ kind: z.enum(["command", "read", "write", "fetch", "unreadable"]), text })),
     commands: z
       .array(

@@ -34,6 +34,12 @@ export const FORMAT_2 = `
   -- Those who approved, edited or ended the call, for the history's filter.
   ALTER TABLE calls ADD COLUMN people TEXT NOT NULL DEFAULT '';
 
+  -- Of the tool's name with the model's arguments, and with an edit's, for finding the same call made before.
+  ALTER TABLE calls ADD COLUMN args_digest TEXT;
+  ALTER TABLE calls ADD COLUMN edit_digest TEXT;
+  CREATE INDEX calls_by_args ON calls (args_digest) WHERE args_digest IS NOT NULL;
+  CREATE INDEX calls_by_edit ON calls (edit_digest) WHERE edit_digest IS NOT NULL;
+
   -- The name of the only thread in which the grant holds, or '' if it holds in all of its owner's.
   ALTER TABLE grants ADD COLUMN only_thread TEXT NOT NULL DEFAULT '';
   UPDATE grants SET only_thread = thread WHERE data LIKE '%"scope":"thread"%';

@@ -92,11 +92,12 @@ export const COMMIT_FUNCTION = `
     FOR i IN 0 .. jsonb_array_length(change->'calls') - 1 LOOP
       item := change->'calls'->i;
       IF v_revision = 1 THEN
-        INSERT INTO calls (id, round_id, position, status, released_as, search, people)
-          VALUES (item->>'id', v_round, (item->>'position')::bigint, item->>'status', item->>'released_as', item->>'search', item->>'people');
+        INSERT INTO calls (id, round_id, position, status, released_as, search, people, args_digest)
+          VALUES (item->>'id', v_round, (item->>'position')::bigint, item->>'status', item->>'released_as', item->>'search', item->>'people',
+            item->>'args_digest');
       ELSE
         UPDATE calls SET status = item->>'status', released_as = item->>'released_as', search = coalesce(item->>'search', search),
-          people = coalesce(item->>'people', people)
+          people = coalesce(item->>'people', people), edit_digest = item->>'edit_digest'
           WHERE round_id = v_round AND position = (item->>'position')::bigint;
       END IF;
     END LOOP;

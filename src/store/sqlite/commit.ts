@@ -64,12 +64,22 @@ function writeRound(connection: Connection, { now, thread, runs, round, isTurn, 
 }
 
 function writeIndexes(connection: Connection, { thread, round, calls, requests, audiences }: Change): void {
-  for (const { id, position, status, released_as, search, people } of calls) {
+  for (const { id, position, status, released_as, search, people, args_digest, edit_digest } of calls) {
     const sql =
       round.revision === 1
-        ? "INSERT INTO calls (status, released_as, search, people, round_id, position, id) VALUES (?, ?, ?, ?, ?, ?, ?)"
-        : "UPDATE calls SET status = ?, released_as = ?, search = coalesce(?, search), people = coalesce(?, people) WHERE round_id = ? AND position = ? AND id = ?";
-    connection.run(sql, status, released_as, search, people, round.id, position, id);
+        ? "INSERT INTO calls (status, released_as, search, people, args_digest, round_id, position, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        : "UPDATE calls SET status = ?, released_as = ?, search = coalesce(?, search), people = coalesce(?, people), edit_digest = ? WHERE round_id = ? AND position = ? AND id = ?";
+    connection.run(
+      sql,
+      status,
+      released_as,
+      search,
+      people,
+      round.revision === 1 ? args_digest : edit_digest,
+      round.id,
+      position,
+      id,
+    );
   }
   for (const { id, status, agent_key, isNew } of requests) {
     const insert = "INSERT INTO requests (id, round_id, owner, thread, status, agent_key) VALUES (?, ?, ?, ?, ?, ?)";

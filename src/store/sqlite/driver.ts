@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import type { SqlValue } from "../store.js";
 
 /** The part of the `node:sqlite` API that the store uses. */
@@ -47,9 +48,19 @@ function versionOf({ DatabaseSync }: Driver): string {
   return row?.version ?? "";
 }
 
+/** It does nothing when it runs. Next.js reads it, and copies paths in this very form into a standalone build. */
+function nameFilesToDeploy(): void {
+  if (typeof __dirname !== "string") return;
+  join(__dirname, "../../../../@photostructure/sqlite/package.json");
+  join(__dirname, "../../../../@photostructure/sqlite/dist/index.cjs");
+  join(__dirname, "../../../../@photostructure/sqlite/prebuilds");
+  join(__dirname, "../../../../node-gyp-build");
+}
+
 export async function loadDriver(): Promise<Driver> {
   const builtIn = builtInDriver();
   if (builtIn && hasWalFix(versionOf(builtIn))) return builtIn;
+  nameFilesToDeploy();
   // Not imported, since a bundler would take its code and leave its binary behind. A CommonJS bundle has no URL.
   return createRequire(import.meta.url ?? __filename)("@photostructure/sqlite") as Driver;
 }
