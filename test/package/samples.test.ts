@@ -71,7 +71,7 @@ test("the JavaScript and TypeScript samples fit the package's types", async () =
   expect(errors.filter((line) => !undeclared.test(line) && !untypedJson.test(line))).toEqual([]);
 });
 
-const isSettings = ({ code }) => /^(url|store|notify|oidc):/m.test(code);
+const isSettings = ({ code }) => /^(url|store|notify|oidc|retention):/m.test(code);
 const workspace = makeWorkspace();
 
 test.each(samplesIn("yaml").filter((sample) => !isSettings(sample)))(
