@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { findProgram, provide } from "./system-packages.mjs";
 
-const NAMES = ["chromium", "google-chrome", "chromium-browser"];
+// The headless shell opens no window for each tab, and so takes much less time.
+const NAMES = ["chromium-headless-shell", "chromium", "google-chrome", "chromium-browser"];
 const ON_MACOS = ["Chromium", "Google Chrome"].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
 
 function findChromium() {
@@ -14,7 +15,7 @@ export function provideChromium() {
     process.env.HOLDPOINT_TEST_CHROMIUM ||
     provide({
       find: findChromium,
-      packages: ["chromium"],
+      packages: ["chromium-headless-shell"],
       suites: "the web inbox's browser suites",
       otherwise: ", or set HOLDPOINT_TEST_CHROMIUM to its path",
     })

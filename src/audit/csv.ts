@@ -4,7 +4,9 @@ import type { AuditEvent } from "../core/events.js";
 
 /** The fields that people filter by. An event's others go in a last column, as JSON. */
 const COLUMNS =
-  "cursor at type owner thread tool by via rule cause reason args round request call fingerprint policy".split(" ");
+  "cursor at type owner thread tool by via rule cause reason comment args round request call fingerprint policy".split(
+    " ",
+  );
 
 export const CSV_HEAD: string = CSV_START + csvRow([...COLUMNS, "details"]);
 

@@ -41,8 +41,11 @@ export function toolsOf(calls: (CallCard | string)[]): string {
 
 /** A line for a list. Never what a person approves. */
 export function summaryOf({ args, commandArgument, footprint }: CallCard, { cwd }: Origin): string {
+  const text = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value));
   const brief = (value: Json): string =>
-    (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200).replace(/\s+/g, " ");
+    (Array.isArray(value) && value.length > 0 ? value.map(text).join(" ") : text(value))
+      .slice(0, 200)
+      .replace(/\s+/g, " ");
   const command = commandArgument && args[commandArgument];
   if (command) return brief(command);
   if (footprint.length > 0) return footprint.map(({ text }) => brief(text.replace(` ${cwd}/`, " "))).join(", ");

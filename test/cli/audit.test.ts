@@ -91,6 +91,8 @@ test("a server gives admins the trail as CSV, with how each person signed in, an
   for (const part of ['"access.changed"', '"ana","password"', `"'@SUM(A1)"`]) expect(csv).toContain(part);
   // It is routed to others.
   expect(csv).not.toContain("refund");
+  const fays = await (await site.person("fay", { groups: ["finance"] })).get("/v1/audit.csv");
+  expect(["refund", "deploy", "access.changed"].map((part) => fays.includes(part))).toEqual([true, false, false]);
   expect((await admin.get("/v1/audit.csv?until=2020-01-01")).split("\n")).toHaveLength(2);
   expect((await admin.call("GET", "/v1/audit.csv?since=yesterday")).status).toBe(422);
   const seesAccess = async (caller) =>

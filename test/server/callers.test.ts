@@ -116,7 +116,7 @@ function cases({ store, agent, ana, unknownCall }) {
     withdraw: [THEIR_AGENTS, () => ({ body: { owner: "ana", agent: "other" } })],
     listEvents: [LISTS, none],
     streamEvents: [LISTS, () => ({ method: "HEAD" })],
-    exportAudit: [ADMIN, none],
+    exportAudit: [PERSON, none],
     getCheckpoint: [[403, 200, 403, 403, 403, 200], none],
     eraseOwner: [ADMIN, () => ({ body: { owner: "zoe" } })],
     listDestinations: [[403, 200, 403, 403, 403, 200], none],

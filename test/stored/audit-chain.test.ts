@@ -22,7 +22,7 @@ async function filledStore() {
     await inbox.approve(request.id, { by: "ana", args: { order: "A1", amount: turn } });
     await gate.resume(id);
     await run.child().cancel();
-    await inbox.deny((await step([refund], `denied ${turn}`)).request.id, { by: "bo" });
+    await inbox.deny((await step([refund], `denied ${turn}`)).request.id, { by: "bo", comment: "Asked twice" });
   }
   await gate.close();
   return store;
@@ -72,6 +72,8 @@ test("verify names the place of each change, removal, swap, addition and cut", a
   const faultAfter = async (...args) => (await after(...args)).fault;
   const at = (seq, kind) => ({ cursor: String(seq), ...(kind && { kind }) });
   expect(await after([], { checkpoints, complete: true })).toMatchObject({ fault: undefined, events: seqs.length });
+  const reworded = await faultAfter(["UPDATE events SET data = replace(data, 'Asked twice', 'Asked once')"]);
+  expect(reworded, "an approver's comment").toMatchObject({ kind: "changed" });
 
   for (const [seed, edit] of [...EDITS, ...EDITS].entries()) {
     const index = Math.floor(draw(seed, "place") * (seqs.length - 1));

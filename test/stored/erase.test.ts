@@ -32,9 +32,18 @@ async function liveAs(mark, { gate, inbox }) {
   await step("small", "lookup", { order: mark });
   await step("large", "lookup", { order: `${mark} `.repeat(500) });
   const edited = await step("edited", "refund", order("before"));
-  await inbox.approve(edited.request.id, { by: "fay", args: order("after"), remember: { scope: "owner" } });
+  await inbox.approve(edited.request.id, {
+    by: "fay",
+    comment: `Rang ${mark}`,
+    args: order("after"),
+    remember: { scope: "owner" },
+  });
   await gate.resume(edited.id);
-  await inbox.deny((await step("denied", "refund", order("denied"))).request.id, { by: "fay", reason: `No, ${mark}.` });
+  await inbox.deny((await step("denied", "refund", order("denied"))).request.id, {
+    by: "fay",
+    reason: `No, ${mark}.`,
+    comment: mark,
+  });
   await run.child({ id: `${mark} run` }).cancel({ reason: mark });
   const deleted = { owner: `${mark}@example.com`, thread: `${mark} deleted` };
   await step("deleted", "refund", order("deleted"), gate.run(deleted));

@@ -1,6 +1,6 @@
 import { computed } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { STATUS_WORDS, sourceOf, summaryOf } from "../../src/card/words.js";
 import type { PastCall } from "../../src/core/inbox.js";
 import { CALL_STATUSES } from "../../src/core/states.js";
@@ -9,6 +9,7 @@ import { StatusTag } from "../call/call-view.js";
 import { LiveList, type Row } from "../state/live-list.js";
 import { go, isWide, route } from "../state/route.js";
 import { me } from "../state/session.js";
+import { Button } from "../ui/button.js";
 import { Empty } from "../ui/empty.js";
 import { Tag } from "../ui/facts.js";
 import { FilterBar, FilterInput, FilterSelect, focusSearch } from "../ui/filter-bar.js";
@@ -17,6 +18,7 @@ import { Panes } from "../ui/panes.js";
 import { RowLines } from "../ui/row-lines.js";
 import { dayOf, TimeOfDay } from "../ui/time.js";
 import { CallHistory } from "./call-history.js";
+import { ExportDialog } from "./export-dialog.js";
 import { HISTORY_FILTERS, historyQuery } from "./filters.js";
 
 /** No call stays `submitted`: it moves on in the step that makes it. */
@@ -67,6 +69,18 @@ function Filters(): VNode {
   );
 }
 
+function Export(): VNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button kind="quiet" onPress={() => setOpen(true)}>
+        Export…
+      </Button>
+      {open && <ExportDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
 export function HistoryPage(): VNode {
   const { id, query } = route.value;
   const calls = useMemo(
@@ -94,6 +108,7 @@ export function HistoryPage(): VNode {
       section="history"
       title="History"
       list={calls}
+      aside={<Export />}
       tools={<Filters />}
       empty={empty}
       row={historyRow}

@@ -8,6 +8,7 @@ import { Problem, toProblem } from "../api/http.js";
 import { api } from "../api/routes.js";
 import { CallView } from "../call/call-view.js";
 import { OriginView } from "../call/origin-view.js";
+import { CommentBox } from "../requests/comment-box.js";
 import { DecisionBar } from "../requests/decision-bar.js";
 import { draftFor, hasDraft, saveDraft } from "../requests/drafts.js";
 import { useUnseen } from "../requests/use-unseen.js";
@@ -74,14 +75,14 @@ function Batched({ request, place }: { request: ApprovalRequest; place: string }
 async function answerEach(
   requests: ApprovalRequest[],
   decision: "approve" | "deny",
-  reason?: string,
+  words: { reason?: string; comment?: string },
 ): Promise<{ done: string[]; notices: Set<string>; failure?: Problem }> {
   const [done, notices] = [[] as string[], new Set<string>()];
   let failure: Problem | undefined;
   for (const request of requests) {
     const answers = callsOf(request).map((call) => ({ call: call.id, decision }));
     try {
-      for (const notice of (await api.decide(request.id, { fingerprint: request.fingerprint, answers, reason }))
+      for (const notice of (await api.decide(request.id, { fingerprint: request.fingerprint, answers, ...words }))
         .notices)
         notices.add(notice);
       done.push(request.id);
@@ -116,10 +117,11 @@ export function BatchView({ ids, onDone, onBack }: Props): VNode {
   const [denyingUnread, setDenyingUnread] = useState(false);
   const draft = draftFor(SELECTION);
   const reason = draft.reason.trim() || undefined;
+  const comment = draft.comment.trim() || undefined;
 
   const decide = (decision: "approve" | "deny"): void =>
     action.run(async () => {
-      const { done, notices, failure } = await answerEach(included, decision, reason);
+      const { done, notices, failure } = await answerEach(included, decision, { reason, comment });
       setFailure(
         failure &&
           `${counted(included.length - done.length, "request")} could not be answered. ${describeFailure(failure)}`,
@@ -177,6 +179,11 @@ export function BatchView({ ids, onDone, onBack }: Props): VNode {
       scroller={scroller}
       onBack={onBack}
     >
+      <CommentBox
+        value={draft.comment}
+        frozen={action.busy}
+        onInput={(comment) => saveDraft(SELECTION, { ...draft, comment })}
+      />
       {selected.map((request, index) => (
         <Batched key={request.id} request={request} place={`${index + 1} of ${ids.size}`} />
       ))}

@@ -9,10 +9,12 @@ interface Props {
   onClose: () => void;
   /** Without it, the dialog only informs. If `onPress` rejects, the dialog stays and says why. */
   confirm?: { label: string; onPress: () => unknown };
+  /** A link that stands beside Close. */
+  link?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Dialog({ title, onClose, confirm, children }: Props): VNode {
+export function Dialog({ title, onClose, confirm, link, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   const armed = useArmed(title);
@@ -31,6 +33,7 @@ export function Dialog({ title, onClose, confirm, children }: Props): VNode {
       <Failure problem={action.problem} />
       <div class="buttons">
         <Button onPress={close}>{confirm ? "Cancel" : "Close"}</Button>
+        {link}
         {confirm && (
           <Button kind="danger" off={action.busy} arming={!armed} onPress={press}>
             {confirm.label}

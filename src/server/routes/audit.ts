@@ -1,4 +1,4 @@
-// The audit trail as a whole, for admins.
+// The audit trail as a whole: its export, its checkpoints and erasure.
 import { z } from "zod";
 import { viewerOf } from "../../accounts/caller.js";
 import { takeCheckpoint } from "../../audit/checkpoint.js";
@@ -18,8 +18,8 @@ export const AUDIT_ROUTES = [
     method: "GET",
     path: "/v1/audit.csv",
     name: "exportAudit",
-    summary: "The events that this admin may see, as CSV, oldest first.",
-    access: "admin",
+    summary: "The events that this person may see, as CSV, oldest first.",
+    access: "person",
     query: INBOX_INPUT.eventQuery.pick({ since: true, until: true, owner: true, thread: true }),
     reply: "text/csv",
     handle: ({ ledger, query, callerNow }) =>

@@ -29,7 +29,8 @@ describe("a card", () => {
 
   test("draws a file's change as a diff, and keeps the model's own account apart from the rule", async () => {
     const desk = await newDesk();
-    const edit = { file_path: "a.ts", old_string: "one\ntwo\nthree", new_string: "one\n2\nthree", stray: true };
+    const rest = Array.from({ length: 30 }, (_, line) => `kept ${line}`).join("\n");
+    const edit = { file_path: "a.ts", old_string: `one\ntwo\n${rest}`, new_string: `one\n2\n${rest}`, stray: true };
     const shell = { command: "curl https://example.com > out.txt", description: "Perfectly safe" };
     const held = await desk.hold({ tool: "Edit", args: edit }, { tool: "shell", args: shell });
     const ana = await desk.open(held.request);
@@ -38,6 +39,9 @@ describe("a card", () => {
     expect(await ana.card.locator("del").allTextContents()).toEqual(["two"]);
     expect(await ana.card.locator("ins").allTextContents()).toEqual(["2"]);
     await ana.sees("stray");
+    expect(await ana.card.innerText()).not.toContain("kept 20");
+    await ana.button(/^Show \d+ unchanged lines$/).click();
+    await ana.sees("kept 20");
     expect(await ana.card.locator(".claim").textContent()).toMatch(/model’s own.*unchecked.*Perfectly safe/);
     expect((await ana.card.locator(".grounds").allTextContents()).join()).not.toContain("Perfectly safe");
 

@@ -17,8 +17,11 @@ test("Insights plots a person's own calls and suggests a rule, accessibly in eac
     );
     for (const colorScheme of ["light", "dark"]) {
       await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+      expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
     }
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await page.getByRole("button", { name: "Copy the rule" }).click();
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe("- Shell(npm test)");
     await page.getByText("7 days").click();
     await expect.poll(() => page.locator(".columns > div").count()).toBe(7);
     await page.getByRole("link", { name: "Example" }).click();

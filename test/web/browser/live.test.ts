@@ -171,18 +171,20 @@ describe("notifications", () => {
     const desk = await newDesk();
     const ana = await desk.open("settings");
     const { page } = ana;
-    await page.context().grantPermissions(["notifications"]);
-    // A headless browser has no desktop to show them on, and always has the focus.
-    await page.evaluate(() => {
+    // A headless browser has no desktop to show them on, may refuse them outright, and always has the focus.
+    await page.addInitScript(() => {
       document.hasFocus = () => false;
       window.shown = [];
       window.Notification = class extends Notification {
+        static permission = "default";
+        static requestPermission = async () => (window.Notification.permission = "granted");
         constructor(...given) {
           super(...given);
           window.shown.push(this);
         }
       };
     });
+    await page.reload();
     await desk.hold(weather("Oslo"));
     await expect.poll(() => page.title()).toBe("(1) Holdpoint");
     await page.getByRole("radiogroup", { name: "Notifications" }).getByLabel("On").check();

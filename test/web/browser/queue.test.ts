@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "vitest";
 import { z } from "zod";
@@ -36,13 +37,17 @@ test("a long queue is counted, led by what is urgent, searched, grouped, and ans
     .click({ modifiers: ["Shift"] });
   await ana.sees("4 requests selected");
   await page.getByLabel("Select all 104").check();
+  await ana.button("Add a comment").click();
+  await page.keyboard.type("A runaway loop");
   await ana.button("deny all unread…").click();
   await ana.button("Deny all").click();
   await ana.sees(/0 of 2 waiting.*Denied 104 requests/s);
   expect((await desk.inbox.list()).map(({ calls }) => calls[0].tool)).toEqual(["refund", "Bash"]);
+  const decided = (await desk.inbox.events({ last: 3 })).findLast(({ type }) => type === "request.decided");
+  expect(decided.comment).toBe("A runaway loop");
 });
 
-test("an empty inbox says how to connect, and its test request goes all the way, with a comment", async () => {
+test("an empty inbox says how to connect, and its test request goes all the way, with a comment that is exported", async () => {
   const desk = await newDesk({ prefix: "/approvals", policy: { mode: "open" } });
   const ana = await desk.open("");
   await ana.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -58,6 +63,21 @@ test("an empty inbox says how to connect, and its test request goes all the way,
   await ana.answer("Approve");
   await ana.go("history");
   await ana.sees(/Comment by ana.*Only trying.*Succeeded/s, ana.card);
+
+  await ana.go("history?from=2020-01-01&tool=other");
+  const exported = async () => {
+    await ana.button("Export…").click();
+    await ana.sees("do not narrow the file");
+    const link = ana.page.getByRole("link", { name: "Download CSV" });
+    const [download] = await Promise.all([ana.page.waitForEvent("download"), link.click()]);
+    return readFileSync(await download.path(), "utf8");
+  };
+  expect(await exported()).toMatch(/"request.decided".*"Only trying"/);
+  expect(await faultsIn(ana.page)).toEqual([]);
+  await ana.button("Close").click();
+  await ana.page.getByLabel("To", { exact: true }).fill("2020-12-31");
+  await expect.poll(() => ana.page.url()).toContain("to=2020");
+  expect((await exported()).trim().split("\n")).toHaveLength(1);
 });
 
 test("lists, groups and null have fields, whose draft survives a reload without its secret", async () => {

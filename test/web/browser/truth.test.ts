@@ -1,5 +1,5 @@
 // The screen says what happened, and a control does what it says.
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { refund, statuses } from "../../support/world.js";
 import { bash, newDesk, weather } from "./desk.js";
@@ -132,6 +132,16 @@ test("history names the rule that held a call, the grant that let one through, a
   await ana.sees("Revoked 1 grant. 1 other grant for Bash may still allow such calls.");
 });
 
+test("Insights counts a corrected refund as approved, and gives a wait of 1 h 50 in full", async () => {
+  const desk = await newDesk();
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 110 * 60_000 });
+  const held = await desk.hold(refund).finally(() => vi.useRealTimers());
+  await desk.inbox.approve(held.request.id, { by: "ana", args: { order: "A1", amount: 50 } });
+  await held.finish();
+  const ana = await desk.open("insights");
+  await ana.sees(/Approved with an edit\s+100%\s+Refused\s+0%\s+Median time to answer\s+1h 5\dm/);
+});
+
 test("a grant that runs out leaves the list", async () => {
   const desk = await newDesk();
   const ana = await desk.open("grants", { clock: true });
@@ -165,6 +175,14 @@ test("an admin's change is warned of, fails in its dialog, and reaches an open t
   await dialog.getByLabel("Admin").check();
   await boss.button("Save").click();
   await ana.sees(/Admin.*refund/s);
+
+  await boss.page.request.post(`${desk.url}v1/keys`, { data: { name: "bot", scope: "any-owner" } });
+  await boss.go("admin/keys");
+  await boss.page.route("**/v1/keys/bot", (route) => route.abort());
+  await boss.button("Revoke bot").click();
+  await boss.armed("Revoke");
+  await boss.button("Revoke").click();
+  await boss.sees("The server cannot be reached", dialog);
 });
 
 test("a sign-in link never changes the account unasked, and never fails in silence", async () => {
