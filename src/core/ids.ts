@@ -29,6 +29,11 @@ export function shortId(id: string): string {
   return id.slice(0, SHORT);
 }
 
+/** Whether a searched word is long enough to be an id. A shorter one, such as `480`, is in some id by chance. */
+export function mayBeId(word: string): boolean {
+  return word.length >= SHORT;
+}
+
 export function shortRoundId(id: string): string {
   return id.slice(-SHORT);
 }

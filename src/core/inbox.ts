@@ -114,6 +114,8 @@ export interface Grant {
   scope: "thread" | "owner";
   match: "exact" | "pattern";
   tool: string;
+  /** Its call was asked about only for its commands, paths and hosts. Such a pattern covers other tools' calls too. */
+  byFootprint?: boolean;
   /** What it allows, in words. */
   label: string;
   by: string;

@@ -1,6 +1,6 @@
 // Searching the calls. A call's search text starts with its tool's name, and then a space.
 
-import { roundIdIn } from "../core/ids.js";
+import { mayBeId, roundIdIn } from "../core/ids.js";
 import type { HistoryQuery } from "../core/inbox.js";
 import { personKey } from "../core/person.js";
 import { seenBy, type Viewer } from "./audiences.js";
@@ -46,7 +46,7 @@ export async function roundsOfCalls(
     [`people ${LIKE}`]: by && containing(peopleText([by])),
   });
   const seen = seenBy(viewer, "calls.id", "threads.owner");
-  const ways = [[seen.sql, ...words.map(() => `calls.id || ' ' || search ${LIKE}`)]];
+  const ways = [[seen.sql, ...words.map((word) => `${mayBeId(word) ? "calls.id || ' ' || " : ""}search ${LIKE}`)]];
   values.push(...seen.values, ...words.map(containing));
   if (routedOwner !== undefined) {
     ways.push(["threads.owner = ?", ...words.map(() => `search ${LIKE}`)]);

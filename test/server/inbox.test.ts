@@ -17,6 +17,7 @@ test("the queue lists and searches only what its reader sees, and never a secret
   ]);
   const found = async (words) => (await site.ana.get(`/v1/queue?search=${encodeURIComponent(words)}`)).found;
   expect([await found("ZOË login"), await found("31337"), await found("refund")]).toEqual([[request.id], [], []]);
+  expect([await found(request.id.slice(0, 8)), await found(request.id.slice(0, 7))]).toEqual([[request.id], []]);
 });
 
 test("history is filtered by tool, person, owner and time, and an owner learns only how her routed call ended", async () => {
@@ -44,6 +45,8 @@ test("history is filtered by tool, person, owner and time, and an owner learns o
     "routed=true&by=bob&search=ref": [routed],
     "routed=true&search=fraud": [],
     "routed=true&search=A1": [],
+    [`search=${byAna.slice(0, 8)}`]: [byAna],
+    [`search=${byAna.slice(0, 7)}`]: [],
   })) {
     expect(await listed(query), query).toEqual(ids);
   }

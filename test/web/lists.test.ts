@@ -56,12 +56,14 @@ test("a long diff folds only what is far from a change", () => {
 test.each([
   [{ match: "pattern" }, true],
   [{ thread: "other", scope: "owner" }, true],
+  [{ match: "pattern", tool: "shell", byFootprint: true }, true],
+  [{ match: "pattern", tool: "deploy" }, false],
   [{ label: "{b}" }, false],
   [{ match: "pattern", thread: "other" }, false],
   [{ match: "pattern", owner: "bo", scope: "owner" }, false],
 ])("beside a revoked grant, one that differs by %j may still allow its calls: %s", (change, may) => {
   const grant = { id: "1", owner: "ana", thread: "t", scope: "thread", match: "exact", tool: "Bash", label: "{a}" };
-  expect(afterRevoking([grant], [grant, { ...grant, id: "2", ...change }])).toMatch(
+  expect(afterRevoking([{ ...grant, byFootprint: true }], [grant, { ...grant, id: "2", ...change }])).toMatch(
     may ? "may still allow" : "will ask again",
   );
 });

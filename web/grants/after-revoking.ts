@@ -4,7 +4,8 @@ import type { Grant } from "../../src/core/inbox.js";
 /** Two exact grants for different arguments share no call. Whether a pattern covers one, only the server can judge. */
 function mayOverlap(a: Grant, b: Grant): boolean {
   const sharePlace = a.owner === b.owner && (a.scope === "owner" || b.scope === "owner" || a.thread === b.thread);
-  return a.tool === b.tool && sharePlace && (a.match === "pattern" || b.match === "pattern" || a.label === b.label);
+  if (a.match === "exact" && b.match === "exact") return sharePlace && a.tool === b.tool && a.label === b.label;
+  return sharePlace && (a.tool === b.tool || Boolean(a.byFootprint && b.byFootprint));
 }
 
 /** What becomes of the calls that `revoked` allowed, given all the grants that there are. */

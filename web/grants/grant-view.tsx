@@ -74,6 +74,11 @@ export function GrantView({ row: { item: grant, gone }, grants }: { row: Row<Gra
           <Allowed grant={grant} />
         </div>
         <dl class="facts grounds">
+          {grant.match === "pattern" && grant.byFootprint && (
+            <Fact label="Tools">
+              <Text>{`${tool}, and other tools that do the same`}</Text>
+            </Fact>
+          )}
           <Fact label="Applies in">
             <Text>{grant.scope === "owner" ? `All of ${owner}’s threads` : `${owner}’s thread ${thread}`}</Text>
           </Fact>

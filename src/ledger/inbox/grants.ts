@@ -9,9 +9,9 @@ import type { Transaction } from "../../store/store.js";
 import type { LedgerContext } from "../context.js";
 
 function grantView(grant: GrantRecord): Grant {
-  const { id, owner, thread, scope, match, tool, label, by } = grant;
+  const { id, owner, thread, scope, match, tool, byFootprint, label, by } = grant;
   const times = { createdAt: isoTime(grant.createdAt), expiresAt: isoTime(grant.expiresAt) };
-  return { id, owner, thread, scope, match, tool, label, by, ...times };
+  return { id, owner, thread, scope, match, tool, byFootprint, label, by, ...times };
 }
 
 /** A claim that relies on one of them either commits first, or conflicts and finds it gone. */

@@ -1,4 +1,5 @@
 import { summaryOf } from "../../card/words.js";
+import { mayBeId } from "../../core/ids.js";
 import type { Queue, QueueEntry } from "../../core/queue.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { RISKS } from "../../core/tool.js";
@@ -48,8 +49,9 @@ export async function queueOf(context: LedgerContext, viewer: Viewer, search = "
     if (request.status !== "waiting" || request.calls.length === 0) continue;
     entries.push(entryOf(request));
     if (words.length === 0) continue;
-    const text = [request.id, ...request.calls.map(({ id }) => searchTextOf(round, callOf(round, id)))].join(" ");
-    if (words.every((word) => text.includes(word))) found.push(request.id);
+    const text = request.calls.map(({ id }) => searchTextOf(round, callOf(round, id))).join(" ");
+    if (words.every((word) => text.includes(word) || (mayBeId(word) && request.id.startsWith(word))))
+      found.push(request.id);
   }
   const unlisted = rows.length < MOST_ENTRIES ? 0 : (await backlogOf(context, viewer)).openRequests - rows.length;
   return { entries, total: entries.length + Math.max(unlisted, 0), found: words.length > 0 ? found : undefined };

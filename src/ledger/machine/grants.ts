@@ -142,6 +142,7 @@ export function makeGrant(draft: Draft, policy: Policy, call: CallState, { actor
     pattern,
     label,
     tool: tool.name,
+    byFootprint: followsFootprint(policy, tool, assessment) || undefined,
     by,
     lookup: pattern ? patterns[0] : exact,
     redirects: redirectsOf(assessment),

@@ -174,6 +174,7 @@ const grant = z
     scope: z.enum(["thread", "owner"]),
     match: z.enum(["exact", "pattern"]),
     tool: text,
+    byFootprint: z.boolean().optional(),
     label: text,
     by: text,
     createdAt: time,

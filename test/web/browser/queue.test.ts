@@ -24,7 +24,7 @@ test("a long queue is counted, led by what is urgent, searched, grouped, and ans
   await page.keyboard.press("f");
   await page.keyboard.type("weather 103");
   await ana.sees("Town 103", page.locator(".rows"));
-  await ana.sees(/\d of 106 waiting/);
+  await ana.sees(/\b1 of 106 waiting/);
   expect(await faultsIn(page)).toEqual([]);
   await ana.button("Clear").click();
   await page.getByLabel("Tool", { exact: true }).selectOption("weather (104)");

@@ -111,11 +111,11 @@ test("history names the rule that held a call, the grant that let one through, a
   const args = { url: "https://api.example.com", token: "one", note: "odd" };
   const edited = await desk.hold({ tool: "call_api", args });
   await desk.inbox.approve(edited.request.id, { by: "bo", args: { ...args, token: "two", note: "plain" } });
-  for (const [command, match] of [
-    ["git commit -m a", "exact"],
-    ["git commit -m b", "pattern"],
+  for (const [call, match] of [
+    [{ ...bash("git commit -m a"), tool: "shell" }, "exact"],
+    [bash("git commit -m b"), "pattern"],
   ]) {
-    await desk.inbox.approve((await desk.hold(bash(command))).request.id, { by: "bo", remember: { match } });
+    await desk.inbox.approve((await desk.hold(call)).request.id, { by: "bo", remember: { match } });
   }
   await desk.hold(bash("git commit -m c"));
 
@@ -130,6 +130,7 @@ test("history names the rule that held a call, the grant that let one through, a
   await ana.go(`grants/${(await desk.inbox.grants()).find(({ match }) => match === "exact").id}`);
   await ana.answer("Revoke");
   await ana.sees("Revoked 1 grant. 1 other grant for Bash may still allow such calls.");
+  await ana.sees("Bash, and other tools that do the same");
 });
 
 test("Insights counts a corrected refund as approved, and gives a wait of 1 h 50 in full", async () => {
