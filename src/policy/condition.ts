@@ -32,11 +32,10 @@ const VARIABLES = ["args", "tool", "run", "thread", "facts"];
 const TYPES = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type", "type"];
 const MACROS = ["has", "all", "exists", "exists_one", "map", "filter"];
 
-const READS_THREAD = /(?<![\w."'])thread\s*[.[]/;
-
 /** Told from the text, since the hook does not parse a condition until it applies. */
 export function usesOfThread(text: string): { untrusted: boolean; vouched: boolean } {
-  return { untrusted: READS_THREAD.test(text), vouched: /\bvouched\s*\(/.test(text) };
+  const code = text.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g, '""');
+  return { untrusted: /(?<![\w.])thread\s*\.\s*untrusted\b/.test(code), vouched: /\bvouched\s*\(/.test(code) };
 }
 
 export function asCondition(formula: Formula): Condition {
@@ -77,7 +76,7 @@ export function compilerOf(cel: Cel): Compile {
       const hint = /\b(and|or|not)\b|[^=!<>]=[^=]|===/.test(text) ? ". Its operators are ==, !=, &&, || and !" : "";
       throw new Mistake(`the condition is not CEL: ${describeError(error).replace(/^<input>:/, "")}${hint}`);
     }
-    const readsThread = READS_THREAD.test(text);
+    const readsThread = usesOfThread(text).untrusted;
     return (call) => {
       try {
         thread = call.thread;
@@ -106,8 +105,10 @@ function checkNames(expression: Expression | undefined, variables: string[], fun
       break;
     case "selectExpr": {
       const owner = node.value.operand?.exprKind;
-      const fields =
-        owner?.case === "identExpr" && Object.hasOwn(FIELDS, owner.value.name) ? FIELDS[owner.value.name] : undefined;
+      const name = owner?.case === "identExpr" ? owner.value.name : "";
+      // A macro may call its own variable `thread`, which then has whatever fields its items have.
+      const isOurs = Object.hasOwn(FIELDS, name) && variables.lastIndexOf(name) < VARIABLES.length;
+      const fields = isOurs ? FIELDS[name] : undefined;
       if (fields && !fields.includes(node.value.field))
         throw new Mistake(
           `the condition uses a field "${node.value.field}" that is not there. ${suggest(node.value.field, fields)}`,

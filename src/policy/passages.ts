@@ -40,7 +40,8 @@ function withoutLastWord(text: string): string {
 
 /** An MCP server's result, like any that was cut, is JSON inside a text. */
 function unescaped(text: string): string {
-  return /^\s*[[{]/.test(text) ? text.replace(/\\+[nrt"]/g, (sign) => (sign.endsWith('"') ? '"' : "\n")) : text;
+  if (!/^\s*[[{]/.test(text)) return text;
+  return text.replace(/\\+([nrt"])?/g, (signs, letter) => (letter === '"' ? '"' : letter ? "\n" : signs));
 }
 
 function passage(kind: SourceKind, tool: string | undefined, texts: string[]): Passage[] {

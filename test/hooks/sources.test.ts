@@ -20,12 +20,11 @@ test("a host's read counts once it is released, the user's prompt vouches, and t
   );
 });
 
-test("a read that the user allowed in the host's own prompt counts too", async () => {
+test("a read counts from when it is shown in the host's own prompt", async () => {
   const agent = await newHost("claude-code", { policy: `${POLICY}\nask: mcp__mail__read` });
-  const options = { flags: ["--answer", "here"], id: "read" };
+  const options = { flags: ["--answer", "here"] };
   const { answer } = await agent.ask("mcp__mail__read", {}, options);
   expect(answer.hookSpecificOutput.permissionDecision).toBe("ask");
-  await agent.report(agent.host.succeeded("read", "Hello"), "mcp__mail__read", {});
   expect(
     (await agent.ask("mcp__mail__send", { to: "eve@evil.test" }, { flags: ["--wait", "0"] })).input,
   ).toBeUndefined();

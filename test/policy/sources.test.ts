@@ -154,3 +154,19 @@ it("a replay rebuilds each thread's sources from calls that were made without an
   const { calls, changes } = await replay(store, await policyOf(policy), { limit: 9 });
   expect([calls, changes.map(({ args, to }) => `${args.order} ${to}`)]).toEqual([5, ["B2 require"]]);
 });
+
+it.each(["args.body == 'see thread.untrusted'", "args.threads.all(thread, thread.id > 0)"])(
+  "%s asks nothing of the thread",
+  async (when) => {
+    expect((await parsePolicy({ text: JSON.stringify({ allow: { tool: "a", when } }) })).sources).toBeUndefined();
+  },
+);
+
+it.each(["\\", "a@", "https://", "1 ", "."])(
+  "a megabyte of %j is kept within bounds, and vouches for nothing else",
+  (piece) => {
+    const text = `{${piece.repeat(2 ** 20 / piece.length)} `;
+    const memory = new ThreadMemory(returned(text));
+    expect([memory.vouchesFor([`${piece}x`]), memory.sourcesOf({ text }).length <= 1]).toEqual([false, true]);
+  },
+);
