@@ -175,3 +175,12 @@ test("what cannot be held, or was not saved by us, is refused", async () => {
     expect(await codeOf(runner.resume(agent, saved))).toBe("invalid_input");
   expect(await codeOf(runner.run(agent, state))).toBe("invalid_input");
 });
+
+test("the user's words still vouch after a handoff", async () => {
+  const policy = { mode: "open", deny: { tool: "act", when: "!vouched(args.city)" } };
+  const calls = [oslo, { id: "c2", tool: "act", args: { city: "Rome" } }];
+  const { runner, agent, ran } = await setUp({ gate: { policy }, calls });
+  const model = modelCalling({ id: "h", tool: "transfer_to_worker", args: {} });
+  await runner.run(new Agent({ name: "triage", handoffs: [agent], model }), "Act in Oslo.");
+  expect(ran).toEqual(["Oslo"]);
+});

@@ -163,10 +163,11 @@ it.each(["args.body == 'see thread.untrusted'", "args.threads.all(thread, thread
 );
 
 it.each(["\\", "a@", "https://", "1 ", "."])(
-  "a megabyte of %j is kept within bounds, and vouches for nothing else",
+  "a megabyte of %j is read, and vouches for no longer or cut value",
   (piece) => {
     const text = `{${piece.repeat(2 ** 20 / piece.length)} `;
     const memory = new ThreadMemory(returned(text));
-    expect([memory.vouchesFor([`${piece}x`]), memory.sourcesOf({ text }).length <= 1]).toEqual([false, true]);
+    const values = [`${piece}x`, ...linksIn(text)];
+    expect(values.filter((value) => memory.vouchesFor([value]))).toEqual([]);
   },
 );
