@@ -54,6 +54,7 @@ function cases({ store, agent, ana, unknownCall }) {
     listResumable: [AGENT, none],
     cancelRun: [ITS_OWN, () => ({ body: { owner: "ana", thread: "t", run: "r" } })],
     deleteThread: [ITS_OWN, () => ({ query: "?owner=ana&thread=t" })],
+    listTurns: [ITS_OWN, () => ({ query: "?owner=ana&thread=t&gate=default" })],
     getTerms: [AGENT, () => ({ body: {} })],
     getKey: [AGENT, none],
     claim: [ITS_OWN, async () => ({ id: (await approved()).calls[0].id, body: {} })],
