@@ -8,7 +8,7 @@ import { parseArgs } from "node:util";
 /** Each is a file in rows/, whose default export is given the options. */
 const ROWS = readdirSync(new URL("rows", import.meta.url)).map((file) => file.replace(/\.mjs$/, ""));
 /** These take many minutes, so they run only when named. */
-const LONG = ["history", "migration", "soak"];
+const LONG = ["history", "migration", "soak", "verify"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -13,6 +13,7 @@ COPY --from=build /source/node_modules /opt/holdpoint/node_modules
 COPY --from=build /source/dist /opt/holdpoint/dist
 RUN chmod +x /opt/holdpoint/dist/cli/main.cjs \
   && ln -s /opt/holdpoint/dist/cli/main.cjs /usr/local/bin/holdpoint \
+  && install -d /etc/holdpoint \
   && install -d -o node -g node -m 700 /var/lib/holdpoint
 
 ENV HOLDPOINT_HOME=/var/lib/holdpoint \

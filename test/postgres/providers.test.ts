@@ -46,6 +46,8 @@ test("sslmode=require checks the certificate without a warning, and each remedy 
   const refusal = async (store) => (await failureOf(createGate({ store }))).message;
   expect(await refusal(`${url}&sslmode=require`)).toMatch(/sslrootcert=FILE.*sslmode=no-verify/);
   expect(await refusal(`${plain}&sslmode=require`)).toContain("sslmode=disable");
+  expect(await refusal(`${url}&sslrootcert=system`)).toContain("self-signed certificate");
+  expect(await refusal(`${url}&sslrootcert=${cert}.gone`)).toContain("Correct the path in sslrootcert");
   await (await createGate({ store: `${url}&sslmode=no-verify` })).close();
   const env = { HOLDPOINT_STORE: `${url}&sslmode=require&sslrootcert=${cert}` };
   expect(await start(process.execPath, [CLI, "list"], { env }).ended).toMatchObject({ code: 0, stderr: "" });

@@ -9,7 +9,7 @@ import { withExistingStore } from "../with-store.js";
 
 const NOTES = `
 Calls that wait are cancelled. While one is running or unknown, the erasure is refused. It cannot be undone.
-Their account and keys stay, as do their decisions on other owners' calls.`;
+Their account and keys stay, as do a pause on them and their decisions on other owners' calls.`;
 
 function summary({ erasure, threads, rounds, events, cancelled }: Erased): string[] {
   if (threads + events === 0) return ["The store holds nothing of this owner. Names are compared exactly."];

@@ -25,10 +25,11 @@ function groupsOption(description: string): Option {
   return new Option("--groups <a,b>", description).argParser(split);
 }
 
+/** Inside a server's container, the link names the address that the server was given. */
 function urlOption(): Option {
   return new Option("--url <url>", "the server's address, for the link")
     .env("HOLDPOINT_URL")
-    .default(`http://127.0.0.1:${DEFAULT_PORT}`);
+    .default(process.env.HOLDPOINT_SERVE_URL || `http://127.0.0.1:${DEFAULT_PORT}`);
 }
 
 function report({ json }: DataFlags, data: unknown, line: string): Promise<void> {

@@ -4,9 +4,10 @@ import { newId, shortId } from "../../core/ids.js";
 import type { Erased, ThreadName } from "../../core/ledger.js";
 import { appendSystemEvent } from "../../store/events.js";
 import { eraseNoticesOf } from "../../store/outbox-notices.js";
+import { allPauses, lockPause, savePause } from "../../store/pauses.js";
 import { eraseEventsOf, eraseUsedKeysOf, threadsOf } from "../../store/pruning.js";
 import { roundsWithCallsAtWork } from "../../store/rounds.js";
-import type { Session, Store } from "../../store/store.js";
+import type { Session, Store, Transaction } from "../../store/store.js";
 import { lockThread } from "../../store/threads.js";
 import { dropThread, purgeIfFree } from "../agent/threads.js";
 import { decodeEach, sweep } from "../storage/rounds.js";
@@ -38,6 +39,14 @@ function eraseThreadOf(store: Store, name: ThreadName): ReturnType<typeof dropTh
   });
 }
 
+/** The pauses themselves stay, since an erasure must not set a stopped agent going. */
+async function eraseReasonsOfPauses(tx: Transaction, owner: string): Promise<void> {
+  for (const scope of await allPauses(tx)) {
+    const pause = scope.owner === owner && (await lockPause(tx, scope));
+    if (pause) await savePause(tx, { ...pause, reason: undefined });
+  }
+}
+
 export async function erase(store: Store, owner: string, by?: string): Promise<Erased> {
   await sweep(store);
   await requireNoneAtWork(store, { owner });
@@ -52,6 +61,7 @@ export async function erase(store: Store, owner: string, by?: string): Promise<E
   await store.write(async (tx) => {
     await eraseUsedKeysOf(tx, owner);
     await eraseNoticesOf(tx, owner);
+    await eraseReasonsOfPauses(tx, owner);
     const { erasure, threads, rounds, events } = erased;
     await appendSystemEvent(tx, { type: "owner.erased", erasure, by, threads, rounds, events });
   });

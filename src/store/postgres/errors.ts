@@ -4,8 +4,8 @@ import { describeError, HoldpointError } from "../../core/errors.js";
 const CORRUPT = /^(XX00[12]|42P01|42703)$/;
 /** A broken connection, a deadlock, a server that is stopping or starting, or a standby that may yet be promoted. */
 const PASSING = /^(08|40001|40P01|57P0[1235]|53300|25P03|25006)/;
-/** The server is starting, or the driver's time for connecting ran out. */
-const WAKING = /^(57P03|timeout expired|Connection terminated due to connection timeout)/;
+/** The server is starting, the driver's time for connecting ran out, or Neon's proxy has not yet woken the server. */
+const WAKING = /^57P03 |timeout expired|due to connection timeout|connect to (the )?compute node/;
 /** By Node's code, or the driver's text. Trying again does not mend these. */
 const TLS_MENDS: [RegExp, string][] = [
   [/ERR_TLS_CERT_ALTNAME_INVALID/, "Use the host name that its certificate is for."],
@@ -14,6 +14,7 @@ const TLS_MENDS: [RegExp, string][] = [
     /SELF_SIGNED_CERT|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/,
     "Add sslrootcert=FILE to the URL, with your provider's CA certificate. sslmode=no-verify encrypts without checking whom it talks to.",
   ],
+  [/^E(NOENT|ACCES) .*, open '/, "Correct the path in sslrootcert, sslcert or sslkey, and let this user read it."],
   [/does not support SSL/, "Turn on TLS there, or on a network that you trust, use sslmode=disable."],
 ];
 const MENDS: [RegExp, string][] = [
@@ -68,6 +69,6 @@ export function storeError(label: string, cause: unknown): HoldpointError {
     details,
   });
   if (sqlState === undefined ? !ofTls : PASSING.test(sqlState)) passing.add(error);
-  if (WAKING.test(sqlState ?? text)) waking.add(error);
+  if (WAKING.test(`${sqlState} ${text}`)) for (const faults of [passing, waking]) faults.add(error);
   return error;
 }

@@ -10,10 +10,18 @@ import type { PostgresPool } from "./pool.js";
 import { persist, TIMEOUTS } from "./timeouts.js";
 import { Transactions } from "./transactions.js";
 
-/** `pg` takes these modes for `verify-full`, and has every process print a long warning that it does. */
+/**
+ * `pg` takes three weaker modes for `verify-full`, and has every process print a long warning that it does. It takes
+ * libpq's `sslrootcert=system`, which means `verify-full` under the usual authorities, for the name of a file.
+ */
 function withPlainSslMode(url: string): string {
-  if (/[?&]uselibpqcompat=true(&|$)/.test(url)) return url;
-  return url.replace(/(?<=\?(?:.*&)?sslmode=)(prefer|require|verify-ca)(?=&|$)/g, "verify-full");
+  const start = url.indexOf("?") + 1;
+  const query = new URLSearchParams(start ? url.slice(start) : "");
+  const warns = /^(prefer|require|verify-ca)$/.test(query.get("sslmode") ?? "");
+  if (query.get("sslrootcert") === "system") query.delete("sslrootcert");
+  else if (!warns || query.get("uselibpqcompat") === "true") return url;
+  query.set("sslmode", "verify-full");
+  return url.slice(0, start) + query;
 }
 
 async function ownPool(url: string): Promise<Pool> {
