@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { answerOpenAI } from "../../src/adapters/messages/index.js";
 import { verifyTrail } from "../../src/audit/verify.js";
 import { OutcomeUnknown } from "../../src/index.js";
 import { prune } from "../../src/ledger/upkeep/prune.js";
@@ -10,7 +11,19 @@ import { serving, startReceiver } from "../notify/receiver.js";
 import { checkpointOf, database, everyRowIn, openOn, scratchStore, verified } from "../support/stores.js";
 import { failureOf, lookup, refund, statuses } from "../support/world.js";
 
-const POLICY = { require: [{ tool: "add", approvers: ["fay"] }], sources: { untrusted: "lookup" } };
+const POLICY = {
+  budgets: [{ name: "orders", tool: "refund", by: "args.order", max: 5 }],
+  sources: { trusted: ["lookup"], untrusted: ["weather"] },
+  allow: ["weather"],
+  require: [
+    { tool: "add", approvers: ["fay"] },
+    { tool: "post", when: "!vouched(args.text)" },
+  ],
+};
+/** A new table belongs in one of these lists. If it can hold an owner's text, `liveAs` must put some there. */
+const PERSONAL = "threads runs rounds calls requests contents grants used_keys events outbox passages pauses";
+const OTHERS = `holdpoint_format settings sqlite_sequence erased_events audiences budget_totals budget_shares destinations
+  outbox_memos accounts agent_keys sign_ins sign_in_attempts newcomers access_changes`;
 const echo = { result: ({ order }) => `the address of ${order}` };
 
 /** Calls of every fate, with the mark in the owner's name and in every text that they can bring. */
@@ -44,6 +57,17 @@ async function liveAs(mark, { gate, inbox }) {
     reason: `No, ${mark}.`,
     comment: mark,
   });
+  const weather = { name: "weather", arguments: JSON.stringify({ city: `${mark} town` }) };
+  const turn = [
+    { role: "user", content: `Is it raining on ${mark}?` },
+    { role: "assistant", tool_calls: [{ id: `${mark} call`, type: "function", function: weather }] },
+  ];
+  await answerOpenAI(run, turn, { key: `${mark} turn` });
+  await inbox.approve((await step("vouched", "post", { text: `${mark}@post.test` })).request.id, { by: "fay" });
+  const scope = { owner: `${mark}@example.com` };
+  await inbox.pause(scope, { by: "fay", reason: `${mark} has complained.` });
+  await step("paused", "lookup", { order: mark });
+  await inbox.unpause(scope, { by: "fay" });
   await run.child({ id: `${mark} run` }).cancel({ reason: mark });
   const deleted = { owner: `${mark}@example.com`, thread: `${mark} deleted` };
   await step("deleted", "refund", order("deleted"), gate.run(deleted));
@@ -62,25 +86,29 @@ test("after pruning and erasure the trail verifies, and no column of any table h
   const { gate, inbox } = world;
   const opened = await openStore(store);
   onTestFinished(() => opened.close());
-  await gate.run({ owner: "zelda@example.com", thread: "zelda pruned" }).execute([lookup], { key: "zelda key" });
+  // Its thread outlives pruning, since it is marked as untrusted.
+  const untrusted = { id: "c1", tool: "weather", args: { city: "Oslo" } };
+  await gate.run({ owner: "zelda@example.com", thread: "zelda pruned" }).execute([untrusted], { key: "zelda key" });
   const checkpoints = [await checkpointOf(store)];
   expect(await prune(opened, { olderThanMs: -1000, audit: true, by: "ops" })).toMatchObject({ rounds: 1, events: 4 });
   const waiting = await liveAs("zelda", world);
   const others = await liveAs("yusuf", world);
   checkpoints.push(await checkpointOf(store));
   const kept = await inbox.events({ owner: "yusuf@example.com" });
-  expect(await tablesWith(store, "zelda")).toEqual(
-    expect.arrayContaining(
-      "threads passages runs rounds calls requests contents grants used_keys events outbox".split(" "),
-    ),
-  );
+  expect(kept.map(({ type }) => type)).toEqual(expect.arrayContaining(["pause.started", "round.paused"]));
+  const zelda = { owner: "zelda@example.com" };
+  await inbox.pause(zelda, { by: "fay", reason: "Xanadu Road has written." });
+  const mayHoldText = Object.keys(await everyRowIn(store)).filter((table) => !OTHERS.split(/\s+/).includes(table));
+  for (const tables of [mayHoldText, await tablesWith(store, "zelda")])
+    expect(tables.sort()).toEqual(PERSONAL.split(" ").sort());
 
-  const erased = await gate.erase({ owner: "zelda@example.com" });
-  expect(erased).toMatchObject({
-    threads: 2,
-    rounds: 5,
-    cancelled: [{ round: waiting.id, request: waiting.request.id }],
-  });
+  const erased = await gate.erase(zelda);
+  expect(erased).toMatchObject({ threads: 2, rounds: 8 });
+  expect(erased.cancelled).toContainEqual({ round: waiting.id, request: waiting.request.id });
+  // A pause stays in force, so it keeps the name. Once it has ended, a second erasure takes that too.
+  expect([await tablesWith(store, "zelda"), await tablesWith(store, "xanadu")]).toEqual([["pauses"], []]);
+  await inbox.unpause(zelda, { by: "fay" });
+  const again = await gate.erase(zelda);
   expect(await tablesWith(store, "zelda")).toEqual([]);
   // Only the notice that closes its card names the round.
   expect(await tablesWith(store, waiting.id)).toEqual(["outbox"]);
@@ -92,7 +120,7 @@ test("after pruning and erasure the trail verifies, and no column of any table h
   expect(await verified(store, { checkpoints })).toMatchObject({
     fault: undefined,
     checkpoints: 2,
-    erased: 4 + erased.events,
+    erased: 4 + erased.events + again.events,
   });
   const after = await openOn(store, { policy: POLICY });
   expect(await after.inbox.events()).toEqual(kept);
@@ -100,7 +128,9 @@ test("after pruning and erasure the trail verifies, and no column of any table h
     { type: "events.erased", events: 4 },
     { type: "store.pruned", by: "ops", rounds: 1, events: 4 },
     { type: "events.erased", erasure: erased.erasure, events: erased.events },
-    { type: "owner.erased", erasure: erased.erasure, rounds: 5 },
+    { type: "owner.erased", erasure: erased.erasure, rounds: 8 },
+    { type: "events.erased", erasure: again.erasure, events: 1 },
+    { type: "owner.erased", erasure: again.erasure, rounds: 0 },
   ]);
   await after.inbox.approve(others.request.id, { by: "fay" });
   expect(statuses(await after.gate.resume(others.id))).toEqual(["succeeded"]);
