@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
 import type { HostOutcome } from "../../gate/hosted.js";
@@ -37,13 +38,23 @@ function outcomeIn({ tool_name, tool_response }: JsonObject): HostOutcome {
   return error || failed ? { status: "failed", error: error ?? output } : { status: "succeeded", output };
 }
 
-/** Only its command line shows that Gemini is headless, where a prompt would end the run. A shell may lie between. */
+/** Only Linux shows another process's input. */
+function hasPipedInput(pid: number): boolean {
+  try {
+    return !statSync(`/proc/${pid}/fd/0`).isCharacterDevice();
+  } catch {
+    return false;
+  }
+}
+
+/** Only its process shows that Gemini is headless, where a prompt would end the run. A shell may lie between. */
 function isHeadless(pid: number, levels = 2): boolean {
   // Loading it with the hook would cost every call of every agent 3 ms.
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   const { stdout } = spawnSync("ps", ["-ww", "-o", "ppid=", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
   const [, parent, line = ""] = /^\s*(\d+) (.*)/.exec(stdout ?? "") ?? [];
   if (/gemini\S*\s(.*\s)?(-p|--prompt)[\s=]/.test(line)) return true;
+  if (/\/gemini(\.js)?(\s|$)/.test(line) && hasPipedInput(pid)) return true;
   return parent !== undefined && levels > 1 && isHeadless(Number(parent), levels - 1);
 }
 
