@@ -24,7 +24,7 @@ const WEIGHTS = {
   renew: 1,
   replay: 1,
   cancel: 0.25,
-  pause: 0.5,
+  pause: 1.5,
   unpause: 3,
 };
 const kinds = Object.entries(WEIGHTS).flatMap(([kind, weight]) => Array(weight * 4).fill(kind));
