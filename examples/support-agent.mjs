@@ -58,4 +58,6 @@ await gate.inbox.pause({ agent: "support" }, { by: "ana", reason: "Refunds look 
 await call("ticket-6", "refund", { customer: "c-52", order: "D4", amount: 5 });
 await gate.close();
 
-console.log(`\nTry: npx holdpoint inbox --store ${store}\nThe same store serves: budgets, pause --list, unpause, audit`);
+console.log(
+  `\nTry: npx holdpoint inbox --store ${store}\nThe same store serves: budgets, pause --list, unpause, audit`,
+);

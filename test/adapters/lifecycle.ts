@@ -24,6 +24,16 @@ export function lifecycle(begin, { styles = [], driver }) {
     expect(await chat.inbox.list({ status: "all" })).toHaveLength(1);
   });
 
+  test("under an operator's pause an allowed call does not run, and the model or the caller is told why", async () => {
+    const chat = await begin([[lookup]]);
+    await chat.inbox.pause({}, { by: "ana", reason: "An incident." });
+    const { seen, paused } = await chat.start();
+    expect(chat.ran()).toEqual([]);
+    // A loop of the caller's own can simply come back later.
+    if (driver === "messages") expect(paused).toBe(true);
+    else expect(resultsIn(seen.at(-1))).toEqual([expect.stringContaining("An incident.")]);
+  });
+
   const ways = [undefined, ...styles].flatMap((style) => ["paused", "in place"].map((way) => ({ style, way })));
   test.each(ways)(
     "of four calls, one is approved, one denied, one edited and one allowed: $way, $style",
