@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { codeOf, newWorld, refund, statuses } from "../support/world.js";
+import { codeOf, lookup, newWorld, refund, statuses } from "../support/world.js";
 
 const FINANCE = { tool: "refund", approvers: ["fay", "fred"] };
 const soon = { after: "1ms", to: "cfo" };
@@ -45,6 +45,37 @@ test("an escalated rule's people also answer for a budget that names nobody", as
   await once("request.escalated");
   await approve("cfo");
   expect(statuses(await resume())).toEqual(["succeeded"]);
+});
+
+test("an escalation that adds a call to somebody's card makes that card stale, and their next answer counts", async () => {
+  const world = await newWorld();
+  const require = [
+    { tool: "lookup", approvers: ["cfo"] },
+    { ...FINANCE, escalate: { after: "300ms", to: "cfo" } },
+  ];
+  const { gate, step } = await world.open({ policy: { require } });
+  const { id, request } = await step([lookup, refund]);
+  const { fingerprint } = request;
+  // On a slow machine the escalation comes first, and this is refused.
+  await world.inbox.approve(request.id, { by: "cfo", fingerprint }).catch(() => {});
+  await expect.poll(async () => (await world.eventsOf("request.escalated")).length).toBe(1);
+
+  expect(await codeOf(world.inbox.approve(request.id, { by: "cfo", fingerprint }))).toBe("stale_fingerprint");
+  await world.inbox.approve(request.id, { by: "cfo" });
+  expect(statuses(await gate.resume(id, { waitMs: 0 }))).toEqual(["succeeded", "succeeded"]);
+});
+
+test("an approval that is given again after an escalation counts toward the escalated rule", async () => {
+  const world = await newWorld();
+  const require = [
+    { tool: "refund", approvers: ["cfo"] },
+    { ...FINANCE, escalate: { after: "300ms", to: "cfo" } },
+  ];
+  const { request } = await (await world.open({ policy: { require } })).step([refund]);
+  const approve = () => world.inbox.approve(request.id, { by: "cfo", fingerprint: request.fingerprint });
+  await approve();
+  await expect.poll(async () => (await world.eventsOf("request.escalated")).length).toBe(1);
+  expect((await approve()).status).toBe("decided");
 });
 
 test("an ask and a budget can remind too", async () => {

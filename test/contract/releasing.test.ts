@@ -51,6 +51,17 @@ test("another gate reports the outcome by the host's id, once, and replays then 
   expect((await first.ask()).results).toMatchObject([{ status: "succeeded", output: { id: 7 } }]);
 });
 
+test("a reported failure gives the call's share of a budget back", async () => {
+  const world = await newWorld();
+  const { ask, report } = await host(world, {
+    policy: { mode: "open", budgets: { name: "b", tool: "refund", max: 1 } },
+  });
+  await ask();
+  expect(await world.inbox.budgets()).toMatchObject([{ used: 1 }]);
+  await report({ status: "failed", error: "No." });
+  expect(await world.inbox.budgets()).toEqual([]);
+});
+
 test("a reported failure keeps secrets out of the audit trail", async () => {
   const world = await newWorld();
   const { ask, report } = await host(world, open);

@@ -1,11 +1,13 @@
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { createGate, OutcomeUnknown } from "../../src/index.js";
 import { openLedger } from "../../src/ledger/open-ledger.js";
 import { openSqlite } from "../../src/store/sqlite/open.js";
 import { openPolicy } from "../../src/wiring/policy-file.js";
 import { scratchFolder } from "../support/scratch.js";
+import { openOn, scratchStore, tamper } from "../support/stores.js";
+import { codeOf, refund } from "../support/world.js";
 
 test("a retry whose commit is sent again, after its attempt has ended unknown too, gives no third attempt", async () => {
   const folder = scratchFolder();
@@ -39,4 +41,20 @@ test("a retry whose commit is sent again, after its attempt has ended unknown to
 
   await gate.resume(round.id);
   expect(runs).toBe(2);
+});
+
+test("a denial in a restored store is not overwritten from a state that a process cached before the restore", async () => {
+  const path = scratchStore();
+  const policy = { require: { tool: "refund", quorum: 2 } };
+  const [first, second] = [await openOn(path, { policy }), await openOn(path, { policy })];
+  const { request } = await first.step([refund]);
+  await tamper(path, "CREATE TABLE backup AS SELECT * FROM rounds");
+  await first.inbox.approve(request.id, { by: "fay" });
+
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
+  onTestFinished(() => vi.useRealTimers());
+  await tamper(path, "UPDATE rounds SET (version, revision, data) = (SELECT version, revision, data FROM backup)");
+  // This gives the round the revision that the lost vote had.
+  await second.inbox.deny(request.id, { by: "fay" });
+  expect(await codeOf(first.inbox.approve(request.id, { by: "fred" }))).toBe("already_decided");
 });

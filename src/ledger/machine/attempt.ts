@@ -116,6 +116,8 @@ export function report(draft: Draft, { id, report: { callId, ending } }: Only<"r
   const call = calls.find((each) => each.phase.status === "released" && each.callId === callId);
   if (!call) return;
   call.resolution = id;
+  // Only the newest attempt was the host's.
+  call.attempts = call.attempts.map((each) => (each === call.attempts.at(-1) ? { ...each, settled: true } : each));
   draft.end(call, scrubbed(ending, call));
 }
 

@@ -140,11 +140,9 @@ function mayHaveRunUnclaimed(call: CallState): boolean {
 /** Whether the call has ended, and is known to have had no effect. */
 export function hadNoEffect(call: CallState): boolean {
   const cause = endingOf(call)?.cause;
+  if (cause === "threw") return !call.lateEnding && call.attempts.every(({ settled }) => settled);
   if (!cause || mayHaveRunUnclaimed(call)) return false;
-  return (
-    cause === "absent" ||
-    (cause === "threw" ? call.attempts.every(({ settled }) => settled) : call.attempts.length === 0)
-  );
+  return cause === "absent" || call.attempts.length === 0;
 }
 
 /** After every step: a call that had no effect gives its shares back, and takes them again if it proves to have had one. */

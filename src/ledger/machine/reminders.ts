@@ -2,23 +2,9 @@
 // servers notice it. Neither decides anything, or lowers a quorum.
 import type { Requirement } from "../../core/policy.js";
 import type { Draft } from "./draft.js";
-import { type CallState, earliest, type RequestState, undecidedCalls } from "./state.js";
-import { requirementKey, requirementsOf, votersFor } from "./votes.js";
-
-function yetToEscalate(call: CallState): Requirement[] {
-  return requirementsOf(call).filter(({ escalate, escalatedTo }) => escalate && !escalatedTo);
-}
-
-/** The times run from when a person is first asked. A rule that an edit brings starts its own. */
-export function scheduleReminders({ round, now }: Draft, request: RequestState): void {
-  const calls = undecidedCalls(round);
-  const remindMs = earliest(...calls.map((call) => call.assessment?.verdict.remindMs));
-  if (remindMs !== undefined && !request.reminded) request.remindAt = earliest(request.remindAt, now + remindMs);
-  for (const requirement of calls.flatMap(yetToEscalate)) {
-    const at = now + (requirement.escalate?.afterMs ?? 0);
-    request.escalateAt = { [requirementKey(requirement)]: at, ...request.escalateAt };
-  }
-}
+import { renewFingerprint } from "./requests.js";
+import { callOf, type RequestState, undecidedCalls } from "./state.js";
+import { requirementKey, requirementsOf, votersFor, yetToEscalate } from "./votes.js";
 
 export function sendDueReminders(draft: Draft, request: RequestState): void {
   const { round, now } = draft;
@@ -32,9 +18,19 @@ export function sendDueReminders(draft: Draft, request: RequestState): void {
     const { [key]: _, ...later } = request.escalateAt ?? {};
     request.escalateAt = later;
     const requirement = escalate(draft, key);
-    if (requirement?.escalate)
-      draft.record({ type: "request.escalated", ...about, rule: requirement.rule, to: requirement.escalate.to });
+    if (!requirement?.escalate) continue;
+    invalidateEarlierCards(draft, request);
+    draft.record({ type: "request.escalated", ...about, rule: requirement.rule, to: requirement.escalate.to });
   }
+}
+
+/** After an escalation the same answer from the same person can cover more calls, or count toward more rules. */
+function invalidateEarlierCards(draft: Draft, request: RequestState): void {
+  // Otherwise that answer would be taken for a repeat, and dropped.
+  request.decisions = [];
+  // Where the calls go to different people, somebody's card has just gained a call that they have not seen.
+  const rules = request.calls.map((id) => requirementsOf(callOf(draft.round, id)).map(requirementKey).join());
+  if (new Set(rules).size > 1) renewFingerprint(draft, request);
 }
 
 /** Widens the rule for each call that still lacks its votes. Gives the rule, if there was such a call. */

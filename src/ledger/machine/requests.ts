@@ -7,8 +7,8 @@ import { clip } from "../../core/visible.js";
 import type { KeptPolicy } from "../judge.js";
 import { scrubReason } from "../secrets.js";
 import type { Draft } from "./draft.js";
-import { scheduleReminders } from "./reminders.js";
 import { type CallState, earliest, openRequestOf, type RequestState, requestOf, undecidedCalls } from "./state.js";
+import { requirementKey, yetToEscalate } from "./votes.js";
 
 export type ReviewAction =
   | { action: "renew"; leaseMs: number }
@@ -49,13 +49,15 @@ export function askAgain(draft: Draft, calls: CallState[], note: string, rule?: 
   for (const call of [...calls, ...undecidedCalls(draft.round)]) {
     if (call.phase.status !== "waiting") draft.move(call, { status: "waiting" }, { rule, reason: note });
   }
-  if (open) {
-    // A new fingerprint, so that a decision that is sent again does not count as one on this card.
-    const unedited = open.openingFingerprint === open.fingerprint;
-    revise(draft, open, undecidedCalls(draft.round));
-    if (unedited) open.openingFingerprint = open.fingerprint;
-  }
+  if (open) renewFingerprint(draft, open);
   announce(draft, request);
+}
+
+/** Makes the cards that were shown so far stale. Unlike an edit, it does not make a fingerprint compulsory. */
+export function renewFingerprint(draft: Draft, request: RequestState): void {
+  const unedited = request.openingFingerprint === request.fingerprint;
+  revise(draft, request, undecidedCalls(draft.round));
+  if (unedited) request.openingFingerprint = request.fingerprint;
 }
 
 /** The calls on the card have changed, so decisions made on the old card no longer fit. */
@@ -70,6 +72,17 @@ export function revise(draft: Draft, request: RequestState, calls: CallState[]):
 export function keepPolicy(draft: Draft, { hash, source }: KeptPolicy): void {
   if (draft.round.policy !== hash) draft.effects.policy = source;
   draft.round.policy = hash;
+}
+
+/** The times run from when a person is first asked. A rule that an edit brings starts its own. */
+function scheduleReminders({ round, now }: Draft, request: RequestState): void {
+  const calls = undecidedCalls(round);
+  const remindMs = earliest(...calls.map((call) => call.assessment?.verdict.remindMs));
+  if (remindMs !== undefined && !request.reminded) request.remindAt = earliest(request.remindAt, now + remindMs);
+  for (const requirement of calls.flatMap(yetToEscalate)) {
+    const at = now + (requirement.escalate?.afterMs ?? 0);
+    request.escalateAt = { [requirementKey(requirement)]: at, ...request.escalateAt };
+  }
 }
 
 export function announce(draft: Draft, request: RequestState, repeated?: true): void {

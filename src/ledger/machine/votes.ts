@@ -25,6 +25,10 @@ export function requirementKey({ escalatedTo: _, ...terms }: Requirement): strin
   return JSON.stringify(terms);
 }
 
+export function yetToEscalate(call: CallState): Requirement[] {
+  return requirementsOf(call).filter(({ escalate, escalatedTo }) => escalate && !escalatedTo);
+}
+
 /** Those whom these rules have let in since the call was asked. */
 export function escalatedToOf(requirements: Requirement[]): string[] {
   return requirements.flatMap(({ escalatedTo }) => escalatedTo ?? []);

@@ -52,7 +52,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
       deliveredEnding: own(call.deliveredEnding),
       lateEnding: own(call.lateEnding),
       resolution: call.resolution,
-    };
+    } satisfies Record<keyof CallState, unknown>;
   };
   const { operation, key, changedAt, runIds, agentKey, policy, messages, hasCheckpoint, attached, waiter } = round;
   return {
@@ -74,7 +74,7 @@ function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) 
     resultAgeMs: round.resultAgeMs,
     requests: round.requests,
     calls: round.calls.map(mapCall),
-  };
+  } satisfies Record<Exclude<keyof RoundState, keyof Columns>, unknown>;
 }
 
 /** The fields of a state that have columns of their own, and so are not in its document. */

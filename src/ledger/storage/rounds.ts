@@ -41,6 +41,11 @@ export type Planner = (round: RoundState, now: number) => Plan | Promise<Plan>;
 
 /** Each conflict means that another writer has got on, so this many are a sign of a fault. */
 const MOST_CONFLICTS = 1000;
+/**
+ * A database that is restored, or fails over, may use a revision again for another state. A commit cannot tell the two
+ * apart, so only a state that is too young to have outlived that is used without reading it.
+ */
+const MOST_CACHED_AGE_MS = 5000;
 /** How often whoever follows events looks for deadlines that have passed. */
 export const SWEEP_EVERY_MS = 1000;
 /** So that a backlog does not keep renewals and claims waiting behind it. */
@@ -172,7 +177,7 @@ export function changeRound(
   const commitWithoutLoading = async (): Promise<RoundState | undefined> => {
     if (loaded) return commit(session, await prepareFrom(loaded));
     const [last, now] = [recent.lastCommitted(id), session.clock?.()];
-    if (!last || now === undefined) return undefined;
+    if (!last || now === undefined || now - last.now > MOST_CACHED_AGE_MS) return undefined;
     // Only a commit can show that this state is current, so a refusal or a step that changes nothing does not count.
     const prepared = await prepareFrom({ ...last, now }).catch(() => undefined);
     return prepared?.change && commit(session, prepared);

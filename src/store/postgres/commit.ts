@@ -6,7 +6,8 @@ export const LOCK_CLASS = 0x486f6c64;
 
 /**
  * Part of format 2. It gives null on a conflict, else the events' numbers. Every fact is checked under a row lock or by
- * a unique index, so the checks hold at whatever isolation level a program's own pool has chosen. What it inserts
+ * a unique index, so the checks hold at whatever isolation level a program's own pool has chosen. Pauses are the
+ * exception: above READ COMMITTED, one that commits while this statement runs is not seen. What the function inserts
  * before the last check (a thread, a run, a tool's definition) is harmless if that check then fails.
  *
  * `notice` is the payload to NOTIFY with, and is set where the function is the whole transaction. It then takes the lock
