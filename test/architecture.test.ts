@@ -5,7 +5,7 @@ import { ROOT } from "./support/processes.js";
 
 const ANYTHING = null;
 
-/** By folder under src/, the other folders that it may import. docs/architecture.md has the reasons. */
+/** By folder under src/, the other folders that it may import. CONTRIBUTING.md has their jobs. */
 const MAY_IMPORT = {
   core: [],
   schema: ["core"],

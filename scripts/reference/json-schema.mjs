@@ -6,7 +6,7 @@ const alternativesOf = (schema) =>
 
 /** A schema's type in a few words. A named schema is a link, and an object's own fields are left to `fieldRows`. */
 function typeOf(schema) {
-  if (schema.$ref) return linkTo(schema.$ref.split("/").at(-1));
+  if (schema.$ref) return linkTo(/(?:definitions|schemas)\/(\w+)/.exec(schema.$ref)[1]);
   if (schema.allOf) return typeOf(schema.allOf[0]);
   if ("const" in schema) return code(schema.const);
   if (schema.enum) return schema.enum.map(code).join(", ");

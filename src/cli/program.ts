@@ -45,7 +45,15 @@ Examples:
   holdpoint approve 3f2a                approve one; the start of an id is enough
   holdpoint audit                       see who decided what, and what ran
 
-The store is HOLDPOINT_STORE, or else a file in HOLDPOINT_HOME or in your state folder. With HOLDPOINT_URL, commands go to that server.`;
+Environment:
+  HOLDPOINT_HOME    the folder for the default store, sign-ins and caches (default: holdpoint in
+                    XDG_STATE_HOME, ~/.local/state, or on macOS ~/Library/Application Support)
+  HOLDPOINT_STORE   a SQLite file or a postgres:// URL, where --store is not given
+  HOLDPOINT_URL     a server to use in place of a store
+  HOLDPOINT_KEY     an agent's key for that server
+  NO_COLOR          turns colour off
+
+A duration needs its unit: 500ms, 30s, 5m, 1h30m or 7d. An error exits with 1, and wrong usage with 2.`;
 
 /** Gives a command, and those under it, one-line errors that end with where to look. */
 function reportMisuseBriefly(command: Command, path: string): void {

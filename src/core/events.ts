@@ -46,8 +46,12 @@ type Tally = {
   comment?: string;
 };
 
-/** What each type of event carries. None holds a secret. */
+/**
+ * What each type of event carries. `call.STATUS` says that a call has entered that state. None holds a secret. Events
+ * about the whole store, such as `policy.changed`, are never pruned, and no listener hears them.
+ */
 export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds } & {
+  /** The policy has judged a new call. */
   "call.submitted": OfCall & {
     callId: string;
     agents: string[];
@@ -57,14 +61,19 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
     /** The start of the SHA-256 of the policy's text. */
     policy?: string;
   };
+  /** An approver changed the arguments. `secrets` names those of them that are masked. */
   "call.edited": OfCall & { by: string; before: JsonObject; after: JsonObject; secrets?: string[] };
+  /** The gate undid an edit, which the tool's own checks refused. */
   "call.edit_refused": OfCall & { reason: string };
   /** In a coding agent's own prompt, by that agent's word. `by` is `prompt:HOST`. */
   "call.answered": OfCall & { by: string; answer: "yes" | "no" };
+  /** The tool's `verify` answered. */
   "call.verified": OfCall & { finding: "happened" | "absent" | "unsure" };
   /** An attempt reported after its call had moved on. */
   "call.late_result": OfCall & { attempt: number; cause: Cause };
+  /** Automatic approvers are being asked. */
   "request.reviewing": OfRequest;
+  /** One of them deferred, or threw the error in `reason`. */
   "request.deferred": OfRequest & { by: string; reason?: string };
   /** The model reviewer is being called. */
   "request.review_started": OfRequest & { model: string };
@@ -80,6 +89,7 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   "request.aborted": OfRequest & { by: string; via?: SignInMethod; reason?: string; comment?: string };
   "request.expired": OfRequest;
   "request.cancelled": OfRequest & { cause: Cause };
+  /** The round was cancelled. */
   "round.stopped": { round: string; cause: Cause };
   /** A pause has kept one of its calls from starting. */
   "round.paused": { round: string; by: string; reason?: string };
@@ -91,9 +101,11 @@ export type EventData = { [Status in Move as `call.${Status}`]: OfCall & Grounds
   "grant.created": { round: string; grant: string; by: string; tool: string; label: string; scope: "thread" | "owner" };
   "grant.revoked": { grant: string; by?: string; tool: string; label: string };
   "run.cancelled": { run: string; reason?: string };
+  /** A thread was erased. */
   "thread.deleted": { rounds: number };
-  /** `source` is the policy's file, or else says whose policy it is. */
+  /** A round is the first under a changed policy. `source` is the policy's file, or else says whose it is. */
   "policy.changed": { source: string; policy: string; previous: string };
+  /** An account or a key changed. */
   "access.changed": Omit<AccessChange, "at">;
   "store.pruned": { erasure: string; by: string; before: string; rounds: number; events: number };
   "owner.erased": { erasure: string; by?: string; threads: number; rounds: number; events: number };

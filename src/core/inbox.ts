@@ -21,10 +21,11 @@ export interface Answer {
   /** `id` of one of the request's calls. */
   call: string;
   decision: "approve" | "deny";
-  /** Replaces the arguments. Ignored beside a denial. */
+  /** Replaces all the arguments. Ignored beside a denial. */
   args?: Record<string, unknown>;
+  /** Also makes a grant. `true` is this exact call in this thread. */
   remember?: boolean | RememberOptions;
-  /** Ignored beside an approval. */
+  /** What the model is told of a denial. Ignored beside an approval. */
   reason?: string;
 }
 
@@ -125,19 +126,25 @@ export interface Grant {
 
 /** What people, and the programs that speak for them, can do. */
 export interface Inbox {
+  /** By default the open requests, oldest first. */
   list(query?: RequestQuery): Promise<ApprovalRequest[]>;
   /** With `by`, each open call says what that person may do. On a server it is always whoever is signed in. */
   get(id: string, options?: { by?: Person }): Promise<ApprovalRequest>;
   /** Answers every call at once. The first decision wins, and sending the same one again succeeds. */
   decide(id: string, decision: Decision): Promise<DecidedRequest>;
+  /** Approves every call. `args` needs a request of one call. */
   approve(id: string, approval: Approval): Promise<DecidedRequest>;
+  /** Denies every call. The model is told the reason. */
   deny(id: string, refusal: Refusal): Promise<DecidedRequest>;
   /** Ends the whole round, so that nothing more in it runs. */
   abort(id: string, refusal: Refusal): Promise<ApprovalRequest>;
   /** The card as an edit would leave it, or the error that the edit would get. Changes nothing. */
   tryEdit(id: string, edit: { call: string; args: Record<string, unknown> }): Promise<CallCard>;
+  /** The calls whose outcome is unknown. */
   unknown(query?: { owner?: string }): Promise<UnknownCall[]>;
+  /** Says how an unknown call ended. `retry` makes its round resumable. */
   resolve(call: string, resolution: Resolution): Promise<CallCard>;
+  /** The grants in force. */
   grants(query?: { owner?: string; thread?: string }): Promise<Grant[]>;
   /** Revokes one grant by its id, or all that were made in a thread, and returns them. */
   revoke(target: string | { owner: string; thread: string }, options?: { by?: Person }): Promise<Grant[]>;
@@ -152,6 +159,7 @@ export interface Inbox {
   unpause(scope: PauseScope, options: { by: Person }): Promise<Pause[]>;
   /** Cancels every round of an agent, a server's key or an owner that has an open request. Returns the requests' ids. */
   withdraw(scope: PauseScope & { key?: string }, options: Refusal): Promise<string[]>;
+  /** The audit trail, oldest first. */
   events(query?: EventQuery): Promise<AuditEvent[]>;
 }
 

@@ -28,11 +28,13 @@ export interface ApprovalRequest extends Origin {
   id: string;
   /** Changes whenever the calls on the card do. A decision quotes it. */
   fingerprint: string;
+  /** `reviewing` and `waiting` are open. */
   status: RequestStatus;
   calls: CallCard[];
   createdAt: string;
+  /** Only where the policy set a deadline. Times are ISO 8601. */
   expiresAt?: string;
-  /** Why it is being asked again. */
+  /** Why it is being asked again, or what the reviewer said. */
   note?: string;
   /** The recent conversation, as the agent gave it. Absent from the agent's own copy. */
   messages?: ChatMessage[];

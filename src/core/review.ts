@@ -14,7 +14,10 @@ export interface ReviewerEndpoint {
   name: string;
   /** The API's base, such as `http://localhost:11434/v1`. Default: the provider's own. */
   url?: string;
-  /** The environment variable that holds the key. Only the provider's own address has a default. */
+  /**
+   * The environment variable that holds the key. Without a `url` it defaults to `OPENAI_API_KEY` or
+   * `ANTHROPIC_API_KEY`. With one, no key is sent unless you name it.
+   */
   apiKeyEnv?: string;
 }
 
@@ -23,16 +26,29 @@ export type ReviewLimits = typeof REVIEW_LIMITS;
 
 export interface ReviewerSettings<Model = ReviewerEndpoint> {
   model: Model;
-  /** Default: `strict`. */
+  /**
+   * `strict` (the default): the user asked for this very action. `balanced`: or it is a necessary step, inside the
+   * folder and easy to undo. `lenient`: or any reasonable step that does not destroy, spend, publish, send or change a
+   * shared system.
+   */
   strictness?: Strictness;
-  /** Further reasons to ask a person. */
+  /** Further reasons to ask a person. The model is told to ignore any part that would loosen its standard. */
   guidance?: string;
   /** Default: 30 s. */
   timeoutMs?: number;
+  /**
+   * Default: the last 6 `messages` within `messageBytes` of 8 KiB, `payloadBytes` of 32 KiB and `replyBytes` of 8 KiB.
+   */
   limits?: Partial<ReviewLimits>;
 }
 
 export const DEFERRAL_CAUSES = ["asked", "unavailable", "invalid_response", "data_unavailable"] as const;
+/**
+ * Why the reviewer left a request to a person. `asked`: the model chose to. `unavailable`: an error, a time-out or a
+ * missing key. `invalid_response`: any reply but the expected JSON. `data_unavailable`: the model was not called,
+ * because there is no recent user message, a tool is not described, the payload is too large (nothing is cut to fit),
+ * or a call is secret, unreadable or held by a built-in guard.
+ */
 export type DeferralCause = (typeof DEFERRAL_CAUSES)[number];
 
 export interface TokenUsage {

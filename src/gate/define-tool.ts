@@ -28,19 +28,23 @@ export type VerifyResult = "happened" | "absent" | "unsure" | { outcome: "happen
 type Awaitable<Value> = Value | Promise<Value>;
 
 export interface Tool<Args = never> {
+  /** Rules match it, and the card shows it. */
   name: string;
   description?: string;
   /** Change it when the tool's meaning changes: approvals and grants for the old one then stop applying. */
   version?: string | number;
-  /** A Standard Schema or a JSON Schema. Without one, any object is accepted. */
+  /**
+   * A Standard Schema, such as zod's, or a JSON Schema: draft-07, 2019-09, or by default 2020-12. Without one, any
+   * object is accepted.
+   */
   input?: object;
-  /** Default: `irreversible`. */
+  /** A `read` tool runs unasked in most modes. Only `read` and `idempotent` are retried. Default: `irreversible`. */
   effect?: Effect;
-  /** Default: `medium`. */
+  /** Shown on the card, and rules can select by it. Default: `medium`. */
   risk?: Risk;
   /** Arguments to mask wherever people or logs would see them. `a.b` reaches into an object. */
   secrets?: readonly string[];
-  /** After this long the outcome is `unknown`. */
+  /** After this long the context's `signal` aborts, and the outcome is `unknown`. */
   timeoutMs?: number;
   /** For an interrupted `read` or `idempotent` tool. Default: 3 attempts, 200 ms apart and doubling. */
   retry?: false | { attempts?: number; backoffMs?: number };

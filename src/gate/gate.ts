@@ -27,17 +27,21 @@ export interface ResumableRound extends Omit<Round, "results"> {
 }
 
 export interface Gate {
-  /** It sees everything, and whoever `by` names counts as an admin. For a signed-in user, go through `as`. */
+  /** Sees everything, and whoever its `by` names counts as an admin. For a signed-in user, take `inbox.as(user)`. */
   readonly inbox: Inbox & {
     /** The inbox as that person would have it on a server. */
     as(person: SignedInPerson): PersonalInbox;
   };
+  /** Says who is calling. Start one for each conversation, or for each request to your app. */
   run(options?: RunOptions): Run;
-  /** Of gates with this one's name, oldest first. */
+  /** The rounds whose results no caller has had, of gates with this one's name, oldest first. */
   resumable(): Promise<ResumableRound[]>;
-  /** Announces the round's open request again, if it has one, and goes on as `execute` would. */
+  /**
+   * Goes on with a round as `execute` would, under its stored folder and permissions, and announces its open request
+   * again. If this gate lacks one of its tools, it throws `unknown_tool` and changes nothing.
+   */
   resume(round: string, options?: WaitOptions): Promise<Round>;
-  /** Erases a thread's rounds, requests, grants and secrets. The owner defaults to the OS user. */
+  /** Erases a thread's rounds, keys, grants and secrets, but not its audit events. Default owner: the OS user. */
   deleteThread(thread: { owner?: string; thread: string }): Promise<void>;
   /**
    * Erases all that is stored of an owner's calls, audit events included, and cancels those that wait. It is refused

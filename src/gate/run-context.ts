@@ -21,7 +21,9 @@ export interface RunOptions {
   id?: string;
   /** A name for the card. */
   agent?: string;
+  /** The run's own mode. A run that comes back under another gets the stricter of the two. Default: the policy's. */
   mode?: Mode;
+  /** The working folder. Default: the process's. */
   cwd?: string;
   /** What the run's tools may use. Shown on the card, bound into approvals, and given back to the tools. */
   permissions?: Record<string, unknown>;
@@ -30,9 +32,12 @@ export interface RunOptions {
 }
 
 export interface ChildOptions extends Omit<RunOptions, "owner" | "thread"> {
-  /** A policy as an object. It can only tighten its ancestors'. */
+  /** A policy as an object, with `mode: standard` unless it says otherwise. It can only tighten its ancestors'. */
   policy?: object;
-  /** Settles what the child's own policy and mode would ask. Default: `parent`, which asks a person. */
+  /**
+   * For a call that only the child's own policy asks about: `parent` (the default) asks a person, `deny` blocks it, and
+   * `allow` runs it.
+   */
   onAsk?: OnAsk;
 }
 

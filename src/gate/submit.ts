@@ -18,7 +18,10 @@ const LONGEST_CALL_ID = 1024;
 const REJOIN_LEASE_MS = 3000;
 
 export interface WaitOptions {
-  /** How long to wait for a decision, or for another process's result. Default: no limit. */
+  /**
+   * How long to wait for a decision, or for another process's result. Automatic approvers get at least 2 s. Default: no
+   * limit.
+   */
   waitMs?: number;
   /** Aborting it cancels this round. */
   signal?: AbortSignal;
@@ -29,7 +32,7 @@ export interface ExecuteOptions extends WaitOptions {
   key?: string;
   /** The conversation, for the card. Only the user's and the assistant's text is kept. */
   messages?: readonly { role: string; content?: unknown }[];
-  /** Any JSON to keep with the round, such as a framework's checkpoint. */
+  /** Any JSON to keep with the round, such as a framework's checkpoint. The first submission's is kept. */
   state?: unknown;
   /** Calls that have not started are cancelled once nobody has waited for them for `leaseMs`. */
   attached?: boolean;

@@ -5,10 +5,12 @@ import { checkSection, refuseSetting, type SettingPath } from "../core/settings.
 import { ENDPOINT } from "./post.js";
 
 export interface WebhookOptions {
-  /** What the store, the logs and the metrics know it by. */
+  /**
+   * What the store, the logs and the metrics know it by. A new name is a new destination; a new `url` keeps the queue.
+   */
   name: string;
   url: string;
-  /** `whsec_` and base64. While you rotate, give both: each signs. */
+  /** `whsec_` and 24 to 64 bytes in base64. While you rotate, give both: each signs. */
   secret: string | readonly string[];
   /** Default: all. With `checkpointEvery`, it may be empty. */
   events?: readonly NoticeType[];

@@ -53,7 +53,12 @@ const definition = z
       .refine((text) => text.isWellFormed(), "must be valid Unicode")
       .optional(),
     effect: z.enum(EFFECTS).optional().describe("Default: irreversible."),
-    effectAssumed: z.boolean().optional().describe("Set by the library: whether `effect` is only the default."),
+    effectAssumed: z
+      .boolean()
+      .optional()
+      .describe(
+        "Whether `effect` is only the default. With both `attempts` and `verifiable`, `irreversible` counts as declared only if this is false, since the first release's library sent those for every tool.",
+      ),
     risk: z.enum(RISKS).default("medium"),
     schema: object.optional().describe("JSON Schema of the arguments, by which an approver's edit is checked."),
     opaqueSchema: z.boolean().optional(),
@@ -190,8 +195,16 @@ const submission = z
       .describe("Kept, so that whoever resumes the round can link to this trace."),
     gate: name.default("http"),
     operation: name.optional().describe("Makes the request safe to repeat, and names the caller as a waiter."),
-    attached: z.boolean().optional(),
-    rejoin: z.boolean().optional(),
+    attached: z
+      .boolean()
+      .optional()
+      .describe("Cancel it once nobody waits. Renew its lease with `holder` set to `operation`."),
+    rejoin: z
+      .boolean()
+      .optional()
+      .describe(
+        "For a caller without ids: take over an identical call whose caller has gone. It is leased, as an `attached` round is.",
+      ),
     leaseMs,
     claim: z
       .strictObject({ token: name, leaseMs, release })

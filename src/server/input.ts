@@ -19,7 +19,13 @@ export function whole(least: number, most: number): z.ZodType<number> {
 /** `true` or `false` in a query string. */
 export const flag = z.stringbool({ truthy: ["true"], falsy: ["false"] }).optional();
 
-export const search = z.string().max(256).optional().describe("Words that must all occur. A secret is never searched.");
+export const search = z
+  .string()
+  .max(256)
+  .optional()
+  .describe(
+    "Words that must all occur, in the names or the first 8,192 characters of the reason and arguments. A secret is never searched.",
+  );
 
 export function readQuery(route: Route, request: Request): unknown {
   const start = request.url.indexOf("?");

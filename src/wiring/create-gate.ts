@@ -19,7 +19,10 @@ import { policyReviewer } from "./policy-reviewer.js";
 import { warnOfDefaults } from "./production-defaults.js";
 
 export interface GateOptions extends LedgerOptions {
-  /** In place of `store`. The server's policy then rules, and `policy` can only tighten it. */
+  /**
+   * In place of `store`. The server's policy then rules, and `policy` can only tighten it. `limits` and `approvers` are
+   * then the server's to set.
+   */
   server?: ServerOptions;
   tools?: readonly Tool[];
   /** Tells this program's rounds from others' in a shared store, for `resumable` and `on`. */

@@ -13,6 +13,7 @@ export interface LedgerOptions {
   store?: StoreOption;
   /** A file's path, or the same thing as an object. Default: the nearest `holdpoint.yaml`, else the built-in one. */
   policy?: string | PolicyDocument;
+  /** Functions that answer requests. A server takes only automatic ones. Default: none, so answer in any inbox. */
   approvers?: readonly Approver[];
   /** How long a silent process keeps its claim, or its turn to review. Default: 30 s. */
   leaseMs?: number;

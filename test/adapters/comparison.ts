@@ -1,4 +1,4 @@
-// The same scenarios with Holdpoint and with each framework's own approval feature. docs/comparison.md is the
+// The same scenarios with Holdpoint and with each framework's own approval feature. docs/adapters.md has the
 // expected result: each scenario's outcome must be what the table there says.
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
@@ -97,7 +97,7 @@ const SCENARIOS = {
 };
 
 function documented(scenario, column) {
-  const lines = readFileSync(`${ROOT}docs/comparison.md`, "utf8").split("\n");
+  const lines = readFileSync(`${ROOT}docs/adapters.md`, "utf8").split("\n## Compared")[1].split("\n");
   const [head, ...rows] = lines
     .filter((line) => line.startsWith("|"))
     .map((line) => line.split("|").map((cell) => cell.trim()));

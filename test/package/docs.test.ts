@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { built, inlineCode, PAGES, readPage, samplesIn } from "../support/manual.js";
+import { built, inlineCode, PAGES, REFERENCE, readPage, samplesIn } from "../support/manual.js";
 import { ROOT } from "../support/processes.js";
 
 function anchorsOf(page) {
@@ -16,7 +16,8 @@ function anchorsOf(page) {
 }
 
 test("every link between pages leads somewhere, and the README lists every page", () => {
-  const broken = PAGES.flatMap((page) =>
+  const pages = [...PAGES, ...REFERENCE];
+  const broken = pages.flatMap((page) =>
     [...readPage(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g)]
       .filter(([, file, anchor]) => {
         const target = file ? join(dirname(page), file) : page;
@@ -25,11 +26,13 @@ test("every link between pages leads somewhere, and the README lists every page"
       .map(([link]) => `${page}: ${link}`),
   );
   expect(broken).toEqual([]);
-  expect(PAGES.slice(1).filter((page) => !readPage("README.md").includes(`(${page})`))).toEqual([]);
+  expect(pages.slice(1).filter((page) => !readPage("README.md").includes(`(${page})`))).toEqual([]);
 });
 
 test("every file of the repository that a page names is there", () => {
-  const named = inlineCode().filter(({ code }) => /^(bench|examples|scripts|test|web|src\/\w+)\/[\w/.-]+$/.test(code));
+  const named = inlineCode().filter(({ code }) =>
+    /^(bench|deploy|examples|scripts|test|web|src\/\w+)\/[\w/.-]+$/.test(code),
+  );
   expect(named).not.toEqual([]);
   // A policy's samples speak of a user's own src/.
   const missing = named.filter(({ place, code }) => place !== "docs/policy.md" && !existsSync(join(ROOT, code)));
@@ -62,7 +65,10 @@ function strangerIn(line) {
 test("every holdpoint command line has a real command and real flags", () => {
   const fromJson = samplesIn("json").map(({ place, code }) => ({
     place,
-    code: code.replace(/",\s+"/g, " ").replaceAll('"', ""),
+    code: code
+      .replace(/",\s+"/g, " ")
+      .replaceAll('"', "")
+      .replace(" args: [", " "),
   }));
   const lines = [...samplesIn("sh", "text"), ...fromJson, ...inlineCode()].flatMap(({ place, code }) =>
     [...code.matchAll(/(?<!-g |install )(?<=^|\s)holdpoint ([^\n]+)/g)].map(([, line]) => ({ place, line })),

@@ -3,12 +3,14 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { ROOT } from "./processes.js";
 
-export const PAGES = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"))
+const pagesIn = (folder) =>
+  readdirSync(join(ROOT, folder))
     .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
+    .map((name) => `${folder}/${name}`);
+
+/** The pages that are written by hand. */
+export const PAGES = ["README.md", "CONTRIBUTING.md", ...pagesIn("docs")];
+export const REFERENCE = pagesIn("docs/reference");
 
 const FENCED = /^```(\w*)\n(.*?)^```/gms;
 

@@ -7,7 +7,10 @@ import { type ChildOptions, checkChildOptions } from "../../gate/run-context.js"
 export type ToolTraits = Omit<Tool, "name" | "description" | "input" | "run">;
 
 export interface HoldOptions {
-  /** By tool name. A tool without an entry is `irreversible`, of `medium` risk. */
+  /**
+   * By tool name. A tool without an entry is `irreversible`, of `medium` risk. An entry that names no tool raises a
+   * `HoldpointWarning`, and a secret that the tool's schema lacks is refused.
+   */
   tools?: Record<string, ToolTraits>;
   /** Sub-agents, by the name of the tool that starts each, with the options of its child run. */
   agents?: Record<string, Omit<ChildOptions, "id">>;

@@ -103,6 +103,10 @@ async function serve({ port, host, config, allowHost = [], ...flags }: Flags): P
   }
 }
 
+const VARIABLES = `
+HOLDPOINT_SERVE_SETTINGS and HOLDPOINT_SERVE_RULES hold the text of the settings and of the policy, in
+place of a file. A flag outranks its variable, and both outrank the settings.`;
+
 export const command = new Command("serve")
   .description("start the HTTP API and the web inbox")
   .addOption(
@@ -147,6 +151,7 @@ export const command = new Command("serve")
       .default("print")
       .env("HOLDPOINT_SERVE_FIRST_LINK"),
   )
+  .addHelpText("after", VARIABLES)
   .addHelpText(
     "after",
     examples(

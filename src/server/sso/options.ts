@@ -4,18 +4,20 @@ import { checkSection, refuseSetting } from "../../core/settings.js";
 
 /** Single sign-on through an OpenID provider. One of the three `allow` options must be given. */
 export interface OidcOptions {
-  /** As the provider's discovery document has it. `https`, or `http` on loopback. */
+  /** As the provider's discovery document has it, for one tenant. `https`, or `http` on loopback. */
   issuer: string;
   clientId: string;
-  /** None for a public client. */
+  /**
+   * Sent by `client_secret_post` where the provider lists that, else by basic authentication. None for a public client.
+   */
   clientSecret?: string;
   /** Members of these groups may sign in. */
   allowGroups?: readonly string[];
-  /** People with a verified address at one of these domains may sign in. */
+  /** People with a verified address at exactly these domains may sign in. At Google, the `hd` claim must name it. */
   allowDomains?: readonly string[];
-  /** Everybody whom the provider signs in may. Only for one that is your own. */
+  /** Everybody whom the provider signs in may. Only for one that is your own, so it is refused for Google. */
   allowEveryone?: boolean;
-  /** Members of these groups are admins, and may sign in. */
+  /** Members of these groups are admins, and may sign in. With this, `serve` makes no first admin. */
   adminGroups?: readonly string[];
   /** Default: `groups`. Dots lead into a nested claim. */
   groupsClaim?: string;
@@ -25,7 +27,7 @@ export interface OidcOptions {
   scopes?: readonly string[];
   /** The sign-in button reads "Sign in with" this. */
   label?: string;
-  /** False turns signing in by password off. */
+  /** False turns signing in by password off. Links still work. */
   passwordSignIn?: boolean;
 }
 

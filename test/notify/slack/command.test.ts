@@ -11,7 +11,7 @@ import { TOKENS } from "./stand-in.js";
 test("set up as the manual says, serve posts an embedded agent's request, and the CLI's answer shows", async () => {
   const slack = await newSlack();
   const cli = await newCli();
-  const [, settings] = /```yaml\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/slack.md"), "utf8"));
+  const [, settings] = /## Slack.*?```yaml\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/notifications.md"), "utf8"));
   const config = join(scratchFolder(), "server.yaml");
   writeFileSync(config, `${settings}    apiUrl: ${slack.apiUrl}\n`);
   await cli.json("users", "add", "bo", "--admin");
