@@ -215,6 +215,10 @@ export function roundsOfThread(session: Session, threadId: string, after: string
   return rounds(session, "WHERE thread_id = ? AND handle > ? ORDER BY handle LIMIT ?", threadId, after, limit);
 }
 
+export function roundsAfter(session: Session, id: string, limit: number): Promise<RoundRows> {
+  return rounds(session, "WHERE id > ? ORDER BY id LIMIT ?", id, limit);
+}
+
 export function roundsChangedSince(session: Session, cursor: string): Promise<RoundRows> {
   return rounds(session, "WHERE id IN (SELECT round_id FROM events WHERE seq > ?)", Number(cursor));
 }

@@ -34,6 +34,7 @@ function cases({ store, agent, ana, unknownCall }) {
   const ofRound = (body) => async () => ({ id: (await waiting()).id, body });
   const granted = async () =>
     (await ana.get(`/v1/grants?thread=${(await approved({ remember: true })).run.thread}`)).grants[0];
+  const paused = (scope) => ana.post("/v1/pause", scope).then(() => scope);
   const none = () => ({});
   const ofUser = (body) => async () => ({ id: (await addAccount(store, `user-${count++}`, {})).name, body });
   const ofNewcomer = (body) => async () => {
@@ -51,6 +52,13 @@ function cases({ store, agent, ana, unknownCall }) {
     leave: [ITS_OWN, ofRound({})],
     cancelRound: [ITS_OWN, ofRound({})],
     resume: [ITS_OWN, ofRound({ tools: ["refund"] })],
+    recordPrompt: [
+      ITS_OWN,
+      async () => ({
+        id: (await agent.post("/v1/rounds", { ...fresh(), rejoin: true })).id,
+        body: { host: "claude-code", answer: "shown" },
+      }),
+    ],
     listResumable: [AGENT, none],
     cancelRun: [ITS_OWN, () => ({ body: { owner: "ana", thread: "t", run: "r" } })],
     deleteThread: [ITS_OWN, () => ({ query: "?owner=ana&thread=t" })],
@@ -113,7 +121,8 @@ function cases({ store, agent, ana, unknownCall }) {
     ],
     listPauses: [LISTS, none],
     pause: [THEIR_AGENTS, () => ({ body: { owner: "ana", agent: "other" } })],
-    unpause: [THEIR_AGENTS, () => ({ body: { owner: "ana", agent: "other" } })],
+    // Another agent's, since an owner cannot end the pause that the admin has made above.
+    unpause: [THEIR_AGENTS, async () => ({ body: await paused({ owner: "ana", agent: `agent-${count++}` }) })],
     withdraw: [THEIR_AGENTS, () => ({ body: { owner: "ana", agent: "other" } })],
     listEvents: [LISTS, none],
     streamEvents: [LISTS, () => ({ method: "HEAD" })],

@@ -82,6 +82,15 @@ test("a person has one test request at a time, which a policy can still block", 
   );
 });
 
+test("a change of policy is on the trail even if a test request is the first round under it", async () => {
+  const before = await newSite();
+  await before.agent.post("/v1/rounds", refund);
+  const after = await newSite({ store: before.location, keyName: "other", policy: toFinance });
+  await after.ana.post("/v1/test-request", {});
+  const { events } = await (await after.person("boss", { admin: true })).get("/v1/events?system=true");
+  expect(events.filter(({ type }) => type === "policy.changed")).toMatchObject([{ source: "the server" }]);
+});
+
 test("trying a change to an account names the rules that it would leave short, and changes nothing", async () => {
   const site = await newSite({ policy: toFinance });
   const boss = await site.person("boss", { admin: true });

@@ -43,6 +43,7 @@ async function liveAs(mark, { gate, inbox }) {
     });
   const order = (text) => ({ order: `${mark} ${text}`, amount: 1 });
   await step("small", "lookup", { order: mark });
+  await step("made-up tool", `mail_${mark}`, {});
   await step("large", "lookup", { order: `${mark} `.repeat(500) });
   const edited = await step("edited", "refund", order("before"));
   await inbox.approve(edited.request.id, {
@@ -103,7 +104,7 @@ test("after pruning and erasure the trail verifies, and no column of any table h
     expect(tables.sort()).toEqual(PERSONAL.split(" ").sort());
 
   const erased = await gate.erase(zelda);
-  expect(erased).toMatchObject({ threads: 2, rounds: 8 });
+  expect(erased).toMatchObject({ threads: 2, rounds: 9 });
   expect(erased.cancelled).toContainEqual({ round: waiting.id, request: waiting.request.id });
   // A pause stays in force, so it keeps the name. Once it has ended, a second erasure takes that too.
   expect([await tablesWith(store, "zelda"), await tablesWith(store, "xanadu")]).toEqual([["pauses"], []]);
@@ -128,7 +129,7 @@ test("after pruning and erasure the trail verifies, and no column of any table h
     { type: "events.erased", events: 4 },
     { type: "store.pruned", by: "ops", rounds: 1, events: 4 },
     { type: "events.erased", erasure: erased.erasure, events: erased.events },
-    { type: "owner.erased", erasure: erased.erasure, rounds: 8 },
+    { type: "owner.erased", erasure: erased.erasure, rounds: 9 },
     { type: "events.erased", erasure: again.erasure, events: 1 },
     { type: "owner.erased", erasure: again.erasure, rounds: 0 },
   ]);

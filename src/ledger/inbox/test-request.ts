@@ -58,7 +58,8 @@ export async function sendTestRequest(
     tool: TOOL,
     args: { message: "Hello" },
   });
-  const round = await submitFor(context, { kind: "agent", name: TEST_TOOL, owner }, submission);
+  const agent = { kind: "agent", name: TEST_TOOL, owner } as const;
+  const round = await submitFor({ ...context, agent }, agent, submission);
   if (!round.request) {
     throw new HoldpointError("forbidden", `The policy blocks the test call (${round.calls[0]?.ending?.rule}).`);
   }

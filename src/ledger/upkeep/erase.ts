@@ -11,6 +11,7 @@ import type { Session, Store, Transaction } from "../../store/store.js";
 import { lockThread } from "../../store/threads.js";
 import { dropThread, purgeIfFree } from "../agent/threads.js";
 import { decodeEach, sweep } from "../storage/rounds.js";
+import { eraseUnusedShared } from "./unused.js";
 
 const NAMED_AT_MOST = 5;
 
@@ -57,6 +58,8 @@ export async function erase(store: Store, owner: string, by?: string): Promise<E
     erased.rounds += rounds;
     erased.cancelled.push(...cancelled);
   }
+  // A tool's definition can be made for one person, as a schema that lists their accounts is.
+  await eraseUnusedShared(store);
   erased.events = await eraseEventsOf(store, erased.erasure, owner);
   await store.write(async (tx) => {
     await eraseUsedKeysOf(tx, owner);

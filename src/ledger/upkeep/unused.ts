@@ -5,7 +5,7 @@ import type { Signal } from "../../core/halt.js";
 import { deleteContent, hashesIn, lockContent, SHARED } from "../../store/contents.js";
 import { latestCursor } from "../../store/events.js";
 import { eraseOldRun, eraseThreadIfEmpty, oldRuns, threadIdsAfter } from "../../store/pruning.js";
-import { type RoundRow, roundsChangedSince, roundsOfThread } from "../../store/rounds.js";
+import { type RoundRow, roundsAfter, roundsChangedSince, roundsOfThread } from "../../store/rounds.js";
 import type { Session, Store } from "../../store/store.js";
 import { lockThreadWithId } from "../../store/threads.js";
 import { messageHashes } from "../storage/attachments.js";
@@ -19,16 +19,16 @@ interface Candidates {
   runs: Set<string>;
 }
 
-async function strikeUsed(session: Session, rows: RoundRow[], own: Candidates, shared?: Set<string>): Promise<void> {
+async function strikeUsed(session: Session, rows: RoundRow[], own: Candidates): Promise<void> {
   for (const row of rows) {
     const { hashes, runIds, messages } = referencesOf(row);
     if (messages && own.hashes.size > 0) hashes.push(...(await messageHashes(session, row.thread_id, messages)));
-    for (const hash of hashes) for (const set of [own.hashes, shared]) set?.delete(hash);
+    for (const hash of hashes) own.hashes.delete(hash);
     for (const id of runIds) own.runs.delete(id);
   }
 }
 
-async function tidyThread(store: Store, threadId: string, time: number, shared: Set<string>): Promise<void> {
+async function tidyThread(store: Store, threadId: string, time: number): Promise<void> {
   const cursor = await latestCursor(store);
   const unused = {
     hashes: new Set(await hashesIn(store, threadId)),
@@ -37,7 +37,7 @@ async function tidyThread(store: Store, threadId: string, time: number, shared: 
   let hasRounds = false;
   for (let after: string | undefined = ""; after !== undefined; ) {
     const { rows }: { rows: RoundRow[] } = await roundsOfThread(store, threadId, after, AT_ONCE);
-    await strikeUsed(store, rows, unused, shared);
+    await strikeUsed(store, rows, unused);
     hasRounds ||= rows.length > 0;
     after = rows[AT_ONCE - 1]?.handle;
   }
@@ -52,20 +52,34 @@ async function tidyThread(store: Store, threadId: string, time: number, shared: 
   });
 }
 
+/** Erases the tool definitions and policies that no round refers to. They are shared by the whole store. */
+export async function eraseUnusedShared(store: Store, signal?: Signal): Promise<void> {
+  const cursor = await latestCursor(store);
+  const unused = new Set(await hashesIn(store, SHARED));
+  const keepUsedBy = (rows: RoundRow[]): void => {
+    for (const row of rows) for (const hash of referencesOf(row).hashes) unused.delete(hash);
+  };
+  for (let after: string | undefined = ""; after !== undefined && unused.size > 0; ) {
+    if (signal?.aborted) return;
+    const { rows }: { rows: RoundRow[] } = await roundsAfter(store, after, AT_ONCE);
+    keepUsedBy(rows);
+    after = rows[AT_ONCE - 1]?.id;
+  }
+  if (unused.size === 0) return;
+  await store.write(async (tx) => {
+    for (const hash of unused) await lockContent(tx, SHARED, hash);
+    keepUsedBy((await roundsChangedSince(tx, cursor)).rows);
+    for (const hash of unused) await deleteContent(tx, SHARED, hash);
+  });
+}
+
 /** Runs from `time` on are kept, since one may be between two rounds. */
 export async function eraseUnused(store: Store, time: number, signal?: Signal): Promise<void> {
-  const cursor = await latestCursor(store);
-  const hashes = new Set(await hashesIn(store, SHARED));
   for (let after: string | undefined = ""; after !== undefined; ) {
     if (signal?.aborted) return;
     const threads: string[] = await threadIdsAfter(store, after, AT_ONCE);
-    await Promise.all(threads.map((id) => tidyThread(store, id, time, hashes)));
+    await Promise.all(threads.map((id) => tidyThread(store, id, time)));
     after = threads[AT_ONCE - 1];
   }
-  if (hashes.size === 0) return;
-  await store.write(async (tx) => {
-    for (const hash of hashes) await lockContent(tx, SHARED, hash);
-    await strikeUsed(tx, (await roundsChangedSince(tx, cursor)).rows, { hashes: new Set(), runs: new Set() }, hashes);
-    for (const hash of hashes) await deleteContent(tx, SHARED, hash);
-  });
+  await eraseUnusedShared(store, signal);
 }
