@@ -7,6 +7,7 @@ const ANYTHING = null;
 
 /** By folder under src/, the other folders that it may import. CONTRIBUTING.md has their jobs. */
 const MAY_IMPORT = {
+  runtime: ["core"],
   core: [],
   schema: ["core"],
   footprint: ["core"],
@@ -30,6 +31,9 @@ const MAY_IMPORT = {
   cli: ANYTHING,
   "index.ts": ANYTHING,
 };
+
+/** Any folder may import these. */
+const BASE = ["runtime"];
 
 const WITHOUT_IO = [
   "core",
@@ -55,7 +59,9 @@ function faultsIn(file, source) {
     if (!specifier.startsWith("."))
       return WITHOUT_IO.includes(folder) && IO.test(specifier) ? [`${file} imports ${specifier}`] : [];
     const [target] = join(dirname(file), specifier).split("/");
-    return target === folder || (MAY_IMPORT[folder]?.includes(target) ?? true) ? [] : [`${file} imports ${target}`];
+    return target === folder || BASE.includes(target) || (MAY_IMPORT[folder]?.includes(target) ?? true)
+      ? []
+      : [`${file} imports ${target}`];
   });
 }
 

@@ -1,11 +1,10 @@
 import * as http from "node:http";
 import * as https from "node:https";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setTimeout } from "node:timers/promises";
 import { describeError, type ErrorCode, HoldpointError, hasCode } from "../core/errors.js";
-import { Halt, type Signal } from "../core/halt.js";
 import { isName } from "../core/names.js";
-import { pause } from "../core/pause.js";
 import { parseServerUrl, serverAddress } from "../core/server-url.js";
+import { linkedController, sleep } from "../runtime/signals.js";
 
 /** Beyond any wait that was asked for, a server that is silent this long has gone. */
 const SILENCE_MS = 30_000;
@@ -25,7 +24,7 @@ export interface Exchange {
   once?: boolean;
   /** It does not queue behind this client's other requests. Nor does a long poll. */
   urgent?: boolean;
-  signal?: Signal;
+  signal?: AbortSignal;
   /** It does not keep the process alive. */
   background?: boolean;
 }
@@ -63,7 +62,7 @@ export class Connection {
   readonly #base: URL;
   readonly #headers: Record<string, string>;
   readonly #agents: Record<"queued" | "urgent", http.Agent>;
-  readonly #closing = new Halt();
+  readonly #closing = new AbortController();
 
   constructor(url: string, token?: string) {
     this.#base = parseServerUrl(url);
@@ -82,24 +81,24 @@ export class Connection {
   async send<Reply>(method: string, path: string, exchange: Exchange = {}): Promise<Reply> {
     const { patienceMs = 0, background, once } = exchange;
     const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
-    const over = new Halt(this.#closing, exchange.signal);
+    const over = linkedController(this.#closing.signal, exchange.signal);
     let firstFailure: number | undefined;
     try {
       for (let backoffMs = 25; ; backoffMs = Math.min(2 * backoffMs, LONGEST_BACKOFF_MS)) {
-        if (this.#closing.aborted) throw new HoldpointError("closed", "The gate has been closed.");
+        if (this.#closing.signal.aborted) throw new HoldpointError("closed", "The gate has been closed.");
         // At random, so that the agents who lost a server together do not come back together.
         let delayMs = backoffMs * (0.5 + Math.random() / 2);
         try {
-          return (await this.#once(method, path, exchange, over, body)) as Reply;
+          return (await this.#once(method, path, exchange, over.signal, body)) as Reply;
         } catch (error) {
-          if (this.#closing.aborted) continue;
+          if (this.#closing.signal.aborted) continue;
           firstFailure ??= performance.now();
           const remainingMs = firstFailure + patienceMs - performance.now();
           const mayPass = hasCode(error, "too_many_requests") || (!once && hasCode(error, "store_unavailable"));
-          if (!mayPass || remainingMs <= 0 || over.aborted) throw error;
+          if (!mayPass || remainingMs <= 0 || over.signal.aborted) throw error;
           delayMs += Math.min(Number(error.details.retryAfterMs) || 0, remainingMs);
         }
-        await (background ? sleep(delayMs, undefined, { ref: false }) : pause(delayMs, over));
+        await (background ? setTimeout(delayMs, undefined, { ref: false }) : sleep(delayMs, over.signal));
       }
     } finally {
       over.abort();
@@ -115,7 +114,7 @@ export class Connection {
     method: string,
     path: string,
     { query = {}, headers, background, urgent }: Exchange,
-    signal: Signal,
+    signal: AbortSignal,
     body?: string,
   ): Promise<unknown> {
     const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));

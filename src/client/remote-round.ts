@@ -1,10 +1,9 @@
 // What a client knows of one round. Its callers share that, and one long poll, so that a turn whose calls each wait
 // for themselves costs no more than one that is run as a whole.
 import { hasCode } from "../core/errors.js";
-import { Halt, type Signal } from "../core/halt.js";
 import type { RoundView } from "../core/ledger.js";
-import { pause } from "../core/pause.js";
 import { type Content, HAS_HEADER, withHeld } from "../core/slim-replies.js";
+import { linkedController, sleep } from "../runtime/signals.js";
 import { type Connection, type Exchange, LONGEST_POLL_MS, pathOf } from "./connection.js";
 
 /** A server that is stopping answers a long poll at once. */
@@ -17,7 +16,7 @@ export type RoundReply = Record<string, unknown>;
 interface Poll {
   ended: Promise<void>;
   waiters: number;
-  stop: Halt;
+  stop: AbortController;
 }
 
 /** A view keeps its round's knowledge alive, which goes with the last of them. */
@@ -65,7 +64,7 @@ export class RemoteRound {
   }
 
   /** If the time or the signal runs out while the server is away, gives the round as it was last seen. */
-  async wait(id: string, version: number, waitMs: number, signal: Signal | undefined): Promise<RoundView> {
+  async wait(id: string, version: number, waitMs: number, signal: AbortSignal | undefined): Promise<RoundView> {
     if (!this.#latest || waitMs <= 0) await this.#read(id);
     const deadline = performance.now() + waitMs;
     for (;;) {
@@ -74,10 +73,10 @@ export class RemoteRound {
       // A poll lasts as long as its first waiter's time allows. One who joins it needs a timer.
       const timerMs = this.#poll ? remainingMs : Infinity;
       this.#poll ??= this.#startPoll(id, version, remainingMs);
-      const [poll, over] = [this.#poll, new Halt(signal)];
+      const [poll, over] = [this.#poll, linkedController(signal)];
       poll.waiters++;
       try {
-        await Promise.race([poll.ended, pause(timerMs, over)]);
+        await Promise.race([poll.ended, sleep(timerMs, over.signal)]);
       } finally {
         over.abort();
         if (--poll.waiters === 0) this.#endPoll(poll);
@@ -94,12 +93,16 @@ export class RemoteRound {
   }
 
   #startPoll(id: string, version: number, remainingMs: number): Poll {
-    const [stop, deadline] = [new Halt(), performance.now() + remainingMs];
+    const [stop, deadline] = [new AbortController(), performance.now() + remainingMs];
     const query = { version, waitMs: Math.ceil(Math.min(remainingMs, LONGEST_POLL_MS)) };
     const ask = async (): Promise<void> => {
       try {
-        const { view } = await this.send("GET", pathOf("rounds", id), { query, patienceMs: remainingMs, signal: stop });
-        if (view.version <= version) await pause(Math.min(POLL_AGAIN_MS, deadline - performance.now()), stop);
+        const { view } = await this.send("GET", pathOf("rounds", id), {
+          query,
+          patienceMs: remainingMs,
+          signal: stop.signal,
+        });
+        if (view.version <= version) await sleep(Math.min(POLL_AGAIN_MS, deadline - performance.now()), stop.signal);
       } catch (error) {
         if (!hasCode(error, "store_unavailable", "too_many_requests")) throw error;
       }

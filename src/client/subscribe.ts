@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { describeError, hasCode } from "../core/errors.js";
 import type { AuditEvent } from "../core/events.js";
 import type { Subscription } from "../core/ledger.js";
@@ -13,7 +12,6 @@ export interface EventPage {
 /** Follows a gate's events by long polls, which go on from their cursor after a restart. */
 export function subscribe(connection: Connection, gate: string, listener: (event: AuditEvent) => void): Subscription {
   const stopped = new AbortController();
-  setMaxListeners(0, stopped.signal);
   let cursor: string | undefined;
 
   /** Two reads may overlap, and each event is passed on by the first that has it. */

@@ -2,7 +2,6 @@ import type { Pause } from "./agent-pause.js";
 import type { Cause, Ending } from "./ending.js";
 import type { AuditEvent } from "./events.js";
 import type { Bindings, Footprint, WatchedPath } from "./footprint.js";
-import type { Signal } from "./halt.js";
 import type { Json, JsonObject } from "./json.js";
 import type { Limits } from "./limits.js";
 import type { Mode, OnAsk, PolicySource } from "./policy.js";
@@ -242,7 +241,7 @@ export interface Ledger {
   terms(lineage: RunLink[]): Promise<Terms>;
   submit(submission: Submission): Promise<RoundView>;
   /** The round, as soon as it is past `version`, or when the time or the signal runs out. */
-  wait(query: { round: string; version: number; waitMs: number }, signal?: Signal): Promise<RoundView>;
+  wait(query: { round: string; version: number; waitMs: number }, signal?: AbortSignal): Promise<RoundView>;
   /** The tool may start only if `granted`. */
   claim(claim: Claim): Promise<{ granted: boolean; round: RoundView }>;
   /** Extends a claim's lease by its token, or a waiter's by its id. False once it has been lost. */

@@ -2,11 +2,11 @@ import { isoTime } from "../core/duration.js";
 import { HoldpointError, hasCode } from "../core/errors.js";
 import type { AuditEvent } from "../core/events.js";
 import type { Delivery, Desk, Destination, Notice } from "../core/notice.js";
-import { following, pause } from "../core/pause.js";
 import { clip, visible } from "../core/visible.js";
 import { rosterReader } from "../ledger/storage/roster.js";
 import { findRound } from "../ledger/storage/rounds.js";
 import { requestView } from "../ledger/views/card.js";
+import { linkedController, sleep } from "../runtime/signals.js";
 import { cursorOf, loadMemo, type NoticeRecord } from "../store/outbox-notices.js";
 import type { Store, Transaction } from "../store/store.js";
 import type { Attempt } from "./settle.js";
@@ -48,7 +48,7 @@ export async function attempt(
   record: NoticeRecord,
   signal: AbortSignal,
 ): Promise<Attempt["result"]> {
-  const over = following(signal);
+  const over = linkedController(signal);
   const send = async (): Promise<Delivery> => {
     const notice = await store.read((tx) => noticeOf(tx, record, linkTo));
     over.signal.throwIfAborted();
@@ -56,7 +56,7 @@ export async function attempt(
   };
   const result = await Promise.race([
     send().catch(afterThrow),
-    pause(timeoutMs, over.signal).then((): Delivery => ({ status: "failed", cause: `no answer in ${timeoutMs} ms` })),
+    sleep(timeoutMs, over.signal).then((): Delivery => ({ status: "failed", cause: `no answer in ${timeoutMs} ms` })),
   ]);
   over.abort();
   if (!("cause" in result)) return result;

@@ -2,9 +2,9 @@
 import { setMaxListeners } from "node:events";
 import { callerWithSlackId } from "../accounts/caller.js";
 import { type Desk, type Destination, isNoticeEvent } from "../core/notice.js";
-import { pause } from "../core/pause.js";
 import type { LedgerContext } from "../ledger/context.js";
 import { callerInbox } from "../ledger/inbox/inbox.js";
+import { sleep } from "../runtime/signals.js";
 import { allDestinations } from "../store/outbox-destinations.js";
 import type { Store } from "../store/store.js";
 import { kindOf } from "./attempt.js";
@@ -44,7 +44,7 @@ async function keepListening(destination: Destination, desk: Desk, stopping: Abo
     await destination
       .listen(desk, stopping)
       .catch((error: unknown) => desk.disconnected(`listening threw ${kindOf(error)}`));
-    await pause(LISTEN_AGAIN_MS, stopping);
+    await sleep(LISTEN_AGAIN_MS, stopping);
   }
 }
 

@@ -1,6 +1,6 @@
 import { newId } from "../core/ids.js";
 import type { Destination } from "../core/notice.js";
-import { following, pause } from "../core/pause.js";
+import { linkedController, sleep } from "../runtime/signals.js";
 import type { Listener } from "../store/outbox-destinations.js";
 import type { LeasedNotice } from "../store/outbox-notices.js";
 import { attempt, kindOf, type Sending } from "./attempt.js";
@@ -52,15 +52,15 @@ export class OutboxWorker {
     let failing = false;
     while (!stopping.aborted) {
       // Set before it looks, so that a commit during the look cuts the next sleep short.
-      this.#alarm = following(stopping);
+      this.#alarm = linkedController(stopping);
       try {
         const idleMs = await this.#step();
         failing = false;
-        if (idleMs > 0) await pause(Math.min(idleMs, LOOK_EVERY_MS), this.#alarm.signal);
+        if (idleMs > 0) await sleep(Math.min(idleMs, LOOK_EVERY_MS), this.#alarm.signal);
       } catch (error) {
         if (!failing) this.#warn({ cause: kindOf(error) }, "the outbox cannot be reached");
         failing = true;
-        await pause(LOOK_EVERY_MS, stopping);
+        await sleep(LOOK_EVERY_MS, stopping);
       }
       this.wake();
     }
@@ -109,7 +109,7 @@ export class OutboxWorker {
     const running = [...this.#running.values()];
     const allDone = Promise.all(running.map(({ done }) => done));
     const waited = new AbortController();
-    await Promise.race([allDone, pause(Math.min(GRACE_MS, this.#setup.leaseMs / 3), waited.signal)]);
+    await Promise.race([allDone, sleep(Math.min(GRACE_MS, this.#setup.leaseMs / 3), waited.signal)]);
     waited.abort();
     for (const { stop } of running) stop.abort();
     await allDone;

@@ -2,11 +2,10 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { describeError, hasCode } from "../core/errors.js";
 import { extend } from "../core/extend.js";
-import { Halt, type Signal } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
-import { following, pause } from "../core/pause.js";
 import { missingTool } from "../core/tool.js";
+import { linkedController, sleep } from "../runtime/signals.js";
 import { type ClaimedCall, runUnderClaim } from "./claimed-run.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
 import type { GateDependencies } from "./dependencies.js";
@@ -32,7 +31,7 @@ export interface Claimant {
   /** Aborted if nobody will see the results. The round waits on, and keeps them for a retry. */
   gone?: AbortSignal;
   /** Aborted once the caller stops waiting, for whatever reason. */
-  leaving: Signal;
+  leaving: AbortSignal;
   /** By call id, how each tool that it ran ended. The value is the tool's own, not its JSON form. */
   endings: Map<string, OwnEnding>;
 }
@@ -77,7 +76,7 @@ function contextFor(round: RoundView, call: CallView, stop: AbortController): To
 async function invoke(
   call: () => unknown,
   stop: AbortController,
-  { timeoutMs, abandoning }: { timeoutMs: number | undefined; abandoning: Signal },
+  { timeoutMs, abandoning }: { timeoutMs: number | undefined; abandoning: AbortSignal },
 ): Promise<{ finish: Finish; late?: Promise<Finish> }> {
   const running = (async () => call())().then(
     (value): Finish => ({ cause: "returned", value }),
@@ -87,8 +86,8 @@ async function invoke(
       reason: describeError(error),
     }),
   );
-  const over = new Halt(abandoning);
-  const finish = await Promise.race([running, pause(timeoutMs ?? Infinity, over)]);
+  const over = linkedController(abandoning);
+  const finish = await Promise.race([running, sleep(timeoutMs ?? Infinity, over.signal)]);
   over.abort();
   if (finish) return { finish };
 
@@ -122,7 +121,7 @@ async function settleInBackground({ ledger, closing }: GateDependencies, settlem
 }
 
 /** The effect has happened by now, so a store that is briefly away is waited for, as long as the lease could last. */
-async function settle(dependencies: GateDependencies, settlement: Undelivered, gone?: Signal): Promise<RoundView> {
+async function settle(dependencies: GateDependencies, settlement: Undelivered, gone?: AbortSignal): Promise<RoundView> {
   const { ledger, leaseMs, abandoning } = dependencies;
   const deadline = performance.now() + leaseMs;
   for (;;) {
@@ -134,7 +133,7 @@ async function settle(dependencies: GateDependencies, settlement: Undelivered, g
         void settleInBackground(dependencies, settlement);
         throw error;
       }
-      await pause(SETTLE_AGAIN_MS, abandoning);
+      await sleep(SETTLE_AGAIN_MS, abandoning);
     }
   }
 }
@@ -160,10 +159,10 @@ export async function useClaim(
   const stop = new AbortController();
   const stopBecause = (why: string) => (): void => stop.abort(new DOMException(why, "AbortError"));
   const cancel = (): void => stop.abort(signal?.reason);
-  const done = new Halt();
+  const done = new AbortController();
   signal?.addEventListener("abort", cancel);
-  void keepLease(ledger, lease, done, stopBecause("The claim was lost."));
-  void watchForStop(ledger, round, done, stopBecause("The round was stopped."));
+  void keepLease(ledger, lease, done.signal, stopBecause("The claim was lost."));
+  void watchForStop(ledger, round, done.signal, stopBecause("The round was stopped."));
 
   const run = (): unknown => {
     if (signal?.aborted) throw new Error("It was cancelled while it was being claimed, so it was never started.");
@@ -206,7 +205,7 @@ export async function attemptCall(
   const ready = toolFor(claimant, round, call);
   if (call.attempts > 0) {
     const { backoffMs = DEFAULT_BACKOFF_MS } = ready.tool.retry || {};
-    await pause(backoffMs * 2 ** Math.min(call.attempts - 1, 10), leaving);
+    await sleep(backoffMs * 2 ** Math.min(call.attempts - 1, 10), leaving);
   }
   const terms = extend(await ledger.terms(round.run.lineage), { run: round.run });
   const findings = await inspectStored(ready, call, terms);
@@ -230,7 +229,7 @@ export async function verifyCall(
   const { tool } = toolFor(claimant, round, call);
   // While the attempt goes on, "absent" only means "not yet".
   const mayYetHappen = atWork.has(attemptOf(call));
-  const stop = following(claimant.signal, claimant.gone);
+  const stop = linkedController(claimant.signal, claimant.gone);
   const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop));
   const { finish } = await invoke(verify, stop, { timeoutMs: tool.timeoutMs, abandoning });
   stop.abort();

@@ -1,6 +1,5 @@
 import { HoldpointError } from "../core/errors.js";
 import { type AuditEvent, EVENT_TYPES, type EventType } from "../core/events.js";
-import { Halt } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { Inbox, PersonalInbox, SignedInPerson } from "../core/inbox.js";
 import type { Erased } from "../core/ledger.js";
@@ -95,7 +94,7 @@ export function assembleGate({ inbox, erase, release, ...setup }: GateSetup): {
   gate: Gate;
   dependencies: GateDependencies;
 } {
-  const [closing, abandoning] = [new Halt(), new Halt()];
+  const [closing, abandoning] = [new AbortController(), new AbortController()];
   const listeners = new Listeners(setup.ledger, setup.name);
   const underWay = new Set<Promise<unknown>>();
   let closed: Promise<void> | undefined;
@@ -113,7 +112,7 @@ export function assembleGate({ inbox, erase, release, ...setup }: GateSetup): {
     underWay.add(working);
     return working.finally(() => underWay.delete(working));
   };
-  const dependencies: GateDependencies = { ...setup, closing, abandoning, track };
+  const dependencies: GateDependencies = { ...setup, closing: closing.signal, abandoning: abandoning.signal, track };
 
   const close = async (graceMs: number): Promise<void> => {
     closing.abort();

@@ -1,7 +1,6 @@
 import { hasCode } from "../core/errors.js";
-import type { Signal } from "../core/halt.js";
 import type { Ledger, RoundView } from "../core/ledger.js";
-import { pause, repeat } from "../core/pause.js";
+import { repeat, sleep } from "../runtime/signals.js";
 
 /** A tool that is done sooner costs no watching. */
 const WATCH_AFTER_MS = 50;
@@ -29,7 +28,12 @@ export async function claimStands(ledger: Ledger, lease: Lease, askedAt: Moment)
 }
 
 /** Renews a lease until `done` aborts. A renewal that fails is tried again, since two more fit in the lease. */
-export function keepLease(ledger: Ledger, lease: Lease, done: Signal, onLost: () => void = () => {}): Promise<void> {
+export function keepLease(
+  ledger: Ledger,
+  lease: Lease,
+  done: AbortSignal,
+  onLost: () => void = () => {},
+): Promise<void> {
   return repeat(lease.leaseMs / 3, done, async () => {
     const held = await ledger.renew(lease).catch((error: unknown) => !hasCode(error, "not_found"));
     if (!held && !done.aborted) onLost();
@@ -37,9 +41,14 @@ export function keepLease(ledger: Ledger, lease: Lease, done: Signal, onLost: ()
 }
 
 /** Calls `onStop` if the round is cancelled, aborted or deleted, in any process, before `done` aborts. */
-export async function watchForStop(ledger: Ledger, from: RoundView, done: Signal, onStop: () => void): Promise<void> {
+export async function watchForStop(
+  ledger: Ledger,
+  from: RoundView,
+  done: AbortSignal,
+  onStop: () => void,
+): Promise<void> {
   let { version } = from;
-  for (await pause(WATCH_AFTER_MS, done); !done.aborted; await pause(WATCH_AFTER_MS, done)) {
+  for (await sleep(WATCH_AFTER_MS, done); !done.aborted; await sleep(WATCH_AFTER_MS, done)) {
     try {
       const round = await ledger.wait({ round: from.id, version, waitMs: Infinity }, done);
       if (round.stopped && !done.aborted) return onStop();

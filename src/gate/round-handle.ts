@@ -3,12 +3,12 @@
 // each call that may start. `results.ts` turns the last view into what the caller gets. `gate.ts` and `run.ts` are the
 // public API on top of that, and the adapters use the same handle.
 import { HoldpointError, hasCode } from "../core/errors.js";
-import { Halt } from "../core/halt.js";
 import { newId } from "../core/ids.js";
 import type { CallView, RoundView } from "../core/ledger.js";
 import type { ApprovalRequest } from "../core/request.js";
 import type { CallResult, Round } from "../core/round.js";
 import { hasResult, isOpen } from "../core/states.js";
+import { linkedController } from "../runtime/signals.js";
 import { attemptCall, type Claimant, type GrantedClaim, useClaim, verifyCall } from "./attempt.js";
 import type { GateDependencies } from "./dependencies.js";
 import { keepLease } from "./leases.js";
@@ -153,11 +153,11 @@ export class RoundHandle {
 
   async #advance(goal: Goal): Promise<void> {
     const { signal, gone } = this.#options;
-    const leaving = new Halt(this.#dependencies.closing, signal, gone);
+    const leaving = linkedController(this.#dependencies.closing, signal, gone);
     try {
       for (let again = true; again; ) {
         await this.#whileLeased(async () => {
-          await this.#workAndWait(goal, leaving);
+          await this.#workAndWait(goal, leaving.signal);
           if (signal?.aborted) await this.#cancel();
         });
         const finished = this.#view.status !== "pending";
@@ -172,7 +172,7 @@ export class RoundHandle {
     }
   }
 
-  async #workAndWait(goal: Goal, leaving: Halt): Promise<void> {
+  async #workAndWait(goal: Goal, leaving: AbortSignal): Promise<void> {
     const { ledger, tools, attend } = this.#dependencies;
     const { onView, beforeClaim, lineage, signal, gone, tools: own = tools } = this.#options;
     const claimant = { waiter: this.#waiter, tools: own, endings: this.#endings, lineage, signal, gone, leaving };
@@ -224,13 +224,13 @@ export class RoundHandle {
     if (!this.#view.leased) return work();
     const { ledger, leaseMs } = this.#dependencies;
     const [round, waiter, { gone }] = [this.#view.id, this.#waiter, this.#options];
-    const done = new Halt(gone);
+    const done = linkedController(gone);
     const lease = { round, holder: waiter, leaseMs: this.#options.leaseMs ?? leaseMs };
-    const leasing = keepLease(ledger, lease, done).then(async () => {
+    const leasing = keepLease(ledger, lease, done.signal).then(async () => {
       // If this fails, the lease runs out by itself.
       if (gone?.aborted) await ledger.leave({ round, waiter, deliver: false }).catch(() => {});
     });
-    await work().finally(done.abort);
+    await work().finally(() => done.abort());
     await leasing;
   }
 
@@ -269,7 +269,7 @@ export class RoundHandle {
 /** Keeps the human approvers asking about the card that is open now: once for each card, and about no other. */
 class Prompt {
   readonly #attend: GateDependencies["attend"];
-  #current: { card: string; stop: Halt; asking: Promise<void> } | undefined;
+  #current: { card: string; stop: AbortController; asking: Promise<void> } | undefined;
 
   constructor(attend: GateDependencies["attend"]) {
     this.#attend = attend;
@@ -282,8 +282,8 @@ class Prompt {
     await this.#current?.asking;
     this.#current = undefined;
     if (!request || !card || !this.#attend) return;
-    const stop = new Halt();
+    const stop = new AbortController();
     // An approver that fails has deferred, and the request can still be answered elsewhere.
-    this.#current = { card, stop, asking: this.#attend(request.id, stop).catch(() => {}) };
+    this.#current = { card, stop, asking: this.#attend(request.id, stop.signal).catch(() => {}) };
   }
 }

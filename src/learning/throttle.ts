@@ -1,4 +1,4 @@
-import { pause } from "../core/pause.js";
+import { sleep } from "../runtime/signals.js";
 import type { Store } from "../store/store.js";
 
 /** Work is done in slices of about this long. */
@@ -19,7 +19,7 @@ export async function throttled<Result>(
   const afterRest = async <Value>(read: () => Promise<Value>): Promise<Value> => {
     const workedMs = performance.now() - began;
     if (workedMs >= SLICE_MS) {
-      await pause(workedMs * (2 * readers - 1), signal);
+      await sleep(workedMs * (2 * readers - 1), signal);
       began = performance.now();
     }
     signal.throwIfAborted();

@@ -1,4 +1,3 @@
-import type { Signal } from "../core/halt.js";
 import type { ServerLimits } from "../core/limits.js";
 import type { Policy } from "../policy/policy.js";
 import type { Feed } from "../store/feed.js";
@@ -14,7 +13,7 @@ export interface LedgerContext {
   /** On a server, the key that is calling. Without an owner it acts for any. */
   agent?: { name: string; owner: string | undefined };
   /** Aborted when the ledger starts to close, which ends every wait. */
-  closing: Signal;
+  closing: AbortSignal;
   reviews?: {
     leaseMs: number;
     /** Whether there are automatic approvers: in code, or the reviewer that this policy names. */

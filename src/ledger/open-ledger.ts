@@ -1,6 +1,5 @@
 import type { PersonCaller } from "../accounts/caller.js";
 import type { Approver } from "../core/approver.js";
-import { Halt } from "../core/halt.js";
 import type { Inbox } from "../core/inbox.js";
 import type { Ledger } from "../core/ledger.js";
 import type { ReviewerSettings } from "../core/review.js";
@@ -30,8 +29,8 @@ export interface OpenLedger {
 }
 
 export function openLedger({ store, policy, limits, approvers, leaseMs, reviewerFrom }: LedgerOptions): OpenLedger {
-  const closing = new Halt();
-  const context: LedgerContext = { store, feed: new Feed(store), limits, policy, closing };
+  const closing = new AbortController();
+  const context: LedgerContext = { store, feed: new Feed(store), limits, policy, closing: closing.signal };
   const automatic = approvers.filter((approver) => !approver.person);
   const people = approvers.filter((approver) => approver.person);
   const reviews = new Set<Promise<unknown>>();

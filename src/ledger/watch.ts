@@ -1,5 +1,4 @@
-import { Halt, type Signal } from "../core/halt.js";
-import { pause } from "../core/pause.js";
+import { linkedController, sleep } from "../runtime/signals.js";
 import type { StoredEvent } from "../store/events.js";
 import type { LedgerContext } from "./context.js";
 
@@ -8,7 +7,7 @@ interface Watch<Value> {
   round: string | undefined;
   wakes?(stored: StoredEvent): boolean;
   waitMs: number;
-  signal: Signal | undefined;
+  signal: AbortSignal | undefined;
   /** `last`: there will be no other look. `heard`: an event has come since the one before. */
   look(turn: { last: boolean; heard: boolean }): Promise<{ found: Value } | { lookAgainInMs: number }>;
 }
@@ -17,7 +16,7 @@ interface Watch<Value> {
 export async function watch<Value>({ feed, closing }: LedgerContext, options: Watch<Value>): Promise<Value> {
   const { round, wakes, waitMs, signal, look } = options;
   const deadline = performance.now() + waitMs;
-  let alarm = new Halt(signal, closing);
+  let alarm = linkedController(signal, closing);
   const subscription =
     waitMs > 0
       ? feed.subscribe(
@@ -35,10 +34,10 @@ export async function watch<Value>({ feed, closing }: LedgerContext, options: Wa
       const last = performance.now() >= deadline || signal?.aborted || closing.aborted;
       const sight = await look({ last, heard });
       if ("found" in sight) return sight.found;
-      await pause(Math.min(deadline - performance.now(), sight.lookAgainInMs), alarm);
-      heard = alarm.aborted;
+      await sleep(Math.min(deadline - performance.now(), sight.lookAgainInMs), alarm.signal);
+      heard = alarm.signal.aborted;
       alarm.abort();
-      alarm = new Halt(signal, closing);
+      alarm = linkedController(signal, closing);
     }
   } finally {
     alarm.abort();

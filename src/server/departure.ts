@@ -1,11 +1,10 @@
 import type { ServerResponse } from "node:http";
-import { Halt, type Signal } from "../core/halt.js";
 
-/** Aborted once the caller has gone. A request's own signal would cost each waiter over a kilobyte. */
-export function departureOf(request: Request, outgoing: ServerResponse | undefined): Signal {
+/** Aborted once the caller has gone. */
+export function departureOf(request: Request, outgoing: ServerResponse | undefined): AbortSignal {
   if (!outgoing) return request.signal;
-  const gone = new Halt();
+  const gone = new AbortController();
   if (outgoing.destroyed) gone.abort();
-  else outgoing.on("close", gone.abort);
-  return gone;
+  else outgoing.on("close", () => gone.abort());
+  return gone.signal;
 }

@@ -1,5 +1,4 @@
 import { sameViewer, viewerOf } from "../accounts/caller.js";
-import type { Signal } from "../core/halt.js";
 import { type EventSearch, listEvents } from "../ledger/inbox/events.js";
 import { StreamedReply } from "./reply.js";
 import type { Visit } from "./route.js";
@@ -21,7 +20,7 @@ export function eventStream(
   let { after } = from;
   let viewer = viewerOf(visit.caller);
 
-  const nextText = async (ended: Signal): Promise<string> => {
+  const nextText = async (ended: AbortSignal): Promise<string> => {
     const search = { ...from, ...PAGE, after, waitMs: HEARTBEAT_MS, swept: true };
     const page = await waiting(visit, (signal) => listEvents(ledger, viewer, { ...search, signal }), ended);
     const readAs = viewer;

@@ -1,11 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { describeError } from "../core/errors.js";
-import { Halt } from "../core/halt.js";
-import { pause } from "../core/pause.js";
 import { meterStore } from "../ledger/measurements.js";
 import type { OpenLedger } from "../ledger/open-ledger.js";
 import { SWEEP_EVERY_MS, sweep } from "../ledger/storage/rounds.js";
+import { sleep } from "../runtime/signals.js";
 import { createApp } from "./app.js";
 import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";
@@ -51,7 +50,7 @@ export function handlerFor(
   ledger: OpenLedger,
   options: { site: Site; log: Log; authenticate?: Authenticate; oidc?: OidcOptions },
 ): Handler {
-  const stopping = new Halt();
+  const stopping = new AbortController();
   const metrics = new Metrics();
   meterStore(ledger.context.store, metrics);
   const app = createApp({
@@ -59,11 +58,11 @@ export function handlerFor(
     ledger: ledger.context,
     metrics,
     quotas: new Quotas(ledger.context.limits),
-    stopping,
+    stopping: stopping.signal,
     hosted: options.authenticate !== undefined,
   });
   const stopSweeping = keepSweeping(ledger, options.log);
-  void logShortfalls(ledger.context, options.log, stopping);
+  void logShortfalls(ledger.context, options.log, stopping.signal);
   // Left to itself, it would replace the host app's global Request and Response.
   const listen = getRequestListener((request, { outgoing }) => app.fetch(request, outgoing as ServerResponse), {
     overrideGlobalObjects: false,
@@ -73,7 +72,7 @@ export function handlerFor(
     stopping.abort();
     stopSweeping();
     const done = new AbortController();
-    await Promise.race([app.quiet(), pause(GRACE_MS, done.signal)]);
+    await Promise.race([app.quiet(), sleep(GRACE_MS, done.signal)]);
     done.abort();
     await ledger.close();
   };

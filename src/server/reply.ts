@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import type { UnderlyingSource } from "node:stream/web";
-import { Halt, type Signal } from "../core/halt.js";
+import { linkedController } from "../runtime/signals.js";
 import type { Site } from "./site.js";
 
 /** Text is the JSON of a success. */
@@ -33,22 +33,22 @@ const streamed = new WeakSet<Response>();
 /** A reply whose next piece is made only once the reader has taken the one before. */
 export class StreamedReply {
   readonly #type: string;
-  readonly #pieces: (ended: Signal) => AsyncGenerator<string, void>;
+  readonly #pieces: (ended: AbortSignal) => AsyncGenerator<string, void>;
 
   /** If `pieces` throws, the connection is cut, so that the reader cannot take a part for the whole. */
-  constructor(type: string, pieces: (ended: Signal) => AsyncGenerator<string, void>) {
+  constructor(type: string, pieces: (ended: AbortSignal) => AsyncGenerator<string, void>) {
     this.#type = type;
     this.#pieces = pieces;
   }
 
   /** Calls `onEnd` once it has been sent, or has failed, or its reader has gone. */
-  response({ method }: Request, gone: Signal, onEnd: () => void): Response {
-    const ended = new Halt(gone);
+  response({ method }: Request, gone: AbortSignal, onEnd: () => void): Response {
+    const ended = linkedController(gone);
     // Hono drops the body of a HEAD, without cancelling it.
     if (method === "HEAD") ended.abort();
-    if (ended.aborted) onEnd();
-    else ended.addEventListener("abort", onEnd);
-    const pieces = this.#pieces(ended);
+    if (ended.signal.aborted) onEnd();
+    else ended.signal.addEventListener("abort", onEnd);
+    const pieces = this.#pieces(ended.signal);
     const source: UnderlyingSource<Uint8Array> = {
       async pull(stream) {
         try {
@@ -60,7 +60,7 @@ export class StreamedReply {
         }
         ended.abort();
       },
-      cancel: ended.abort,
+      cancel: () => ended.abort(),
     };
     const headers = { "content-type": this.#type, "x-accel-buffering": "no" };
     const response = new Response(new ReadableStream(source, { highWaterMark: 0 }), { headers });

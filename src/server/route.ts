@@ -1,7 +1,6 @@
 import type { z } from "zod";
 import type { AgentCaller, Caller, PersonCaller } from "../accounts/caller.js";
 import type { ErrorCode } from "../core/errors.js";
-import type { Signal } from "../core/halt.js";
 import type { Limits } from "../core/limits.js";
 import type { LedgerContext } from "../ledger/context.js";
 import type { Metrics } from "./metrics.js";
@@ -30,7 +29,7 @@ export interface Served {
   metrics: Metrics;
   quotas: Quotas;
   /** Aborted when the server starts to stop. */
-  stopping: Signal;
+  stopping: AbortSignal;
   /** A host app signs people in, so passwords and links are off. */
   hosted: boolean;
   oidc?: OidcOptions;
@@ -40,7 +39,7 @@ export interface Served {
 export interface Visit<Who extends Access, Query, Body> extends Served {
   request: Request;
   /** Aborted once the caller has gone. */
-  gone: Signal;
+  gone: AbortSignal;
   caller: Callers[Who];
   admission: Who extends "anyone" ? undefined : Admission;
   /** The `{id}` of the path. */

@@ -3,7 +3,6 @@
 import type { Caller } from "../accounts/caller.js";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
 import { extend } from "../core/extend.js";
-import type { Signal } from "../core/halt.js";
 import { type Authenticate, admit } from "./credentials.js";
 import { readBody, readQuery } from "./input.js";
 import { problem } from "./problem.js";
@@ -38,7 +37,7 @@ export async function serveRoute(
   route: Route,
   request: Request,
   id: string,
-  gone: Signal,
+  gone: AbortSignal,
 ): Promise<Reply> {
   const { site, ledger, metrics, log, authenticate } = options;
   const started = performance.now();

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Signal } from "../core/halt.js";
 import type { LedgerContext } from "../ledger/context.js";
 import { findShortfalls } from "../ledger/inbox/shortfalls.js";
 import type { Log } from "./serve-route.js";
@@ -10,7 +9,7 @@ const LONGEST_PAUSE_MS = 30_000;
 const PAUSE_PER_MS_OF_WORK = 200;
 
 /** Warns once of each rule that the accounts could not meet, and once more when a request comes to wait on it. */
-export async function logShortfalls({ store, policy }: LedgerContext, log: Log, signal: Signal): Promise<void> {
+export async function logShortfalls({ store, policy }: LedgerContext, log: Log, signal: AbortSignal): Promise<void> {
   /** By rule and cause: whether a request had waited on it. */
   let told = new Map<string, boolean>();
   for (let workMs = 0; ; ) {

@@ -1,4 +1,4 @@
-import { Halt, type Signal } from "../core/halt.js";
+import { linkedController } from "../runtime/signals.js";
 import { whole } from "./input.js";
 import type { Served } from "./route.js";
 
@@ -6,13 +6,13 @@ export const waitMs = whole(0, 300_000).default(0).describe("With nothing new, w
 
 /** Runs a wait that ends early if the caller goes or the server stops. */
 export function waiting<Value>(
-  { gone, stopping, metrics }: Served & { gone: Signal },
-  wait: (signal: Signal) => Promise<Value>,
-  cancelled?: Signal,
+  { gone, stopping, metrics }: Served & { gone: AbortSignal },
+  wait: (signal: AbortSignal) => Promise<Value>,
+  cancelled?: AbortSignal,
 ): Promise<Value> {
-  const over = new Halt(gone, stopping, cancelled);
+  const over = linkedController(gone, stopping, cancelled);
   metrics.waiters.inc();
-  return wait(over).finally(() => {
+  return wait(over.signal).finally(() => {
     metrics.waiters.dec();
     over.abort();
   });

@@ -1,5 +1,4 @@
 import type { AuditEvent } from "../core/events.js";
-import type { Signal } from "../core/halt.js";
 import type { ThreadName } from "../core/ledger.js";
 import { eventOf, eventsOfRound } from "./events.js";
 import type { EventRow, Session, SqlValue, Store, Transaction } from "./store.js";
@@ -94,7 +93,7 @@ async function eraseEvents(
   erasure: string,
   condition: string,
   value: SqlValue,
-  signal?: Signal,
+  signal?: AbortSignal,
 ): Promise<number> {
   const orphaned = `${condition} AND NOT EXISTS (SELECT 1 FROM rounds WHERE rounds.id = events.round_id)`;
   await sealTrail(store);
@@ -113,7 +112,7 @@ async function eraseEvents(
 }
 
 /** System events stay, since they account for those that go. */
-export function eraseEventsBefore(store: Store, erasure: string, time: number, signal?: Signal): Promise<number> {
+export function eraseEventsBefore(store: Store, erasure: string, time: number, signal?: AbortSignal): Promise<number> {
   return eraseEvents(store, erasure, "(gate <> '' OR gate IS NULL) AND at < ?", time, signal);
 }
 

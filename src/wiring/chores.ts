@@ -2,8 +2,8 @@
 import { takeCheckpoint } from "../audit/checkpoint.js";
 import { describeError } from "../core/errors.js";
 import type { Destination } from "../core/notice.js";
-import { following, pause } from "../core/pause.js";
 import { applyRetention, PRUNE_EVERY_MS, type RetentionOptions } from "../ledger/upkeep/retention.js";
+import { linkedController, sleep } from "../runtime/signals.js";
 import type { Log } from "../server/serve-route.js";
 import type { Store } from "../store/store.js";
 
@@ -27,10 +27,10 @@ export function startChores({ store, log, retention, destinations, timeoutMs }: 
     while (!signal.aborted) {
       try {
         await chore();
-        await pause(ms, signal);
+        await sleep(ms, signal);
       } catch (error) {
         if (!signal.aborted) log.warn({ cause: describeError(error) }, failure);
-        await pause(Math.min(ms, RETRY_MS), signal);
+        await sleep(Math.min(ms, RETRY_MS), signal);
       }
     }
   };
@@ -40,7 +40,7 @@ export function startChores({ store, log, retention, destinations, timeoutMs }: 
     checkpoints
       ? every(checkpoints.everyMs, `a checkpoint could not be sent to ${name}`, async () => {
           const checkpoint = await takeCheckpoint(store);
-          const attempt = following(signal, AbortSignal.timeout(timeoutMs));
+          const attempt = linkedController(signal, AbortSignal.timeout(timeoutMs));
           const sent = await checkpoints.send(checkpoint, attempt.signal).finally(() => attempt.abort());
           if ("cause" in sent) throw new Error(sent.cause);
         })

@@ -6,8 +6,8 @@ import { callerWith, callerWithSlackId } from "../../src/accounts/caller.js";
 import { listAccessChanges } from "../../src/accounts/changes.js";
 import { createKey, revokeKey } from "../../src/accounts/keys.js";
 import { signInWithLink } from "../../src/accounts/sign-ins.js";
-import { pause } from "../../src/core/pause.js";
 import { listGrants, revoke } from "../../src/ledger/inbox/grants.js";
+import { sleep } from "../../src/runtime/signals.js";
 import { SEES_ALL } from "../../src/store/audiences.js";
 import { startServer } from "../support/server.js";
 import { newSite, refund, send } from "./site.js";
@@ -56,7 +56,7 @@ test("a decision whose body arrives after its sender was disabled is refused", a
   await once(slow, "continue");
   await ana.get("/v1/session");
   await accounts.changeAccount(store, "ana", { disabled: true });
-  await pause(150);
+  await sleep(150);
   const [response] = await once(slow.end("{}"), "response");
   expect([response.resume().statusCode, (await agent.get(`/v1/requests/${id}`)).status]).toEqual([401, "waiting"]);
 });

@@ -1,6 +1,6 @@
 // Each voter is a process with a connection of its own. All get ready, and then go at once.
 import { expect, test } from "vitest";
-import { pause } from "../../src/core/pause.js";
+import { sleep } from "../../src/runtime/signals.js";
 import { ROOT, start } from "../support/processes.js";
 import { newWorld, refund, statuses } from "../support/world.js";
 
@@ -108,7 +108,7 @@ test("votes against the deadline: the call runs only if both came in time", asyn
     if (!request?.expiresAt) continue;
     const deadline = Date.parse(request.expiresAt);
     // From well before it to just after. However long this takes, what follows must hold.
-    await pause(deadline - Date.now() - 3 * (RACES - 3 - i));
+    await sleep(deadline - Date.now() - 3 * (RACES - 3 - i));
     const [answers] = await Promise.all([race(approve("bob"), approve("cyd")), world.inbox.list()]);
     const amounts = await ran();
     const events = await world.inbox.events({ round: request.round });

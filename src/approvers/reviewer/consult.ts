@@ -1,7 +1,7 @@
-import { following, pause } from "../../core/pause.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { deferral, REVIEW_LIMITS, type Review, type Reviewer, type ReviewLimits } from "../../core/review.js";
 import { clip } from "../../core/visible.js";
+import { linkedController, sleep } from "../../runtime/signals.js";
 import { askEndpoint } from "./endpoint.js";
 import { instructions } from "./instructions.js";
 import { askFunction, askSdkModel, type Completion, fieldsIn, type ReviewPrompt, Unavailable } from "./model.js";
@@ -41,7 +41,7 @@ export async function consult(
   if (!signal.aborted) await onStart?.();
   if (signal.aborted) return stopped;
 
-  const over = following(signal);
+  const over = linkedController(signal);
   const answer = async (): Promise<Review> => {
     const system = instructions(strictness, guidance);
     const { text, usage, hide } = await complete(model, { system, prompt, signal: over.signal }, limits);
@@ -50,7 +50,7 @@ export async function consult(
     return { ...review, ...(hide && review.verdict === "defer" && { reason: hide(review.reason) }), usage };
   };
   // A race, since a model may ignore its signal.
-  const late = pause(timeoutMs, over.signal).then(() => deferral("unavailable", `No reply within ${timeoutMs} ms.`));
+  const late = sleep(timeoutMs, over.signal).then(() => deferral("unavailable", `No reply within ${timeoutMs} ms.`));
   const review = await Promise.race([answer().catch(failure), late]);
   over.abort();
   return signal.aborted ? stopped : review;

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { ReadStream } from "node:tty";
-import { following, pause } from "../../core/pause.js";
+import { linkedController, sleep } from "../../runtime/signals.js";
 import { nextChunk } from "./lines.js";
 import type { Screen } from "./screen.js";
 
@@ -32,8 +32,8 @@ export class Keyboard {
 
   /** Drops what is typed for a moment, so that a key meant for something else cannot answer the next question. */
   async discardFor(ms: number): Promise<void> {
-    const over = following(this.#signal);
-    const timer = pause(ms, over.signal).then(() => over.abort());
+    const over = linkedController(this.#signal);
+    const timer = sleep(ms, over.signal).then(() => over.abort());
     try {
       while ((await this.#read(over.signal)) !== undefined);
     } finally {

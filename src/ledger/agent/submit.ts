@@ -5,8 +5,8 @@ import { HoldpointError } from "../../core/errors.js";
 import { keyedDigest } from "../../core/fingerprint.js";
 import { newCallId, newId, newRoundId } from "../../core/ids.js";
 import type { RoundView, RunLink, Submission } from "../../core/ledger.js";
-import { pause } from "../../core/pause.js";
 import { weighed, withOverruns } from "../../policy/budgets.js";
+import { sleep } from "../../runtime/signals.js";
 import type { Change } from "../../store/change.js";
 import { handleOf, undeliveredRounds } from "../../store/rounds.js";
 import { loadThreadFacts, type RunRecord, type ThreadFacts } from "../../store/threads.js";
@@ -60,7 +60,7 @@ export async function submit(context: LedgerContext, submission: Submission): Pr
   for (;;) {
     const round = await untilCommitted(() => trySubmit(context, submission, progress));
     if (round !== "undecided") return replyTo(context, submission, round, progress);
-    await pause(LOOK_AGAIN_MS);
+    await sleep(LOOK_AGAIN_MS);
   }
 }
 

@@ -1,5 +1,4 @@
 import { notFound } from "../../core/errors.js";
-import type { Signal } from "../../core/halt.js";
 import type { RoundView } from "../../core/ledger.js";
 import type { LedgerContext } from "../context.js";
 import { claimableCalls, dueAt, isVerifyDue, type RoundState, statusOf } from "../machine/state.js";
@@ -20,7 +19,7 @@ function needsItsAgent(round: RoundState): boolean {
 export function wait(
   context: LedgerContext,
   { round: id, version, waitMs }: { round: string; version?: number; waitMs: number },
-  signal?: Signal,
+  signal?: AbortSignal,
 ): Promise<RoundView> {
   const { store } = context;
   const isNews = (round: RoundState): boolean =>

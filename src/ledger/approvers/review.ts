@@ -1,8 +1,8 @@
 import type { Approver } from "../../core/approver.js";
 import { describeError } from "../../core/errors.js";
 import type { Inbox } from "../../core/inbox.js";
-import { following, repeat } from "../../core/pause.js";
 import type { ApprovalRequest } from "../../core/request.js";
+import { linkedController, repeat } from "../../runtime/signals.js";
 import type { LedgerContext } from "../context.js";
 import { embeddedInbox } from "../inbox/inbox.js";
 import type { ReviewAction } from "../machine/requests.js";
@@ -62,7 +62,7 @@ export async function review(
   { round, request: id, approvers, leaseMs }: ReviewJob,
 ): Promise<void> {
   const inbox = embeddedInbox(context, { automatic: true });
-  const over = following(context.closing);
+  const over = linkedController(context.closing);
   const record = async (action: ReviewAction): Promise<void> => {
     const state = await changeRound(context.store, round, { type: "review", request: id, ...action });
     if (requestOf(state, id).status !== "reviewing") over.abort();

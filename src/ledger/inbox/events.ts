@@ -1,5 +1,4 @@
 import type { AuditEvent, EventQuery } from "../../core/events.js";
-import type { Signal } from "../../core/halt.js";
 import { parseTime } from "../../core/time.js";
 import { isInAudience, loadAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
 import { eventsOfSeenRounds, latestCursor, type StoredEvent } from "../../store/events.js";
@@ -10,8 +9,7 @@ import { watch } from "../watch.js";
 
 const ROWS_AT_ONCE = 100;
 
-export interface EventSearch extends Omit<EventQuery, "signal"> {
-  signal?: Signal;
+export interface EventSearch extends EventQuery {
   /** Only those that concern a gate of this name, or no gate. */
   gate?: string;
   /** The listing ends early once it is this large. */

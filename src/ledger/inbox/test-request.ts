@@ -1,7 +1,6 @@
 // A request that a person sends to themselves, to try the inbox and its notifications before any agent is connected.
 // The server plays its agent, and the tool does nothing.
 import { HoldpointError } from "../../core/errors.js";
-import type { Signal } from "../../core/halt.js";
 import { newId } from "../../core/ids.js";
 import type { CallView, RoundView } from "../../core/ledger.js";
 import { TEST_TOOL } from "../../core/queue.js";
@@ -28,7 +27,7 @@ const TOOL = {
   schema: { type: "object", required: ["message"], properties: { message: { type: "string" } } },
 };
 
-async function finish(context: LedgerContext, submitted: RoundView, stopping: Signal): Promise<void> {
+async function finish(context: LedgerContext, submitted: RoundView, stopping: AbortSignal): Promise<void> {
   const ledger = agentLedger(context);
   let round = submitted;
   while (round.request && round.status === "pending" && round.claimable.length === 0 && !stopping.aborted) {
@@ -46,7 +45,7 @@ async function finish(context: LedgerContext, submitted: RoundView, stopping: Si
 export async function sendTestRequest(
   context: LedgerContext,
   owner: string,
-  stopping: Signal,
+  stopping: AbortSignal,
 ): Promise<{ request: ApprovalRequest; finished?: Promise<void> }> {
   const { requests } = await pageOfRequests(context, SEES_ALL, { owner, thread: THREAD, limit: 10 });
   const open = requests.find(({ calls }) => calls.every(({ tool }) => tool === TEST_TOOL));

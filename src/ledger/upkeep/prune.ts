@@ -1,5 +1,4 @@
 import { isoTime } from "../../core/duration.js";
-import type { Signal } from "../../core/halt.js";
 import { newId, shortId } from "../../core/ids.js";
 import { eraseExpiredTotals } from "../../store/budgets.js";
 import { appendSystemEvent } from "../../store/events.js";
@@ -20,7 +19,7 @@ interface Pruning {
   /** Who prunes, for the audit trail. */
   by: string;
   /** Ends it early, with a record of what it did. */
-  signal?: Signal;
+  signal?: AbortSignal;
 }
 
 export interface Pruned {

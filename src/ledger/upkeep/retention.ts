@@ -1,6 +1,5 @@
 // A server's own pruning. Servers that share a store may all do it.
 import { parseDuration } from "../../core/duration.js";
-import type { Signal } from "../../core/halt.js";
 import type { Check } from "../../core/options.js";
 import { checkSection, refuseSetting } from "../../core/settings.js";
 import type { Store } from "../../store/store.js";
@@ -36,7 +35,7 @@ export function checkRetention(retention: RetentionOptions): void {
 export async function applyRetention(
   store: Store,
   { rounds, events }: RetentionOptions,
-  signal: Signal,
+  signal: AbortSignal,
 ): Promise<Pruned> {
   const pruned = await prune(store, { olderThanMs: msOf(rounds), by: "retention", signal });
   if (events === undefined) return pruned;

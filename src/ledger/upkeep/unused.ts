@@ -1,7 +1,6 @@
 // After rounds are pruned: erases the runs, messages, threads, policies and tool definitions that no round needs.
 // The search holds no lock. Before anything is erased its owner is locked, and the rounds that have changed since the
 // search began are read again.
-import type { Signal } from "../../core/halt.js";
 import { deleteContent, hashesIn, lockContent, SHARED } from "../../store/contents.js";
 import { latestCursor } from "../../store/events.js";
 import { eraseOldRun, eraseThreadIfEmpty, oldRuns, threadIdsAfter } from "../../store/pruning.js";
@@ -53,7 +52,7 @@ async function tidyThread(store: Store, threadId: string, time: number): Promise
 }
 
 /** Erases the tool definitions and policies that no round refers to. They are shared by the whole store. */
-export async function eraseUnusedShared(store: Store, signal?: Signal): Promise<void> {
+export async function eraseUnusedShared(store: Store, signal?: AbortSignal): Promise<void> {
   const cursor = await latestCursor(store);
   const unused = new Set(await hashesIn(store, SHARED));
   const keepUsedBy = (rows: RoundRow[]): void => {
@@ -74,7 +73,7 @@ export async function eraseUnusedShared(store: Store, signal?: Signal): Promise<
 }
 
 /** Runs from `time` on are kept, since one may be between two rounds. */
-export async function eraseUnused(store: Store, time: number, signal?: Signal): Promise<void> {
+export async function eraseUnused(store: Store, time: number, signal?: AbortSignal): Promise<void> {
   for (let after: string | undefined = ""; after !== undefined; ) {
     if (signal?.aborted) return;
     const threads: string[] = await threadIdsAfter(store, after, AT_ONCE);

@@ -2,8 +2,8 @@
 import type { SocketModeClient } from "@slack/socket-mode";
 import type { Logger, WebClient, WebClientOptions } from "@slack/web-api";
 import { HoldpointError } from "../../core/errors.js";
-import { following } from "../../core/pause.js";
 import { checkPeers } from "../../core/peers.js";
+import { linkedController } from "../../runtime/signals.js";
 import type { SlackOptions } from "./options.js";
 
 export const TIMEOUT_MS = 10_000;
@@ -28,7 +28,7 @@ async function loadPackages() {
 
 function fetchUntil(stop: AbortSignal): WebClientOptions["fetch"] {
   return async (url, init) => {
-    const either = following(stop, init?.signal);
+    const either = linkedController(stop, init?.signal);
     try {
       const response = await fetch(url, { ...init, signal: either.signal });
       // Read here, so that the signals cover the body too.

@@ -1,7 +1,7 @@
 // Socket Mode: one connection, opened again whenever it ends.
 import type { SocketModeClient } from "@slack/socket-mode";
 import type { Desk } from "../../core/notice.js";
-import { following, pause } from "../../core/pause.js";
+import { linkedController, sleep } from "../../runtime/signals.js";
 import { handleClick } from "./click.js";
 import { type Clients, TIMEOUT_MS } from "./clients.js";
 import type { Workspace } from "./entitlement.js";
@@ -31,13 +31,13 @@ async function handle(workspace: Workspace, { body, ack }: Envelope): Promise<vo
 
 /** Resolves when the connection ends. Throws if it never began. */
 async function stayConnected(socket: SocketModeClient, desk: Desk, signal: AbortSignal): Promise<void> {
-  const ended = following(signal);
+  const ended = linkedController(signal);
   socket.once("disconnected", () => ended.abort());
   try {
-    const greeted = await Promise.race([socket.start().then(() => true), pause(2 * TIMEOUT_MS, ended.signal)]);
+    const greeted = await Promise.race([socket.start().then(() => true), sleep(2 * TIMEOUT_MS, ended.signal)]);
     if (!greeted) throw new Error("Slack sent no greeting.");
     desk.connected();
-    while (!ended.signal.aborted) await pause(Number.POSITIVE_INFINITY, ended.signal);
+    while (!ended.signal.aborted) await sleep(Number.POSITIVE_INFINITY, ended.signal);
   } finally {
     ended.abort();
     await socket.disconnect();
@@ -74,7 +74,7 @@ export async function listen(clients: Clients, desk: Desk, signal: AbortSignal):
       if (!signal.aborted) desk.disconnected(`Clicks cannot be received: ${cause}`);
       leastMs = afterMs;
     }
-    await pause(Math.max(delayMs, leastMs), signal);
+    await sleep(Math.max(delayMs, leastMs), signal);
     delayMs = Math.min(2 * delayMs || FIRST_DELAY_MS, LONGEST_DELAY_MS);
   }
   await Promise.all(underWay);

@@ -4,8 +4,8 @@ import { hasCode } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import type { DecidedRequest } from "../../core/inbox.js";
 import { mapValues } from "../../core/json.js";
-import { pause } from "../../core/pause.js";
 import { clip, visible } from "../../core/visible.js";
+import { sleep } from "../../runtime/signals.js";
 import { fitsIn, remark } from "./blocks.js";
 import { type Entitled, entitle, explain, requireShownInFull, type Workspace } from "./entitlement.js";
 import { denyModal, type Entries, editModal, REASON, remarkModal } from "./modals.js";
@@ -87,7 +87,7 @@ export async function handleSubmission(workspace: Workspace, submission: Submiss
   const working = outcomeOf(workspace, submission)
     .catch((error: unknown): Outcome => ({ view: remarkModal(explain(workspace, error)) }))
     .finally(() => done.abort());
-  await pause(PATIENCE_MS, done.signal);
+  await sleep(PATIENCE_MS, done.signal);
   if (done.signal.aborted) return ack(responseFor(await working));
   await ack(responseFor({ view: remarkModal("Still working on it…") }));
   await workspace.web.views.update({ view_id: submission.view.id, view: lateView(await working) });

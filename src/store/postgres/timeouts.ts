@@ -1,4 +1,4 @@
-import { pause } from "../../core/pause.js";
+import { sleep } from "../../runtime/signals.js";
 import { isWaking } from "./errors.js";
 
 /** How long the store waits for each thing that can fail to happen. */
@@ -39,7 +39,7 @@ export async function persist<Result>(
       const failedMs = performance.now() - failingSince;
       if (!isWorthIt(error) || failedMs >= Math.max(TIMEOUTS.retryMs, isWaking(error) ? TIMEOUTS.wakeMs : 0))
         throw error;
-      await pause(Math.random() * Math.min(10 + failedMs, 250));
+      await sleep(Math.random() * Math.min(10 + failedMs, 250));
     }
   }
 }

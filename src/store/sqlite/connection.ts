@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { HoldpointError } from "../../core/errors.js";
-import { pause } from "../../core/pause.js";
+import { sleep } from "../../runtime/signals.js";
 import type { SqlValue } from "../store.js";
 import type { Database, Statement } from "./driver.js";
 import { isBusy, storeError } from "./errors.js";
@@ -10,7 +10,7 @@ export const BUSY_TIMEOUT_MS = 10_000;
 
 /** A short, uneven wait, so that processes that collided do not collide again. */
 export function backOff(waitedMs: number): Promise<void> {
-  return pause(1 + Math.random() * Math.min(2 + waitedMs / 10, 25));
+  return sleep(1 + Math.random() * Math.min(2 + waitedMs / 10, 25));
 }
 
 export const IN_MEMORY = ":memory:";

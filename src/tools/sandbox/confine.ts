@@ -4,8 +4,8 @@ import { closeSync, readFileSync } from "node:fs";
 import type { Duplex, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
-import { pause } from "../../core/pause.js";
 import type { Bounds } from "../../gate/bounds.js";
+import { sleep } from "../../runtime/signals.js";
 import { findBash, withStreams } from "../system-program.js";
 import { cleanEnvironment } from "./environment.js";
 import { planMounts } from "./mounts.js";
@@ -95,7 +95,7 @@ function follow(child: ChildProcess, cleanUp: () => Promise<string[]>): Confined
   const end = async (): Confined["ended"] => {
     const [code, signal] = await once(child, "exit").catch(() => [1]);
     await finished(reports, { writable: false }).catch(() => {});
-    for (const pid = firstProcess(); isAlive(pid); await pause(2)) send(pid, "SIGKILL");
+    for (const pid = firstProcess(); isAlive(pid); await sleep(2)) send(pid, "SIGKILL");
     await finished(folderReport, { writable: false }).catch(() => {});
     const notes = await cleanUp();
     const lastFolder = /^(\/.*)\n$/.exec(folder)?.[1];

@@ -2,13 +2,13 @@ import { describeError } from "../../../core/errors.js";
 import type { JsonObject } from "../../../core/json.js";
 import type { RoundView, RunContext } from "../../../core/ledger.js";
 import { messageFor } from "../../../core/messages.js";
-import { following, LONGEST_TIMER_MS } from "../../../core/pause.js";
 import { clip } from "../../../core/visible.js";
 import type { ToolContext } from "../../../gate/define-tool.js";
 import type { GateDependencies } from "../../../gate/dependencies.js";
 import { rootContext } from "../../../gate/run-context.js";
 import { execute } from "../../../gate/submit.js";
 import type { ReadyTool } from "../../../gate/toolbox.js";
+import { LONGEST_TIMER_MS, linkedController } from "../../../runtime/signals.js";
 import { mirroredArguments, mismatchIn } from "../headers.js";
 import { CODE, failure, type Notice, type Reply } from "../protocol.js";
 import { Caller, type Leg } from "./caller.js";
@@ -64,7 +64,7 @@ export class GatedCall {
     const refusal = await this.#learnTool(dependencies, run);
     if (refusal) return refusal;
 
-    const gone = following(this.#caller.gone);
+    const gone = linkedController(this.#caller.gone);
     // A server that has gone can run nothing, so its approvals are left for the next one.
     const { closed } = this.#line.upstream;
     const spareApproval = (): void => void (this.#started || gone.abort());
@@ -122,7 +122,7 @@ export class GatedCall {
     this.#stopWaiting();
     if (this.#caller.gone.aborted) throw new Error("Its caller left as it was starting, so nothing was sent.");
     this.#started = true;
-    const stop = following(signal, this.#caller.cancelled);
+    const stop = linkedController(signal, this.#caller.cancelled);
     const options = { signal: stop.signal, adjust: this.#progress.following.bind(this.#progress) };
     this.#answer = await runUpstream(this.#line, this.#caller, { listed, args }, options).finally(() => stop.abort());
     return this.#answer;

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
-import { following } from "../../../core/pause.js";
+import { linkedController } from "../../../runtime/signals.js";
 import { CODE, failure, type Id, type Message, type Notice } from "../protocol.js";
 import type { Relay } from "../relay.js";
 
@@ -15,7 +15,7 @@ export async function serveConnection(transport: Transport, relay: Relay): Promi
   const answer = async (request: Notice, id: Id, dropped: AbortSignal | undefined): Promise<void> => {
     if (open.has(id)) return send({ id, ...failure(CODE.invalidRequest, "A request with this id is still open.") });
     // No stream can be resumed, so a client that drops one has gone.
-    const unwanted = following(dropped);
+    const unwanted = linkedController(dropped);
     const { signal } = unwanted;
     const entry = { unwanted, dropped };
     open.set(id, entry);

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { JSONRPCMessage, StreamableHTTPClientTransport, Transport } from "@modelcontextprotocol/client";
 import { OutcomeUnknown } from "../../../core/errors.js";
 import type { Json } from "../../../core/json.js";
-import { pause } from "../../../core/pause.js";
+import { sleep } from "../../../runtime/signals.js";
 import {
   isCancellation,
   isModern,
@@ -95,7 +95,7 @@ export class Link implements Upstream {
     if (this.closed.aborted) return;
     this.#lose();
     const over = new AbortController();
-    await Promise.race([this.#transport.terminateSession?.().catch(() => {}), pause(GOODBYE_MS, over.signal)]);
+    await Promise.race([this.#transport.terminateSession?.().catch(() => {}), sleep(GOODBYE_MS, over.signal)]);
     over.abort();
     await this.#transport.close();
   }

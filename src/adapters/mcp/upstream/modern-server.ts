@@ -1,6 +1,6 @@
 import { OutcomeUnknown } from "../../../core/errors.js";
 import type { Json, JsonObject } from "../../../core/json.js";
-import { following, pause } from "../../../core/pause.js";
+import { linkedController, sleep } from "../../../runtime/signals.js";
 import {
   LEGACY_VERSION,
   META,
@@ -85,7 +85,7 @@ export class ModernServer {
         if (answer.error) return { error: answer.error };
         inputResponses[key] = answer.result;
       }
-      if (Object.keys(questions).length === 0) await pause(NOT_READY_MS, options.signal);
+      if (Object.keys(questions).length === 0) await sleep(NOT_READY_MS, options.signal);
       more = { inputResponses, ...(result.requestState !== undefined && { requestState: result.requestState }) };
     }
     throw new OutcomeUnknown(`The MCP server asked for input more than ${MOST_LEGS} times.`);
@@ -94,7 +94,7 @@ export class ModernServer {
   #ask(question: JsonObject, { signal, send = this.#toClient }: RequestOptions): Promise<Reply> {
     const id = `question-${++this.#lastId}`;
     const params = objectAt(question, "params");
-    const over = following(signal, this.#link.closed);
+    const over = linkedController(signal, this.#link.closed);
     return new Promise<Reply>((resolve, reject) => {
       const giveUp = (): void => reject(new OutcomeUnknown("It asked the client for input part way, and got none."));
       if (over.signal.aborted) return giveUp();
@@ -114,7 +114,7 @@ export class ModernServer {
   /** Keeps one subscription open for all that a legacy client expects to hear. Resolves once it is answered. */
   #listen(): Promise<void> {
     this.#listening?.abort();
-    this.#listening = following(this.#link.closed);
+    this.#listening = linkedController(this.#link.closed);
     const { signal } = this.#listening;
     const lists = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
     const params = { notifications: { ...lists, resourceSubscriptions: [...this.#uris] } };
@@ -127,7 +127,7 @@ export class ModernServer {
         const reply = await this.#link.request(request, { id: 0, signal, send }).catch(() => undefined);
         answered();
         if (reply?.error) return;
-        await pause(LISTEN_AGAIN_MS, signal);
+        await sleep(LISTEN_AGAIN_MS, signal);
         if (!signal.aborted) void keepOpen();
       };
       void keepOpen();

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type Json, type JsonObject, listAt } from "../../../core/json.js";
-import { following } from "../../../core/pause.js";
+import { linkedController } from "../../../runtime/signals.js";
 import { META, type Notice, objectAt, type Reply, withMeta } from "../protocol.js";
 import type { RequestOptions, Upstream } from "./upstream.js";
 
@@ -42,7 +42,7 @@ export class Subscriptions {
     this.#tellServer("resources/subscribe", uris);
     listener.send({ method: "notifications/subscriptions/acknowledged", params: { notifications } });
     this.#listeners.add(listener);
-    const over = following(signal, this.#link.closed).signal;
+    const over = linkedController(signal, this.#link.closed).signal;
     if (!over.aborted) await once(over, "abort");
     this.#listeners.delete(listener);
     this.#tellServer("resources/unsubscribe", uris);

@@ -1,0 +1,62 @@
+// Waiting and cancelling, with the platform's AbortSignal.
+
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Thousands of waits can depend on one gate's or server's signal. Node walks all of a signal's listeners to add or
+ * remove one, and warns past ten, so each signal gets one real listener, which calls these.
+ */
+const listenersOf = new WeakMap<AbortSignal, Set<() => void>>();
+
+function callListeners(this: AbortSignal): void {
+  for (const listener of listenersOf.get(this) ?? []) listener();
+}
+
+function addListener(signal: AbortSignal, listener: () => void): void {
+  const listeners = listenersOf.get(signal) ?? new Set();
+  if (listeners.size === 0) signal.addEventListener("abort", callListeners);
+  listenersOf.set(signal, listeners.add(listener));
+}
+
+function removeListener(signal: AbortSignal, listener: () => void): void {
+  const listeners = listenersOf.get(signal);
+  if (listeners?.delete(listener) && listeners.size === 0) signal.removeEventListener("abort", callListeners);
+}
+
+/** Resolves after `ms`, or as soon as the signal aborts. Never rejects. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+    const wake = (): void => {
+      clearTimeout(timer);
+      if (signal) removeListener(signal, wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, Math.max(0, Math.min(ms, LONGEST_TIMER_MS)));
+    if (signal) addListener(signal, wake);
+  });
+}
+
+/**
+ * A controller that also aborts when any of these signals does, with that signal's reason. Abort it when done, which
+ * unlinks it. `AbortSignal.any` has no way to unlink, and leaks on long-lived signals in Node 20.
+ */
+export function linkedController(...signals: (AbortSignal | null | undefined)[]): AbortController {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason);
+  if (signals.some((signal) => signal?.aborted)) {
+    abort();
+    return controller;
+  }
+  for (const signal of signals) if (signal) addListener(signal, abort);
+  addListener(controller.signal, () => {
+    for (const signal of signals) if (signal) removeListener(signal, abort);
+  });
+  return controller;
+}
+
+/** Calls `step` every `ms`, not counting the time that it takes, until the signal aborts. */
+export async function repeat(ms: number, until: AbortSignal, step: () => Promise<unknown>): Promise<void> {
+  for (await sleep(ms, until); !until.aborted; await sleep(ms, until)) await step();
+}
