@@ -33,7 +33,7 @@ const MAY_IMPORT = {
 };
 
 /** Any folder may import these. */
-const BASE = ["runtime"];
+const BASE = ["runtime", "schema"];
 
 const WITHOUT_IO = [
   "core",

@@ -1,8 +1,8 @@
 import { HoldpointError } from "../core/errors.js";
-import type { JsonObject } from "../core/json.js";
-import { checkOptions, is, listOf, oneOf } from "../core/options.js";
+import { isJsonObject, type JsonObject } from "../core/json.js";
 import { EFFECTS, type Effect, isSafeToRepeat, RISKS, type Risk } from "../core/tool.js";
 import type { ArgumentsOf } from "../schema/arguments-type.js";
+import { checkOptions, is, listOf, oneOf } from "../schema/options.js";
 
 export interface RunInfo {
   owner: string;
@@ -73,20 +73,20 @@ const CHECKS = {
   risk: oneOf(RISKS),
   secrets: listOf(is.name),
   timeoutMs: is.count,
-  retry: [(value: unknown) => value === false || is.object[0](value), "false or an object"],
+  retry: [(value: unknown) => value === false || isJsonObject(value), "false or an object"],
   run: is.function,
   precondition: is.function,
   preview: is.function,
   facts: is.function,
   verify: is.function,
 } as const;
+const RETRY_CHECKS = { attempts: is.count, backoffMs: is.duration };
 
 export function checkTool(tool: Tool): void {
   const subject = `Tool "${tool?.name}"`;
-  checkOptions(subject, tool, CHECKS, "invalid_tool");
-  if (!tool.name || !tool.run) throw new HoldpointError("invalid_tool", `${subject}: a tool needs a name and run.`);
+  checkOptions(subject, tool, CHECKS, { required: ["name", "run"], code: "invalid_tool" });
   if (!tool.retry) return;
-  checkOptions(`${subject}: retry`, tool.retry, { attempts: is.count, backoffMs: is.duration }, "invalid_tool");
+  checkOptions([subject, "retry"], tool.retry, RETRY_CHECKS, { code: "invalid_tool" });
   if (tool.retry.attempts !== 1 && !isSafeToRepeat(tool.effect ?? "irreversible")) {
     throw new HoldpointError("invalid_tool", `${subject}: only a read or idempotent tool can be retried.`);
   }

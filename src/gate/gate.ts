@@ -3,10 +3,9 @@ import { type AuditEvent, EVENT_TYPES, type EventType } from "../core/events.js"
 import { newId } from "../core/ids.js";
 import type { Inbox, PersonalInbox, SignedInPerson } from "../core/inbox.js";
 import type { Erased } from "../core/ledger.js";
-import { requireName } from "../core/names.js";
-import { checkOptions, is, oneOf } from "../core/options.js";
 import { osUser } from "../core/os-user.js";
 import type { Round } from "../core/round.js";
+import { checkOptions, is, oneOf } from "../schema/options.js";
 import type { GateDependencies } from "./dependencies.js";
 import { Listeners } from "./listeners.js";
 import { personalInbox } from "./personal-inbox.js";
@@ -82,11 +81,8 @@ async function resumable({ ledger, name }: GateDependencies): Promise<ResumableR
 }
 
 function deleteThread({ ledger }: GateDependencies, name: Parameters<Gate["deleteThread"]>[0]): Promise<void> {
-  checkOptions("deleteThread", name, { owner: is.name, thread: is.name });
-  return ledger.deleteThread({
-    owner: name.owner ?? osUser(),
-    thread: requireName(name.thread, "deleteThread: thread"),
-  });
+  checkOptions("deleteThread", name, { owner: is.name, thread: is.name }, { required: ["thread"] });
+  return ledger.deleteThread({ owner: name.owner ?? osUser(), thread: name.thread });
 }
 
 /** The public gate, and its dependencies, which Holdpoint's own adapters and commands use directly. */
@@ -132,8 +128,8 @@ export function assembleGate({ inbox, erase, release, ...setup }: GateSetup): {
     deleteThread: (name) => track(() => deleteThread(dependencies, name)),
     erase: (target) =>
       track(async () => {
-        checkOptions("erase", target, { owner: is.name });
-        return erase(requireName(target.owner, "erase: owner"));
+        checkOptions("erase", target, { owner: is.name }, { required: ["owner"] });
+        return erase(target.owner);
       }),
     on(type: EventType | "*", listener: (event: never) => unknown) {
       requireNotClosed();

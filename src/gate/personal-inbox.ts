@@ -1,9 +1,10 @@
 import { HoldpointError } from "../core/errors.js";
 import type { Inbox, PersonalInbox, SignedInPerson } from "../core/inbox.js";
 import { isJsonObject } from "../core/json.js";
-import { requireName } from "../core/names.js";
-import { checkOptions, is, listOf } from "../core/options.js";
+import { checkOptions, is, listOf } from "../schema/options.js";
 import type { GateDependencies } from "./dependencies.js";
+
+const CHECKS = { name: is.name, groups: listOf(is.name), admin: is.boolean };
 
 /** What `gate.inbox.as` gives. As on a server, a `by` that is passed counts for nothing. */
 export function personalInbox({ inboxOf }: Pick<GateDependencies, "inboxOf">, person: SignedInPerson): PersonalInbox {
@@ -14,8 +15,8 @@ export function personalInbox({ inboxOf }: Pick<GateDependencies, "inboxOf">, pe
       `A gate that uses a server holds a key, which cannot act as a person. ${advice}`,
     );
   }
-  checkOptions("The signed-in person", person, { name: is.name, groups: listOf(is.name), admin: is.boolean });
-  const name = requireName(person.name, "The signed-in person's name");
+  checkOptions("The signed-in person", person, CHECKS, { required: ["name"] });
+  const { name } = person;
   const inbox: Inbox = inboxOf({ name, groups: [...(person.groups ?? [])], admin: person.admin ?? false });
   // Anything but an object is passed on, for the inbox to refuse.
   const signed = <Given>(given: Given): Given & { by: string } =>

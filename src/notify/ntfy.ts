@@ -1,10 +1,9 @@
 // Push through ntfy. It is published as JSON, and an agent's text goes in `message` alone: ntfy turns every other
 // field back into a header.
 import type { Destination } from "../core/notice.js";
-import { type Check, is } from "../core/options.js";
 import type { ApprovalRequest } from "../core/request.js";
-import { checkSection, type SettingPath } from "../core/settings.js";
 import { clip, visible } from "../core/visible.js";
+import { type Check, checkOptions, is, type OptionPath } from "../schema/options.js";
 import { ENDPOINT, postJson } from "./post.js";
 
 export interface NtfyOptions {
@@ -32,8 +31,8 @@ const CHECKS: Record<keyof NtfyOptions, Check> = {
   details: is.boolean,
 };
 
-export function checkNtfy(path: SettingPath, options: NtfyOptions): void {
-  checkSection(path, options, CHECKS, ["url"]);
+export function checkNtfy(path: OptionPath, options: NtfyOptions): void {
+  checkOptions(path, options, CHECKS, { required: ["url"] });
 }
 
 function messageOf({ calls }: ApprovalRequest, details: boolean): string {

@@ -1,5 +1,5 @@
 import type { Delivery } from "../core/notice.js";
-import type { Check } from "../core/options.js";
+import type { Check } from "../schema/options.js";
 
 export const ENDPOINT: Check = [
   (value) => {

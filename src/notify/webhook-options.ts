@@ -1,7 +1,7 @@
 import { parseDuration } from "../core/duration.js";
 import { NOTICE_TYPES, type NoticeType } from "../core/notice.js";
-import type { Check } from "../core/options.js";
-import { checkSection, refuseSetting, type SettingPath } from "../core/settings.js";
+import type { Check } from "../schema/options.js";
+import { checkOptions, type OptionPath, refuseOption } from "../schema/options.js";
 import { ENDPOINT } from "./post.js";
 
 export interface WebhookOptions {
@@ -48,14 +48,14 @@ const CHECKS: Record<keyof WebhookOptions, Check> = {
   ],
 };
 
-export function checkWebhooks(path: SettingPath, webhooks: readonly WebhookOptions[]): void {
+export function checkWebhooks(path: OptionPath, webhooks: readonly WebhookOptions[]): void {
   for (const [index, webhook] of webhooks.entries()) {
-    checkSection([...path, index], webhook, CHECKS, ["name", "url", "secret"]);
+    checkOptions([...path, index], webhook, CHECKS, { required: ["name", "url", "secret"] });
     if (webhook.events?.length === 0 && !webhook.checkpointEvery) {
-      refuseSetting([...path, index, "events"], `must be ${CHECKS.events[1]}`);
+      refuseOption([...path, index, "events"], `must be ${CHECKS.events[1]}`);
     }
     if (webhooks.findIndex(({ name }) => name === webhook.name) < index) {
-      refuseSetting([...path, index, "name"], "is also an earlier webhook's. Give each its own");
+      refuseOption([...path, index, "name"], "is also an earlier webhook's. Give each its own");
     }
   }
 }

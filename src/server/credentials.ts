@@ -5,7 +5,8 @@ import { SIGN_IN_MS } from "../accounts/sign-ins.js";
 import { isKey } from "../accounts/tokens.js";
 import { HoldpointError } from "../core/errors.js";
 import { keyedDigest } from "../core/fingerprint.js";
-import { checkOptions, is, listOf } from "../core/options.js";
+import { isName } from "../core/names.js";
+import { checkOptions, is, listOf } from "../schema/options.js";
 import type { Access, Served } from "./route.js";
 
 /** Whom a host app has recognised. An agent acts for one owner, and never decides. */
@@ -72,14 +73,14 @@ export function authorOf({ name, signIn }: PersonCaller): Author {
 
 /** A mistake in the host's code is its own, so it is no HoldpointError, which the caller would be shown. */
 function callerFrom(identity: Identity): Caller {
-  if (identity.kind === "agent" && is.name[0](identity.name) && is.name[0](identity.owner)) {
+  if (identity.kind === "agent" && isName(identity.name) && isName(identity.owner)) {
     return { kind: "agent", name: identity.name, owner: identity.owner };
   }
-  if (identity.kind !== "person" || !is.name[0](identity.name)) {
+  if (identity.kind !== "person" || !isName(identity.name)) {
     throw new TypeError('authenticate must give { kind: "person", name } or { kind: "agent", name, owner }.');
   }
   const checks = { kind: is.text, name: is.name, groups: listOf(is.name), admin: is.boolean };
-  checkOptions("authenticate", identity, checks, "internal_error");
+  checkOptions("authenticate", identity, checks, { code: "internal_error" });
   return { kind: "person", name: identity.name, groups: identity.groups ?? [], admin: identity.admin ?? false };
 }
 

@@ -1,6 +1,6 @@
 // What the local and the remote tool have in common.
 import type { JsonObject } from "../core/json.js";
-import { is } from "../core/options.js";
+import { is } from "../schema/options.js";
 
 export interface CommandLimits {
   /** The longest that a command may take. A call may ask for less. Default: 10 minutes. */

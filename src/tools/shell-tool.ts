@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { environmentForChild } from "../core/environment.js";
 import type { JsonObject } from "../core/json.js";
-import { checkOptions, is, listOf } from "../core/options.js";
 import { confinementOf } from "../core/tool.js";
 import { declareSandbox, takeClaim } from "../gate/claimed-run.js";
 import type { Tool } from "../gate/define-tool.js";
+import { checkOptions, is, listOf } from "../schema/options.js";
 import { drain, endWithin } from "./command-end.js";
 import {
   type CommandArgs,

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { HoldpointError } from "../core/errors.js";
 import { digest } from "../core/fingerprint.js";
-import { type Check, checkOptions, is } from "../core/options.js";
 import { takeClaim } from "../gate/claimed-run.js";
 import type { Tool } from "../gate/define-tool.js";
+import { type Check, checkOptions, is, matching } from "../schema/options.js";
 import {
   type CommandArgs,
   type CommandLimits,
@@ -22,11 +21,6 @@ export interface SshOptions extends SshTarget, CommandLimits {
 /** A line of a `.pub` file, or of `ssh-keyscan`. */
 const PUBLIC_KEY = /(?:^|\s)((?:ssh|ecdsa)-[\w-]+ AAAA[\w+/]{40,}=*)(?:\s|$)/;
 
-const matching = (pattern: RegExp, expected: string): Check => [
-  (value) => typeof value === "string" && pattern.test(value),
-  expected,
-];
-
 const CHECKS: Record<keyof SshOptions, Check> = {
   ...LIMIT_CHECKS,
   name: matching(/^ssh(_\w+)?$/, '"ssh", or start with "ssh_"'),
@@ -40,10 +34,9 @@ const CHECKS: Record<keyof SshOptions, Check> = {
 
 /** A tool that runs bash on another machine, through the system's `ssh`. Nothing is confined there. */
 export function sshTool(options: SshOptions): Tool<CommandArgs> {
-  checkOptions("sshTool", options, CHECKS);
+  checkOptions("sshTool", options, CHECKS, { required: ["host", "user", "hostKey"] });
   const { name = "ssh", host, user, port = 22, cwd = "." } = options;
-  const hostKey = PUBLIC_KEY.exec(options.hostKey ?? "")?.[1];
-  if (!host || !user || !hostKey) throw new HoldpointError("invalid_input", "sshTool: give host, user and hostKey.");
+  const hostKey = PUBLIC_KEY.exec(options.hostKey)?.[1] as string;
   const { timeoutMs, outputBytes } = limitsOf(options);
   const target = { host, user, port, cwd, hostKey };
   const identityFile = options.identityFile && resolve(options.identityFile);

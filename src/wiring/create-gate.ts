@@ -1,7 +1,6 @@
-import { HoldpointError } from "../core/errors.js";
+import type { HoldpointError } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { DEFAULT_LEASE_MS } from "../core/limits.js";
-import { type Check, checkOptions, is } from "../core/options.js";
 import type { PolicySource } from "../core/policy.js";
 import type { Tool } from "../gate/define-tool.js";
 import { assembleGate, type Gate, type GateSetup } from "../gate/gate.js";
@@ -10,6 +9,7 @@ import { openLedger } from "../ledger/open-ledger.js";
 import { parsePolicy } from "../policy/parse-policy.js";
 import type { Policy } from "../policy/policy.js";
 import { strayRules } from "../policy/stray-rules.js";
+import { type Check, checkOptions, is, refuseOption } from "../schema/options.js";
 import { lazyInbox } from "./lazy-inbox.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
 import type { ServerOptions } from "./open-server.js";
@@ -86,10 +86,8 @@ async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Prom
 
 async function remoteGate(options: GateOptions, server: ServerOptions, own: Own, parse?: Parse): Promise<WiredGate> {
   const stray = (["store", "approvers", "limits"] as const).find((name) => options[name] !== undefined);
-  if (stray) {
-    const mend = "Give it to createHandler, where the ledger is.";
-    throw new HoldpointError("invalid_input", `createGate: ${stray} cannot go with server. ${mend}`);
-  }
+  if (stray)
+    refuseOption(["createGate", stray], "cannot go with server. Give it to createHandler, where the ledger is");
   // Not the built-in one, which would ask about all that the server allows.
   const local = options.policy ?? findPolicyFile(process.cwd());
   const policy = local === undefined ? undefined : await openPolicy(local, process.cwd(), warnOfReload, parse);

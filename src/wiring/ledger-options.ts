@@ -1,7 +1,9 @@
 import type { Approver } from "../core/approver.js";
+import { isJsonObject } from "../core/json.js";
 import { DEFAULT_LIMITS, type ServerLimits } from "../core/limits.js";
-import { type Check, checkOptions, is, listOf } from "../core/options.js";
+import { isName } from "../core/names.js";
 import type { PolicyDocument } from "../policy/policy.js";
+import { type Check, checkOptions, is, listOf } from "../schema/options.js";
 import { STORE_CHECK, type StoreOption } from "./open-store.js";
 
 /** For whoever holds the store: an embedded gate, or a server. */
@@ -22,7 +24,7 @@ export interface LedgerOptions {
 
 export const LEDGER_CHECKS: Record<keyof LedgerOptions, Check> = {
   store: STORE_CHECK,
-  policy: [(value) => is.name[0](value) || is.object[0](value), "a path or an object"],
+  policy: [(value) => isName(value) || isJsonObject(value), "a path or an object"],
   approvers: listOf(is.function),
   leaseMs: is.count,
   limits: is.object,
@@ -30,6 +32,6 @@ export const LEDGER_CHECKS: Record<keyof LedgerOptions, Check> = {
 
 export function limitsWith(subject: string, given: Partial<ServerLimits> = {}): ServerLimits {
   const checks = Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.count]));
-  checkOptions(`${subject}: limits`, given, checks as Record<keyof ServerLimits, typeof is.count>);
+  checkOptions([subject, "limits"], given, checks as Record<keyof ServerLimits, typeof is.count>);
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) };
 }

@@ -1,10 +1,9 @@
 // The operator's settings are the only place where a destination is named.
 import type { Destination } from "../core/notice.js";
-import { type Check, is } from "../core/options.js";
-import { checkSection } from "../core/settings.js";
 import { checkNtfy, type NtfyOptions, ntfyDestination } from "../notify/ntfy.js";
 import { checkSlack, type SlackOptions } from "../notify/slack/options.js";
 import { checkWebhooks, type WebhookOptions } from "../notify/webhook-options.js";
+import { type Check, checkOptions, is, type OptionPath } from "../schema/options.js";
 
 export const DEFAULT_SEND_TIMEOUT_MS = 15_000;
 
@@ -23,11 +22,11 @@ const CHECKS: Record<keyof NotifyOptions, Check> = {
   timeoutMs: is.count,
 };
 
-export function checkNotify(notify: NotifyOptions): void {
-  checkSection(["notify"], notify, CHECKS);
-  if (notify.webhooks) checkWebhooks(["notify", "webhooks"], notify.webhooks);
-  if (notify.ntfy !== undefined) checkNtfy(["notify", "ntfy"], notify.ntfy);
-  if (notify.slack !== undefined) checkSlack(["notify", "slack"], notify.slack);
+export function checkNotify(path: OptionPath, notify: NotifyOptions): void {
+  checkOptions(path, notify, CHECKS);
+  if (notify.webhooks) checkWebhooks([...path, "webhooks"], notify.webhooks);
+  if (notify.ntfy !== undefined) checkNtfy([...path, "ntfy"], notify.ntfy);
+  if (notify.slack !== undefined) checkSlack([...path, "slack"], notify.slack);
 }
 
 /** Loads only what the settings use. Nothing connects yet. */

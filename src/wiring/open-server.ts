@@ -1,11 +1,11 @@
 import { Connection } from "../client/connection.js";
 import { remoteInbox } from "../client/remote-inbox.js";
 import { remoteLedger } from "../client/remote-ledger.js";
-import { HoldpointError, hasCode } from "../core/errors.js";
-import { checkOptions, is } from "../core/options.js";
+import { hasCode } from "../core/errors.js";
 import { HAS_HEADER } from "../core/slim-replies.js";
 import type { GateSetup } from "../gate/gate.js";
 import type { Policy } from "../policy/policy.js";
+import { type Check, checkOptions, is, matching } from "../schema/options.js";
 import { tightenedBy } from "./local-policy.js";
 
 const DEFAULT_PATIENCE_MS = 30_000;
@@ -20,6 +20,12 @@ export interface ServerOptions {
   patienceMs?: number;
 }
 
+const CHECKS: Record<keyof ServerOptions, Check> = {
+  url: matching(/./, "the server's address"),
+  key: matching(/./, "a key from: holdpoint keys create NAME"),
+  patienceMs: is.duration,
+};
+
 interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "erase" | "release"> {
   /** Whom the key acts for, unless it acts for anybody. */
   owner: string | undefined;
@@ -28,9 +34,8 @@ interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "erase" | "rel
 type Key = { owner?: string; apiRevision?: number };
 
 export async function openServer(options: ServerOptions, local?: () => Promise<Policy>): Promise<OpenServer> {
-  checkOptions("createGate: server", options, { url: is.text, key: is.text, patienceMs: is.duration });
+  checkOptions(["createGate", "server"], options, CHECKS, { required: ["url", "key"] });
   const { url, key, patienceMs = DEFAULT_PATIENCE_MS } = options;
-  if (!url || !key) throw new HoldpointError("invalid_input", "createGate: server needs a url and a key.");
   const connection = new Connection(url, key);
   const exchange = { patienceMs: options.patienceMs ?? FIRST_PATIENCE_MS, headers: { [HAS_HEADER]: "" } };
   const { owner, apiRevision = 1 } = await connection

@@ -1,7 +1,8 @@
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { HoldpointError } from "../core/errors.js";
-import { type Check, is } from "../core/options.js";
+import { isName } from "../core/names.js";
+import type { Check } from "../schema/options.js";
 import { locatePool, locateUrl, malformedUrl, type PostgresLocation } from "../store/postgres/location.js";
 import { isPool, type PostgresPool } from "../store/postgres/pool.js";
 import { openSqlite } from "../store/sqlite/open.js";
@@ -17,7 +18,7 @@ function isPoolAndSchema(value: unknown): boolean {
 
 export const STORE_CHECK: Check = [
   // A URL with a token for its password is longer than a name may be.
-  (value) => is.name[0](value) || isPostgresUrl(value) || isPool(value) || isPoolAndSchema(value),
+  (value) => isName(value) || isPostgresUrl(value) || isPool(value) || isPoolAndSchema(value),
   'a path, ":memory:", a postgres:// URL, a pg Pool or { pool, schema }',
 ];
 

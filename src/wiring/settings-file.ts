@@ -2,53 +2,57 @@
 import { dirname, resolve } from "node:path";
 import { HoldpointError, hasCode } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
-import { type Check, is } from "../core/options.js";
-import { checkSection, refuseSetting, type SettingPath } from "../core/settings.js";
+import { isName } from "../core/names.js";
 import { visible } from "../core/visible.js";
 import { type Document, readDocument } from "../policy/document.js";
+import type { Check } from "../schema/options.js";
+import { checkOptions, type OptionPath, refuseOption } from "../schema/options.js";
 import { locateStore } from "./open-store.js";
 import { readSettingsText } from "./policy-file.js";
 import { checkHandlerOptions, HANDLER_CHECKS, type HandlerOptions } from "./wire-handler.js";
 
-/** By this the settings of every section are known for secrets, which the file may only name. */
+/** A setting with such a key, in any section, is a secret. The file may only name the variable that holds it. */
 const SECRET_KEY = /(secret|token|password)s?$/i;
 const VARIABLE = /^[A-Z_][A-Z\d_]*$/;
 const REFERENCE = "{ env: NAME }";
 const DEEPEST = 16;
+/** The checks are those of this function. In their errors, the file and line take the place of its name. */
+const SUBJECT = "createHandler";
 
-function variableOf(path: SettingPath, reference: object): string {
+function variableOf(path: OptionPath, reference: object): string {
   const { env: name, ...rest } = reference as { env?: unknown };
   if (typeof name !== "string" || !VARIABLE.test(name) || Object.keys(rest).length > 0) {
-    refuseSetting(path, `must be ${REFERENCE} alone, with the name of an environment variable in capitals`);
+    refuseOption(path, `must be ${REFERENCE} alone, with the name of an environment variable in capitals`);
   }
   // A secret that was read from a file often ends in a line break.
-  return process.env[name]?.trim() || refuseSetting(path, `names ${name}, which is not set or is empty. Set it`);
+  return process.env[name]?.trim() || refuseOption(path, `names ${name}, which is not set or is empty. Set it`);
 }
 
 /** Puts each variable's value in place of its `{ env: NAME }`. */
-function withVariables(value: unknown, path: SettingPath): unknown {
+function withVariables(value: unknown, path: OptionPath): unknown {
   // Taken for absent, a setting that narrows something would fail open.
-  if (value === null) refuseSetting(path, "is empty. Fill it in or remove it");
-  if (path.length > DEEPEST) refuseSetting(path.slice(0, 1), "is nested too deeply, or holds itself");
+  if (value === null) refuseOption(path, "is empty. Fill it in or remove it");
+  if (path.length > DEEPEST)
+    refuseOption(path.slice(0, 2) as [string, string], "is nested too deeply, or holds itself");
   if (Array.isArray(value)) return value.map((item, index) => withVariables(item, [...path, index]));
   if (isJsonObject(value)) {
     if (Object.hasOwn(value, "env")) return variableOf(path, value);
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withVariables(each, [...path, key])]));
   }
-  if (SECRET_KEY.test(path.findLast((step) => typeof step === "string") ?? "")) {
-    refuseSetting(path, `is a secret. Put it in an environment variable, and write ${REFERENCE} here`);
+  if (SECRET_KEY.test(String(path.findLast((step) => typeof step === "string")))) {
+    refuseOption(path, `is a secret. Put it in an environment variable, and write ${REFERENCE} here`);
   }
   if (typeof value === "string" && /\$\{\w+\}|^\$\w+$/.test(value)) {
-    refuseSetting(path, `has a $ variable, which is not read. For the whole value, write ${REFERENCE}`);
+    refuseOption(path, `has a $ variable, which is not read. For the whole value, write ${REFERENCE}`);
   }
   return value;
 }
 
 function optionsOf(document: Document, folder: string): HandlerOptions {
   if (document.value === null) throw new HoldpointError("invalid_input", "it is empty. For no settings, write {}.");
-  const options = withVariables(document.value, []) as HandlerOptions;
+  const options = withVariables(document.value, [SUBJECT]) as HandlerOptions;
   const { approvers: _approvers, authenticate: _authenticate, log: _log, ...checks } = HANDLER_CHECKS;
-  checkSection<object>([], options, { ...checks, policy: [is.name[0], "a file's path"] satisfies Check });
+  checkOptions<object>(SUBJECT, options, { ...checks, policy: [isName, "a file's path"] satisfies Check });
   checkHandlerOptions(options);
   const { store, policy } = options;
   const isFile = store !== undefined && store !== ":memory:" && typeof locateStore(store) === "string";
@@ -75,7 +79,7 @@ export async function readSettings(file: string, read: () => string, folder: str
     if (!hasCode(error, "invalid_input", "invalid_policy")) throw error;
     if (!document) throw new HoldpointError("invalid_input", error.message, { details: error.details });
     const line = Array.isArray(error.details.path) ? document.lineOf(error.details.path) : undefined;
-    const message = `${file}${line ? `:${line}` : ""}: ${error.message.replace(/^createHandler: /, "")}`;
+    const message = `${file}${line ? `:${line}` : ""}: ${error.message.replace(`${SUBJECT}: `, "")}`;
     throw new HoldpointError("invalid_input", visible(message), { details: { file, line } });
   }
 }

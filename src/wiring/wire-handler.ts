@@ -1,10 +1,9 @@
 import { pino } from "pino";
 import { DEFAULT_LEASE_MS } from "../core/limits.js";
-import { type Check, is, listOf } from "../core/options.js";
-import { checkSection, refuseSetting, settingAt } from "../core/settings.js";
 import { openDispatcher } from "../delivery/dispatch.js";
 import { openLedger } from "../ledger/open-ledger.js";
 import { checkRetention, type RetentionOptions } from "../ledger/upkeep/retention.js";
+import { type Check, checkOptions, is, listOf, refuseOption, withOptionPath } from "../schema/options.js";
 import type { Authenticate } from "../server/credentials.js";
 import { type Handler, handlerFor } from "../server/handler.js";
 import type { Log } from "../server/serve-route.js";
@@ -51,18 +50,19 @@ export const HANDLER_CHECKS: Record<keyof HandlerOptions, Check> = {
 
 /** All that can be checked without opening anything. A settings file calls it too, to give a mistake its line. */
 export function checkHandlerOptions(options: HandlerOptions): void {
-  checkSection([], options, HANDLER_CHECKS);
+  const subject = "createHandler";
+  checkOptions(subject, options, HANDLER_CHECKS);
   if (options.approvers?.some((approver) => approver.person)) {
-    refuseSetting(["approvers"], "must be automatic. People answer in the inbox");
+    refuseOption([subject, "approvers"], "must be automatic. People answer in the inbox");
   }
-  settingAt(["url"], () => siteAt(options.url, []));
-  settingAt(["limits"], () => limitsWith("createHandler", options.limits));
-  if (options.store !== undefined) settingAt(["store"], () => locateStore(options.store));
-  if (options.oidc !== undefined) checkOidc(options.oidc);
+  withOptionPath([subject, "url"], () => siteAt(options.url, []));
+  limitsWith(subject, options.limits);
+  if (options.store !== undefined) withOptionPath([subject, "store"], () => locateStore(options.store));
+  if (options.oidc !== undefined) checkOidc([subject, "oidc"], options.oidc);
   if (options.oidc && options.authenticate)
-    refuseSetting(["oidc"], "cannot go with authenticate, which signs people in");
-  if (options.notify !== undefined) checkNotify(options.notify);
-  if (options.retention !== undefined) checkRetention(options.retention);
+    refuseOption([subject, "oidc"], "cannot go with authenticate, which signs people in");
+  if (options.notify !== undefined) checkNotify([subject, "notify"], options.notify);
+  if (options.retention !== undefined) checkRetention([subject, "retention"], options.retention);
 }
 
 export function jsonLog(level: string): Log {

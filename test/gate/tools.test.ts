@@ -19,7 +19,7 @@ async function resultOf(input, args) {
 }
 
 test.each([
-  ["no run", { run: undefined }, "needs a name and run"],
+  ["no run", { run: undefined }, "run is missing"],
   ["a misspelt option", { secret: ["token"] }, '"secret" is not one of'],
   ["an unknown effect", { effect: "write" }, "effect must be one of"],
   ["retries, though it is irreversible", { retry: { attempts: 2 } }, "only a read or idempotent tool"],

@@ -69,7 +69,7 @@ test.each([
   ["{ env: TOPIC_URL }", "https://example.com", "10: notify.ntfy.url must be a topic's address"],
   ["data/store.db", "mysql://me:hush123@db", "1: A store must be a path"],
   ["policy: rules.yaml", "url: ftp://me:hush123@a", "2: The server's URL must be"],
-  ["policy: rules.yaml", "limits: { calls: 0 }", "2: limits: calls must be"],
+  ["policy: rules.yaml", "limits: { calls: 0 }", "2: limits.calls must be"],
   ["policy: rules.yaml", "hosts: &a [*a]", "2: hosts is nested too deeply"],
   [REFERENCE, "whsec_hush123", "7: notify.webhooks[0].secret is a secret. Put it in an environment variable"],
   [REFERENCE, `[${REFERENCE}, whsec_hush123]`, "7: notify.webhooks[0].secret[1] is a secret"],

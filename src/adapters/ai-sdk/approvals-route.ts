@@ -5,10 +5,10 @@ import { digest } from "../../core/fingerprint.js";
 import type { PersonalInbox, SignedInPerson } from "../../core/inbox.js";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
 import type { RoundView } from "../../core/ledger.js";
-import { checkOptions, is } from "../../core/options.js";
 import type { Gate } from "../../gate/gate.js";
 import { isAsking } from "../../gate/round-handle.js";
 import type { Run } from "../../gate/run.js";
+import { checkOptions, is, refuseOption } from "../../schema/options.js";
 import { isBackground, turnsOf } from "../shared/conversation.js";
 import { type Site, siteOf } from "../shared/site.js";
 import { withdraw } from "../shared/turn.js";
@@ -94,12 +94,15 @@ async function act(chat: Chat, given: Awaited<ReturnType<typeof readAction>>, go
  * The gate must hold the store.
  */
 export function approvalsRoute(gate: Gate, options: ApprovalsRouteOptions): (request: Request) => Promise<Response> {
-  checkOptions("approvalsRoute", options, { user: is.function, editable: is.object, onApproved: is.function });
+  checkOptions(
+    "approvalsRoute",
+    options,
+    { user: is.function, editable: is.object, onApproved: is.function },
+    { required: ["user"] },
+  );
   const { user: signedIn, editable = {}, onApproved } = options;
-  if (!signedIn) throw new HoldpointError("invalid_input", "approvalsRoute: user must say who is signed in.");
   for (const [tool, names] of Object.entries(editable)) {
-    if (Array.isArray(names)) continue;
-    throw new HoldpointError("invalid_input", `approvalsRoute: editable.${tool} must be a list of arguments' names.`);
+    if (!Array.isArray(names)) refuseOption(["approvalsRoute", "editable", tool], "must be a list of arguments' names");
   }
 
   async function answer(request: Request): Promise<ChatRequests> {

@@ -1,10 +1,10 @@
 import type { CanUseTool, HookCallback, HookCallbackMatcher, HookEvent, Options } from "@anthropic-ai/claude-agent-sdk";
 import { HoldpointError } from "../../core/errors.js";
 import { type Json, sameJson } from "../../core/json.js";
-import { checkOptions, is } from "../../core/options.js";
 import { checkPeers } from "../../core/peers.js";
 import type { HostedTool } from "../../gate/hosted.js";
 import type { Run } from "../../gate/run.js";
+import { checkOptions, is } from "../../schema/options.js";
 import { warnUnrecorded } from "../shared/answers.js";
 import { claudeAsksItself } from "../shared/claude-tools.js";
 import { warnOfUnusedOption } from "../shared/named-tools.js";

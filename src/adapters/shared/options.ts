@@ -1,7 +1,8 @@
-import { type Check, checkOptions, is } from "../../core/options.js";
+import { isJsonObject } from "../../core/json.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { checkTool, type Tool } from "../../gate/define-tool.js";
 import { type ChildOptions, checkChildOptions } from "../../gate/run-context.js";
+import { type Check, checkOptions, is, refuseOption } from "../../schema/options.js";
 
 /** What a framework's tool cannot say about itself. */
 export type ToolTraits = Omit<Tool, "name" | "description" | "input" | "run">;
@@ -33,8 +34,8 @@ const CHECKS = { tools: is.object, agents: is.object, waitMs: is.duration, key: 
 export function checkHoldOptions(subject: string, options: HoldOptions, more: Record<string, Check> = {}): void {
   checkOptions(subject, options, { ...CHECKS, ...more });
   for (const [name, traits] of Object.entries(options.tools ?? {})) {
-    checkOptions(`${subject}: tools`, { [name]: traits }, { [name]: is.object });
-    checkTool({ ...traits, name, run: () => {} });
+    if (traits !== undefined && !isJsonObject(traits)) refuseOption([subject, "tools", name], "must be an object");
+    checkTool({ ...(traits as ToolTraits), name, run: () => {} });
   }
   for (const child of Object.values(options.agents ?? {})) checkChildOptions(child);
 }

@@ -1,6 +1,6 @@
 import type { Approver } from "../../core/approver.js";
 import { HoldpointError } from "../../core/errors.js";
-import { type Check, checkOptions, is, oneOf } from "../../core/options.js";
+import { isJsonObject } from "../../core/json.js";
 import {
   endpointFault,
   PROVIDERS,
@@ -9,6 +9,7 @@ import {
   type ReviewerSettings,
   STRICTNESS,
 } from "../../core/review.js";
+import { type Check, checkOptions, is, oneOf, refuseOption } from "../../schema/options.js";
 import type { ModelFunction, SdkModel } from "./model.js";
 
 export type ReviewerOptions = ReviewerSettings<SdkModel | ModelFunction | ReviewerEndpoint>;
@@ -16,7 +17,7 @@ export type ReviewerOptions = ReviewerSettings<SdkModel | ModelFunction | Review
 const MODEL = "an AI SDK model, a function, or an endpoint as { provider, name, url, apiKeyEnv }";
 
 const CHECKS: Record<keyof ReviewerOptions, Check> = {
-  model: [(value) => is.function[0](value) || is.object[0](value), MODEL],
+  model: [(value) => typeof value === "function" || isJsonObject(value), MODEL],
   strictness: oneOf(STRICTNESS),
   guidance: is.text,
   timeoutMs: is.count,
@@ -25,18 +26,14 @@ const CHECKS: Record<keyof ReviewerOptions, Check> = {
 const LIMIT_CHECKS = { messages: is.count, messageBytes: is.count, payloadBytes: is.count, replyBytes: is.count };
 const ENDPOINT_CHECKS = { provider: oneOf(PROVIDERS), name: is.name, url: is.text, apiKeyEnv: is.text };
 
-function invalid(problem: string): HoldpointError {
-  return new HoldpointError("invalid_input", `reviewer: ${problem}.`);
-}
-
 /** Checks the model, and gives its name. */
 function nameOf(model: ReviewerOptions["model"] | undefined): string {
   if (typeof model === "function") return model.name || "function";
   if (model && "doGenerate" in model) return String(model.modelId);
-  if (!model?.provider || !model.name) throw invalid(`model must be ${MODEL}`);
-  checkOptions("reviewer: model", model, ENDPOINT_CHECKS);
+  if (!model?.provider || !model.name) refuseOption(["reviewer", "model"], `must be ${MODEL}`);
+  checkOptions(["reviewer", "model"], model, ENDPOINT_CHECKS);
   const fault = endpointFault(model);
-  if (fault) throw invalid(fault[1]);
+  if (fault) throw new HoldpointError("invalid_input", `reviewer: ${fault[1]}.`);
   return model.name;
 }
 
@@ -46,7 +43,7 @@ function nameOf(model: ReviewerOptions["model"] | undefined): string {
  */
 export function reviewer(options: ReviewerOptions): Approver {
   checkOptions("reviewer", options, CHECKS);
-  checkOptions("reviewer: limits", options.limits ?? {}, LIMIT_CHECKS);
+  checkOptions(["reviewer", "limits"], options.limits ?? {}, LIMIT_CHECKS);
   const own: Reviewer = {
     model: nameOf(options.model),
     review: async (request, context) => (await import("./consult.js")).consult(options, request, context),

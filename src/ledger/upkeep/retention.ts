@@ -1,7 +1,7 @@
 // A server's own pruning. Servers that share a store may all do it.
 import { parseDuration } from "../../core/duration.js";
-import type { Check } from "../../core/options.js";
-import { checkSection, refuseSetting } from "../../core/settings.js";
+import type { Check } from "../../schema/options.js";
+import { checkOptions, type OptionPath, refuseOption } from "../../schema/options.js";
 import type { Store } from "../../store/store.js";
 import { type Pruned, prune } from "./prune.js";
 
@@ -22,11 +22,11 @@ const AGE: Check = [
 
 const msOf = (age: string): number => parseDuration(age) as number;
 
-export function checkRetention(retention: RetentionOptions): void {
-  checkSection(["retention"], retention, { rounds: AGE, events: AGE }, ["rounds"]);
+export function checkRetention(path: OptionPath, retention: RetentionOptions): void {
+  checkOptions(path, retention, { rounds: AGE, events: AGE }, { required: ["rounds"] });
   if (retention.events !== undefined && msOf(retention.events) < msOf(retention.rounds)) {
-    refuseSetting(
-      ["retention", "events"],
+    refuseOption(
+      [...path, "events"],
       "must be at least as long as rounds, since a round that is kept keeps its events",
     );
   }

@@ -1,7 +1,7 @@
 import { isJsonObject } from "../../core/json.js";
-import type { Check } from "../../core/options.js";
 import { isPrivateChannel } from "../../core/private-channel.js";
-import { checkSection, refuseSetting, type SettingPath } from "../../core/settings.js";
+import type { Check } from "../../schema/options.js";
+import { checkOptions, matching, type OptionPath, refuseOption } from "../../schema/options.js";
 
 export interface SlackOptions {
   /** `xoxb-…`, which posts. */
@@ -16,8 +16,8 @@ export interface SlackOptions {
   apiUrl?: string;
 }
 
-const matches = (pattern: RegExp) => (value: unknown) => typeof value === "string" && pattern.test(value);
-const isChannel = matches(/^[CG][A-Z0-9]{2,30}$/);
+const CHANNEL = matching(/^[CG][A-Z0-9]{2,30}$/, "a channel's id, such as C0123ABCD, not its name");
+const [isChannel] = CHANNEL;
 
 /** The tokens go there, so it is encrypted unless it is on this machine. */
 function isApiUrl(value: unknown): boolean {
@@ -27,9 +27,9 @@ function isApiUrl(value: unknown): boolean {
 }
 
 const CHECKS: Record<keyof SlackOptions, Check> = {
-  botToken: [matches(/^xoxb-[\w.-]+$/), "the app's bot token, which begins xoxb-"],
-  appToken: [matches(/^xapp-[\w.-]+$/), "an app-level token, which begins xapp-"],
-  channel: [isChannel, "a channel's id, such as C0123ABCD, not its name"],
+  botToken: matching(/^xoxb-[\w.-]+$/, "the app's bot token, which begins xoxb-"),
+  appToken: matching(/^xapp-[\w.-]+$/, "an app-level token, which begins xapp-"),
+  channel: CHANNEL,
   channels: [
     (value) => isJsonObject(value) && Object.values(value).every(isChannel),
     "a channel's id for each group, such as { finance: C0123ABCD }",
@@ -41,7 +41,7 @@ export function channelsIn({ channel, channels = {} }: SlackOptions): string[] {
   return [...new Set([...(channel ? [channel] : []), ...Object.values(channels)])];
 }
 
-export function checkSlack(path: SettingPath, options: SlackOptions): void {
-  checkSection(path, options, CHECKS, ["botToken", "appToken"]);
-  if (channelsIn(options).length === 0) refuseSetting(path, "has nowhere to post. Give it a channel, or channels");
+export function checkSlack(path: OptionPath, options: SlackOptions): void {
+  checkOptions(path, options, CHECKS, { required: ["botToken", "appToken"] });
+  if (channelsIn(options).length === 0) refuseOption(path, "has nowhere to post. Give it a channel, or channels");
 }

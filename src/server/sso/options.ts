@@ -1,6 +1,5 @@
-import { type Check, is, listOf } from "../../core/options.js";
 import { isPrivateChannel } from "../../core/private-channel.js";
-import { checkSection, refuseSetting } from "../../core/settings.js";
+import { type Check, checkOptions, is, listOf, matching, type OptionPath, refuseOption } from "../../schema/options.js";
 
 /** Single sign-on through an OpenID provider. One of the three `allow` options must be given. */
 export interface OidcOptions {
@@ -36,7 +35,7 @@ const CHECKS: Record<keyof OidcOptions, Check> = {
   clientId: is.name,
   clientSecret: is.name,
   allowGroups: listOf(is.name),
-  allowDomains: listOf([(value) => is.text[0](value) && /^[a-z0-9.-]+$/i.test(String(value)), "like example.com"]),
+  allowDomains: listOf(matching(/^[a-z0-9.-]+$/i, "like example.com")),
   allowEveryone: is.boolean,
   adminGroups: listOf(is.name),
   groupsClaim: is.name,
@@ -48,25 +47,25 @@ const CHECKS: Record<keyof OidcOptions, Check> = {
 
 export const GOOGLE = "accounts.google.com";
 
-function checkIssuer(issuer: string): URL {
+function checkIssuer(path: OptionPath, issuer: string): URL {
   const url = URL.canParse(issuer) ? new URL(issuer) : undefined;
   if (!url || url.username || url.password || url.search || url.hash || url.pathname.includes("/.well-known/")) {
-    refuseSetting(["oidc", "issuer"], "must be like https://login.example.com, with no /.well-known/ part");
+    refuseOption(path, "must be like https://login.example.com, with no /.well-known/ part");
   }
-  if (!isPrivateChannel(url)) refuseSetting(["oidc", "issuer"], "must be an https address, unless it is on loopback");
+  if (!isPrivateChannel(url)) refuseOption(path, "must be an https address, unless it is on loopback");
   return url;
 }
 
-export function checkOidc(options: OidcOptions): void {
-  checkSection(["oidc"], options, CHECKS, ["issuer", "clientId"]);
+export function checkOidc(path: OptionPath, options: OidcOptions): void {
+  checkOptions(path, options, CHECKS, { required: ["issuer", "clientId"] });
   const { issuer, allowGroups, allowDomains, allowEveryone } = options;
-  const { hostname } = checkIssuer(issuer);
+  const { hostname } = checkIssuer([...path, "issuer"], issuer);
   const isLimited = Boolean(allowGroups?.length || allowDomains?.length);
   if (!allowEveryone && !isLimited) {
-    refuseSetting(["oidc"], "must say who may sign in, with allowGroups, allowDomains or allowEveryone");
+    refuseOption(path, "must say who may sign in, with allowGroups, allowDomains or allowEveryone");
   }
-  if (allowEveryone && isLimited) refuseSetting(["oidc", "allowEveryone"], "would undo allowGroups and allowDomains");
+  if (allowEveryone && isLimited) refuseOption([...path, "allowEveryone"], "would undo allowGroups and allowDomains");
   if (allowEveryone && hostname === GOOGLE) {
-    refuseSetting(["oidc", "allowEveryone"], "would let in anybody with a Google account. Give allowDomains");
+    refuseOption([...path, "allowEveryone"], "would let in anybody with a Google account. Give allowDomains");
   }
 }
