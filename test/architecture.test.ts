@@ -7,35 +7,39 @@ const ANYTHING = null;
 
 /** By folder under src/, the other folders that it may import. CONTRIBUTING.md has their jobs. */
 const MAY_IMPORT = {
-  runtime: ["core"],
-  core: [],
-  schema: ["core"],
-  footprint: ["core"],
-  policy: ["core", "footprint"],
-  store: ["core"],
-  accounts: ["core", "store"],
-  audit: ["core", "store"],
-  ledger: ["core", "card", "schema", "footprint", "policy", "store", "accounts"],
-  delivery: ["core", "store", "accounts", "ledger"],
-  learning: ["core", "footprint", "policy", "store", "ledger"],
-  card: ["core"],
-  client: ["core"],
-  gate: ["core", "schema", "footprint"],
-  approvers: ["core", "card"],
-  notify: ["core"],
-  server: ["core", "schema", "accounts", "audit", "ledger", "delivery", "learning"],
-  react: ["core", "card"],
-  adapters: ["core", "card", "gate"],
-  tools: ["core", "gate"],
+  text: [],
+  core: ["text"],
+  runtime: ["text", "core"],
+  wording: ["text", "core"],
+  schema: ["text", "core"],
+  footprint: [],
+  policy: ["footprint"],
+  store: [],
+  accounts: ["store"],
+  audit: ["store"],
+  ledger: ["card", "footprint", "policy", "store", "accounts"],
+  delivery: ["store", "accounts", "ledger"],
+  learning: ["footprint", "policy", "store", "ledger"],
+  card: [],
+  client: [],
+  gate: ["footprint"],
+  approvers: ["card"],
+  notify: [],
+  server: ["accounts", "audit", "ledger", "delivery", "learning"],
+  react: ["card"],
+  adapters: ["card", "gate"],
+  tools: ["gate"],
   wiring: ANYTHING,
   cli: ANYTHING,
   "index.ts": ANYTHING,
 };
 
-/** Any folder may import these. */
-const BASE = ["runtime", "schema"];
+/** Every other folder may import these. */
+const BASE = ["text", "core", "runtime", "wording", "schema"];
 
 const WITHOUT_IO = [
+  "text",
+  "wording",
   "core",
   "card",
   "schema",
@@ -59,7 +63,8 @@ function faultsIn(file, source) {
     if (!specifier.startsWith("."))
       return WITHOUT_IO.includes(folder) && IO.test(specifier) ? [`${file} imports ${specifier}`] : [];
     const [target] = join(dirname(file), specifier).split("/");
-    return target === folder || BASE.includes(target) || (MAY_IMPORT[folder]?.includes(target) ?? true)
+    const isBase = BASE.includes(target) && !BASE.includes(folder);
+    return target === folder || isBase || (MAY_IMPORT[folder]?.includes(target) ?? true)
       ? []
       : [`${file} imports ${target}`];
   });
@@ -78,6 +83,7 @@ test.each([
   ["gate/a.ts", 'import type {\n  X,\n} from "../ledger/x.js";'],
   ["ledger/round/a.ts", 'await import("../../gate/x.js");'],
   ["core/a.ts", 'export * from "../index.js";'],
+  ["core/a.ts", 'import "../wording/holds.js";'],
   ["policy/a.ts", 'import "node:fs/promises";'],
   ["utils/a.ts", ""],
 ])("the check finds the fault in %s", (file, source) => {

@@ -1,7 +1,7 @@
 import type { Account } from "../core/access.js";
-import { isoTime } from "../core/duration.js";
 import type { JsonObject } from "../core/json.js";
 import type { AccountRecord } from "../store/accounts.js";
+import { isoTime } from "../text/duration.js";
 
 export function accountView(account: AccountRecord): Account {
   const { name, admin, groups, disabled = false, slack, sso, password, createdAt } = account;

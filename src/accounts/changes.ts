@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type AccessChange, rightsOf } from "../core/access.js";
-import { isoTime } from "../core/duration.js";
 import { HoldpointError } from "../core/errors.js";
-import { osUser } from "../core/os-user.js";
+import { osUser } from "../runtime/process.js";
 import {
   type AccessChangeRecord,
   hasAccessChange,
@@ -13,6 +12,7 @@ import {
 import { loadAccount } from "../store/accounts.js";
 import { appendSystemEvent } from "../store/events.js";
 import type { Store, Transaction } from "../store/store.js";
+import { isoTime } from "../text/duration.js";
 
 /** Who makes a change. Where none is given, it is this process's user, who holds the store. */
 export interface Author {

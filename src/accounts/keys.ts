@@ -1,9 +1,9 @@
 import type { Key, KeyScope } from "../core/access.js";
-import { isoTime } from "../core/duration.js";
 import { HoldpointError, notFound } from "../core/errors.js";
 import { requireName } from "../core/names.js";
 import { allKeys, deleteKey, insertKey, type KeyRecord } from "../store/agent-keys.js";
 import type { Store } from "../store/store.js";
+import { isoTime } from "../text/duration.js";
 import { type Author, changeAccess } from "./changes.js";
 import { checkPathName } from "./rights.js";
 import { newToken } from "./tokens.js";

@@ -1,10 +1,10 @@
 import type { Account, Admission, Newcomer } from "../core/access.js";
-import { isoTime } from "../core/duration.js";
 import { notFound } from "../core/errors.js";
 import { allAccounts } from "../store/accounts.js";
 import { allNewcomers, deleteNewcomer, type NewcomerRecord } from "../store/newcomers.js";
 import { deleteSignInsOf } from "../store/sign-ins.js";
 import type { Store, Transaction } from "../store/store.js";
+import { isoTime } from "../text/duration.js";
 import { accountView } from "./account-view.js";
 import { requireAccount } from "./accounts.js";
 import { type Author, changeAccess } from "./changes.js";

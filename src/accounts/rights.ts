@@ -3,8 +3,8 @@ import { rightsOf } from "../core/access.js";
 import { HoldpointError } from "../core/errors.js";
 import { requireName } from "../core/names.js";
 import { personKey } from "../core/person.js";
-import { visible } from "../core/visible.js";
 import type { AccountRecord } from "../store/accounts.js";
+import { visible } from "../text/visible.js";
 
 /** A name stands in the audit trail, where it must not pass for another's, or for a channel such as `cli:ana`. */
 function isPlainName(name: string): boolean {

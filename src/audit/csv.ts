@@ -1,6 +1,7 @@
 // Events as the rows of a spreadsheet.
-import { CSV_START, csvRow } from "../core/csv.js";
+
 import type { AuditEvent } from "../core/events.js";
+import { CSV_START, csvRow } from "../text/csv.js";
 
 /** The fields that people filter by. An event's others go in a last column, as JSON. */
 const COLUMNS =

@@ -1,8 +1,8 @@
 // The trail as a file that can be verified without its store: one JSON object a line, with each event's stored row.
 import { z } from "zod";
 import { HoldpointError } from "../core/errors.js";
-import { inertJson } from "../core/visible.js";
 import type { TrailRow } from "../store/trail.js";
+import { inertJson } from "../text/visible.js";
 
 /** Without it, an export that failed and left an empty file would verify. */
 const HEADER = JSON.stringify({ holdpoint: "audit trail", version: 1 });

@@ -1,8 +1,8 @@
 // What an open card says about the answer that is being given: its button, what stands in its way, and what it will do.
 import type { Answer, DecidedRequest } from "../core/inbox.js";
 import type { CallCard } from "../core/request.js";
-import { describeOutstanding, listNames } from "../core/requirement-words.js";
 import { isOpen } from "../core/states.js";
+import { describeOutstanding, listNames } from "../wording/holds.js";
 import type { Edit } from "./edit-check.js";
 import { describeTally } from "./outcome.js";
 import { type Statement, toolsOf } from "./words.js";

@@ -1,8 +1,8 @@
 // What a chat's page and its approvals route say to each other.
 import type { Answer } from "../core/inbox.js";
 import type { CallCard } from "../core/request.js";
-import { listNames } from "../core/requirement-words.js";
 import type { CallStatus } from "../core/states.js";
+import { listNames } from "../wording/holds.js";
 import type { Statement } from "./words.js";
 
 /** A call's card with no rule, no word that is meant for the model, and no approver's name or reason. */

@@ -1,6 +1,6 @@
-import { formatDuration } from "../core/duration.js";
 import type { EarlierCall } from "../core/request.js";
 import type { CallStatus } from "../core/states.js";
+import { formatDuration } from "../text/duration.js";
 import type { Statement } from "./words.js";
 
 const ENDED: Partial<Record<CallStatus, string>> = {

@@ -1,7 +1,7 @@
 // The form for editing a call: a tree of fields, made from its schema, its arguments and what has been typed.
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../core/json.js";
 import type { CallCard } from "../core/request.js";
-import { inertJson } from "../core/visible.js";
+import { inertJson } from "../text/visible.js";
 import { fieldSchema } from "./field-schema.js";
 
 /**

@@ -1,7 +1,7 @@
 // What became of a request while, or before, somebody looked at its card.
 import type { ApprovalRequest } from "../core/request.js";
 import { isOpen } from "../core/states.js";
-import { clip } from "../core/visible.js";
+import { clip } from "../text/visible.js";
 import { CAUSE_WORDS, type Statement } from "./words.js";
 
 /** The card on screen is no longer the one that a decision would apply to. */

@@ -1,8 +1,8 @@
-import { describeChange } from "../core/access-words.js";
-import { describeScope } from "../core/agent-pause.js";
 import type { AuditEvent, Grounds } from "../core/events.js";
 import { shortId } from "../core/ids.js";
-import { clip } from "../core/visible.js";
+import { clip } from "../text/visible.js";
+import { describeChange } from "../wording/access.js";
+import { describeScope } from "../wording/pauses.js";
 import { counted } from "./print.js";
 
 function json(value: unknown): string {

@@ -1,5 +1,5 @@
 import { describeError, type ErrorCode, HoldpointError } from "../core/errors.js";
-import { visible } from "../core/visible.js";
+import { visible } from "../text/visible.js";
 
 export const EXIT = { failed: 1, usage: 2, waiting: 75, unknown: 76, notRun: 77 } as const;
 

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { parseDuration } from "../core/duration.js";
+import { parseDuration } from "../text/duration.js";
 
 export interface StoreFlags {
   store?: string;

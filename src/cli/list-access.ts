@@ -1,6 +1,6 @@
 import { type AccessChange, type Account, type Newcomer, rightsOf } from "../core/access.js";
-import { describeChange, wayInOf } from "../core/access-words.js";
-import { visible } from "../core/visible.js";
+import { visible } from "../text/visible.js";
+import { describeChange, wayInOf } from "../wording/access.js";
 import { age, table } from "./print.js";
 
 export function accountTable(accounts: Account[]): string[] {

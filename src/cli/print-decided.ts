@@ -1,6 +1,6 @@
 import { shortId } from "../core/ids.js";
 import type { ApprovalRequest } from "../core/request.js";
-import { visible } from "../core/visible.js";
+import { visible } from "../text/visible.js";
 import { printData, summarise } from "./print.js";
 
 export function printDecided(

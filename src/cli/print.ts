@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { styleFor } from "../approvers/terminal/style.js";
-import { formatDuration } from "../core/duration.js";
 import type { CallCard } from "../core/request.js";
-import { clip, inertJson, visible } from "../core/visible.js";
+import { formatDuration } from "../text/duration.js";
+import { clip, inertJson, visible } from "../text/visible.js";
 
 /** Waits for a slow reader, so that a long listing is not held in memory. The text must be inert already. */
 export async function write(text: string): Promise<void> {

@@ -17,9 +17,9 @@ import type {
 import { HoldpointError } from "../core/errors.js";
 import type { Checkpoint } from "../core/events.js";
 import type { Erased } from "../core/ledger.js";
-import { osUser } from "../core/os-user.js";
-import { serverAddress } from "../core/server-url.js";
 import { erase } from "../ledger/upkeep/erase.js";
+import { osUser } from "../runtime/process.js";
+import { serverAddress } from "../schema/urls.js";
 import type { Store } from "../store/store.js";
 import type { StoreFlags } from "./flags.js";
 import { savedSignIns, serverUrl } from "./server-settings.js";

@@ -1,7 +1,7 @@
 import { HoldpointError } from "../core/errors.js";
 import type { Inbox } from "../core/inbox.js";
-import { osUser } from "../core/os-user.js";
-import { serverAddress } from "../core/server-url.js";
+import { osUser } from "../runtime/process.js";
+import { serverAddress } from "../schema/urls.js";
 import { wireGate } from "../wiring/create-gate.js";
 import type { StoreFlags } from "./flags.js";
 import { savedSignIns, serverUrl } from "./server-settings.js";

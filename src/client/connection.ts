@@ -3,8 +3,8 @@ import * as https from "node:https";
 import { setTimeout } from "node:timers/promises";
 import { describeError, type ErrorCode, HoldpointError, hasCode } from "../core/errors.js";
 import { isName } from "../core/names.js";
-import { parseServerUrl, serverAddress } from "../core/server-url.js";
 import { linkedController, sleep } from "../runtime/signals.js";
+import { parseServerUrl, serverAddress } from "../schema/urls.js";
 
 /** Beyond any wait that was asked for, a server that is silent this long has gone. */
 const SILENCE_MS = 30_000;

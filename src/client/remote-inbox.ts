@@ -5,8 +5,8 @@ import type { AuditEvent, EventQuery } from "../core/events.js";
 import type { Answer, Grant, Inbox, RequestQuery, UnknownCall } from "../core/inbox.js";
 import { isJsonObject } from "../core/json.js";
 import { DEFAULT_LIMITS } from "../core/limits.js";
-import { toPlainJson } from "../core/plain-json.js";
 import type { ApprovalRequest } from "../core/request.js";
+import { toPlainJson } from "../schema/plain-json.js";
 import { type Connection, type Exchange, LONGEST_POLL_MS, pathOf } from "./connection.js";
 import type { EventPage } from "./subscribe.js";
 

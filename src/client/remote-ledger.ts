@@ -1,7 +1,7 @@
 import { HoldpointError } from "../core/errors.js";
 import type { Ledger, RoundView, RunLink, Submission } from "../core/ledger.js";
-import { hold } from "../core/slim-replies.js";
 import type { ToolDefinition } from "../core/tool.js";
+import { hold } from "../schema/slim-replies.js";
 import { type Connection, pathOf } from "./connection.js";
 import { RemoteRound, type RoundReply } from "./remote-round.js";
 import { subscribe } from "./subscribe.js";

@@ -2,8 +2,8 @@
 // for themselves costs no more than one that is run as a whole.
 import { hasCode } from "../core/errors.js";
 import type { RoundView } from "../core/ledger.js";
-import { type Content, HAS_HEADER, withHeld } from "../core/slim-replies.js";
 import { linkedController, sleep } from "../runtime/signals.js";
+import { type Content, HAS_HEADER, withHeld } from "../schema/slim-replies.js";
 import { type Connection, type Exchange, LONGEST_POLL_MS, pathOf } from "./connection.js";
 
 /** A server that is stopping answers a long poll at once. */

@@ -1,4 +1,4 @@
-import { clip } from "./visible.js";
+import { clip } from "../text/visible.js";
 
 /** Stable, and the same in the library, over HTTP and in the CLI. */
 export type ErrorCode =

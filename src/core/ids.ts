@@ -37,9 +37,3 @@ export function mayBeId(word: string): boolean {
 export function shortRoundId(id: string): string {
   return id.slice(-SHORT);
 }
-
-/** The commands with which a person answers a request. */
-export function howToAnswer(request: string): string {
-  const id = shortId(request);
-  return `holdpoint show ${id}, then holdpoint approve ${id} or holdpoint deny ${id}`;
-}

@@ -1,4 +1,3 @@
-import { isPrivateChannel } from "./private-channel.js";
 import type { ApprovalRequest } from "./request.js";
 
 /** Strictest first. */
@@ -70,18 +69,4 @@ export interface Reviewer {
 
 export function deferral(cause: DeferralCause, reason: string): Deferral {
   return { verdict: "defer", cause, reason };
-}
-
-/** What is wrong with an endpoint, and in which field. Never quotes a value, which may be a key in the wrong place. */
-export function endpointFault({ url, apiKeyEnv }: ReviewerEndpoint): ["url" | "apiKeyEnv", string] | undefined {
-  if (apiKeyEnv !== undefined && !/^[A-Z_][A-Z\d_]{0,63}$/.test(apiKeyEnv))
-    return ["apiKeyEnv", "apiKeyEnv must be the name of an environment variable, in capitals, and never the key"];
-  if (url === undefined) return undefined;
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return ["url", "url must begin with https:// or http://"];
-  const { username, password, search, hash } = new URL(url);
-  if (username || password || search || hash)
-    return ["url", "url must hold no user, password or query. Name the key's variable in apiKeyEnv"];
-  if (apiKeyEnv !== undefined && !isPrivateChannel(new URL(url)))
-    return ["url", "a key is sent only over https, or to this machine"];
-  return undefined;
 }

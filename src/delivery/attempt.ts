@@ -1,14 +1,14 @@
-import { isoTime } from "../core/duration.js";
 import { HoldpointError, hasCode } from "../core/errors.js";
 import type { AuditEvent } from "../core/events.js";
 import type { Delivery, Desk, Destination, Notice } from "../core/notice.js";
-import { clip, visible } from "../core/visible.js";
 import { rosterReader } from "../ledger/storage/roster.js";
 import { findRound } from "../ledger/storage/rounds.js";
 import { requestView } from "../ledger/views/card.js";
 import { linkedController, sleep } from "../runtime/signals.js";
 import { cursorOf, loadMemo, type NoticeRecord } from "../store/outbox-notices.js";
 import type { Store, Transaction } from "../store/store.js";
+import { isoTime } from "../text/duration.js";
+import { clip, visible } from "../text/visible.js";
 import type { Attempt } from "./settle.js";
 
 export interface Sending extends Pick<Desk, "linkTo"> {

@@ -1,8 +1,8 @@
-import { isoTime } from "../core/duration.js";
 import type { DestinationHealth } from "../core/notice.js";
 import { allDestinations } from "../store/outbox-destinations.js";
 import { countOutbox } from "../store/outbox-notices.js";
 import type { Store } from "../store/store.js";
+import { isoTime } from "../text/duration.js";
 import { isRecent } from "./turn.js";
 
 /** Of every destination that the store knows, whichever server has it. */

@@ -1,6 +1,6 @@
 import type { Binding, Footprint } from "../core/footprint.js";
 import { ownValue } from "../core/json.js";
-import { clip } from "../core/visible.js";
+import { clip } from "../text/visible.js";
 import { bindingFor, boundArguments } from "./bindings.js";
 import { recordInterference } from "./interference.js";
 import { watchKey } from "./path-pattern.js";

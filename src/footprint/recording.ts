@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Part, UnreadablePart, Word, Worktrees } from "../core/footprint.js";
-import { clip } from "../core/visible.js";
+import { clip } from "../text/visible.js";
 import type { FootprintQuery } from "./query.js";
 import type { Wildcard } from "./wildcard.js";
 import { findWorktrees } from "./worktrees.js";

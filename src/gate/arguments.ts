@@ -2,8 +2,8 @@ import { describeError } from "../core/errors.js";
 import { isJsonObject, type Json, type JsonObject, ownValue, sameJson } from "../core/json.js";
 import type { CallView } from "../core/ledger.js";
 import type { Limits } from "../core/limits.js";
-import { parseJsonText, toPlainJson } from "../core/plain-json.js";
 import { describeIssues } from "../schema/issues.js";
+import { parseJsonText, toPlainJson } from "../schema/plain-json.js";
 import type { ReadyTool } from "./toolbox.js";
 
 type Parsing = { args: JsonObject; fault?: undefined } | { fault: string };

@@ -1,10 +1,10 @@
 // One attempt at a call: claim it, run its tool under the claim's lease, and record how it ended.
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { describeError, hasCode } from "../core/errors.js";
-import { extend } from "../core/extend.js";
 import { newId } from "../core/ids.js";
 import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
 import { missingTool } from "../core/tool.js";
+import { extend } from "../runtime/extend.js";
 import { linkedController, sleep } from "../runtime/signals.js";
 import { type ClaimedCall, runUnderClaim } from "./claimed-run.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";

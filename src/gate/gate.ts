@@ -3,8 +3,8 @@ import { type AuditEvent, EVENT_TYPES, type EventType } from "../core/events.js"
 import { newId } from "../core/ids.js";
 import type { Inbox, PersonalInbox, SignedInPerson } from "../core/inbox.js";
 import type { Erased } from "../core/ledger.js";
-import { osUser } from "../core/os-user.js";
 import type { Round } from "../core/round.js";
+import { osUser } from "../runtime/process.js";
 import { checkOptions, is, oneOf } from "../schema/options.js";
 import type { GateDependencies } from "./dependencies.js";
 import { Listeners } from "./listeners.js";

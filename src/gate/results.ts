@@ -3,8 +3,9 @@ import type { Ending } from "../core/ending.js";
 import { describeError } from "../core/errors.js";
 import { copyJson, type Json } from "../core/json.js";
 import type { CallView, RoundView } from "../core/ledger.js";
-import { type CallResult, type Round, resultOf } from "../core/round.js";
+import type { CallResult, Round } from "../core/round.js";
 import { scrubText, secretTexts } from "../core/secrets.js";
+import { resultOf } from "../wording/results.js";
 
 /** How a tool's function ended. */
 export type Finish =

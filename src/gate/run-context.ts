@@ -6,10 +6,10 @@ import type { JsonObject } from "../core/json.js";
 import type { RunContext } from "../core/ledger.js";
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import { isName } from "../core/names.js";
-import { osUser } from "../core/os-user.js";
-import { toPlainJson } from "../core/plain-json.js";
 import { MODES, type Mode, type OnAsk } from "../core/policy.js";
+import { osUser } from "../runtime/process.js";
 import { checkOptions, is, oneOf } from "../schema/options.js";
+import { toPlainJson } from "../schema/plain-json.js";
 import { localDisk } from "./disk.js";
 
 export interface RunOptions {

@@ -1,8 +1,8 @@
 import { HoldpointError } from "../core/errors.js";
 import type { RunContext } from "../core/ledger.js";
 import type { Round } from "../core/round.js";
-import { clip } from "../core/visible.js";
 import { checkOptions, is } from "../schema/options.js";
+import { clip } from "../text/visible.js";
 import type { GateDependencies } from "./dependencies.js";
 import type { ToolCall } from "./inspect.js";
 import { type ChildOptions, childContext } from "./run-context.js";

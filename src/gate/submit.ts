@@ -1,11 +1,11 @@
 // From a model's calls to a round: check what was given, inspect each call, and submit them.
 import { describeError, HoldpointError } from "../core/errors.js";
-import { extend } from "../core/extend.js";
 import { newId } from "../core/ids.js";
 import type { RunContext, SubmittedCall, TurnMark } from "../core/ledger.js";
 import { type Limits, limitExceeded } from "../core/limits.js";
 import type { ChatMessage } from "../core/request.js";
 import type { Round } from "../core/round.js";
+import { extend } from "../runtime/extend.js";
 import { checkOptions, is, listOf } from "../schema/options.js";
 import type { GateDependencies } from "./dependencies.js";
 import { inspectNew, type ToolCall } from "./inspect.js";

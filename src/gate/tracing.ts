@@ -4,7 +4,7 @@ import type { Attributes, Span } from "@opentelemetry/api";
 import { HoldpointError } from "../core/errors.js";
 import type { CallView, RoundView, RunContext } from "../core/ledger.js";
 import { maskSecrets } from "../core/secrets.js";
-import { openTelemetry, SCOPE } from "../core/telemetry.js";
+import { openTelemetry, SCOPE } from "../runtime/telemetry.js";
 import type { Finish } from "./results.js";
 
 /** `SpanStatusCode.ERROR`, which cannot be imported without loading the API. */

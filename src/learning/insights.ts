@@ -1,7 +1,5 @@
-import { isoTime } from "../core/duration.js";
 import type { Insights } from "../core/insights.js";
 import { holdsSecret } from "../core/secrets.js";
-import { clip } from "../core/visible.js";
 import { programName } from "../footprint/program-name.js";
 import { sees } from "../ledger/inbox/visibility.js";
 import type { CallState, RoundState } from "../ledger/machine/state.js";
@@ -9,6 +7,8 @@ import { endingOf, lastRequestFor } from "../ledger/machine/state.js";
 import { commandPrefixes } from "../policy/command-prefixes.js";
 import type { Viewer } from "../store/audiences.js";
 import type { Store } from "../store/store.js";
+import { isoTime } from "../text/duration.js";
+import { clip } from "../text/visible.js";
 import { answerTo, asSubmitted } from "./past-calls.js";
 import { pastRounds } from "./past-rounds.js";
 import { Tally } from "./tally.js";

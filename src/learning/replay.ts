@@ -1,4 +1,3 @@
-import { isoTime } from "../core/duration.js";
 import type { JsonObject } from "../core/json.js";
 import { LEVELS, type Level, type Verdict } from "../core/policy.js";
 import { maskSecrets } from "../core/secrets.js";
@@ -10,6 +9,7 @@ import type { Policy } from "../policy/policy.js";
 import { TrialThreads } from "../policy/trial-threads.js";
 import { TrialTotals } from "../policy/trial-totals.js";
 import type { Store } from "../store/store.js";
+import { isoTime } from "../text/duration.js";
 import { answerTo, asSubmitted, isIn, judgeAgain, type PastAnswer, type Period } from "./past-calls.js";
 import { roundsOldestFirst } from "./past-rounds.js";
 

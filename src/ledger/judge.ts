@@ -1,7 +1,6 @@
 // Asking the policy about a call. It can be slow, so it happens before a step and under no lock.
 
 import { posix } from "node:path";
-import { extend } from "../core/extend.js";
 import { digest, fingerprintCall, keyedDigest } from "../core/fingerprint.js";
 import type { Bindings, Footprint, WatchedPath } from "../core/footprint.js";
 import type { Json, JsonObject } from "../core/json.js";
@@ -19,6 +18,7 @@ import { parseLayer, parsePolicy } from "../policy/parse-policy.js";
 import type { Policy } from "../policy/policy.js";
 import { labelOf } from "../policy/sources.js";
 import type { ThreadView } from "../policy/thread-memory.js";
+import { extend } from "../runtime/extend.js";
 import { listedKeys } from "../schema/listed-keys.js";
 import { loadContents, SHARED } from "../store/contents.js";
 import type { Store } from "../store/store.js";

@@ -1,8 +1,8 @@
 // What this process's commits decided, for OpenTelemetry and for a server's /metrics.
 import type { NewEvent } from "../core/events.js";
-import { type OpenTelemetry, openTelemetry, SCOPE } from "../core/telemetry.js";
-import { clip } from "../core/visible.js";
+import { type OpenTelemetry, openTelemetry, SCOPE } from "../runtime/telemetry.js";
 import type { Session } from "../store/store.js";
+import { clip } from "../text/visible.js";
 import { type RoundState, requestOf } from "./machine/state.js";
 
 export interface Meter {

@@ -1,7 +1,7 @@
 // Keeps a call's secret arguments out of whatever else is stored or shown.
 import { isJsonObject } from "../core/json.js";
 import { scrubText, secretTexts } from "../core/secrets.js";
-import { clip } from "../core/visible.js";
+import { clip } from "../text/visible.js";
 import type { CallState } from "./machine/state.js";
 
 const MOST_REASON_CHARACTERS = 8000;

@@ -2,8 +2,8 @@
 // field back into a header.
 import type { Destination } from "../core/notice.js";
 import type { ApprovalRequest } from "../core/request.js";
-import { clip, visible } from "../core/visible.js";
 import { type Check, checkOptions, is, type OptionPath } from "../schema/options.js";
+import { clip, visible } from "../text/visible.js";
 import { ENDPOINT, postJson } from "./post.js";
 
 export interface NtfyOptions {

@@ -1,7 +1,7 @@
-import { parseDuration } from "../core/duration.js";
 import { NOTICE_TYPES, type NoticeType } from "../core/notice.js";
 import type { Check } from "../schema/options.js";
 import { checkOptions, type OptionPath, refuseOption } from "../schema/options.js";
+import { parseDuration } from "../text/duration.js";
 import { ENDPOINT } from "./post.js";
 
 export interface WebhookOptions {

@@ -1,10 +1,10 @@
 // Webhooks as the Standard Webhooks specification has them.
 import { Webhook } from "standardwebhooks";
-import { parseDuration } from "../core/duration.js";
 import type { Checkpoint } from "../core/events.js";
 import { newId } from "../core/ids.js";
 import { type Delivery, type Destination, NOTICE_TYPES, type Notice } from "../core/notice.js";
-import { clip } from "../core/visible.js";
+import { parseDuration } from "../text/duration.js";
+import { clip } from "../text/visible.js";
 import { postJson } from "./post.js";
 import type { WebhookOptions } from "./webhook-options.js";
 

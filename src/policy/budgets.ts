@@ -1,7 +1,8 @@
 // What a call costs under each budget, and what being over does to its verdict. The totals are the ledger's to keep.
-import { type CardBudget, describeLimit } from "../core/budget.js";
+import type { CardBudget } from "../core/budget.js";
 import { isJsonObject, type Json } from "../core/json.js";
 import { type Finding, LEVELS, type Verdict } from "../core/policy.js";
+import { describeLimit } from "../wording/budgets.js";
 import type { Formula } from "./condition.js";
 import type { JudgedCall } from "./judged-call.js";
 import type { Layer } from "./layers.js";

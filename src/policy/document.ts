@@ -1,6 +1,6 @@
 import { describeError, HoldpointError } from "../core/errors.js";
 import type { PolicySource } from "../core/policy.js";
-import { clip, visible } from "../core/visible.js";
+import { clip, visible } from "../text/visible.js";
 
 export type Path = readonly (string | number)[];
 

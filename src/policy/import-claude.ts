@@ -1,7 +1,7 @@
 import { describeError, HoldpointError } from "../core/errors.js";
 import { isJsonObject, type Json, ownValue } from "../core/json.js";
 import type { Mode } from "../core/policy.js";
-import { clip, visible } from "../core/visible.js";
+import { clip, visible } from "../text/visible.js";
 import { withoutComments } from "./document.js";
 import { type ClaudeList, type ImportedRule, importRule } from "./import-claude-rule.js";
 import { isFolderPath } from "./workspace.js";

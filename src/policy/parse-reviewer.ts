@@ -1,13 +1,7 @@
-import { parseDuration } from "../core/duration.js";
 import { isJsonObject } from "../core/json.js";
-import {
-  endpointFault,
-  PROVIDERS,
-  REVIEW_LIMITS,
-  type ReviewerEndpoint,
-  type ReviewerSettings,
-  STRICTNESS,
-} from "../core/review.js";
+import { PROVIDERS, REVIEW_LIMITS, type ReviewerEndpoint, type ReviewerSettings, STRICTNESS } from "../core/review.js";
+import { endpointFault } from "../schema/urls.js";
+import { parseDuration } from "../text/duration.js";
 import { choiceOf, entriesOf, type Field, fieldsOf, refuse, textOf } from "./field.js";
 
 const REVIEWER_KEYS = ["model", "strictness", "guidance", "timeout", "limits"] as const;

@@ -1,9 +1,9 @@
-import { parseDuration } from "../core/duration.js";
 import { isJsonObject } from "../core/json.js";
 import { withoutChannel } from "../core/person.js";
 import type { Level, Requirement } from "../core/policy.js";
 import { EFFECTS, RISKS } from "../core/tool.js";
-import { visible } from "../core/visible.js";
+import { parseDuration } from "../text/duration.js";
+import { visible } from "../text/visible.js";
 import { asCondition, type Compile } from "./condition.js";
 import { choiceOf, type Field, fieldsOf, itemsOf, lineOf, refuse, textOf, within } from "./field.js";
 import { parsePathRules } from "./path-rule.js";

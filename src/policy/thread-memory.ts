@@ -1,7 +1,7 @@
 // What a thread's passages say of a value: whether anything vouches for it, and where it first appeared.
 import type { Json } from "../core/json.js";
 import type { ValueSource } from "../core/value-source.js";
-import { clip } from "../core/visible.js";
+import { clip } from "../text/visible.js";
 import { KEPT_CHARACTERS, loosely, type Passage, sizeOf } from "./passages.js";
 import { addressesIn, normalised, occursWhole } from "./values.js";
 

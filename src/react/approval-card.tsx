@@ -6,7 +6,7 @@ import { answerOf, type CallDraft, NO_DRAFT, withCallDraft } from "../card/draft
 import { type Edit, editOf, failedTrial, type Trial } from "../card/edit-check.js";
 import type { Statement } from "../card/words.js";
 import { sameJson } from "../core/json.js";
-import { visible } from "../core/visible.js";
+import { visible } from "../text/visible.js";
 import { CallView, inputOf, Remark } from "./call-view.js";
 import type { ChatApproval } from "./use-approvals.js";
 

@@ -8,7 +8,7 @@ import { describeIssue, type Issue, issuesAt, nameOf } from "../card/issues.js";
 import type { Statement } from "../card/words.js";
 import type { Json } from "../core/json.js";
 import { hasResult } from "../core/states.js";
-import { inertJson, visible, visibleLines } from "../core/visible.js";
+import { inertJson, visible, visibleLines } from "../text/visible.js";
 
 /** The package is compiled without the DOM's types, so that no server code can use them by mistake. */
 export function inputOf(event: { currentTarget: object }): { value: string; checked: boolean } {

@@ -4,10 +4,10 @@ import { z } from "zod";
 import { type Footprint, KINDS } from "../core/footprint.js";
 import type { JsonObject } from "../core/json.js";
 import { DEFAULT_LEASE_MS, DEFAULT_LIMITS } from "../core/limits.js";
-import { toPlainJson } from "../core/plain-json.js";
 import { MODES } from "../core/policy.js";
 import { EFFECTS, effectOf, isSafeToRepeat, RISKS, type ToolDefinition } from "../core/tool.js";
 import { listOf, name, object } from "./inbox-input.js";
+import { toPlainJson } from "./plain-json.js";
 
 const LONGEST_LEASE_MS = 86_400_000;
 const MOST_POLICY_CHARACTERS = 1024 * 1024;

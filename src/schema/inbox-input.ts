@@ -1,11 +1,11 @@
 // What the inbox accepts. Unknown fields are refused: a misspelt `args` would approve the call unedited.
 import { z } from "zod";
-import { parseDuration } from "../core/duration.js";
 import { type ErrorCode, HoldpointError } from "../core/errors.js";
 import { isJsonObject, type JsonObject } from "../core/json.js";
 import { isName, NAME_RULE } from "../core/names.js";
 import { REQUEST_STATUSES } from "../core/states.js";
-import { parseTime, TIME_RULE } from "../core/time.js";
+import { parseDuration } from "../text/duration.js";
+import { parseTime, TIME_RULE } from "../text/time.js";
 import { describeIssues } from "./issues.js";
 
 const MOST_ISSUES = 100;

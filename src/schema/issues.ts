@@ -1,4 +1,4 @@
-import { clip } from "../core/visible.js";
+import { clip } from "../text/visible.js";
 
 /** One thing wrong with a value, and where in it. */
 export interface Issue {

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { HoldpointError, hasCode } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { type Limits, limitExceeded } from "../core/limits.js";
-import { requireExactNumbers } from "../core/plain-json.js";
 import { parseInput } from "../schema/inbox-input.js";
+import { requireExactNumbers } from "../schema/plain-json.js";
 import { mostBodyBytes, type Route } from "./route.js";
 
 const NO_QUERY = z.strictObject({});

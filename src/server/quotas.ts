@@ -3,7 +3,7 @@
 import type { Caller } from "../accounts/caller.js";
 import { HoldpointError } from "../core/errors.js";
 import type { ServerLimits } from "../core/limits.js";
-import { Semaphores } from "../core/semaphores.js";
+import { Semaphores } from "../runtime/semaphores.js";
 import type { Route } from "./route.js";
 
 /** How many of a caller's requests work at once. With fewer, SQLite would have fewer writes to share each commit. */

@@ -2,7 +2,7 @@
 
 import type { Caller } from "../accounts/caller.js";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
-import { extend } from "../core/extend.js";
+import { extend } from "../runtime/extend.js";
 import { type Authenticate, admit } from "./credentials.js";
 import { readBody, readQuery } from "./input.js";
 import { problem } from "./problem.js";

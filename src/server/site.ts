@@ -1,8 +1,8 @@
 // Where the server is reached. A page from anywhere else must not be able to act in a signed-in browser.
 import { isIP } from "node:net";
 import { HoldpointError } from "../core/errors.js";
-import { parseServerUrl } from "../core/server-url.js";
-import { clip } from "../core/visible.js";
+import { parseServerUrl } from "../schema/urls.js";
+import { clip } from "../text/visible.js";
 
 export interface Site {
   /** As people's browsers have it. Absent where it was not given. */

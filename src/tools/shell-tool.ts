@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
-import { environmentForChild } from "../core/environment.js";
 import type { JsonObject } from "../core/json.js";
 import { confinementOf } from "../core/tool.js";
 import { declareSandbox, takeClaim } from "../gate/claimed-run.js";
 import type { Tool } from "../gate/define-tool.js";
+import { environmentForChild } from "../runtime/process.js";
 import { checkOptions, is, listOf } from "../schema/options.js";
 import { drain, endWithin } from "./command-end.js";
 import {

@@ -2,10 +2,10 @@ import { Connection } from "../client/connection.js";
 import { remoteInbox } from "../client/remote-inbox.js";
 import { remoteLedger } from "../client/remote-ledger.js";
 import { hasCode } from "../core/errors.js";
-import { HAS_HEADER } from "../core/slim-replies.js";
 import type { GateSetup } from "../gate/gate.js";
 import type { Policy } from "../policy/policy.js";
 import { type Check, checkOptions, is, matching } from "../schema/options.js";
+import { HAS_HEADER } from "../schema/slim-replies.js";
 import { tightenedBy } from "./local-policy.js";
 
 const DEFAULT_PATIENCE_MS = 30_000;

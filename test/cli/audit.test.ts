@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { csvRow } from "../../src/core/csv.js";
-import { parseTime } from "../../src/core/time.js";
 import { createGate } from "../../src/index.js";
+import { csvRow } from "../../src/text/csv.js";
+import { parseTime } from "../../src/text/time.js";
 import { serving, startReceiver } from "../notify/receiver.js";
 import { newSite, refund as overHttp, toFinance } from "../server/site.js";
 import { newCli } from "../support/cli.js";

@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseDuration } from "../../src/core/duration.js";
 import { STATUS_OF } from "../../src/core/ending.js";
 import { fingerprintCall } from "../../src/core/fingerprint.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import { messageFor } from "../../src/core/messages.js";
-import { parseJsonText } from "../../src/core/plain-json.js";
 import { scrubText } from "../../src/core/secrets.js";
-import { inertJson, visible } from "../../src/core/visible.js";
+import { parseJsonText } from "../../src/schema/plain-json.js";
+import { parseDuration } from "../../src/text/duration.js";
+import { inertJson, visible } from "../../src/text/visible.js";
+import { messageFor } from "../../src/wording/model-messages.js";
 
 const seeded = { seed: 20261225, numRuns: 500 };
 const anyText = fc.string({

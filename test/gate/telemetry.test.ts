@@ -2,8 +2,8 @@ import { context, metrics, propagation, SpanStatusCode, trace } from "@opentelem
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-node";
 import { expect, onTestFinished, test } from "vitest";
-import { openTelemetry } from "../../src/core/telemetry.js";
 import { createGate, defineTool } from "../../src/index.js";
+import { openTelemetry } from "../../src/runtime/telemetry.js";
 import { newSite, refund as overHttp, scratchStore } from "../server/site.js";
 
 function startSdk() {

@@ -21,12 +21,13 @@ test("every subpath has types for a CommonJS project, whose compiler does not re
 async function verdictOn(peer, version) {
   const cwd = scratchFolder();
   const own = join(cwd, "node_modules/holdpoint");
-  for (const path of ["package.json", "dist/core"]) cpSync(join(ROOT, path), join(own, path), { recursive: true });
+  for (const path of ["package.json", "dist/core", "dist/runtime", "dist/text"])
+    cpSync(join(ROOT, path), join(own, path), { recursive: true });
   if (version) {
     mkdirSync(join(cwd, "node_modules", peer), { recursive: true });
     writeFileSync(join(cwd, "node_modules", peer, "package.json"), JSON.stringify({ version, exports: {} }));
   }
-  const script = `import("${own}/dist/core/peers.js").then(({ checkPeers }) => checkPeers("It", "${peer}")).then(() => "fine", (error) => error.message).then(console.log)`;
+  const script = `import("${own}/dist/runtime/peers.js").then(({ checkPeers }) => checkPeers("It", "${peer}")).then(() => "fine", (error) => error.message).then(console.log)`;
   return (await start(process.execPath, ["-e", script], { cwd }).ended).stdout.trim();
 }
 

@@ -2,12 +2,12 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
-import { describePart } from "../../src/core/footprint.js";
 import type { JsonObject } from "../../src/core/json.js";
 import { localDisk } from "../../src/gate/disk.js";
 import { parsePolicy } from "../../src/policy/parse-policy.js";
 import type { PolicyDocument } from "../../src/policy/policy.js";
 import { tryCall } from "../../src/policy/run-tests.js";
+import { describePart } from "../../src/wording/footprints.js";
 
 const ARGUMENT: Record<string, string> = { Bash: "command", Read: "file_path", Write: "file_path", WebFetch: "url" };
 

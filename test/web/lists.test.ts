@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatDurationFinely } from "../../src/core/duration.js";
+import { formatDurationFinely } from "../../src/text/duration.js";
 import { compare, foldUnchanged } from "../../web/diff/compare.js";
 import { afterRevoking } from "../../web/grants/after-revoking.js";
 import { historyQuery } from "../../web/history/filters.js";

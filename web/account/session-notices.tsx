@@ -1,7 +1,7 @@
 // What is said above every page: any pause, who is signed in, and what there is to know about that sign-in.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { visible } from "../../src/core/visible.js";
+import { visible } from "../../src/text/visible.js";
 import { PauseBanner } from "../limits/pause-banner.js";
 import { linkTo, route } from "../state/route.js";
 import { me, openedLink, signIn } from "../state/session.js";

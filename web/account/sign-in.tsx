@@ -1,6 +1,6 @@
 import type { TargetedSubmitEvent, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { SSO_REFUSALS, type SsoRefusal } from "../../src/core/sso-refusals.js";
+import { SSO_REFUSALS, type SsoRefusal } from "../../src/wording/access.js";
 import { api, type SignInMethods } from "../api/routes.js";
 import logo from "../logo.svg";
 import { route, setQuery } from "../state/route.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Account, Admission, Newcomer } from "../../src/core/access.js";
-import { visible } from "../../src/core/visible.js";
+import { visible } from "../../src/text/visible.js";
 import { Text } from "../ui/text.js";
 import { Field, FormDialog } from "./form-dialog.js";
 

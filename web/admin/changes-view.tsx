@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { describeChange } from "../../src/core/access-words.js";
+import { describeChange } from "../../src/wording/access.js";
 import { admin } from "../api/admin.js";
 import { Empty, Pending } from "../ui/empty.js";
 import { Text } from "../ui/text.js";

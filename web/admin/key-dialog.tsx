@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { KeyScope } from "../../src/core/access.js";
-import { visible } from "../../src/core/visible.js";
+import { visible } from "../../src/text/visible.js";
 import { admin } from "../api/admin.js";
 import { me } from "../state/session.js";
 import { useLoaded } from "../state/use-loaded.js";

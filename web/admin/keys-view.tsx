@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Key, KeyScope } from "../../src/core/access.js";
-import { purposeOf } from "../../src/core/access-words.js";
-import { visible } from "../../src/core/visible.js";
+import { visible } from "../../src/text/visible.js";
+import { purposeOf } from "../../src/wording/access.js";
 import { ShownOnce } from "../account/shown-once.js";
 import { admin } from "../api/admin.js";
 import { variablesFor } from "../connect/snippets.js";

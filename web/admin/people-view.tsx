@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Account, type Newcomer, rightsOf } from "../../src/core/access.js";
-import { visible } from "../../src/core/visible.js";
+import { visible } from "../../src/text/visible.js";
 import { linkWith, ShownOnce } from "../account/shown-once.js";
 import { admin } from "../api/admin.js";
 import { useAction } from "../state/use-action.js";

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Account, NewAccount } from "../../src/core/access.js";
-import { splitGroups } from "../../src/core/access-words.js";
+import { splitGroups } from "../../src/wording/access.js";
 import { me } from "../state/session.js";
 import { Text } from "../ui/text.js";
 import { Field, FormDialog } from "./form-dialog.js";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Account, rightsOf, type TriedChange } from "../../src/core/access.js";
-import { wayInOf } from "../../src/core/access-words.js";
-import { visible } from "../../src/core/visible.js";
+import { visible } from "../../src/text/visible.js";
+import { wayInOf } from "../../src/wording/access.js";
 import { admin } from "../api/admin.js";
 import { checkSession, me } from "../state/session.js";
 import { useAction } from "../state/use-action.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { TriedChange } from "../../src/core/access.js";
-import { describeShortfall } from "../../src/core/requirement-words.js";
+import { describeShortfall } from "../../src/wording/holds.js";
 import { admin } from "../api/admin.js";
 import { useLoaded } from "../state/use-loaded.js";
 import { Text } from "../ui/text.js";

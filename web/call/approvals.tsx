@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { CallCard } from "../../src/core/request.js";
-import { describeOutstanding, describeRequirement } from "../../src/core/requirement-words.js";
+import { describeOutstanding, describeRequirement } from "../../src/wording/holds.js";
 import { Fact } from "../ui/facts.js";
 import { Icon } from "../ui/icon.js";
 import { Text } from "../ui/text.js";

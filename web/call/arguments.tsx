@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { JsonObject } from "../../src/core/json.js";
 import type { CallCard } from "../../src/core/request.js";
-import { inertJson } from "../../src/core/visible.js";
+import { inertJson } from "../../src/text/visible.js";
 import { DiffView } from "../diff/diff-view.js";
 import { readFileChanges } from "../diff/file-changes.js";
 import { Button } from "../ui/button.js";

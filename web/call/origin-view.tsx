@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ChatMessage, Origin } from "../../src/core/request.js";
-import { clip, inertJson } from "../../src/core/visible.js";
+import { clip, inertJson } from "../../src/text/visible.js";
 import { Fact } from "../ui/facts.js";
 import { Prose, Text } from "../ui/text.js";
 

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { counted } from "../../src/card/words.js";
 import type { Json } from "../../src/core/json.js";
 import { MASK } from "../../src/core/secrets.js";
-import { inertJson } from "../../src/core/visible.js";
+import { inertJson } from "../../src/text/visible.js";
 import { Code, Text } from "../ui/text.js";
 
 /** Past these a value is drawn as JSON, which is as complete and stays quick and narrow. */

@@ -11,7 +11,7 @@ import {
 import { describeIssue, type Issue, issuesAt, nameOf } from "../../src/card/issues.js";
 import { readField } from "../../src/card/read-form.js";
 import { MASK } from "../../src/core/secrets.js";
-import { clip, inertJson, visible } from "../../src/core/visible.js";
+import { clip, inertJson, visible } from "../../src/text/visible.js";
 import { Button } from "../ui/button.js";
 import { Text } from "../ui/text.js";
 

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { formatDuration, formatDurationFinely } from "../../src/core/duration.js";
 import type { Insights } from "../../src/core/insights.js";
+import { formatDuration, formatDurationFinely } from "../../src/text/duration.js";
 import { api } from "../api/routes.js";
 import { useLoaded } from "../state/use-loaded.js";
 import { Choice } from "../ui/choice.js";

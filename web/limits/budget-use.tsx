@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { type BudgetUse, type CardBudget, describeBudgetCall, describeCardBudget } from "../../src/core/budget.js";
+import type { BudgetUse, CardBudget } from "../../src/core/budget.js";
+import { describeBudgetCall, describeCardBudget } from "../../src/wording/budgets.js";
 import { now } from "../state/clock.js";
 import { Fact } from "../ui/facts.js";
 import { Text } from "../ui/text.js";

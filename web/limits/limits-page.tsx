@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type BudgetTotal, describeLimit } from "../../src/core/budget.js";
-import { visible } from "../../src/core/visible.js";
+import type { BudgetTotal } from "../../src/core/budget.js";
+import { visible } from "../../src/text/visible.js";
+import { describeLimit } from "../../src/wording/budgets.js";
 import { Field, FormDialog } from "../admin/form-dialog.js";
 import { limits, MOST_TOTALS } from "../api/limits.js";
 import { me } from "../state/session.js";

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { describePause, describeScope, type Pause } from "../../src/core/agent-pause.js";
-import { visible } from "../../src/core/visible.js";
+import type { Pause } from "../../src/core/agent-pause.js";
+import { visible } from "../../src/text/visible.js";
+import { describePause, describeScope } from "../../src/wording/pauses.js";
 import { limits } from "../api/limits.js";
 import { me } from "../state/session.js";
 import { useLoaded } from "../state/use-loaded.js";

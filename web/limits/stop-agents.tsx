@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { describeScope, type PauseScope } from "../../src/core/agent-pause.js";
+import type { PauseScope } from "../../src/core/agent-pause.js";
+import { describeScope } from "../../src/wording/pauses.js";
 import { Field, FormDialog } from "../admin/form-dialog.js";
 import { limits } from "../api/limits.js";
 import { me } from "../state/session.js";

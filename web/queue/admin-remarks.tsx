@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { describeNewcomers } from "../../src/core/access-words.js";
-import { describeShortfall } from "../../src/core/requirement-words.js";
+import { describeNewcomers } from "../../src/wording/access.js";
+import { describeShortfall } from "../../src/wording/holds.js";
 import { useListing } from "../admin/use-listing.js";
 import { admin } from "../api/admin.js";
 import { api } from "../api/routes.js";

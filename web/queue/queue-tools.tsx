@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Queue } from "../../src/core/queue.js";
-import { clip, visible } from "../../src/core/visible.js";
+import { clip, visible } from "../../src/text/visible.js";
 import { queue } from "../state/lists.js";
 import { isWide, route, setQuery } from "../state/route.js";
 import { Button } from "../ui/button.js";

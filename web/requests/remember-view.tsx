@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useId } from "preact/hooks";
 import { patternOf, type Wish } from "../../src/card/draft.js";
 import type { CallCard, Origin } from "../../src/core/request.js";
-import { clip, visible } from "../../src/core/visible.js";
+import { clip, visible } from "../../src/text/visible.js";
 import { Select } from "../ui/choice.js";
 import { Text } from "../ui/text.js";
 

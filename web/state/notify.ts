@@ -1,6 +1,6 @@
 import { effect } from "@preact/signals";
 import { askerOf, toolsOf } from "../../src/card/words.js";
-import { clip, visible } from "../../src/core/visible.js";
+import { clip, visible } from "../../src/text/visible.js";
 import { unknownCalls, waiting } from "./lists.js";
 import { notifications } from "./preferences.js";
 import { go, type Section } from "./route.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { visibleLines } from "../../src/core/visible.js";
+import { visibleLines } from "../../src/text/visible.js";
 import { Button } from "./button.js";
 
 const SAID_FOR_MS = 3000;

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { clip, visible } from "../../src/core/visible.js";
+import { clip, visible } from "../../src/text/visible.js";
 
 interface Props {
   title: string;

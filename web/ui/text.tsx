@@ -1,7 +1,7 @@
 // All text from a model or a user is drawn here, with its hidden characters spelt out.
 import type { ComponentChild, VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { visible, visibleLines } from "../../src/core/visible.js";
+import { visible, visibleLines } from "../../src/text/visible.js";
 
 /** Past these, text is drawn whole but plainly: an element for each would freeze the page. */
 const MOST_MARKS = 50;

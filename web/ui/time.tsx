@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import { formatDuration, formatDurationFinely } from "../../src/core/duration.js";
+import { formatDuration, formatDurationFinely } from "../../src/text/duration.js";
 import { now } from "../state/clock.js";
 import { Icon } from "./icon.js";
 

@@ -1,9 +1,9 @@
 import type { CanUseTool, HookCallback, HookCallbackMatcher, HookEvent, Options } from "@anthropic-ai/claude-agent-sdk";
 import { HoldpointError } from "../../core/errors.js";
 import { type Json, sameJson } from "../../core/json.js";
-import { checkPeers } from "../../core/peers.js";
 import type { HostedTool } from "../../gate/hosted.js";
 import type { Run } from "../../gate/run.js";
+import { checkPeers } from "../../runtime/peers.js";
 import { checkOptions, is } from "../../schema/options.js";
 import { warnUnrecorded } from "../shared/answers.js";
 import { claudeAsksItself } from "../shared/claude-tools.js";

@@ -1,16 +1,17 @@
 // A host's call on its way through the gate: judged, held, and then released, denied or left to the host's prompt.
-import { pausedMessage } from "../../core/agent-pause.js";
+
 import { describeError } from "../../core/errors.js";
-import { howToAnswer } from "../../core/ids.js";
 import { isJsonObject, type Json, type JsonObject, sameJson } from "../../core/json.js";
 import type { RoundView, RunContext } from "../../core/ledger.js";
 import type { ApprovalRequest, CallCard, ChatMessage } from "../../core/request.js";
 import type { CallResult, Round } from "../../core/round.js";
-import { clip, visible } from "../../core/visible.js";
 import type { GateDependencies } from "../../gate/dependencies.js";
 import { type HostedTool, hostedTool } from "../../gate/hosted.js";
 import { execute } from "../../gate/submit.js";
 import type { Toolbox } from "../../gate/toolbox.js";
+import { clip, visible } from "../../text/visible.js";
+import { howToAnswer } from "../../wording/how-to-answer.js";
+import { pausedMessage } from "../../wording/pauses.js";
 import { contentKey, descriptionOf, idKey, idOf, plainArguments, withDescription } from "./call-keys.js";
 import type { Dialect, HostCall, Release } from "./dialect.js";
 import type { Note, Notes } from "./notes.js";

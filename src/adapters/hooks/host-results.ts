@@ -1,7 +1,7 @@
 // Recording what a host says of a call afterwards.
 import { describeError } from "../../core/errors.js";
-import { clip } from "../../core/visible.js";
 import { type HostOutcome, reportOutcome } from "../../gate/hosted.js";
+import { clip } from "../../text/visible.js";
 import { contentKey, idKey, idOf } from "./call-keys.js";
 import type { HostCall } from "./dialect.js";
 import type { HookGate } from "./host-calls.js";

@@ -1,8 +1,8 @@
 import { interrupt } from "@langchain/langgraph";
 import { type AgentMiddleware, AIMessage, createMiddleware, type Runtime } from "langchain";
-import { checkPeers } from "../../core/peers.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { internalsOf, type Run } from "../../gate/run.js";
+import { checkPeers } from "../../runtime/peers.js";
 import { checkOptions, is } from "../../schema/options.js";
 import { idMaker } from "../shared/call-ids.js";
 import { recall, withLostRounds } from "../shared/conversation.js";

@@ -1,6 +1,6 @@
 import { describeError } from "../../core/errors.js";
 import { isName } from "../../core/names.js";
-import { clip } from "../../core/visible.js";
+import { clip } from "../../text/visible.js";
 import type { Leg } from "./calls/caller.js";
 import type { Door } from "./calls/door.js";
 import { GatedCall } from "./calls/gated-call.js";

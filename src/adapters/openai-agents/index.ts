@@ -9,8 +9,8 @@ import {
   type StreamRunOptions,
 } from "@openai/agents";
 import { HoldpointError } from "../../core/errors.js";
-import { checkPeers } from "../../core/peers.js";
 import { internalsOf, type Run } from "../../gate/run.js";
+import { checkPeers } from "../../runtime/peers.js";
 import { type Answer, refusal } from "../shared/answers.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
 import { siteOf } from "../shared/site.js";

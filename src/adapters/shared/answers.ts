@@ -1,10 +1,11 @@
 // What a framework is told about one call.
 import { describeError, hasCode } from "../../core/errors.js";
 import type { CallView, RoundView } from "../../core/ledger.js";
-import { type CallResult, resultOf } from "../../core/round.js";
+import type { CallResult } from "../../core/round.js";
 import { maskSecrets } from "../../core/secrets.js";
-import { clip } from "../../core/visible.js";
 import { isAsking } from "../../gate/round-handle.js";
+import { clip } from "../../text/visible.js";
+import { resultOf } from "../../wording/results.js";
 
 export interface Answer {
   /** The tool ran and succeeded. */

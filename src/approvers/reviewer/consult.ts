@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from "../../core/request.js";
 import { deferral, REVIEW_LIMITS, type Review, type Reviewer, type ReviewLimits } from "../../core/review.js";
-import { clip } from "../../core/visible.js";
 import { linkedController, sleep } from "../../runtime/signals.js";
+import { clip } from "../../text/visible.js";
 import { askEndpoint } from "./endpoint.js";
 import { instructions } from "./instructions.js";
 import { askFunction, askSdkModel, type Completion, fieldsIn, type ReviewPrompt, Unavailable } from "./model.js";

@@ -2,7 +2,6 @@ import type { Approver } from "../../core/approver.js";
 import { HoldpointError } from "../../core/errors.js";
 import { isJsonObject } from "../../core/json.js";
 import {
-  endpointFault,
   PROVIDERS,
   type Reviewer,
   type ReviewerEndpoint,
@@ -10,6 +9,7 @@ import {
   STRICTNESS,
 } from "../../core/review.js";
 import { type Check, checkOptions, is, oneOf, refuseOption } from "../../schema/options.js";
+import { endpointFault } from "../../schema/urls.js";
 import type { ModelFunction, SdkModel } from "./model.js";
 
 export type ReviewerOptions = ReviewerSettings<SdkModel | ModelFunction | ReviewerEndpoint>;

@@ -2,7 +2,7 @@ import type { ReadStream } from "node:tty";
 import type { ApproverContext } from "../../core/approver.js";
 import type { Answer } from "../../core/inbox.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { type Dialog, type Draft, editCall } from "./edit-dialog.js";
 import { Keyboard, NoAnswer } from "./keyboard.js";
 import { renderCall, renderRequest } from "./render-card.js";

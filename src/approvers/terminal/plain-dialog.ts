@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import type { ApproverContext } from "../../core/approver.js";
 import type { Answer } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { linesOf } from "./lines.js";
 import { renderRequest } from "./render-card.js";
 import type { Screen } from "./screen.js";

@@ -1,16 +1,15 @@
 import { describeEarlier } from "../../card/earlier.js";
-import { describeBudgetCall, describeCardBudget } from "../../core/budget.js";
-import { formatDuration } from "../../core/duration.js";
-import { mergeNotes } from "../../core/footprint.js";
 import { shortId } from "../../core/ids.js";
 import type { JsonObject } from "../../core/json.js";
-import { osUser } from "../../core/os-user.js";
-import { describeReason } from "../../core/reason-words.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
-import { describeOutstanding, describeRequirement } from "../../core/requirement-words.js";
 import { isOpen } from "../../core/states.js";
-import { sourceLine } from "../../core/value-source.js";
-import { clip, visible } from "../../core/visible.js";
+import { osUser } from "../../runtime/process.js";
+import { formatDuration } from "../../text/duration.js";
+import { clip, visible } from "../../text/visible.js";
+import { describeBudgetCall, describeCardBudget } from "../../wording/budgets.js";
+import { mergeNotes } from "../../wording/footprints.js";
+import { describeOutstanding, describeReason, describeRequirement } from "../../wording/holds.js";
+import { sourceLine } from "../../wording/sources.js";
 import { renderText, renderValue } from "./render-value.js";
 import type { Style } from "./style.js";
 

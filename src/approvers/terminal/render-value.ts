@@ -1,5 +1,5 @@
 import type { Json } from "../../core/json.js";
-import { visible, visibleLines } from "../../core/visible.js";
+import { visible, visibleLines } from "../../text/visible.js";
 import type { Style } from "./style.js";
 
 const NARROWEST = 20;

@@ -2,8 +2,8 @@ import type { Readable, Writable } from "node:stream";
 import type { ReadStream } from "node:tty";
 import type { Approver, ApproverContext, ApproverReply } from "../../core/approver.js";
 import type { Answer } from "../../core/inbox.js";
-import { osUser } from "../../core/os-user.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
+import { osUser } from "../../runtime/process.js";
 
 export interface TerminalOptions {
   /** Default: standard input. A terminal gets single keys; any other stream gives one line for each call. */

@@ -3,7 +3,7 @@ import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
 import type { Answer, RememberOptions } from "../../core/inbox.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
-import { parseJsonText } from "../../core/plain-json.js";
+import { parseJsonText } from "../../schema/plain-json.js";
 import { requestByPrefix } from "../by-prefix.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
 import { printDecided } from "../print-decided.js";

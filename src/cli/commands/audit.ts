@@ -1,12 +1,12 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { type Style, styleFor } from "../../approvers/terminal/style.js";
 import { CSV_HEAD, eventAsCsv } from "../../audit/csv.js";
-import { isoTime, parseDuration } from "../../core/duration.js";
 import type { AuditEvent, EventQuery } from "../../core/events.js";
 import { shortRoundId } from "../../core/ids.js";
 import type { Inbox } from "../../core/inbox.js";
-import { parseTime, TIME_RULE } from "../../core/time.js";
-import { inertJson, visible } from "../../core/visible.js";
+import { isoTime, parseDuration } from "../../text/duration.js";
+import { parseTime, TIME_RULE } from "../../text/time.js";
+import { inertJson, visible } from "../../text/visible.js";
 import { CHAIN_COMMANDS } from "../audit/chain-commands.js";
 import { requestByPrefix } from "../by-prefix.js";
 import { describeEvent } from "../describe-event.js";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { backUp } from "../../wiring/backup.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { printData } from "../print.js";

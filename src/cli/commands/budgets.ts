@@ -1,9 +1,10 @@
 import { Command } from "commander";
 import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
-import { type BudgetTotal, describeLimit } from "../../core/budget.js";
+import type { BudgetTotal } from "../../core/budget.js";
 import { shortId } from "../../core/ids.js";
 import type { Inbox } from "../../core/inbox.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
+import { describeLimit } from "../../wording/budgets.js";
 import { byPrefix } from "../by-prefix.js";
 import { countFlag, type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { printData, table } from "../print.js";

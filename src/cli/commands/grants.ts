@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
-import { formatDuration } from "../../core/duration.js";
 import { shortId } from "../../core/ids.js";
 import type { Grant } from "../../core/inbox.js";
-import { visible } from "../../core/visible.js";
+import { formatDuration } from "../../text/duration.js";
+import { visible } from "../../text/visible.js";
 import { byPrefix } from "../by-prefix.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { printData, table } from "../print.js";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command, Option } from "commander";
 import { HoldpointError } from "../../core/errors.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { findPolicyFile } from "../../wiring/policy-file.js";
 import { examples, jsonOption } from "../flags.js";
 import { PRESETS } from "../presets.js";

@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
 import type { KeyScope } from "../../core/access.js";
-import { purposeOf } from "../../core/access-words.js";
-import { osUser } from "../../core/os-user.js";
-import { visible } from "../../core/visible.js";
+import { osUser } from "../../runtime/process.js";
+import { visible } from "../../text/visible.js";
+import { purposeOf } from "../../wording/access.js";
 import { say } from "../failure.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { age, printData, table } from "../print.js";

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { Connection } from "../../client/connection.js";
-import { osUser } from "../../core/os-user.js";
-import { visible } from "../../core/visible.js";
+import { osUser } from "../../runtime/process.js";
+import { visible } from "../../text/visible.js";
 import { examples } from "../flags.js";
 import { print } from "../print.js";
 import { readPassword } from "../read-password.js";

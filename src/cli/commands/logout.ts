@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { Connection } from "../../client/connection.js";
 import { hasCode } from "../../core/errors.js";
-import { serverAddress } from "../../core/server-url.js";
+import { serverAddress } from "../../schema/urls.js";
 import { examples } from "../flags.js";
 import { print } from "../print.js";
 import { savedSignIns, saveSignIn } from "../server-settings.js";

@@ -1,7 +1,8 @@
 import { Command } from "commander";
 import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
-import { describePause, describeScope, type PauseScope } from "../../core/agent-pause.js";
-import { visible } from "../../core/visible.js";
+import type { PauseScope } from "../../core/agent-pause.js";
+import { visible } from "../../text/visible.js";
+import { describePause, describeScope } from "../../wording/pauses.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { printData } from "../print.js";
 import { withInbox } from "../with-inbox.js";

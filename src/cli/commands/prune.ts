@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import { osUser } from "../../core/os-user.js";
 import { tidyOutbox } from "../../delivery/tidy.js";
 import { type Pruned, prune } from "../../ledger/upkeep/prune.js";
+import { osUser } from "../../runtime/process.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
 import { counted, printData } from "../print.js";
 import { withStore } from "../with-store.js";

@@ -2,7 +2,7 @@ import { Argument, Command } from "commander";
 import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
 import { shortId } from "../../core/ids.js";
 import type { Resolution, UnknownCall } from "../../core/inbox.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { byPrefix } from "../by-prefix.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { printData, summarise, table } from "../print.js";

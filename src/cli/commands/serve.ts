@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Account } from "../../core/access.js";
-import { osUser } from "../../core/os-user.js";
-import { listNames } from "../../core/requirement-words.js";
-import { visible } from "../../core/visible.js";
+import { osUser } from "../../runtime/process.js";
+import { visible } from "../../text/visible.js";
+import { listNames } from "../../wording/holds.js";
 import { examples, type StoreFlags, storeOption } from "../flags.js";
 import { print } from "../print.js";
 import { DEFAULT_PORT, signInLink } from "../sign-in-link.js";

@@ -4,7 +4,7 @@ import { styleFor } from "../../approvers/terminal/style.js";
 import { terminalActor } from "../../approvers/terminal/terminal-approver.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { isOpen } from "../../core/states.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { requestByPrefix } from "../by-prefix.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { printData } from "../print.js";

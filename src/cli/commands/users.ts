@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { addAccount, setPassword } from "../../accounts/accounts.js";
-import { describeNewcomers, splitGroups } from "../../core/access-words.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
+import { describeNewcomers, splitGroups } from "../../wording/access.js";
 import { byPrefix } from "../by-prefix.js";
 import { countFlag, type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { accountTable, changeLines, newcomerTable } from "../list-access.js";

@@ -1,9 +1,9 @@
 import { listNewcomers } from "../../accounts/newcomers.js";
-import { describeNewcomers } from "../../core/access-words.js";
-import { describeShortfall } from "../../core/requirement-words.js";
 import { findShortfalls } from "../../ledger/inbox/shortfalls.js";
 import { openStore } from "../../wiring/open-store.js";
 import { openPolicy } from "../../wiring/policy-file.js";
+import { describeNewcomers } from "../../wording/access.js";
+import { describeShortfall } from "../../wording/holds.js";
 import type { HookFlags } from "../hook/hook-flags.js";
 import { serverUrl } from "../server-settings.js";
 import type { Finding } from "./finding.js";

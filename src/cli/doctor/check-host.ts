@@ -1,9 +1,9 @@
 import { type Stage, stageOf } from "../../adapters/hooks/dialect.js";
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
-import { formatDuration } from "../../core/duration.js";
 import { describeError } from "../../core/errors.js";
 import { newId } from "../../core/ids.js";
-import { serverAddress } from "../../core/server-url.js";
+import { serverAddress } from "../../schema/urls.js";
+import { formatDuration } from "../../text/duration.js";
 import { wireGate } from "../../wiring/create-gate.js";
 import { DOCTOR_THREAD, lastFired } from "../hook/hook-files.js";
 import { type HookFlags, parseHookFlags } from "../hook/hook-flags.js";

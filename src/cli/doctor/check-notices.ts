@@ -1,10 +1,10 @@
 // Says how delivery stands, from the store's record of it. It sends nothing.
 import { Connection } from "../../client/connection.js";
-import { formatDuration } from "../../core/duration.js";
 import { describeError, hasCode } from "../../core/errors.js";
 import type { DestinationHealth } from "../../core/notice.js";
-import { serverAddress } from "../../core/server-url.js";
 import { destinationHealth } from "../../delivery/health.js";
+import { serverAddress } from "../../schema/urls.js";
+import { formatDuration } from "../../text/duration.js";
 import { openStore } from "../../wiring/open-store.js";
 import type { StoreFlags } from "../flags.js";
 import { savedSignIns, serverUrl } from "../server-settings.js";

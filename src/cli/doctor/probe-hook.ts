@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
-import { clip } from "../../core/visible.js";
+import { clip } from "../../text/visible.js";
 import { GRACE_MS } from "../hook/hook-flags.js";
 
 /** Would only print help, and every policy denies it to an agent: so it is answered at once, and asks nobody. */

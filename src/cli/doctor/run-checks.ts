@@ -1,6 +1,6 @@
 import { HOSTS } from "../../adapters/hooks/hosts.js";
 import { styleFor } from "../../approvers/terminal/style.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import type { HookFlags } from "../hook/hook-flags.js";
 import { checkApprovers } from "./check-approvers.js";
 import { checkPolicy, checkStore } from "./check-gate.js";

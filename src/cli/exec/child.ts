@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, fstatSync } from "node:fs";
 import { constants } from "node:os";
-import { environmentForChild } from "../../core/environment.js";
+import { environmentForChild } from "../../runtime/process.js";
 import type { Confined, Streams } from "../../tools/sandbox/confine.js";
 import { findBash } from "../../tools/system-program.js";
 import { isInForeground } from "./own-terminal.js";

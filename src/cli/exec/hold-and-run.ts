@@ -1,11 +1,11 @@
 import { terminalApprover, terminalReleased } from "../../approvers/terminal/terminal-approver.js";
-import { describePause } from "../../core/agent-pause.js";
 import type { Approver } from "../../core/approver.js";
-import { howToAnswer } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
 import { rootContext } from "../../gate/run-context.js";
 import { execute } from "../../gate/submit.js";
 import { wireGate } from "../../wiring/create-gate.js";
+import { howToAnswer } from "../../wording/how-to-answer.js";
+import { describePause } from "../../wording/pauses.js";
 import { EXIT, reportFailure, say } from "../failure.js";
 import { agentServer } from "../server-settings.js";
 import { Child, type Exit } from "./child.js";

@@ -1,7 +1,8 @@
-import { describePause } from "../../core/agent-pause.js";
-import { howToAnswer, shortId } from "../../core/ids.js";
-import { replayNote } from "../../core/messages.js";
+import { shortId } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
+import { howToAnswer } from "../../wording/how-to-answer.js";
+import { replayNote } from "../../wording/model-messages.js";
+import { describePause } from "../../wording/pauses.js";
 import { EXIT, say } from "../failure.js";
 import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { parseDuration } from "../../core/duration.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
+import { parseDuration } from "../../text/duration.js";
 
 /** How long past its wait the hook may take, whatever is stuck, before it gives up and denies. */
 export const GRACE_MS = 10_000;

@@ -9,7 +9,7 @@ import { DIALECTS, HOSTS, type Host, isHost } from "../../adapters/hooks/hosts.j
 import { textIn } from "../../adapters/hooks/payload.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
-import { clip, visible } from "../../core/visible.js";
+import { clip, visible } from "../../text/visible.js";
 import {
   answerAfter,
   answerBefore,

@@ -3,7 +3,7 @@ import { Argument, Command } from "commander";
 import { createPatch } from "diff";
 import { HOSTS } from "../../adapters/hooks/hosts.js";
 import { styleFor } from "../../approvers/terminal/style.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { jsonOption } from "../flags.js";
 import { printData } from "../print.js";
 import { removeOurFile, type Settings, writeSettings } from "./settings-file.js";

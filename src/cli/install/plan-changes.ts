@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
 import { HoldpointError } from "../../core/errors.js";
-import { serverAddress } from "../../core/server-url.js";
+import { serverAddress } from "../../schema/urls.js";
 import { readPolicyFile } from "../../wiring/policy-file.js";
 import { anchored, checkWait, type HookFlags } from "../hook/hook-flags.js";
 import { serverUrl } from "../server-settings.js";

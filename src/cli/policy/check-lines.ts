@@ -2,14 +2,14 @@
 import { describeError } from "../../core/errors.js";
 import { isJsonObject, type JsonObject, ownValue } from "../../core/json.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
-import { toPlainJson } from "../../core/plain-json.js";
 import type { Mode } from "../../core/policy.js";
 import { EFFECTS, RISKS } from "../../core/tool.js";
-import { inertJson } from "../../core/visible.js";
 import { entriesOf } from "../../policy/field.js";
 import { parseScene } from "../../policy/parse-test.js";
 import type { Policy, PolicyTest, TrialScene } from "../../policy/policy.js";
 import { type Machine, tryCall } from "../../policy/run-tests.js";
+import { toPlainJson } from "../../schema/plain-json.js";
+import { inertJson } from "../../text/visible.js";
 import { print } from "../print.js";
 import { verdictData } from "./explain.js";
 

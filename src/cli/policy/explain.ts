@@ -1,11 +1,12 @@
 import { relative } from "node:path";
-import { describeCardBudget } from "../../core/budget.js";
-import { describePart, type Part } from "../../core/footprint.js";
+import type { Part } from "../../core/footprint.js";
 import type { Finding } from "../../core/policy.js";
-import { sourceLine } from "../../core/value-source.js";
-import { clip, visible } from "../../core/visible.js";
 import { cardBudgetOf } from "../../policy/budgets.js";
 import type { Trial } from "../../policy/run-tests.js";
+import { clip, visible } from "../../text/visible.js";
+import { describeCardBudget } from "../../wording/budgets.js";
+import { describePart } from "../../wording/footprints.js";
+import { sourceLine } from "../../wording/sources.js";
 
 export function verdictData({ call, verdict, charges, sources }: Trial): object {
   const { level, findings, requirements, ungrantable } = verdict;

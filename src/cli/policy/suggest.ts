@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { Suggestions } from "../../core/insights.js";
-import { visible } from "../../core/visible.js";
+import { visible } from "../../text/visible.js";
 import { localMachine } from "../../wiring/policy-file.js";
 import { countFlag, examples } from "../flags.js";
 import { counted, printData } from "../print.js";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
 import { HoldpointError } from "../../core/errors.js";
-import { clip, visible } from "../../core/visible.js";
 import { compilePolicy } from "../../policy/parse-policy.js";
 import { describeFailure, runTests, type TestResult } from "../../policy/run-tests.js";
+import { clip, visible } from "../../text/visible.js";
 import { findPolicyFile, localMachine, readPolicyFile } from "../../wiring/policy-file.js";
 import { EXIT } from "../failure.js";
 import { examples, jsonOption } from "../flags.js";

@@ -1,7 +1,7 @@
 // Gathers what a claim is decided by: a fresh judgement, the grants that could cover the call, its budgets and the accounts.
 
-import { extend } from "../../core/extend.js";
 import type { Claim, RoundView } from "../../core/ledger.js";
+import { extend } from "../../runtime/extend.js";
 import { findGrants, type GrantRecord, lookUpGrants } from "../../store/grants.js";
 import type { LedgerContext } from "../context.js";
 import { alsoJudgedBy, assess, currentRules, keptRules, rulesFor } from "../judge.js";

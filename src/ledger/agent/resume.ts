@@ -1,7 +1,7 @@
 import { notFound } from "../../core/errors.js";
-import { extend } from "../../core/extend.js";
 import type { Ledger, RoundView } from "../../core/ledger.js";
 import { missingTool } from "../../core/tool.js";
+import { extend } from "../../runtime/extend.js";
 import { recentTurns, resumableRounds } from "../../store/rounds.js";
 import type { Store } from "../../store/store.js";
 import type { LedgerContext } from "../context.js";

@@ -1,6 +1,5 @@
 // What people see of budgets, and an admin's reset.
 import type { BudgetCall, BudgetTotal, BudgetUse } from "../../core/budget.js";
-import { isoTime } from "../../core/duration.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { CallCard } from "../../core/request.js";
 import { fromMillionths } from "../../policy/budgets.js";
@@ -8,6 +7,7 @@ import { isInAudience, type Viewer } from "../../store/audiences.js";
 import { deleteTotal, findTotals, loadStandings, lockTotal, type TotalRow } from "../../store/budgets.js";
 import { appendEvent } from "../../store/events.js";
 import type { Session, Store } from "../../store/store.js";
+import { isoTime } from "../../text/duration.js";
 import { totalId } from "../judge.js";
 import type { Actor, CallState } from "../machine/state.js";
 import { audienceOf } from "../storage/indexes.js";

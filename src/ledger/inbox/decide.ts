@@ -1,10 +1,10 @@
 // Prepares what a person does to a round, for machine/decide.ts: who they are, what they may see, and their edits.
 
 import { type HoldpointError, hasCode, notFound } from "../../core/errors.js";
-import { extend } from "../../core/extend.js";
 import { keyedDigest } from "../../core/fingerprint.js";
 import type { DecidedRequest } from "../../core/inbox.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
+import { extend } from "../../runtime/extend.js";
 import type { InboxInput } from "../../schema/inbox-input.js";
 import type { Viewer } from "../../store/audiences.js";
 import type { LedgerContext } from "../context.js";

@@ -1,11 +1,12 @@
 // A model that has lost track makes its call again, and the second card looks just like the first.
-import { isoTime } from "../../core/duration.js";
+
 import { type JsonObject, sameJson } from "../../core/json.js";
 import type { ApprovalRequest, EarlierCall } from "../../core/request.js";
 import { isOpen } from "../../core/states.js";
 import type { Viewer } from "../../store/audiences.js";
 import { roundsOfSameCalls } from "../../store/rounds.js";
 import type { Store } from "../../store/store.js";
+import { isoTime } from "../../text/duration.js";
 import { argsOf, type CallState, callOf, type RoundState } from "../machine/state.js";
 import { decode } from "../storage/encoding.js";
 import { argsDigest } from "../storage/indexes.js";

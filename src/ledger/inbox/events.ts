@@ -1,8 +1,8 @@
 import type { AuditEvent, EventQuery } from "../../core/events.js";
-import { parseTime } from "../../core/time.js";
 import { isInAudience, loadAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
 import { eventsOfSeenRounds, latestCursor, type StoredEvent } from "../../store/events.js";
 import type { Transaction } from "../../store/store.js";
+import { parseTime } from "../../text/time.js";
 import type { LedgerContext } from "../context.js";
 import { SWEEP_EVERY_MS, sweep } from "../storage/rounds.js";
 import { watch } from "../watch.js";

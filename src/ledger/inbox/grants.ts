@@ -1,4 +1,3 @@
-import { isoTime } from "../../core/duration.js";
 import { notFound } from "../../core/errors.js";
 import type { Grant } from "../../core/inbox.js";
 import type { ThreadName } from "../../core/ledger.js";
@@ -6,6 +5,7 @@ import { isInAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences
 import { appendEvent } from "../../store/events.js";
 import { deleteGrant, findGrants, type GrantFilter, type GrantRecord } from "../../store/grants.js";
 import type { Transaction } from "../../store/store.js";
+import { isoTime } from "../../text/duration.js";
 import type { LedgerContext } from "../context.js";
 
 function grantView(grant: GrantRecord): Grant {

@@ -1,9 +1,10 @@
 // Every call that was ever submitted, whether or not it needed a person.
-import { isoTime } from "../../core/duration.js";
+
 import { notFound } from "../../core/errors.js";
 import type { HistoryQuery, PastCall } from "../../core/inbox.js";
 import type { Viewer } from "../../store/audiences.js";
 import { roundsOfCalls } from "../../store/history.js";
+import { isoTime } from "../../text/duration.js";
 import type { LedgerContext } from "../context.js";
 import { type CallState, callOf, endingOf, lastRequestFor, type RoundState } from "../machine/state.js";
 import { fillPage, PAGE_CHARACTERS } from "../page.js";

@@ -1,12 +1,12 @@
 // An operator's brakes: pausing agents, and withdrawing all that they have asked.
 import type { Pause, PauseScope } from "../../core/agent-pause.js";
-import { isoTime } from "../../core/duration.js";
 import { HoldpointError } from "../../core/errors.js";
 import { SEES_ALL, type Viewer } from "../../store/audiences.js";
 import { appendEvent } from "../../store/events.js";
 import { allPauses, deletePause, lockPause, type PauseRecord, savePause } from "../../store/pauses.js";
 import { roundsOfRequests, undeliveredRounds } from "../../store/rounds.js";
 import type { Store } from "../../store/store.js";
+import { isoTime } from "../../text/duration.js";
 import { covers } from "../machine/pauses.js";
 import { type Actor, openRequestOf, requestOf } from "../machine/state.js";
 import { changeRound, decodeEach, type Planner, sweep, unlessGone } from "../storage/rounds.js";

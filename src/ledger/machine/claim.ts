@@ -2,11 +2,11 @@
 
 import type { Ending } from "../../core/ending.js";
 import type { Grounds } from "../../core/events.js";
-import { extend } from "../../core/extend.js";
 import { isRedirected, partKey, scriptsChanged } from "../../core/footprint.js";
 import type { Claim } from "../../core/ledger.js";
 import type { Verdict } from "../../core/policy.js";
 import { isSafeToRepeat } from "../../core/tool.js";
+import { extend } from "../../runtime/extend.js";
 import { type Judgement, keptPolicyOf, withCard } from "../judge.js";
 import { scrubReason } from "../secrets.js";
 import { giveBack, takeShares, weigh } from "./budgets.js";

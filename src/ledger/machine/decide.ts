@@ -1,6 +1,5 @@
 // What people do to a round: answer its request, abort it, or say what became of a call whose outcome is unknown.
 
-import { isoTime } from "../../core/duration.js";
 import { HoldpointError, notFound } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { type JsonObject, sameJson } from "../../core/json.js";
@@ -8,6 +7,7 @@ import { isSamePerson } from "../../core/person.js";
 import { changedSecrets, maskSecrets } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
 import type { Policy } from "../../policy/policy.js";
+import { isoTime } from "../../text/duration.js";
 import { scrubReason } from "../secrets.js";
 import { takeApprovedShares, takeShares, weigh } from "./budgets.js";
 import { callsToDecide, pairAnswers, requireCurrentCard, requireMayApprove, requireOpen } from "./decision-checks.js";

@@ -1,7 +1,8 @@
 // The checks on a decision, each with the error that tells its author what to do.
-import { isoTime } from "../../core/duration.js";
+
 import { HoldpointError } from "../../core/errors.js";
 import { isOpen } from "../../core/states.js";
+import { isoTime } from "../../text/duration.js";
 import type { Answers, CallAnswer } from "./decide.js";
 import { type Actor, type CallState, type RequestState, type RoundState, undecidedCalls } from "./state.js";
 import { approversOf, isAnonymous, mayApprove, mayDecide, requirementsOf } from "./votes.js";

@@ -3,7 +3,7 @@ import type { Ending } from "../../core/ending.js";
 import { digest } from "../../core/fingerprint.js";
 import type { Review } from "../../core/review.js";
 import { isUnclaimed } from "../../core/states.js";
-import { clip } from "../../core/visible.js";
+import { clip } from "../../text/visible.js";
 import type { KeptPolicy } from "../judge.js";
 import { scrubReason } from "../secrets.js";
 import type { Draft } from "./draft.js";

@@ -13,7 +13,8 @@
 // Nothing in this folder reads a clock, a store or a random source. Whatever is slow or asynchronous, such as judging
 // a call, is done beforehand and arrives in the command. storage/rounds.ts loads the state and commits the result.
 
-import { describePause, type PauseScope } from "../../core/agent-pause.js";
+import type { PauseScope } from "../../core/agent-pause.js";
+import { describePause } from "../../wording/pauses.js";
 import { type AttemptCommand, interrupt, leave, renew, report, settle, verify } from "./attempt.js";
 import { settleShares } from "./budgets.js";
 import { type ClaimCommand, claim } from "./claim.js";

@@ -3,9 +3,9 @@ import type { Ending } from "../../core/ending.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { Json, JsonObject } from "../../core/json.js";
 import { type Limits, limitExceeded } from "../../core/limits.js";
-import { toPlainJson } from "../../core/plain-json.js";
 import type { ChatMessage } from "../../core/request.js";
 import type { ToolDefinition } from "../../core/tool.js";
+import { toPlainJson } from "../../schema/plain-json.js";
 
 /** Far short of what would overflow the stack of whoever reads the value back. */
 const DEEPEST = 500;

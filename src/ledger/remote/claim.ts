@@ -1,9 +1,9 @@
 import { HoldpointError } from "../../core/errors.js";
-import { extend } from "../../core/extend.js";
 import { newId, roundIdIn } from "../../core/ids.js";
 import type { RoundView } from "../../core/ledger.js";
-import { toPlainJson } from "../../core/plain-json.js";
+import { extend } from "../../runtime/extend.js";
 import type { AgentInput } from "../../schema/agent-input.js";
+import { toPlainJson } from "../../schema/plain-json.js";
 import { claimCall } from "../agent/claim.js";
 import type { LedgerContext } from "../context.js";
 import { argsOf } from "../machine/state.js";

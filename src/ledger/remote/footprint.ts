@@ -1,10 +1,10 @@
 import type { Footprint, Kind, Part } from "../../core/footprint.js";
 import type { JsonObject } from "../../core/json.js";
 import type { RunContext, SubmittedCall } from "../../core/ledger.js";
-import { Semaphores } from "../../core/semaphores.js";
 import { isWithin } from "../../footprint/path-pattern.js";
 import { bindingFor, readFootprint } from "../../footprint/read-footprint.js";
 import { possibleKinds } from "../../policy/kinds.js";
+import { Semaphores } from "../../runtime/semaphores.js";
 import type { LedgerContext } from "../context.js";
 import { currentRules } from "../judge.js";
 import { requireShallow } from "./bounds.js";

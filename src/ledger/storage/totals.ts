@@ -1,11 +1,12 @@
 // Reads the totals that a step is about to weigh calls against. A call that no budget selects costs nothing here.
-import { formatDuration } from "../../core/duration.js";
+
 import { roundIdIn } from "../../core/ids.js";
 import { maskSecrets, scrubText } from "../../core/secrets.js";
-import { clip } from "../../core/visible.js";
 import { toMillionths } from "../../policy/budgets.js";
 import { loadStandings, newestShares } from "../../store/budgets.js";
 import type { Session } from "../../store/store.js";
+import { formatDuration } from "../../text/duration.js";
+import { clip } from "../../text/visible.js";
 import type { Facts, TotalFacts } from "../machine/draft.js";
 import { type Assessment, argsOf, type CallState, endingOf, type RoundState } from "../machine/state.js";
 import { secretsOf } from "../secrets.js";

@@ -1,10 +1,10 @@
-import { isoTime } from "../../core/duration.js";
 import { newId, shortId } from "../../core/ids.js";
 import { eraseExpiredTotals } from "../../store/budgets.js";
 import { appendSystemEvent } from "../../store/events.js";
 import { eraseEventsBefore, eraseExpiredGrants, eraseRound, isQuiet, quietRounds } from "../../store/pruning.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { lockThreadWithId } from "../../store/threads.js";
+import { isoTime } from "../../text/duration.js";
 import { type RoundState, statusOf } from "../machine/state.js";
 import { findRound, sweep } from "../storage/rounds.js";
 import { eraseUnused } from "./unused.js";

@@ -1,8 +1,9 @@
 // A server's own pruning. Servers that share a store may all do it.
-import { parseDuration } from "../../core/duration.js";
+
 import type { Check } from "../../schema/options.js";
 import { checkOptions, type OptionPath, refuseOption } from "../../schema/options.js";
 import type { Store } from "../../store/store.js";
+import { parseDuration } from "../../text/duration.js";
 import { type Pruned, prune } from "./prune.js";
 
 export const PRUNE_EVERY_MS = 3_600_000;

@@ -1,15 +1,16 @@
 // What people are shown. Everything that leaves here has its secrets masked.
 
-import { isoTime } from "../../core/duration.js";
 import type { Ending } from "../../core/ending.js";
-import { extend } from "../../core/extend.js";
-import { commandNotes, describePart, type Part } from "../../core/footprint.js";
+import type { Part } from "../../core/footprint.js";
 import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, Origin } from "../../core/request.js";
 import { changedSecrets, holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
 import { cardBudgetOf } from "../../policy/budgets.js";
+import { extend } from "../../runtime/extend.js";
 import type { Session } from "../../store/store.js";
+import { isoTime } from "../../text/duration.js";
+import { commandNotes, describePart } from "../../wording/footprints.js";
 import { rememberOffer } from "../machine/grants.js";
 import {
   type Assessment,

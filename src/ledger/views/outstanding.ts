@@ -2,7 +2,7 @@
 import { isSamePerson, personKey } from "../../core/person.js";
 import type { Requirement } from "../../core/policy.js";
 import type { Outstanding } from "../../core/request.js";
-import { listNames } from "../../core/requirement-words.js";
+import { listNames } from "../../wording/holds.js";
 import type { CallState } from "../machine/state.js";
 import {
   approversOf,

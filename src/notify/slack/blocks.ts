@@ -1,6 +1,6 @@
 // Whatever a model or a user wrote goes into rich text, in which Slack parses no markup, mention or entity.
 import type { PlainTextElement, RichTextBlock, RichTextBlockElement } from "@slack/types";
-import { clip, visible, visibleLines } from "../../core/visible.js";
+import { clip, visible, visibleLines } from "../../text/visible.js";
 
 /**
  * Slack documents the number of blocks. It also refuses a message at a total size that it does not document, and

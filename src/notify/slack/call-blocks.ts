@@ -1,12 +1,11 @@
 import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
-import { describeCardBudget } from "../../core/budget.js";
-import { mergeNotes } from "../../core/footprint.js";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
-import { describeReason } from "../../core/reason-words.js";
 import type { CallCard } from "../../core/request.js";
-import { describeOutstanding } from "../../core/requirement-words.js";
-import { sourceLine } from "../../core/value-source.js";
-import { clip, inertJson } from "../../core/visible.js";
+import { clip, inertJson } from "../../text/visible.js";
+import { describeCardBudget } from "../../wording/budgets.js";
+import { mergeNotes } from "../../wording/footprints.js";
+import { describeOutstanding, describeReason } from "../../wording/holds.js";
+import { sourceLine } from "../../wording/sources.js";
 import { aside, framed, line, richText } from "./blocks.js";
 
 const MOST_SCRIPTS = 4;

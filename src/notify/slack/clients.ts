@@ -2,7 +2,7 @@
 import type { SocketModeClient } from "@slack/socket-mode";
 import type { Logger, WebClient, WebClientOptions } from "@slack/web-api";
 import { HoldpointError } from "../../core/errors.js";
-import { checkPeers } from "../../core/peers.js";
+import { checkPeers } from "../../runtime/peers.js";
 import { linkedController } from "../../runtime/signals.js";
 import type { SlackOptions } from "./options.js";
 

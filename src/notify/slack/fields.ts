@@ -1,10 +1,10 @@
 // A call's arguments as text inputs, one each, so that one that nobody touches never comes back from Slack's copy.
 import { isJsonObject, type Json, ownValue } from "../../core/json.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
-import { parseJsonText } from "../../core/plain-json.js";
 import type { CallCard } from "../../core/request.js";
 import { MASK } from "../../core/secrets.js";
-import { inertJson, visibleLines } from "../../core/visible.js";
+import { parseJsonText } from "../../schema/plain-json.js";
+import { inertJson, visibleLines } from "../../text/visible.js";
 
 export const INPUT_CHARACTERS = 3000;
 

@@ -4,7 +4,7 @@ import type { AuditEvent } from "../../core/events.js";
 import { shortId } from "../../core/ids.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { isOpen } from "../../core/states.js";
-import { clip, inertJson } from "../../core/visible.js";
+import { clip, inertJson } from "../../text/visible.js";
 import { aside, fitsIn, line, plain, remark, richText } from "./blocks.js";
 import { callBlock, callSummary } from "./call-blocks.js";
 import { type Shown, shownOf, writeShown } from "./shown.js";

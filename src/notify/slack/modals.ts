@@ -2,7 +2,7 @@ import type { InputBlock, KnownBlock, ModalView, PlainTextOption } from "@slack/
 import type { JsonObject } from "../../core/json.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
-import { clip, visible } from "../../core/visible.js";
+import { clip, visible } from "../../text/visible.js";
 import { line, plain, remark, richText } from "./blocks.js";
 import { argumentLines, callBlock, callSummary, effectLines, titleOf } from "./call-blocks.js";
 import { type Field, fieldsOf, INPUT_CHARACTERS } from "./fields.js";

@@ -1,7 +1,7 @@
 import { isJsonObject } from "../../core/json.js";
-import { isPrivateChannel } from "../../core/private-channel.js";
 import type { Check } from "../../schema/options.js";
 import { checkOptions, matching, type OptionPath, refuseOption } from "../../schema/options.js";
+import { isPrivateChannel } from "../../schema/urls.js";
 
 export interface SlackOptions {
   /** `xoxb-…`, which posts. */

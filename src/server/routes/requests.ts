@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { viewerOf } from "../../accounts/caller.js";
-import { extend } from "../../core/extend.js";
 import type { Approval, Decision } from "../../core/inbox.js";
 import { callerInbox } from "../../ledger/inbox/inbox.js";
 import { pageOfRequests } from "../../ledger/inbox/queries.js";
 import { findShortfalls } from "../../ledger/inbox/shortfalls.js";
 import { PAGE_CHARACTERS } from "../../ledger/page.js";
+import { extend } from "../../runtime/extend.js";
 import { INBOX_INPUT } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";

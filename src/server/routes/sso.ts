@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { signInWithProvider, type Vouched } from "../../accounts/provided.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
-import type { SsoRefusal } from "../../core/sso-refusals.js";
-import { clip } from "../../core/visible.js";
+import { clip } from "../../text/visible.js";
+import type { SsoRefusal } from "../../wording/access.js";
 import { flowCookie, flowCookieOf, signInCookie } from "../credentials.js";
 import { route, type Served, type Visit } from "../route.js";
 import { text } from "../schemas/people.js";

@@ -1,12 +1,12 @@
 // A round as its agent is sent it.
 
 import { z } from "zod";
-import { extend } from "../../core/extend.js";
 import type { RoundView } from "../../core/ledger.js";
-import { resultsOf } from "../../core/round.js";
-import { HAS_HEADER, withoutHeld } from "../../core/slim-replies.js";
 import { CALL_STATUSES } from "../../core/states.js";
+import { extend } from "../../runtime/extend.js";
 import { object } from "../../schema/inbox-input.js";
+import { HAS_HEADER, withoutHeld } from "../../schema/slim-replies.js";
+import { resultsOf } from "../../wording/results.js";
 import { approvalRequest, ending, json, pause, text } from "./people.js";
 
 const status = z.enum(CALL_STATUSES);

@@ -1,6 +1,6 @@
 import type { Vouched } from "../../accounts/provided.js";
 import { isName } from "../../core/names.js";
-import { clip, visible } from "../../core/visible.js";
+import { clip, visible } from "../../text/visible.js";
 import { GOOGLE, type OidcOptions } from "./options.js";
 
 type Claims = Record<string, unknown>;

@@ -1,5 +1,5 @@
-import { isPrivateChannel } from "../../core/private-channel.js";
 import { type Check, checkOptions, is, listOf, matching, type OptionPath, refuseOption } from "../../schema/options.js";
+import { isPrivateChannel } from "../../schema/urls.js";
 
 /** Single sign-on through an OpenID provider. One of the three `allow` options must be given. */
 export interface OidcOptions {

@@ -1,6 +1,6 @@
 import * as client from "openid-client";
 import type { Vouched } from "../../accounts/provided.js";
-import { isPrivateChannel } from "../../core/private-channel.js";
+import { isPrivateChannel } from "../../schema/urls.js";
 import { accessTokenClaims, lacksClaims, vouchedBy } from "./claims.js";
 import type { OidcOptions } from "./options.js";
 

@@ -1,5 +1,5 @@
 import { HoldpointError, hasCode } from "../../core/errors.js";
-import { extend } from "../../core/extend.js";
+import { extend } from "../../runtime/extend.js";
 import { unsealed } from "../chain.js";
 import { type Change, checkChange, eventRowsOf } from "../change.js";
 import { MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";

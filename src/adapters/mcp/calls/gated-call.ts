@@ -1,14 +1,14 @@
 import { describeError } from "../../../core/errors.js";
 import type { JsonObject } from "../../../core/json.js";
 import type { RoundView, RunContext } from "../../../core/ledger.js";
-import { messageFor } from "../../../core/messages.js";
-import { clip } from "../../../core/visible.js";
 import type { ToolContext } from "../../../gate/define-tool.js";
 import type { GateDependencies } from "../../../gate/dependencies.js";
 import { rootContext } from "../../../gate/run-context.js";
 import { execute } from "../../../gate/submit.js";
 import type { ReadyTool } from "../../../gate/toolbox.js";
 import { LONGEST_TIMER_MS, linkedController } from "../../../runtime/signals.js";
+import { clip } from "../../../text/visible.js";
+import { messageFor } from "../../../wording/model-messages.js";
 import { mirroredArguments, mismatchIn } from "../headers.js";
 import { CODE, failure, type Notice, type Reply } from "../protocol.js";
 import { Caller, type Leg } from "./caller.js";

@@ -1,11 +1,11 @@
 // What the client is given for each way in which a call can end.
 
-import { pausedMessage } from "../../../core/agent-pause.js";
 import { describeError } from "../../../core/errors.js";
 import { shortId } from "../../../core/ids.js";
 import { isJsonObject, listAt, ownValue } from "../../../core/json.js";
-import { replayNote } from "../../../core/messages.js";
 import type { Round } from "../../../core/round.js";
+import { replayNote } from "../../../wording/model-messages.js";
+import { pausedMessage } from "../../../wording/pauses.js";
 import { editNote } from "../../shared/answers.js";
 import { CODE, failure, isModern, type Notice, type Reply } from "../protocol.js";
 

@@ -1,7 +1,7 @@
 import { StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { environmentForChild } from "../../../core/environment.js";
 import { describeError, HoldpointError } from "../../../core/errors.js";
+import { environmentForChild } from "../../../runtime/process.js";
 import { MESSAGE_BYTES } from "../protocol.js";
 import { EraBridge } from "./era-bridge.js";
 import { Link } from "./link.js";

@@ -1,5 +1,5 @@
 import { describeError, OutcomeUnknown } from "../../../core/errors.js";
-import { clip } from "../../../core/visible.js";
+import { clip } from "../../../text/visible.js";
 import { CODE, failure, objectAt, type Reply } from "../protocol.js";
 
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;

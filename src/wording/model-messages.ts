@@ -1,7 +1,7 @@
-import { formatDuration } from "./duration.js";
-import type { Cause, Ending } from "./ending.js";
-import { STATUS_OF } from "./ending.js";
-import type { JsonObject } from "./json.js";
+import type { Cause, Ending } from "../core/ending.js";
+import { STATUS_OF } from "../core/ending.js";
+import type { JsonObject } from "../core/json.js";
+import { formatDuration } from "../text/duration.js";
 
 /** What the model needs to know of a call, beside its ending. */
 interface Circumstances {

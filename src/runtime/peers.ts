@@ -1,7 +1,7 @@
 // package.json accepts any version of an optional peer, since a range there makes npm refuse to install Holdpoint
 // beside another version, even for somebody who never uses that peer. The range is checked here, on use.
 import { createRequire } from "node:module";
-import { HoldpointError } from "./errors.js";
+import { HoldpointError } from "../core/errors.js";
 
 /** The oldest version that works, and the newest major version where the package keeps to semver. */
 const SUPPORTED = {

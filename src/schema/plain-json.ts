@@ -1,7 +1,7 @@
-import { describeError, HoldpointError } from "./errors.js";
-import type { Json, JsonObject } from "./json.js";
-import { type Limits, limitExceeded } from "./limits.js";
-import { clip } from "./visible.js";
+import { describeError, HoldpointError } from "../core/errors.js";
+import type { Json, JsonObject } from "../core/json.js";
+import { type Limits, limitExceeded } from "../core/limits.js";
+import { clip } from "../text/visible.js";
 
 function notJson(path: string, problem: string): HoldpointError {
   return new HoldpointError("invalid_input", `${path ? clip(path, 200) : "The value"} ${problem}.`);

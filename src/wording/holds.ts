@@ -1,7 +1,8 @@
-// One wording for every inbox. The names in it are text from users, so each inbox makes it inert.
-import { formatExactly } from "./duration.js";
-import type { Requirement } from "./policy.js";
-import type { Outstanding, Shortfall } from "./request.js";
+// Why a call is held, and who must approve it. The names in these texts come from users, so each inbox escapes them.
+import type { Requirement } from "../core/policy.js";
+import type { CallCard, Outstanding, Shortfall } from "../core/request.js";
+import { formatExactly } from "../text/duration.js";
+import { clip } from "../text/visible.js";
 
 const MOST_NAMES = 8;
 
@@ -32,4 +33,10 @@ export function describeOutstanding({ more, quorum, people, approvers, notOwner,
 export function describeShortfall({ rule, cause, requests }: Shortfall): string {
   const waiting = requests === 0 ? "" : ` ${requests === 1 ? "1 request waits" : `${requests} requests wait`} on it.`;
   return `Too few approvers for "${rule}". ${cause}${waiting}`;
+}
+
+/** It may quote the call. */
+export function describeReason({ rule, file, line, reason, part }: CallCard["reasons"][number]): string {
+  const place = file && line ? ` (${file}:${line})` : "";
+  return `${rule}${place}${part ? `, as it ${clip(part, 120)}` : ""}${reason ? `. ${reason}` : ""}`;
 }
