@@ -24,7 +24,7 @@ const MAY_IMPORT = {
   client: [],
   gate: ["footprint"],
   approvers: ["card"],
-  notify: [],
+  notify: ["card"],
   server: ["accounts", "audit", "ledger", "delivery", "learning"],
   react: ["card"],
   adapters: ["card", "gate"],

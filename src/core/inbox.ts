@@ -165,6 +165,10 @@ export interface Inbox {
 
 /** Somebody whom the host app has signed in. They have only the groups that it gives here. */
 export interface SignedInPerson {
+  /**
+   * A rule's `approvers` match names as well as groups, so somebody named `finance` decides for finance. Use an id
+   * that users cannot choose, or give every name a prefix, as in `user:ana`.
+   */
   name: string;
   groups?: readonly string[];
   /** Default: false. An admin sees and decides every owner's requests, except those that a rule sends to others. */

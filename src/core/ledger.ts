@@ -73,6 +73,8 @@ export interface TurnMark {
   key?: string;
   /** The tools whose approvals outlive the turn. */
   background?: string[];
+  /** One of its calls starts a sub-agent. That counts as a read, though the sub-agent may do more. */
+  startsAgent?: boolean;
 }
 
 export interface Submission {

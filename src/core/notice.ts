@@ -65,6 +65,8 @@ export interface Destination {
   events: readonly EventType[];
   /** The least time between two sends, over all servers. */
   spacingMs?: number;
+  /** Who reads it, as a person's groups and admin rights. With this, a card has the earlier calls that they may see. */
+  readersOf?(request: ApprovalRequest): { groups: string[]; admin: boolean };
   /**
    * Called at least once for each event. Those of one request come one at a time, in order. A throw counts as
    * `failed`. The signal aborts at the time-out, and when the server stops.

@@ -1,6 +1,7 @@
 import { HoldpointError, hasCode } from "../core/errors.js";
 import type { AuditEvent } from "../core/events.js";
 import type { Delivery, Desk, Destination, Notice } from "../core/notice.js";
+import { withEarlierCalls } from "../ledger/inbox/earlier-calls.js";
 import { rosterReader } from "../ledger/storage/roster.js";
 import { findRound } from "../ledger/storage/rounds.js";
 import { requestView } from "../ledger/views/card.js";
@@ -30,6 +31,15 @@ async function noticeOf(tx: Transaction, record: NoticeRecord, linkTo: Desk["lin
   return { id, event, gate, request, link: request && linkTo(request.id), memo };
 }
 
+/** The notice, with the same calls that were made before, as far as the destination's readers may see them. */
+async function withHistory(store: Store, destination: Destination, round: string, notice: Notice): Promise<Notice> {
+  const readers = notice.request && destination.readersOf?.(notice.request);
+  const state = readers && (await findRound(store, round))?.state;
+  if (!notice.request || !readers || !state) return notice;
+  const viewer = { kind: "person", name: destination.name, ...readers } as const;
+  return { ...notice, request: await withEarlierCalls(store, viewer, state, notice.request) };
+}
+
 /** Only its kind: the text of an unforeseen error might quote an address or a token. */
 export function kindOf(error: unknown): string {
   if (error instanceof HoldpointError) return error.code;
@@ -50,7 +60,8 @@ export async function attempt(
 ): Promise<Attempt["result"]> {
   const over = linkedController(signal);
   const send = async (): Promise<Delivery> => {
-    const notice = await store.read((tx) => noticeOf(tx, record, linkTo));
+    const stored = await store.read((tx) => noticeOf(tx, record, linkTo));
+    const notice = await withHistory(store, destination, record.round, stored);
     over.signal.throwIfAborted();
     return destination.send(notice, over.signal);
   };

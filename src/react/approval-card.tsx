@@ -130,6 +130,9 @@ function Body({ approval, titles, changed, onAnswered }: BodyProps): ReactNode {
 function Card({ approval, className, titles }: ApprovalCardProps & { approval: ChatApproval }): ReactNode {
   const { state, fingerprint, calls } = approval;
   const [first] = useState(fingerprint);
+  // It stays set, since an edit that is undone brings the first fingerprint back.
+  const [changed, setChanged] = useState(false);
+  if (fingerprint !== first && !changed) setChanged(true);
   const card = useRef<HTMLElement & { focus(options: { preventScroll: boolean }): void }>(null);
   const { tone, text } = statusOf(approval);
   return (
@@ -145,7 +148,7 @@ function Card({ approval, className, titles }: ApprovalCardProps & { approval: C
         key={fingerprint}
         approval={approval}
         titles={titles}
-        changed={fingerprint !== first}
+        changed={changed || fingerprint !== first}
         // The button that had the focus is gone.
         onAnswered={() => card.current?.focus({ preventScroll: true })}
       />

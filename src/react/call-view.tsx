@@ -7,7 +7,6 @@ import { type Field, fieldsOf, type Typed, withItemAdded, withItemRemoved, withT
 import { describeIssue, type Issue, issuesAt, nameOf } from "../card/issues.js";
 import type { Statement } from "../card/words.js";
 import type { Json } from "../core/json.js";
-import { hasResult } from "../core/states.js";
 import { inertJson, visible, visibleLines } from "../text/visible.js";
 
 /** The package is compiled without the DOM's types, so that no server code can use them by mistake. */
@@ -97,6 +96,11 @@ function FieldView({ field, ...form }: FieldProps): ReactNode {
   );
 }
 
+/** A call that the user has approved stays `waiting` until the others in its request are decided. */
+function statusOf({ status, you }: ChatCall): Statement {
+  return status === "waiting" && you?.approved ? { tone: "good", text: "You have approved it." } : CHAT_WORDS[status];
+}
+
 interface Props {
   call: ChatCall;
   title?: string;
@@ -155,7 +159,7 @@ export function CallView({ call, title, isOneOfMany, edit, draft, onChange }: Pr
       {call.earlier?.map((earlier) => (
         <Remark key={earlier.id} {...describeEarlier(earlier)} />
       ))}
-      {isOneOfMany && hasResult(call.status) && <Remark {...CHAT_WORDS[call.status]} />}
+      {isOneOfMany && !edit && <Remark {...statusOf(call)} />}
       {edit && isOneOfMany && check("Deny this one", Boolean(denied), (denied) => ({ denied }))}
       {edit &&
         !denied &&

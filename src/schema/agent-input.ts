@@ -167,6 +167,7 @@ const turn = z
     lastUserMessage: name,
     key: name.optional(),
     background: listOf(name, 256).optional(),
+    startsAgent: z.boolean().optional(),
   })
   .describe("Set by the library's adapters: where in its conversation the round was made.");
 

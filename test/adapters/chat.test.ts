@@ -27,7 +27,7 @@ describe.each(["ai-6", "ai"])("%s", (name) => {
   });
 
   test("without the option it approves nothing, and the page asks again", async () => {
-    const { shop, tab } = await asked(500, { user: undefined, browser: true });
+    const { shop, tab } = await asked(500, { user: undefined, browser: true, waitMs: 0 });
     await tab.click(true);
     expect([tab.parts(), shop.paid]).toMatchObject([[{ state: "approval-requested" }], []]);
   });
@@ -93,6 +93,61 @@ describe.each(["ai-6", "ai"])("%s", (name) => {
     expect([shop.paid, await shop.finance().list()]).toEqual([[5000], []]);
   });
 
+  /** The tab as it would be if its connection had dropped just after the call's arguments arrived. */
+  function cutOff(tab) {
+    const { parts } = tab.chat.messages.at(-1);
+    parts.length = parts.findIndex(sdk.ai.isToolUIPart) + 1;
+    Object.assign(parts.at(-1), { state: "input-available", output: undefined });
+  }
+
+  test.each([
+    ["writes again", "Hello?"],
+    ["tries again", undefined],
+  ])("when a stream breaks off before the result and the user %s, the model hears of the payment", async (_, text) => {
+    const { shop, tab } = await asked(5);
+    cutOff(tab);
+    await tab.send(text);
+    expect([shop.told(), shop.paid]).toEqual([[matching(/ran and succeeded/)], [5]]);
+  });
+
+  test("a background request survives a stream that breaks off", async () => {
+    const { shop, tab } = await asked(5000, { background: ["refund"] });
+    cutOff(tab);
+    await tab.send("Hello?");
+    await shop.financeApproves();
+    await tab.send("Any news?");
+    expect([shop.told(), shop.paid]).toEqual([[matching(/ran and succeeded/)], [5000]]);
+  });
+
+  test("a paused turn whose provider metadata the app did not keep is asked again, and then paid", async () => {
+    const { shop, tab } = await asked(500);
+    delete tab.parts()[0].callProviderMetadata;
+    await tab.click(true);
+    expect([tab.parts(), shop.paid]).toMatchObject([[{ state: "approval-requested" }], []]);
+    await tab.click(true);
+    expect(shop.paid).toEqual([500]);
+  });
+
+  test("a page's error for a call that was paid does not reach the model", async () => {
+    const { shop, tab } = await asked(500);
+    const stale = tab.copy();
+    await tab.click(true);
+    stale.parts()[0].input.amount = 400;
+    await stale.click(true);
+    expect(shop.told()).toEqual([matching(/ran and succeeded.*500/s)]);
+    await stale.send("Any news?");
+    expect([shop.told(), shop.paid]).toEqual([[matching(/ran and succeeded.*500/s)], [500]]);
+  });
+
+  test("a secret that an approver types while the stream waits does not reach the page", async () => {
+    const shop = await newShop(sdk, { waitMs: Infinity, tools: { refund: { secrets: ["order"] } } });
+    const sending = shop.tab().send("Refund 5000.");
+    await expect.poll(() => shop.finance().list()).toHaveLength(1);
+    await shop.financeApproves({ args: { order: "hunter2", amount: 2500 } });
+    await sending;
+    expect([shop.paid, shop.wire.join()]).toEqual([[2500], expect.not.stringContaining("hunter2")]);
+  });
+
   test("writing while finance decides withdraws the card", async () => {
     const { shop, tab } = await asked(5000);
     await tab.send("Never mind.");
@@ -107,7 +162,7 @@ describe.each(["ai-6", "ai"])("%s", (name) => {
   });
 
   test.each(["a webhook's handler", "the next message"])("%s runs a background approval, once", async (runner) => {
-    const { shop, tab } = await asked(5000, { background: ["refund"], waitMs: undefined });
+    const { shop, tab } = await asked(5000, { background: ["refund"], waitMs: Infinity });
     const runApproved = () => sdk.runApproved(shop.runOf("ana"), { tools: shop.tools });
     await tab.send("Meanwhile, what are your hours?");
     await runApproved();

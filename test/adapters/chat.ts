@@ -31,12 +31,13 @@ export async function loadSdk(name) {
   return { ...loaded, unload };
 }
 
-/** It refunds the last amount that the user named, unless it can see such a call. Its ids are new each time. */
+/** It refunds each amount that the user last named, unless it can see such a call. Its ids are new each time. */
 function nextCalls(prompt) {
   const at = prompt.findLastIndex(({ role, content }) => role === "user" && /\d/.test(content[0].text));
   const parts = prompt.slice(at).flatMap(({ content }) => content);
   if (at < 0 || parts.some(({ type }) => type === "tool-call")) return [];
-  return [{ id: newId(), tool: "refund", args: { order: "A1", amount: Number(/\d+/.exec(parts[0].text)) } }];
+  const amounts = parts[0].text.match(/\d+/g).map(Number);
+  return amounts.map((amount) => ({ id: newId(), tool: "refund", args: { order: "A1", amount } }));
 }
 
 export async function newShop(sdk, options = {}) {
@@ -66,7 +67,7 @@ export async function newShop(sdk, options = {}) {
       stopWhen: ai.stepCountIs(5),
     };
     const key = messages.findLast(({ role }) => role === "user").id;
-    const held = await withHoldpoint(runOf(name), settings, { waitMs: 0, user: { name }, key, ...options });
+    const held = await withHoldpoint(runOf(name), settings, { user: { name }, key, ...options });
     const response = ai.streamText(held).toUIMessageStreamResponse({ onError: ({ message }) => message });
     wire.push(await response.clone().text());
     return response;
@@ -120,6 +121,7 @@ export async function newShop(sdk, options = {}) {
     paid,
     wire,
     post,
+    route,
     approvals,
     tab,
     runOf,

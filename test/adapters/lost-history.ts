@@ -70,13 +70,28 @@ export function lostHistory(begin) {
     expect(chat.ran()).toEqual(["refund", "refund"]);
   });
 
-  test("a repeat that rewords or regroups its call is told what the first did", async () => {
+  test("a repeat that rewords or regroups its call, even under the same id, is told what the first did", async () => {
     const chat = await begin([], OPEN);
     await post(chat, [PROMPT], keyed("m1", [lookup, refund]));
-    const reworded = call("x", "refund", { order: "a1", amount: 500 });
+    const reworded = { ...refund, args: { order: "a1", amount: 500 } };
     const { transcript } = await post(chat, [PROMPT], keyed("m1", [reworded], [{ ...reworded, id: "y" }]));
     expect(resultsIn(transcript)).toEqual(Array(2).fill(expect.stringMatching(/acted on already.*"A1".*refunded/s)));
     expect(chat.ran()).toEqual(["lookup", "refund"]);
+  });
+
+  test("a repeat that gives the paid call's id to another tool's call pays nothing more", async () => {
+    const chat = await begin([], OPEN);
+    await post(chat, [PROMPT], keyed("m1", [refund]));
+    await post(chat, [PROMPT], keyed("m1", [{ ...lookup, id: refund.id }], [{ ...refund, id: "next" }]));
+    expect(chat.ran()).toEqual(["refund", "lookup"]);
+  });
+
+  test("a repeat may differ from a call that was refused, as when the user corrects their message", async () => {
+    const policy = { mode: "open", deny: [{ tool: "refund", when: "args.amount > 100" }] };
+    const chat = await begin([], { gate: { policy } });
+    await post(chat, [PROMPT], keyed("m1", [refund]));
+    await post(chat, ["Only 5."], keyed("m1", [call("x", "refund", { order: "A1", amount: 5 })]));
+    expect(chat.effects()).toMatchObject([{ args: { amount: 5 } }]);
   });
 
   test("a repeat of a paused turn shares its card, and can be resumed", async () => {

@@ -43,6 +43,16 @@ test("thinking blocks are left alone, and a tool's content blocks stay blocks", 
   expect((await answerAnthropic(run, [user, turn])).messages).toEqual([user, turn, answer]);
 });
 
+test("a call that ran, but whose result was not saved, is found though the history has been trimmed", async () => {
+  const world = await newWorld();
+  const { run } = await world.open(OPEN);
+  const turn = { role: "assistant", content: [use] };
+  await answerAnthropic(run, [{ role: "user", content: "Hello." }, user, turn]);
+  const { messages } = await answerAnthropic(run, [user, turn, user]);
+  expect(messages[2].content).toEqual([expect.not.objectContaining({ is_error: true })]);
+  expect(world.ran()).toHaveLength(1);
+});
+
 test("an open call that was never submitted, and has been talked past, is closed without running", async () => {
   const world = await newWorld();
   const { messages } = await answerAnthropic((await world.open(OPEN)).run, [

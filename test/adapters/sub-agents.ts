@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { newId } from "../../src/core/ids.js";
 import { PROMPT } from "./drivers/cast.mjs";
 import { call, resultsIn } from "./stage.js";
 
@@ -43,6 +44,17 @@ export function subAgents(begin, { pausesInside, ownLoop }) {
     );
     await chat.start();
     expect(chat.effects().map(({ args }) => args.city ?? args.order)).toEqual(["B2", "A1"]);
+  });
+
+  test.skipIf(ownLoop)("a repeated message, or a stale tab, does not start a sub-agent again", async () => {
+    const chat = await begin([], { gate: { policy: { mode: "open" } }, hold: { ...defaults().hold, key: "m1" } });
+    const scripts = { main: delegate("researcher"), researcher: [[refund]] };
+    for (const conversation of [newId(), newId()]) {
+      const { transcript } = await chat.start({ scripts, conversation });
+      expect([resultsIn(transcript), chat.ran()]).toEqual([["Done."], ["refund"]]);
+    }
+    await chat.start({ scripts, conversation: newId(), prompts: [PROMPT, "Any news?"], hold: defaults().hold });
+    expect(chat.ran()).toEqual(["refund"]);
   });
 
   test("unattended holds at every depth", async () => {

@@ -6,7 +6,8 @@ import { z } from "zod";
 /** A stand-in, which believes the cookie. */
 export function signedIn(request: Request) {
   const name = /\buser=(\w+)/.exec(request.headers.get("cookie") ?? "")?.[1];
-  return name ? { name, groups: name === "fay" ? ["finance"] : [] } : undefined;
+  // Without the prefix, a customer who called herself "finance" would be the approver that the policy names.
+  return name ? { name: `user:${name}`, groups: name === "fay" ? ["finance"] : [] } : undefined;
 }
 
 const payment = (kind: string) =>

@@ -28,7 +28,10 @@ export interface AiSdkOptions extends HoldOptions {
   signal?: AbortSignal;
   /** The results go to a browser, which is sent no rule and nothing that is meant for the model. */
   browser?: boolean;
-  /** Whom your app has signed in on this request. Their `addToolApprovalResponse` is their decision. Implies `browser`. */
+  /**
+   * Whom your app has signed in on this request. Their `addToolApprovalResponse` is their decision. It implies
+   * `browser`, and `waitMs` defaults to 0, since a page shows its question only once the turn has paused.
+   */
   user?: SignedInPerson;
   /** Tools whose approvals outlive the turn: the model is told that the call is pending, and the chat goes on. */
   background?: readonly string[];
@@ -79,7 +82,8 @@ function generationFor(subject: string, run: Run, settings: Settings, options: A
   checkHoldOptions(subject, options, CHECKS);
   if (!is.object[0](settings as unknown))
     throw new HoldpointError("invalid_input", `${subject}: the settings must be an object.`);
-  return newGeneration(siteOf(run, options), settings.tools ?? {}, settings.experimental_refineToolInput);
+  const site = siteOf(run, options.user ? { ...options, waitMs: options.waitMs ?? 0 } : options);
+  return newGeneration(site, settings.tools ?? {}, settings.experimental_refineToolInput);
 }
 
 /**
@@ -113,7 +117,8 @@ export async function withHoldpoint<Given extends object>(
   const { user, browser } = options;
   if (user && browser === false) throw new HoldpointError("invalid_input", "withHoldpoint: user implies browser.");
   const signedIn = user && { name: user.name, inbox: personalInbox(generation.site.dependencies, user) };
-  const page: Page | undefined = user || browser ? { user: signedIn, shown: new Map(), opening: [] } : undefined;
+  const page: Page | undefined =
+    user || browser ? { user: signedIn, shown: new Map(), edited: new Set(), opening: [] } : undefined;
   generation.page = page;
   const held = Object.keys(tools).filter((toolName) => isHeld(generation, { toolName }));
   // Only a tool with secrets has its schema read now, since that takes time.

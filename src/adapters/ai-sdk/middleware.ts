@@ -57,6 +57,7 @@ async function hold(
     const fits =
       edit && (await parseInput(generation, part.toolName, structuredClone(edit)).then(Boolean, () => false));
     if (fits) part.input = JSON.stringify(edit);
+    if (fits) generation.page?.edited.add(part.toolCallId);
     generation.rounds.set(part.toolCallId, held);
     if (!request || "refused" in held) continue;
     generation.paused.add(part.toolCallId);
@@ -68,7 +69,7 @@ async function hold(
 }
 
 function holdingStream(generation: Generation, params: Params): TransformStream<StreamPart, StreamPart> {
-  const newId = idMaker(idsIn(params));
+  const newId = idMaker(idsIn(params), generation.site.conversation);
   /** By the provider's id, our ids for the calls whose input has begun. */
   const begun = new Map<string, string[]>();
   const kept: StreamPart[] = [];
@@ -99,7 +100,7 @@ export function holdingMiddleware(generation: Generation): LanguageModelMiddlewa
   return {
     async wrapGenerate({ doGenerate, params }) {
       const result = await doGenerate();
-      const newId = idMaker(idsIn(params));
+      const newId = idMaker(idsIn(params), generation.site.conversation);
       const content = result.content.map((part) =>
         part.type === "tool-call" && isHeld(generation, part) ? { ...part, toolCallId: newId(part.toolCallId) } : part,
       );

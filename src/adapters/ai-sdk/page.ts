@@ -27,6 +27,8 @@ export interface Page {
   user?: { name: string; inbox: PersonalInbox };
   /** By call id, the calls of the paused turn that the page has sent back. */
   shown: Map<string, ShownCall>;
+  /** The ids of the calls that were edited while the model's stream waited, so that their parts hold the edit. */
+  edited: Set<string>;
   /** Parts to send before any other. */
   opening: Part[];
   /** The turn still waits, so the model is not asked. */
@@ -62,7 +64,13 @@ export function closeShown(page: Page): void {
     page.opening.push(
       response?.approved === false
         ? { type: "tool-output-denied", toolCallId, toolName }
-        : { type: "tool-error", toolCallId, toolName, input, error: new Error("It was not run.") },
+        : {
+            type: "tool-error",
+            toolCallId,
+            toolName,
+            input,
+            error: new Error("This page is out of date. Nothing was run now."),
+          },
     );
   }
 }
@@ -93,11 +101,15 @@ function forPage({ answers, site }: Generation, page: Page, part: Part): Part[] 
   if (part.type === "start") return [part, ...page.opening];
   // After an empty step, the page would no longer find the paused calls in its last one.
   if (part.type === "start-step" && page.idle) return [];
-  if (part.type !== "tool-result" && part.type !== "tool-error") return [part];
-  const [answer, shown] = [answers.get(part.toolCallId), page.shown.get(part.toolCallId)];
+  if (part.type !== "tool-call" && part.type !== "tool-result" && part.type !== "tool-error") return [part];
+  // An approver may have typed a secret.
   const secrets = entryOf(site.options.tools, part.toolName)?.secrets ?? [];
-  const edited =
-    shown && answer?.edit ? [callPart(shown.part, maskSecrets(answer.edit as JsonObject, [...secrets]))] : [];
+  const masked = (args: unknown): JsonObject => maskSecrets(args as JsonObject, [...secrets]);
+  if (part.type === "tool-call") {
+    return [secrets.length > 0 && page.edited.has(part.toolCallId) ? { ...part, input: masked(part.input) } : part];
+  }
+  const [answer, shown] = [answers.get(part.toolCallId), page.shown.get(part.toolCallId)];
+  const edited = shown && answer?.edit ? [callPart(shown.part, masked(answer.edit))] : [];
   const isRefused = answer?.status === "denied" || answer?.status === "blocked";
   const isCalledOff = answer?.status === "cancelled" && shown?.response?.approved === false;
   const denied = part.type === "tool-error" && (isRefused || isCalledOff) ? denial(part, shown) : undefined;

@@ -1,8 +1,15 @@
 // What the model is sent is corrected from the store at each step, and nothing of that is saved in the transcript.
-import type { LanguageModelMiddleware } from "ai";
+import type { LanguageModelMiddleware, ModelMessage } from "ai";
 import { textOf } from "../../gate/submit.js";
 import { type Answer, retold } from "../shared/answers.js";
-import { isBackground, type Recalled, recall, type TranscriptFormat, withLostRounds } from "../shared/conversation.js";
+import {
+  isBackground,
+  type Recalled,
+  recall,
+  type TranscriptFormat,
+  type TranscriptReader,
+  withLostRounds,
+} from "../shared/conversation.js";
 import type { Generation } from "./generation.js";
 
 type Params = Parameters<NonNullable<LanguageModelMiddleware["transformParams"]>>[0]["params"];
@@ -12,12 +19,17 @@ export function textOutput({ ok, status, message }: Answer): { type: "text" | "e
   return { type: ok || status === "pending" ? "text" : "error-text", value: message };
 }
 
-const FORMAT: TranscriptFormat<Message> = {
+/** Reads the app's messages and the model's prompt alike. */
+export const READER: TranscriptReader<Message | ModelMessage> = {
   userText: ({ role, content }) => (role === "user" ? textOf(content) : undefined),
   callsOf: ({ role, content }) =>
-    role === "assistant"
+    role === "assistant" && typeof content !== "string"
       ? content.flatMap((part) => (part.type === "tool-call" ? [{ id: part.toolCallId, tool: part.toolName }] : []))
       : [],
+};
+
+const FORMAT: TranscriptFormat<Message> = {
+  ...READER,
   userMessage: (text) => ({ role: "user", content: [{ type: "text", text }] }),
   turnOf: (calls) => [
     {
@@ -36,14 +48,24 @@ const FORMAT: TranscriptFormat<Message> = {
   ],
 };
 
-/** A transcript has only "sent for approval" for a background call, and a browser's has only a word for a refusal. */
-function fullAnswer({ page, answers }: Generation, { known }: Recalled, id: string): Answer | undefined {
+const FAILURES: readonly string[] = ["error-text", "error-json", "execution-denied"];
+
+type ResultPart = Extract<Extract<Message, { role: "tool" }>["content"][number], { type: "tool-result" }>;
+
+/**
+ * What the model is told in place of the transcript's result. A transcript has only "sent for approval" for a
+ * background call. A browser's has only a word for a refusal, and may have an error for a call that succeeded later.
+ */
+function fullAnswer({ page, answers }: Generation, { known }: Recalled, result: ResultPart): Answer | undefined {
+  const { toolCallId: id, output } = result;
   const stored = known.get(id);
   if (stored && isBackground(stored.round)) return retold(stored.round, stored.call);
   if (!page) return undefined;
   const given = answers.get(id);
   if (given) return given.own ? undefined : given;
-  return stored?.call.ending && stored.call.status !== "succeeded" ? retold(stored.round, stored.call) : undefined;
+  if (!stored?.call.ending) return undefined;
+  const isOwnResult = stored.call.status === "succeeded" && !FAILURES.includes(output.type);
+  return isOwnResult ? undefined : retold(stored.round, stored.call);
 }
 
 export function correctingMiddleware(generation: Generation): LanguageModelMiddleware {
@@ -54,7 +76,7 @@ export function correctingMiddleware(generation: Generation): LanguageModelMiddl
       const answered = params.prompt.map((message): Message => {
         if (message.role !== "tool") return message;
         const content = message.content.map((part) => {
-          const answer = part.type === "tool-result" && fullAnswer(generation, recalled, part.toolCallId);
+          const answer = part.type === "tool-result" && fullAnswer(generation, recalled, part);
           return answer ? { ...part, output: textOutput(answer) } : part;
         });
         return { ...message, content };

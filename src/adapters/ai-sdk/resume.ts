@@ -1,11 +1,12 @@
 // Paused turns in a saved transcript. It may have come from a browser, so it only says which round to look at.
 import type { ModelMessage, ToolApprovalRequest, ToolCallPart, ToolContent } from "ai";
 import { type Answer, refusal } from "../shared/answers.js";
-import { awaitDecision, editsIn, findRound, reattach, withdraw } from "../shared/turn.js";
+import { findStoredCalls, isBackground, type Recalled } from "../shared/conversation.js";
+import { awaitDecision, editsIn, findRound, reattach, storedAnswers, withdraw } from "../shared/turn.js";
 import { applyClicks } from "./clicks.js";
 import { type Generation, isHeld, parseInput } from "./generation.js";
 import { askAgain, closeShown, type Page } from "./page.js";
-import { textOutput } from "./prompt.js";
+import { READER, textOutput } from "./prompt.js";
 
 interface SavedTurn {
   /** The assistant's message, and the place after the tool messages that follow it. */
@@ -70,11 +71,13 @@ function close(messages: ModelMessage[], turn: SavedTurn, answerFor: (part: Tool
   if (content.length > 0) messages.splice(turn.end, 0, { role: "tool", content });
 }
 
-/** A turn that the conversation has gone past. Whatever in it has not run never will. */
+/** A turn that the conversation has gone past. Whatever in it has not run never will, unless its approval outlives it. */
 async function settlePast(generation: Generation, messages: ModelMessage[], turn: SavedTurn): Promise<void> {
   const view = await findRound(generation.site, turn.round);
   const open = view?.status === "pending" || turn.calls.some(({ answered }) => !answered);
-  const answers = open ? await withdraw(generation.site, turn.round) : new Map<string, Answer>();
+  let answers = new Map<string, Answer>();
+  if (view && isBackground(view)) answers = storedAnswers(view);
+  else if (open) answers = await withdraw(generation.site, turn.round);
   if (view) await rewrite(generation, messages, turn, editsIn(view));
   close(messages, turn, (part) => answers.get(part.toolCallId) ?? refusal(part.toolName, "unrecorded"));
 }
@@ -184,10 +187,17 @@ export async function resumeTranscript(
 ): Promise<Resumed> {
   const messages = Object.isFrozen(saved) ? [...saved] : saved;
   if (generation.page) dropClickedDenials(messages);
+  let stored: Recalled["known"] | undefined;
   for (let at = 0; at < messages.length; at++) {
     const turn = turnAt(generation, messages, at);
     if (!turn) continue;
-    const paused = turn.end === messages.length && turn.calls.every(({ answered }) => !answered);
+    let paused = turn.end === messages.length && turn.calls.every(({ answered }) => !answered);
+    if (turn.round === undefined) {
+      // Only a paused call names its round. This one may have run, in a stream that broke off before its result.
+      stored ??= await findStoredCalls(generation.site, READER, messages);
+      for (const { part } of turn.calls) turn.round ??= stored.get(part.toolCallId)?.round.id;
+      if (turn.round !== undefined) paused &&= turn.calls.every(({ asked }) => asked);
+    }
     if (paused) return takeUp(generation, messages, turn, signal);
     await settlePast(generation, messages, turn);
   }

@@ -7,11 +7,16 @@ import type { ChatMessage } from "../../core/request.js";
 import type { Round } from "../../core/round.js";
 import { localDisk } from "../../gate/disk.js";
 import { type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
-import { hasOwnThread } from "../../gate/run-context.js";
 import { execute, visibleMessages } from "../../gate/submit.js";
 import { describeRound, editNote, type Refusal, refusal } from "../shared/answers.js";
 import { isClaudeBookkeeping } from "../shared/claude-tools.js";
-import { type Conversation, conversationAt, MOST_RESTORED_ROUNDS, roundsOf } from "../shared/conversation.js";
+import {
+  type Conversation,
+  conversationAt,
+  isOneConversation,
+  MOST_RESTORED_ROUNDS,
+  roundsOf,
+} from "../shared/conversation.js";
 import { effectsOf, underTurnKey } from "../shared/keyed-turn.js";
 import { checkNamedTools } from "../shared/named-tools.js";
 import { entryOf } from "../shared/options.js";
@@ -59,13 +64,13 @@ export class Session {
   constructor(site: Site, cwd: string | undefined) {
     this.#site = site;
     this.#cwd = cwd;
-    this.#conversation = conversationAt(site, [], []);
+    this.#conversation = conversationAt(site);
   }
 
   /** For a session that starts without the thread's history: how the calls stand that people were asked about. */
   async earlierRequests(): Promise<string | undefined> {
     const [site, { mark }] = [this.#site, this.#conversation];
-    if (!hasOwnThread(site.context) || site.within !== undefined) return undefined;
+    if (!isOneConversation(site)) return undefined;
     const rounds = await site.dependencies.track(() => roundsOf(site, this.#conversation));
     const isRepeated = ({ turn }: RoundView): boolean => mark.key !== undefined && turn?.key === mark.key;
     // One that has not ended is joined by making the same call again.
@@ -140,7 +145,7 @@ export class Session {
     const context = cwd === undefined ? site.context : { ...site.context, cwd: localDisk.realPath(resolve(cwd)) };
     const wait = { signal, waitMs: Math.min(site.waitMs, LONGEST_WAIT_MS), messages: site.said ?? this.#said };
     const conversation = this.#conversation;
-    const onView = (): void => void conversation.callIds.add(call.id);
+    const onView = (): void => void conversation.seenCalls.set(call.id, call.tool);
     const submit: Submit = (key, turn = conversation.mark) =>
       execute(site.dependencies, context, [call], { ...wait, key }, { tools, rejoin: !key, turn, onView });
     const effects = conversation.mark.key ? effectsOf([call], tools) : [];

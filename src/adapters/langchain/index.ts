@@ -65,7 +65,10 @@ export function holdpointMiddleware(
       const messages = withLostRounds(FORMAT, request.messages, recalled, { tools: known.map(({ name }) => name) });
       const response = await handler({ ...request, messages });
       if (!AIMessage.isInstance(response) || !response.tool_calls?.length) return response;
-      const newId = idMaker(request.state.messages.flatMap(callsOf).map(({ id }) => id));
+      const newId = idMaker(
+        request.state.messages.flatMap(callsOf).map(({ id }) => id),
+        site.conversation,
+      );
       const message = rewritten(response, (call) => ({ ...call, id: newId(call.id) }));
       const calls = callsOf(message).filter((call) => known.some(({ name }) => name === call.tool));
       if (calls.length === 0) return message;

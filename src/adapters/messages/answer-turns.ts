@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { HoldpointError, hasCode } from "../../core/errors.js";
+import { newId } from "../../core/ids.js";
 import type { RoundView } from "../../core/ledger.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import type { Round } from "../../core/round.js";
@@ -49,7 +50,7 @@ async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Pro
   try {
     if (!conversation?.mark.key || effects.length === 0) return await runUnder(turn.key);
     // The model has only just made these, and has seen no result of them.
-    for (const { id } of turn.calls) conversation.callIds.delete(id);
+    for (const { id } of turn.calls) conversation.seenCalls.delete(id);
     return await underTurnKey(site, conversation, effects, runUnder);
   } catch (error) {
     return hasCode(error, "round_conflict") ? { refused: "altered" } : refuseOverLimit(error);
@@ -74,12 +75,16 @@ async function giveUp(site: Site, { key, calls }: OpenTurn): Promise<Answer[]> {
   return calls.map(({ id, tool }) => answers.get(id) ?? refusal(tool, "unrecorded"));
 }
 
-/** A round that was made under the app's key is found by its ids, since the key may not be given again. */
-function keyedRoundOf({ known, conversation }: Recalled, [first]: TurnCall[], isLast: boolean): RoundView | undefined {
+/**
+ * Finds a turn's round by its ids, where its digest may not: the history before a past turn may have been trimmed, and
+ * the app's key for the last turn may not be given again.
+ */
+function roundByIds({ known, conversation }: Recalled, [first]: TurnCall[], isLast: boolean): RoundView | undefined {
   const round = first && known.get(first.id)?.round;
-  if (round?.turn?.key === undefined) return undefined;
+  if (!isLast || !round) return round;
   const { key, lastUserMessage } = conversation.mark;
-  return !isLast || (key === undefined && round.turn.lastUserMessage === lastUserMessage) ? round : undefined;
+  const hasLostItsKey = round.turn?.key !== undefined && key === undefined;
+  return hasLostItsKey && round.turn?.lastUserMessage === lastUserMessage ? round : undefined;
 }
 
 /**
@@ -102,7 +107,7 @@ export async function answerTurns<Given extends Message>(
   const recalled = await recall(site, format, messages);
   site.conversation = recalled.conversation;
   const past = createHash("sha256");
-  const newId = idMaker([]);
+  const uniqueId = idMaker([]);
   let last: Pick<Round, "status" | "request"> = { status: "done" };
 
   for (let at = 0; at < messages.length; at++) {
@@ -113,22 +118,25 @@ export async function answerTurns<Given extends Message>(
     const following = messages.slice(at + 1, end);
     const answered = new Set(following.flatMap(dialect.answeredBy));
     const calls = made.map((call) => {
-      const id = newId(call.id);
+      const id = uniqueId(call.id);
       return answered.has(call.id) ? call : { ...call, id };
     });
     const [spoken] = visibleMessages([message], ANY_LENGTH);
     if (spoken || calls.length > 0) past.update(JSON.stringify([spoken, calls.map(({ id }) => id)]));
     if (made.every(({ id }) => answered.has(id))) continue;
 
-    const storedKey = keyedRoundOf(recalled, calls, at + 1 === messages.length)?.key;
+    const storedKey = roundByIds(recalled, calls, at + 1 === messages.length)?.key;
     const key = storedKey ?? keyOf(site, past.copy().digest("hex"));
     const turn = { key, calls, said: messages.slice(0, at + 1) };
     let answers: Answer[];
     if (at + 1 < messages.length) answers = await giveUp(site, turn);
     else {
       const round = await runRound(site, turn, options);
-      if ("refused" in round) answers = calls.map(({ tool }) => refusal(tool, round.refused));
-      else {
+      if ("refused" in round) {
+        answers = calls.map(({ tool }) => refusal(tool, round.refused));
+        // Under the id of another answer's call, a refused call would make it seem that the model had seen that one.
+        for (const call of calls) if (recalled.conversation.reservedIds.includes(call.id)) call.id = newId();
+      } else {
         last = { status: round.status, request: round.request, ...(round.paused && { paused: round.paused }) };
         if (round.status === "pending") break;
         answers = round.results.map((result) => answerOf(result, false));

@@ -20,8 +20,9 @@ async function corrected({ site, journal, path }: Scope, request: ModelRequest):
   if (path !== "") return edited;
   // The provider keeps such a conversation, so the input is only its newest part.
   if (request.conversationId || request.previousResponseId) {
-    site.conversation ??= conversationAt(site, [], []);
-    for (const item of items) if (item.type === "function_call_result") site.conversation.callIds.add(item.callId);
+    site.conversation ??= conversationAt(site);
+    for (const item of items)
+      if (item.type === "function_call_result") site.conversation.seenCalls.set(item.callId, toolNameOf(item));
     return edited;
   }
   const recalled = await recall(site, FORMAT, items);
@@ -32,11 +33,13 @@ async function corrected({ site, journal, path }: Scope, request: ModelRequest):
 
 /** The SDK throws at an empty or reused id, and silently drops a call that repeats an earlier one under its id. */
 function withOwnIds<Response extends { output: AgentOutputItem[] }>(
+  { site }: Scope,
   { input }: ModelRequest,
   response: Response,
 ): Response {
   const earlier = typeof input === "string" ? [] : input;
-  const newId = idMaker(earlier.map((item) => (item.type === "function_call" ? item.callId : undefined)));
+  const used = earlier.map((item) => (item.type === "function_call" ? item.callId : undefined));
+  const newId = idMaker(used, site.conversation);
   const output = response.output.map((item) =>
     item.type === "function_call" ? { ...item, callId: newId(item.callId) } : item,
   );
@@ -51,13 +54,13 @@ export function hookModel(given: string | Model | undefined): void {
   model.getResponse = async function (request) {
     const scope = currentScope();
     if (!scope) return getResponse.call(this, request);
-    return withOwnIds(request, await getResponse.call(this, await corrected(scope, request)));
+    return withOwnIds(scope, request, await getResponse.call(this, await corrected(scope, request)));
   };
   model.getStreamedResponse = async function* (request) {
     const scope = currentScope();
     for await (const event of getStreamedResponse.call(this, scope ? await corrected(scope, request) : request)) {
       yield scope && event.type === "response_done"
-        ? { ...event, response: withOwnIds(request, event.response) }
+        ? { ...event, response: withOwnIds(scope, request, event.response) }
         : event;
     }
   };

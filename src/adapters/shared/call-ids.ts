@@ -1,4 +1,5 @@
 import { isName } from "../../core/names.js";
+import type { Conversation } from "./conversation.js";
 
 /** Leaves room for a suffix within the length of a name. */
 const LONGEST_STEM = 256;
@@ -7,8 +8,11 @@ const LONGEST_STEM = 256;
  * Gives each call an id that the conversation has not used. Frameworks and providers pair results with calls by
  * id, so a reused or empty one would have a call skipped, or answered with another's result.
  */
-export function idMaker(used: Iterable<string | undefined>): (given: string | null | undefined) => string {
-  const taken = new Set(used);
+export function idMaker(
+  used: (string | undefined)[],
+  conversation?: Pick<Conversation, "reservedIds">,
+): (given: string | null | undefined) => string {
+  const taken = new Set([...used, ...(conversation?.reservedIds ?? [])]);
   const lastSuffix = new Map<string, number>();
   return (given) => {
     // An id that no store would keep, such as one that is too long, is replaced as an empty one is.

@@ -15,8 +15,13 @@ import type { Site } from "./site.js";
 export interface Conversation {
   /** For the rounds that the model makes next. */
   mark: TurnMark;
-  /** The ids of the calls that the model has seen. */
-  callIds: Set<string>;
+  /** By id, the tool of each call that the model has seen. */
+  seenCalls: Map<string, string>;
+  /**
+   * The ids of the calls in other answers to this same turn. Some providers number calls from 0 in each answer, and a
+   * new call under one of these ids would make it seem that the model had seen the other answer's.
+   */
+  reservedIds: string[];
 }
 
 export interface LostCall {
@@ -26,11 +31,15 @@ export interface LostCall {
   answer: Answer;
 }
 
-/** How one framework writes a conversation. */
-export interface TranscriptFormat<Message> {
+/** How to read one framework's conversation. */
+export interface TranscriptReader<Message> {
   /** Undefined unless the user wrote it. */
   userText(message: Message): string | undefined;
   callsOf(message: Message): { id: string; tool: string }[];
+}
+
+/** How to add to it as well. */
+export interface TranscriptFormat<Message> extends TranscriptReader<Message> {
   userMessage(text: string): Message;
   /** A turn with these calls, and their results. */
   turnOf(calls: LostCall[]): Message[];
@@ -72,7 +81,7 @@ export function turnsOf({ dependencies, context }: Site): Promise<RoundView[]> {
   return dependencies.ledger.turns({ gate: dependencies.name, owner: context.owner, thread: context.thread });
 }
 
-export function conversationAt(site: Site, said: string[], callIds: string[]): Conversation {
+export function conversationAt(site: Site, said: string[] = [], calls: Outline["calls"] = []): Conversation {
   const { key, background } = site.options;
   const mark = {
     agent: shortDigest([site.context.lineage.map(({ agent }) => agent), site.within]),
@@ -81,7 +90,7 @@ export function conversationAt(site: Site, said: string[], callIds: string[]): C
     key: key && shortDigest(key),
     background: background && [...background],
   };
-  return { mark, callIds: new Set(callIds) };
+  return { mark, seenCalls: new Map(calls.map(({ id, tool }) => [id, tool])), reservedIds: [] };
 }
 
 /** This agent's rounds in the thread. An older server cannot list them, which is said once. */
@@ -96,7 +105,7 @@ export async function roundsOf(site: Site, { mark }: Conversation): Promise<Roun
   return rounds.filter(({ turn }) => turn?.agent === mark.agent);
 }
 
-function outlineOf<Message>(format: TranscriptFormat<Message>, messages: readonly Message[]): Outline {
+function outlineOf<Message>(format: TranscriptReader<Message>, messages: readonly Message[]): Outline {
   const outline: Outline = { said: [], calls: [] };
   for (const message of messages) {
     const text = format.userText(message);
@@ -147,6 +156,27 @@ async function settle(site: Site, round: RoundView, isPast: boolean): Promise<Ro
   return handle.view;
 }
 
+/** The default thread is shared by many conversations, and a sub-agent starts a new one each time. */
+export function isOneConversation({ context, within }: Site): boolean {
+  return hasOwnThread(context) && within === undefined;
+}
+
+async function roundsToCompare(site: Site, conversation: Conversation): Promise<RoundView[]> {
+  const { background, key } = conversation.mark;
+  return isOneConversation(site) || background || key ? roundsOf(site, conversation) : [];
+}
+
+/** The stored calls that a transcript has, by its id for each. Nothing in the store changes. */
+export function findStoredCalls<Message>(
+  site: Site,
+  reader: TranscriptReader<Message>,
+  messages: readonly Message[],
+): Promise<Recalled["known"]> {
+  return site.dependencies.track(async () =>
+    match(await roundsToCompare(site, conversationAt(site)), outlineOf(reader, messages)),
+  );
+}
+
 /** Finds the thread's rounds for a transcript that the model is about to be sent. */
 export function recall<Message>(
   site: Site,
@@ -155,20 +185,17 @@ export function recall<Message>(
 ): Promise<Recalled> {
   return site.dependencies.track(async () => {
     const outline = outlineOf(format, messages);
-    const conversation = conversationAt(
-      site,
-      outline.said,
-      outline.calls.map(({ id }) => id),
-    );
+    const conversation = conversationAt(site, outline.said, outline.calls);
     const { mark } = conversation;
-    const isOneConversation = hasOwnThread(site.context) && site.within === undefined;
-    const rounds = isOneConversation || mark.background || mark.key ? await roundsOf(site, conversation) : [];
+    const rounds = await roundsToCompare(site, conversation);
+    const ofThisTurn = rounds.filter(({ turn }) => mark.key !== undefined && turn?.key === mark.key);
+    conversation.reservedIds = ofThisTurn.flatMap(({ calls }) => calls.flatMap(callIdsOf));
     const known = match(rounds, outline);
     const present = new Set([...known.values()].map(({ round }) => round));
     // The transcript has only "sent for approval" for these, so it is now that their results are taken.
     for (const round of [...present].filter(isBackground)) await settle(site, round, false);
     const lost: Recalled["lost"] = [];
-    for (const round of isOneConversation ? rounds : []) {
+    for (const round of isOneConversation(site) ? rounds : []) {
       if (!round.turn || present.has(round) || isOfPresentTurn(round.turn, mark)) continue;
       const place = placeOf(round.turn, outline);
       const after = place ?? Math.min(round.turn.userMessages, outline.said.length - 1);
@@ -188,7 +215,7 @@ export function withLostRounds<Message>(
   { conversation, lost }: Recalled,
   { tools, ownIds }: { tools: string[]; ownIds?: boolean },
 ): Message[] {
-  const taken = new Set(conversation.callIds);
+  const taken = new Set(conversation.seenCalls.keys());
   const lostCall = (round: RoundView, call: CallView): LostCall => {
     const isFree = !ownIds && call.callId !== "" && !taken.has(call.callId);
     const id = isFree ? call.callId : RESTORED_ID + shortDigest(call.id).slice(0, 24);
@@ -210,6 +237,6 @@ export function withLostRounds<Message>(
   });
 }
 
-export function hasSeen({ callIds }: Conversation, { calls }: RoundView): boolean {
-  return calls.some((call) => callIdsOf(call).some((id) => callIds.has(id)));
+export function hasSeen({ seenCalls }: Conversation, { calls }: RoundView): boolean {
+  return calls.some((call) => callIdsOf(call).some((id) => seenCalls.get(id) === call.tool.name));
 }

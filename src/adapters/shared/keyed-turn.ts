@@ -1,7 +1,7 @@
 // A user's turn that the app has named with a key. Its rounds are numbered under that key, so that a repeat of the
 // turn finds them, though the model gives its calls other ids and may not make quite the same ones.
 import { hasCode } from "../../core/errors.js";
-import type { RoundView } from "../../core/ledger.js";
+import type { CallView, RoundView } from "../../core/ledger.js";
 import type { Toolbox } from "../../gate/toolbox.js";
 import { describeRound, type Refusal } from "./answers.js";
 import { type Conversation, hasSeen, roundsOf } from "./conversation.js";
@@ -12,9 +12,16 @@ export function effectsOf(calls: { tool: string }[], toolbox: Toolbox): string[]
   return calls.map(({ tool }) => tool).filter((name) => toolbox.get(name)?.definition.effect !== "read");
 }
 
+const ENDED_WITHOUT_RUNNING: readonly CallView["status"][] = ["denied", "blocked", "expired", "cancelled"];
+
+function hasRunOrMayRun({ status, attempts }: CallView): boolean {
+  return attempts > 0 || !ENDED_WITHOUT_RUNNING.includes(status);
+}
+
 /**
  * Calls `submit` with the key of the round that these calls repeat, or else with the turn's next key. Calls that
- * differ from an earlier answer's, but use one of its tools, are refused: the model may only have reworded them.
+ * differ from an earlier answer's, but use a tool that it has run or may yet run, are refused: the model may only have
+ * reworded them.
  */
 export async function underTurnKey<Result>(
   site: Site,
@@ -29,7 +36,9 @@ export async function underTurnKey<Result>(
     const key = `turn-${agent}-${turnKey}-${number}`;
     const stored = listed.find((round) => round.key === key);
     if (stored && hasSeen(conversation, stored)) continue;
-    const overlapping = unseen.filter(({ calls }) => calls.some(({ tool }) => effects.includes(tool.name)));
+    const overlapping = unseen.filter(({ calls }) =>
+      calls.some((call) => effects.includes(call.tool.name) && hasRunOrMayRun(call)),
+    );
     if (!stored && overlapping.length > 0) return { refused: { repeats: overlapping.map(describeRound).join("\n") } };
     try {
       return await submit(key);

@@ -9,11 +9,11 @@ import type { ApprovalRequest } from "../../core/request.js";
 import { callIdsOf } from "../../core/round.js";
 import { type HandleOptions, RoundHandle } from "../../gate/round-handle.js";
 import { submitRound } from "../../gate/submit.js";
-import { type Answer, answerOf, type Refusal, refuseOverLimit } from "./answers.js";
+import { type Answer, answerOf, type Refusal, refuseOverLimit, retold } from "./answers.js";
 import { isBackground } from "./conversation.js";
 import { effectsOf, underTurnKey } from "./keyed-turn.js";
 import type { Said, Site } from "./site.js";
-import { type ForeignTool, toolboxOf } from "./tools.js";
+import { type ForeignTool, isDelegation, toolboxOf } from "./tools.js";
 
 export interface TurnCall {
   id: string;
@@ -55,10 +55,13 @@ async function submitTurn(
 ): Promise<RoundHandle | { refused: Refusal }> {
   const { conversation } = site;
   const toolbox = await toolboxOf(site, tools);
-  const options = { tools: toolbox, messages: site.said ?? said, signal, turn: conversation?.mark };
+  // Starting a sub-agent counts as a read, but to start it twice would repeat whatever it did.
+  const subAgents = tools.filter((tool) => isDelegation(site, tool)).map(({ name }) => name);
+  const turn = conversation && { ...conversation.mark, ...(subAgents.length > 0 && { startsAgent: true }) };
+  const options = { tools: toolbox, messages: site.said ?? said, signal, turn };
   const submit = (key: string): Promise<RoundHandle> =>
     submitRound(site.dependencies, site.context, calls, { key, ...options });
-  const effects = effectsOf(calls, toolbox);
+  const effects = [...effectsOf(calls, toolbox), ...subAgents];
   if (conversation?.mark.key && effects.length > 0) return underTurnKey(site, conversation, effects, submit);
   const texts = said.map(({ role, content }) => [role, typeof content === "string" ? content : null]);
   const round = await submit(keyOf(site, texts, calls));
@@ -148,6 +151,11 @@ export async function holdAndAwait(site: Site, turn: Turn, signal?: AbortSignal)
     return { held: { round: round.view.id }, ...(await decisionOn(site, round)) };
   });
   return announcePause(site, decided);
+}
+
+/** How each call of a round stands, by the provider's id. */
+export function storedAnswers(round: RoundView): Map<string, Answer> {
+  return byCallId(round.calls, (call) => retold(round, call));
 }
 
 /** Cancels whatever in a round has not started. Gives an answer for each call, by the provider's id. */

@@ -48,7 +48,9 @@ export function argsDigest({ name, secrets }: CallState["tool"], args: JsonObjec
 
 /** A lost read that nobody was asked about can simply be made again, so adapters need not find it. */
 export function isListedTurn({ turn, requests, calls }: RoundState): boolean {
-  return turn !== undefined && (requests.length > 0 || calls.some(({ tool }) => tool.effect !== "read"));
+  return (
+    turn !== undefined && (turn.startsAgent || requests.length > 0 || calls.some(({ tool }) => tool.effect !== "read"))
+  );
 }
 
 /** Those who see any of these calls: the approvers that its rules name, else its owner and the admins. */

@@ -1,6 +1,7 @@
 import type { RichTextBlock, RichTextBlockElement } from "@slack/types";
+import { describeEarlier } from "../../card/earlier.js";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
-import type { CallCard } from "../../core/request.js";
+import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { clip, inertJson } from "../../text/visible.js";
 import { describeCardBudget } from "../../wording/budgets.js";
 import { mergeNotes } from "../../wording/footprints.js";
@@ -85,12 +86,15 @@ function standingOf(call: CallCard): RichTextBlockElement[] {
 }
 
 /** The arguments and the preview are whole: they are what a person approves. */
-export function callBlock(call: CallCard, index: number, calls: readonly CallCard[]): RichTextBlock {
+export function callBlock(call: CallCard, index: number, { calls, createdAt }: ApprovalRequest): RichTextBlock {
+  // Counted from when it was asked, since a message is not drawn again as time passes.
+  const earlier = (call.earlier ?? []).map((each) => describeEarlier(each, Date.parse(createdAt)).text);
   return richText(
     titleOf(call, index, calls),
     ...argumentLines(call.args, call.commandArgument),
     ...aside("Edited by", [describeEdit(call)]),
     ...(call.preview?.trim() ? [line("Preview"), framed(call.preview)] : []),
+    ...earlier.flatMap((text) => aside("Earlier", [text])),
     ...sourceLines(call),
     ...effectLines(call),
     ...aside("Held by", call.reasons.map(describeReason), 1000),

@@ -1,5 +1,5 @@
 import { type Destination, NOTICE_TYPES } from "../../core/notice.js";
-import type { CallCard } from "../../core/request.js";
+import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { loadClients } from "./clients.js";
 import { listen } from "./listen.js";
 import { channelsIn, type SlackOptions } from "./options.js";
@@ -19,6 +19,14 @@ function belongsIn(channel: string, call: CallCard, options: SlackOptions): bool
   return theirs.length > 0 ? theirs.some(([, id]) => id === channel) : channel === options.channel;
 }
 
+/** A channel stands for the approvers whose calls it gets. The default one also gets those that are an admin's. */
+function readersOf(channel: string, { calls }: ApprovalRequest, options: SlackOptions) {
+  const channels = new Map(Object.entries(options.channels ?? {}));
+  const named = calls.flatMap((call) => call.requirements.flatMap((requirement) => requirement.approvers ?? []));
+  const groups = named.filter((name) => (channels.get(name) ?? options.channel) === channel);
+  return { groups: [...new Set(groups)], admin: channel === options.channel };
+}
+
 /** One for each channel, so that a channel that fails delays no other. The first receives the clicks of all. */
 export async function slackDestinations(options: SlackOptions): Promise<Destination[]> {
   const clients = await loadClients(options);
@@ -26,6 +34,7 @@ export async function slackDestinations(options: SlackOptions): Promise<Destinat
     name: `slack:${channel}`,
     events: EVENTS,
     spacingMs: SPACING_MS,
+    readersOf: (request) => readersOf(channel, request, options),
     send({ request, ...notice }, signal) {
       const calls = request?.calls.filter((call) => belongsIn(channel, call, options)) ?? [];
       return post(clients.web(signal), channel, { ...notice, request: request && { ...request, calls } });

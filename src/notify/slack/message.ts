@@ -51,7 +51,10 @@ function originLines({ agents, owner, thread, cwd, note, status, outcome }: Appr
 export function requestBlocks(request: ApprovalRequest): KnownBlock[] {
   const { cwd, permissions, calls } = request;
   const mayUse = Object.keys(permissions).length > 0 ? [line("May use", inertJson(permissions))] : [];
-  return [...calls.map(callBlock), richText(...originLines(request), line("Folder", cwd), ...mayUse)];
+  return [
+    ...calls.map((call, index) => callBlock(call, index, request)),
+    richText(...originLines(request), line("Folder", cwd), ...mayUse),
+  ];
 }
 
 function button(action: string, label: string, more: Partial<Button>): Button {

@@ -99,7 +99,7 @@ export function editModal(
     ...(check ? [remark("Nothing is decided yet. Check what changes, and confirm."), ...changes] : []),
     ...calls.flatMap((call, index): KnownBlock[] => [
       ...(check || index > 0 ? [{ type: "divider" } as const] : []),
-      callBlock(call, index, calls),
+      callBlock(call, index, request),
       ...(several ? [choiceInput(call, entries)] : []),
       ...fieldsOf(call).map((field) => fieldInput(field, entries)),
     ]),

@@ -46,6 +46,19 @@ test("a repeated announcement posts nothing, and a deleted message comes back wi
   await reads(await messageOf(second.request)).toContain("Approved by ana");
 });
 
+test("a message says that the same call ran before, unless that one was for another channel's approvers", async () => {
+  const { person, hold, ask, messageOf } = await newOffice({
+    settings: { channels: { finance: "C0FINANCE" } },
+    policy: { require: [{ tool: "refund", when: "run.thread != 'ticket-3'", approvers: ["finance"] }] },
+  });
+  const [first, fay] = [await hold(refund), await person("fay", { groups: ["finance"] })];
+  await fay.web.post(`${first.path}/approve`);
+  await first.finish();
+  const repeat = await messageOf((await hold(refund)).request, "C0FINANCE");
+  expect(textOf(repeat.blocks)).toMatch(/Earlier The same call was made .*, and ran\./);
+  expect(textOf((await ask(refund)).message.blocks)).not.toContain("The same call");
+});
+
 test("an edit that sends a call to other approvers takes it out of the first channel", async () => {
   const { ask, ana, messageOf } = await newOffice({
     settings: { channels: { finance: "C0FINANCE" } },

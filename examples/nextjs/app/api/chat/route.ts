@@ -11,6 +11,6 @@ export async function POST(request: Request) {
 
   const run = gate.run({ owner: user.name, thread: id });
   const key = messages.findLast(({ role }) => role === "user")?.id;
-  const held = await withHoldpoint(run, settings, { user, key, waitMs: 0, background: ["refund"] });
+  const held = await withHoldpoint(run, settings, { user, key, background: ["refund"] });
   return streamText(held).toUIMessageStreamResponse();
 }
