@@ -36,7 +36,7 @@ export interface Rules {
   agentKey?: string;
 }
 
-/** A call with the policy's word on it. */
+/** A call with the policy's verdict on it. */
 export interface Judgement {
   call: JudgedCall;
   rules: Rules;
@@ -49,7 +49,7 @@ export interface KeptPolicy {
   source: PolicySource;
 }
 
-const MOST_CACHED = 200;
+const MAX_CACHED = 200;
 const parsed = new Map<string, Promise<Policy>>();
 const kept = new WeakMap<Policy, KeptPolicy>();
 const unanchored = new WeakMap<Policy, Promise<Policy>>();
@@ -57,7 +57,7 @@ const unanchored = new WeakMap<Policy, Promise<Policy>>();
 function parseOnce(source: PolicySource): Promise<Policy> {
   const key = JSON.stringify(source);
   const policy = parsed.get(key) ?? parseLayer(source);
-  if (parsed.size >= MOST_CACHED) parsed.clear();
+  if (parsed.size >= MAX_CACHED) parsed.clear();
   parsed.set(key, policy);
   return policy;
 }

@@ -14,7 +14,7 @@ export interface Meter {
 export const DECISION_BUCKETS = [1, 5, 15, 60, 300, 900, 3600, 14_400, 86_400];
 
 /** An agent can bring rules of its own, and each label is a series that a monitor must keep. */
-const MOST_RULES = 200;
+const MAX_RULES = 200;
 const RULE_CHARACTERS = 120;
 
 const rulesSeen = new Set<string>();
@@ -27,7 +27,7 @@ export function meterStore(store: Session, meter: Meter): void {
 
 function labelOf(rule: string): string {
   const label = clip(rule, RULE_CHARACTERS);
-  if (rulesSeen.size < MOST_RULES) rulesSeen.add(label);
+  if (rulesSeen.size < MAX_RULES) rulesSeen.add(label);
   return rulesSeen.has(label) ? label : "other";
 }
 

@@ -4,7 +4,7 @@ import { scrubText, secretTexts } from "../core/secrets.js";
 import { clip } from "../text/visible.js";
 import type { CallState } from "./machine/state.js";
 
-const MOST_REASON_CHARACTERS = 8000;
+const MAX_REASON_CHARACTERS = 8000;
 
 /** Every secret that the call has carried, in any of its versions. */
 export function secretsOf({ tool, input, edit }: CallState): string[] {
@@ -14,5 +14,5 @@ export function secretsOf({ tool, input, edit }: CallState): string[] {
 
 /** An error's text, fit for the audit trail. It is cut last, since a cut could halve a secret. */
 export function scrubReason(reason: string, ...calls: CallState[]): string {
-  return clip(scrubText(reason, calls.flatMap(secretsOf)), MOST_REASON_CHARACTERS);
+  return clip(scrubText(reason, calls.flatMap(secretsOf)), MAX_REASON_CHARACTERS);
 }

@@ -8,39 +8,39 @@ interface Watch<Value> {
   wakes?(stored: StoredEvent): boolean;
   waitMs: number;
   signal: AbortSignal | undefined;
-  /** `last`: there will be no other look. `heard`: an event has come since the one before. */
-  look(turn: { last: boolean; heard: boolean }): Promise<{ found: Value } | { lookAgainInMs: number }>;
+  /** `last`: there will be no other check. `woken`: an event has come since the check before. */
+  check(state: { last: boolean; woken: boolean }): Promise<{ found: Value } | { checkAgainInMs: number }>;
 }
 
-/** Looks until it finds something, sleeping in between until an event wakes it. The last look must find. */
+/** A long poll: checks until it finds a value, and sleeps in between until an event wakes it. The last check must find one. */
 export async function watch<Value>({ feed, closing }: LedgerContext, options: Watch<Value>): Promise<Value> {
-  const { round, wakes, waitMs, signal, look } = options;
+  const { round, wakes, waitMs, signal, check } = options;
   const deadline = performance.now() + waitMs;
-  let alarm = linkedController(signal, closing);
+  let wakeUp = linkedController(signal, closing);
   const subscription =
     waitMs > 0
       ? feed.subscribe(
           round,
           (stored) => {
-            if (!wakes || wakes(stored)) alarm.abort();
+            if (!wakes || wakes(stored)) wakeUp.abort();
           },
-          () => alarm.abort(),
+          () => wakeUp.abort(),
         )
       : undefined;
   try {
-    // Subscribing first and looking second leaves no moment in which a commit is missed.
+    // Subscribing first and checking second leaves no moment in which a commit is missed.
     await subscription?.ready;
-    for (let heard = false; ; ) {
+    for (let woken = false; ; ) {
       const last = performance.now() >= deadline || signal?.aborted || closing.aborted;
-      const sight = await look({ last, heard });
-      if ("found" in sight) return sight.found;
-      await sleep(Math.min(deadline - performance.now(), sight.lookAgainInMs), alarm.signal);
-      heard = alarm.signal.aborted;
-      alarm.abort();
-      alarm = linkedController(signal, closing);
+      const result = await check({ last, woken });
+      if ("found" in result) return result.found;
+      await sleep(Math.min(deadline - performance.now(), result.checkAgainInMs), wakeUp.signal);
+      woken = wakeUp.signal.aborted;
+      wakeUp.abort();
+      wakeUp = linkedController(signal, closing);
     }
   } finally {
-    alarm.abort();
+    wakeUp.abort();
     subscription?.stop();
   }
 }

@@ -4,7 +4,7 @@ import type { Transaction } from "./store.js";
 
 export type AccessChangeRecord = Omit<AccessChange, "at"> & { at: number };
 
-/** Changes of access take turns, since their rules span rows. Nothing else locks this one. */
+/** Serialises changes of access, since their rules span rows. The row that it locks serves only as a mutex. */
 export async function lockAccess(tx: Transaction): Promise<void> {
   await tx.lock("SELECT name FROM settings WHERE name = 'key'");
 }

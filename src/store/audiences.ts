@@ -5,7 +5,7 @@ import type { Transaction } from "./store.js";
 /** Stands for the owner and the admins among the members of an audience. No name is blank. */
 export const OWNER_OR_ADMIN = "";
 
-/** Whose eyes a query is for. */
+/** The person or program that a query is for. */
 export type Viewer =
   | { kind: "person"; name: string; groups: string[]; admin: boolean }
   /** Sees all of one owner's, or with no owner, everything. */

@@ -1,23 +1,9 @@
 // A total is a running sum. Each commit that touches it first takes out the shares that have expired, so using a
 // budget costs the same however many calls have used it.
-import { among, where } from "./sql.js";
+import { inList, where } from "./sql.js";
 import type { Session, Transaction } from "./store.js";
 
-/** What one step does to one total. Amounts are whole millionths, as text. */
-export interface TotalChange {
-  id: string;
-  name: string;
-  /** The JSON of its limit, for listings. Null where the step only gives shares back. */
-  data: string | null;
-  /** The most that may be in use before this change. Null: the step does not depend on it. */
-  atMost: string | null;
-  /** The calls whose shares must still be there. */
-  held: string[];
-  /** Each replaces the call's share. A null amount only gives that back. */
-  shares: { call: string; amount: string | null; expires_at: number }[];
-}
-
-export interface Standing {
+export interface TotalUsage {
   used: bigint;
   /** By call id, the shares of the calls that were asked about. */
   shares: Map<string, bigint>;
@@ -30,13 +16,13 @@ export interface TotalRow {
 }
 
 /** How each of these totals stands at `now`, in one statement. */
-export async function loadStandings(
+export async function loadTotalUsage(
   session: Session,
   ids: string[],
   callIds: string[],
   now: number,
-): Promise<Map<string, Standing>> {
-  const [totals, calls] = [among(ids), among(callIds)];
+): Promise<Map<string, TotalUsage>> {
+  const [totals, calls] = [inList(ids), inList(callIds)];
   type Row = { kind: "total" | "expired" | "share"; total: string; call_id: string; amount: string; times: number };
   const { rows } = await session.select<Row>(
     `SELECT 'total' AS kind, id AS total, '' AS call_id, used AS amount, 1 AS times FROM budget_totals WHERE id ${totals.sql}
@@ -48,13 +34,13 @@ export async function loadStandings(
     ...[...totals.values, now],
     ...[...totals.values, ...calls.values, now],
   );
-  const standings = new Map(ids.map((id): [string, Standing] => [id, { used: 0n, shares: new Map() }]));
+  const usages = new Map(ids.map((id): [string, TotalUsage] => [id, { used: 0n, shares: new Map() }]));
   for (const { kind, total, call_id, amount, times } of rows) {
-    const standing = standings.get(total) as Standing;
-    if (kind === "share") standing.shares.set(call_id, BigInt(amount));
-    else standing.used += BigInt(amount) * BigInt(kind === "total" ? 1 : -times);
+    const usage = usages.get(total) as TotalUsage;
+    if (kind === "share") usage.shares.set(call_id, BigInt(amount));
+    else usage.used += BigInt(amount) * BigInt(kind === "total" ? 1 : -times);
   }
-  return standings;
+  return usages;
 }
 
 export async function newestShares(

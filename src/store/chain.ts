@@ -6,7 +6,7 @@
 // A row holds two of salt, digest and link. Unsealed, it has the salt and the digest. Sealed, the salt and the link,
 // since its digest can be worked out. Erased, the digest and the link: without the salt nobody can guess what it held.
 import { hash, randomBytes } from "node:crypto";
-import type { EventRow } from "./store.js";
+import type { EventRow } from "./rows.js";
 
 /** 192 bits of SHA-256, and 96 of salt, in base64url. */
 const HASH_CHARACTERS = 32;

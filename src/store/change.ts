@@ -1,13 +1,8 @@
 // One step of one round, as the rows that it writes and the facts that must still hold. Each database applies it in
 // its own way: sqlite/commit.ts and postgres/commit.ts.
 
-import type { TotalChange } from "./budgets.js";
-import type { ContentRow } from "./contents.js";
-import type { GrantRow } from "./grants.js";
-import type { PassagesChange } from "./passages.js";
-import type { RoundRow } from "./rounds.js";
+import type { ContentRow, EventRow, GrantRow, PassagesChange, RoundRow, TotalChange } from "./rows.js";
 import { checkParameters } from "./sql.js";
-import type { EventRow } from "./store.js";
 
 export interface Change {
   now: number;

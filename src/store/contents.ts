@@ -1,16 +1,11 @@
 // JSON that is written once and found by its hash: arguments, results, tool definitions, policies, chat messages.
 import { hash } from "node:crypto";
-import { among, placeholders } from "./sql.js";
+import type { ContentRow } from "./rows.js";
+import { inList, placeholders } from "./sql.js";
 import type { Session, Transaction } from "./store.js";
 
 /** The scope of what no round or thread owns. Any other scope is a round's or a thread's id, and goes with it. */
 export const SHARED = "";
-
-export interface ContentRow {
-  scope: string;
-  hash: string;
-  data: string;
-}
 
 const HASHES_AT_ONCE = 64;
 
@@ -22,7 +17,7 @@ export function contentHash(json: string): string {
 export async function loadContents(session: Session, scopes: string[], hashes: string[]): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   for (let start = 0; start < hashes.length; start += HASHES_AT_ONCE) {
-    const { sql, values } = among(hashes.slice(start, start + HASHES_AT_ONCE));
+    const { sql, values } = inList(hashes.slice(start, start + HASHES_AT_ONCE));
     const query = `SELECT hash, data FROM contents WHERE scope IN (${placeholders(scopes)}) AND hash ${sql}`;
     const { rows } = await session.select<ContentRow>(query, ...scopes, ...values);
     for (const row of rows) found.set(row.hash, row.data);

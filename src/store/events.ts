@@ -2,8 +2,9 @@
 import type { AuditEvent, NewEvent } from "../core/events.js";
 import type { ThreadName } from "../core/ledger.js";
 import { seenBy, type Viewer, whereSeen } from "./audiences.js";
+import type { EventRow } from "./rows.js";
 import { checkParameters } from "./sql.js";
-import type { EventRow, Session, Transaction } from "./store.js";
+import type { Session, Transaction } from "./store.js";
 
 /** An event, with the name of the gate whose round it concerns. */
 export interface StoredEvent {

@@ -1,10 +1,12 @@
 import type { AuditEvent } from "../core/events.js";
 import { eventOf, eventsAfter, latestCursor, type StoredEvent } from "./events.js";
-import type { EventRow, Store } from "./store.js";
+import type { EventRow } from "./rows.js";
+import type { Store } from "./store.js";
 
 const PAGE = 200;
-/** Once the store has failed for this long, those who wait are told, and learn of the fault from their own reads. */
-const PATIENCE_MS = 30_000;
+/** Once the store has failed for this long, waiters are woken, and get the error from their own reads. */
+const MAX_FAILING_MS = 30_000;
+/** A jump of the wall clock by this much is taken to mean that the machine has slept. */
 const SLEPT_MS = 5000;
 
 interface FeedSubscription {
@@ -15,12 +17,12 @@ interface FeedSubscription {
 
 /** Neither may throw. */
 interface Listener {
-  hear(stored: StoredEvent): void;
-  doubt?(): void;
+  onEvent(stored: StoredEvent): void;
+  onGap?(): void;
 }
 
 /** Parsed only if somebody asks, since a waiter needs no more than to be woken. */
-class HeardEvent implements StoredEvent {
+class LazyEvent implements StoredEvent {
   readonly gate: string | null;
   readonly #row: EventRow;
   #event: AuditEvent | undefined;
@@ -44,7 +46,7 @@ export class Feed {
   /** Undefined while nobody listens. */
   #cursor: number | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #hearsCommits = false;
+  #followsCommits = false;
   #failingSince: number | undefined;
   #clockGapMs = Date.now() - performance.now();
   #reading: Promise<void> = Promise.resolve();
@@ -54,14 +56,14 @@ export class Feed {
     this.#store = store;
   }
 
-  /** `hear` may be given events from just before this. `doubt` is called when some may have been missed. */
-  subscribe(round: string | undefined, hear: Listener["hear"], doubt?: Listener["doubt"]): FeedSubscription {
-    const listener = { hear, doubt };
+  /** `onEvent` may be given events from just before this. `onGap` is called when some may have been missed. */
+  subscribe(round: string | undefined, onEvent: Listener["onEvent"], onGap?: Listener["onGap"]): FeedSubscription {
+    const listener = { onEvent, onGap };
     const listeners = this.#listeners.get(round) ?? new Set();
     this.#listeners.set(round, listeners.add(listener));
     // Not before somebody listens, since hearing of commits can take a connection.
-    if (!this.#hearsCommits) this.#store.onCommit((events) => this.#committed(events));
-    this.#hearsCommits = true;
+    if (!this.#followsCommits) this.#store.onCommit((events) => this.#committed(events));
+    this.#followsCommits = true;
     this.#timer ??= setInterval(() => this.#tick(), this.#store.pollMs).unref();
     const ready = this.#cursor === undefined ? this.catchUp() : Promise.resolve();
     // A subscriber that does not wait for it is served by the next poll.
@@ -75,7 +77,7 @@ export class Feed {
     };
   }
 
-  /** Resolves once every event committed before this call has been handed on. */
+  /** Resolves once every event committed before this call has been dispatched. */
   catchUp(): Promise<void> {
     this.#nextRead ??= this.#reading.then(() => {
       this.#nextRead = undefined;
@@ -95,7 +97,7 @@ export class Feed {
   /** Our own events need not be read back, unless another process's came before them. */
   #committed(events: EventRow[] | undefined): void {
     if (events?.length === 0) return;
-    if (events?.[0] && events[0].seq - 1 === this.#cursor) this.#handOn(events);
+    if (events?.[0] && events[0].seq - 1 === this.#cursor) this.#dispatch(events);
     else this.#poll();
   }
 
@@ -103,7 +105,7 @@ export class Feed {
     // Timers stand still while the machine sleeps, and the store's clock does not: a deadline may have passed.
     const sleptMs = Date.now() - performance.now() - this.#clockGapMs;
     this.#clockGapMs += sleptMs;
-    if (sleptMs > SLEPT_MS) this.#doubt();
+    if (sleptMs > SLEPT_MS) this.#reportGap();
     this.#poll();
   }
 
@@ -114,12 +116,12 @@ export class Feed {
   /** The read is tried again at the next tick. */
   #failed(): void {
     this.#failingSince ??= performance.now();
-    if (performance.now() - this.#failingSince >= PATIENCE_MS) this.#doubt();
+    if (performance.now() - this.#failingSince >= MAX_FAILING_MS) this.#reportGap();
   }
 
-  #doubt(): void {
+  #reportGap(): void {
     this.#failingSince = undefined;
-    for (const listener of [...this.#listeners.values()].flatMap((listeners) => [...listeners])) listener.doubt?.();
+    for (const listener of [...this.#listeners.values()].flatMap((listeners) => [...listeners])) listener.onGap?.();
   }
 
   async #read(): Promise<void> {
@@ -133,20 +135,20 @@ export class Feed {
       // The newest events were pruned, or a standby that lacks them has taken over and will use their numbers again.
       const wentBack = after !== undefined && latest < after;
       if (wentBack || after === undefined) this.#cursor = latest;
-      if (wentBack) this.#doubt();
-      this.#handOn(page);
+      if (wentBack) this.#reportGap();
+      this.#dispatch(page);
       if (page.length < PAGE) return;
     }
   }
 
-  #handOn(rows: EventRow[]): void {
+  #dispatch(rows: EventRow[]): void {
     for (const row of rows) {
       // A listener may have stopped the feed, and a commit may have overtaken a read.
       if (this.#cursor === undefined || row.seq <= this.#cursor) continue;
       this.#cursor = row.seq;
       const ofRound = row.round_id === null ? undefined : this.#listeners.get(row.round_id);
-      const stored = new HeardEvent(row);
-      for (const listener of [...(this.#listeners.get(undefined) ?? []), ...(ofRound ?? [])]) listener.hear(stored);
+      const stored = new LazyEvent(row);
+      for (const listener of [...(this.#listeners.get(undefined) ?? []), ...(ofRound ?? [])]) listener.onEvent(stored);
     }
   }
 }

@@ -1,8 +1,9 @@
 import type { Grant } from "../core/inbox.js";
 import type { ThreadName } from "../core/ledger.js";
 import type { GrantPattern } from "../core/policy.js";
-import { among, where } from "./sql.js";
-import type { Session, SqlValue, Transaction } from "./store.js";
+import type { GrantRow, SqlValue } from "./rows.js";
+import { inList, where } from "./sql.js";
+import type { Session, Transaction } from "./store.js";
 
 export interface GrantRecord extends Omit<Grant, "createdAt" | "expiresAt"> {
   threadId: string;
@@ -13,14 +14,6 @@ export interface GrantRecord extends Omit<Grant, "createdAt" | "expiresAt"> {
   redirects: string[];
   createdAt: number;
   expiresAt?: number;
-}
-
-export interface GrantRow {
-  id: string;
-  lookup: string;
-  only_thread: string;
-  expires_at: number | null;
-  data: string;
 }
 
 export interface GrantFilter {
@@ -62,7 +55,7 @@ export function lookUpGrants(
   { owner, thread }: ThreadName,
   lookups: string[],
 ): Promise<GrantRecord[]> {
-  const { sql, values } = among(lookups);
+  const { sql, values } = inList(lookups);
   return grants(session, `WHERE owner = ? AND lookup ${sql} AND only_thread IN ('', ?)`, [owner, ...values, thread]);
 }
 

@@ -21,7 +21,7 @@ export interface DestinationRecord {
   /** Notices that were given up, ever. */
   abandoned: number;
   lastAbandonedAt?: number;
-  /** Where people answer through it: the last word of each server on its connection. */
+  /** Where people answer through it: each server's latest report on its connection. */
   listeners?: (Listener & { at: number })[];
 }
 

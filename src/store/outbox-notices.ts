@@ -1,4 +1,4 @@
-// The notices of one round to one destination form a line, and only the first in a line is ever sent.
+// The notices of one round to one destination form a queue (a "line"), and only the first in a line is ever sent.
 import type { JsonObject } from "../core/json.js";
 import { eventData } from "./events.js";
 import type { QueuedEvent } from "./outbox.js";
@@ -54,7 +54,7 @@ export async function holdsLease(tx: Transaction, { seq, lease }: LeasedNotice):
   return (await tx.all("SELECT seq FROM outbox WHERE seq = ? AND lease = ?", seq, lease)).length > 0;
 }
 
-/** The whole line moves together, so that a look for due notices does not wade through those that must wait. */
+/** The whole line moves together, so that a query for due notices does not scan those that must wait. */
 function moveLine(tx: Transaction, { destination, round }: NoticeRecord, dueAt: number): Promise<void> {
   return tx.run("UPDATE outbox SET due_at = ? WHERE destination = ? AND round_id = ?", dueAt, destination, round);
 }
@@ -83,7 +83,7 @@ export async function eraseNotices(tx: Transaction, destination: string, time: n
   return (await tx.all(sql, destination, time, tx.now, limit)).length;
 }
 
-/** Erases an owner's notices. That a request was cancelled is still told, without their name, so that its card closes. */
+/** Erases an owner's notices. A `request.cancelled` notice stays, without their name, so that its card closes. */
 export async function eraseNoticesOf(tx: Transaction, owner: string): Promise<void> {
   const sql = "SELECT seq, data FROM outbox WHERE data LIKE ? ESCAPE '!'";
   for (const row of await tx.all<{ seq: number; data: string }>(sql, containing(`"owner":${JSON.stringify(owner)}`))) {

@@ -1,4 +1,4 @@
-// The outbox's way in. Notices are queued by the commit that makes their events, in whichever process that is.
+// Adding to the outbox. Notices are queued by the commit that makes their events, in whichever process that is.
 import type { NewEvent } from "../core/events.js";
 import { newId } from "../core/ids.js";
 import type { ThreadName } from "../core/ledger.js";

@@ -2,22 +2,6 @@
 import type { ThreadName } from "../core/ledger.js";
 import type { Session } from "./store.js";
 
-export interface PassageRow {
-  /** A digest of `data`. A passage that the thread has already is not stored again. */
-  id: string;
-  kind: string;
-  size: number;
-  data: string;
-  /** Null for the mark, which must outlive pruning. */
-  round_id: string | null;
-}
-
-export interface PassagesChange {
-  rows: PassageRow[];
-  /** For each kind, a passage is deleted once those after it come to this size. */
-  keptSize: number;
-}
-
 /** Deletes what a thread has too much of. The arguments are SQL, as each database's commit names its values. */
 export function forgetOldest(thread: string, keptSize: string): string {
   return `DELETE FROM passages WHERE seq IN (

@@ -1,23 +1,24 @@
 import type { AuditEvent } from "../core/events.js";
 import type { ThreadName } from "../core/ledger.js";
 import { eventOf, eventsOfRound } from "./events.js";
-import type { EventRow, Session, SqlValue, Store, Transaction } from "./store.js";
+import type { EventRow, SqlValue } from "./rows.js";
+import type { Session, Store, Transaction } from "./store.js";
 import { eraseFromTrail, sealTrail } from "./trail.js";
 
 // Every change to a round has its event, so the newest event says when the round last changed.
-const QUIET = "created_at < ? AND NOT EXISTS (SELECT 1 FROM events WHERE round_id = rounds.id AND at >= ?)";
+const UNCHANGED = "created_at < ? AND NOT EXISTS (SELECT 1 FROM events WHERE round_id = rounds.id AND at >= ?)";
 
 /** A page of the rounds that have not changed since `time`, from after `seq`. */
-export function quietRounds(
+export function roundsUnchangedSince(
   tx: Transaction,
   { time, seq, limit }: { time: number; seq: number; limit: number },
 ): Promise<{ id: string; thread_id: string; seq: number }[]> {
-  const sql = `SELECT id, thread_id, seq FROM rounds WHERE seq > ? AND ${QUIET} ORDER BY seq LIMIT ?`;
+  const sql = `SELECT id, thread_id, seq FROM rounds WHERE seq > ? AND ${UNCHANGED} ORDER BY seq LIMIT ?`;
   return tx.all(sql, seq, time, time, limit);
 }
 
-export async function isQuiet(tx: Transaction, round: string, time: number): Promise<boolean> {
-  return (await tx.all(`SELECT id FROM rounds WHERE id = ? AND ${QUIET}`, round, time, time)).length > 0;
+export async function isUnchangedSince(tx: Transaction, round: string, time: number): Promise<boolean> {
+  return (await tx.all(`SELECT id FROM rounds WHERE id = ? AND ${UNCHANGED}`, round, time, time)).length > 0;
 }
 
 /** Takes its calls, requests and contents with it. Its key stays taken. */

@@ -8,7 +8,7 @@ const EVENTS_AT_ONCE = 2000;
 const SQL = `SELECT round_id FROM events WHERE seq > ? AND seq <= ? AND round_id IS NOT NULL
   AND (data LIKE '%"call.denied"%' OR data LIKE '%"call.edited"%' OR data LIKE '%"cause":"aborted"%')`;
 
-/** The rounds that may hold a refusal. Events are only ever added, so one that is kept reads each of them once. */
+/** The rounds that may hold a refusal. Events are only appended, so a long-lived index scans each of them once. */
 export class RefusalIndex {
   readonly #rounds = new Set<string>();
   #searchedTo = 0;

@@ -3,25 +3,9 @@ import { digest } from "../core/fingerprint.js";
 import type { RequestQuery } from "../core/inbox.js";
 import type { ThreadName } from "../core/ledger.js";
 import { seenBy, type Viewer, whereSeen } from "./audiences.js";
+import type { RoundRow, SqlValue } from "./rows.js";
 import { containing, limitOrAll, where } from "./sql.js";
-import type { Session, SqlValue, Transaction } from "./store.js";
-
-export interface RoundRow {
-  id: string;
-  thread_id: string;
-  gate: string;
-  /** What a repeated submission is known by, within its thread. */
-  handle: string;
-  identity: string | null;
-  created_at: number;
-  version: number;
-  revision: number;
-  delivered: number;
-  /** When time alone will next change it. */
-  due_at: number | null;
-  /** The rest of its state, as JSON. Only the ledger reads it. */
-  data: string;
-}
+import type { Session, Transaction } from "./store.js";
 
 export interface RoundRows<Extra = unknown> {
   rows: (RoundRow & Extra)[];
@@ -133,10 +117,17 @@ export function roundsWithUnknownCalls(session: Session): Promise<RoundRows> {
 }
 
 /** An owner's rounds that have a call which is running or unknown. */
-export function roundsWithCallsAtWork(session: Session, scope: { owner: string; thread?: string }): Promise<RoundRows> {
+export function roundsWithUnsettledCalls(
+  session: Session,
+  scope: { owner: string; thread?: string },
+): Promise<RoundRows> {
   const threads = where({ "owner = ?": scope.owner, "name = ?": scope.thread });
-  const atWork = "EXISTS (SELECT 1 FROM calls WHERE round_id = rounds.id AND status IN ('running', 'unknown'))";
-  return rounds(session, `WHERE thread_id IN (SELECT id FROM threads ${threads.sql}) AND ${atWork}`, ...threads.values);
+  const unsettled = "EXISTS (SELECT 1 FROM calls WHERE round_id = rounds.id AND status IN ('running', 'unknown'))";
+  return rounds(
+    session,
+    `WHERE thread_id IN (SELECT id FROM threads ${threads.sql}) AND ${unsettled}`,
+    ...threads.values,
+  );
 }
 
 /** Newest first. */

@@ -1,6 +1,6 @@
 // Building statements that both databases accept.
 import { HoldpointError } from "../core/errors.js";
-import type { SqlValue } from "./store.js";
+import type { SqlValue } from "./rows.js";
 
 export interface Condition {
   sql: string;
@@ -32,7 +32,7 @@ export function padded<Item>(given: readonly Item[], filler: Item): Item[] {
 }
 
 /** An `IN (…)` list. */
-export function among(given: readonly string[]): Condition {
+export function inList(given: readonly string[]): Condition {
   const values = padded<SqlValue>(given, null);
   return { sql: `IN (${placeholders(values)})`, values };
 }
@@ -42,7 +42,7 @@ export function startingWith(text: string): string {
   return `${text.replace(/[!%_]/g, "!$&")}%`;
 }
 
-/** The same, that finds it anywhere. */
+/** The parameter for `LIKE ? ESCAPE '!'` that finds this text anywhere. */
 export function containing(text: string): string {
   return `%${startingWith(text)}`;
 }

@@ -1,6 +1,5 @@
 import type { Change } from "./change.js";
-
-export type SqlValue = string | number | null;
+import type { EventRow, SqlValue } from "./rows.js";
 
 /**
  * What the store and a transaction in it both offer. SQL is what every database accepts, with `?` for each parameter.
@@ -29,16 +28,6 @@ export interface Transaction extends Session {
   append(event: Omit<EventRow, "seq">): Promise<void>;
   /** Selects rows of one table, and keeps other writers from them until the transaction ends. */
   lock<Row>(select: string, ...parameters: SqlValue[]): Promise<Row[]>;
-}
-
-export interface EventRow {
-  seq: number;
-  at: number;
-  owner: string;
-  thread: string;
-  gate: string | null;
-  round_id: string | null;
-  data: string;
 }
 
 export type Work<Result> = (tx: Transaction) => Promise<Result>;

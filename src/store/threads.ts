@@ -3,7 +3,7 @@ import { newId } from "../core/ids.js";
 import type { ThreadName } from "../core/ledger.js";
 import type { Mode } from "../core/policy.js";
 import type { GrantRecord } from "./grants.js";
-import { among } from "./sql.js";
+import { inList } from "./sql.js";
 import type { Session, Transaction } from "./store.js";
 
 export interface RunRecord {
@@ -32,7 +32,7 @@ export async function loadThreadFacts(
   { owner, thread }: ThreadName,
   query: { runs: string[]; handle: string; key?: string; lookups: string[] },
 ): Promise<ThreadFacts> {
-  const [runs, lookups] = [among(query.runs), among(query.lookups)];
+  const [runs, lookups] = [inList(query.runs), inList(query.lookups)];
   const threadId = "(SELECT id FROM threads WHERE owner = ? AND name = ?)";
   type Row = { kind: "thread" | "run" | "round" | "key" | "grant"; id: string; data: string; seq: number };
   const { rows, now } = await session.select<Row>(

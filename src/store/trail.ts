@@ -2,8 +2,9 @@
 
 import { CHAIN_START, type ChainHead, type EventContent, eventDigest, type Seal, sealAfter } from "./chain.js";
 import { appendSystemEvent } from "./events.js";
+import type { EventRow, SqlValue } from "./rows.js";
 import { padded } from "./sql.js";
-import type { EventRow, Session, SqlValue, Store, Transaction } from "./store.js";
+import type { Session, Store, Transaction } from "./store.js";
 
 /** As stored, or as an export has it. Whoever changed the store may have left anything out. */
 export interface TrailRow extends Partial<EventContent> {
@@ -21,7 +22,7 @@ const READ_AT_ONCE = 1000;
 /** A page ends early at this size, since an event can hold large arguments. */
 const PAGE_BYTES = 8_000_000;
 
-/** Those who seal or erase take turns. Those who write events never take this lock. */
+/** Serialises sealing and erasing. Writers of events never take this lock. */
 async function lockChain(tx: Transaction): Promise<void> {
   await tx.lock("SELECT name FROM settings WHERE name = 'chain'");
 }

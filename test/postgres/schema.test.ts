@@ -15,7 +15,9 @@ async function upgrade(url, migration) {
   const pool = new pg.Pool({ connectionString: url });
   const migrations = [...POSTGRES_MIGRATIONS, migration];
   const connections = new ConnectionPool(pool, "", { own: false });
-  return connections.lend((connection) => migrate(connection, locateUrl(url), migrations)).finally(() => pool.end());
+  return connections
+    .withConnection((connection) => migrate(connection, locateUrl(url), migrations))
+    .finally(() => pool.end());
 }
 
 test("a later migration is applied once by racing processes, and an older process then runs nothing", async () => {

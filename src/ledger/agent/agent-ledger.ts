@@ -6,7 +6,7 @@ import { roundsAwaitingReport } from "../../store/rounds.js";
 import type { LedgerContext } from "../context.js";
 import { currentRules } from "../judge.js";
 import { holdsLease } from "../machine/attempt.js";
-import { changeRound, SWEEP_EVERY_MS, sweep, unlessGone } from "../storage/rounds.js";
+import { changeRound, ignoreNotFound, SWEEP_EVERY_MS, sweep } from "../storage/rounds.js";
 import { roundView } from "../views/round-view.js";
 import { claimCall } from "./claim.js";
 import { changeOwnRound } from "./ownership.js";
@@ -21,7 +21,7 @@ export function agentLedger(context: LedgerContext): Ledger {
     async terms(lineage) {
       const { policy, bindings, watched, layers } = await currentRules(context, { lineage });
       const workspaces = layers.flatMap((layer) => (layer.policy ? workspaceOf(layer.policy, layer.cwd ?? ".") : []));
-      // Trust loosens, so no layer beneath the ledger's own policy can give it.
+      // `trustHints` allows more, so only the ledger's own policy can set it.
       return {
         bindings,
         watched,
@@ -72,7 +72,7 @@ export function agentLedger(context: LedgerContext): Ledger {
 async function report({ store }: LedgerContext, given: HostReport): Promise<boolean> {
   const id = newId();
   for (const round of await roundsAwaitingReport(store, given, given.callId)) {
-    const state = await changeRound(store, round, { type: "report", id, report: given }).catch(unlessGone);
+    const state = await changeRound(store, round, { type: "report", id, report: given }).catch(ignoreNotFound);
     if (state?.calls.some(({ resolution }) => resolution === id)) return true;
   }
   return false;

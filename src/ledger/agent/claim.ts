@@ -8,7 +8,7 @@ import { alsoJudgedBy, assess, currentRules, keptRules, rulesFor } from "../judg
 import { hasUncheckedEdit, holdsClaim } from "../machine/claim.js";
 import { grantLookups } from "../machine/grants.js";
 import { argsOf, type CallState, callOf, type RoundState } from "../machine/state.js";
-import { judgeInThread, recallOf } from "../storage/memory.js";
+import { judgeInThread, passageLoader } from "../storage/passages.js";
 import { rosterReader } from "../storage/roster.js";
 import type { Plan } from "../storage/rounds.js";
 import { loadTotals } from "../storage/totals.js";
@@ -30,7 +30,7 @@ async function planClaim(
   const stricter = claim.lineage?.some((link) => link.policy || link.mode)
     ? await rulesFor(rules.policy, claim.lineage, rules.agentKey)
     : undefined;
-  const judgement = await judgeInThread(recallOf(store, run), (thread) => {
+  const judgement = await judgeInThread(passageLoader(store, run), (thread) => {
     const own = assess(store, rules, run, subject, thread);
     return stricter ? alsoJudgedBy(store, stricter, own) : own;
   });

@@ -5,7 +5,7 @@ import type { RoundState } from "../machine/state.js";
 import type { Command } from "../machine/step.js";
 import { changeRound, type Planner } from "../storage/rounds.js";
 
-export function reaches({ agent }: LedgerContext, round: RoundState): boolean {
+export function mayAccess({ agent }: LedgerContext, round: RoundState): boolean {
   return agent?.owner === undefined || agent.owner === round.run.owner;
 }
 
@@ -24,7 +24,7 @@ export function changeOwnRound(
 ): Promise<RoundState> {
   const missing = (): Error => (call === undefined ? notFound("round", id) : notFound("call", call));
   const planIfOwn: Planner = (round, now) => {
-    if (!reaches(context, round)) throw missing();
+    if (!mayAccess(context, round)) throw missing();
     return typeof plan === "function" ? plan(round, now) : { command: plan };
   };
   return changeRound(context.store, id, planIfOwn, missing);

@@ -9,7 +9,7 @@ import { isOver, type RoundState } from "../machine/state.js";
 import { fillPage, PAGE_CHARACTERS } from "../page.js";
 import { loadCheckpoint } from "../storage/attachments.js";
 import { decode } from "../storage/encoding.js";
-import { changeRound, sweep, unlessGone } from "../storage/rounds.js";
+import { changeRound, ignoreNotFound, sweep } from "../storage/rounds.js";
 import { roundView } from "../views/round-view.js";
 import { changeOwnRound } from "./ownership.js";
 
@@ -55,7 +55,7 @@ export async function turns({ store }: LedgerContext, query: Parameters<Ledger["
   const { items } = await fillPage(rows, { characters: PAGE_CHARACTERS }, async (row) => {
     const stored = await decode(store, row, now);
     const isDue = stored && (row.due_at ?? Infinity) <= now;
-    const round = isDue ? await changeRound(store, stored, { type: "tick" }).catch(unlessGone) : stored?.state;
+    const round = isDue ? await changeRound(store, stored, { type: "tick" }).catch(ignoreNotFound) : stored?.state;
     return round && { seq: row.seq, view: roundView(round) };
   });
   return items.sort((a, b) => a.seq - b.seq).map(({ view }) => view);

@@ -19,17 +19,17 @@ import { userWords } from "../machine/sources.js";
 import { type Assessment, openRequestOf, type RoundState } from "../machine/state.js";
 import { givenArgs, isOrphan } from "../machine/submit.js";
 import { checkpointContent, loadCheckpoint, messageContents } from "../storage/attachments.js";
-import { judgeInThread, recallOf } from "../storage/memory.js";
+import { judgeInThread, passageLoader } from "../storage/passages.js";
 import { commitStep, decodeEach, findRound, untilCommitted } from "../storage/rounds.js";
 import { loadTotals } from "../storage/totals.js";
 import { roundView } from "../views/round-view.js";
 import { recordPolicy } from "./policy-changes.js";
 import { requireRoomForRequest } from "./request-limit.js";
 
-const LOOK_AGAIN_MS = 100;
+const CHECK_AGAIN_MS = 100;
 /** A renewal that arrives this soon after the retry may have been sent before its caller went. */
 const IN_FLIGHT_MS = 250;
-/** After judging for this long, other callers get a turn. */
+/** After judging for this long, it yields to the event loop. */
 const SLICE_MS = 10;
 
 /** A submission's calls, as judged for one chain of runs. */
@@ -60,7 +60,7 @@ export async function submit(context: LedgerContext, submission: Submission): Pr
   for (;;) {
     const round = await untilCommitted(() => trySubmit(context, submission, progress));
     if (round !== "undecided") return replyTo(context, submission, round, progress);
-    await sleep(LOOK_AGAIN_MS);
+    await sleep(CHECK_AGAIN_MS);
   }
 }
 
@@ -83,13 +83,13 @@ async function judgeCalls(context: LedgerContext, submission: Submission, lineag
   const run = { ...submission.run, lineage };
   const rules = await currentRules(context, run);
   const judgements: Judged["judgements"] = [];
-  const recall = recallOf(context.store, run, () => userWords(run, submission.messages));
+  const loadThreadPassages = passageLoader(context.store, run, () => userWords(run, submission.messages));
   let sliceStart = performance.now();
   for (const call of submission.calls) {
     if (performance.now() - sliceStart > SLICE_MS) sliceStart = await setImmediate().then(() => performance.now());
     judgements.push(
       call.parsed
-        ? await judgeInThread(recall, (thread) => assess(context.store, rules, run, call, thread))
+        ? await judgeInThread(loadThreadPassages, (thread) => assess(context.store, rules, run, call, thread))
         : undefined,
     );
   }
@@ -235,7 +235,7 @@ async function takeOverOrphan(
     if (isOrphan(state, submission.operation, now)) {
       const command = { type: "takeOver", submission, runCancelled, uncollectedMs: limits.uncollectedMs } as const;
       const taken = await commitStep(store, stored, { command, runs: rows });
-      // One that is now delivered was too old, and has been put aside.
+      // If the step marked the round delivered, its results were too old to take over.
       if (!taken?.delivered) return taken;
       continue;
     }

@@ -40,8 +40,8 @@ export async function dropThread(tx: Transaction, name: ThreadName): Promise<Pic
   return { rounds, cancelled };
 }
 
-/** If a reader is in the way, the log's old pages go at the next checkpoint. */
-export async function purgeIfFree(store: Store, options?: { thorough: boolean }): Promise<void> {
+/** Purges deleted rows from SQLite's log. If a reader blocks that, they go at the next checkpoint. */
+export async function purgeUnlessBusy(store: Store, options?: { thorough: boolean }): Promise<void> {
   await store.purge(options).catch((error: unknown) => {
     if (!hasCode(error, "store_unavailable")) throw error;
   });
@@ -50,5 +50,5 @@ export async function purgeIfFree(store: Store, options?: { thorough: boolean })
 /** The thread's audit events stay, and they never held a secret. */
 export async function deleteThread({ store }: LedgerContext, name: ThreadName): Promise<void> {
   await store.write((tx) => dropThread(tx, name));
-  await purgeIfFree(store);
+  await purgeUnlessBusy(store);
 }

@@ -6,7 +6,7 @@ import { recentRounds } from "../storage/recent-rounds.js";
 import { changeRound, findRound } from "../storage/rounds.js";
 import { roundView } from "../views/round-view.js";
 import { watch } from "../watch.js";
-import { reaches } from "./ownership.js";
+import { mayAccess } from "./ownership.js";
 
 function needsItsAgent(round: RoundState): boolean {
   return statusOf(round) !== "pending" || claimableCalls(round).length > 0 || round.calls.some(isVerifyDue);
@@ -22,23 +22,23 @@ export function wait(
   signal?: AbortSignal,
 ): Promise<RoundView> {
   const { store } = context;
-  const isNews = (round: RoundState): boolean =>
+  const shouldReturn = (round: RoundState): boolean =>
     version === undefined ? needsItsAgent(round) : round.version > version;
   return watch<RoundView>(context, {
     round: id,
     waitMs,
     signal,
-    async look({ last, heard }) {
+    async check({ last, woken }) {
       // Woken by a commit of this process, whose state saves a read.
-      const committed = heard ? await recentRounds(store).changing(id) : undefined;
-      if (committed && isNews(committed)) return { found: roundView(committed) };
+      const committed = woken ? await recentRounds(store).changing(id) : undefined;
+      if (committed && shouldReturn(committed)) return { found: roundView(committed) };
 
       const stored = await findRound(store, id);
-      if (!stored || !reaches(context, stored.state)) throw notFound("round", id);
+      if (!stored || !mayAccess(context, stored.state)) throw notFound("round", id);
       const isDue = (dueAt(stored.state) ?? Infinity) <= stored.now;
       const round = isDue ? await changeRound(store, stored, { type: "tick" }) : stored.state;
-      if (last || isNews(round)) return { found: roundView(round) };
-      return { lookAgainInMs: (dueAt(round) ?? Infinity) - stored.now };
+      if (last || shouldReturn(round)) return { found: roundView(round) };
+      return { checkAgainInMs: (dueAt(round) ?? Infinity) - stored.now };
     },
   });
 }

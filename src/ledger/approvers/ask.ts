@@ -2,6 +2,7 @@ import type { Approver, ApproverReply } from "../../core/approver.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { Inbox, Person } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
+import { ANONYMOUS_PREFIX } from "../machine/votes.js";
 
 async function applyReply(
   inbox: Inbox,
@@ -11,7 +12,7 @@ async function applyReply(
 ): Promise<unknown> {
   const given = typeof reply === "string" ? { decision: reply } : reply;
   if (typeof given === "boolean" || typeof given === "function") {
-    // A slip in the program, such as `terminalApprover` listed but not called. Unsaid, it looks like a hang.
+    // A mistake in the program, such as `terminalApprover` listed but not called. Without a warning it looks like a hang.
     const message = `An approver replied with a ${typeof given}. It must reply with a decision, such as "approve", or "defer".`;
     process.emitWarning(message, "HoldpointWarning");
     throw new HoldpointError("invalid_decision", message);
@@ -35,7 +36,7 @@ function unlessAborted(reply: Promise<ApproverReply>, signal: AbortSignal): Prom
 }
 
 export function nameOf(approver: Approver): string {
-  return `${approver.person ? "person" : "auto"}:${approver.name || "approver"}`;
+  return `${approver.person ? ANONYMOUS_PREFIX : "auto:"}${approver.name || "approver"}`;
 }
 
 /** Asks one approver and applies its reply. False if it deferred. Rejects if it threw or its reply was refused. */

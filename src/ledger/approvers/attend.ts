@@ -5,7 +5,7 @@ import type { ApprovalRequest } from "../../core/request.js";
 import { ask } from "./ask.js";
 
 /** Code that stands in for a person might give the same refused reply for ever. */
-const MOST_TRIES = 10;
+const MAX_TRIES = 10;
 
 async function askUntilAccepted(
   inbox: Inbox,
@@ -14,7 +14,7 @@ async function askUntilAccepted(
   signal: AbortSignal,
 ): Promise<boolean> {
   let refusal: string | undefined;
-  for (let tries = 0; tries < MOST_TRIES; tries++) {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
     try {
       return await ask(inbox, approver, request, { signal, refusal });
     } catch (error) {

@@ -19,7 +19,7 @@ interface ReviewJob {
   leaseMs: number;
 }
 
-interface Turn {
+interface ReviewContext {
   inbox: Inbox;
   approvers: Approver[];
   signal: AbortSignal;
@@ -28,19 +28,19 @@ interface Turn {
 }
 
 /** True if one of the approvers in code has decided, or the review is over. */
-async function askHooks(turn: Turn, request: ApprovalRequest): Promise<boolean> {
-  const { inbox, approvers, signal } = turn;
+async function askCodeApprovers(reviewing: ReviewContext, request: ApprovalRequest): Promise<boolean> {
+  const { inbox, approvers, signal } = reviewing;
   for (const approver of approvers.filter(({ reviewer }) => !reviewer)) {
     const outcome = await ask(inbox, approver, request, { signal }).catch(describeError);
     if (outcome === true || signal.aborted) return true;
-    await turn.record({ action: "defer", by: nameOf(approver), error: outcome === false ? undefined : outcome });
+    await reviewing.record({ action: "defer", by: nameOf(approver), error: outcome === false ? undefined : outcome });
   }
   return false;
 }
 
-/** A second reviewer only stands in for one that is unavailable: nobody gets to ask around for an approval. */
-async function askReviewers(turn: Turn, request: ApprovalRequest): Promise<void> {
-  const { inbox, approvers, signal, record } = turn;
+/** A second reviewer only stands in for one that is unavailable: asking until one approves would weaken the review. */
+async function askReviewers(reviewing: ReviewContext, request: ApprovalRequest): Promise<void> {
+  const { inbox, approvers, signal, record } = reviewing;
   for (const reviewer of approvers.flatMap((approver) => approver.reviewer ?? [])) {
     const { model } = reviewer;
     const onStart = (): Promise<void> => record({ action: "startModel", model });
@@ -69,7 +69,7 @@ export async function review(
   };
   const renew = (): Promise<void> => record({ action: "renew", leaseMs });
 
-  const turn = { inbox, approvers, signal: over.signal, record };
+  const reviewing = { inbox, approvers, signal: over.signal, record };
   const subscription = context.feed.subscribe(round, ({ event }) => {
     if (/^request\.(?!review|deferred)/.test(event.type)) over.abort();
   });
@@ -77,7 +77,8 @@ export async function review(
   try {
     await subscription.ready;
     const request = await inbox.get(id);
-    if (request.status === "reviewing" && !(await askHooks(turn, request))) await askReviewers(turn, request);
+    if (request.status === "reviewing" && !(await askCodeApprovers(reviewing, request)))
+      await askReviewers(reviewing, request);
   } finally {
     over.abort();
     subscription.stop();

@@ -10,12 +10,12 @@ import { type Member, memberNamed } from "../machine/votes.js";
 export interface NamedActor extends Actor {
   /** Nobody has said which groups they are in. */
   byNameAlone?: boolean;
-  /** They came by an account that was made then. It may have changed or gone while their answer was on its way. */
+  /** When the account that they signed in with was made. It may have been removed or replaced since. */
   accountMadeAt?: number;
 }
 
-/** Somebody that the host program vouches for. It holds the store, so they may decide any owner's requests. */
-export function vouchedFor(person: Person, automatic = false): NamedActor {
+/** Somebody whom the host program names in `by`. It holds the store, so they may decide any owner's requests. */
+export function namedByHost(person: Person, automatic = false): NamedActor {
   const { name: label, groups } = typeof person === "string" ? { name: person, groups: undefined } : person;
   const byNameAlone = !groups && !automatic;
   return { label, name: withoutChannel(label), groups: groups ?? [], admin: true, automatic, byNameAlone };
@@ -27,7 +27,7 @@ export function signedInAs(caller: Caller): NamedActor {
   return { label: name, name, groups, admin, automatic: false, via: signInMethodOf(caller), accountMadeAt };
 }
 
-/** Ties them to their account, if they have one. Undefined if it bars them. */
+/** Adds the actor's account, if they have one. Undefined if that account is disabled, or is not the one they signed in with. */
 export function lookUp({ byNameAlone, accountMadeAt, ...actor }: NamedActor, roster: Member[]): Actor | undefined {
   const member = memberNamed(actor.name, roster);
   const byAccount = accountMadeAt !== undefined && roster.length > 0;

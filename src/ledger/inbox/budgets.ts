@@ -4,7 +4,7 @@ import { HoldpointError } from "../../core/errors.js";
 import type { CallCard } from "../../core/request.js";
 import { fromMillionths } from "../../policy/budgets.js";
 import { isInAudience, type Viewer } from "../../store/audiences.js";
-import { deleteTotal, findTotals, loadStandings, lockTotal, type TotalRow } from "../../store/budgets.js";
+import { deleteTotal, findTotals, loadTotalUsage, lockTotal, type TotalRow } from "../../store/budgets.js";
 import { appendEvent } from "../../store/events.js";
 import type { Session, Store } from "../../store/store.js";
 import { isoTime } from "../../text/duration.js";
@@ -36,12 +36,12 @@ async function useOf(
   now: number,
   except = "",
 ): Promise<Pick<BudgetUse, "used" | "for" | "calls">> {
-  const standing = (await loadStandings(session, [id], [except], now)).get(id);
+  const usage = (await loadTotalUsage(session, [id], [except], now)).get(id);
   const seen = (await spendersOf(session, id, now)).filter(
     ({ round, call }) => call.id !== except && isInAudience(viewer, audienceOf(call), round.run.owner),
   );
   return {
-    used: fromMillionths((standing?.used ?? 0n) - (standing?.shares.get(except) ?? 0n)),
+    used: fromMillionths((usage?.used ?? 0n) - (usage?.shares.get(except) ?? 0n)),
     // The total itself holds no argument, so only a call that is still stored can say what it is for.
     for: seen[0]?.call.assessment?.charges?.find(({ share }) => share?.total === id)?.for,
     calls: seen.map(callView),

@@ -9,8 +9,8 @@ import type { InboxInput } from "../../schema/inbox-input.js";
 import type { Viewer } from "../../store/audiences.js";
 import type { LedgerContext } from "../context.js";
 import { keptRules } from "../judge.js";
-import { type Answers, type CallAnswer, type CheckedEdit, edited, weighEdit } from "../machine/decide.js";
-import { requireOpen } from "../machine/decision-checks.js";
+import { applyBudgetsToEdit, type CheckedEdit, edited } from "../machine/decide.js";
+import { type Answers, type CallAnswer, requireOpen } from "../machine/decision-checks.js";
 import { Draft } from "../machine/draft.js";
 import { type Actor, callOf, type RequestState, type RoundState, requestOf, undecidedCalls } from "../machine/state.js";
 import { mayDecide } from "../machine/votes.js";
@@ -180,7 +180,9 @@ export async function tryEdit(
   const checked = await checkEdit(context, await keptRules(store, round), round, call, args);
   const totals = await loadTotals(store, [checked?.assessment], { owner: round.run.owner, calls: [call.id], now });
   const draft = new Draft(round, { seed: "", grants: [], roster: [], pauses: [], totals }, now);
-  const tried = checked ? edited(call, weighEdit(draft, call, checked), { label: "you", automatic: false }) : call;
+  const tried = checked
+    ? edited(call, applyBudgetsToEdit(draft, call, checked), { label: "you", automatic: false })
+    : call;
   const { members } = await rosterReader(store)([tried]);
   return openCardOf(tried, round.run.owner, cardOptionsFor(viewer, members));
 }

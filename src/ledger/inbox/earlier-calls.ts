@@ -11,7 +11,7 @@ import { argsOf, type CallState, callOf, type RoundState } from "../machine/stat
 import { decode } from "../storage/encoding.js";
 import { argsDigest } from "../storage/indexes.js";
 
-const MOST_EARLIER_CALLS = 5;
+const MAX_EARLIER_CALLS = 5;
 
 async function earlierCalls(store: Store, viewer: Viewer, round: RoundState, call: CallState): Promise<EarlierCall[]> {
   const args = argsOf(call);
@@ -19,7 +19,7 @@ async function earlierCalls(store: Store, viewer: Viewer, round: RoundState, cal
     digest: argsDigest(call.tool, args),
     round: round.id,
     position: round.calls.indexOf(call),
-    limit: MOST_EARLIER_CALLS,
+    limit: MAX_EARLIER_CALLS,
   };
   const { rows, now } = await roundsOfSameCalls(store, viewer, query);
   const found: EarlierCall[] = [];

@@ -15,7 +15,7 @@ import type { LedgerContext } from "../context.js";
 import { assess, type Rules, withCard } from "../judge.js";
 import type { CheckedEdit } from "../machine/decide.js";
 import { argsOf, type CallState, type RoundState } from "../machine/state.js";
-import { judgeInThread, recallOf } from "../storage/memory.js";
+import { judgeInThread, passageLoader } from "../storage/passages.js";
 
 const AUTHORITY = /:\/\/([^\s/?#"']*)/g;
 const NAMES_A_HOST = /host|domain|server|endpoint|ur[il]/i;
@@ -125,7 +125,7 @@ export async function checkEdit(
   }
   // Only the tool can give the facts of the new arguments. Their claim is judged by those, and may undo the edit.
   const subject = { tool: call.tool, args, footprint, facts: call.assessment?.facts };
-  const judgement = await judgeInThread(recallOf(store, round.run), (thread) =>
+  const judgement = await judgeInThread(passageLoader(store, round.run), (thread) =>
     assess(store, rules, round.run, subject, thread),
   );
   const [strictest] = judgement.assessment.verdict.findings;

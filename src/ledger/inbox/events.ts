@@ -14,7 +14,7 @@ export interface EventSearch extends EventQuery {
   gate?: string;
   /** The listing ends early once it is this large. */
   characters?: number;
-  /** Somebody else notices deadlines, so a wait need not. */
+  /** The caller runs `sweep` on a timer, so a wait need not. */
   swept?: boolean;
 }
 
@@ -88,11 +88,11 @@ export function listEvents(context: LedgerContext, viewer: Viewer, search: Event
     waitMs,
     signal,
     wakes: concerns,
-    look: async ({ last }) => {
+    check: async ({ last }) => {
       if (!swept) await sweep(context.store);
       const page = await context.store.read((tx) => readPage(tx, viewer, { ...search, after }));
       after = page.cursor;
-      return last || page.events.length > 0 ? { found: page } : { lookAgainInMs: swept ? Infinity : SWEEP_EVERY_MS };
+      return last || page.events.length > 0 ? { found: page } : { checkAgainInMs: swept ? Infinity : SWEEP_EVERY_MS };
     },
   });
 }

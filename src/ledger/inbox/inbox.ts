@@ -7,8 +7,8 @@ import { type Limits, limitExceeded } from "../../core/limits.js";
 import { type InboxInput, parseInboxInput } from "../../schema/inbox-input.js";
 import { SEES_ALL, type Viewer } from "../../store/audiences.js";
 import type { LedgerContext } from "../context.js";
-import type { Answers, CallAnswer } from "../machine/decide.js";
-import { type NamedActor, signedInAs, vouchedFor } from "./actors.js";
+import type { Answers, CallAnswer } from "../machine/decision-checks.js";
+import { type NamedActor, namedByHost, signedInAs } from "./actors.js";
 import { listBudgets, resetBudget } from "./budgets.js";
 import { abort, decide, resolve, tryEdit } from "./decide.js";
 import { plainEdit } from "./edit.js";
@@ -19,7 +19,7 @@ import { getRequest, listUnknownCalls, pageOfRequests } from "./queries.js";
 
 /** The inbox of a program that holds the store, and so vouches for whoever it names in `by`. */
 export function embeddedInbox(context: LedgerContext, { automatic = false } = {}): Inbox {
-  return withCopies(inboxFor(context, SEES_ALL, (by) => vouchedFor(by, automatic)));
+  return withCopies(inboxFor(context, SEES_ALL, (by) => namedByHost(by, automatic)));
 }
 
 /** Cards share frozen values with the ledger, and a program may change what it is given. */
@@ -59,7 +59,7 @@ function answersOf({ answers, reason }: Omit<InboxInput["decision"], "by">, limi
 function inboxFor(context: LedgerContext, viewer: Viewer, actorFor: (by: Person) => NamedActor): Inbox {
   const { limits, store } = context;
   const checked = (text?: string): string | undefined => checkReason(text, limits);
-  const actOf = (given: unknown): { actor: NamedActor; reason?: string } => {
+  const actionOf = (given: unknown): { actor: NamedActor; reason?: string } => {
     const { by, reason } = parseInboxInput("act", given, "invalid_input");
     return { actor: actorFor(by), reason: checked(reason) };
   };
@@ -116,15 +116,16 @@ function inboxFor(context: LedgerContext, viewer: Viewer, actorFor: (by: Person)
 
     budgets: async (query = {}) => listBudgets(store, viewer, parseInboxInput("budgetQuery", query, "invalid_input")),
     resetBudget: async (total, act) =>
-      resetBudget(store, viewer, parseInboxInput("total", total, "invalid_input"), actOf(act)),
+      resetBudget(store, viewer, parseInboxInput("total", total, "invalid_input"), actionOf(act)),
 
     pauses: () => listPauses(store, viewer),
-    pause: async (scope, act) => pause(store, parseInboxInput("pauseScope", scope, "invalid_input"), actOf(act)),
+    pause: async (scope, act) => pause(store, parseInboxInput("pauseScope", scope, "invalid_input"), actionOf(act)),
     async unpause(scope, act) {
-      await unpause(store, parseInboxInput("pauseScope", scope, "invalid_input"), actOf(act).actor);
+      await unpause(store, parseInboxInput("pauseScope", scope, "invalid_input"), actionOf(act).actor);
       return listPauses(store, viewer);
     },
-    withdraw: async (scope, act) => withdraw(store, parseInboxInput("withdrawal", scope, "invalid_input"), actOf(act)),
+    withdraw: async (scope, act) =>
+      withdraw(store, parseInboxInput("withdrawal", scope, "invalid_input"), actionOf(act)),
 
     events: async (query = {}) =>
       (await listEvents(context, viewer, parseInboxInput("eventQuery", query, "invalid_input"))).events,

@@ -1,4 +1,4 @@
-// An operator's brakes: pausing agents, and withdrawing all that they have asked.
+// Pausing and unpausing agents, and withdrawing their open requests.
 import type { Pause, PauseScope } from "../../core/agent-pause.js";
 import { HoldpointError } from "../../core/errors.js";
 import { SEES_ALL, type Viewer } from "../../store/audiences.js";
@@ -9,9 +9,9 @@ import type { Store } from "../../store/store.js";
 import { isoTime } from "../../text/duration.js";
 import { covers } from "../machine/pauses.js";
 import { type Actor, openRequestOf, requestOf } from "../machine/state.js";
-import { changeRound, decodeEach, type Planner, sweep, unlessGone } from "../storage/rounds.js";
+import { changeRound, decodeEach, ignoreNotFound, type Planner, sweep } from "../storage/rounds.js";
 
-interface Act {
+interface Action {
   actor: Actor;
   reason?: string;
 }
@@ -20,7 +20,7 @@ function pauseView({ byAdmin: _, ...pause }: PauseRecord): Pause {
   return pause;
 }
 
-function requireSay({ admin, name, automatic }: Actor, { owner }: PauseScope, verb: string): void {
+function requireRightTo({ admin, name, automatic }: Actor, { owner }: PauseScope, verb: string): void {
   if (!automatic && (admin || owner === name)) return;
   throw new HoldpointError(
     "forbidden",
@@ -35,20 +35,20 @@ export async function listPauses(store: Store, viewer: Viewer): Promise<Pause[]>
   return pauses.filter(({ owner }) => only === undefined || owner === undefined || owner === only).map(pauseView);
 }
 
-export function pause(store: Store, scope: PauseScope, { actor, reason }: Act): Promise<Pause> {
-  requireSay(actor, scope, "pause");
+export function pause(store: Store, scope: PauseScope, { actor, reason }: Action): Promise<Pause> {
+  requireRightTo(actor, scope, "pause");
   const { owner, agent } = scope;
   return store.write(async (tx) => {
-    const standing = await lockPause(tx, scope);
-    const isRepeat = standing?.by === actor.label && standing.reason === reason;
+    const existing = await lockPause(tx, scope);
+    const isRepeat = existing?.by === actor.label && existing.reason === reason;
     // An owner who replaced an admin's pause could then end it.
-    if (standing && (isRepeat || (standing.byAdmin && !actor.admin))) return pauseView(standing);
+    if (existing && (isRepeat || (existing.byAdmin && !actor.admin))) return pauseView(existing);
     const record = {
       owner,
       agent,
       by: actor.label,
       reason,
-      since: standing?.since ?? isoTime(tx.now),
+      since: existing?.since ?? isoTime(tx.now),
       byAdmin: actor.admin,
     };
     await savePause(tx, record);
@@ -63,12 +63,12 @@ export function pause(store: Store, scope: PauseScope, { actor, reason }: Act): 
 
 /** The rounds that wait for it are woken in the same transaction, so that a crash cannot leave one waiting. */
 export function unpause(store: Store, scope: PauseScope, actor: Actor): Promise<void> {
-  requireSay(actor, scope, "unpause");
+  requireRightTo(actor, scope, "unpause");
   return store.write(async (tx) => {
-    const standing = await lockPause(tx, scope);
-    if (!standing) return;
-    if (standing.byAdmin && !actor.admin)
-      throw new HoldpointError("forbidden", `Only an admin can end the pause by ${standing.by}.`);
+    const existing = await lockPause(tx, scope);
+    if (!existing) return;
+    if (existing.byAdmin && !actor.admin)
+      throw new HoldpointError("forbidden", `Only an admin can end the pause by ${existing.by}.`);
     await deletePause(tx, scope);
     await appendEvent(
       tx,
@@ -76,7 +76,7 @@ export function unpause(store: Store, scope: PauseScope, actor: Actor): Promise<
       { type: "pause.ended", agent: scope.agent, by: actor.label },
     );
     for await (const stored of decodeEach(tx, await undeliveredRounds(tx, { paused: true }))) {
-      await changeRound(tx, stored, { type: "unpause", scope }).catch(unlessGone);
+      await changeRound(tx, stored, { type: "unpause", scope }).catch(ignoreNotFound);
     }
   });
 }
@@ -85,9 +85,9 @@ export function unpause(store: Store, scope: PauseScope, actor: Actor): Promise<
 export async function withdraw(
   store: Store,
   { key, ...scope }: PauseScope & { key?: string },
-  { actor, reason }: Act,
+  { actor, reason }: Action,
 ): Promise<string[]> {
-  requireSay(actor, scope, "withdraw the requests of");
+  requireRightTo(actor, scope, "withdraw the requests of");
   await sweep(store);
   const withdrawn: string[] = [];
   // Somebody may answer it meanwhile.
@@ -97,7 +97,7 @@ export async function withdraw(
   for await (const stored of decodeEach(store, await roundsOfRequests(store, SEES_ALL, { owner: scope.owner }))) {
     const { state, row } = stored;
     if (!covers(scope, state) || (key !== undefined && key !== state.agentKey)) continue;
-    const after = await changeRound(store, stored, plan).catch(unlessGone);
+    const after = await changeRound(store, stored, plan).catch(ignoreNotFound);
     if (after && requestOf(after, row.request).status === "cancelled") withdrawn.push(row.request);
   }
   return withdrawn;

@@ -1,4 +1,4 @@
-// Listing requests and calls. Each look first notices the store's deadlines, so that none is missed for want of a server.
+// Listing requests and calls. Each query first applies overdue deadlines, since no server may be running to do so.
 import type { RequestQuery, UnknownCall } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import type { Viewer } from "../../store/audiences.js";

@@ -16,7 +16,7 @@ import { requestView } from "../views/card.js";
 import { backlogOf } from "./queries.js";
 import { cardOptionsFor, sees } from "./visibility.js";
 
-const MOST_ENTRIES = 5000;
+const MAX_ENTRIES = 5000;
 
 function entryOf(request: ApprovalRequest): QueueEntry {
   const { id, fingerprint, createdAt, expiresAt, owner, thread, agents, cwd, calls } = request;
@@ -36,7 +36,7 @@ export async function queueOf(context: LedgerContext, viewer: Viewer, search = "
   const { store } = context;
   await sweep(store);
   // Asking for the open ones uses their index.
-  const { rows, now } = await roundsOfRequests(store, viewer, { status: "open", limit: MOST_ENTRIES });
+  const { rows, now } = await roundsOfRequests(store, viewer, { status: "open", limit: MAX_ENTRIES });
   const [words, roster] = [searchWords(search), rosterReader(store)];
   const [entries, found]: [QueueEntry[], string[]] = [[], []];
   for (const row of rows) {
@@ -53,6 +53,6 @@ export async function queueOf(context: LedgerContext, viewer: Viewer, search = "
     if (words.every((word) => text.includes(word) || (mayBeId(word) && request.id.startsWith(word))))
       found.push(request.id);
   }
-  const unlisted = rows.length < MOST_ENTRIES ? 0 : (await backlogOf(context, viewer)).openRequests - rows.length;
+  const unlisted = rows.length < MAX_ENTRIES ? 0 : (await backlogOf(context, viewer)).openRequests - rows.length;
   return { entries, total: entries.length + Math.max(unlisted, 0), found: words.length > 0 ? found : undefined };
 }

@@ -7,13 +7,13 @@ import { accountsWithVersion } from "../../store/accounts.js";
 import { roundsUnderRequirements } from "../../store/rounds.js";
 import type { Store } from "../../store/store.js";
 import { undecidedCalls } from "../machine/state.js";
-import { type Member, withStandingVotes } from "../machine/votes.js";
+import { type Member, withValidVotes } from "../machine/votes.js";
 import { loadRoster, memberOf } from "../storage/roster.js";
 import { decodeEach } from "../storage/rounds.js";
 import { outstandingOf, prospectsOf } from "../views/outstanding.js";
 
-/** A server looks every few seconds. */
-const MOST_REQUESTS = 1000;
+/** Bounds the work, since a server does it every few seconds. */
+const MAX_REQUESTS = 1000;
 
 /** Judged for the owner who would help most, so that only a rule which fails every run is reported. */
 function causeForAnyOwner(requirement: Requirement, roster: Member[]): string | undefined {
@@ -26,10 +26,10 @@ export async function findShortfalls(store: Store, policy: Policy, supposed?: Me
   const roster = supposed ?? (await loadRoster(store)).members;
   if (roster.length === 0) return [];
   const found = new Map<string, Shortfall>();
-  for await (const { state: round } of decodeEach(store, await roundsUnderRequirements(store, MOST_REQUESTS))) {
+  for await (const { state: round } of decodeEach(store, await roundsUnderRequirements(store, MAX_REQUESTS))) {
     const { owner } = round.run;
     const lacking = undecidedCalls(round).flatMap((call) =>
-      outstandingOf(withStandingVotes(call, owner, roster), owner, roster),
+      outstandingOf(withValidVotes(call, owner, roster), owner, roster),
     );
     const counted = new Set<string>();
     for (const { rule, unmeetable: cause } of lacking) {

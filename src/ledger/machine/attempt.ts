@@ -1,4 +1,4 @@
-// From a granted claim to a result in its caller's hands.
+// What happens to a call after its claim: lease renewals, its result, interruptions, and delivery to the caller.
 import type { Ending } from "../../core/ending.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { HostReport, Settlement, Verification } from "../../core/ledger.js";
@@ -61,7 +61,7 @@ export function settle(draft: Draft, { settlement }: Only<"settle">): void {
 
 /** An attempt that was given up on has reported after all. */
 function acceptLate(draft: Draft, call: CallState, attempt: number, ending: Ending): void {
-  draft.record({ type: "call.late_result", ...draft.about(call), attempt, cause: ending.cause });
+  draft.record({ type: "call.late_result", ...draft.eventFields(call), attempt, cause: ending.cause });
   const { status } = call.phase;
   const succeeded = ending.cause === "returned";
   // One attempt's failure says nothing of another's, but any success means that the effect happened.
@@ -75,13 +75,13 @@ function mayRetry({ round }: Draft, call: CallState): boolean {
   return call.attempts.length < call.tool.attempts && !round.stopped;
 }
 
-/** Later calls may count on an effect that nobody can vouch for. */
+/** Later calls may depend on this call's effect, which is not known to have happened. */
 function cancelCallsAfter(draft: Draft, call: CallState): void {
   const { calls } = draft.round;
   cancelUnclaimed(draft, { cause: "sibling_unknown" }, calls.slice(calls.indexOf(call) + 1));
 }
 
-/** A running call's effect may or may not have happened. */
+/** Ends or retries a running call whose effect may or may not have happened. */
 export function interrupt(draft: Draft, call: CallState, reason: string | undefined): void {
   const attempt = call.attempts.length;
   if (call.lateEnding) draft.end(call, call.lateEnding);
@@ -93,7 +93,7 @@ export function interrupt(draft: Draft, call: CallState, reason: string | undefi
   }
 }
 
-/** Takes a tool's own word on whether an interrupted attempt took effect. */
+/** Applies the tool's own `verify` finding on whether an interrupted attempt took effect. */
 export function verify(draft: Draft, { verification }: Only<"verify">): void {
   const { attempt, output, truncated } = verification;
   const call = callOf(draft.round, verification.call);
@@ -102,7 +102,7 @@ export function verify(draft: Draft, { verification }: Only<"verify">): void {
   const premature = verification.finding === "absent" && call.attempts.some((each) => each.stillRunning);
   const finding = premature ? "unsure" : verification.finding;
   call.phase = { status: "unknown", ending: endingOf(call) as Ending };
-  draft.record({ type: "call.verified", ...draft.about(call), finding });
+  draft.record({ type: "call.verified", ...draft.eventFields(call), finding });
   if (finding === "happened") draft.end(call, { cause: "confirmed", output, truncated });
   else if (mayRetry(draft, call)) draft.move(call, { status: "ready" }, { cause: "interrupted", attempt });
   else if (finding === "absent") draft.end(call, { cause: "absent" });

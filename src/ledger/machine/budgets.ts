@@ -1,11 +1,11 @@
 // A call's shares of its budgets. One that fits takes its share when it is submitted, so that no other can have it
 // while this one waits; one that is over takes it when a person approves. The window starts again when the call does.
 import { type Charge, toMillionths, weighed, whyOver, withOverruns } from "../../policy/budgets.js";
-import type { TotalChange } from "../../store/budgets.js";
+import type { TotalChange } from "../../store/rows.js";
 import type { Draft, TotalFacts } from "./draft.js";
 import { type Assessment, type CallState, endingOf } from "./state.js";
 
-/** Added to the time like any window, so that the order of expiry is the order of use. */
+/** The window of a budget without `per`. It is finite, so that sorting shares by expiry sorts them by use. */
 const FOR_EVER_MS = 2 ** 50;
 
 function factsOf({ facts }: Draft, total: string): TotalFacts {
@@ -36,7 +36,7 @@ function isReserved(draft: Draft, call: CallState, { share, max, finding }: Char
   );
 }
 
-function noteOn(draft: Draft, charge: Charge): string {
+function overBudgetNote(draft: Draft, charge: Charge): string {
   const total = charge.share?.total ?? "";
   const isSibling = draft.effects.totals?.get(total)?.shares.some(({ amount }) => amount !== null);
   const earlier = isSibling
@@ -48,13 +48,13 @@ function noteOn(draft: Draft, charge: Charge): string {
 }
 
 /** The assessment, with the verdict of each budget that the call would go past. Nothing is taken. */
-export function weigh(draft: Draft, call: CallState, assessment: Assessment): Assessment {
+export function applyBudgets(draft: Draft, call: CallState, assessment: Assessment): Assessment {
   if (!assessment.charges) return assessment;
   const charges = assessment.charges.map((given) => {
     const charge = weighed(given, (total) => usedByOthers(draft, call, total));
     return isReserved(draft, call, charge) ? { ...charge, over: false } : charge;
   });
-  const notes = charges.filter(({ over }) => over).map((charge) => noteOn(draft, charge));
+  const notes = charges.filter(({ over }) => over).map((charge) => overBudgetNote(draft, charge));
   const budgetNote = [...new Set(notes)].join("\n") || undefined;
   return { ...assessment, charges, budgetNote, verdict: withOverruns(assessment.verdict, charges) };
 }
@@ -85,7 +85,7 @@ function requireRoom(draft: Draft, call: CallState, charge: Charge): void {
   );
 }
 
-function take(draft: Draft, call: CallState, charges: Charge[]): void {
+function setShares(draft: Draft, call: CallState, charges: Charge[]): void {
   const [amounts, windows] = [new Map<string, bigint>(), new Map<string, number>()];
   for (const { name, max, perMs, share } of charges) {
     if (!share) continue;
@@ -104,14 +104,14 @@ function take(draft: Draft, call: CallState, charges: Charge[]): void {
   }
 }
 
-export function giveBack(draft: Draft, call: CallState): void {
+export function releaseShares(draft: Draft, call: CallState): void {
   for (const [total, name] of Object.entries(call.shares ?? {}))
     setShare(changeOf(draft, total, name), { call: call.id, amount: null, expires_at: 0 });
   call.shares = undefined;
 }
 
 /**
- * Replaces the call's shares with those of a weighed assessment that fit, and with `approved`, the others too. Call it
+ * Replaces the call's shares with those of an assessment from `applyBudgets` that fit, and with `approved`, the others too. Call it
  * before the call is given that assessment.
  */
 export function takeShares(
@@ -123,16 +123,16 @@ export function takeShares(
   if (charges.length === 0 && !call.shares) return;
   for (const charge of charges) if (!charge.over) requireRoom(draft, call, charge);
   // An attempt that may have happened keeps what it took.
-  if (call.attempts.length === 0) giveBack(draft, call);
-  take(draft, call, approved ? charges : charges.filter(({ over }) => !over));
+  if (call.attempts.length === 0) releaseShares(draft, call);
+  setShares(draft, call, approved ? charges : charges.filter(({ over }) => !over));
 }
 
-/** People have approved the call, knowing that it is over. */
+/** Takes the shares that did not fit, since people have approved the call over its budget. */
 export function takeApprovedShares(draft: Draft, call: CallState): void {
-  take(draft, call, call.assessment?.charges?.filter(({ over }) => over) ?? []);
+  setShares(draft, call, call.assessment?.charges?.filter(({ over }) => over) ?? []);
 }
 
-/** By a late report, or in its host's own prompt: a yes, or a question whose no would never be reported. */
+/** The call may have run without a standing claim: a late success was reported, or its host's own prompt may have allowed it. */
 function mayHaveRunUnclaimed(call: CallState): boolean {
   return call.lateEnding !== undefined || call.promptAnswered === true || endingOf(call)?.cause === "prompted";
 }
@@ -146,13 +146,13 @@ export function hadNoEffect(call: CallState): boolean {
 }
 
 /** After every step: a call that had no effect gives its shares back, and takes them again if it proves to have had one. */
-export function settleShares(draft: Draft, before: CallState[]): void {
+export function reconcileShares(draft: Draft, before: CallState[]): void {
   for (const [index, call] of draft.round.calls.entries()) {
     const earlier = before[index];
     // A call that was over its budget has no share yet when a prompt approves it.
     const lacksShares = !call.shares || call.attempts.length === 0;
-    if (call.shares && hadNoEffect(call)) giveBack(draft, call);
+    if (call.shares && hadNoEffect(call)) releaseShares(draft, call);
     else if (lacksShares && mayHaveRunUnclaimed(call) && !(earlier && mayHaveRunUnclaimed(earlier)))
-      take(draft, call, call.assessment?.charges ?? []);
+      setShares(draft, call, call.assessment?.charges ?? []);
   }
 }

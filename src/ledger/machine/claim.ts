@@ -9,20 +9,20 @@ import { isSafeToRepeat } from "../../core/tool.js";
 import { extend } from "../../runtime/extend.js";
 import { type Judgement, keptPolicyOf, withCard } from "../judge.js";
 import { scrubReason } from "../secrets.js";
-import { giveBack, takeShares, weigh } from "./budgets.js";
+import { applyBudgets, releaseShares, takeShares } from "./budgets.js";
 import type { Draft } from "./draft.js";
 import { applyGrant, revokeGrantsOf } from "./grants.js";
 import { waitsForPause } from "./pauses.js";
 import { announce, askAgain, keepPolicy, revise } from "./requests.js";
 import { type Assessment, type CallState, callOf, claimableCalls, lastRequestFor, type RoundState } from "./state.js";
-import { isApproved, requirementsOf, votersOf, withStandingVotes } from "./votes.js";
+import { isApproved, requirementsOf, votersOf, withValidVotes } from "./votes.js";
 
 export interface ClaimCommand {
   type: "claim";
   claim: Claim;
   /** Of the stored arguments, by the tool, the disk and the policy as they are now. */
   judgement: Judgement;
-  /** The judgement denies an unchecked edit, and so does the policy that accepted it: only the disk is new. */
+  /** The policy that accepted an edit denies it now that the disk has been read, so the edit is undone. */
   editDenied: boolean;
 }
 
@@ -69,7 +69,7 @@ export function claim(draft: Draft, { claim: given, judgement, editDenied }: Cla
 
 /** A call's share may have expired while it waited, or the policy may have a new budget. */
 function startWithinBudgets(draft: Draft, call: CallState, given: Claim, judgement: Judgement): void {
-  const assessment = weigh(draft, call, judgement.assessment);
+  const assessment = applyBudgets(draft, call, judgement.assessment);
   if (assessment.verdict.level === "deny") {
     call.assessment = {
       ...(call.assessment as Assessment),
@@ -141,7 +141,7 @@ function authorise(draft: Draft, call: CallState, fresh: Judgement): Grounds | s
   }
   // A tool's own retry belongs to an approval that was already in use. An operator's retry has votes of its own.
   const firstUseOfVotes = call.attempts.length === 0 || call.resolution !== undefined;
-  if (firstUseOfVotes && !isApproved(withStandingVotes(call, owner, draft.facts.roster), owner)) {
+  if (firstUseOfVotes && !isApproved(withValidVotes(call, owner, draft.facts.roster), owner)) {
     return "Somebody who approved this call has since been disabled or removed, or has lost their say in it.";
   }
   if (scriptsChanged(call.assessment.footprint, footprint)) {
@@ -157,7 +157,7 @@ function asksAboutMore(call: CallState, { verdict, footprint }: Assessment): boo
   const shown = new Set(call.assessment?.footprint?.parts.map(partKey));
   return verdict.findings.some(({ level, part: index }) => {
     const part = level === "allow" || index === undefined ? undefined : footprint?.parts[index];
-    // An edit was judged without the disk, so only a symlink is news: its globs mean what its author typed.
+    // An edit was judged without the disk, so only a symlink's target counts as unseen. Its author typed its globs.
     return part && !shown.has(partKey(part)) && (!call.edit || isRedirected(part));
   });
 }
@@ -168,7 +168,7 @@ function refuseEdit(draft: Draft, call: CallState, reason: string): void {
   const request = lastRequestFor(draft.round, call);
   if (!edit || !request) throw new Error(`Call ${call.id} has no edit to refuse.`);
   revokeGrantsOf(draft, call);
-  giveBack(draft, call);
+  releaseShares(draft, call);
   Object.assign(call, { assessment: edit.originalAssessment, votes: [], edit: undefined });
 
   request.status = "waiting";
@@ -176,7 +176,7 @@ function refuseEdit(draft: Draft, call: CallState, reason: string): void {
   request.note = `The edit by ${edit.by} was refused and undone: ${reason}`;
   revise(draft, request, [call]);
   request.openingFingerprint = request.fingerprint;
-  draft.record({ type: "call.edit_refused", ...draft.about(call), reason });
+  draft.record({ type: "call.edit_refused", ...draft.eventFields(call), reason });
   draft.move(call, { status: "waiting" });
   announce(draft, request);
 }

@@ -9,10 +9,17 @@ import { isOpen } from "../../core/states.js";
 import type { Policy } from "../../policy/policy.js";
 import { isoTime } from "../../text/duration.js";
 import { scrubReason } from "../secrets.js";
-import { takeApprovedShares, takeShares, weigh } from "./budgets.js";
-import { callsToDecide, pairAnswers, requireCurrentCard, requireMayApprove, requireOpen } from "./decision-checks.js";
+import { applyBudgets, takeApprovedShares, takeShares } from "./budgets.js";
+import {
+  type Answers,
+  callsToDecide,
+  pairAnswers,
+  requireCurrentCard,
+  requireMayApprove,
+  requireOpen,
+} from "./decision-checks.js";
 import type { Draft } from "./draft.js";
-import { makeGrant, type RememberWish, toRemember } from "./grants.js";
+import { makeGrant, toRemember } from "./grants.js";
 import { announce, askAgain, closeRequest, passToPerson, revise, stopRound } from "./requests.js";
 import {
   type Actor,
@@ -26,13 +33,7 @@ import {
   requestOf,
   undecidedCalls,
 } from "./state.js";
-import { isApproved, mayApprove, mayDecide, votersOf, withStandingVotes } from "./votes.js";
-
-export type CallAnswer =
-  { decision: "deny"; reason?: string } | { decision: "approve"; args?: JsonObject; remember?: RememberWish };
-
-/** One answer for every call that the actor may decide, or one for each call by its id. */
-export type Answers = CallAnswer | [call: string, answer: CallAnswer][];
+import { isApproved, mayApprove, mayDecide, votersOf, withValidVotes } from "./votes.js";
 
 /** New arguments that the schema and the policy accept. */
 export interface CheckedEdit {
@@ -85,23 +86,23 @@ export function decide(draft: Draft, command: Only<"decide">): void {
   request.decisions = [...request.decisions, { hash: command.hash, notices }];
 }
 
-/** Takes away the votes that no longer stand, for good, and gives those who cast them. */
+/** Removes the votes of people who have lost the right to cast them, and gives those people's labels. */
 function dropLapsedVotes({ round, facts }: Draft, request: RequestState): string[] {
   const lapsed = new Set<string>();
   for (const call of isOpen(request.status) ? undecidedCalls(round) : []) {
-    const { votes } = withStandingVotes(call, round.run.owner, facts.roster);
+    const { votes } = withValidVotes(call, round.run.owner, facts.roster);
     if (votes === call.votes) continue;
     for (const { actor } of call.votes) {
       if (!votes.some((vote) => vote.actor.name === actor.name)) lapsed.add(actor.label);
     }
     call.votes = votes;
-    // If they get their say back, the same decision is a new vote.
+    // If they regain the right, the same decision must count as a new vote.
     request.decisions = [];
   }
   return [...lapsed];
 }
 
-/** Gives what the actor is to be told. */
+/** Records the actor's votes and denials, closes the request if that decides it, and gives the notices for the actor. */
 function applyAnswers(draft: Draft, request: RequestState, command: Only<"decide">, lapsed: string[]): string[] {
   const { round } = draft;
   const { actor, answers, edits } = command;
@@ -120,7 +121,7 @@ function applyAnswers(draft: Draft, request: RequestState, command: Only<"decide
     requireMayApprove(round, call, actor);
     const edit = edits.get(call.id);
     if (edit) applyEdit(draft, call, edit, actor);
-    // An edit may bring in a rule that takes the call out of its author's hands. It is then no approval.
+    // An edit may bring in a rule that names other approvers. The edit then stands, and is not a vote.
     if (!mayDecide(actor, call, round.run.owner) || !mayApprove(actor, call, round.run.owner)) continue;
     approved.push(call.id);
     call.voided &&= call.voided.filter((name) => !isSamePerson(name, actor.name));
@@ -174,8 +175,8 @@ export function edited(
 }
 
 /** The edit with its budgets' verdict. It is refused if one of them denies it. */
-export function weighEdit(draft: Draft, call: CallState, edit: CheckedEdit): CheckedEdit {
-  const assessment = weigh(draft, call, edit.assessment);
+export function applyBudgetsToEdit(draft: Draft, call: CallState, edit: CheckedEdit): CheckedEdit {
+  const assessment = applyBudgets(draft, call, edit.assessment);
   const [strictest] = assessment.verdict.findings;
   if (strictest?.level !== "deny") return { ...edit, assessment };
   const message = `the policy denies it (${strictest.rule}): ${strictest.reason}`;
@@ -185,7 +186,7 @@ export function weighEdit(draft: Draft, call: CallState, edit: CheckedEdit): Che
 
 function applyEdit(draft: Draft, call: CallState, given: CheckedEdit | HoldpointError, actor: Actor): void {
   if (given instanceof HoldpointError) throw given;
-  const edit = weighEdit(draft, call, given);
+  const edit = applyBudgetsToEdit(draft, call, given);
   takeShares(draft, call, edit.assessment);
   const [before, after] = [argsOf(call), edit.args].map((args) => maskSecrets(args, call.tool.secrets)) as [
     JsonObject,
@@ -193,9 +194,9 @@ function applyEdit(draft: Draft, call: CallState, given: CheckedEdit | Holdpoint
   ];
   const secrets = changedSecrets(argsOf(call), edit.args, call.tool.secrets);
   Object.assign(call, edited(call, edit, actor));
-  // A person's edit may send the call on to other approvers. Code may not.
+  // A person's edit may send the call on to other approvers. An automatic approver's may not.
   if (actor.automatic) requireMayApprove(draft.round, call, actor);
-  draft.record({ type: "call.edited", ...draft.about(call), by: actor.label, before, after, secrets });
+  draft.record({ type: "call.edited", ...draft.eventFields(call), by: actor.label, before, after, secrets });
 }
 
 /** Every call has its answer: the approved ones, and those held beside them, may run. */
@@ -222,7 +223,7 @@ export function abort(draft: Draft, { request: id, actor, reason, comment: given
   stopRound(draft, { cause: "aborted", by, automatic: actor.automatic || undefined, reason });
 }
 
-/** An operator's word on a call whose outcome is unknown. */
+/** An operator says what became of a call whose outcome is unknown, or has it run again. */
 export function resolve(draft: Draft, command: Only<"resolve">): void {
   const { actor, outcome, reason, attempt, meantAttempt } = command;
   const call = callOf(draft.round, command.call);
@@ -275,7 +276,7 @@ function runAgain(draft: Draft, call: CallState, { actor, reason, uncollectedMs 
  * For a backup's copy of the store. The original goes on and uses its approvals, so once the copy is restored, each
  * would run its call a second time. Here they wait for a person again, who is told why.
  */
-export function doubtApprovals(draft: Draft): void {
+export function reaskApprovals(draft: Draft): void {
   const { round, now } = draft;
   const approved = round.calls.filter(({ phase, votes }) => phase.status === "ready" && votes.length > 0);
   if (approved.length === 0 && !openRequestOf(round)) return;

@@ -1,11 +1,18 @@
 // The checks on a decision, each with the error that tells its author what to do.
 
 import { HoldpointError } from "../../core/errors.js";
+import type { JsonObject } from "../../core/json.js";
 import { isOpen } from "../../core/states.js";
 import { isoTime } from "../../text/duration.js";
-import type { Answers, CallAnswer } from "./decide.js";
+import type { RememberOptions } from "./grants.js";
 import { type Actor, type CallState, type RequestState, type RoundState, undecidedCalls } from "./state.js";
 import { approversOf, isAnonymous, mayApprove, mayDecide, requirementsOf } from "./votes.js";
+
+export type CallAnswer =
+  { decision: "deny"; reason?: string } | { decision: "approve"; args?: JsonObject; remember?: RememberOptions };
+
+/** One answer for every call that the actor may decide, or one for each call by its id. */
+export type Answers = CallAnswer | [call: string, answer: CallAnswer][];
 
 /** Refuses a request that is no longer open, and says how it ended. */
 export function requireOpen(round: RoundState, { id, status, calls, outcome }: RequestState): void {

@@ -5,8 +5,9 @@ import type { Grounds, NewEvent, OfCall } from "../../core/events.js";
 import type { PolicySource } from "../../core/policy.js";
 import { canMove } from "../../core/states.js";
 import type { Passage } from "../../policy/passages.js";
-import type { Standing, TotalChange } from "../../store/budgets.js";
+import type { TotalUsage } from "../../store/budgets.js";
 import type { GrantRecord } from "../../store/grants.js";
+import type { TotalChange } from "../../store/rows.js";
 import { type CallState, lastRequestFor, type Phase, type RoundState } from "./state.js";
 import type { Member } from "./votes.js";
 
@@ -14,7 +15,7 @@ import type { Member } from "./votes.js";
 export interface Facts {
   /** Random. New ids are derived from it. */
   seed: string;
-  /** Those that might cover the command's calls, or that it might revoke. */
+  /** The grants that might cover the command's calls, or that it might revoke. */
   grants: GrantRecord[];
   /** The accounts. Empty where no call has requirements. */
   roster: Member[];
@@ -23,7 +24,7 @@ export interface Facts {
   pauses: Pause[];
 }
 
-export interface TotalFacts extends Standing {
+export interface TotalFacts extends TotalUsage {
   /** For the model: the newest call of this owner that used the total, and how it ended. */
   earlier?: string;
 }
@@ -50,7 +51,7 @@ export interface StepResult {
   effects: Effects;
 }
 
-/** A step under way: its own copy of the state. A call moves only through here, so every move has its event. */
+/** The mutable copy of the state that one step works on. A call changes status only here, so each change has its event. */
 export class Draft {
   readonly round: RoundState;
   readonly facts: Facts;
@@ -75,7 +76,7 @@ export class Draft {
   }
 
   /** The fields with which an event names a call. */
-  about(call: CallState): OfCall {
+  eventFields(call: CallState): OfCall {
     const { round } = this;
     const [request, fingerprint] = [lastRequestFor(round, call)?.id, call.assessment?.fingerprint];
     return { round: round.id, call: call.id, tool: call.tool.name, request, fingerprint };
@@ -85,7 +86,7 @@ export class Draft {
     const from = call.phase.status;
     if (!canMove(from, to.status)) throw new Error(`A call cannot move from ${from} to ${to.status}.`);
     call.phase = to;
-    this.record({ type: `call.${to.status}`, ...this.about(call), ...grounds } as NewEvent);
+    this.record({ type: `call.${to.status}`, ...this.eventFields(call), ...grounds } as NewEvent);
   }
 
   end(call: CallState, ending: Ending, { verifyDue, via }: { verifyDue?: true } & Pick<Grounds, "via"> = {}): void {

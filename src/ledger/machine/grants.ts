@@ -19,7 +19,7 @@ import { type Actor, type Assessment, argsOf, type CallState, type Vote } from "
 import { requirementsOf } from "./votes.js";
 
 /** What an approver asks to have remembered. `expiresIn` is in milliseconds. */
-export interface RememberWish {
+export interface RememberOptions {
   match?: Grant["match"];
   pattern?: string;
   scope?: Grant["scope"];
@@ -100,23 +100,23 @@ export function rememberOffer(call: CallState): RememberOffer {
   return { exact: true, patterns: card.patterns.map((pattern) => pattern.label), whyNot: card.whyNoPattern };
 }
 
-/** What can be remembered of what the approver wished for. The approval stands either way, and they are told. */
+/** The grant that a vote may ask for, and a notice where that is less than was requested. The approval stands either way. */
 export function toRemember(
   call: CallState,
   actor: Actor,
-  wish: RememberWish,
+  options: RememberOptions,
 ): Pick<Vote, "remember"> & { notice?: string } {
   const offer = rememberOffer(call);
   const { name } = call.tool;
   if (actor.automatic) return { notice: `Nothing was remembered for ${name}. Only a person can make a grant.` };
   if (!offer.exact) return { notice: `Nothing was remembered for ${name}. ${offer.whyNot}` };
 
-  const exact = { scope: wish.scope ?? "thread", expiresInMs: wish.expiresIn };
-  if ((wish.match ?? (wish.pattern === undefined ? "exact" : "pattern")) === "exact") return { remember: exact };
+  const exact = { scope: options.scope ?? "thread", expiresInMs: options.expiresIn };
+  if ((options.match ?? (options.pattern === undefined ? "exact" : "pattern")) === "exact") return { remember: exact };
   const patterns = call.assessment?.card?.patterns ?? [];
-  const pattern = wish.pattern === undefined ? patterns[0] : patterns.find(({ label }) => label === wish.pattern);
+  const pattern = options.pattern === undefined ? patterns[0] : patterns.find(({ label }) => label === options.pattern);
   if (pattern) return { remember: { ...exact, pattern }, notice: `Remembered for ${name}: ${pattern.label}` };
-  if (wish.pattern === undefined) {
+  if (options.pattern === undefined) {
     return { remember: exact, notice: `Only this exact call to ${name} was remembered. ${offer.whyNot ?? ""}`.trim() };
   }
   const offered = offer.patterns.join(", ") || "none";

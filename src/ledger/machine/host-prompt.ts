@@ -1,5 +1,5 @@
 // A coding agent may put an ordinary ask to its user in its own prompt, and runs the call itself on a yes. This only
-// records that. The call never becomes `ready` here, so the agent's word can start nothing and grants nothing.
+// records that. The call never becomes `ready` here, so what the agent reports can start nothing and grant nothing.
 import { HoldpointError } from "../../core/errors.js";
 import type { PromptAnswer } from "../../core/ledger.js";
 import { markDelivered } from "./attempt.js";
@@ -46,11 +46,11 @@ export function hostPrompt(draft: Draft, { host, answer }: PromptCommand): void 
   }
 
   // A yes is recorded even after an answer from elsewhere, because the call ran whatever that answer was.
-  const isNews = isOpen || (answer === "yes" && call.attempts.length === 0);
-  if (!isNews || call.promptAnswered) return;
+  const shouldRecord = isOpen || (answer === "yes" && call.attempts.length === 0);
+  if (!shouldRecord || call.promptAnswered) return;
   if (answer !== "asked") {
     call.promptAnswered = answer === "yes" || undefined;
-    draft.record({ type: "call.answered", ...draft.about(call), by, answer });
+    draft.record({ type: "call.answered", ...draft.eventFields(call), by, answer });
   }
   if (!isOpen) return;
   closeOpenRequest(draft, call, by, answer);

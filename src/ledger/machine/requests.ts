@@ -20,7 +20,7 @@ export type ReviewAction =
 /** From the process that is asking the automatic approvers. It does nothing once the review is over. */
 export type ReviewCommand = { type: "review"; request: string } & ReviewAction;
 
-const MOST_REVIEW_CHARACTERS = 500;
+const MAX_REVIEW_CHARACTERS = 500;
 
 /** Starts a request for these calls. The caller moves them, and then announces it. */
 export function addRequest(draft: Draft, calls: CallState[]): RequestState {
@@ -74,7 +74,7 @@ export function keepPolicy(draft: Draft, { hash, source }: KeptPolicy): void {
   draft.round.policy = hash;
 }
 
-/** The times run from when a person is first asked. A rule that an edit brings starts its own. */
+/** Sets the deadlines for reminders.ts. They run from when a person is first asked, or from the edit that brought the rule. */
 function scheduleReminders({ round, now }: Draft, request: RequestState): void {
   const calls = undecidedCalls(round);
   const remindMs = earliest(...calls.map((call) => call.assessment?.verdict.remindMs));
@@ -85,6 +85,7 @@ function scheduleReminders({ round, now }: Draft, request: RequestState): void {
   }
 }
 
+/** Records the event on which notifications are sent. */
 export function announce(draft: Draft, request: RequestState, repeated?: true): void {
   const { id, fingerprint, note } = request;
   scheduleReminders(draft, request);
@@ -162,7 +163,7 @@ function recordModelReview(draft: Draft, request: RequestState, model: string, g
   request.reviewer = undefined;
   request.note = undefined;
   if (found.verdict === "defer") {
-    found.reason = clip(scrubReason(found.reason, ...draft.round.calls), MOST_REVIEW_CHARACTERS).toWellFormed();
+    found.reason = clip(scrubReason(found.reason, ...draft.round.calls), MAX_REVIEW_CHARACTERS).toWellFormed();
     const { cause, reason } = found;
     const detail = cause === "asked" ? reason && `Its model said: ${JSON.stringify(reason)}` : reason;
     request.note = `The reviewer left this to a person (${cause}). ${detail}`.trimEnd();
@@ -170,7 +171,7 @@ function recordModelReview(draft: Draft, request: RequestState, model: string, g
   draft.record({ type: "request.reviewed", round: draft.round.id, request: request.id, model, ...found });
 }
 
-/** The automatic approvers have had their turn. A model that gave no verdict lost its process, or its gate was closed. */
+/** Ends the automatic review. If a model has not answered, its process died or its gate was closed. */
 export function passToPerson(draft: Draft, request: RequestState): void {
   const lost = { verdict: "defer", cause: "unavailable", reason: "The review was interrupted." } as const;
   if (request.reviewer !== undefined) recordModelReview(draft, request, request.reviewer, lost);

@@ -22,8 +22,8 @@ export function userWords({ lineage }: RunContext, messages: readonly ChatMessag
 
 /** A yes in a host's own prompt is heard of only afterwards, if at all, so the call counts from when it is shown there. */
 function startsOf(call: CallState | undefined): number {
-  const isHosts = call && (call.promptedAt !== undefined || call.promptAnswered);
-  return call?.attempts.length || Number(isHosts === true);
+  const wasPrompted = call && (call.promptedAt !== undefined || call.promptAnswered);
+  return call?.attempts.length || Number(wasPrompted === true);
 }
 
 /** What the call has added since it was as `before`. */
@@ -47,14 +47,14 @@ export function passagesOfCall(call: CallState, before: CallState | undefined): 
   return passages;
 }
 
-export function remember({ effects }: Draft, passages: Passage[]): void {
+export function addPassages({ effects }: Draft, passages: Passage[]): void {
   if (passages.length > 0) effects.passages = [...(effects.passages ?? []), ...passages];
 }
 
-export function rememberCalls(draft: Draft, before: readonly CallState[]): void {
+export function addPassagesOfCalls(draft: Draft, before: readonly CallState[]): void {
   for (const [index, call] of draft.round.calls.entries()) {
     const was = before[index];
     if (call.label && (call.phase !== was?.phase || startsOf(call) !== startsOf(was)))
-      remember(draft, passagesOfCall(call, was));
+      addPassages(draft, passagesOfCall(call, was));
   }
 }

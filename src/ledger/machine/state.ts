@@ -27,6 +27,7 @@ export type Phase = Readonly<
   | { status: ResultStatus; ending: Ending; verifyDue?: boolean }
 >;
 
+/** A person or an automatic approver who acts on a round. */
 export interface Actor {
   /** As the audit trail shows it, such as `cli:ana`. */
   label: string;
@@ -45,7 +46,7 @@ export interface Vote {
   remember?: { pattern?: GrantPattern; scope: Grant["scope"]; expiresInMs?: number };
 }
 
-/** The policy's word on one version of a call's arguments. */
+/** The policy's verdict on one version of a call's arguments. */
 export interface Assessment {
   fingerprint: string;
   verdict: Verdict;
@@ -78,6 +79,7 @@ export interface Edit {
   originalAssessment: Assessment;
 }
 
+/** One claim of a call. Only a retry gives a call a second. */
 export interface Attempt {
   /** The fencing token of its claim. */
   token: string;
@@ -98,9 +100,9 @@ export interface CallState {
   assessment?: Readonly<Assessment>;
   edit?: Readonly<Edit>;
   phase: Phase;
-  /** Those that held when it was asked. An edit can add to them, and never takes one away. */
+  /** The `require` rules that matched when it was asked. An edit can add to them, and never takes one away. */
   requirements: readonly Requirement[];
-  /** The keys of those that have escalated. */
+  /** The `requirementKey` of each requirement that has escalated. */
   escalated?: readonly string[];
   votes: readonly Vote[];
   /** The names of those whose votes an edit took away, and who have not voted since. */
@@ -134,7 +136,7 @@ export interface RequestState {
   /** Counts edits and reopenings, so that a fingerprint never comes back. */
   revision: number;
   fingerprint: string;
-  /** What an approval without a fingerprint is taken to mean. */
+  /** The fingerprint that is assumed for a decision that gives none. An edit makes it stale. */
   openingFingerprint: string;
   createdAt: number;
   expiresAt?: number;
@@ -152,6 +154,7 @@ export interface RequestState {
   outcome?: Readonly<{ at: number; by?: string; reason?: string }>;
 }
 
+/** The calls of one model turn, and the requests for approval about them. */
 export interface RoundState {
   id: string;
   threadId: string;
@@ -179,11 +182,15 @@ export interface RoundState {
   /** Hash of its list of chat messages. */
   messages?: string;
   hasCheckpoint: boolean;
+  /** Its unclaimed calls are cancelled once no caller renews the waiter's lease. */
   attached: boolean;
+  /** The caller that waits for it, and the end of its lease. Only an attached round, or one without ids, has one. */
   waiter?: Readonly<{ id: string; until: number }>;
   /** The pause that last kept one of its calls from starting, until that pause ends. */
   paused?: Readonly<Pause>;
+  /** It was cancelled or aborted, so no further call starts. */
   stopped: boolean;
+  /** A caller has had its results. */
   delivered: boolean;
   /** A caller without ids took over its results when they were this old. */
   resultAgeMs?: number;

@@ -1,7 +1,7 @@
 // The life of a call, as one pure function. Start here.
 //
 //   submit.ts    blocks, passes or asks for each call of a new round; lets a later caller join it
-//   decide.ts    votes, edits, aborts, and an operator's word on an unknown outcome
+//   decide.ts    votes, edits, aborts, and an operator's resolution of an unknown outcome
 //   claim.ts     the one place where a call starts
 //   attempt.ts   how a started call ends
 //   host-prompt.ts  an ask that a coding agent put in its own prompt
@@ -16,15 +16,15 @@
 import type { PauseScope } from "../../core/agent-pause.js";
 import { describePause } from "../../wording/pauses.js";
 import { type AttemptCommand, interrupt, leave, renew, report, settle, verify } from "./attempt.js";
-import { settleShares } from "./budgets.js";
+import { reconcileShares } from "./budgets.js";
 import { type ClaimCommand, claim } from "./claim.js";
-import { abort, type DecisionCommand, decide, doubtApprovals, resolve } from "./decide.js";
+import { abort, type DecisionCommand, decide, reaskApprovals, resolve } from "./decide.js";
 import { Draft, type Facts, type StepResult } from "./draft.js";
 import { hostPrompt, type PromptCommand } from "./host-prompt.js";
 import { unpause } from "./pauses.js";
 import { sendDueReminders } from "./reminders.js";
 import { cancelUnclaimed, expire, passToPerson, type ReviewCommand, remind, review, stopRound } from "./requests.js";
-import { rememberCalls } from "./sources.js";
+import { addPassagesOfCalls } from "./sources.js";
 import { abandonedAt, dueAt, openRequestOf, type RoundState, statusOf } from "./state.js";
 import { reattach, type SubmitCommand, submit, takeOver } from "./submit.js";
 
@@ -64,13 +64,13 @@ const TRANSITIONS: { [Type in Command["type"]]: Transition<Extract<Command, { ty
   cancel,
   unpause,
   threadDeleted: endWithThread,
-  backedUp: doubtApprovals,
+  backedUp: reaskApprovals,
   tick: () => {},
 };
 
 /**
- * These come from a lease's holder, which shows that it is alive, so a lease that has run out unnoticed does not count
- * against it. A backup must not decide anything that its original has not.
+ * Commands that run without applying overdue deadlines first. The first three prove that a lease's holder is alive, so
+ * a lease that ran out unnoticed is not held against it. A backup must not expire what its original has not.
  */
 const BEFORE_DEADLINES: ReadonlySet<Command["type"]> = new Set(["renew", "settle", "review", "backedUp"]);
 
@@ -84,15 +84,15 @@ export function step(state: RoundState, command: Command, facts: Facts, now: num
   }
   const eventsBefore = draft.events.length;
   (TRANSITIONS[command.type] as Transition<Command>)(draft, command);
-  settleShares(draft, state.calls);
-  rememberCalls(draft, state.calls);
+  reconcileShares(draft, state.calls);
+  addPassagesOfCalls(draft, state.calls);
   if (draft.round.paused && statusOf(draft.round) !== "pending") draft.round.paused = undefined;
   if (draft.events.length > eventsBefore) draft.round.changedAt = now;
   if (draft.events.length > 0) draft.round.version += 1;
   return { state: draft.round, events: draft.events, effects: draft.effects };
 }
 
-/** Does what time has made due. None of it ever approves. */
+/** Applies every deadline that has passed. None of them approves a call. */
 function applyDeadlines(draft: Draft): void {
   const { round, now } = draft;
   const passed = (time: number | undefined): boolean => time !== undefined && time <= now;

@@ -11,13 +11,13 @@ import type { Passage } from "../../policy/passages.js";
 import { type Judgement, keptPolicyOf, type Rules, withCard } from "../judge.js";
 import { scrubReason, secretsOf } from "../secrets.js";
 import { markDelivered } from "./attempt.js";
-import { takeShares, weigh } from "./budgets.js";
+import { applyBudgets, takeShares } from "./budgets.js";
 import { policyBlock, start } from "./claim.js";
 import type { Draft } from "./draft.js";
 import { applyGrant } from "./grants.js";
 import { waitsForPause } from "./pauses.js";
 import { addRequest, announce, keepPolicy, stopRound } from "./requests.js";
-import { remember } from "./sources.js";
+import { addPassages } from "./sources.js";
 import { argsOf, type CallState, claimableCalls, type RoundState, statusOf } from "./state.js";
 
 export interface NewCall {
@@ -50,10 +50,10 @@ export type SubmitCommand =
   /** The submission has no ids, and has the same calls as this round. */
   | ({ type: "takeOver"; uncollectedMs: number } & Joining);
 
-/** A younger result is as good as new. */
+/** A caller that takes over results is told their age only from this age on. */
 const NOTABLE_AGE_MS = 1000;
 /** A turn may be repeated any number of times, and the state must stay small. */
-const MOST_ALIASES = 16;
+const MAX_ALIASES = 16;
 
 type Only<Type> = Extract<SubmitCommand, { type: Type }>;
 type Admission = { call: CallState } & ({ kind: "block"; ending: Ending } | { kind: "pass" | "ask"; grounds: Grounds });
@@ -76,12 +76,12 @@ function addCall(draft: Draft, { id, submitted, judgement, policy }: NewCall, sh
   if (preview) call.input = { parsed, args, raw, preview: scrubText(preview, secretsOf(call)) };
   draft.round.calls.push(call);
   const isBlocked = sharesId || submitted.problem || call.assessment?.verdict.level === "deny";
-  if (call.assessment && !isBlocked) call.assessment = weigh(draft, call, call.assessment);
+  if (call.assessment && !isBlocked) call.assessment = applyBudgets(draft, call, call.assessment);
 
   const strictest = call.assessment?.verdict.findings[0];
   draft.record({
     type: "call.submitted",
-    ...draft.about(call),
+    ...draft.eventFields(call),
     callId,
     agents: draft.round.run.lineage.flatMap((link) => link.agent ?? []),
     args: parsed ? maskSecrets(args, tool.secrets) : undefined,
@@ -116,7 +116,7 @@ function admit(draft: Draft, given: NewCall, sharesId: boolean): Admission {
 
 /** Blocks, passes or asks for each call. While any is asked, those that passed are held with it. */
 export function submit(draft: Draft, { calls, words = [], rules, reviewLeaseMs, claim }: Only<"submit">): void {
-  remember(draft, words);
+  addPassages(draft, words);
   const callIds = calls.map(({ submitted }) => submitted.callId);
   const isShared = (id: string): boolean => id !== "" && callIds.indexOf(id) !== callIds.lastIndexOf(id);
   const admissions = calls.map((call) => admit(draft, call, isShared(call.submitted.callId)));
@@ -183,7 +183,7 @@ export function reattach(draft: Draft, command: Only<"reattach">): void {
   }
   for (const [index, stored] of round.calls.entries()) {
     const { callId } = calls[index] as SubmittedCall;
-    if (!hasCallId(stored, callId)) stored.aliases = [...(stored.aliases ?? []), callId].slice(-MOST_ALIASES);
+    if (!hasCallId(stored, callId)) stored.aliases = [...(stored.aliases ?? []), callId].slice(-MAX_ALIASES);
   }
   join(draft, command);
 }
@@ -194,8 +194,8 @@ export function isOrphan({ waiter }: RoundState, operation: string, now: number)
 }
 
 /**
- * Makes the caller the round's waiter, unless its results are too old to be the answer to this call. They are then put
- * aside. An unknown outcome never is, since the caller must learn that the effect may have happened.
+ * Makes the caller the round's waiter. Results that are too old to be the answer to this call are marked delivered
+ * instead, except an unknown outcome: the caller must learn that the effect may have happened.
  */
 export function takeOver(draft: Draft, command: Only<"takeOver">): void {
   const { round, now } = draft;

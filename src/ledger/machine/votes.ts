@@ -11,7 +11,7 @@ export interface Member extends Voter {
   createdAt: number;
 }
 
-/** Those that held when the call was asked, and any that an edit brought. */
+/** The `require` rules that matched when the call was asked, and any that an edit brought, with their escalations. */
 export function requirementsOf(call: CallState, more = call.assessment?.verdict.requirements ?? []): Requirement[] {
   const { requirements, escalated } = call;
   if (!escalated) return distinctRequirements(requirements, more);
@@ -20,7 +20,7 @@ export function requirementsOf(call: CallState, more = call.assessment?.verdict.
   return distinctRequirements(requirements.map(widen), more.map(widen));
 }
 
-/** All its terms are in it, so that a child's rule of the same name cannot escalate its parent's. */
+/** The key holds all of the rule's terms, so that a child's rule of the same name cannot escalate its parent's. */
 export function requirementKey({ escalatedTo: _, ...terms }: Requirement): string {
   return JSON.stringify(terms);
 }
@@ -29,7 +29,7 @@ export function yetToEscalate(call: CallState): Requirement[] {
   return requirementsOf(call).filter(({ escalate, escalatedTo }) => escalate && !escalatedTo);
 }
 
-/** Those whom these rules have let in since the call was asked. */
+/** The people and groups that escalations have added to these rules. */
 export function escalatedToOf(requirements: Requirement[]): string[] {
   return requirements.flatMap(({ escalatedTo }) => escalatedTo ?? []);
 }
@@ -53,9 +53,12 @@ export function isNamed(voter: Voter, approvers: string[]): boolean {
   return approvers.some((name) => name === voter.name || voter.groups.includes(name));
 }
 
-/** A person's approver whose reply has no `by`. They might be the owner, or somebody who has voted already. */
+/** Starts the name of whoever answers through a person's approver that gives no `by`. Stored votes have it. */
+export const ANONYMOUS_PREFIX = "person:";
+
+/** An anonymous voter might be the owner, or somebody who has voted already. */
 export function isAnonymous({ name }: Voter): boolean {
-  return name.startsWith("person:");
+  return name.startsWith(ANONYMOUS_PREFIX);
 }
 
 function countsToward(voter: Voter, requirement: Requirement, owner: string): boolean {
@@ -80,7 +83,7 @@ export function mayApprove(voter: Voter, call: CallState, owner: string): boolea
   return requirements.length === 0 || requirements.some((each) => countsToward(voter, each, owner));
 }
 
-/** Those whose votes count toward this requirement. An editor's does not, if the edit took the call out of their hands. */
+/** Those whose votes count toward this requirement. An editor's does not, if the edit sent the call to others. */
 export function votersFor(call: CallState, requirement: Requirement, owner: string): Actor[] {
   return call.votes
     .map(({ actor }) => actor)
@@ -94,7 +97,7 @@ export function isApproved(call: CallState, owner: string, requirements = requir
   );
 }
 
-/** The account of exactly this name or, to bar somebody, a disabled one whose name is another form of it. */
+/** The account of exactly this name, or else a disabled one whose name differs only in case or Unicode form. */
 export function memberNamed(name: string, roster: Member[]): Member | undefined {
   if (roster.length === 0) return undefined;
   const key = personKey(name);
@@ -104,8 +107,8 @@ export function memberNamed(name: string, roster: Member[]): Member | undefined 
   );
 }
 
-/** The vote without the rights that its account has lost since. What a host app vouched for, only that app knows. */
-function asItStands(vote: Vote, roster: Member[]): Vote | undefined {
+/** The vote without the rights that its account has lost since. Rights that a host app gave cannot be checked here. */
+function withCurrentRights(vote: Vote, roster: Member[]): Vote | undefined {
   const { actor } = vote;
   const [then, now] = [actor.account, memberNamed(actor.name, roster)];
   if (now?.disabled) return undefined;
@@ -119,12 +122,12 @@ function asItStands(vote: Vote, roster: Member[]): Vote | undefined {
 }
 
 /** The call with only the votes that still stand. It is the same object if nothing has changed. */
-export function withStandingVotes(call: CallState, owner: string, roster: Member[]): CallState {
+export function withValidVotes(call: CallState, owner: string, roster: Member[]): CallState {
   if (requirementsOf(call).length === 0) return call;
   const votes = call.votes.flatMap((vote) => {
-    const standing = asItStands(vote, roster);
-    if (standing === vote) return vote;
-    return standing && mayDecide(standing.actor, call, owner) ? standing : [];
+    const valid = withCurrentRights(vote, roster);
+    if (valid === vote) return vote;
+    return valid && mayDecide(valid.actor, call, owner) ? valid : [];
   });
   return call.votes.every((vote, index) => vote === votes[index]) ? call : { ...call, votes };
 }

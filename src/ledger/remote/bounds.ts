@@ -1,4 +1,4 @@
-// The limits that a gate keeps by itself, kept again for an agent that may have none.
+// The server enforces the gate's size limits again, since an HTTP client need not be the library.
 import type { Ending } from "../../core/ending.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { Json, JsonObject } from "../../core/json.js";
@@ -8,21 +8,21 @@ import type { ToolDefinition } from "../../core/tool.js";
 import { toPlainJson } from "../../schema/plain-json.js";
 
 /** Far short of what would overflow the stack of whoever reads the value back. */
-const DEEPEST = 500;
+const MAX_DEPTH = 500;
 
 function isTooDeep(value: unknown, depth = 0): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return depth >= DEEPEST || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+  return depth >= MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
 export function requireShallow<Value>(value: Value, what: string): Value {
-  if (isTooDeep(value)) throw new HoldpointError("limit_exceeded", `${what} is nested more than ${DEEPEST} deep.`);
+  if (isTooDeep(value)) throw new HoldpointError("limit_exceeded", `${what} is nested more than ${MAX_DEPTH} deep.`);
   return value;
 }
 
 export function boundedTool(tool: ToolDefinition, limits: Limits): ToolDefinition {
   if (!tool.schema) return tool;
-  return { ...tool, schema: toPlainJson(tool.schema, { ...limits, argumentDepth: DEEPEST }) as JsonObject };
+  return { ...tool, schema: toPlainJson(tool.schema, { ...limits, argumentDepth: MAX_DEPTH }) as JsonObject };
 }
 
 export function boundedState(state: unknown, limits: Limits): string | undefined {
@@ -34,12 +34,12 @@ export function boundedState(state: unknown, limits: Limits): string | undefined
 /** The newest that fit. */
 export function boundedMessages(messages: ChatMessage[], limits: Limits): ChatMessage[] {
   let room = limits.messageBytes;
-  const said = messages.filter(({ content }) => content !== "");
-  const lastLeftOut = said.findLastIndex(({ content }) => {
+  const nonEmpty = messages.filter(({ content }) => content !== "");
+  const lastLeftOut = nonEmpty.findLastIndex(({ content }) => {
     room -= Buffer.byteLength(content);
     return room < 0;
   });
-  return said.slice(lastLeftOut + 1);
+  return nonEmpty.slice(lastLeftOut + 1);
 }
 
 /** Never refused, since the effect has happened: one that is too large is kept in part. */

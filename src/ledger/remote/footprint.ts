@@ -15,13 +15,13 @@ export const UNSTATED = { cwd: "/(agent)/(workspace)", home: "/(agent)/(home)" }
 /** In characters of JSON: an everyday command's footprint, and the budget for a round's larger ones. */
 const SMALL_FOOTPRINT = 16 * 1024;
 const ROUND_FOOTPRINTS = 1024 * 1024;
-/** Reading that takes longer than this is followed by a rest. */
+/** A read that takes longer than this is followed by a delay. */
 const BRIEF_MS = 5;
 
 const readers = new Semaphores(1);
 
-/** Reading blocks the process. So an owner's calls are read one at a time, and a slow one leaves as long to the others. */
-async function inTurn<Result>(owner: string, read: () => Promise<Result>): Promise<Result> {
+/** Reading blocks the event loop. So an owner's calls are read one at a time, and a slow read is followed by an equal delay. */
+async function throttled<Result>(owner: string, read: () => Promise<Result>): Promise<Result> {
   const release = await readers.acquire(owner);
   const started = performance.now();
   try {
@@ -34,7 +34,7 @@ async function inTurn<Result>(owner: string, read: () => Promise<Result>): Promi
 }
 
 /** `/srv/app/private/x` may be `private/x`, if nobody knows where the agent works. So it may meet any rule. */
-function doubtsAbout(part: Part, { cwd, home }: RunContext): Part[] {
+function unreadableIfUnanchored(part: Part, { cwd, home }: RunContext): Part[] {
   if (part.kind !== "read" && part.kind !== "write") return [];
   if (isWithin(UNSTATED.cwd, part.real) || isWithin(UNSTATED.home, part.real)) return [];
   if (cwd !== UNSTATED.cwd && (home !== UNSTATED.home || isWithin(cwd, part.real))) return [];
@@ -77,9 +77,11 @@ export async function footprintFor(
   const { bindings } = await currentRules(context, run);
   if (!bindingFor(tool, bindings)) return found;
   const query = { tool, args, cwd: run.cwd, home: run.home, bindings, limits: context.limits };
-  const read = await inTurn(run.owner, () => readFootprint(query));
+  const read = await throttled(run.owner, () => readFootprint(query));
   if (found) return withKindsOf(read?.parts ?? [], found);
-  return read && { ...read, parts: [...read.parts, ...read.parts.flatMap((part) => doubtsAbout(part, run))] };
+  return (
+    read && { ...read, parts: [...read.parts, ...read.parts.flatMap((part) => unreadableIfUnanchored(part, run))] }
+  );
 }
 
 /**

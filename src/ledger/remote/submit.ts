@@ -16,7 +16,7 @@ import { completeFootprints, UNSTATED } from "./footprint.js";
 type Given = AgentInput["submission"];
 type GivenCall = NonNullable<Given["calls"]>[number];
 
-/** A retry looks again and again at a rejoining caller's lease until it ends, so that must be soon. */
+/** A retry polls the earlier caller's lease until it ends, so that lease must be short. */
 const LONGEST_REJOIN_LEASE_MS = 10_000;
 
 function runOf(agent: AgentCaller, given: Given, limits: Limits): RunContext {

@@ -1,6 +1,7 @@
 // What a caller gives to keep with a round, and no step reads: the chat for its card, and a framework's checkpoint.
 import type { ChatMessage } from "../../core/request.js";
-import { type ContentRow, contentHash, loadContents } from "../../store/contents.js";
+import { contentHash, loadContents } from "../../store/contents.js";
+import type { ContentRow } from "../../store/rows.js";
 import type { Session } from "../../store/store.js";
 import type { RoundState } from "../machine/state.js";
 

@@ -2,9 +2,9 @@
 // one value for ever, so nothing here can be stale. The values are shared, and so frozen.
 
 /** Room for the largest round that the default limits allow, as JSON. */
-const MOST_CHARACTERS = 64 * 1024 * 1024;
+const MAX_CHARACTERS = 64 * 1024 * 1024;
 /** Every run has a small value of its own, and only the recent ones are needed again. */
-const MOST_VALUES = 4096;
+const MAX_VALUES = 4096;
 
 /** Least recently used first. */
 const cache = new Map<string, { value: unknown; characters: number }>();
@@ -30,7 +30,7 @@ export function cacheContent(hash: string, json: string): unknown {
   cache.set(hash, { value, characters: json.length });
   characters += json.length;
   for (const [oldest, entry] of cache) {
-    if (characters <= MOST_CHARACTERS && cache.size <= MOST_VALUES) break;
+    if (characters <= MAX_CHARACTERS && cache.size <= MAX_VALUES) break;
     cache.delete(oldest);
     characters -= entry.characters;
   }

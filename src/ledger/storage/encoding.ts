@@ -2,8 +2,9 @@
 // that may be large, the document has that value if it is small, and else its hash. The value itself is then in
 // `contents`, written once. So a step costs the same however large the round's arguments and results are.
 import { HoldpointError } from "../../core/errors.js";
-import { type ContentRow, contentHash, loadContents, SHARED } from "../../store/contents.js";
-import { handleOf, type RoundRow, roundWithId } from "../../store/rounds.js";
+import { contentHash, loadContents, SHARED } from "../../store/contents.js";
+import { handleOf, roundWithId } from "../../store/rounds.js";
+import type { ContentRow, RoundRow } from "../../store/rows.js";
 import type { Session } from "../../store/store.js";
 import { type CallState, dueAt, type RoundState } from "../machine/state.js";
 import { cacheContent, cachedContent, freeze } from "./content-cache.js";
@@ -24,7 +25,7 @@ export interface StoredRound {
   forms: Map<unknown, unknown>;
 }
 
-/** A copy of a state or a document, with each value that may be large replaced. */
+/** A copy of a state or a document, with each value that may be large replaced. It names every field that is stored. */
 function mapContents(round: RoundState, replace: (value: unknown, owner: Owner) => unknown): Fields {
   const own = (value: unknown): unknown => value && replace(value, "round");
   const mapCall = (call: CallState): Fields => {

@@ -12,7 +12,7 @@ import { type CallState, endingOf, type RoundState } from "../machine/state.js";
 import { approversOf, escalatedToOf, requirementsOf } from "../machine/votes.js";
 import { secretsOf } from "../secrets.js";
 
-const MOST_SEARCH_CHARACTERS = 8192;
+const MAX_SEARCH_CHARACTERS = 8192;
 
 export function changedIndexes(
   before: RoundState | undefined,
@@ -119,6 +119,6 @@ export function searchTextOf({ run }: RoundState, call: CallState): string {
   const ending = endingOf(call);
   const about = [tool.name, run.owner, run.thread, ...run.lineage.map((link) => link.agent), ...peopleOf(call)];
   const versions = [edit?.args, input.args].map((args) => args && wordsIn(maskSecrets(args, tool.secrets)));
-  const said = scrubText([ending?.reason, ...versions].filter(Boolean).join(" "), secretsOf(call));
-  return foldForSearch(`${about.filter(Boolean).join(" ")} ${said.slice(0, MOST_SEARCH_CHARACTERS)}`);
+  const content = scrubText([ending?.reason, ...versions].filter(Boolean).join(" "), secretsOf(call));
+  return foldForSearch(`${about.filter(Boolean).join(" ")} ${content.slice(0, MAX_SEARCH_CHARACTERS)}`);
 }

@@ -5,7 +5,7 @@ import type { Session } from "../../store/store.js";
 import { openRequestOf, type RoundState } from "../machine/state.js";
 import type { StoredRound } from "./encoding.js";
 
-const MOST_REMEMBERED = 1024;
+const MAX_CACHED = 1024;
 
 class RecentRounds {
   /** By the id of the round, and of its open request. Weak, since a state can hold megabytes of content. */
@@ -13,14 +13,14 @@ class RecentRounds {
   /** By round, the newest change that is under way. */
   readonly #changing = new Map<string, Promise<RoundState | undefined>>();
 
-  remember(stored: StoredRound): void {
+  cache(stored: StoredRound): void {
     const { id, delivered } = stored.state;
     this.#committed.delete(id);
     if (delivered) return;
     const reference = new WeakRef(stored);
     for (const key of [id, openRequestOf(stored.state)?.id ?? id]) this.#committed.set(key, reference);
     // Cheaper than finding the oldest, and each round that is forgotten costs one read.
-    if (this.#committed.size > MOST_REMEMBERED) this.#committed.clear();
+    if (this.#committed.size > MAX_CACHED) this.#committed.clear();
   }
 
   /** It may be out of date. */
@@ -33,15 +33,15 @@ class RecentRounds {
     return this.#changing.get(id);
   }
 
-  /** One round's changes take turns, so that they do not conflict with each other. */
-  inTurn(id: string, change: () => Promise<RoundState>): Promise<RoundState> {
+  /** Runs one round's changes one after another, so that they do not conflict with each other. */
+  serialise(id: string, change: () => Promise<RoundState>): Promise<RoundState> {
     const result = this.#changing.get(id)?.then(change) ?? change();
     const done = (state?: RoundState): RoundState | undefined => {
-      if (this.#changing.get(id) === turn) this.#changing.delete(id);
+      if (this.#changing.get(id) === queued) this.#changing.delete(id);
       return state;
     };
-    const turn = result.then(done, () => done());
-    this.#changing.set(id, turn);
+    const queued = result.then(done, () => done());
+    this.#changing.set(id, queued);
     return result;
   }
 }

@@ -1,4 +1,4 @@
-// The accounts have a say only in calls under a `require` rule, so no other call pays for reading them.
+// The accounts matter only to calls under a `require` rule, so no other call pays for reading them.
 import { rightsOf } from "../../core/access.js";
 import { type AccountRecord, accountsWithVersion } from "../../store/accounts.js";
 import type { Session } from "../../store/store.js";

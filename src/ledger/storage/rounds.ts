@@ -7,12 +7,13 @@ import type { NewEvent } from "../../core/events.js";
 import { newId } from "../../core/ids.js";
 import { isName } from "../../core/names.js";
 import type { Change } from "../../store/change.js";
-import { type ContentRow, SHARED } from "../../store/contents.js";
+import { SHARED } from "../../store/contents.js";
 import { eventData } from "../../store/events.js";
 import { type GrantRecord, grantRow } from "../../store/grants.js";
 import { KEPT_MS, noticesOf } from "../../store/outbox.js";
 import { allPauses } from "../../store/pauses.js";
-import { overdueRounds, type RoundRow, type RoundRows, roundWithId } from "../../store/rounds.js";
+import { overdueRounds, type RoundRows, roundWithId } from "../../store/rounds.js";
+import type { ContentRow, RoundRow } from "../../store/rows.js";
 import type { Session } from "../../store/store.js";
 import type { Facts } from "../machine/draft.js";
 import type { RoundState } from "../machine/state.js";
@@ -20,7 +21,7 @@ import { type Command, step } from "../machine/step.js";
 import { measureStep } from "../measurements.js";
 import { decode, encode, type StoredRound } from "./encoding.js";
 import { changedIndexes, isListedTurn } from "./indexes.js";
-import { passagesChange } from "./memory.js";
+import { passagesChange } from "./passages.js";
 import { recentRounds } from "./recent-rounds.js";
 import type { Roster } from "./roster.js";
 
@@ -39,13 +40,13 @@ export interface Plan {
 /** Called with the round as it was loaded, and again after each conflict. It may throw to refuse. */
 export type Planner = (round: RoundState, now: number) => Plan | Promise<Plan>;
 
-/** Each conflict means that another writer has got on, so this many are a sign of a fault. */
-const MOST_CONFLICTS = 1000;
+/** Each conflict means that another writer has made progress, so this many in a row are a sign of a fault. */
+const MAX_CONFLICTS = 1000;
 /**
  * A database that is restored, or fails over, may use a revision again for another state. A commit cannot tell the two
  * apart, so only a state that is too young to have outlived that is used without reading it.
  */
-const MOST_CACHED_AGE_MS = 5000;
+const MAX_CACHED_AGE_MS = 5000;
 /** How often whoever follows events looks for deadlines that have passed. */
 export const SWEEP_EVERY_MS = 1000;
 /** So that a backlog does not keep renewals and claims waiting behind it. */
@@ -82,7 +83,7 @@ interface Prepared {
   events?: NewEvent[];
 }
 
-/** Takes one step. */
+/** Takes one step, and turns its result into the rows to commit. Writes nothing. */
 function prepare(from: Start, plan: Plan, pauses: Pause[] = []): Prepared {
   const { command, grants = [], roster, totals, runs = [], isNewThread = false, contents: attachments = [] } = plan;
   const { now } = from;
@@ -136,7 +137,7 @@ async function commit(
     const pauses = change.unpaused && !pausesRead ? await allPauses(session) : [];
     return pauses.length > 0 ? commit(session, prepare(from, plan, pauses), true) : undefined;
   }
-  recentRounds(session).remember(after);
+  recentRounds(session).cache(after);
   if (events) measureStep(session, after.state, events);
   return after.state;
 }
@@ -148,13 +149,13 @@ export async function commitStep(session: Session, from: Start, plan: Plan): Pro
 
 /** Repeats an attempt until it does not end in a conflict. */
 export async function untilCommitted<Result>(attempt: () => Promise<Result | undefined>): Promise<Result> {
-  for (let conflicts = 0; conflicts < MOST_CONFLICTS; conflicts++) {
+  for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
     const result = await attempt();
     if (result !== undefined) return result;
   }
   throw new HoldpointError(
     "store_unavailable",
-    `A change conflicted with others ${MOST_CONFLICTS} times. Try it again.`,
+    `A change conflicted with others ${MAX_CONFLICTS} times. Try it again.`,
   );
 }
 
@@ -177,23 +178,24 @@ export function changeRound(
   const commitWithoutLoading = async (): Promise<RoundState | undefined> => {
     if (loaded) return commit(session, await prepareFrom(loaded));
     const [last, now] = [recent.lastCommitted(id), session.clock?.()];
-    if (!last || now === undefined || now - last.now > MOST_CACHED_AGE_MS) return undefined;
+    if (!last || now === undefined || now - last.now > MAX_CACHED_AGE_MS) return undefined;
     // Only a commit can show that this state is current, so a refusal or a step that changes nothing does not count.
     const prepared = await prepareFrom({ ...last, now }).catch(() => undefined);
     return prepared?.change && commit(session, prepared);
   };
-  return recent.inTurn(id, async () => (await commitWithoutLoading()) ?? untilCommitted(loadAndCommit));
+  return recent.serialise(id, async () => (await commitWithoutLoading()) ?? untilCommitted(loadAndCommit));
 }
 
-export function unlessGone(error: unknown): undefined {
+/** For `catch`, where the round may have been pruned or erased meanwhile. */
+export function ignoreNotFound(error: unknown): undefined {
   if (!hasCode(error, "not_found")) throw error;
 }
 
-/** Notices every deadline and dead lease in the store. Whoever lists rounds, requests or events does this first. */
+/** Applies every deadline that has passed in the store. Whoever lists rounds, requests or events does this first. */
 export async function sweep(session: Session): Promise<void> {
   const overdue = await overdueRounds(session);
   for (let start = 0; start < overdue.length; start += SWEPT_AT_ONCE) {
     const some = overdue.slice(start, start + SWEPT_AT_ONCE);
-    await Promise.all(some.map((id) => changeRound(session, id, { type: "tick" }).catch(unlessGone)));
+    await Promise.all(some.map((id) => changeRound(session, id, { type: "tick" }).catch(ignoreNotFound)));
   }
 }

@@ -3,7 +3,7 @@
 import { roundIdIn } from "../../core/ids.js";
 import { maskSecrets, scrubText } from "../../core/secrets.js";
 import { toMillionths } from "../../policy/budgets.js";
-import { loadStandings, newestShares } from "../../store/budgets.js";
+import { loadTotalUsage, newestShares } from "../../store/budgets.js";
 import type { Session } from "../../store/store.js";
 import { formatDuration } from "../../text/duration.js";
 import { clip } from "../../text/visible.js";
@@ -12,8 +12,8 @@ import { type Assessment, argsOf, type CallState, endingOf, type RoundState } fr
 import { secretsOf } from "../secrets.js";
 import { findRound } from "./rounds.js";
 
-const MOST_CALLS_SHOWN = 5;
-const MOST_QUOTED_CHARACTERS = 1000;
+const MAX_CALLS_SHOWN = 5;
+const MAX_QUOTED_CHARACTERS = 1000;
 
 export interface Spender {
   round: RoundState;
@@ -25,7 +25,7 @@ export interface Spender {
 /** The newest calls that hold a share of the total, as far as they are still stored. */
 export async function spendersOf(session: Session, total: string, now: number): Promise<Spender[]> {
   const spenders: Spender[] = [];
-  for (const { call_id, amount } of await newestShares(session, total, now, MOST_CALLS_SHOWN)) {
+  for (const { call_id, amount } of await newestShares(session, total, now, MAX_CALLS_SHOWN)) {
     const round = (await findRound(session, roundIdIn(call_id)))?.state;
     const call = round?.calls.find(({ id }) => id === call_id);
     if (round && call) spenders.push({ round, call, amount });
@@ -35,7 +35,7 @@ export async function spendersOf(session: Session, total: string, now: number): 
 
 function describeEarlier({ round, call }: Spender, now: number): string {
   const quote = (value: unknown): string =>
-    clip(scrubText(JSON.stringify(value), secretsOf(call)), MOST_QUOTED_CHARACTERS);
+    clip(scrubText(JSON.stringify(value), secretsOf(call)), MAX_QUOTED_CHARACTERS);
   const { output } = endingOf(call) ?? {};
   const made = `${call.tool.name} ${quote(maskSecrets(argsOf(call), call.tool.secrets))}, made ${formatDuration(now - round.createdAt)} ago`;
   return `An earlier call counts against it: ${made}. Its status is ${call.phase.status}.${output === undefined ? "" : ` Its result: ${quote(output)}`}`;
@@ -50,7 +50,7 @@ export async function loadTotals(
   const charges = assessments.flatMap((assessment) => assessment?.charges ?? []);
   const ids = [...new Set(charges.flatMap(({ share }) => share?.total ?? []))];
   if (ids.length === 0) return undefined;
-  const totals: Map<string, TotalFacts> = await loadStandings(session, ids, calls, now);
+  const totals: Map<string, TotalFacts> = await loadTotalUsage(session, ids, calls, now);
   for (const [id, facts] of totals) {
     const own = charges.filter(({ share }) => share?.total === id);
     const wanted = own.reduce((sum, { share }) => sum + BigInt(share?.amount ?? 0), facts.used);

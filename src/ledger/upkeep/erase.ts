@@ -6,36 +6,36 @@ import { appendSystemEvent } from "../../store/events.js";
 import { eraseNoticesOf } from "../../store/outbox-notices.js";
 import { allPauses, lockPause, savePause } from "../../store/pauses.js";
 import { eraseEventsOf, eraseUsedKeysOf, threadsOf } from "../../store/pruning.js";
-import { roundsWithCallsAtWork } from "../../store/rounds.js";
+import { roundsWithUnsettledCalls } from "../../store/rounds.js";
 import type { Session, Store, Transaction } from "../../store/store.js";
 import { lockThread } from "../../store/threads.js";
-import { dropThread, purgeIfFree } from "../agent/threads.js";
+import { dropThread, purgeUnlessBusy } from "../agent/threads.js";
 import { decodeEach, sweep } from "../storage/rounds.js";
 import { eraseUnusedShared } from "./unused.js";
 
-const NAMED_AT_MOST = 5;
+const MAX_NAMED = 5;
 
 /** A call that runs, or whose outcome is unknown, may have had its effect, and the store has the only record of it. */
-async function requireNoneAtWork(session: Session, scope: { owner: string; thread?: string }): Promise<void> {
+async function requireAllSettled(session: Session, scope: { owner: string; thread?: string }): Promise<void> {
   const calls: { call: string; tool: string; status: string }[] = [];
-  for await (const { state } of decodeEach(session, await roundsWithCallsAtWork(session, scope))) {
+  for await (const { state } of decodeEach(session, await roundsWithUnsettledCalls(session, scope))) {
     for (const { id, tool, phase } of state.calls) {
       if (["running", "unknown"].includes(phase.status))
         calls.push({ call: id, tool: tool.name, status: phase.status });
     }
   }
   if (calls.length === 0) return;
-  const named = calls.slice(0, NAMED_AT_MOST).map(({ call, tool, status }) => `${tool} ${shortId(call)} is ${status}`);
-  const more = calls.length > NAMED_AT_MOST ? `, and ${calls.length - NAMED_AT_MOST} more` : "";
-  const mend = "Let a running call end, and resolve an unknown one. Then erase again.";
-  const message = `This owner cannot be erased yet: ${named.join(", ")}${more}. ${mend}`;
+  const named = calls.slice(0, MAX_NAMED).map(({ call, tool, status }) => `${tool} ${shortId(call)} is ${status}`);
+  const more = calls.length > MAX_NAMED ? `, and ${calls.length - MAX_NAMED} more` : "";
+  const hint = "Let a running call end, and resolve an unknown one. Then erase again.";
+  const message = `This owner cannot be erased yet: ${named.join(", ")}${more}. ${hint}`;
   throw new HoldpointError("round_conflict", message, { details: { calls } });
 }
 
 function eraseThreadOf(store: Store, name: ThreadName): ReturnType<typeof dropThread> {
   return store.write(async (tx) => {
     await lockThread(tx, name);
-    await requireNoneAtWork(tx, name);
+    await requireAllSettled(tx, name);
     return dropThread(tx, name);
   });
 }
@@ -50,7 +50,7 @@ async function eraseReasonsOfPauses(tx: Transaction, owner: string): Promise<voi
 
 export async function erase(store: Store, owner: string, by?: string): Promise<Erased> {
   await sweep(store);
-  await requireNoneAtWork(store, { owner });
+  await requireAllSettled(store, { owner });
   const erased: Erased = { erasure: shortId(newId()), threads: 0, rounds: 0, events: 0, cancelled: [] };
   for (const thread of await threadsOf(store, owner)) {
     const { rounds, cancelled } = await eraseThreadOf(store, { owner, thread });
@@ -68,6 +68,6 @@ export async function erase(store: Store, owner: string, by?: string): Promise<E
     const { erasure, threads, rounds, events } = erased;
     await appendSystemEvent(tx, { type: "owner.erased", erasure, by, threads, rounds, events });
   });
-  await purgeIfFree(store, { thorough: true });
+  await purgeUnlessBusy(store, { thorough: true });
   return erased;
 }

@@ -1,7 +1,13 @@
 import { newId, shortId } from "../../core/ids.js";
 import { eraseExpiredTotals } from "../../store/budgets.js";
 import { appendSystemEvent } from "../../store/events.js";
-import { eraseEventsBefore, eraseExpiredGrants, eraseRound, isQuiet, quietRounds } from "../../store/pruning.js";
+import {
+  eraseEventsBefore,
+  eraseExpiredGrants,
+  eraseRound,
+  isUnchangedSince,
+  roundsUnchangedSince,
+} from "../../store/pruning.js";
 import type { Store, Transaction } from "../../store/store.js";
 import { lockThreadWithId } from "../../store/threads.js";
 import { isoTime } from "../../text/duration.js";
@@ -34,17 +40,17 @@ function isFinished(round: RoundState): boolean {
   return statusOf(round) !== "pending" && round.calls.every((call) => call.phase.status !== "unknown");
 }
 
-type QuietRound = Awaited<ReturnType<typeof quietRounds>>[number];
+type OldRound = Awaited<ReturnType<typeof roundsUnchangedSince>>[number];
 
 async function pruneRound(
   tx: Transaction,
-  { id, thread_id }: QuietRound,
+  { id, thread_id }: OldRound,
   time: number,
 ): Promise<"rounds" | "kept" | undefined> {
   await lockThreadWithId(tx, thread_id);
   const round = (await findRound(tx, id))?.state;
   if (round && !isFinished(round)) return "kept";
-  if (!round || !(await isQuiet(tx, id, time))) return undefined;
+  if (!round || !(await isUnchangedSince(tx, id, time))) return undefined;
   await eraseRound(tx, id, round.run, round.key);
   return "rounds";
 }
@@ -56,9 +62,9 @@ export async function prune(store: Store, { olderThanMs, audit, by, signal }: Pr
   const pruned: Pruned = { rounds: 0, events: 0, kept: 0 };
   for (let seq: number | undefined = 0; seq !== undefined && !signal?.aborted; ) {
     const from = { time, seq, limit: ROUNDS_AT_ONCE };
-    const page: QuietRound[] = await store.read((tx) => quietRounds(tx, from));
-    const fates = page.map((round) => store.write((tx) => pruneRound(tx, round, time)));
-    for (const fate of await Promise.all(fates)) if (fate) pruned[fate] += 1;
+    const page: OldRound[] = await store.read((tx) => roundsUnchangedSince(tx, from));
+    const outcomes = page.map((round) => store.write((tx) => pruneRound(tx, round, time)));
+    for (const outcome of await Promise.all(outcomes)) if (outcome) pruned[outcome] += 1;
     seq = page.at(-1)?.seq;
   }
   await store.write(eraseExpiredGrants);

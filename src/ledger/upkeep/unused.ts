@@ -4,13 +4,14 @@
 import { deleteContent, hashesIn, lockContent, SHARED } from "../../store/contents.js";
 import { latestCursor } from "../../store/events.js";
 import { eraseOldRun, eraseThreadIfEmpty, oldRuns, threadIdsAfter } from "../../store/pruning.js";
-import { type RoundRow, roundsAfter, roundsChangedSince, roundsOfThread } from "../../store/rounds.js";
+import { roundsAfter, roundsChangedSince, roundsOfThread } from "../../store/rounds.js";
+import type { RoundRow } from "../../store/rows.js";
 import type { Session, Store } from "../../store/store.js";
 import { lockThreadWithId } from "../../store/threads.js";
 import { messageHashes } from "../storage/attachments.js";
 import { referencesOf } from "../storage/encoding.js";
 
-const AT_ONCE = 200;
+const PAGE_SIZE = 200;
 
 /** What has not yet been found in use. */
 interface Candidates {
@@ -18,7 +19,7 @@ interface Candidates {
   runs: Set<string>;
 }
 
-async function strikeUsed(session: Session, rows: RoundRow[], own: Candidates): Promise<void> {
+async function excludeUsed(session: Session, rows: RoundRow[], own: Candidates): Promise<void> {
   for (const row of rows) {
     const { hashes, runIds, messages } = referencesOf(row);
     if (messages && own.hashes.size > 0) hashes.push(...(await messageHashes(session, row.thread_id, messages)));
@@ -27,7 +28,7 @@ async function strikeUsed(session: Session, rows: RoundRow[], own: Candidates): 
   }
 }
 
-async function tidyThread(store: Store, threadId: string, time: number): Promise<void> {
+async function eraseUnusedInThread(store: Store, threadId: string, time: number): Promise<void> {
   const cursor = await latestCursor(store);
   const unused = {
     hashes: new Set(await hashesIn(store, threadId)),
@@ -35,16 +36,16 @@ async function tidyThread(store: Store, threadId: string, time: number): Promise
   };
   let hasRounds = false;
   for (let after: string | undefined = ""; after !== undefined; ) {
-    const { rows }: { rows: RoundRow[] } = await roundsOfThread(store, threadId, after, AT_ONCE);
-    await strikeUsed(store, rows, unused);
+    const { rows }: { rows: RoundRow[] } = await roundsOfThread(store, threadId, after, PAGE_SIZE);
+    await excludeUsed(store, rows, unused);
     hasRounds ||= rows.length > 0;
-    after = rows[AT_ONCE - 1]?.handle;
+    after = rows[PAGE_SIZE - 1]?.handle;
   }
   if (hasRounds && unused.hashes.size + unused.runs.size === 0) return;
   await store.write(async (tx) => {
     await lockThreadWithId(tx, threadId);
     const changed = (await roundsChangedSince(tx, cursor)).rows.filter((row) => row.thread_id === threadId);
-    await strikeUsed(tx, changed, unused);
+    await excludeUsed(tx, changed, unused);
     for (const hash of unused.hashes) await deleteContent(tx, threadId, hash);
     for (const run of unused.runs) await eraseOldRun(tx, threadId, time, run);
     await eraseThreadIfEmpty(tx, threadId);
@@ -60,9 +61,9 @@ export async function eraseUnusedShared(store: Store, signal?: AbortSignal): Pro
   };
   for (let after: string | undefined = ""; after !== undefined && unused.size > 0; ) {
     if (signal?.aborted) return;
-    const { rows }: { rows: RoundRow[] } = await roundsAfter(store, after, AT_ONCE);
+    const { rows }: { rows: RoundRow[] } = await roundsAfter(store, after, PAGE_SIZE);
     keepUsedBy(rows);
-    after = rows[AT_ONCE - 1]?.id;
+    after = rows[PAGE_SIZE - 1]?.id;
   }
   if (unused.size === 0) return;
   await store.write(async (tx) => {
@@ -76,9 +77,9 @@ export async function eraseUnusedShared(store: Store, signal?: AbortSignal): Pro
 export async function eraseUnused(store: Store, time: number, signal?: AbortSignal): Promise<void> {
   for (let after: string | undefined = ""; after !== undefined; ) {
     if (signal?.aborted) return;
-    const threads: string[] = await threadIdsAfter(store, after, AT_ONCE);
-    await Promise.all(threads.map((id) => tidyThread(store, id, time)));
-    after = threads[AT_ONCE - 1];
+    const threads: string[] = await threadIdsAfter(store, after, PAGE_SIZE);
+    await Promise.all(threads.map((id) => eraseUnusedInThread(store, id, time)));
+    after = threads[PAGE_SIZE - 1];
   }
   await eraseUnusedShared(store, signal);
 }

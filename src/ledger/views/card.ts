@@ -22,7 +22,7 @@ import {
   type RoundState,
   undecidedCalls,
 } from "../machine/state.js";
-import { type Member, mayApprove, mayDecide, requirementsOf, type Voter, withStandingVotes } from "../machine/votes.js";
+import { type Member, mayApprove, mayDecide, requirementsOf, type Voter, withValidVotes } from "../machine/votes.js";
 import { secretsOf } from "../secrets.js";
 import { loadMessages } from "../storage/attachments.js";
 import { outstandingOf } from "./outstanding.js";
@@ -104,7 +104,7 @@ export function cardOf(call: CallState): CallCard {
 
 /** The card of a call that waits: what it still lacks and, for a `reader`, what they may do about it. */
 export function openCardOf(stored: CallState, owner: string, { roster, reader }: CardOptions = {}): CallCard {
-  const call = roster ? withStandingVotes(stored, owner, roster) : stored;
+  const call = roster ? withValidVotes(stored, owner, roster) : stored;
   const card = cardOf(call);
   const outstanding = outstandingOf(call, owner, roster);
   if (outstanding.length > 0) card.outstanding = outstanding;

@@ -4,8 +4,9 @@
 import { CHAIN_START, eventDigest, MIGRATED_MARK, newSalt, sealAfter } from "../chain.js";
 import { contentHash, SHARED } from "../contents.js";
 import { peopleText } from "../history.js";
+import type { EventRow, SqlValue } from "../rows.js";
 import { placeholders } from "../sql.js";
-import type { EventRow, SqlValue, Transaction } from "../store.js";
+import type { Transaction } from "../store.js";
 
 export const FORMAT_2 = `
   -- Written once and never changed. The scope is the id of the round or the thread that owns it, or '' if none does.

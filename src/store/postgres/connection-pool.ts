@@ -1,30 +1,30 @@
 import { Connection } from "./connection.js";
 import { storeError } from "./errors.js";
+import { Pipeline } from "./pipeline.js";
 import type { PooledClient, PostgresPool } from "./pool.js";
-import { Session } from "./session.js";
-import { TIMEOUTS, within } from "./timeouts.js";
+import { TIMEOUTS, withTimeout } from "./timeouts.js";
 
-/** Lends the pool's connections, and keeps track of which can still be trusted. */
+/** Wraps a `pg` pool, and discards the connections that have probably been cut. */
 export class ConnectionPool {
   readonly #pool: PostgresPool;
   readonly #label: string;
   readonly #lastUse = new WeakMap<PooledClient, number>();
   /** Only for a pool of our own. */
-  readonly #sessions: WeakMap<PooledClient, Session> | undefined;
+  readonly #pipelines: WeakMap<PooledClient, Pipeline> | undefined;
   #lastSuccessAt = -Infinity;
-  #lastSilenceAt = -Infinity;
+  #lastTimeoutAt = -Infinity;
 
   constructor(pool: PostgresPool, label: string, { own }: { own: boolean }) {
-    this.#sessions = own ? new WeakMap() : undefined;
+    this.#pipelines = own ? new WeakMap() : undefined;
     this.#pool = pool;
     this.#label = label;
   }
 
   /** Rolls back whatever a failure leaves open. */
-  async lend<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+  async withConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
     const client = await this.#borrow().catch((error: unknown) => Promise.reject(storeError(this.#label, error)));
-    if (!this.#sessions?.has(client)) this.#sessions?.set(client, new Session(client));
-    const connection = new Connection(client, this.#label, this.#sessions?.get(client));
+    if (!this.#pipelines?.has(client)) this.#pipelines?.set(client, new Pipeline(client));
+    const connection = new Connection(client, this.#label, this.#pipelines?.get(client));
     try {
       await connection.probe(TIMEOUTS.connectMs);
       const result = await use(connection);
@@ -35,7 +35,7 @@ export class ConnectionPool {
       throw error;
     } finally {
       this.#lastUse.set(client, performance.now());
-      if (connection.wentSilent) this.#lastSilenceAt = performance.now();
+      if (connection.timedOut) this.#lastTimeoutAt = performance.now();
       connection.release();
     }
   }
@@ -43,19 +43,19 @@ export class ConnectionPool {
   async #borrow(): Promise<PooledClient> {
     for (;;) {
       const client = await this.#nextFree();
-      if ((this.#lastUse.get(client) ?? Infinity) >= this.#lastSilenceAt) return client;
-      // Whatever cut one connection without a word has probably cut the idle ones, and each would cost a time-out.
+      if ((this.#lastUse.get(client) ?? Infinity) >= this.#lastTimeoutAt) return client;
+      // Whatever cut one connection silently has probably cut the idle ones, and each would cost a time-out.
       client.unref?.();
       client.release(true);
     }
   }
 
-  /** Waits its turn for as long as the database answers others, so that a burst of work is slow and not refused. */
+  /** Waits for a free connection for as long as the database answers others, so that a burst of work is slow and not refused. */
   async #nextFree(): Promise<PooledClient> {
     const { answerMs } = TIMEOUTS;
     const borrowing = this.#pool.connect();
     do {
-      const client = await within(answerMs, borrowing);
+      const client = await withTimeout(answerMs, borrowing);
       if (client) return client;
     } while (performance.now() - this.#lastSuccessAt < answerMs);
     borrowing.then((client) => client.release()).catch(() => {});

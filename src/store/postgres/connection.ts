@@ -1,35 +1,35 @@
-import type { SqlValue } from "../store.js";
+import type { SqlValue } from "../rows.js";
 import { storeError } from "./errors.js";
+import { isDirect, type Pipeline } from "./pipeline.js";
 import type { PooledClient } from "./pool.js";
-import { isDirect, type Session } from "./session.js";
-import { within } from "./timeouts.js";
+import { withTimeout } from "./timeouts.js";
 
 /** bigint, smallint, integer and numeric. */
 const NUMBER_TYPES = new Set([20, 21, 23, 1700]);
 // Given with each query, so that the parsers that a program has set for its own queries are neither used nor changed.
 const types = { getTypeParser: (type: number) => (NUMBER_TYPES.has(type) ? Number : String) };
 
-/** Each one's time to answer runs from when it was sent. */
-const MOST_AHEAD = 32;
+/** Bounds the pipelined statements, since each one's time-out runs from when it was sent. */
+const MAX_PIPELINED = 32;
 
 type Answer<Row> = { rows: Row[] };
 
-/** A client borrowed from a pool, whose errors are coded and whose silence is noticed. */
+/** A client borrowed from a pool, with time-outs, and with its errors turned into `HoldpointError`s. */
 export class Connection {
   readonly #client: PooledClient;
   readonly #label: string;
-  readonly #session: Session | undefined;
+  readonly #pipeline: Pipeline | undefined;
   /** The statements sent ahead. */
   readonly #unanswered: Promise<unknown>[] = [];
   #broken: unknown;
-  wentSilent = false;
+  timedOut = false;
   // Without a listener, a connection that breaks between two statements would crash the process.
   readonly #onError = (error: unknown): void => {
     this.#broken ??= error;
   };
 
-  constructor(client: PooledClient, label: string, session?: Session) {
-    this.#session = session;
+  constructor(client: PooledClient, label: string, pipeline?: Pipeline) {
+    this.#pipeline = pipeline;
     this.#client = client;
     this.#label = label;
     client.on("error", this.#onError);
@@ -46,22 +46,22 @@ export class Connection {
   /** For a statement with no rows. Where it can be sent ahead, its failure is that of the next query. */
   async send(sql: string, values: SqlValue[], timeoutMs: number): Promise<void> {
     const answering = this.#ask(sql, values, timeoutMs);
-    if (!this.#session) return void (await answering);
+    if (!this.#pipeline) return void (await answering);
     answering.catch(() => {});
     this.#unanswered.push(answering);
-    if (this.#unanswered.length >= MOST_AHEAD) await Promise.all(this.#unanswered.splice(0));
+    if (this.#unanswered.length >= MAX_PIPELINED) await Promise.all(this.#unanswered.splice(0));
   }
 
   /** Finds out, once for each connection of our own, whether statements may be prepared on it. */
   async probe(timeoutMs: number): Promise<void> {
-    if (this.#session) this.#session.direct ??= await this.#answer(() => isDirect(this.#client), timeoutMs);
+    if (this.#pipeline) this.#pipeline.direct ??= await this.#answer(() => isDirect(this.#client), timeoutMs);
   }
 
   async #ask<Row>(sql: string, values: SqlValue[], timeoutMs: number): Promise<Row[]> {
     let count = 0;
     const text = values.length > 0 ? sql.replaceAll("?", () => `$${++count}`) : sql;
-    const config = { text, values, types, name: values.length > 0 ? this.#session?.nameOf(sql) : undefined };
-    this.#session?.gather();
+    const config = { text, values, types, name: values.length > 0 ? this.#pipeline?.preparedName(sql) : undefined };
+    this.#pipeline?.cork();
     const answer = await this.#answer(() => this.#client.query(config), timeoutMs);
     return ((Array.isArray(answer) ? answer.at(-1) : answer) as Answer<Row>).rows;
   }
@@ -69,9 +69,9 @@ export class Connection {
   async #answer<Value>(ask: () => Promise<Value>, timeoutMs: number): Promise<Value> {
     try {
       if (this.#broken) throw this.#broken;
-      const answer = await within(timeoutMs, ask());
+      const answer = await withTimeout(timeoutMs, ask());
       if (answer !== undefined) return answer;
-      this.wentSilent = true;
+      this.timedOut = true;
       this.#broken ??= new Error(`no answer came within ${timeoutMs} ms`);
       throw this.#broken;
     } catch (error) {
@@ -79,7 +79,7 @@ export class Connection {
     }
   }
 
-  /** A connection that cannot be brought out of its transaction is never lent again. */
+  /** A connection that cannot be brought out of its transaction is never reused. */
   async rollBack(timeoutMs: number): Promise<void> {
     // One of them may still wait for a lock, which is no sign of a broken connection.
     await Promise.allSettled(this.#unanswered.splice(0));
@@ -88,7 +88,7 @@ export class Connection {
 
   release(): void {
     this.#client.release(this.#broken !== undefined);
-    if (this.#broken) this.#session?.cut();
+    if (this.#broken) this.#pipeline?.destroy();
     else this.#client.off("error", this.#onError);
   }
 }

@@ -3,11 +3,11 @@ import { describeError, HoldpointError } from "../../core/errors.js";
 // By SQLSTATE, or the start of one: https://www.postgresql.org/docs/current/errcodes-appendix.html
 const CORRUPT = /^(XX00[12]|42P01|42703)$/;
 /** A broken connection, a deadlock, a server that is stopping or starting, or a standby that may yet be promoted. */
-const PASSING = /^(08|40001|40P01|57P0[1235]|53300|25P03|25006)/;
+const TRANSIENT = /^(08|40001|40P01|57P0[1235]|53300|25P03|25006)/;
 /** The server is starting, the driver's time for connecting ran out, or Neon's proxy has not yet woken the server. */
-const WAKING = /^57P03 |timeout expired|due to connection timeout|connect to (the )?compute node/;
-/** By Node's code, or the driver's text. Trying again does not mend these. */
-const TLS_MENDS: [RegExp, string][] = [
+const STARTING_UP = /^57P03 |timeout expired|due to connection timeout|connect to (the )?compute node/;
+/** By Node's code, or the driver's text. Trying again does not help with these. */
+const TLS_HINTS: [RegExp, string][] = [
   [/ERR_TLS_CERT_ALTNAME_INVALID/, "Use the host name that its certificate is for."],
   [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, "Renew its certificate, or correct this machine's clock."],
   [
@@ -17,7 +17,7 @@ const TLS_MENDS: [RegExp, string][] = [
   [/^E(NOENT|ACCES) .*, open '/, "Correct the path in sslrootcert, sslcert or sslkey, and let this user read it."],
   [/does not support SSL/, "Turn on TLS there, or on a network that you trust, use sslmode=disable."],
 ];
-const MENDS: [RegExp, string][] = [
+const HINTS: [RegExp, string][] = [
   [/^55P03/, "Another process has held a lock for too long."],
   [/^53100/, "The database's disk is full."],
   // The driver itself complains where there is no password at all.
@@ -33,16 +33,16 @@ function sqlStateOf(error: unknown): string | undefined {
   return typeof severity === "string" && typeof code === "string" ? code : undefined;
 }
 
-const passing = new WeakSet<object>();
-const waking = new WeakSet<object>();
+const transient = new WeakSet<object>();
+const startingUp = new WeakSet<object>();
 
-export function isWaking(error: unknown): boolean {
-  return waking.has(Object(error));
+export function isStartingUp(error: unknown): boolean {
+  return startingUp.has(Object(error));
 }
 
 /** Whether the same transaction might succeed on another try. */
-export function mayPass(error: unknown): boolean {
-  return passing.has(Object(error));
+export function isTransient(error: unknown): boolean {
+  return transient.has(Object(error));
 }
 
 /** The driver's error is left off: it can hold the connection's settings, and a row's values. */
@@ -55,20 +55,20 @@ export function storeError(label: string, cause: unknown): HoldpointError {
     const message = `The store ${label} is corrupt (${text}). Restore it from a backup.`;
     return new HoldpointError("store_corrupt", message, { details });
   }
-  const ofTls = sqlState ? undefined : TLS_MENDS.find(([fault]) => fault.test(`${Object(cause).code} ${text}`))?.[1];
+  const ofTls = sqlState ? undefined : TLS_HINTS.find(([fault]) => fault.test(`${Object(cause).code} ${text}`))?.[1];
   const unencrypted =
     sqlState === "28000" && /no encryption|SSL off/.test(text)
       ? "If it demands TLS, add sslmode=require to the URL."
       : undefined;
-  const mend =
+  const hint =
     ofTls ??
     unencrypted ??
-    MENDS.find(([state]) => state.test(sqlState ?? text))?.[1] ??
+    HINTS.find(([state]) => state.test(sqlState ?? text))?.[1] ??
     "Check that it is up and can be reached.";
-  const error = new HoldpointError("store_unavailable", `The store ${label} cannot be used (${text}). ${mend}`, {
+  const error = new HoldpointError("store_unavailable", `The store ${label} cannot be used (${text}). ${hint}`, {
     details,
   });
-  if (sqlState === undefined ? !ofTls : PASSING.test(sqlState)) passing.add(error);
-  if (WAKING.test(`${sqlState} ${text}`)) for (const faults of [passing, waking]) faults.add(error);
+  if (sqlState === undefined ? !ofTls : TRANSIENT.test(sqlState)) transient.add(error);
+  if (STARTING_UP.test(`${sqlState} ${text}`)) for (const faults of [transient, startingUp]) faults.add(error);
   return error;
 }

@@ -1,5 +1,5 @@
 import type { Client } from "pg";
-import { isDirect } from "./session.js";
+import { isDirect } from "./pipeline.js";
 
 const RECONNECT_MS = 1000;
 
@@ -8,16 +8,16 @@ type Listening = Client & { unref?(): void };
 /** Hears of other processes' commits, on a connection of its own. Polling covers whatever it misses. */
 export class Listener {
   readonly #newClient: () => Listening;
-  readonly #isNews: (payload: string) => boolean;
-  readonly #heard: () => void;
+  readonly #isFromOthers: (payload: string) => boolean;
+  readonly #onCommit: () => void;
   #client: Listening | undefined;
   #started = false;
   #stopped = false;
 
-  constructor(newClient: () => Client, isNews: (payload: string) => boolean, heard: () => void) {
+  constructor(newClient: () => Client, isFromOthers: (payload: string) => boolean, onCommit: () => void) {
     this.#newClient = newClient;
-    this.#isNews = isNews;
-    this.#heard = heard;
+    this.#isFromOthers = isFromOthers;
+    this.#onCommit = onCommit;
   }
 
   start(): void {
@@ -37,14 +37,14 @@ export class Listener {
     this.#client = client;
     client.on("error", () => void client.end().catch(() => {}));
     client.once("end", () => setTimeout(() => this.#listen().catch(() => {}), RECONNECT_MS).unref());
-    client.on("notification", ({ payload = "" }) => this.#isNews(payload) && this.#heard());
+    client.on("notification", ({ payload = "" }) => this.#isFromOthers(payload) && this.#onCommit());
     try {
       await client.connect();
       client.unref?.();
-      // LISTEN would stay on a session that others get.
+      // Behind a pooler, LISTEN would stay on a session that other clients get.
       if (!(await isDirect(client))) return this.stop();
       await client.query("LISTEN holdpoint");
-      this.#heard();
+      this.#onCommit();
     } catch {
       await client.end();
     }

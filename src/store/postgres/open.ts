@@ -1,13 +1,14 @@
 import type { Client, ClientConfig, Pool } from "pg";
 import { newId } from "../../core/ids.js";
-import type { EventRow, Store } from "../store.js";
+import type { EventRow } from "../rows.js";
+import type { Store } from "../store.js";
 import { ConnectionPool } from "./connection-pool.js";
-import { isWaking } from "./errors.js";
+import { isStartingUp } from "./errors.js";
 import { Listener } from "./listener.js";
 import type { PostgresLocation } from "./location.js";
 import { migrate } from "./migrate.js";
 import type { PostgresPool } from "./pool.js";
-import { persist, TIMEOUTS } from "./timeouts.js";
+import { TIMEOUTS, withRetries } from "./timeouts.js";
 import { Transactions } from "./transactions.js";
 
 /**
@@ -58,10 +59,10 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
   const committed = (events?: EventRow[]): void => {
     for (const listener of listeners) listener(events);
   };
-  // Our own commits are passed on directly, so their notifications are no news.
+  // Our own commits are passed on directly, so their notifications are ignored.
   const ownNotice = `${schema} ${newId()}`;
-  const isNews = (notice: string): boolean => notice !== ownNotice && notice.split(" ")[0] === schema;
-  const listener = new Listener(() => clientLike(pool), isNews, committed);
+  const isFromOthers = (notice: string): boolean => notice !== ownNotice && notice.split(" ")[0] === schema;
+  const listener = new Listener(() => clientLike(pool), isFromOthers, committed);
   const transactions = new Transactions(connections, location);
   const close = async (): Promise<void> => {
     listener.stop();
@@ -70,9 +71,10 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
   };
 
   // After any other fault it is not tried again: a wrong address is a mistake to report at once.
-  const key = await persist(() => connections.lend((connection) => migrate(connection, location)), isWaking).catch(
-    (error: unknown) => close().then(() => Promise.reject(error)),
-  );
+  const key = await withRetries(
+    () => connections.withConnection((connection) => migrate(connection, location)),
+    isStartingUp,
+  ).catch((error: unknown) => close().then(() => Promise.reject(error)));
   let closing: Promise<void> | undefined;
   return {
     paths: [],
@@ -88,8 +90,8 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
     clock: () => transactions.clock(),
     read: (work) => transactions.run("read", work),
     write: (work) => transactions.run("write", work).finally(committed),
-    onCommit(heard) {
-      listeners.add(heard);
+    onCommit(subscriber) {
+      listeners.add(subscriber);
       listener.start();
     },
     async bytes() {

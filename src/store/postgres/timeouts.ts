@@ -1,5 +1,5 @@
 import { sleep } from "../../runtime/signals.js";
-import { isWaking } from "./errors.js";
+import { isStartingUp } from "./errors.js";
 
 /** How long the store waits for each thing that can fail to happen. */
 export const TIMEOUTS = {
@@ -11,24 +11,24 @@ export const TIMEOUTS = {
   silentMs: 5000,
   /** For the answer to a statement. Above `lockMs`. */
   answerMs: 20_000,
-  /** After a fault that may pass, the transaction is tried again for this long. */
+  /** After a transient error, the transaction is tried again for this long. */
   retryMs: 5000,
   /** The same for a database that is starting, or has yet to take the connection, as one does that sleeps while idle. */
   wakeMs: 30_000,
 };
 
 /** Undefined if the time runs out first. */
-export function within<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
+export function withTimeout<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
   return new Promise((resolve, reject) => {
     const timer = ms === Infinity ? undefined : setTimeout(() => resolve(undefined), ms);
     promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
 
-/** Repeats an attempt for a while, as long as its faults are worth it. */
-export async function persist<Result>(
+/** Retries an attempt with a short back-off, for as long as `isRetryable` accepts its errors and the time-out allows. */
+export async function withRetries<Result>(
   attempt: () => Promise<Result>,
-  isWorthIt: (error: unknown) => boolean,
+  isRetryable: (error: unknown) => boolean,
 ): Promise<Result> {
   let failingSince: number | undefined;
   for (;;) {
@@ -37,7 +37,7 @@ export async function persist<Result>(
     } catch (error) {
       failingSince ??= performance.now();
       const failedMs = performance.now() - failingSince;
-      if (!isWorthIt(error) || failedMs >= Math.max(TIMEOUTS.retryMs, isWaking(error) ? TIMEOUTS.wakeMs : 0))
+      if (!isRetryable(error) || failedMs >= Math.max(TIMEOUTS.retryMs, isStartingUp(error) ? TIMEOUTS.wakeMs : 0))
         throw error;
       await sleep(Math.random() * Math.min(10 + failedMs, 250));
     }

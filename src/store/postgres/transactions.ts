@@ -3,22 +3,23 @@ import { extend } from "../../runtime/extend.js";
 import { unsealed } from "../chain.js";
 import { type Change, checkChange, eventRowsOf } from "../change.js";
 import { MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";
+import type { EventRow, SqlValue } from "../rows.js";
 import { checkParameters } from "../sql.js";
-import type { EventRow, SqlValue, Transaction, Work } from "../store.js";
+import type { Transaction, Work } from "../store.js";
 import { sealTrail } from "../trail.js";
 import type { Connection } from "./connection.js";
 import type { ConnectionPool } from "./connection-pool.js";
-import { mayPass } from "./errors.js";
+import { isTransient } from "./errors.js";
 import type { PostgresLocation } from "./location.js";
 import { Sealer } from "./sealer.js";
-import { persist, TIMEOUTS } from "./timeouts.js";
+import { TIMEOUTS, withRetries } from "./timeouts.js";
 
 const NOW = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
 
 const CLOCK_TRUSTED_MS = 1000;
 
 /** Every setting is local to the transaction, so that neither a pooler nor the pool's other users see it. */
-export function beginning(kind: "read" | "write", schema: string): string {
+export function beginStatement(kind: "read" | "write", schema: string): string {
   return [
     // A write locks its thread, and must then see what the lock's last holder committed.
     `BEGIN ISOLATION LEVEL ${kind === "read" ? "REPEATABLE READ READ ONLY" : "READ COMMITTED"}`,
@@ -38,16 +39,18 @@ function changeAsJson(change: Change, events: EventRow[]): string {
   return JSON.stringify(extend(change, { digests: events.map(unsealed) }));
 }
 
-/** Runs each statement or transaction on a client of the pool, and runs it again after a fault that may pass. */
+/** Runs each statement or transaction on a client of the pool, and runs it again after a transient error. */
 export class Transactions {
   readonly #connections: ConnectionPool;
   readonly #location: PostgresLocation;
-  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #inFlight = new Set<Promise<unknown>>();
   /** The database's clock in its latest reply, and ours when that came. */
   #lastReading = { store: 0, wall: -Infinity, steady: -Infinity };
-  // One try, since it comes round again, and a database that is away must not hold up `close`.
+  // Sealing is tried once, since the sealer reschedules itself, and a database that is away must not hold up `close`.
   readonly #sealer = new Sealer(() =>
-    sealTrail({ write: (work) => this.#connections.lend((connection) => this.#transact(connection, "write", work)) }),
+    sealTrail({
+      write: (work) => this.#connections.withConnection((connection) => this.#transact(connection, "write", work)),
+    }),
   );
   #closed = false;
 
@@ -63,7 +66,7 @@ export class Transactions {
     const stamped = `SELECT found.*, ${NOW} AS store_now, format AS store_format FROM "${schema}".holdpoint_format
       LEFT JOIN (SELECT 1 AS store_row, * FROM (${qualified}) AS given) AS found ON true`;
     let tries = 0;
-    // A first silence is more likely a dead connection than a slow query.
+    // A first time-out is more likely a dead connection than a slow query.
     const timeoutMs = (): number => (tries++ === 0 ? TIMEOUTS.connectMs : TIMEOUTS.answerMs);
     type Found = Row & { store_row: number | null };
     const rows = await this.#statement<Found>(stamped, checkParameters(parameters), timeoutMs);
@@ -101,7 +104,10 @@ export class Transactions {
     return rows.length > 0 ? {} : undefined;
   }
 
-  /** Never ahead of the database. Both our clocks must agree, since one stands still in sleep and the other can be set. */
+  /**
+   * The database's clock, estimated from its latest reply and never ahead of it. Both local clocks must show that reply
+   * to be recent, since the monotonic one stops while the machine sleeps and the wall clock can be set.
+   */
   clock(): number | undefined {
     const { store, wall, steady } = this.#lastReading;
     const elapsedMs = performance.now() - steady;
@@ -111,19 +117,21 @@ export class Transactions {
   }
 
   run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
-    return this.#withConnection((connection) => this.#transact(connection, kind, work));
+    return this.#withRetriedConnection((connection) => this.#transact(connection, kind, work));
   }
 
   /** Refuses new work and finishes what is under way. */
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.allSettled(this.#underWay);
+    await Promise.allSettled(this.#inFlight);
     await this.#sealer.close();
   }
 
   async #statement<Row>(sql: string, values: SqlValue[], timeoutMs: () => number): Promise<[Row & Stamp, ...Row[]]> {
     try {
-      const rows = await this.#withConnection((connection) => connection.query<Row & Stamp>(sql, values, timeoutMs()));
+      const rows = await this.#withRetriedConnection((connection) =>
+        connection.query<Row & Stamp>(sql, values, timeoutMs()),
+      );
       this.#checkFormat(rows[0]);
       this.#lastReading = { store: rows[0].store_now, wall: Date.now(), steady: performance.now() };
       return rows as [Row & Stamp];
@@ -140,19 +148,19 @@ export class Transactions {
     requireKnownFormat(label, stamp.store_format);
   }
 
-  async #withConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
+  async #withRetriedConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
     if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
     // A connection lost during COMMIT leaves it open whether the write was kept. The work then finds out for itself
     // as it runs again. Asking for the transaction's status would not do: after a crash, its number can be reused.
-    const running = persist(() => this.#connections.lend(use), mayPass);
-    this.#underWay.add(running);
-    return running.finally(() => this.#underWay.delete(running));
+    const running = withRetries(() => this.#connections.withConnection(use), isTransient);
+    this.#inFlight.add(running);
+    return running.finally(() => this.#inFlight.delete(running));
   }
 
   async #transact<Result>(connection: Connection, kind: "read" | "write", work: Work<Result>): Promise<Result> {
     const { schema } = this.#location;
     const { answerMs, connectMs } = TIMEOUTS;
-    const opening = `${beginning(kind, schema)}; SELECT ${NOW} AS store_now, format AS store_format FROM holdpoint_format`;
+    const opening = `${beginStatement(kind, schema)}; SELECT ${NOW} AS store_now, format AS store_format FROM holdpoint_format`;
     const [start] = await connection.query<Stamp>(opening, [], connectMs);
     this.#checkFormat(start);
 

@@ -1,7 +1,7 @@
 // Applies a `Change` inside a write transaction, which has the database to itself. postgres/commit.ts does the same.
 import { CHAIN_START, type ChainHead, eventDigest, newSalt, sealAfter } from "../chain.js";
 import { type Change, eventRowsOf } from "../change.js";
-import type { EventRow, SqlValue } from "../store.js";
+import type { EventRow, SqlValue } from "../rows.js";
 import type { Connection } from "./connection.js";
 import { sharedFactsHold, writeSharedFacts } from "./shared-facts.js";
 

@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { HoldpointError } from "../../core/errors.js";
 import { sleep } from "../../runtime/signals.js";
-import type { SqlValue } from "../store.js";
+import type { SqlValue } from "../rows.js";
 import type { Database, Statement } from "./driver.js";
 import { isBusy, storeError } from "./errors.js";
 
 /** How long another process may hold the lock before we give up. */
 export const BUSY_TIMEOUT_MS = 10_000;
 
-/** A short, uneven wait, so that processes that collided do not collide again. */
+/** A short, random wait, so that processes that collided do not collide again. */
 export function backOff(waitedMs: number): Promise<void> {
   return sleep(1 + Math.random() * Math.min(2 + waitedMs / 10, 25));
 }
@@ -21,7 +21,7 @@ function fileIdentity(path: string): string | undefined {
   return stats && `${stats.dev}:${stats.ino}`;
 }
 
-/** A database whose statements are prepared once and whose errors are coded. */
+/** A database whose statements are prepared once and whose errors become `HoldpointError`s. */
 export class Connection {
   readonly path: string;
   readonly #database: Database;
@@ -72,7 +72,7 @@ export class Connection {
    * Repeats a step while the database is locked. SQLite's own busy handler would block the event loop, and
    * with it the lock's holder, if that is another gate in this process.
    */
-  async whenFree<Result>(step: () => Result, timeoutMs: number = BUSY_TIMEOUT_MS): Promise<Result> {
+  async retryWhileBusy<Result>(step: () => Result, timeoutMs: number = BUSY_TIMEOUT_MS): Promise<Result> {
     const started = performance.now();
     for (;;) {
       try {

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import type { SqlValue } from "../store.js";
+import type { SqlValue } from "../rows.js";
 
 /** The part of the `node:sqlite` API that the store uses. */
 export interface Database {

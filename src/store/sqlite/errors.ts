@@ -12,11 +12,11 @@ export function storeError(path: string, cause: unknown): HoldpointError {
   if (cause instanceof HoldpointError) return cause;
   const text = describeError(cause);
   if (CORRUPT.test(text)) {
-    const mend = "Restore it from a backup, or move it aside to start afresh.";
-    return new HoldpointError("store_corrupt", `The store ${path} is corrupt (${text}). ${mend}`, { cause });
+    const hint = "Restore it from a backup, or move it aside to start afresh.";
+    return new HoldpointError("store_corrupt", `The store ${path} is corrupt (${text}). ${hint}`, { cause });
   }
-  const mend = isBusy(cause)
+  const hint = isBusy(cause)
     ? "Another process has held its lock for too long."
     : "Check that it and its folder can be written, and that the disk has room.";
-  return new HoldpointError("store_unavailable", `The store ${path} cannot be used (${text}). ${mend}`, { cause });
+  return new HoldpointError("store_unavailable", `The store ${path} cannot be used (${text}). ${hint}`, { cause });
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { HoldpointError } from "../../core/errors.js";
 import { applyMigrations, MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";
-import type { SqlValue } from "../store.js";
+import type { SqlValue } from "../rows.js";
 import type { Connection } from "./connection.js";
 
 /** "Hold" in ASCII. It marks the file as ours. */
@@ -42,7 +42,7 @@ function refuseForeignDatabase(connection: Connection): void {
 
 /** Brings the file to the current format, in one transaction. Safe when several processes start at once. */
 export async function prepareDatabase(connection: Connection): Promise<void> {
-  const found = await connection.whenFree(() => {
+  const found = await connection.retryWhileBusy(() => {
     // Before anything is written, so that a file that we refuse is left as it was.
     refuseForeignDatabase(connection);
     const format = readFormat(connection);
@@ -51,7 +51,7 @@ export async function prepareDatabase(connection: Connection): Promise<void> {
   });
   if (found === MIGRATIONS.length) return;
 
-  await connection.whenFree(() => connection.run("BEGIN IMMEDIATE"), found > 0 ? MIGRATION_WAIT_MS : undefined);
+  await connection.retryWhileBusy(() => connection.run("BEGIN IMMEDIATE"), found > 0 ? MIGRATION_WAIT_MS : undefined);
   await applyMigrations(MIGRATIONS, readFormat(connection), {
     exec: (script) => connection.exec(script),
     all: async <Row>(sql: string, ...parameters: SqlValue[]) => connection.all<Row>(sql, ...parameters),

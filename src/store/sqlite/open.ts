@@ -8,7 +8,7 @@ import { prepareDatabase } from "./format.js";
 import { TransactionQueue } from "./transactions.js";
 
 /** Every writer waits while the file is rewritten. */
-const MOST_BYTES_REWRITTEN = 100_000_000;
+const MAX_BYTES_REWRITTEN = 100_000_000;
 
 /** Makes the file ourselves, since it will hold secrets and SQLite would let others read it. */
 function createPrivately(path: string): string {
@@ -28,7 +28,7 @@ export async function connect(location: string): Promise<{ connection: Connectio
     const opened = new Connection(new DatabaseSync(path), path);
     connection = opened;
     await prepareDatabase(opened);
-    const [row] = await opened.whenFree(() =>
+    const [row] = await opened.retryWhileBusy(() =>
       opened.all<{ value: string }>("SELECT value FROM settings WHERE name = 'key'"),
     );
     if (!row) throw new Error("its settings are malformed");
@@ -65,12 +65,12 @@ export async function openSqlite(location: string): Promise<Store> {
     bytes,
     purge: async ({ thorough } = {}) => {
       // Even with secure_delete, a row that once moved between pages can leave a copy in a page's unused space.
-      if (thorough && (await bytes()) <= MOST_BYTES_REWRITTEN) {
-        await queue.between(() => connection.whenFree(() => connection.exec("VACUUM")));
+      if (thorough && (await bytes()) <= MAX_BYTES_REWRITTEN) {
+        await queue.outsideTransaction(() => connection.retryWhileBusy(() => connection.exec("VACUUM")));
       }
       // The log keeps old pages until it is emptied, which another process's transaction can put off.
-      await queue.between(() =>
-        connection.whenFree(() => {
+      await queue.outsideTransaction(() =>
+        connection.retryWhileBusy(() => {
           const [result] = connection.all<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)");
           if (result?.busy) throw storeError(connection.path, new Error("database is locked"));
         }),

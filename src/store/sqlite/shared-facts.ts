@@ -1,9 +1,9 @@
 // The part of a commit that concerns what many rounds share: budgets, pauses and passages. postgres/shared-facts.ts does the same.
 
-import type { TotalChange } from "../budgets.js";
 import type { Change } from "../change.js";
 import { forgetOldest } from "../passages.js";
-import { among } from "../sql.js";
+import type { TotalChange } from "../rows.js";
+import { inList } from "../sql.js";
 import type { Connection } from "./connection.js";
 
 /** The total without the shares that have expired. */
@@ -27,7 +27,7 @@ export function sharedFactsHold(
   const hasPause = (condition: string, ...values: (string | number | null)[]): boolean =>
     connection.all(`SELECT 1 FROM pauses WHERE ${condition}`, ...values).length > 0;
   if (unpaused) {
-    const agents = among(["", ...unpaused]);
+    const agents = inList(["", ...unpaused]);
     if (hasPause(`owner IN ('', ?) AND agent ${agents.sql}`, thread.owner, ...agents.values)) return false;
   }
   if (awaitedPause && !hasPause("owner = ? AND agent = ?", awaitedPause.owner, awaitedPause.agent)) return false;

@@ -1,17 +1,18 @@
 import { setImmediate } from "node:timers/promises";
 import { HoldpointError, hasCode } from "../../core/errors.js";
 import { type Change, checkChange } from "../change.js";
+import type { EventRow, SqlValue } from "../rows.js";
 import { checkParameters } from "../sql.js";
-import type { EventRow, SqlValue, Transaction, Work } from "../store.js";
+import type { Transaction, Work } from "../store.js";
 import { applyChange, insertEvents } from "./commit.js";
 import { BUSY_TIMEOUT_MS, backOff, type Connection } from "./connection.js";
 import { isBusy } from "./errors.js";
 import { readFormat } from "./format.js";
 
 /** Bounds the time for which one commit keeps other processes out. */
-const MOST_WRITES_PER_COMMIT = 128;
+const MAX_WRITES_PER_COMMIT = 128;
 
-/** Every transaction checks that the file is still ours. A lone SELECT trusts a check that is this recent. */
+/** Every transaction checks that the file has not been replaced. A single SELECT trusts a check that is this recent. */
 const CHECK_EVERY_MS = 10;
 
 interface Job<Task = Work<unknown>> {
@@ -32,7 +33,7 @@ export class TransactionQueue {
   readonly #committed: (events?: EventRow[]) => void;
   readonly #reads: Job[] = [];
   readonly #writes: Job<Work<unknown> | Change>[] = [];
-  readonly #chores: Job[] = [];
+  readonly #maintenance: Job[] = [];
   #inTransaction = false;
   /** When a transaction last found the file in place and its format known. */
   #checkedAt = -Infinity;
@@ -70,8 +71,8 @@ export class TransactionQueue {
   }
 
   /** For a statement that cannot run inside a transaction. */
-  between<Result>(work: Work<Result>): Promise<Result> {
-    return this.#enqueue(this.#chores, work);
+  outsideTransaction<Result>(work: Work<Result>): Promise<Result> {
+    return this.#enqueue(this.#maintenance, work);
   }
 
   /** Refuses new work and finishes what is queued. */
@@ -94,8 +95,8 @@ export class TransactionQueue {
       await setImmediate();
       if (this.#reads.length > 0) await this.#runReads();
       if (this.#writes.length > 0 && (await this.#takeLock())) await this.#runWrites();
-      for (const job of this.#chores.splice(0)) await job.task(this.#transaction()).then(job.resolve, job.reject);
-    } while (this.#reads.length + this.#writes.length + this.#chores.length > 0);
+      for (const job of this.#maintenance.splice(0)) await job.task(this.#transaction()).then(job.resolve, job.reject);
+    } while (this.#reads.length + this.#writes.length + this.#maintenance.length > 0);
     this.#draining = undefined;
   }
 
@@ -123,7 +124,7 @@ export class TransactionQueue {
     this.#inTransaction = true;
     try {
       this.#connection.requireSameFiles();
-      await this.#connection.whenFree(() => {
+      await this.#connection.retryWhileBusy(() => {
         this.#connection.run("BEGIN");
         // The first read fixes the snapshot, and is the only one that can find the database busy.
         readFormat(this.#connection);
@@ -153,15 +154,17 @@ export class TransactionQueue {
       return true;
     } catch (error) {
       const now = performance.now();
-      const patient = isBusy(error) ? this.#writes.findIndex((job) => now - job.queuedAt < BUSY_TIMEOUT_MS) : -1;
-      for (const job of this.#writes.splice(0, patient < 0 ? Infinity : patient)) job.reject(error);
+      const firstStillWaiting = isBusy(error)
+        ? this.#writes.findIndex((job) => now - job.queuedAt < BUSY_TIMEOUT_MS)
+        : -1;
+      for (const job of this.#writes.splice(0, firstStillWaiting < 0 ? Infinity : firstStillWaiting)) job.reject(error);
       if (this.#writes[0]) await backOff(now - this.#writes[0].queuedAt);
       return false;
     }
   }
 
   async #runWrites(): Promise<void> {
-    const jobs = this.#writes.splice(0, MOST_WRITES_PER_COMMIT);
+    const jobs = this.#writes.splice(0, MAX_WRITES_PER_COMMIT);
     // Nobody is answered before the commit, not even with a refusal: it may rest on a write that is then lost.
     const answers: (() => void)[] = [];
     const events: EventRow[] = [];

@@ -5,15 +5,16 @@ import { maskSecrets, secretTexts } from "../../core/secrets.js";
 import { KEPT_CHARACTERS, type Passage, sizeOf } from "../../policy/passages.js";
 import { ThreadMemory, type ThreadView } from "../../policy/thread-memory.js";
 import { contentHash } from "../../store/contents.js";
-import { loadPassages, type PassagesChange } from "../../store/passages.js";
+import { loadPassages } from "../../store/passages.js";
+import type { PassagesChange } from "../../store/rows.js";
 import type { Session } from "../../store/store.js";
 import type { Judgement } from "../judge.js";
 
 /** Gives a thread's passages, oldest first. */
-export type Recall = () => Promise<Passage[]>;
+export type PassageLoader = () => Promise<Passage[]>;
 
 /** It reads the store once, if at all. `unstored` gives what the coming commit will add. */
-export function recallOf(session: Session, name: ThreadName, unstored: () => Passage[] = () => []): Recall {
+export function passageLoader(session: Session, name: ThreadName, unstored: () => Passage[] = () => []): PassageLoader {
   let passages: Promise<Passage[]> | undefined;
   return () => {
     passages ??= loadPassages(session, name).then((rows) => [...rows.map((row) => JSON.parse(row)), ...unstored()]);
@@ -22,7 +23,10 @@ export function recallOf(session: Session, name: ThreadName, unstored: () => Pas
 }
 
 /** Most calls pass on rules that never ask about the thread, so its memory is read only once one has, or for a card. */
-export async function judgeInThread(recall: Recall, judge: (thread: ThreadView) => Judgement): Promise<Judgement> {
+export async function judgeInThread(
+  loadThreadPassages: PassageLoader,
+  judge: (thread: ThreadView) => Judgement,
+): Promise<Judgement> {
   let wasAsked = false;
   const ask = (): boolean => {
     wasAsked = true;
@@ -32,7 +36,7 @@ export async function judgeInThread(recall: Recall, judge: (thread: ThreadView) 
   const { label, verdict, charges } = first.assessment;
   if (!wasAsked && (!label || (verdict.level === "allow" && !charges))) return first;
 
-  const memory = new ThreadMemory(await recall());
+  const memory = new ThreadMemory(await loadThreadPassages());
   const judgement = wasAsked ? judge(memory) : first;
   const { args, tool, run } = judgement.call;
   const secrets = secretTexts(args, tool.secrets);
