@@ -36,7 +36,7 @@ export interface Grounds {
 
 type Move = Exclude<CallStatus, "submitted">;
 
-/** `lapsed` names earlier voters whose accounts had been disabled, removed or stripped of their say by then. */
+/** `lapsed` names earlier voters whose accounts had been disabled, removed or stripped of their right to approve by then. */
 type Tally = {
   by: string;
   via?: SignInMethod;

@@ -15,7 +15,7 @@ export function newRoundId(now: number): string {
   return (now.toString(16).padStart(11, "0") + newId()).slice(0, ROUND_ID);
 }
 
-/** Starts at random, like `newId`, and holds its round's id, so that the store needs no index to find it. */
+/** Starts with random digits, like `newId`, and holds its round's id, so that the store needs no index to find it. */
 export function newCallId(round: string, position: number): string {
   return shortId(newId()) + round + position.toString(16);
 }

@@ -165,7 +165,7 @@ export interface Claim {
   release?: boolean;
 }
 
-/** A host's word on how a released call ended. It may come from any process. */
+/** A host's report of how a released call ended. It may come from any process. */
 export interface HostReport extends ThreadName {
   /** The host's id for the call. */
   callId: string;
@@ -173,7 +173,7 @@ export interface HostReport extends ThreadName {
 }
 
 /**
- * A host's word on its own prompt, in which it put a round's ordinary ask to its user. `shown`: the prompt is about
+ * A host's report on its own prompt, in which it put a round's ordinary ask to its user. `shown`: the prompt is about
  * to open beside the request. `asked`: it takes the request's place. Under a pause it must do neither, and the round
  * says so. It only records: no answer lets anybody claim the call, counts as a vote, or makes a grant.
  */
@@ -201,6 +201,7 @@ export interface Verification extends Pick<Ending, "output" | "truncated"> {
   finding: "happened" | "absent" | "unsure";
 }
 
+/** What a gate must know of the policies in order to prepare a call. */
 export interface Terms {
   bindings: Bindings;
   watched: WatchedPath[];
@@ -253,7 +254,7 @@ export interface Ledger {
   report(report: HostReport): Promise<boolean>;
   recordPrompt(answer: PromptAnswer): Promise<RoundView>;
   verify(verification: Verification): Promise<RoundView>;
-  /** The waiter goes, taking the results if `deliver` and there are any. */
+  /** The waiter leaves, taking the results if `deliver` and there are any. */
   leave(departure: { round: string; waiter: string; deliver: boolean }): Promise<RoundView>;
   cancelRound(round: string): Promise<RoundView>;
   cancelRun(run: ThreadName & { run: string; reason?: string }): Promise<void>;

@@ -21,5 +21,5 @@ export function requireName(value: unknown, what: string): string {
   return value;
 }
 
-/** No `__`, and no `_` at the end: `mcp__N__tool` must part in one way only. */
+/** No `__`, and no `_` at the end: `mcp__N__tool` must split in one way only. */
 export const MCP_SERVER_NAME = /^[a-z0-9]+([._-][a-z0-9]+)*$/i;

@@ -27,7 +27,7 @@ export type NoticeType = (typeof NOTICE_TYPES)[number];
 
 export type NoticeEvent = Extract<NewEvent, { type: NoticeType }>;
 
-/** A call that nobody was asked about is no news, and so costs the outbox nothing. */
+/** A call that nobody was asked about makes no notice, and so costs the outbox nothing. */
 export function isNoticeEvent(event: NewEvent): event is NoticeEvent {
   const isHeld = "request" in event && event.request !== undefined;
   return event.type === "call.unknown" || (isHeld && NOTICE_TYPES.includes(event.type as NoticeType));
@@ -91,7 +91,7 @@ export interface Desk {
   disconnected(cause: string): void;
 }
 
-/** How delivery to one destination stands, over all servers. */
+/** The state of delivery to one destination, over all servers. */
 export interface DestinationHealth {
   name: string;
   /** It answered 410. */

@@ -68,7 +68,7 @@ export interface GrantPattern {
 
 export type OnAsk = "parent" | "deny" | "allow";
 
-/** Where a finding came from. Findings are stored and sent with only their `rule`, so this is the one place that parses it. */
+/** Where a finding came from. Findings are stored with only their `rule`, so this is the one place that parses it. */
 export function originOf({ rule }: Pick<Finding, "rule">): "mode" | "built-in" | "rule" {
   if (rule.startsWith("mode: ")) return "mode";
   return rule.startsWith("built-in: ") ? "built-in" : "rule";

@@ -1,6 +1,6 @@
 import type { CardBudget } from "./budget.js";
 import type { Ending } from "./ending.js";
-import type { CommandNote, Part } from "./footprint.js";
+import type { CommandNote } from "./footprint.js";
 import type { JsonObject } from "./json.js";
 import type { Finding, Requirement } from "./policy.js";
 import type { CallStatus, RequestStatus } from "./states.js";
@@ -63,7 +63,7 @@ export interface CallCard {
   commandArgument?: string;
   /** The tool's own account of what it would do. */
   preview?: string;
-  footprint: { kind: Part["kind"]; text: string }[];
+  footprint: { kind: "command" | "read" | "write" | "fetch" | "unreadable"; text: string }[];
   /** What its commands do, and the scripts that they run. Absent where there is nothing to say. */
   commands?: CommandNote[];
   /** Why it is held, with the part of the footprint that each rule met. */

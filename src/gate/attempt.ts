@@ -5,12 +5,12 @@ import { newId } from "../core/ids.js";
 import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
 import { missingTool } from "../core/tool.js";
 import { extend } from "../runtime/extend.js";
-import { linkedController, sleep } from "../runtime/signals.js";
+import { linkedController, onAbort, sleep } from "../runtime/signals.js";
 import { type ClaimedCall, runUnderClaim } from "./claimed-run.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
 import type { GateDependencies } from "./dependencies.js";
 import { inspectStored, runInfo } from "./inspect.js";
-import { claimStands, keepLease, type Moment, moment, watchForStop } from "./leases.js";
+import { isClaimStillHeld, keepLease, type Moment, moment, watchForStop } from "./leases.js";
 import { type Finish, type OwnEnding, outputAsJson } from "./results.js";
 import type { ReadyTool, Toolbox } from "./toolbox.js";
 import { traceRunning } from "./tracing.js";
@@ -41,13 +41,13 @@ export interface GrantedClaim {
   token: string;
   askedAt: Moment;
   /** The terms and the footprint by which it was judged. */
-  setting: Omit<ClaimedCall, "args">;
+  environment: Omit<ClaimedCall, "args">;
 }
 
-type Undelivered = Omit<Settlement, "deliver">;
+type PendingSettlement = Omit<Settlement, "deliver">;
 
-/** The attempts whose tool is at work in this process, even if their claim has been lost. */
-const atWork = new Set<string>();
+/** The attempts whose tool is still running in this process, even if their claim has been lost. */
+const attemptsInProcess = new Set<string>();
 const attemptOf = (call: CallView): string => `${call.id} ${call.attempts}`;
 
 function toolFor({ tools }: Claimant, round: RoundView, call: CallView): ReadyTool {
@@ -103,32 +103,36 @@ function endingOf(finish: Finish, { failureIn }: ReadyTool, resultBytes: number)
   return reason === undefined ? { cause: "returned", ...output } : { cause: "threw", reason, ...output };
 }
 
-function mayPass(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   return hasCode(error, "store_unavailable", "too_many_requests");
 }
 
 /** For a result that no caller waits for. If the gate closes first, the call stays unknown, which is still true. */
-async function settleInBackground({ ledger, closing }: GateDependencies, settlement: Undelivered): Promise<void> {
+async function settleInBackground({ ledger, closing }: GateDependencies, settlement: PendingSettlement): Promise<void> {
   do {
     try {
       await ledger.settle({ ...settlement, deliver: false });
       return;
     } catch (error) {
-      if (!mayPass(error)) return;
+      if (!isTransient(error)) return;
       await setTimeout(SETTLE_LATER_MS, undefined, { ref: false });
     }
   } while (!closing.aborted);
 }
 
-/** The effect has happened by now, so a store that is briefly away is waited for, as long as the lease could last. */
-async function settle(dependencies: GateDependencies, settlement: Undelivered, gone?: AbortSignal): Promise<RoundView> {
+/** The effect has happened by now, so an unavailable store is tried again for as long as the lease could last. */
+async function settle(
+  dependencies: GateDependencies,
+  settlement: PendingSettlement,
+  gone?: AbortSignal,
+): Promise<RoundView> {
   const { ledger, leaseMs, abandoning } = dependencies;
   const deadline = performance.now() + leaseMs;
   for (;;) {
     try {
       return await ledger.settle({ deliver: !gone?.aborted, ...settlement });
     } catch (error) {
-      if (!mayPass(error) || abandoning.aborted) throw error;
+      if (!isTransient(error) || abandoning.aborted) throw error;
       if (performance.now() > deadline) {
         void settleInBackground(dependencies, settlement);
         throw error;
@@ -143,7 +147,7 @@ export async function useClaim(
   dependencies: GateDependencies,
   claimant: Claimant,
   round: RoundView,
-  { call: id, token, askedAt, setting }: GrantedClaim,
+  { call: id, token, askedAt, environment }: GrantedClaim,
 ): Promise<RoundView> {
   const { ledger, leaseMs, abandoning } = dependencies;
   const { signal, endings } = claimant;
@@ -154,35 +158,34 @@ export async function useClaim(
     return round;
   }
   const lease = { round: round.id, holder: token, leaseMs };
-  if (!(await claimStands(ledger, lease, askedAt))) return round;
+  if (!(await isClaimStillHeld(ledger, lease, askedAt))) return round;
 
   const stop = new AbortController();
   const stopBecause = (why: string) => (): void => stop.abort(new DOMException(why, "AbortError"));
-  const cancel = (): void => stop.abort(signal?.reason);
   const done = new AbortController();
-  signal?.addEventListener("abort", cancel);
+  const stopListening = onAbort(signal, () => stop.abort(signal?.reason));
   void keepLease(ledger, lease, done.signal, stopBecause("The claim was lost."));
   void watchForStop(ledger, round, done.signal, stopBecause("The round was stopped."));
 
   const run = (): unknown => {
     if (signal?.aborted) throw new Error("It was cancelled while it was being claimed, so it was never started.");
-    return runUnderClaim(ready.tool, call.args, contextFor(round, call, stop), setting);
+    return runUnderClaim(ready.tool, call.args, contextFor(round, call, stop), environment);
   };
-  atWork.add(attemptOf(call));
+  attemptsInProcess.add(attemptOf(call));
   const { finish, late } = await traceRunning({ round, call, withArguments: dependencies.traceArguments }, () =>
     invoke(run, stop, { timeoutMs: ready.tool.timeoutMs, abandoning }),
   );
-  void Promise.resolve(late).then(() => atWork.delete(attemptOf(call)));
+  void Promise.resolve(late).then(() => attemptsInProcess.delete(attemptOf(call)));
   done.abort();
-  signal?.removeEventListener("abort", cancel);
+  stopListening();
   endings.set(id, finish);
   // A tool that heeds its signal has stopped by the next turn of the event loop.
   const stillRunning = late && (await Promise.race([late.then(() => undefined), setImmediate(true)]));
-  // First, so that an interrupted call is not retried. A failure here must not cost the result, and is met again later.
+  // Before settling, so that an interrupted call is not retried. If it fails, the handle cancels again afterwards.
   if (signal?.aborted) await ledger.cancelRound(round.id).catch(() => {});
 
   const attempt = { round: round.id, call: id, token };
-  const { resultBytes } = setting.limits;
+  const { resultBytes } = environment.limits;
   try {
     const settlement = { ending: endingOf(finish, ready, resultBytes), stillRunning, ...attempt };
     return await settle(dependencies, settlement, claimant.gone);
@@ -215,8 +218,8 @@ export async function attemptCall(
   const claim = { round: round.id, call: call.id, fingerprint: call.fingerprint, token, leaseMs, waiter, lineage };
   const reply = await ledger.claim({ release: ready.hosted, ...claim, ...findings });
   if (!reply.granted) return reply.round;
-  const setting = { footprint: findings.footprint, ...terms };
-  return useClaim(dependencies, claimant, reply.round, { call: call.id, token, askedAt, setting });
+  const environment = { footprint: findings.footprint, ...terms };
+  return useClaim(dependencies, claimant, reply.round, { call: call.id, token, askedAt, environment });
 }
 
 /** Asks the tool whether an interrupted attempt took effect. Anything but a clear answer is "unsure". */
@@ -228,7 +231,7 @@ export async function verifyCall(
 ): Promise<RoundView> {
   const { tool } = toolFor(claimant, round, call);
   // While the attempt goes on, "absent" only means "not yet".
-  const mayYetHappen = atWork.has(attemptOf(call));
+  const isStillRunning = attemptsInProcess.has(attemptOf(call));
   const stop = linkedController(claimant.signal, claimant.gone);
   const verify = (): unknown => tool.verify?.(structuredClone(call.args), contextFor(round, call, stop));
   const { finish } = await invoke(verify, stop, { timeoutMs: tool.timeoutMs, abandoning });
@@ -240,7 +243,7 @@ export async function verifyCall(
     round: round.id,
     call: call.id,
     attempt: call.attempts,
-    finding: outcome === "happened" || (outcome === "absent" && !mayYetHappen) ? outcome : "unsure",
+    finding: outcome === "happened" || (outcome === "absent" && !isStillRunning) ? outcome : "unsure",
     ...outputAsJson(output, limits.resultBytes),
   });
 }

@@ -63,7 +63,7 @@ export function boundsOf({ run, workspaces, watched, storePaths, footprint }: Cl
   };
 }
 
-/** The call names a path of this rule and was claimed all the same, so the rule asked and has had its answer. */
+/** A claimed call that names a path of this rule has been approved under it, so the path need not be closed. */
 function wasAnswered(watched: WatchedPath, parts: Part[]): boolean {
   const { root, writeOnly, meet } = compileClosed(watched);
   return parts.some(
@@ -74,7 +74,7 @@ function wasAnswered(watched: WatchedPath, parts: Part[]): boolean {
   );
 }
 
-/** The same rule from where its leading names really lead. */
+/** The same rule for the real path, where the part before its first wildcard goes through a symlink. */
 function throughLinks({ root, glob, writeOnly }: WatchedPath): WatchedPath[] {
   const names = namesOf(glob);
   const wild = names.findIndex((name) => /[*?[\\]/.test(name));

@@ -32,9 +32,9 @@ function realPath(path: string, plain?: Set<string>): string {
     if (missing > 0) missing++;
     else if (!plain?.has(next)) {
       if (PER_PROCESS.test(next)) return [next, ...ahead.reverse()].join("/");
-      const stats = attempt(() => lstatSync(next, NO_THROW));
+      const stats = orUndefined(() => lstatSync(next, NO_THROW));
       const isLink = stats?.isSymbolicLink();
-      const target = isLink && links++ < MOST_LINKS ? attempt(() => readlinkSync(next)) : undefined;
+      const target = isLink && links++ < MOST_LINKS ? orUndefined(() => readlinkSync(next)) : undefined;
       if (target !== undefined) {
         if (target.startsWith("/")) reached = "";
         ahead.push(...target.split("/").reverse());
@@ -49,15 +49,15 @@ function realPath(path: string, plain?: Set<string>): string {
 }
 
 function kindOf(path: string): "file" | "folder" | undefined {
-  const stats = attempt(() => statSync(path, NO_THROW));
+  const stats = orUndefined(() => statSync(path, NO_THROW));
   return stats && (stats.isDirectory() ? "folder" : "file");
 }
 
 function list(folder: string, most: number): DiskEntry[] | undefined {
-  const open = kindOf(folder) === "folder" ? attempt(() => opendirSync(folder)) : undefined;
+  const open = kindOf(folder) === "folder" ? orUndefined(() => opendirSync(folder)) : undefined;
   if (!open) return [];
   try {
-    return attempt(() => readEntries(open, most));
+    return orUndefined(() => readEntries(open, most));
   } finally {
     open.closeSync();
   }
@@ -73,13 +73,13 @@ function readEntries(folder: Dir, most: number): DiskEntry[] | undefined {
 }
 
 function readText(path: string): string | undefined {
-  return attempt(() => {
+  return orUndefined(() => {
     const stats = lstatSync(path, NO_THROW);
     return stats?.isFile() && stats.size <= LARGEST_TEXT ? readFileSync(path, "utf8") : undefined;
   });
 }
 
-function attempt<T>(look: () => T): T | undefined {
+function orUndefined<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch {

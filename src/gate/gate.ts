@@ -92,28 +92,28 @@ export function assembleGate({ inbox, erase, release, ...setup }: GateSetup): {
 } {
   const [closing, abandoning] = [new AbortController(), new AbortController()];
   const listeners = new Listeners(setup.ledger, setup.name);
-  const underWay = new Set<Promise<unknown>>();
+  const inFlight = new Set<Promise<unknown>>();
   let closed: Promise<void> | undefined;
 
-  const requireNotClosed = (): void => {
+  const requireOpen = (): void => {
     if (closed) throw new HoldpointError("closed", "The gate has been closed.");
   };
   const track: GateDependencies["track"] = async (work) => {
-    requireNotClosed();
+    requireOpen();
     // So that a listener added a moment ago misses nothing of this work.
     const working = listeners
       .ready()
       .then(work)
       .finally(() => listeners.catchUp());
-    underWay.add(working);
-    return working.finally(() => underWay.delete(working));
+    inFlight.add(working);
+    return working.finally(() => inFlight.delete(working));
   };
   const dependencies: GateDependencies = { ...setup, closing: closing.signal, abandoning: abandoning.signal, track };
 
   const close = async (graceMs: number): Promise<void> => {
     closing.abort();
     const timer = graceMs < 2 ** 31 ? setTimeout(() => abandoning.abort(), graceMs) : undefined;
-    await Promise.allSettled(underWay);
+    await Promise.allSettled(inFlight);
     clearTimeout(timer);
     await listeners.catchUp();
     listeners.stop();
@@ -132,7 +132,7 @@ export function assembleGate({ inbox, erase, release, ...setup }: GateSetup): {
         return erase(target.owner);
       }),
     on(type: EventType | "*", listener: (event: never) => unknown) {
-      requireNotClosed();
+      requireOpen();
       checkOptions("on", { type, listener }, { type: oneOf(["*", ...EVENT_TYPES]), listener: is.function });
       return listeners.add({ type, listener });
     },

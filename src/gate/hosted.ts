@@ -1,4 +1,4 @@
-// Tools that a host runs itself. The gate only says whether it may, and hears afterwards how it went.
+// Tools that a host runs itself. The gate only says whether it may, and records the outcome that the host reports.
 import { describeError } from "../core/errors.js";
 import type { HostReport, ThreadName } from "../core/ledger.js";
 import type { Tool } from "./define-tool.js";

@@ -3,14 +3,15 @@
 import { describeError } from "../core/errors.js";
 import type { Footprint } from "../core/footprint.js";
 import { type Json, type JsonObject, sameJson } from "../core/json.js";
-import type { CallView, Claim, Ledger, Problem, RunContext, SubmittedCall } from "../core/ledger.js";
+import type { CallView, Claim, Problem, RunContext, SubmittedCall } from "../core/ledger.js";
 import type { ToolDefinition } from "../core/tool.js";
 import { readFootprint } from "../footprint/read-footprint.js";
 import { toPlainJson } from "../schema/plain-json.js";
 import { clip } from "../text/visible.js";
-import { faultInStored, parseArguments, readRaw } from "./arguments.js";
+import { errorInStoredArguments, parseArguments, readRaw } from "./arguments.js";
 import type { RunInfo } from "./define-tool.js";
 import { localDisk } from "./disk.js";
+import type { CallEnvironment } from "./run-context.js";
 import type { ReadyTool, Toolbox } from "./toolbox.js";
 
 export interface ToolCall {
@@ -21,9 +22,6 @@ export interface ToolCall {
   args: unknown;
 }
 
-/** Where calls are made, and on what terms. */
-export type Setting = Awaited<ReturnType<Ledger["terms"]>> & { run: RunContext };
-
 export function runInfo({ owner, thread, cwd, permissions }: RunContext): RunInfo {
   return { owner, thread, cwd, permissions: structuredClone(permissions) };
 }
@@ -31,7 +29,7 @@ export function runInfo({ owner, thread, cwd, permissions }: RunContext): RunInf
 export async function footprintOf(
   { name: tool, isHostFile }: { name: string } & Pick<ReadyTool, "isHostFile">,
   args: JsonObject,
-  { run, bindings, watched, workspaces, limits }: Setting,
+  { run, bindings, watched, workspaces, limits }: CallEnvironment,
 ): Promise<Footprint | undefined> {
   const place = { cwd: run.cwd, home: run.home, origin: run.lineage[0]?.cwd, workspaces, disk: localDisk };
   const footprint = await readFootprint({ tool, args, bindings, watched, limits, ...place });
@@ -41,7 +39,7 @@ export async function footprintOf(
   return footprint;
 }
 
-// The tool's own functions get copies: what they do to their arguments must not change what is stored or run.
+// The tool's own functions get copies, since what they do to their arguments must not change what is stored or run.
 async function checkPrecondition({ tool }: ReadyTool, args: JsonObject, run: RunContext): Promise<Problem | undefined> {
   if (!tool.precondition) return undefined;
   try {
@@ -56,7 +54,11 @@ async function checkPrecondition({ tool }: ReadyTool, args: JsonObject, run: Run
   }
 }
 
-async function previewOf({ tool }: ReadyTool, args: JsonObject, { run, limits }: Setting): Promise<string | undefined> {
+async function previewOf(
+  { tool }: ReadyTool,
+  args: JsonObject,
+  { run, limits }: CallEnvironment,
+): Promise<string | undefined> {
   if (!tool.preview) return undefined;
   try {
     const preview: unknown = await tool.preview(structuredClone(args), runInfo(run));
@@ -67,7 +69,11 @@ async function previewOf({ tool }: ReadyTool, args: JsonObject, { run, limits }:
   }
 }
 
-async function factsOf({ tool }: ReadyTool, args: JsonObject, { run, limits }: Setting): Promise<Json | undefined> {
+async function factsOf(
+  { tool }: ReadyTool,
+  args: JsonObject,
+  { run, limits }: CallEnvironment,
+): Promise<Json | undefined> {
   try {
     const facts: unknown = await tool.facts?.(structuredClone(args), runInfo(run));
     return facts === undefined ? undefined : toPlainJson(facts, limits);
@@ -80,26 +86,26 @@ function unknownTool(name: string): ToolDefinition {
   return { name: clip(name, 200), effect: "irreversible", risk: "medium", secrets: [], attempts: 1, verifiable: false };
 }
 
-export async function inspectNew(tools: Toolbox, call: ToolCall, setting: Setting): Promise<SubmittedCall> {
+export async function inspectNew(tools: Toolbox, call: ToolCall, environment: CallEnvironment): Promise<SubmittedCall> {
   const ready = tools.get(call.tool);
-  const { raw, fault } = readRaw(call.args, setting.limits);
+  const { raw, invalid } = readRaw(call.args, environment.limits);
   const identity = { callId: call.id ?? "", tool: ready?.definition ?? unknownTool(call.tool) };
   const unparsed = (problem: Problem): SubmittedCall => ({ ...identity, parsed: false, args: {}, raw, problem });
   if (!ready) return unparsed({ cause: "unknown_tool", reason: [...tools.keys()].join(", ") });
 
-  const parsing = fault === undefined ? await parseArguments(ready, raw, setting.limits) : { fault };
-  if (parsing.fault !== undefined) return unparsed({ cause: "invalid_arguments", reason: parsing.fault });
+  const parsing = invalid === undefined ? await parseArguments(ready, raw, environment.limits) : { invalid };
+  if (parsing.invalid !== undefined) return unparsed({ cause: "invalid_arguments", reason: parsing.invalid });
   const { args } = parsing;
-  const problem = await checkPrecondition(ready, args, setting.run);
+  const problem = await checkPrecondition(ready, args, environment.run);
   return {
     parsed: true,
     ...identity,
     args,
     problem,
     raw: sameJson(raw, args) ? undefined : raw,
-    footprint: await footprintOf({ name: call.tool, isHostFile: ready.isHostFile }, args, setting),
-    facts: ready.tool.facts && (await factsOf(ready, args, setting)),
-    preview: problem ? undefined : await previewOf(ready, args, setting),
+    footprint: await footprintOf({ name: call.tool, isHostFile: ready.isHostFile }, args, environment),
+    facts: ready.tool.facts && (await factsOf(ready, args, environment)),
+    preview: problem ? undefined : await previewOf(ready, args, environment),
   };
 }
 
@@ -107,20 +113,20 @@ export async function inspectNew(tools: Toolbox, call: ToolCall, setting: Settin
 export async function inspectStored(
   ready: ReadyTool,
   call: CallView,
-  setting: Setting,
+  environment: CallEnvironment,
 ): Promise<Pick<Claim, "tool" | "footprint" | "facts" | "problem">> {
   const tool = ready.definition;
   const toolChanged = tool.version !== call.tool.version || !sameJson(tool.schema as Json, call.tool.schema as Json);
-  const fault = call.edit || toolChanged ? await faultInStored(ready, call, setting.limits) : undefined;
-  if (fault !== undefined) return { tool, problem: { cause: "invalid_arguments", reason: fault } };
+  const invalid = call.edit || toolChanged ? await errorInStoredArguments(ready, call, environment.limits) : undefined;
+  if (invalid !== undefined) return { tool, problem: { cause: "invalid_arguments", reason: invalid } };
   // On a retry, the first attempt may itself have made the precondition false.
-  const problem = call.attempts === 0 ? await checkPrecondition(ready, call.args, setting.run) : undefined;
-  const facts = ready.tool.facts && (await factsOf(ready, call.args, setting));
+  const problem = call.attempts === 0 ? await checkPrecondition(ready, call.args, environment.run) : undefined;
+  const facts = ready.tool.facts && (await factsOf(ready, call.args, environment));
   // Last, so that as little time as possible lies between looking at the disk and running.
   return {
     tool,
     problem,
     facts,
-    footprint: await footprintOf({ name: tool.name, isHostFile: ready.isHostFile }, call.args, setting),
+    footprint: await footprintOf({ name: tool.name, isHostFile: ready.isHostFile }, call.args, environment),
   };
 }

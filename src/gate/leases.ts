@@ -10,20 +10,20 @@ type Lease = Parameters<Ledger["renew"]>[0];
 /** A time on both clocks: one stands still while the machine sleeps, and the other can be set back. */
 export interface Moment {
   wall: number;
-  steady: number;
+  monotonic: number;
 }
 
 export function moment(): Moment {
-  return { wall: Date.now(), steady: performance.now() };
+  return { wall: Date.now(), monotonic: performance.now() };
 }
 
 /**
  * Whether a claim that was asked for at that moment still holds. If the answer was slow, or this process was frozen,
  * the call may have been given up as unknown and even run by another, so the ledger is asked again.
  */
-export async function claimStands(ledger: Ledger, lease: Lease, askedAt: Moment): Promise<boolean> {
+export async function isClaimStillHeld(ledger: Ledger, lease: Lease, askedAt: Moment): Promise<boolean> {
   const now = moment();
-  if (Math.max(now.wall - askedAt.wall, now.steady - askedAt.steady) < lease.leaseMs / 2) return true;
+  if (Math.max(now.wall - askedAt.wall, now.monotonic - askedAt.monotonic) < lease.leaseMs / 2) return true;
   return ledger.renew(lease);
 }
 

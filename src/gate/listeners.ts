@@ -16,7 +16,7 @@ export class Listeners {
   #started: Subscription | undefined;
 
   constructor(ledger: Ledger, gate: string) {
-    this.#subscribe = () => ledger.subscribe(gate, (event) => this.#tell(event));
+    this.#subscribe = () => ledger.subscribe(gate, (event) => this.#dispatch(event));
   }
 
   add(entry: Entry): () => void {
@@ -47,10 +47,10 @@ export class Listeners {
     this.#subscription = undefined;
   }
 
-  #tell(event: AuditEvent): void {
+  #dispatch(event: AuditEvent): void {
     for (const { type, listener } of [...this.#entries]) {
       if (type !== "*" && type !== event.type) continue;
-      // A listener's fault is reported, and stops neither the round nor the other listeners.
+      // A listener's error is reported, and stops neither the round nor the other listeners.
       (async () => listener(structuredClone(event)))().catch((error: unknown) => {
         process.emitWarning(`A listener for ${event.type} threw: ${describeError(error)}`, "HoldpointWarning");
       });

@@ -21,7 +21,7 @@ const STILL_RUNNING: Ending = { cause: "interrupted", reason: "It was still runn
 
 const withoutBigInts = (_: string, value: unknown): unknown => (typeof value === "bigint" ? String(value) : value);
 
-/** It cannot fail: the effect has happened, so the call has succeeded. */
+/** Never throws: the effect has happened, so the call has succeeded even if its result has no JSON form. */
 function jsonOf(output: unknown): { text: string | undefined; truncated?: true } {
   try {
     return { text: JSON.stringify(output, withoutBigInts) };
@@ -45,7 +45,7 @@ export function outputAsJson(output: unknown, limitBytes = Infinity): Pick<Endin
 }
 
 /** The caller that ran a tool gets the very value that it returned, however large and whatever its type. */
-export function resultIn(_view: RoundView, call: CallView, endings: OwnEndings): CallResult {
+export function resultForCaller(call: CallView, endings: OwnEndings): CallResult {
   const own = endings.get(call.id);
   let ending = call.ending ?? STILL_RUNNING;
   const returned = own?.cause === "returned" && ending.cause === "returned" ? own : undefined;
@@ -65,7 +65,7 @@ export function toRound(view: RoundView, endings: OwnEndings, state: string | un
     status,
     ...(request && { request: copyJson(request) }),
     ...(paused && { paused: { ...paused } }),
-    results: status === "pending" ? [] : calls.map((call) => resultIn(view, call, endings)),
+    results: status === "pending" ? [] : calls.map((call) => resultForCaller(call, endings)),
     ...(state !== undefined && { state: JSON.parse(state) }),
   };
 }

@@ -1,7 +1,3 @@
-// How this folder fits together. `submit.ts` turns a model's calls into a round, with what `inspect.ts` finds out
-// about each, and returns a RoundHandle. The handle waits for the ledger, and has `attempt.ts` claim, run and settle
-// each call that may start. `results.ts` turns the last view into what the caller gets. `gate.ts` and `run.ts` are the
-// public API on top of that, and the adapters use the same handle.
 import { HoldpointError, hasCode } from "../core/errors.js";
 import { newId } from "../core/ids.js";
 import type { CallView, RoundView } from "../core/ledger.js";
@@ -12,29 +8,29 @@ import { linkedController } from "../runtime/signals.js";
 import { attemptCall, type Claimant, type GrantedClaim, useClaim, verifyCall } from "./attempt.js";
 import type { GateDependencies } from "./dependencies.js";
 import { keepLease } from "./leases.js";
-import { endedByDeletion, type OwnEnding, resultIn, toRound } from "./results.js";
+import { endedByDeletion, type OwnEnding, resultForCaller, toRound } from "./results.js";
 import { traceWaiting } from "./tracing.js";
 
 /** `waitMs: 0` means "don't wait for a person". An automatic approver that answers within this time is still heard. */
 const REVIEW_GRACE_MS = 2000;
-/** After a refused claim: another caller holds a round without ids, and may yet go away. */
+/** How soon a refused claim is tried again. Another caller holds a round without ids, and may yet go away. */
 const CLAIM_AGAIN_MS = 500;
 /** How long a call waits for an earlier one that may run but that nobody starts, unless the lease is longer. */
 const STALL_MS = 10_000;
 
-/** Who holds the handle. Tools and the way to ask people default to the gate's. */
+/** The caller that holds the handle. `tools` and `attend` default to the gate's. */
 export interface HandleOptions
   extends Partial<Pick<Claimant, "waiter" | "lineage" | "tools" | "signal" | "gone">>,
     Pick<GateDependencies, "attend"> {
   /** The waiter's own lease, where the round has one. */
   leaseMs?: number;
-  /** Hears how the round stands at first, and after each wait. */
+  /** Called with the first view, and after each wait. */
   onView?(view: RoundView): void;
-  /** A wait has ended with a call that may start. It may update `tools`; if it throws, nothing is claimed. */
+  /** Called when a wait ends with a call that may start. It may update `tools`; if it throws, nothing is claimed. */
   beforeClaim?(): Promise<void>;
 }
 
-/** What one use of the handle is after. */
+/** When one of the handle's methods is finished, and what it does until then. */
 interface Goal {
   waitMs: number;
   isReached(view: RoundView): boolean;
@@ -42,8 +38,8 @@ interface Goal {
   runs(index: number): boolean;
   /** Whether this caller puts the open request to the gate's human approvers. */
   asks(view: RoundView): boolean;
-  /** How much longer to wait if nothing happens. `patienceMs` is `waitMs`, or more during an automatic review. */
-  remainingMs(view: RoundView, times: { patienceMs: number; sinceStartMs: number; sinceChangeMs: number }): number;
+  /** How much longer to wait if nothing happens. `allowedWaitMs` is `waitMs`, or more during an automatic review. */
+  remainingMs(view: RoundView, times: { allowedWaitMs: number; sinceStartMs: number; sinceChangeMs: number }): number;
 }
 
 export function isAsking({ request }: Pick<RoundView, "request">): boolean {
@@ -94,7 +90,7 @@ export class RoundHandle {
 
   /** One call's result, though the round may not have finished. One that is running elsewhere is unknown here. */
   resultOf(call: CallView): CallResult {
-    return resultIn(this.#view, call, this.#endings);
+    return resultForCaller(call, this.#endings);
   }
 
   /** Waits until nobody is being asked, or for `waitMs`. Nothing runs. */
@@ -104,7 +100,7 @@ export class RoundHandle {
       isReached: (view) => !isAsking(view),
       runs: () => false,
       asks: () => true,
-      remainingMs: (_, { patienceMs, sinceStartMs }) => patienceMs - sinceStartMs,
+      remainingMs: (_, { allowedWaitMs, sinceStartMs }) => allowedWaitMs - sinceStartMs,
     });
   }
 
@@ -117,8 +113,8 @@ export class RoundHandle {
       runs: (each) => each === index,
       // Each call has a handle of its own, and only that of the first on the card may ask.
       asks: ({ calls, request }) => calls[index]?.id === request?.calls.find((card) => !card.ending)?.id,
-      remainingMs(view, { patienceMs, sinceChangeMs }) {
-        if (isAsking(view) || view.paused) return patienceMs - sinceChangeMs;
+      remainingMs(view, { allowedWaitMs, sinceChangeMs }) {
+        if (isAsking(view) || view.paused) return allowedWaitMs - sinceChangeMs;
         return view.calls.some(({ status }) => status === "running") ? Infinity : stallMs - sinceChangeMs;
       },
     });
@@ -132,8 +128,8 @@ export class RoundHandle {
         isReached: ({ status }) => status !== "pending",
         runs: () => true,
         asks: () => true,
-        remainingMs: ({ claimable }, { patienceMs, sinceStartMs }) =>
-          Math.min(patienceMs - sinceStartMs, claimable.length > 0 ? CLAIM_AGAIN_MS : Infinity),
+        remainingMs: ({ claimable }, { allowedWaitMs, sinceStartMs }) =>
+          Math.min(allowedWaitMs - sinceStartMs, claimable.length > 0 ? CLAIM_AGAIN_MS : Infinity),
       });
     } catch (error) {
       throw this.#withStartedCalls(error);
@@ -176,7 +172,7 @@ export class RoundHandle {
     const { ledger, tools, attend } = this.#dependencies;
     const { onView, beforeClaim, lineage, signal, gone, tools: own = tools } = this.#options;
     const claimant = { waiter: this.#waiter, tools: own, endings: this.#endings, lineage, signal, gone, leaving };
-    const prompt = new Prompt(this.#options.attend ?? attend);
+    const prompt = new ApproverPrompt(this.#options.attend ?? attend);
     const started = performance.now();
     let changed = started;
     try {
@@ -186,8 +182,8 @@ export class RoundHandle {
         await this.#work(goal, claimant);
         if (this.#view.version <= version && !goal.isReached(this.#view)) {
           const now = performance.now();
-          const patienceMs = request?.status === "reviewing" ? Math.max(goal.waitMs, REVIEW_GRACE_MS) : goal.waitMs;
-          const times = { patienceMs, sinceStartMs: now - started, sinceChangeMs: now - changed };
+          const allowedWaitMs = request?.status === "reviewing" ? Math.max(goal.waitMs, REVIEW_GRACE_MS) : goal.waitMs;
+          const times = { allowedWaitMs, sinceStartMs: now - started, sinceChangeMs: now - changed };
           const waitMs = goal.remainingMs(this.#view, times);
           if (waitMs <= 0) return;
           this.#view = await traceWaiting(() => ledger.wait({ round: id, version, waitMs }, leaving));
@@ -201,7 +197,7 @@ export class RoundHandle {
     }
   }
 
-  /** Starts whatever this caller can do now, and sees it to its end. */
+  /** Starts each claim or verification that this caller may make now, and waits for them all. */
   async #work(goal: Goal, claimant: Claimant): Promise<void> {
     const [dependencies, view, granted] = [this.#dependencies, this.#view, this.#granted];
     this.#granted = undefined;
@@ -267,7 +263,7 @@ export class RoundHandle {
 }
 
 /** Keeps the human approvers asking about the card that is open now: once for each card, and about no other. */
-class Prompt {
+class ApproverPrompt {
   readonly #attend: GateDependencies["attend"];
   #current: { card: string; stop: AbortController; asking: Promise<void> } | undefined;
 

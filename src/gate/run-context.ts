@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { digest } from "../core/fingerprint.js";
 import { newId } from "../core/ids.js";
 import type { JsonObject } from "../core/json.js";
-import type { RunContext } from "../core/ledger.js";
+import type { RunContext, Terms } from "../core/ledger.js";
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import { isName } from "../core/names.js";
 import { MODES, type Mode, type OnAsk } from "../core/policy.js";
@@ -40,6 +40,9 @@ export interface ChildOptions extends Omit<RunOptions, "owner" | "thread"> {
    */
   onAsk?: OnAsk;
 }
+
+/** The run that makes a call, and the terms on which the ledger judges it. */
+export type CallEnvironment = Terms & { run: RunContext };
 
 const SHARED_CHECKS = {
   id: is.name,

@@ -65,18 +65,18 @@ function checkCalls(calls: readonly ToolCall[], limits: Limits): void {
 function stateAsText(state: unknown, limits: Limits): string | undefined {
   if (state === undefined) return undefined;
   const tooLarge = (): HoldpointError => limitExceeded(limits, "stateBytes", "The size of the round's state");
-  // A lower bound on the size, spent on the way, so that a huge value is refused before it is written out.
-  let room = limits.stateBytes;
-  const spend = (_: string, value: unknown): unknown => {
-    if (value !== undefined) room -= typeof value === "string" ? value.length : 1;
-    if (room < 0) throw tooLarge();
+  // Counts a lower bound on the size while it walks, so that a huge value is refused before it is written out.
+  let remainingBytes = limits.stateBytes;
+  const countBytes = (_: string, value: unknown): unknown => {
+    if (value !== undefined) remainingBytes -= typeof value === "string" ? value.length : 1;
+    if (remainingBytes < 0) throw tooLarge();
     return value;
   };
   let text: string | undefined;
   try {
-    text = JSON.stringify(state, spend);
+    text = JSON.stringify(state, countBytes);
   } catch (cause) {
-    if (room < 0) throw cause;
+    if (remainingBytes < 0) throw cause;
     const [problem] = describeError(cause).split("\n");
     throw new HoldpointError("invalid_input", `execute: state must have a JSON form (${problem}).`, { cause });
   }
@@ -92,19 +92,19 @@ export function textOf(content: unknown): string {
     .join("\n");
 }
 
-/** What the user and the assistant said aloud, newest first until one does not fit. Never tool output or reasoning. */
+/** The newest of the user's and the assistant's texts that fit the limit. Never tool output or reasoning. */
 export function visibleMessages(
   messages: readonly { role: string; content?: unknown }[],
   limits: Limits,
 ): ChatMessage[] {
   const kept: ChatMessage[] = [];
-  let room = limits.messageBytes;
+  let remainingBytes = limits.messageBytes;
   for (const message of messages.toReversed()) {
     const { role } = message;
     const content = role === "user" || role === "assistant" ? textOf(message.content) : "";
     if (content === "") continue;
-    room -= Buffer.byteLength(content);
-    if (room < 0) break;
+    remainingBytes -= Buffer.byteLength(content);
+    if (remainingBytes < 0) break;
     kept.push({ role: role as ChatMessage["role"], content });
   }
   return kept.reverse();
@@ -132,12 +132,12 @@ async function inspectAndSubmit(
 ): Promise<RoundHandle> {
   const { ledger, name: gate, closing } = dependencies;
   const { key, turn, attached, rejoin, signal, gone, tools = dependencies.tools } = options;
-  const setting = extend(await ledger.terms(run.lineage), { run });
-  checkCalls(calls, setting.limits);
-  const state = stateAsText(options.state, setting.limits);
-  const messages = visibleMessages(options.messages ?? [], setting.limits);
+  const environment = extend(await ledger.terms(run.lineage), { run });
+  checkCalls(calls, environment.limits);
+  const state = stateAsText(options.state, environment.limits);
+  const messages = visibleMessages(options.messages ?? [], environment.limits);
   const inspected: SubmittedCall[] = [];
-  for (const call of calls) inspected.push(await inspectNew(tools, call, setting));
+  for (const call of calls) inspected.push(await inspectNew(tools, call, environment));
 
   const [first] = inspected;
   const mayStart =
@@ -152,10 +152,15 @@ async function inspectAndSubmit(
 
   const granted =
     claim && view.claimed !== undefined
-      ? { call: view.claimed, token: claim.token, askedAt, setting: { footprint: first?.footprint, ...setting } }
+      ? {
+          call: view.claimed,
+          token: claim.token,
+          askedAt,
+          environment: { footprint: first?.footprint, ...environment },
+        }
       : undefined;
-  const holder = extend(options, { waiter: operation, lineage: run.lineage, leaseMs });
-  return new RoundHandle(dependencies, view, holder, granted);
+  const handleOptions = extend(options, { waiter: operation, lineage: run.lineage, leaseMs });
+  return new RoundHandle(dependencies, view, handleOptions, granted);
 }
 
 /** Submits a round and runs it: what `run.execute` does. */

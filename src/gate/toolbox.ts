@@ -24,9 +24,9 @@ export type Toolbox = ReadonlyMap<string, ReadyTool>;
 
 /** A misspelt name would leave the real secret in plain view. */
 export function requireListedSecrets(tool: string, secrets: readonly string[], schema: JsonObject | undefined): void {
-  const stray = schema && secrets.find((secret) => lacksPath(schema, secret));
-  if (stray === undefined) return;
-  throw new HoldpointError("invalid_tool", `Tool "${tool}": the secret "${stray}" is not one of its arguments.`);
+  const unlisted = schema && secrets.find((secret) => lacksPath(schema, secret));
+  if (unlisted === undefined) return;
+  throw new HoldpointError("invalid_tool", `Tool "${tool}": the secret "${unlisted}" is not one of its arguments.`);
 }
 
 async function readInput({ name, input, secrets = [] }: Tool): Promise<ToolInput | undefined> {

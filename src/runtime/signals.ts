@@ -24,17 +24,23 @@ function removeListener(signal: AbortSignal, listener: () => void): void {
   if (listeners?.delete(listener) && listeners.size === 0) signal.removeEventListener("abort", callListeners);
 }
 
+/** Calls the listener if the signal aborts later. Returns the function that removes it. */
+export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (signal) addListener(signal, listener);
+  return () => signal && removeListener(signal, listener);
+}
+
 /** Resolves after `ms`, or as soon as the signal aborts. Never rejects. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     if (signal?.aborted) return resolve();
     const wake = (): void => {
       clearTimeout(timer);
-      if (signal) removeListener(signal, wake);
+      stopListening();
       resolve();
     };
     const timer = setTimeout(wake, Math.max(0, Math.min(ms, LONGEST_TIMER_MS)));
-    if (signal) addListener(signal, wake);
+    const stopListening = onAbort(signal, wake);
   });
 }
 

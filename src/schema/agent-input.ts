@@ -222,7 +222,7 @@ const submission = z
   );
 
 const result = { output: z.unknown().optional(), truncated: z.boolean().optional() };
-const said = { reason: z.string().optional().describe("The error's text."), ...result };
+const outcome = { reason: z.string().optional().describe("The error's text."), ...result };
 
 export const AGENT_INPUT = {
   terms: z.strictObject({ lineage: lineage.default([]) }),
@@ -243,14 +243,14 @@ export const AGENT_INPUT = {
   settlement: z.strictObject({
     token: name,
     cause: z.enum(["returned", "threw", "interrupted"]).default("returned"),
-    ...said,
+    ...outcome,
     stillRunning: z
       .boolean()
       .optional()
       .describe("With `interrupted`: the tool has not stopped. Settle again when it has."),
     deliver: z.boolean().default(true),
   }),
-  report: z.strictObject({ ...place, callId, cause: z.enum(["returned", "threw"]).default("returned"), ...said }),
+  report: z.strictObject({ ...place, callId, cause: z.enum(["returned", "threw"]).default("returned"), ...outcome }),
   promptAnswer: z.strictObject({
     host: z.string().regex(/^[a-z][a-z-]{0,39}$/),
     answer: z.enum(["shown", "asked", "yes", "no"]),

@@ -12,15 +12,15 @@ function notJson(path: string, problem: string): HoldpointError {
  * A `toJSON` is honoured, and a key whose value is undefined is left out.
  */
 export function toPlainJson(value: unknown, limits: Limits): Json {
-  // A lower bound on the size, spent while walking, so that a huge value is refused before it is copied.
-  let budget = limits.argumentBytes;
-  const spend = (bytes: number): void => {
-    budget -= bytes;
-    if (budget < 0) throw limitExceeded(limits, "argumentBytes", "The size of the arguments");
+  // Counts a lower bound on the size while it walks, so that a huge value is refused before it is copied.
+  let remainingBytes = limits.argumentBytes;
+  const countBytes = (bytes: number): void => {
+    remainingBytes -= bytes;
+    if (remainingBytes < 0) throw limitExceeded(limits, "argumentBytes", "The size of the arguments");
   };
 
   const copyText = (text: string, path: string): string => {
-    spend(text.length + 2);
+    countBytes(text.length + 2);
     if (!text.isWellFormed()) throw notJson(path, "holds a lone surrogate, which is not valid Unicode");
     return text;
   };
@@ -41,7 +41,7 @@ export function toPlainJson(value: unknown, limits: Limits): Json {
     const toJSON = (given as { toJSON?: unknown } | null | undefined)?.toJSON;
     const item: unknown = typeof toJSON === "function" ? toJSON.call(given) : given;
     if (typeof item === "string") return copyText(item, path);
-    spend(1);
+    countBytes(1);
     if (item === null || typeof item === "boolean") return item;
     if (typeof item === "number") {
       if (!Number.isFinite(item)) throw notJson(path, `is ${item}, which JSON cannot hold`);
@@ -54,8 +54,8 @@ export function toPlainJson(value: unknown, limits: Limits): Json {
   };
 
   const plain = copy(value, "", 0);
-  budget = limits.argumentBytes;
-  spend(Buffer.byteLength(JSON.stringify(plain)));
+  remainingBytes = limits.argumentBytes;
+  countBytes(Buffer.byteLength(JSON.stringify(plain)));
   return plain;
 }
 

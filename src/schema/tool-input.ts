@@ -48,8 +48,8 @@ function fromStandard(input: StandardSchemaV1): ToolInput {
 
 async function fromJsonSchema(input: JsonObject): Promise<ToolInput> {
   // A shape such as `{ order: z.string() }` would otherwise pass for a schema that allows anything.
-  const stray = Object.keys(input).find((key) => isStandard(input[key]));
-  if (stray) throw new Error(`"${stray}" is a schema inside a plain object; wrap the object, as in z.object({ … })`);
+  const nested = Object.keys(input).find((key) => isStandard(input[key]));
+  if (nested) throw new Error(`"${nested}" is a schema inside a plain object; wrap the object, as in z.object({ … })`);
   // So would `{ order: { type: "string" } }`, since JSON Schema ignores a keyword that it does not know.
   const keys = Object.keys(input);
   if (

@@ -35,7 +35,7 @@ export interface GateOptions extends LedgerOptions {
 export type WiredGate = ReturnType<typeof assembleGate> & { owner?: string };
 
 type Parse = Parameters<typeof openPolicy>[3];
-type Own = Pick<GateSetup, "name" | "tools" | "leaseMs" | "traceArguments">;
+type SharedSetup = Pick<GateSetup, "name" | "tools" | "leaseMs" | "traceArguments">;
 
 const CHECKS: Record<keyof GateOptions, Check> = {
   ...LEDGER_CHECKS,
@@ -58,7 +58,7 @@ async function parseForTools(source: PolicySource, tools: readonly Tool[] = []):
   return policy;
 }
 
-async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Promise<WiredGate> {
+async function embeddedGate(options: GateOptions, shared: SharedSetup, parse?: Parse): Promise<WiredGate> {
   const limits = limitsWith("createGate", options.limits);
   const policy = await openPolicy(options.policy, process.cwd(), warnOfReload, parse);
   // Last, so that a mistake above leaves no file behind and nothing open.
@@ -68,13 +68,13 @@ async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Prom
     store,
     policy,
     limits,
-    leaseMs: own.leaseMs,
+    leaseMs: shared.leaseMs,
     approvers,
     reviewerFrom: policyReviewer,
   });
   const erase: GateSetup["erase"] = async (owner) => (await import("../ledger/upkeep/erase.js")).erase(store, owner);
   return assembleGate({
-    ...own,
+    ...shared,
     ledger,
     attend,
     erase,
@@ -84,15 +84,20 @@ async function embeddedGate(options: GateOptions, own: Own, parse?: Parse): Prom
   });
 }
 
-async function remoteGate(options: GateOptions, server: ServerOptions, own: Own, parse?: Parse): Promise<WiredGate> {
-  const stray = (["store", "approvers", "limits"] as const).find((name) => options[name] !== undefined);
-  if (stray)
-    refuseOption(["createGate", stray], "cannot go with server. Give it to createHandler, where the ledger is");
+async function remoteGate(
+  options: GateOptions,
+  server: ServerOptions,
+  shared: SharedSetup,
+  parse?: Parse,
+): Promise<WiredGate> {
+  const misplaced = (["store", "approvers", "limits"] as const).find((name) => options[name] !== undefined);
+  if (misplaced)
+    refuseOption(["createGate", misplaced], "cannot go with server. Give it to createHandler, where the ledger is");
   // Not the built-in one, which would ask about all that the server allows.
   const local = options.policy ?? findPolicyFile(process.cwd());
   const policy = local === undefined ? undefined : await openPolicy(local, process.cwd(), warnOfReload, parse);
   const { owner, ...remote } = await (await import("./open-server.js")).openServer(server, policy);
-  const { gate, dependencies } = assembleGate({ ...own, ...remote });
+  const { gate, dependencies } = assembleGate({ ...shared, ...remote });
   const owned = <Given extends { owner?: string }>(given: Given): Given =>
     isJsonObject(given) && given.owner === undefined ? { ...given, owner } : given;
   const run: Gate["run"] = (given = {}) => gate.run(owned(given));
@@ -103,8 +108,8 @@ async function remoteGate(options: GateOptions, server: ServerOptions, own: Own,
 export async function wireGate(options: GateOptions, parse?: Parse): Promise<WiredGate> {
   checkOptions("createGate", options, CHECKS);
   const { name = "default", leaseMs = DEFAULT_LEASE_MS, server, traceArguments } = options;
-  const own = { name, leaseMs, traceArguments, tools: await openToolbox(options.tools ?? []) };
-  return server ? remoteGate(options, server, own, parse) : embeddedGate(options, own, parse);
+  const shared = { name, leaseMs, traceArguments, tools: await openToolbox(options.tools ?? []) };
+  return server ? remoteGate(options, server, shared, parse) : embeddedGate(options, shared, parse);
 }
 
 /** Opens a gate. Every option has a default. */

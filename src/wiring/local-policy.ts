@@ -2,7 +2,7 @@ import type { Ledger, RunLink } from "../core/ledger.js";
 import type { Policy } from "../policy/policy.js";
 
 /** Sends this machine's policy with every run, as a layer that can only tighten the server's. */
-export function tightenedBy(ledger: Ledger, policy: () => Promise<Policy>): Ledger {
+export function withLocalPolicy(ledger: Ledger, policy: () => Promise<Policy>): Ledger {
   const tightened = async ([root, ...children]: RunLink[]): Promise<RunLink[]> =>
     root ? [{ ...root, policy: (await policy()).source }, ...children] : [];
   return {

@@ -6,7 +6,7 @@ import type { GateSetup } from "../gate/gate.js";
 import type { Policy } from "../policy/policy.js";
 import { type Check, checkOptions, is, matching } from "../schema/options.js";
 import { HAS_HEADER } from "../schema/slim-replies.js";
-import { tightenedBy } from "./local-policy.js";
+import { withLocalPolicy } from "./local-policy.js";
 
 const DEFAULT_PATIENCE_MS = 30_000;
 /** At the start, a server that is away more likely has a wrong address than a restart under way. */
@@ -41,7 +41,7 @@ export async function openServer(options: ServerOptions, local?: () => Promise<P
   const { owner, apiRevision = 1 } = await connection
     .send<Key>("GET", "key", exchange)
     .catch(async (error: unknown): Promise<Key> => {
-      // A person's token runs no tool, and opens their inbox.
+      // A person's token cannot run tools, but the gate's inbox works with it.
       const isPerson = hasCode(error, "forbidden") && (await connection.send("GET", "session").catch(() => false));
       if (isPerson) return {};
       connection.close();
@@ -50,7 +50,7 @@ export async function openServer(options: ServerOptions, local?: () => Promise<P
   const ledger = remoteLedger(connection, patienceMs, apiRevision);
   return {
     owner,
-    ledger: local ? tightenedBy(ledger, local) : ledger,
+    ledger: local ? withLocalPolicy(ledger, local) : ledger,
     inbox: remoteInbox(connection),
     erase: (whose) => connection.send("POST", "erasures", { body: { owner: whose } }),
     release: async () => connection.close(),

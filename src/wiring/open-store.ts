@@ -46,7 +46,7 @@ export async function openStore(store?: StoreOption): Promise<Store> {
   const location = locateStore(store);
   if (typeof location !== "string") return (await import("../store/postgres/open.js")).openPostgres(location);
   const opened = await openSqlite(location);
-  // The rest of Holdpoint's own folder is no place for an agent either.
+  // Agents are kept out of the rest of Holdpoint's own folder too.
   if (dirname(location) === holdpointHome()) opened.paths.push(realpathSync(holdpointHome()));
   return opened;
 }

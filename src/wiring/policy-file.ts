@@ -13,7 +13,7 @@ import { holdpointHome } from "./home.js";
 const MOST_BYTES = 4 * 1024 * 1024;
 /** Some file systems keep times this coarsely, so a file this fresh can change again and look the same. */
 const TIMESTAMP_GRAIN_MS = 2000;
-/** A file that has lost lines may still be being written. It is believed once it has been left alone this long. */
+/** A file that has lost lines may still be being written. It is accepted once it has been unchanged this long. */
 const QUIET_MS = 1000;
 const MOST_WAITS = 4;
 
@@ -52,7 +52,7 @@ function isPresent(file: string): boolean {
 
 /**
  * Loads a policy, and returns a function that gives the current one. That function never throws: when the
- * file has turned bad it keeps the last good policy, and tells `onReloadError` once for each fault.
+ * file has turned bad it keeps the last good policy, and tells `onReloadError` once for each problem.
  */
 export async function openPolicy(
   option: string | PolicyDocument | undefined,
@@ -100,9 +100,9 @@ async function followFile(
       reported = undefined;
       return policy;
     } catch (error) {
-      const fault = hasCode(error, "invalid_policy") ? error : unreadable(file, describeError(error));
-      if (fault.message !== reported) queueMicrotask(() => onError(fault));
-      reported = fault.message;
+      const problem = hasCode(error, "invalid_policy") ? error : unreadable(file, describeError(error));
+      if (problem.message !== reported) queueMicrotask(() => onError(problem));
+      reported = problem.message;
       return last;
     }
   }

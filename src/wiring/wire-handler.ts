@@ -10,7 +10,7 @@ import type { Log } from "../server/serve-route.js";
 import { siteAt } from "../server/site.js";
 import { checkOidc, type OidcOptions } from "../server/sso/options.js";
 import type { Store } from "../store/store.js";
-import { startChores } from "./chores.js";
+import { startBackgroundJobs } from "./background-jobs.js";
 import { LEDGER_CHECKS, type LedgerOptions, limitsWith } from "./ledger-options.js";
 import { checkNotify, DEFAULT_SEND_TIMEOUT_MS, destinationsOf, type NotifyOptions } from "./notify-options.js";
 import { locateStore, openStore } from "./open-store.js";
@@ -26,7 +26,7 @@ export interface HandlerOptions extends LedgerOptions {
   authenticate?: Authenticate;
   /** Single sign-on. */
   oidc?: OidcOptions;
-  /** Where to send word of requests and outcomes. */
+  /** Where to send notices of requests and outcomes. */
   notify?: NotifyOptions;
   /** Prune what is older than this. Default: nothing is pruned. */
   retention?: RetentionOptions;
@@ -101,7 +101,7 @@ export async function wireHandler(
     warn: (fields, message) => log.warn(fields, message),
   }).catch((error: unknown) => ledger.close().then(() => Promise.reject(error)));
   void Promise.resolve(listening).then((own) => dispatcher.start(site.origin ? site.origin + site.prefix : own));
-  const stopChores = startChores({ store, log, retention: options.retention, destinations, timeoutMs });
-  const close = (): Promise<void> => Promise.all([dispatcher.stop(), stopChores()]).then(ledger.close);
+  const stopBackgroundJobs = startBackgroundJobs({ store, log, retention: options.retention, destinations, timeoutMs });
+  const close = (): Promise<void> => Promise.all([dispatcher.stop(), stopBackgroundJobs()]).then(ledger.close);
   return { handler: handlerFor({ ...ledger, close }, { site, log, authenticate, oidc: options.oidc }), store };
 }

@@ -2,7 +2,7 @@
 import type { AccessChange, Account, KeyScope } from "../core/access.js";
 import type { Json } from "../core/json.js";
 
-const DEEDS: Record<AccessChange["action"], string> = {
+const ACTIONS: Record<AccessChange["action"], string> = {
   "user.added": "added",
   "user.changed": "changed",
   "user.removed": "removed",
@@ -20,7 +20,7 @@ const FIELDS: Record<string, string> = {
   ssoGroups: "the provider’s groups",
 };
 
-function spell(value: Json | undefined): string {
+function formatValue(value: Json | undefined): string {
   if (typeof value === "boolean") return value ? "yes" : "no";
   return [value ?? []].flat().join(", ") || "none";
 }
@@ -28,9 +28,10 @@ function spell(value: Json | undefined): string {
 /** What its author did, and a phrase for each field that changed. */
 export function describeChange({ action, name, from, to = {} }: AccessChange): { deed: string; fields: string[] } {
   const fields = Object.entries(to).map(
-    ([field, value]) => `${FIELDS[field] ?? field}: ${from ? `${spell(from[field])} → ` : ""}${spell(value)}`,
+    ([field, value]) =>
+      `${FIELDS[field] ?? field}: ${from ? `${formatValue(from[field])} → ` : ""}${formatValue(value)}`,
   );
-  return { deed: `${DEEDS[action]} ${name}`, fields };
+  return { deed: `${ACTIONS[action]} ${name}`, fields };
 }
 
 export function purposeOf(key: KeyScope): string {

@@ -9,7 +9,8 @@ import { parse } from "../../footprint/shell/parser.js";
 import { counterparts, findWorktrees, innermost } from "../../footprint/worktrees.js";
 import { boundsOf, isWithin } from "../../gate/bounds.js";
 import { localDisk } from "../../gate/disk.js";
-import { footprintOf, type Setting } from "../../gate/inspect.js";
+import { footprintOf } from "../../gate/inspect.js";
+import type { CallEnvironment } from "../../gate/run-context.js";
 import { extend } from "../../runtime/extend.js";
 import { commandLine } from "../exec/command-line.js";
 import { sha256 } from "./cache-file.js";
@@ -26,7 +27,7 @@ function askedFor(command: Json | undefined): string | undefined {
 }
 
 /** In a linked worktree, that worktree is the workspace. git there must be able to read the main repository. */
-function inWorktree(setting: Setting): { setting: Setting; readable: string[] } {
+function inWorktree(setting: CallEnvironment): { setting: CallEnvironment; readable: string[] } {
   const { run, workspaces, watched } = setting;
   const worktrees = findWorktrees(localDisk, [run.cwd]);
   const [roots = []] = worktrees;
@@ -54,7 +55,7 @@ export async function confinementFor(
   { dialect, run }: HookGate,
   call: HostCall,
   payload: JsonObject,
-  terms: Omit<Setting, "run">,
+  terms: Omit<CallEnvironment, "run">,
 ): Promise<Confinement | undefined> {
   const command = ownValue(call.args as Json, "command");
   if (call.tool !== dialect.shellTool || typeof command !== "string") return undefined;

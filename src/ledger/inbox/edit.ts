@@ -6,11 +6,11 @@ import { isJsonObject, type Json, type JsonObject, mapValues, ownValue, sameJson
 import type { Limits } from "../../core/limits.js";
 import { MASK, replaceSecrets } from "../../core/secrets.js";
 import { readFootprint } from "../../footprint/read-footprint.js";
-import { inTime } from "../../schema/in-time.js";
 import { describeIssues, type Issue } from "../../schema/issues.js";
 import { validatorFor } from "../../schema/json-schema.js";
 import { unlistedKeys } from "../../schema/listed-keys.js";
 import { toPlainJson } from "../../schema/plain-json.js";
+import { withTimeLimit } from "../../schema/time-limit.js";
 import type { LedgerContext } from "../context.js";
 import { assess, type Rules, withCard } from "../judge.js";
 import type { CheckedEdit } from "../machine/decide.js";
@@ -80,7 +80,7 @@ async function schemaIssues(call: CallState, args: JsonObject): Promise<Issue[]>
   const { schema } = call.tool;
   if (schema) {
     // A schema library's JSON form is not always faithful. What it cannot judge, the gate's real schema will.
-    const validate = inTime(await validatorFor(schema).catch(() => (): Issue[] => []));
+    const validate = withTimeLimit(await validatorFor(schema).catch(() => (): Issue[] => []));
     const known = validate(structuredClone(argsOf(call))).map((issue) => JSON.stringify(issue));
     const isNew = (issue: Issue): boolean => changed(issue.path[0]) || !known.includes(JSON.stringify(issue));
     const unlisted = unlistedKeys(schema, args, argsOf(call));

@@ -6,7 +6,7 @@ const MOST_MS = 2000;
 const CALL = new Script("check()");
 
 /** For a schema that an agent sent. One `pattern` could otherwise keep a server busy for years. */
-export function inTime(validate: Validator): Validator {
+export function withTimeLimit(validate: Validator): Validator {
   return (value) => {
     try {
       return CALL.runInNewContext({ check: () => validate(value) }, { timeout: MOST_MS });

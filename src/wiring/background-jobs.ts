@@ -9,7 +9,7 @@ import type { Store } from "../store/store.js";
 
 const RETRY_MS = 60_000;
 
-interface Chores {
+interface BackgroundJobOptions {
   store: Store;
   log: Log;
   retention: RetentionOptions | undefined;
@@ -19,14 +19,20 @@ interface Chores {
 }
 
 /** Starts each at once. Gives the function that stops them, and resolves when they have. */
-export function startChores({ store, log, retention, destinations, timeoutMs }: Chores): () => Promise<void> {
+export function startBackgroundJobs({
+  store,
+  log,
+  retention,
+  destinations,
+  timeoutMs,
+}: BackgroundJobOptions): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
 
-  const every = async (ms: number, failure: string, chore: () => Promise<void>): Promise<void> => {
+  const every = async (ms: number, failure: string, job: () => Promise<void>): Promise<void> => {
     while (!signal.aborted) {
       try {
-        await chore();
+        await job();
         await sleep(ms, signal);
       } catch (error) {
         if (!signal.aborted) log.warn({ cause: describeError(error) }, failure);
@@ -35,7 +41,8 @@ export function startChores({ store, log, retention, destinations, timeoutMs }: 
     }
   };
 
-  // Not through the outbox: a newer checkpoint covers all that a lost one did, and the store must have no say in it.
+  // These do not go through the outbox: a newer checkpoint covers all that a lost one did,
+  // and checkpoints must not depend on the store that they check.
   const running = destinations.flatMap(({ name, checkpoints }) =>
     checkpoints
       ? every(checkpoints.everyMs, `a checkpoint could not be sent to ${name}`, async () => {
