@@ -18,7 +18,7 @@ function onDemandExcept(inlined) {
   return {
     name: "on-demand",
     resolveId(id, importer) {
-      if (importer?.startsWith(LAZY)) return { id, external: true };
+      if (importer?.startsWith(LAZY) || id.endsWith(".cjs")) return { id, external: true };
       return !importer || /^[.\0]/.test(id) || isAbsolute(id) || inlined.test(id) ? null : LAZY + id;
     },
     load(id) {
@@ -29,33 +29,59 @@ function onDemandExcept(inlined) {
   };
 }
 
+const SQLITE = "@photostructure/sqlite";
+/** Its code looks for its binary from `__dirname`. `require.resolve` would load Node's resolver of ES modules. */
+const SQLITE_FOLDER = `const __dirname = require("node:module").createRequire(__filename).resolve.paths("${SQLITE}")
+  .map((folder) => folder + "/${SQLITE}/dist").find(require("node:fs").existsSync);`;
+
+/** The driver's JavaScript comes from a bundle, whose bytecode is kept. Its version is pinned, so it fits the binary. */
+const bundledSqlite = {
+  name: "bundled-sqlite",
+  transform(code, id) {
+    if (!/store.sqlite.driver\.js$/.test(id)) return null;
+    const changed = code.replace(/createRequire\(.*\)\("@photostructure\/sqlite"\)/, 'require("./sqlite.cjs")');
+    if (changed === code) throw new Error(`${id} no longer loads ${SQLITE} in the way that this script expects.`);
+    return changed;
+  },
+};
+
 /** CommonJS starts faster than an ES module, and ASCII needs no decoding. */
-async function bundle(input, file, { intro, ...options } = {}) {
+async function bundle(input, files, options) {
   const minify = { compress: true, mangle: true, codegen: { removeWhitespace: true, asciiOnly: true } };
-  const output = { file, intro, format: "cjs", codeSplitting: false, minify };
-  const built = await build({ input, platform: "node", output, ...options });
-  if (!isAscii(readFileSync(file))) throw new Error(`${file} is not ASCII, which is how the hook reads it.`);
-  return built.output[0].moduleIds.map((id) => id.replaceAll("\\", "/"));
+  const output = { format: "cjs", codeSplitting: false, minify, ...files };
+  const { output: chunks } = await build({ input, platform: "node", output, ...options });
+  for (const { fileName, code } of chunks)
+    if (!isAscii(Buffer.from(code))) throw new Error(`${fileName} is not ASCII, which is how the hook reads it.`);
+  return chunks.flatMap(({ moduleIds }) => moduleIds.map((id) => id.replaceAll("\\", "/")));
 }
 
 function bundleOf(name, code) {
   const entry = resolve(`${name}.js`);
   const plugin = { name, resolveId: (id) => (id === entry ? id : null), load: (id) => (id === entry ? code : null) };
-  return bundle(entry, `${FOLDER}/${name}.cjs`, { plugins: [plugin] });
+  return bundle(entry, { file: `${FOLDER}/${name}.cjs` }, { plugins: [plugin] });
 }
 
 const bundles = await Promise.all([
-  bundle("dist/cli/main.js", "dist/cli/main.cjs", { external: (_, importer) => importer !== undefined }),
-  bundle("dist/cli/hook/start-hook.js", `${FOLDER}/start-hook.cjs`),
-  bundle("dist/cli/hook/run-hook.js", `${FOLDER}/run-hook.cjs`, {
-    // The first touch of the global loads all of node:perf_hooks.
-    intro: "const performance = { now: () => process.uptime() * 1000 };",
-    plugins: [onDemandExcept(/^(unbash|canonicalize|smol-toml)$/)],
-  }),
+  bundle("dist/cli/main.js", { file: "dist/cli/main.cjs" }, { external: (_, importer) => importer !== undefined }),
+  bundle("dist/cli/hook/start-hook.js", { file: `${FOLDER}/start-hook.cjs` }),
+  bundle(
+    "dist/cli/hook/run-hook.js",
+    {
+      dir: FOLDER,
+      entryFileNames: "run-hook.cjs",
+      // Each `import()` gets a file of its own. Their hashes are in run-hook.cjs, so its digest covers the whole build.
+      codeSplitting: true,
+      chunkFileNames: "[name].[hash].cjs",
+      // The first touch of the global loads all of node:perf_hooks.
+      intro: "const performance = { now: () => process.uptime() * 1000 };",
+    },
+    { preserveEntrySignatures: "allow-extension", plugins: [bundledSqlite, onDemandExcept(/^(unbash|canonicalize|smol-toml)$/)] },
+  ),
   bundleOf(
     "cel",
     'export { celEnv, celFunc, CelScalar, isCelList, isCelMap, isCelUint, parse, plan } from "@bufbuild/cel"; export { strings } from "@bufbuild/cel/ext";',
   ),
+  bundle(`node_modules/${SQLITE}/dist/index.cjs`, { file: `${FOLDER}/sqlite.cjs`, intro: SQLITE_FOLDER }),
   bundleOf("yaml", 'export { default as yaml } from "yaml";'),
 ]);
 

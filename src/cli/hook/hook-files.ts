@@ -4,6 +4,8 @@ import { holdpointHome } from "../../wiring/home.js";
 
 /** `doctor` starts its threads with this, so that its own call does not pass for the host's. */
 export const DOCTOR_THREAD = "doctor-";
+/** Writing the time for every call would add 1 ms to each. */
+const FIRED_PRECISION_MS = 30_000;
 
 export function notesFolder(): string {
   return join(holdpointHome(), "hook-notes");
@@ -14,8 +16,10 @@ function firedFolder(): string {
 }
 
 export function markFired(host: string, conversation: string | undefined): void {
+  const isRecent = Math.abs(Date.now() - (lastFired(host) ?? 0)) < FIRED_PRECISION_MS;
+  if (isRecent || conversation?.startsWith(DOCTOR_THREAD)) return;
   try {
-    if (!conversation?.startsWith(DOCTOR_THREAD)) writeNoteFile(firedFolder(), host, String(Date.now()));
+    writeNoteFile(firedFolder(), host, String(Date.now()));
   } catch {
     // Only `doctor` reads it.
   }

@@ -28,21 +28,22 @@ function load(bundle: string, require: Build["require"]): Bundle {
   const source = readFileSync(bundle);
   // V8 compares no more than the length of the source, and may crash on bytecode that is damaged.
   const digest = sha256(source);
-  const cache = cacheFile(`${basename(bundle, ".cjs")}-${process.version}`, digest);
+  // The name goes without the hash that some bundles have, so that a new build replaces the old one's file.
+  const cache = cacheFile(`${basename(bundle).split(".", 1)[0]}-${process.version}`, digest);
   // A line that lists the kinds of call whose code is in it, and then the bytecode.
   const body = cache.read();
   const cut = body?.indexOf("\n") ?? 0;
-  const wrapped = `(function (exports, require, __filename) {${source.toString("latin1")}\n})`;
+  const wrapped = `(function (exports, require, module, __filename) {${source.toString("latin1")}\n})`;
   const script = new Script(wrapped, { filename: bundle, cachedData: body?.subarray(cut + 1) });
   const known: string[] = body && !script.cachedDataRejected ? JSON.parse(body.toString("utf8", 0, cut)) : [];
-  const exports = {};
-  script.runInThisContext()(exports, require, bundle);
+  const module = { exports: {} };
+  script.runInThisContext()(module.exports, require, module, bundle);
   const keep = (kind: string): void => {
     if (known.includes(kind)) return;
     const kinds = JSON.stringify([...known, kind].slice(-MOST_KINDS));
     cache.write(Buffer.concat([Buffer.from(`${kinds}\n`), script.createCachedData()]));
   };
-  return { exports, digest, keep };
+  return { exports: module.exports, digest, keep };
 }
 
 /** Runs the build's bundle of run-hook.ts. */
