@@ -1,7 +1,6 @@
 // Finds what a confined command must not read, or not change, beneath one folder.
-import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { type Dirent, lstatSync, readdir, readlinkSync, type Stats } from "node:fs";
 import { dirname } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import {
   type Bounds,
   type ClosedPath,
@@ -37,13 +36,15 @@ export interface Found {
 
 type Guard = Pick<Found, "hidden" | "reserved">;
 /** `inner` is the folded path from the root's own folder. */
-type Visit = { path: string; bytes: string; inner: string; closed: ClosedPath[]; vendored: boolean };
+type Folder = { path: string; bytes: string; inner: string; closed: ClosedPath[]; vendored: boolean };
+/** A folder that exists and cannot be read has no entries. */
+type Listing = [Folder, entries: Dirent[] | undefined];
 
 /** Other people's files: the keys in them are test data, or public certificates. */
 const VENDORED = new Set(["node_modules", ".git", ".venv", "venv", "site-packages"]);
 const FIXED: Guard = { hidden: false, reserved: true };
 const HIDDEN: Guard = { hidden: true, reserved: false };
-const FOLDERS_AT_ONCE = 256;
+const FOLDERS_AT_ONCE = 64;
 
 export const onDisk = (bytes: string): Buffer => Buffer.from(bytes, "latin1");
 const bytesOf = (path: string): string => Buffer.from(path).toString("latin1");
@@ -93,7 +94,7 @@ export async function survey(
       if (!isWithin(real, root) && (hidden || isWithin(root, real))) add(real, bytesOf(real), guard);
   }
 
-  function guardByName(entry: Dirent, name: string, at: Visit, inGit: boolean): Guard | undefined {
+  function guardByName(entry: Dirent, name: string, at: Folder, inGit: boolean): Guard | undefined {
     if (inWorkspace && (isPolicyFile(name) || (inGit && steersGit(name)) || (name === ".git" && !entry.isDirectory())))
       return FIXED;
     const inner = `${at.inner}/${name}`;
@@ -112,7 +113,7 @@ export async function survey(
   }
 
   /** This runs for every file before every command, so it tests a name before it builds or matches a path. */
-  function visit(at: Visit, entries: Dirent[], queue: Visit[]): void {
+  function visit(at: Folder, entries: Dirent[], queue: Folder[]): void {
     const inGit =
       inWorkspace &&
       isGitFolder(
@@ -155,22 +156,38 @@ export async function survey(
     );
   const own = guardByRules(root, closed, bounds);
   if (own) add(root, bytesOf(root), own);
-  const queue = [{ path: root, bytes: bytesOf(root), inner: rootName, closed, vendored: false }];
-  for (const [index, at] of queue.entries()) {
-    if (index % FOLDERS_AT_ONCE === FOLDERS_AT_ONCE - 1) await setImmediate();
-    const entries = list(at.bytes);
-    if (entries) visit(at, entries, queue);
-    else add(at.path, at.bytes, HIDDEN, "unlisted");
+  let level: Folder[] = [{ path: root, bytes: bytesOf(root), inner: rootName, closed, vendored: false }];
+  while (level.length > 0) {
+    const next: Folder[] = [];
+    for await (const batch of listInBatches(level)) {
+      for (const [folder, entries] of batch) {
+        if (entries) visit(folder, entries, next);
+        else add(folder.path, folder.bytes, HIDDEN, "unlisted");
+      }
+    }
+    level = next;
   }
   return [...found.values()];
 }
 
-/** Undefined for a folder that is there and cannot be read. */
-function list(bytes: string): Dirent[] | undefined {
-  try {
-    // By its dot, which fails for a folder whose names can be listed but not looked at.
-    return readdirSync(onDisk(`${bytes}/.`), { withFileTypes: true, encoding: "latin1" });
-  } catch (error) {
-    return ["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "") ? [] : undefined;
+/** Listing takes most of a survey's time, so the thread pool lists the next batch while the caller reads this one. */
+async function* listInBatches(folders: Folder[]): AsyncGenerator<Listing[]> {
+  const batchAt = (start: number): Promise<Listing[]> =>
+    Promise.all(folders.slice(start, start + FOLDERS_AT_ONCE).map(list));
+  let coming = batchAt(0);
+  for (let start = 0; start < folders.length; start += FOLDERS_AT_ONCE) {
+    const batch = coming;
+    coming = batchAt(start + FOLDERS_AT_ONCE);
+    yield await batch;
   }
+}
+
+function list(folder: Folder): Promise<Listing> {
+  return new Promise((resolve) => {
+    // By its dot, which fails for a folder whose names can be listed but not looked at.
+    readdir(onDisk(`${folder.bytes}/.`), { withFileTypes: true, encoding: "latin1" }, (error, entries) => {
+      const isGone = error?.code === "ENOENT" || error?.code === "ENOTDIR";
+      resolve([folder, isGone ? [] : error ? undefined : entries]);
+    });
+  });
 }
