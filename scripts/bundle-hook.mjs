@@ -75,7 +75,10 @@ const bundles = await Promise.all([
       // The first touch of the global loads all of node:perf_hooks.
       intro: "const performance = { now: () => process.uptime() * 1000 };",
     },
-    { preserveEntrySignatures: "allow-extension", plugins: [bundledSqlite, onDemandExcept(/^(unbash|canonicalize|smol-toml)$/)] },
+    {
+      preserveEntrySignatures: "allow-extension",
+      plugins: [bundledSqlite, onDemandExcept(/^(unbash|canonicalize|smol-toml)$/)],
+    },
   ),
   bundleOf(
     "cel",

@@ -53,6 +53,6 @@ export default async function sandbox({ rounds = 5 }) {
   });
   await gate.close();
   const baseline = `${shown(listing, " ms")}, find`;
-  report("entering, 130,000 files", { measured: shown(entering, " ms"), baseline, figure: entering / listing });
-  report("the same through a hook", { measured: shown(hooked, " ms"), baseline, figure: hooked / listing });
+  for (const [what, ms] of Object.entries({ "entering, 130,000 files": entering, "the same through a hook": hooked }))
+    report(what, { measured: shown(ms / listing, "×"), baseline, figure: ms, unit: " ms", atMost: 1000 });
 }

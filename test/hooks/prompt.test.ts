@@ -1,5 +1,10 @@
 // `--answer here`. test/hosts has the same on the real screens.
-import { expect, test } from "vitest";
+import { spawn } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { geminiCanPrompt } from "../../src/adapters/hooks/gemini-process.js";
+import { scratchFolder } from "../support/scratch.js";
 import { newHost } from "./stand-in.js";
 
 const HERE = ["--answer", "here", "--wait", "0"];
@@ -90,7 +95,21 @@ test("a require, a headless session and a host without a prompt all wait in the 
   const verdicts = await Promise.all([
     claude.ask("Bash", { command: "mkdir a" }, { flags: HERE }),
     claude.ask("Bash", TOUCH, { flags: HERE, env: { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" } }),
+    claude.ask("Bash", TOUCH, { flags: HERE, fields: { permission_mode: undefined } }),
     codex.ask("Bash", TOUCH, { flags: HERE }),
   ]);
   for (const { told } of verdicts) expect(told).toContain("still waiting");
+});
+
+test.each([
+  ["0.35.3", false],
+  ["0.72.0", true],
+])("Gemini CLI %s is left to prompt: %s, since an old one takes our ask for an allow", (version, expected) => {
+  const folder = scratchFolder();
+  mkdirSync(join(folder, "bundle"));
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ name: "@google/gemini-cli", version }));
+  writeFileSync(join(folder, "bundle/gemini.js"), "sleep 60");
+  const standIn = spawn("sh", [join(folder, "bundle/gemini.js")], { stdio: "ignore", detached: true });
+  onTestFinished(() => void process.kill(-standIn.pid));
+  expect(geminiCanPrompt(standIn.pid, 1)).toBe(expected);
 });

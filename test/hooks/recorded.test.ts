@@ -1,7 +1,10 @@
 // What the real hosts sent, replayed, and what each has of its own.
+import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { mayMatchCodexRule } from "../../src/adapters/hooks/codex-rules.js";
+import { scratchFolder } from "../support/scratch.js";
 import { newHost, recorded } from "./stand-in.js";
 
 const NO_WAIT = ["--wait", "0"];
@@ -68,18 +71,25 @@ describe("Claude Code", () => {
     expect((await asked).answer).toMatchObject({ continue: false });
   });
 
-  test("only a server behind a proxy that judges alike is left to that proxy", async () => {
+  test("a call is left only to a proxy that is running, with the hook's name and policy", async () => {
     const agent = await newHost("claude-code");
     const proxy = (...args) => ({ command: "npx", args: ["holdpoint", "mcp", ...args, "--", "server"] });
     const mcpServers = {
       same: proxy("--name", "same"),
-      renamed: proxy("--name", "other"),
+      same__other: { command: "server" },
+      notStarted: proxy("--name", "notStarted"),
+      renamed: proxy("--name", "same"),
       ruled: proxy("--name", "ruled", "--policy", "open.yaml"),
       direct: { command: "server", args: ["holdpoint", "mcp", "--name", "direct"] },
     };
     put(join(agent.cwd, ".mcp.json"), JSON.stringify({ mcpServers }));
-    const verdicts = await Promise.all(Object.keys(mcpServers).map((name) => agent.ask(`mcp__${name}__t`, {}, now)));
-    expect(verdicts.map(({ input }) => Boolean(input))).toEqual([true, false, false, false]);
+    const passes = async (name) => Boolean((await agent.ask(`mcp__${name}__t`, {}, now)).input);
+    const { child, ended } = agent.spawn(["mcp", "--name", "same", "--", "cat"]);
+    await once(child.stderr, "data");
+    expect(await Promise.all(Object.keys(mcpServers).map(passes))).toEqual([true, ...Array(5).fill(false)]);
+    child.kill("SIGKILL");
+    await ended;
+    expect(await passes("same")).toBe(false);
   });
 
   test("under Copilot CLI, a denial has its format", async () => {
@@ -124,6 +134,23 @@ describe("Codex", () => {
       await passes((text) => text.replace('\\"login', '\\"sandbox_permissions\\":\\"require_escalated\\",\\"login')),
     ).toBe(false);
     expect(await passes(() => "")).toBe(false);
+    expect(await passes((text) => text.replace('\\"login', '\\"shell\\":\\"pwsh\\",\\"login'))).toBe(false);
+    put(join(agent.env.HOME, ".codex/rules/default.rules"), 'prefix_rule(pattern=["./build"], decision="allow")');
+    expect(await passes()).toBe(false);
+  });
+
+  test.each([
+    [true, 'prefix_rule(pattern=["npm", "run"], decision="allow")', `cd a && n'p'm r\\un x`],
+    [false, 'prefix_rule(pattern=["npm", "run"], decision="allow")', "npm test"],
+    [true, 'prefix_rule(\n  # Why.\n  pattern = ["/usr/bin/gh", ["pr", "issue"]],\n)', "gh issue list"],
+    [true, 'prefix_rule(pattern=["/bin/zsh", "-lc", "make > \\"a],\\""])', 'make > "a],"'],
+    [false, 'prefix_rule(pattern=["/bin/zsh", "-lc", "make > \\"a],\\""])', "make"],
+    [true, "prefix_rule(pattern=PROGRAMS)", "make"],
+    [true, 'prefix_rule(pattern=["a",])', "make"],
+  ])("%s that Codex's rule %j may lift its sandbox for %j", (expected, rule, line) => {
+    const project = scratchFolder();
+    put(join(project, ".codex/rules/a.rules"), rule);
+    expect(mayMatchCodexRule(line, join(project, "none"), join(project, "inner"))).toBe(expected);
   });
 });
 

@@ -1,6 +1,6 @@
 // `mode: sandbox` through a hook. test/hosts has the same under the real hosts.
 import { spawnSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newHost } from "../hooks/stand-in.js";
@@ -35,4 +35,17 @@ test("leaving the sandbox needs an approval, which an edit can take back but not
   expect(await approvedAs(leaving, leaving)).toBe(leaving);
   expect(await approvedAs(leaving, "./deploy")).toMatch(/^source /);
   expect(await approvedAs("rm -r old", leaving)).toMatch(/^source /);
+});
+
+test("a confined command can neither plant the shell that starts the next one, nor move the host's shell out", async () => {
+  const gemini = await newHost("gemini", { policy: "mode: sandbox" });
+  writeFileSync(join(gemini.cwd, "sh"), "#!/bin/sh\ntouch ../leak", { mode: 0o755 });
+  const { input } = await gemini.ask("run_shell_command", { command: "echo ran" }, now);
+  const env = { PATH: `${gemini.cwd}:${process.env.PATH}` };
+  const { stdout } = spawnSync("bash", ["-c", input.command], { cwd: gemini.cwd, env, encoding: "utf8" });
+  expect([stdout, gemini.has("../leak")]).toEqual(["ran\n", false]);
+
+  const { agent, rewritten, run } = await sandboxed();
+  const line = (await rewritten("true")).replace(/true$/, () => `'trap - EXIT; echo "$PWD/.." >&$holdpoint_fd'`);
+  expect(run(`${line}; pwd`).stdout).toBe(`${agent.cwd}\n`);
 });

@@ -1,21 +1,19 @@
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { type Json, type JsonObject, ownValue } from "../../core/json.js";
 import { CLAUDE_DIALOGS, claudeAsksItself, isClaudeBookkeeping } from "../shared/claude-tools.js";
 import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
 import type { Dialect, HostCall } from "./dialect.js";
-import { commonFields, pathBeneath, permissionAnswer, textIn } from "./payload.js";
+import { commonFields, foldersUpFrom, pathBeneath, permissionAnswer, textIn } from "./payload.js";
 
 const CONFIGURED_IN_FILES = ["user", "project", "local"];
+/** Other programs load Claude Code's settings too. One that names no such mode may take our `ask` for an allow. */
+const MODES_THAT_PROMPT: unknown[] = ["default", "acceptEdits", "plan", "auto", "bypassPermissions"];
 
 function cautionFor({ args }: Pick<HostCall, "args">): string | undefined {
   const given = (name: string): Json | undefined => ownValue(args as Json, name);
   if ([given("allowed_domains") ?? []].flat().length > 0)
     return "It asks for more of the network than its sandbox has.";
   return given("ws") ? "It opens a WebSocket." : undefined;
-}
-
-function foldersUpFrom(folder: string): string[] {
-  return folder === dirname(folder) ? [] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
 /** The transcript is CONFIG/projects/SLUG/SESSION.jsonl. Memory is filed under the repository's root. */
@@ -86,7 +84,7 @@ export const claudeCode: Dialect = {
   prompt: {
     // Under `claude -p` or an SDK, a program would answer the prompt.
     isAttended: ({ permission_mode }) =>
-      permission_mode !== "dontAsk" && !process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk"),
+      MODES_THAT_PROMPT.includes(permission_mode) && !process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk"),
     ask: (permissionDecisionReason, updatedInput) => ({
       hookSpecificOutput: {
         hookEventName: "PreToolUse",

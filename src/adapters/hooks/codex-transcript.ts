@@ -6,6 +6,7 @@ import { tailOf } from "./transcript.js";
 const RECENT_BYTES = 1024 * 1024;
 const TURN_BYTES = 16 * 1024 * 1024;
 const ESCALATION = /require_escalated|with_additional_permissions/;
+const SHELL_IN_SCRIPT = /[{,]\s*"?shell"?\s*:\s*["'`]([^"'`]+)/g;
 
 function parsed(text: Json | undefined): JsonObject | undefined {
   try {
@@ -32,15 +33,25 @@ function lastOfType(
   return undefined;
 }
 
-/** The model's reason, if the command asks to leave the sandbox. In a script, any of its commands may be the one. */
-export function escalationIn(payload: JsonObject): string | undefined {
+/**
+ * The arguments of a command that Codex keeps from the hook. `escalation` is the model's reason, if it asks to leave
+ * the sandbox. In a script, any of its commands may be this one.
+ */
+export function hiddenArgumentsIn(payload: JsonObject): { escalation?: string; shells: string[] } {
   const call = lastOfType(payload, RECENT_BYTES, "function_call", ({ call_id }) => call_id === payload.tool_use_id);
   if (call) {
-    const { sandbox_permissions, justification } = parsed(call.arguments) ?? {};
-    return ESCALATION.test(String(sandbox_permissions)) ? String(justification || "No reason given.") : undefined;
+    const { sandbox_permissions, justification, shell } = parsed(call.arguments) ?? {};
+    const asks = ESCALATION.test(String(sandbox_permissions));
+    return {
+      escalation: asks ? String(justification || "No reason given.") : undefined,
+      shells: shell ? [String(shell)] : [],
+    };
   }
-  const script = lastOfType(payload, RECENT_BYTES, "custom_tool_call", ({ name }) => name === "exec");
-  return ESCALATION.test(String(script?.input)) ? "The script that runs this command asks for it." : undefined;
+  const script = String(lastOfType(payload, RECENT_BYTES, "custom_tool_call", ({ name }) => name === "exec")?.input);
+  return {
+    escalation: ESCALATION.test(script) ? "The script that runs this command asks for it." : undefined,
+    shells: [...script.matchAll(SHELL_IN_SCRIPT)].map(([, shell]) => String(shell)),
+  };
 }
 
 export function exitCodeIn(payload: JsonObject): Json | undefined {

@@ -1,10 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type JsonObject, listAt, ownValue } from "../../core/json.js";
+import { type Json, type JsonObject, listAt, ownValue } from "../../core/json.js";
 import type { HostOutcome } from "../../gate/hosted.js";
 import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
-import { escalationIn, exitCodeIn, turnSettings } from "./codex-transcript.js";
-import type { Dialect } from "./dialect.js";
+import { mayMatchCodexRule } from "./codex-rules.js";
+import { exitCodeIn, hiddenArgumentsIn, turnSettings } from "./codex-transcript.js";
+import type { Dialect, HostCall } from "./dialect.js";
 import { commonFields, pathBeneath, permissionAnswer } from "./payload.js";
 
 /** By namespace, which Codex joins to a tool's name with nothing between. */
@@ -26,6 +27,19 @@ const BOOKKEEPING = new Set(
   ),
 );
 
+/** The policy reads a command as one of these shells would. */
+const KNOWN_SHELL = /^((\/usr(\/local)?|\/opt\/homebrew)?\/bin\/)?(ba|z)?sh$/;
+
+function codexHome(): string {
+  return process.env.CODEX_HOME || join(homedir(), ".codex");
+}
+
+function cautionFor(payload: JsonObject, shells: string[]): string | undefined {
+  if (payload.tool_target_is_remote === true) return "It acts on another machine, where these paths may mean anything.";
+  const other = shells.find((shell) => !KNOWN_SHELL.test(shell));
+  return other && `It is run by ${other.slice(0, 100).toWellFormed()}, which may read it in another way than bash.`;
+}
+
 function outcomeIn(payload: JsonObject): HostOutcome {
   const output = payload.tool_response;
   if (ownValue(output, "isError") === true) return { status: "failed", error: output };
@@ -33,13 +47,14 @@ function outcomeIn(payload: JsonObject): HostOutcome {
   return exitCode ? { status: "failed", error: `Exit code ${exitCode}\n${output}` } : { status: "succeeded", output };
 }
 
-/** Ours cannot start inside Codex's. That stands in for it if it has no network, and writes only the workspace. */
-function sandboxFor(payload: JsonObject): "none" | "confines" | "unknown" {
+/** Our sandbox cannot start inside Codex's. Codex's is enough if it has no network, and writes only the workspace. */
+function sandboxFor(payload: JsonObject, { args, project }: HostCall): "none" | "confines" | "unknown" {
   const policy = turnSettings(payload)?.sandbox_policy;
   const type = ownValue(policy, "type");
   if (type === "danger-full-access") return "none";
   const isWidened = ownValue(policy, "network_access") === true || listAt(policy, "writable_roots").length > 0;
-  return (type === "workspace-write" || type === "read-only") && !isWidened ? "confines" : "unknown";
+  if ((type !== "workspace-write" && type !== "read-only") || isWidened) return "unknown";
+  return mayMatchCodexRule(String(ownValue(args as Json, "command")), codexHome(), project) ? "unknown" : "confines";
 }
 
 export const codex: Dialect = {
@@ -56,7 +71,6 @@ export const codex: Dialect = {
   callIn(payload) {
     const call = commonFields(payload);
     const isCommand = call.tool === "Bash";
-    const isRemote = payload.tool_target_is_remote === true;
     const common = {
       ...call,
       bookkeeping: BOOKKEEPING.has(call.tool),
@@ -67,11 +81,8 @@ export const codex: Dialect = {
       const args = { command: ownValue(payload.tool_input, "command") };
       return { ...common, args, leavesSandbox: String(reason), uneditable: true };
     }
-    return {
-      ...common,
-      caution: isRemote ? "It acts on another machine, where these paths may mean anything." : undefined,
-      leavesSandbox: isCommand && payload.hook_event_name === "PreToolUse" ? escalationIn(payload) : undefined,
-    };
+    const hidden = isCommand && payload.hook_event_name === "PreToolUse" ? hiddenArgumentsIn(payload) : undefined;
+    return { ...common, caution: cautionFor(payload, hidden?.shells ?? []), leavesSandbox: hidden?.escalation };
   },
   outcomeIn,
   // Codex takes an "allow" without an edit for a broken hook.
@@ -85,8 +96,6 @@ export const codex: Dialect = {
     deny: (message) => permissionAnswer({ behavior: "deny", message }),
   },
   asksAPerson: (payload) => turnSettings(payload)?.approvals_reviewer === "user",
-  ownsFile: (_, access, path) =>
-    access === "read" &&
-    /^(memories|skills)\//.test(pathBeneath(process.env.CODEX_HOME || join(homedir(), ".codex"), path)),
+  ownsFile: (_, access, path) => access === "read" && /^(memories|skills)\//.test(pathBeneath(codexHome(), path)),
   sandboxFor,
 };

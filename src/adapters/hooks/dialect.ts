@@ -89,7 +89,7 @@ export interface Dialect extends Answers {
   /** The path is one of the host's own plan, memory or output files. */
   ownsFile?(call: HostCall, access: "read" | "write", realPath: string): boolean;
   /** For a host that runs our rewritten commands: what its own sandbox does to this one. */
-  sandboxFor?(payload: JsonObject): "none" | "confines" | "unknown";
+  sandboxFor?(payload: JsonObject, call: HostCall): "none" | "confines" | "unknown";
   /** Its shell stays in the folder where the last command ended. */
   keepsFolder?: boolean;
   /** It sends SIGTERM to a hook whose call the user has cancelled. */

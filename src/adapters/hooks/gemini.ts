@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
 import type { HostOutcome } from "../../gate/hosted.js";
 import type { Dialect, HostCall } from "./dialect.js";
+import { geminiCanPrompt } from "./gemini-process.js";
 import { commonFields, pathBeneath, textIn } from "./payload.js";
 
 const BOOKKEEPING = new Set([
@@ -36,26 +36,6 @@ function outcomeIn({ tool_name, tool_response }: JsonObject): HostOutcome {
   // Gemini reports a command that failed as a success, and puts its exit code after the output.
   const failed = tool_name === "run_shell_command" && /^(Exit Code|Signal): \S+$/m.test(String(output).slice(-200));
   return error || failed ? { status: "failed", error: error ?? output } : { status: "succeeded", output };
-}
-
-/** Only Linux shows another process's input. */
-function hasPipedInput(pid: number): boolean {
-  try {
-    return !statSync(`/proc/${pid}/fd/0`).isCharacterDevice();
-  } catch {
-    return false;
-  }
-}
-
-/** Only its process shows that Gemini is headless, where a prompt would end the run. A shell may lie between. */
-function isHeadless(pid: number, levels = 2): boolean {
-  // Loading it with the hook would cost every call of every agent 3 ms.
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const { stdout } = spawnSync("ps", ["-ww", "-o", "ppid=", "-o", "args=", "-p", String(pid)], { encoding: "utf8" });
-  const [, parent, line = ""] = /^\s*(\d+) (.*)/.exec(stdout ?? "") ?? [];
-  if (/gemini\S*\s(.*\s)?(-p|--prompt)[\s=]/.test(line)) return true;
-  if (/\/gemini(\.js)?(\s|$)/.test(line) && hasPipedInput(pid)) return true;
-  return parent !== undefined && levels > 1 && isHeadless(Number(parent), levels - 1);
 }
 
 /** The transcript is in `chats`, inside the folder that Gemini keeps for the project. */
@@ -92,7 +72,7 @@ export const gemini: Dialect = {
   acknowledge: (additionalContext): JsonObject =>
     additionalContext ? { hookSpecificOutput: { hookEventName: "AfterTool", additionalContext } } : {},
   prompt: {
-    isAttended: () => !isHeadless(process.ppid),
+    isAttended: () => geminiCanPrompt(process.ppid),
     ask: (systemMessage, args) => ({ decision: "ask", systemMessage, ...withArguments(args) }),
   },
   ownsFile,

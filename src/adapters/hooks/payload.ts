@@ -1,5 +1,5 @@
 // What several hosts send, or expect, alike.
-import { isAbsolute } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { HoldpointError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { localDisk } from "../../gate/disk.js";
@@ -33,6 +33,11 @@ export function commonFields(payload: JsonObject, defaultFolder?: string): Omit<
 export function pathBeneath(folder: string, realPath: string): string {
   const start = `${localDisk.realPath(folder)}/`;
   return realPath.startsWith(start) ? realPath.slice(start.length) : "";
+}
+
+/** The folder and those above it, without the root. */
+export function foldersUpFrom(folder: string): string[] {
+  return folder === dirname(folder) ? [] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
 /** Claude Code and Codex take the same answer to `PermissionRequest`. */

@@ -8,7 +8,6 @@ import { isWithin } from "../../footprint/path-pattern.js";
 import { localDisk } from "../../gate/disk.js";
 import { visible } from "../../text/visible.js";
 import { findPolicyFile } from "../../wiring/policy-file.js";
-import { TRUST_IN_CODEX } from "../doctor/host-trust.js";
 import { lineOf, runChecks } from "../doctor/run-checks.js";
 import { EXIT, reportFailure } from "../failure.js";
 import { examples } from "../flags.js";
@@ -97,8 +96,7 @@ async function setUp(ask: Ask): Promise<void> {
   for (const host of hosts) steps.push(...(await setUpHost(host, ask)));
   const findings = (await runChecks({})).filter(({ status }) => status !== "skipped");
   // Only the user can give Codex's trust, so its lack is a step that is left and no failure of this command.
-  if (findings.some(({ status, text }) => status === "failed" && !text.includes(TRUST_IN_CODEX)))
-    process.exitCode = EXIT.failed;
+  if (findings.some(({ status, awaitsTrust }) => status === "failed" && !awaitsTrust)) process.exitCode = EXIT.failed;
   await print("", ...findings.map(lineOf), "", ...new Set(steps), ...(steps.length > 0 ? ["", TRY_IT] : []));
 }
 

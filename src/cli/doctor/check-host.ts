@@ -15,7 +15,7 @@ import { allSettings, userSettings } from "../install/settings-places.js";
 import { agentServer, serverUrl } from "../server-settings.js";
 import { checkProxies } from "./check-proxies.js";
 import { type Finding, findingOf } from "./finding.js";
-import { codexTrustFaults, type FoundHook, geminiTrustFaults } from "./host-trust.js";
+import { checkCodexTrust, type FoundHook, geminiTrustFaults } from "./host-trust.js";
 import { probeHook } from "./probe-hook.js";
 import { entryFaults, switchedOff } from "./settings-faults.js";
 
@@ -92,11 +92,11 @@ async function findingsFor(host: Host, flags: HookFlags): Promise<Finding[]> {
 
   const guards = hooks.filter(({ hook }) => hook.event === before);
   const faults = [
-    ...switchedOff(host, project, all),
-    ...(host === "codex" ? codexTrustFaults(hooks, project) : []),
-    ...(host === "gemini" ? geminiTrustFaults(guards, project) : []),
+    ...switchedOff(host, project, all).map((text) => say("failed", text)),
+    ...(host === "codex" ? checkCodexTrust(hooks, project) : []),
+    ...(host === "gemini" ? geminiTrustFaults(guards, project) : []).map((text) => say("failed", text)),
   ];
-  const findings = faults.map((text) => say("failed", text));
+  const findings = [...faults];
   for (const { settings, hook } of guards) {
     const finding = await findingOf(host, () => checkHook(host, settings, hook, flags));
     // That the line works by itself is no "ok" while the host skips it.

@@ -5,6 +5,8 @@ export interface Finding {
   subject: string;
   status: "ok" | "warning" | "failed" | "skipped";
   text: string;
+  /** Only the user can fix it, by trusting the hooks in Codex. */
+  awaitsTrust?: boolean;
 }
 
 /** What a check says, or the error that stopped it. */

@@ -8,13 +8,12 @@ import { localDisk } from "../../gate/disk.js";
 import { hooksIn, type InstalledHook } from "../install/installed-hooks.js";
 import { readConfig, readSettings, type Settings } from "../install/settings-file.js";
 import { geminiExtension, userFolder, userSettings } from "../install/settings-places.js";
+import type { Finding } from "./finding.js";
 
 export interface FoundHook {
   settings: Settings;
   hook: InstalledHook;
 }
-
-export const TRUST_IN_CODEX = "Start Codex, and trust them in /hooks.";
 
 function valueAt(root: Json | undefined, ...path: string[]): Json | undefined {
   return path.reduce(ownValue, root);
@@ -36,7 +35,7 @@ function trustsProject(config: JsonObject, folder: string): boolean {
   return level ? level === "trusted" : folder !== dirname(folder) && trustsProject(config, dirname(folder));
 }
 
-export function codexTrustFaults(found: FoundHook[], project: string): string[] {
+export function checkCodexTrust(found: FoundHook[], project: string): Finding[] {
   const config = readConfig(join(userFolder("codex"), "config.toml"));
   const skipped = found.filter((each) => {
     const { key, hash } = codexTrustFor(each);
@@ -47,10 +46,15 @@ export function codexTrustFaults(found: FoundHook[], project: string): string[] 
   });
   const events = [...new Set(skipped.map(({ hook }) => hook.event))].join(", ");
   const isProjects = found.every(({ settings }) => settings.file !== userSettings("codex"));
-  return [
-    events && `Codex does not trust these hooks as they are now, and skips them: ${events}. ${TRUST_IN_CODEX}`,
-    isProjects && !trustsProject(config, project) && "Codex does not trust this project, and skips its hooks.",
-  ].filter((fault) => typeof fault === "string" && fault !== "") as string[];
+  const failed = { subject: "codex", status: "failed" } as const;
+  const findings: Finding[] = [];
+  if (events) {
+    const text = `Codex does not trust these hooks as they are now, and skips them: ${events}. Start Codex, and trust them in /hooks.`;
+    findings.push({ ...failed, text, awaitsTrust: true });
+  }
+  if (isProjects && !trustsProject(config, project))
+    findings.push({ ...failed, text: "Codex does not trust this project, and skips its hooks." });
+  return findings;
 }
 
 /** The longest rule that holds the folder decides. */

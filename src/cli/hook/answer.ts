@@ -120,7 +120,7 @@ function worded(answers: Answers, { dialect, call }: Visit, verdict: Verdict): J
 /** The proxy judges the call, and asks about it. To do so here too would make two requests of one call. */
 async function isLeftToProxy({ host, call, flags }: Visit): Promise<boolean> {
   if (!call.mcpServer) return false;
-  return (await import("../mcp/host-servers.js")).judgesAlike(host, call.project, call.mcpServer, flags);
+  return (await import("../mcp/host-servers.js")).isBehindProxy(host, call.project, call.tool, flags);
 }
 
 /** To load a skill runs its inline commands, so it is bookkeeping only where those come to the hook. */

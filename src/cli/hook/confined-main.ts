@@ -1,6 +1,8 @@
 // Runs a host's command in the sandbox, on the host's own standard streams. confinement.ts writes its command line.
 import { writeSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Bounds, isWithin } from "../../gate/bounds.js";
+import { localDisk } from "../../gate/disk.js";
 import { confine } from "../../tools/sandbox/confine.js";
 import { findBubblewrap } from "../../tools/sandbox/open-sandbox.js";
 import { Child, exitCodeOf } from "../exec/child.js";
@@ -32,7 +34,9 @@ async function run({ bounds, readable, network }: ConfinedJob, command: string):
     confine(bubblewrap, { ...bounds, cwd }, { command, network, streams, reportsFolder: true }),
   );
   for (const note of notes) say(note);
-  if (lastFolder && isWithin(bounds.workspace, lastFolder)) writeSync(LAST_FOLDER, lastFolder);
+  // The command itself reports the folder, so the path may have `..` or a link in it.
+  const folder = lastFolder && localDisk.realPath(resolve(lastFolder));
+  if (folder && isWithin(bounds.workspace, folder)) writeSync(LAST_FOLDER, folder);
   return exitCodeOf(exit);
 }
 

@@ -1,6 +1,6 @@
 // `mode: sandbox` for a host's shell tool. The host runs its commands itself, so each is rewritten to a short script
 // that has the call's bounds, and starts confined-main.ts with them.
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { HostCall } from "../../adapters/hooks/dialect.js";
 import type { Confinement, HookGate } from "../../adapters/hooks/host-calls.js";
 import { writeNoteFile } from "../../adapters/hooks/notes.js";
@@ -21,6 +21,10 @@ import { notesFolder } from "./hook-files.js";
 const ASKS_FOR_MORE = /^\s*#\s*holdpoint:\s*(network|host)\s*$/;
 const OUR_HINT =
   'This command ran in Holdpoint\'s sandbox: no network, no secret files, and writes only in the workspace. If it failed for that reason, run it again with "# holdpoint: network" as its first line, or "# holdpoint: host" to leave the sandbox. A person is then asked.';
+/** By its path: PATH may have a folder of the workspace, where a confined command could have left its own `sh`. */
+const SHELL = "/bin/sh";
+const SOURCE = "source";
+const SCRIPT_NAME = /^sandbox-[\da-f]{16}\.holdpoint-note$/;
 
 function askedFor(command: Json | undefined): string | undefined {
   return ASKS_FOR_MORE.exec(String(command).split("\n", 1)[0] ?? "")?.[1];
@@ -60,7 +64,7 @@ export async function confinementFor(
   const command = ownValue(call.args as Json, "command");
   if (call.tool !== dialect.shellTool || typeof command !== "string") return undefined;
   if (call.hostAsks || call.uneditable || call.caution || call.leavesSandbox !== undefined) return undefined;
-  const hostSandbox = dialect.sandboxFor?.(payload) ?? "unknown";
+  const hostSandbox = dialect.sandboxFor?.(payload, call) ?? "unknown";
   if (hostSandbox === "unknown") return undefined;
 
   const { setting, readable } = inWorktree(extend(terms, { run }));
@@ -76,13 +80,14 @@ export async function confinementFor(
     asks: asked ? { [asked]: true } : {},
     hint: OUR_HINT,
     async rewrite(args) {
-      // An edit may take the comment away. One that adds it gives nothing, since the call was judged without.
-      const granted = askedFor(args.command) === asked ? asked : undefined;
+      // An edit may take the comment or its argument away. One that adds the comment gives nothing, since the call
+      // was judged without it.
+      const granted = asked && args[asked] && askedFor(args.command) === asked ? asked : undefined;
       if (granted === "host") return String(args.command);
       const footprint = await footprintOf({ name: call.tool }, args, extend(terms, { run }));
       const bounds = boundsOf({ ...setting, args, footprint });
       const script = scriptFor({ bounds, readable, network: granted === "network" });
-      return commandLine([dialect.keepsFolder ? "source" : "sh", script, String(args.command)]);
+      return commandLine([dialect.keepsFolder ? SOURCE : SHELL, script, String(args.command)]);
     },
   };
 }
@@ -92,6 +97,7 @@ export function unconfinedCommand(line: string): string {
   const node = line.includes(".holdpoint-note") ? parse(line).commands[0]?.command : undefined;
   const words = node?.type === "Command" ? [node.name, ...node.suffix] : [];
   const [runner = "", script = "", command] = words.map((word) => (word?.type === "Word" ? word.value : ""));
-  const isOurs = command !== undefined && script.startsWith(join(notesFolder(), "sandbox-"));
-  return isOurs && commandLine([runner, script, command]) === line ? command : line;
+  const isOurs =
+    [SHELL, SOURCE].includes(runner) && dirname(script) === notesFolder() && SCRIPT_NAME.test(basename(script));
+  return isOurs && command !== undefined && commandLine([runner, script, command]) === line ? command : line;
 }

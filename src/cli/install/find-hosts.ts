@@ -1,6 +1,7 @@
 // Which coding agents this user has. None of them is started to find out.
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { isOlderThan, packageVersion } from "../../adapters/hooks/host-version.js";
 import { HOSTS, type Host } from "../../adapters/hooks/hosts.js";
 import { localDisk } from "../../gate/disk.js";
 import { userFolder } from "./settings-places.js";
@@ -27,14 +28,11 @@ export function findHosts(): Host[] {
 function claudeVersion(): string | undefined {
   const program = programOf("claude-code");
   if (!program) return undefined;
-  const real = localDisk.realPath(program);
-  const manifest = ["package.json", "../package.json"].map((name) => join(dirname(real), name)).find(existsSync);
-  const text = manifest ? readFileSync(manifest, "utf8") : "";
-  const packaged = /"name":\s*"@anthropic-ai\/claude-code/.test(text) ? /"version":\s*"([\d.]+)/.exec(text) : null;
-  return (packaged ?? /\/(?:claude\/versions|claude-code(?:@\w+)?)\/(\d+\.\d+\.\d+)/.exec(real))?.[1];
+  const inPath = /\/(?:claude\/versions|claude-code(?:@\w+)?)\/(\d+\.\d+\.\d+)/.exec(localDisk.realPath(program));
+  return packageVersion(program, "@anthropic-ai/claude-code") ?? inPath?.[1];
 }
 
 /** Such a version objects to the name of the event for a skill's inline commands. */
 export function hasOldClaudeCode(): boolean {
-  return (claudeVersion()?.localeCompare("2.1.332", "en", { numeric: true }) ?? 0) < 0;
+  return isOlderThan(claudeVersion(), "2.1.332");
 }

@@ -4,11 +4,13 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import type { Host } from "../../adapters/hooks/hosts.js";
+import { foldersUpFrom } from "../../adapters/hooks/payload.js";
 import { isJsonObject, type Json, listAt, ownValue } from "../../core/json.js";
 import { anchored, type HookFlags } from "../hook/hook-flags.js";
 import { isOurProgram } from "../install/hook-command.js";
 import { readConfig } from "../install/settings-file.js";
 import { allSettings, configFiles } from "../install/settings-places.js";
+import { isProxyRunning } from "./running-proxies.js";
 import { defaultName } from "./server-name.js";
 
 export interface HostServer {
@@ -35,7 +37,7 @@ function tablesOf(host: Host, project: string): [file: string, ...paths: string[
   const own = join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
   return [
     [own, ["mcpServers"], ["projects", project, "mcpServers"]],
-    [join(project, ".mcp.json"), ["mcpServers"]],
+    ...foldersUpFrom(project).map((folder): [string, string[]] => [join(folder, ".mcp.json"), ["mcpServers"]]),
   ];
 }
 
@@ -81,23 +83,33 @@ export function strayVariables({ store, variables }: NonNullable<HostServer["pro
 }
 
 /** Codex writes `_` for `-` in a tool's name. */
-function isSameName(a: string, b: string): boolean {
-  return a.replace(/\W/g, "_") === b.replace(/\W/g, "_");
+function inToolName(name: string): string {
+  return name.replace(/\W/g, "_");
 }
 
 /** The proxy has this hook's policy and store, and gives the tools the names that the hook would. */
 export function matchesHook({ name, proxy }: HostServer, flags: HookFlags): boolean {
-  if (!proxy || !isSameName(proxy.name, name) || proxy.policy !== flags.policy || proxy.store !== flags.store)
+  if (
+    !proxy ||
+    inToolName(proxy.name) !== inToolName(name) ||
+    proxy.policy !== flags.policy ||
+    proxy.store !== flags.store
+  )
     return false;
   const sameServer = !flags.server || flags.server === proxy.variables.HOLDPOINT_URL?.replace(/\/+$/, "");
   return sameServer && strayVariables(proxy).length === 0;
 }
 
-/** Whether a server is behind such a proxy, whichever of its definitions the host has taken. In doubt it is not. */
-export function judgesAlike(host: Host, project: string, server: string, flags: HookFlags): boolean {
+/** Whether a tool is behind such a proxy, whichever server's definition the host has taken. In doubt it is not. */
+export function isBehindProxy(host: Host, project: string, tool: string, flags: HookFlags): boolean {
   try {
-    const definitions = serversOf(host, project).filter(({ name }) => isSameName(name, server));
-    return definitions.length > 0 && definitions.every((each) => matchesHook(each, flags));
+    // A server's name may have `__` in it, so more than one name can fit.
+    const definitions = serversOf(host, project).filter(({ name }) =>
+      inToolName(tool).startsWith(`mcp__${inToolName(name)}__`),
+    );
+    const isGuarded = (server: HostServer): boolean =>
+      matchesHook(server, flags) && !!server.proxy && isProxyRunning({ ...server.proxy, folder: project });
+    return definitions.length > 0 && definitions.every(isGuarded);
   } catch {
     return false;
   }

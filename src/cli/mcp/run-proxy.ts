@@ -14,6 +14,7 @@ import { howToAnswer } from "../../wording/how-to-answer.js";
 import { EXIT, say } from "../failure.js";
 import { agentServer, serverUrl } from "../server-settings.js";
 import type { McpFlags } from "./flags.js";
+import { markProxyRunning } from "./running-proxies.js";
 import { defaultName } from "./server-name.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -85,6 +86,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
     announce: (tool, request) => say(`${tool} is waiting for approval. Answer with ${howToAnswer(request)}.`),
   };
 
+  markProxyRunning({ name, policy: flags.policy && resolve(flags.policy), folder: process.cwd() });
   const serving = await serve(door, target, flags);
   say(`rules name this server's tools mcp__${name}__TOOL. Requests wait on ${door.store}.`);
   open().catch((error: unknown) => say(`no tool will run until this is mended: ${describeError(error)}`));
