@@ -13,7 +13,10 @@ function worker({ driver, variant = "" }) {
   const answers = new Map();
   async function started() {
     const env = cleanEnvironment({ LANGSMITH_TRACING: "false", LANGCHAIN_TRACING_V2: "false" });
-    const child = fork(`${ROOT}test/adapters/drivers/worker.mjs`, [driver, variant], { env, execArgv: [] });
+    const child = fork(`${ROOT}test/adapters/drivers/worker.mjs`, [driver, variant], {
+      env,
+      execArgv: ["--disable-warning=HoldpointWarning"],
+    });
     child.on("message", ({ id, answer }) => answers.get(id)?.(answer));
     const died = once(child, "exit").then(() => ({ error: "The process ended." }));
     expect((await Promise.race([once(child, "message"), died]))[0]).toEqual({ ready: true });

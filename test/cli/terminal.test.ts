@@ -168,7 +168,8 @@ test("hostile arguments are all shown, and all inert, in every view", async () =
   ];
   const printed = await Promise.all(views.map((view) => cli.run(...view)));
   for (const text of [
-    terminal.raw().replaceAll("\r\n", "\n"),
+    // The inbox itself rings once, before the card.
+    terminal.raw().slice("\x07".length).replaceAll("\r\n", "\n"),
     ...printed.map(({ stdout, stderr }) => stdout + stderr),
   ]) {
     expect(text).not.toMatch(/(?!\n)[\p{Cc}\p{Cf}]/u);

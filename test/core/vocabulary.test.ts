@@ -27,7 +27,8 @@ test("each ending has its own message, which says whether the tool ran", () => {
   expect(new Set(messages).size).toBe(endings.length);
   for (const [index, { cause }] of endings.entries()) {
     const says = { succeeded: "ran", failed: "(ran|was started)", unknown: ".*may have happened", released: "may run" };
-    expect(messages[index]).toMatch(new RegExp(`^The call to pay ${says[STATUS_OF[cause]] ?? "did not run"}`));
+    const said = cause === "prompted" ? ".*runs if its user says yes" : (says[STATUS_OF[cause]] ?? "did not run");
+    expect(messages[index]).toMatch(new RegExp(`^The call to pay ${said}`));
   }
 });
 

@@ -7,17 +7,18 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, it } from "vitest";
-import { provideComparedProgram } from "../../scripts/compared-programs.mjs";
+import { findProgram } from "../../scripts/system-packages.mjs";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { isWithin } from "../../src/footprint/path-pattern.js";
 import { readFootprint } from "../../src/footprint/read-footprint.js";
 import { localDisk } from "../../src/gate/disk.js";
 import { parsePolicy } from "../../src/policy/parse-policy.js";
 import { tryCall } from "../../src/policy/run-tests.js";
+import { runs } from "../support/runs.js";
 import { makeCanaries } from "./canaries.js";
 import { programLines, SHAPES } from "./program-lines.js";
 
-const RUNS = Number(process.env.SHELL_RUNS ?? 60);
+const RUNS = Number(process.env.SHELL_RUNS ?? runs(60));
 const SEED = Number(process.env.SHELL_SEED ?? 1);
 const root = realpathSync(mkdtempSync(join(tmpdir(), "holdpoint-programs-")));
 const { cwd, home, env, files, collect } = makeCanaries(root);
@@ -88,7 +89,7 @@ async function isAllowedByStar(command: string) {
 }
 
 it.for(Object.keys(SHAPES))("%s does nothing that its footprint or a rule's * hides", async (name, { skip }) => {
-  const path = provideComparedProgram(name === "coreutils" ? "cp" : name);
+  const path = findProgram(name === "coreutils" ? "cp" : name);
   if (!path) skip();
   const bin = programsFor(name, path);
   const missed = [];

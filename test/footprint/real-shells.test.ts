@@ -14,18 +14,19 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
-import { provideComparedProgram } from "../../scripts/compared-programs.mjs";
+import { findProgram } from "../../scripts/system-packages.mjs";
 import type { Part, Word } from "../../src/core/footprint.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { PIPE } from "../../src/footprint/paths.js";
 import { readFootprint } from "../../src/footprint/read-footprint.js";
 import { localDisk } from "../../src/gate/disk.js";
+import { runs } from "../support/runs.js";
 import { lines, oddWords, PROGRAMS, zshLines } from "./shell-lines.js";
 
-const RUNS = Number(process.env.SHELL_RUNS ?? 150);
+const RUNS = Number(process.env.SHELL_RUNS ?? runs(150));
 const SEED = Number(process.env.SHELL_SEED ?? 1);
 const bash = spawnSync("bash", ["-c", "echo $BASH"], { encoding: "utf8" }).stdout.trim();
-const zsh = provideComparedProgram("zsh");
+const zsh = findProgram("zsh");
 const root = realpathSync(mkdtempSync(join(tmpdir(), "holdpoint-bash-")));
 const [bin, log, world] = ["bin", "log", "world"].map((name) => join(root, name)) as [string, string, string];
 // Deep enough that no generated run of `cd ..` climbs out.

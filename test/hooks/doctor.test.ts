@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLI } from "../support/processes.js";
+import { SHIPPED_CLI } from "../support/processes.js";
 import { HOST_NAMES, newHost, trustInCodex } from "./stand-in.js";
 
 async function doctor(agent, ...flags) {
@@ -47,7 +47,7 @@ test("it finds hooks that are switched off, time out first, have lost their prog
   await Promise.all(HOST_NAMES.slice(0, 3).map((name) => agent.holdpoint("install", name)));
   await agent.holdpoint("install", "cursor", "--store", "other.db");
   rewrite(agent, ".claude/settings.json", /^\{/g, '{ "disableAllHooks": true,');
-  rewrite(agent, ".codex/hooks.json", CLI, "/gone/dist/cli/main.cjs");
+  rewrite(agent, ".codex/hooks.json", SHIPPED_CLI, "/gone/dist/cli/main.cjs");
   trustInCodex(agent.env.HOME, "[features]\nsteer = true\nhooks = false\n");
   rewrite(agent, ".gemini/settings.json", "600000", "600");
   expect((await doctor(agent)).failed).toEqual(

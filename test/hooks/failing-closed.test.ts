@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync }
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadDriver } from "../../src/store/sqlite/driver.js";
-import { CLI, ROOT, start } from "../support/processes.js";
+import { ROOT, SHIPPED_CLI, start } from "../support/processes.js";
 import { HOST_NAMES, newHost } from "./stand-in.js";
 
 const LS = { command: "ls" };
@@ -53,7 +53,7 @@ test("without a known host, or without its own code, it exits with 2 and a reaso
   const agent = await newHost("codex");
   expect(await agent.run("hook", "claude")).toMatchObject({ code: 2, stderr: expect.stringContaining("claude-code") });
   expect(await agent.run("hook")).toMatchObject({ code: 2, stdout: "" });
-  cpSync(CLI, join(agent.folder, "main.cjs"));
+  cpSync(SHIPPED_CLI, join(agent.folder, "main.cjs"));
   const broken = await start(process.execPath, [join(agent.folder, "main.cjs"), "hook", "codex"], { input: "" }).ended;
   expect(broken).toMatchObject({ code: 2, stderr: expect.stringContaining("could not start") });
 });
@@ -61,7 +61,7 @@ test("without a known host, or without its own code, it exits with 2 and a reaso
 test("a package that will not load is a denial", async () => {
   const agent = await newHost("codex");
   cpSync(join(ROOT, "dist/cli/hook/bundle"), join(agent.folder, "hook/bundle"), { recursive: true });
-  cpSync(CLI, join(agent.folder, "main.cjs"));
+  cpSync(SHIPPED_CLI, join(agent.folder, "main.cjs"));
   const args = [join(agent.folder, "main.cjs"), "hook", "codex", "--store", "postgres://127.0.0.1:1/none"];
   const options = {
     input: agent.before("Bash", LS),

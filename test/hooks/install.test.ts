@@ -16,7 +16,7 @@ import { withHooks, withoutHooks } from "../../src/cli/install/edit-hooks.js";
 import { switchFiles } from "../../src/cli/install/settings-places.js";
 import { fold } from "../../src/footprint/path-pattern.js";
 import { isHookSettings, isHostExtension } from "../../src/footprint/sensitive-paths.js";
-import { CLI, start } from "../support/processes.js";
+import { SHIPPED_CLI, start } from "../support/processes.js";
 import { HOST_NAMES, newHost } from "./stand-in.js";
 
 const FILES = {
@@ -75,7 +75,7 @@ test("the installed line denies a call once Holdpoint has been removed", async (
   const agent = await newHost("codex");
   await agent.holdpoint("install", "codex");
   const [{ command }] = GUARDS.codex(JSON.parse(read(join(agent.env.HOME, FILES.codex))));
-  const ended = await start("/bin/sh", ["-c", command.replace(CLI, "/gone/main.cjs")], { input: "" }).ended;
+  const ended = await start("/bin/sh", ["-c", command.replace(SHIPPED_CLI, "/gone/main.cjs")], { input: "" }).ended;
   expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining("holdpoint doctor") });
 });
 
@@ -160,7 +160,7 @@ test("entries written by hand, by another copy or twice become one, and their ne
 
 test("however a file is laid out, installing only adds to it, and uninstalling loses no value or comment", () => {
   // Entries are known by the program's name, which here is the test runner's.
-  const runner = process.argv.splice(1, 1, CLI);
+  const runner = process.argv.splice(1, 1, SHIPPED_CLI);
   const TOKENS = [
     '{ "a" : [ 1 ?] , "hooks" : { "PreToolUse" : [ { "hooks" : [ { "command" : "x" } ] } ?] ?} ?}',
     '{ "hooks" : { "Stop" : [ ] ?} , "a" : "//" ?}',

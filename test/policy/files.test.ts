@@ -65,7 +65,7 @@ it.each([
   ["ask:\n  - tool: a\n    wen: x", ':3: "wen" is not a key here. Did you mean "when"?'],
   [
     "ask:\n  - tool: a\n    when: amount > 1",
-    ':3: the condition uses "amount". It sees only args, tool and run, as in args.amount.',
+    ':3: the condition uses "amount". It sees only args, tool, run, thread and facts, as in args.amount.',
   ],
   ["ask: { tool: a, when: run.ownr == 'x' }", 'Did you mean "owner"?'],
   ["ask: { tool: a, when: args.a.startswith('x') }", 'Did you mean "startsWith"?'],

@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { importClaudeSettings } from "../../src/policy/import-claude.js";
 import { parsePolicy } from "../../src/policy/parse-policy.js";
+import { runs } from "../support/runs.js";
 import { makeWorkspace } from "./workspace.js";
 
 const { level, judged } = makeWorkspace();
@@ -146,5 +147,5 @@ it("always loads, and drops no deny in silence", async () => {
     const { call } = await judged({}, "Bash", "ls");
     for (const { when } of policy.rules.all) expect(when ? when(call) : true).toBeTypeOf("boolean");
   });
-  await fc.assert(property, { seed: 5, numRuns: 1000 });
+  await fc.assert(property, { seed: 5, numRuns: runs(1000) });
 });

@@ -9,11 +9,12 @@ import { allowsPart, meetsPart } from "../../src/policy/match-rule.js";
 import { parsePolicy } from "../../src/policy/parse-policy.js";
 import { rulesForPart } from "../../src/policy/rule-index.js";
 import { workspaceFor } from "../../src/policy/workspace.js";
+import { runs } from "../support/runs.js";
 import { makeWorkspace } from "./workspace.js";
 
 const { cwd, home, disk, storePaths } = makeWorkspace();
 const pick = fc.constantFrom;
-const SETTINGS = { seed: 3, numRuns: 400 };
+const SETTINGS = { seed: 3, numRuns: runs(400) };
 
 const rule = pick(
   ...[
@@ -174,7 +175,7 @@ it("the index hides no rule that matches", async () => {
       expect(rulesForPart(loaded.rules, part)).toEqual(expect.arrayContaining(matching));
     }
   });
-  await fc.assert(property, { ...SETTINGS, numRuns: 150 });
+  await fc.assert(property, { ...SETTINGS, numRuns: runs(150) });
 });
 
 describe("layers", () => {

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { findProgram, provide } from "../../scripts/system-packages.mjs";
+import { findProgram } from "../../scripts/system-packages.mjs";
 import { freePort, serveDatabase, unprivilegedFolder } from "../../scripts/throwaway-postgres.mjs";
 import { createGate } from "../../src/index.js";
 import { openStore } from "../../src/wiring/open-store.js";
@@ -10,11 +10,7 @@ import { schemaOf, scratchSchema } from "../support/postgres.js";
 import { openOn } from "../support/stores.js";
 import { codeOf, lookup, refund, statuses } from "../support/world.js";
 
-const pgbouncer = provide({
-  find: () => findProgram("pgbouncer", ["/usr/sbin"]),
-  packages: ["pgbouncer"],
-  suites: "the test behind a transaction pooler",
-});
+const pgbouncer = findProgram("pgbouncer", ["/usr/sbin"]);
 
 const SESSION = `
   SELECT (SELECT array_agg(name || setting) FROM pg_settings WHERE name !~ '^(application_name|plpgsql)')::text AS settings,

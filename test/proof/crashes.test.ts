@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ROOT, start } from "../support/processes.js";
+import { bundled, start } from "../support/processes.js";
 import { scratchFolder } from "../support/scratch.js";
 import { scratchStore } from "../support/stores.js";
 import { entries } from "./journal.mjs";
@@ -45,7 +45,7 @@ test.each([
   async (_, caller, expected) => {
     const place = { store: scratchStore(), folder: scratchFolder() };
     const run = (job) =>
-      start(process.execPath, [`${ROOT}test/proof/crash-process.mjs`, JSON.stringify({ ...place, ...job })]).ended;
+      start(process.execPath, [bundled("test/proof/crash-process.mjs"), JSON.stringify({ ...place, ...job })]).ended;
     const scenarios = Object.keys(expected).map((point) => ({ ...caller, point, thread: point }));
     for (const victim of scenarios)
       expect(await run({ victim }), victim.point).toMatchObject({ signal: "SIGKILL", stderr: "" });

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { newId } from "../../src/core/ids.js";
-import { database } from "../support/stores.js";
 import { append, entries } from "./journal.mjs";
 import { BUDGET_MAX, EXPIRES_IN_MS, LEASE_MS, ReferenceRound, TOOLS } from "./reference-model.js";
 import { openStage, submissionOf } from "./stage.js";
@@ -12,7 +11,7 @@ const POLICY = {
   ask: ["pay", "transfer", "put"].map((tool) => ({ tool, expiresIn })),
   budgets: { name: "b", tool: "*", sum: "args.amount", by: "run.thread", max: BUDGET_MAX, expiresIn },
 };
-const RUNS = Number(process.env.HOLDPOINT_TEST_RUNS ?? (database === "sqlite" ? 120 : 50));
+const RUNS = Number(process.env.HOLDPOINT_TEST_RUNS ?? 120);
 
 const WEIGHTS = {
   claim: 9,

@@ -9,7 +9,7 @@ import { openStore } from "../../src/wiring/open-store.js";
 import { CALLS, digestOf, FIXTURE_SCHEMA, fixtureTools, PASSWORD, PLACE, POLICY } from "../fixtures/contents.mjs";
 import formats from "../fixtures/formats.json";
 import { schemaOf, sql } from "../support/postgres.js";
-import { ROOT, start } from "../support/processes.js";
+import { bundled, ROOT, start } from "../support/processes.js";
 import { database, openOn, rowsIn, scratchStore, tamper, verified } from "../support/stores.js";
 import { codeOf } from "../support/world.js";
 
@@ -82,7 +82,7 @@ test("format 1's events are sealed as they stand, marked so, and the chain goes 
 });
 
 const opening = (store, dieAt) =>
-  start(process.execPath, [`${ROOT}test/stored/opening-process.mjs`, JSON.stringify({ store, dieAt })]).ended;
+  start(process.execPath, [bundled("test/stored/opening-process.mjs"), JSON.stringify({ store, dieAt })]).ended;
 
 test("a migration that is killed leaves format 1 whole, and processes that then start at once migrate it once", async () => {
   const store = await storeFrom(1);

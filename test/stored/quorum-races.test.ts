@@ -1,7 +1,7 @@
 // Each voter is a process with a connection of its own. All get ready, and then go at once.
 import { expect, test } from "vitest";
 import { sleep } from "../../src/runtime/signals.js";
-import { ROOT, start } from "../support/processes.js";
+import { bundled, start } from "../support/processes.js";
 import { newWorld, refund, statuses } from "../support/world.js";
 
 const RACES = 20;
@@ -13,7 +13,7 @@ async function newTrack(policy) {
   const world = await newWorld();
   const { step } = await world.open({ policy });
   const options = JSON.stringify(await world.backend.decider());
-  const voters = [0, 1].map(() => start(process.execPath, [`${ROOT}test/support/voter-process.mjs`, options]));
+  const voters = [0, 1].map(() => start(process.execPath, [bundled("test/support/voter-process.mjs"), options]));
   await Promise.all(voters.map((voter) => voter.says("ready\n")));
   let races = 0;
 

@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 import pty from "@lydell/node-pty";
 import { expect, onTestFinished } from "vitest";
 import { createGate } from "../../src/index.js";
-import { CLI, cleanEnvironment, start } from "./processes.js";
+import { CLI, cleanEnvironment, SHIPPED_CLI, start } from "./processes.js";
 import { scratchFolder } from "./scratch.js";
 import { testTools } from "./tools.mjs";
 
@@ -53,8 +53,11 @@ export async function newCli() {
   const effectsFile = join(folder, "effects.jsonl");
   const gate = await createGate({ store, policy: {}, tools: testTools(effectsFile) });
   onTestFinished(() => gate.close());
-  const spawn = (args, options) =>
-    start(process.execPath, [CLI, ...args], { cwd, ...options, env: { ...env, ...options?.env } });
+  const spawn = (args, options) => {
+    // The build has bundled the hook already.
+    const script = args[0] === "hook" ? SHIPPED_CLI : CLI;
+    return start(process.execPath, [script, ...args], { cwd, ...options, env: { ...env, ...options?.env } });
+  };
   const run = (...args) => spawn(args, { input: "" }).ended;
   const step = (calls, key = "step") =>
     gate.run({ owner: "ana", agent: "support", thread: "t", cwd }).execute(calls, { key, waitMs: 0 });

@@ -1,9 +1,25 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const CLI = `${ROOT}dist/cli/main.cjs`;
+
+/**
+ * A file that Node runs in place of this script of the project's, in a fifth of the time: the same code, as one bundle
+ * with cached bytecode. HOLDPOINT_TEST_UNBUNDLED=1 gives the script itself, whose stack traces are easier to read.
+ */
+export function bundled(path) {
+  const script = join(ROOT, path);
+  if (process.env.HOLDPOINT_TEST_UNBUNDLED) return script;
+  const launcher = join(inject("bundles"), `${path.replaceAll("/", "-")}.cjs`);
+  if (!existsSync(launcher)) execFileSync(process.execPath, [`${ROOT}test/support/bundle/build.mjs`, script, launcher]);
+  return launcher;
+}
+
+export const SHIPPED_CLI = `${ROOT}dist/cli/main.cjs`;
+export const CLI = bundled("dist/cli/main.cjs");
 
 /** The environment, less what would make a test depend on the settings of whoever runs it. */
 export function cleanEnvironment(more = {}) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, inject, onTestFinished } from "vitest";
 import { createGate } from "../../src/index.js";
 import { BACKENDS } from "./backends.js";
-import { ROOT, start } from "./processes.js";
+import { bundled, start } from "./processes.js";
 import { scratchFolder } from "./scratch.js";
 import { testTools } from "./tools.mjs";
 
@@ -50,7 +50,7 @@ export async function newWorld() {
 
   async function startProcess(job) {
     const agent = start(process.execPath, [
-      `${ROOT}test/support/agent-process.mjs`,
+      bundled("test/support/agent-process.mjs"),
       JSON.stringify({ effectsFile, ...job }),
     ]);
     await agent.says("ready\n");

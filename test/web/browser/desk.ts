@@ -2,7 +2,7 @@ import { onTestFinished } from "vitest";
 import { addAccount, changeAccount, makeLink } from "../../../src/accounts/accounts.js";
 import { OutcomeUnknown } from "../../../src/index.js";
 import { listen } from "../../../src/server/listen.js";
-import { wireHandler } from "../../../src/wiring/wire-handler.js";
+import { jsonLog, wireHandler } from "../../../src/wiring/wire-handler.js";
 import { testTools } from "../../support/tools.mjs";
 import { newWorld } from "../../support/world.js";
 import { newTab } from "./tab.js";
@@ -36,7 +36,7 @@ export async function newDesk({ policy = {}, changes, prefix = "", oidc } = {}) 
   let [server, store, port] = [undefined, undefined, 0];
   async function startServer() {
     const url = prefix ? `http://127.0.0.1${port ? `:${port}` : ""}${prefix}` : undefined;
-    const wired = await wireHandler({ store: location, policy, url, oidc });
+    const wired = await wireHandler({ store: location, policy, url, oidc, log: jsonLog("error") });
     server = await listen(wired.handler, "127.0.0.1", port);
     [store, port] = [wired.store, Number(new URL(server.url).port)];
   }

@@ -38,7 +38,7 @@ const SOURCES = {
 };
 
 // From git, npm installs the tools and builds the package anew, which takes over a minute.
-test.each(process.env.CI ? Object.keys(SOURCES) : ["npm pack"])(
+test.each(Object.keys(SOURCES))(
   "from %s, the library, its types and the CLI work without a compiler",
   { timeout: 600_000 },
   async (name) => {

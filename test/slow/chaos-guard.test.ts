@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ROOT, start } from "../../support/processes.js";
+import { ROOT, start } from "../support/processes.js";
 
 test("the chaos run fails, with effects that happened twice, when the claim's guard is taken out", async () => {
   const flags = ["--database", "sqlite", "--rounds", "30", "--without-guard", "--json"];

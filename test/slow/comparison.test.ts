@@ -1,9 +1,10 @@
 // The same scenarios with Holdpoint and with each framework's own approval feature. docs/adapters.md has the
 // expected result: each scenario's outcome must be what the table there says.
 import { readFileSync, writeFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { FRAMEWORKS } from "../adapters/frameworks.js";
+import { call, resultsIn, stageFor } from "../adapters/stage.js";
 import { ROOT } from "../support/processes.js";
-import { call, resultsIn } from "./stage.js";
 
 const refund = (order) => call(`refund-${order}`, "refund", { order, amount: 500 });
 const add = call("add", "add", { a: 2, b: 3 });
@@ -104,13 +105,14 @@ function documented(scenario, column) {
   return rows.find((row) => row[1] === scenario)[head.indexOf(column)];
 }
 
-export function comparison(begin, framework) {
+describe.each(FRAMEWORKS)("$name", (framework) => {
+  const begin = stageFor(framework);
   const columns = { Holdpoint: SIDES.Holdpoint, ...(!framework.ownLoop && { [framework.name]: SIDES.alone }) };
   for (const [scenario, run] of Object.entries(SCENARIOS)) {
     for (const [column, side] of Object.entries(columns)) {
-      test(`comparison: ${scenario}, ${side === SIDES.alone ? "alone" : "with Holdpoint"}`, async () => {
+      test(`${scenario}, ${side === SIDES.alone ? "alone" : "with Holdpoint"}`, async () => {
         expect(await run(begin, side, framework)).toBe(documented(scenario, column));
       });
     }
   }
-}
+});
