@@ -1,4 +1,5 @@
-export { type ReviewerOptions, reviewer } from "./approvers/reviewer/reviewer.js";
+export type { ReviewerOptions } from "./approvers/reviewer/model.js";
+export { reviewer } from "./approvers/reviewer/reviewer.js";
 export { type TerminalOptions, terminalApprover } from "./approvers/terminal/terminal-approver.js";
 export type { Approver, ApproverContext, ApproverReply } from "./core/approver.js";
 export { type ErrorCode, HoldpointError, OutcomeUnknown } from "./core/errors.js";

@@ -3,10 +3,10 @@ import { posix } from "node:path";
 import type { Disk, DiskEntry } from "../footprint/read-footprint.js";
 
 /** Linux gives up on a path after this many links. */
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 /** No system call takes a longer path, so a longer one leads nowhere. */
-const LONGEST_PATH = 4096;
-const LARGEST_TEXT = 64 * 1024;
+const MAX_PATH_LENGTH = 4096;
+const MAX_TEXT_BYTES = 64 * 1024;
 /** These lead somewhere else in each process, so ours says nothing of the tool's. */
 const PER_PROCESS = /^\/(proc\/(self|thread-self)|dev\/(fd|stdin|stdout|stderr))$/;
 const NO_THROW = { throwIfNoEntry: false } as const;
@@ -15,7 +15,7 @@ export const localDisk: Disk = { realPath, kindOf, list, readText };
 
 /** Step by step, as the kernel does: `link/..` is the parent of the link's target, and a dangling link still leads on. */
 function realPath(path: string, plain?: Set<string>): string {
-  if (path.length > LONGEST_PATH) return posix.normalize(path);
+  if (path.length > MAX_PATH_LENGTH) return posix.normalize(path);
   const ahead = path.split("/").reverse();
   let reached = "";
   /** How many of the last names reached do not exist. Beneath one that does not, there is no link to find. */
@@ -34,7 +34,7 @@ function realPath(path: string, plain?: Set<string>): string {
       if (PER_PROCESS.test(next)) return [next, ...ahead.reverse()].join("/");
       const stats = orUndefined(() => lstatSync(next, NO_THROW));
       const isLink = stats?.isSymbolicLink();
-      const target = isLink && links++ < MOST_LINKS ? orUndefined(() => readlinkSync(next)) : undefined;
+      const target = isLink && links++ < MAX_LINKS ? orUndefined(() => readlinkSync(next)) : undefined;
       if (target !== undefined) {
         if (target.startsWith("/")) reached = "";
         ahead.push(...target.split("/").reverse());
@@ -75,7 +75,7 @@ function readEntries(folder: Dir, most: number): DiskEntry[] | undefined {
 function readText(path: string): string | undefined {
   return orUndefined(() => {
     const stats = lstatSync(path, NO_THROW);
-    return stats?.isFile() && stats.size <= LARGEST_TEXT ? readFileSync(path, "utf8") : undefined;
+    return stats?.isFile() && stats.size <= MAX_TEXT_BYTES ? readFileSync(path, "utf8") : undefined;
   });
 }
 

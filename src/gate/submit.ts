@@ -13,7 +13,7 @@ import { moment } from "./leases.js";
 import { type HandleOptions, RoundHandle } from "./round-handle.js";
 import { traceJudging } from "./tracing.js";
 
-const LONGEST_CALL_ID = 1024;
+const MAX_CALL_ID_LENGTH = 1024;
 /** A killed caller's retry waits this long at most to learn that it may take over. */
 const REJOIN_LEASE_MS = 3000;
 
@@ -56,8 +56,8 @@ function checkCalls(calls: readonly ToolCall[], limits: Limits): void {
   if (calls.length > limits.calls) throw limitExceeded(limits, "calls", `A round of ${calls.length} calls`);
   for (const [index, call] of (calls as (Partial<ToolCall> | undefined)[]).entries()) {
     const id = call?.id ?? "";
-    if (typeof call?.tool === "string" && typeof id === "string" && id.length <= LONGEST_CALL_ID) continue;
-    const shape = `{ id, tool, args }, with tool and id as text and id within ${LONGEST_CALL_ID} characters`;
+    if (typeof call?.tool === "string" && typeof id === "string" && id.length <= MAX_CALL_ID_LENGTH) continue;
+    const shape = `{ id, tool, args }, with tool and id as text and id within ${MAX_CALL_ID_LENGTH} characters`;
     throw new HoldpointError("invalid_input", `execute: calls[${index}] must be ${shape}.`);
   }
 }

@@ -57,7 +57,7 @@ const GATEWAY_STATUSES = [502, 504, 520, 524];
 
 /** Where libraries keep the error that they wrap. */
 const WRAPPED = ["cause", "errors", "original", "originalError", "driverError", "lastError"];
-const MOST_ERRORS = 32;
+const MAX_ERRORS = 32;
 
 type Fields = Record<string, unknown>;
 const fieldsOf = (value: unknown): Fields => Object(value);
@@ -103,11 +103,11 @@ function isOpen(error: unknown): boolean {
 export function leavesOutcomeOpen(thrown: unknown): boolean {
   const errors = [thrown];
   try {
-    for (let index = 0; index < Math.min(errors.length, MOST_ERRORS); index++) {
+    for (let index = 0; index < Math.min(errors.length, MAX_ERRORS); index++) {
       const error = errors[index];
       if (isOpen(error)) return true;
       const wrapped = WRAPPED.flatMap((field) => fieldsOf(error)[field] ?? []);
-      errors.push(...wrapped.slice(0, MOST_ERRORS));
+      errors.push(...wrapped.slice(0, MAX_ERRORS));
     }
     return false;
   } catch {

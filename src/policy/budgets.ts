@@ -1,25 +1,14 @@
 // What a call costs under each budget, and what being over does to its verdict. The totals are the ledger's to keep.
+
 import type { CardBudget } from "../core/budget.js";
 import { isJsonObject, type Json } from "../core/json.js";
 import { type Finding, LEVELS, type Verdict } from "../core/policy.js";
 import { describeLimit } from "../wording/budgets.js";
-import type { Formula } from "./condition.js";
 import type { JudgedCall } from "./judged-call.js";
 import type { Layer } from "./layers.js";
+import type { Budget } from "./policy.js";
 import type { Rule } from "./rule.js";
 import { asEachRun, mightSelect } from "./selection.js";
-
-export interface Budget {
-  name: string;
-  /** What holds for a call that is over. */
-  rule: Rule;
-  selectors: Rule[];
-  max: number;
-  /** Absent: each call counts 1. */
-  sum?: Formula | undefined;
-  by: Formula[];
-  perMs?: number | undefined;
-}
 
 /** One call's cost under one budget. Plain data, which is stored with the call. */
 export interface Charge extends Pick<Rule, "requirement" | "expiresInMs" | "remindMs"> {

@@ -1,10 +1,10 @@
 import { isJsonObject } from "../core/json.js";
 import { isName, NAME_RULE } from "../core/names.js";
-import type { Budget } from "./budgets.js";
 import type { Compile, Formula } from "./condition.js";
 import { choiceOf, type Field, fieldsOf, itemsOf, refuse, textOf, within } from "./field.js";
 import { inEveryHost } from "./mcp-names.js";
 import { ASKING_KEYS, durationOf, RULE_KEYS, ruleOf } from "./parse-rule.js";
+import type { Budget } from "./policy.js";
 
 export const BUDGET_KEYS = ["name", "max", "sum", "by", "per", "over", ...RULE_KEYS] as const;
 

@@ -3,10 +3,10 @@ import type { Json, JsonObject } from "../core/json.js";
 import type { Level, Mode, PolicySource } from "../core/policy.js";
 import type { ReviewerSettings } from "../core/review.js";
 import type { Effect, Risk } from "../core/tool.js";
-import type { Budget } from "./budgets.js";
+import type { Formula } from "./condition.js";
 import type { OwnCommands } from "./kinds.js";
+import type { Rule } from "./rule.js";
 import type { RuleIndex } from "./rule-index.js";
-import type { Sources } from "./sources.js";
 
 /** A list may be empty, or be written as its one item. */
 type OneOrMany<T> = T | readonly T[] | null;
@@ -159,3 +159,17 @@ export interface Policy {
   tests: PolicyTest[];
   reviewer?: ReviewerSettings | undefined;
 }
+
+export interface Budget {
+  name: string;
+  /** What holds for a call that is over. */
+  rule: Rule;
+  selectors: Rule[];
+  max: number;
+  /** Absent: each call counts 1. */
+  sum?: Formula | undefined;
+  by: Formula[];
+  perMs?: number | undefined;
+}
+
+export type Sources = Record<"untrusted" | "trusted", Rule[]>;

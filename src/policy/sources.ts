@@ -1,4 +1,5 @@
 // A policy's `sources`: which calls bring in text that others wrote, and which give results that can be believed.
+
 import { isJsonObject } from "../core/json.js";
 import type { Compile } from "./condition.js";
 import { type Field, fieldsOf, itemsOf, refuse } from "./field.js";
@@ -7,13 +8,12 @@ import type { Layer } from "./layers.js";
 import { inEveryHost } from "./mcp-names.js";
 import { ruleOf, SELECTORS } from "./parse-rule.js";
 import type { SourceLabel } from "./passages.js";
+import type { Sources } from "./policy.js";
 import type { Rule } from "./rule.js";
 import { asEachRun, mightSelect, surelySelects } from "./selection.js";
 
 export const SOURCES_KEYS = ["untrusted", "trusted"] as const;
 export const SOURCE_KEYS = [...SELECTORS, "except"] as const;
-
-export type Sources = Record<(typeof SOURCES_KEYS)[number], Rule[]>;
 
 export function sourceItems(field: Field | undefined): Record<keyof Sources, Field[]> {
   if (field && field.value !== null && !isJsonObject(field.value))

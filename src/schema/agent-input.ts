@@ -9,11 +9,11 @@ import { EFFECTS, effectOf, isSafeToRepeat, RISKS, type ToolDefinition } from ".
 import { listOf, name, object } from "./inbox-input.js";
 import { toPlainJson } from "./plain-json.js";
 
-const LONGEST_LEASE_MS = 86_400_000;
-const MOST_POLICY_CHARACTERS = 1024 * 1024;
+const MAX_LEASE_MS = 86_400_000;
+const MAX_POLICY_CHARACTERS = 1024 * 1024;
 
 const json = z.custom<unknown>((value) => value !== undefined, "is required");
-const leaseMs = z.int().positive().max(LONGEST_LEASE_MS).default(DEFAULT_LEASE_MS);
+const leaseMs = z.int().positive().max(MAX_LEASE_MS).default(DEFAULT_LEASE_MS);
 const release = z.boolean().optional().describe("Something else runs the tool, so the call ends as `released`.");
 const callId = z.string().max(1024);
 
@@ -36,7 +36,7 @@ const lineage = listOf(
       .describe("The parent's permissions, where this run has others."),
     handoff: z.boolean().optional().describe("This child has its parent's conversation, so its user is no model."),
     policy: z
-      .strictObject({ text: z.string().max(MOST_POLICY_CHARACTERS), file: path.optional(), target: path.optional() })
+      .strictObject({ text: z.string().max(MAX_POLICY_CHARACTERS), file: path.optional(), target: path.optional() })
       .optional(),
   }),
   64,

@@ -8,7 +8,7 @@ import { parseDuration } from "../text/duration.js";
 import { parseTime, TIME_RULE } from "../text/time.js";
 import { describeIssues } from "./issues.js";
 
-const MOST_ISSUES = 100;
+const MAX_ISSUES = 100;
 
 export const name = z.string().refine(isName, `must be ${NAME_RULE}`);
 export const cursor = z.string().regex(/^\d{1,15}$/, "must be an event's cursor");
@@ -141,7 +141,7 @@ export function parseInput<Schema extends z.ZodType>(
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const issues = result.error.issues.map(({ path, message }) => ({ path: path.map(String), message }));
-  throw new HoldpointError(code, `${describeIssues(issues)}.`, { details: { issues: issues.slice(0, MOST_ISSUES) } });
+  throw new HoldpointError(code, `${describeIssues(issues)}.`, { details: { issues: issues.slice(0, MAX_ISSUES) } });
 }
 
 export function parseInboxInput<Kind extends keyof InboxInput>(

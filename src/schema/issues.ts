@@ -6,12 +6,12 @@ export interface Issue {
   message: string;
 }
 
-const MOST_LISTED = 8;
+const MAX_LISTED = 8;
 
 export function describeIssues(issues: readonly Issue[]): string {
   const listed = issues
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ path, message }) => clip(path.length > 0 ? `${path.join(".")}: ${message}` : message, 300));
-  if (issues.length > MOST_LISTED) listed.push(`and ${issues.length - MOST_LISTED} more`);
+  if (issues.length > MAX_LISTED) listed.push(`and ${issues.length - MAX_LISTED} more`);
   return listed.join("; ");
 }

@@ -5,7 +5,7 @@ import type { Issue } from "./issues.js";
 /** Checks a value, filling in the schema's defaults as it goes. */
 export type Validator = (value: JsonObject) => Issue[];
 
-const MOST_CACHED = 500;
+const MAX_CACHED = 500;
 const validators = new Map<string, Promise<Validator>>();
 
 const OPTIONS: Options = {
@@ -69,7 +69,7 @@ async function compile({ $schema, $async, ...schema }: JsonObject): Promise<Vali
 export function validatorFor(schema: JsonObject): Promise<Validator> {
   const key = JSON.stringify(schema);
   const validator = validators.get(key) ?? compile(schema);
-  if (validators.size >= MOST_CACHED) validators.clear();
+  if (validators.size >= MAX_CACHED) validators.clear();
   validators.set(key, validator);
   return validator;
 }

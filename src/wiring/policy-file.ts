@@ -10,12 +10,12 @@ import type { Policy, PolicyDocument } from "../policy/policy.js";
 import { type Machine, requirePassingTests } from "../policy/run-tests.js";
 import { holdpointHome } from "./home.js";
 
-const MOST_BYTES = 4 * 1024 * 1024;
+const MAX_BYTES = 4 * 1024 * 1024;
 /** Some file systems keep times this coarsely, so a file this fresh can change again and look the same. */
 const TIMESTAMP_GRAIN_MS = 2000;
 /** A file that has lost lines may still be being written. It is accepted once it has been unchanged this long. */
 const QUIET_MS = 1000;
-const MOST_WAITS = 4;
+const MAX_WAITS = 4;
 
 /** The nearest policy file, in `from` or a folder above it. A git worktree that has none gets the main worktree's. */
 export function findPolicyFile(from: string): string | undefined {
@@ -120,7 +120,7 @@ async function followFile(
  * policy may be a valid one without the deny rules. `lastText` is what the file held when it was last accepted.
  */
 export async function readFinished(file: string, lastText = ""): Promise<PolicySource> {
-  for (let waits = 0; waits < MOST_WAITS; waits++) {
+  for (let waits = 0; waits < MAX_WAITS; waits++) {
     const source = readPolicyFile(file);
     const isEmpty = source.text.trim() === "";
     if (!isEmpty && keepsEveryLine(source.text, lastText)) return source;
@@ -163,7 +163,7 @@ export function readSettingsText(file: string): string {
   try {
     const stats = statSync(file);
     if (!stats.isFile()) throw new Error("it is not a file");
-    if (stats.size > MOST_BYTES) throw new Error("it is over the limit of 4 MiB");
+    if (stats.size > MAX_BYTES) throw new Error("it is over the limit of 4 MiB");
     bytes = readFileSync(file);
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === "ENOENT";

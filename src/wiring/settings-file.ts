@@ -15,7 +15,7 @@ import { checkHandlerOptions, HANDLER_CHECKS, type HandlerOptions } from "./wire
 const SECRET_KEY = /(secret|token|password)s?$/i;
 const VARIABLE = /^[A-Z_][A-Z\d_]*$/;
 const REFERENCE = "{ env: NAME }";
-const DEEPEST = 16;
+const MAX_DEPTH = 16;
 /** The checks are those of this function. In their errors, the file and line take the place of its name. */
 const SUBJECT = "createHandler";
 
@@ -32,7 +32,7 @@ function variableOf(path: OptionPath, reference: object): string {
 function withVariables(value: unknown, path: OptionPath): unknown {
   // Taken for absent, a setting that narrows something would fail open.
   if (value === null) refuseOption(path, "is empty. Fill it in or remove it");
-  if (path.length > DEEPEST)
+  if (path.length > MAX_DEPTH)
     refuseOption(path.slice(0, 2) as [string, string], "is nested too deeply, or holds itself");
   if (Array.isArray(value)) return value.map((item, index) => withVariables(item, [...path, index]));
   if (isJsonObject(value)) {

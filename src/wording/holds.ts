@@ -4,12 +4,12 @@ import type { CallCard, Outstanding, Shortfall } from "../core/request.js";
 import { formatExactly } from "../text/duration.js";
 import { clip } from "../text/visible.js";
 
-const MOST_NAMES = 8;
+const MAX_NAMES = 8;
 
 /** Such as `ana, bob or cyd`. */
 export function listNames(names: string[], joiner: "and" | "or"): string {
   const shown =
-    names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES - 1), `${names.length - MOST_NAMES + 1} others`] : names;
+    names.length > MAX_NAMES ? [...names.slice(0, MAX_NAMES - 1), `${names.length - MAX_NAMES + 1} others`] : names;
   return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${joiner} ${shown.at(-1)}` : shown.join("");
 }
 

@@ -4,10 +4,10 @@ import { linkedController, sleep } from "../../runtime/signals.js";
 import { clip } from "../../text/visible.js";
 import { askEndpoint } from "./endpoint.js";
 import { instructions } from "./instructions.js";
+import type { ReviewerOptions } from "./model.js";
 import { askFunction, askSdkModel, type Completion, fieldsIn, type ReviewPrompt, Unavailable } from "./model.js";
 import { payloadFor } from "./payload.js";
 import { readReply } from "./reply.js";
-import type { ReviewerOptions } from "./reviewer.js";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 

@@ -1,4 +1,4 @@
-import type { TokenUsage } from "../../core/review.js";
+import type { ReviewerEndpoint, ReviewerSettings, TokenUsage } from "../../core/review.js";
 
 export interface ReviewPrompt {
   /** The instructions. */
@@ -77,3 +77,5 @@ export async function askSdkModel(model: SdkModel, { system, prompt, signal }: R
   const { inputTokens, outputTokens } = fieldsIn(usage);
   return { text: ended ? textOfParts(content) : undefined, usage: usageOf(total(inputTokens), total(outputTokens)) };
 }
+
+export type ReviewerOptions = ReviewerSettings<SdkModel | ModelFunction | ReviewerEndpoint>;

@@ -1,18 +1,10 @@
 import type { Approver } from "../../core/approver.js";
 import { HoldpointError } from "../../core/errors.js";
 import { isJsonObject } from "../../core/json.js";
-import {
-  PROVIDERS,
-  type Reviewer,
-  type ReviewerEndpoint,
-  type ReviewerSettings,
-  STRICTNESS,
-} from "../../core/review.js";
+import { PROVIDERS, type Reviewer, STRICTNESS } from "../../core/review.js";
 import { type Check, checkOptions, is, oneOf, refuseOption } from "../../schema/options.js";
 import { endpointFault } from "../../schema/urls.js";
-import type { ModelFunction, SdkModel } from "./model.js";
-
-export type ReviewerOptions = ReviewerSettings<SdkModel | ModelFunction | ReviewerEndpoint>;
+import type { ReviewerOptions } from "./model.js";
 
 const MODEL = "an AI SDK model, a function, or an endpoint as { provider, name, url, apiKeyEnv }";
 

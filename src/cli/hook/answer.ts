@@ -17,9 +17,9 @@ import { agentServer } from "../server-settings.js";
 import { conversationFor } from "./conversation.js";
 import { notesFolder } from "./hook-files.js";
 import type { HookFlags } from "./hook-flags.js";
+import type { Build } from "./remembered-policy.js";
 import { parseRemembering } from "./remembered-policy.js";
 import { guardSettings } from "./settings-guard.js";
-import type { Build } from "./start-hook.js";
 
 /** One event about one call. */
 export interface Visit {

@@ -10,7 +10,6 @@ import type { Policy } from "../../policy/policy.js";
 import { requirePassingTests } from "../../policy/run-tests.js";
 import { readFinished } from "../../wiring/policy-file.js";
 import { type CacheFile, cacheFile, sha256 } from "./cache-file.js";
-import type { Build } from "./start-hook.js";
 
 interface Remembered {
   value: unknown;
@@ -75,4 +74,12 @@ export async function parseRemembering(build: Build, given: PolicySource): Promi
   lastText.write(Buffer.from(source.text));
   if (survivesJson(read.value)) cacheOf(source).write(Buffer.from(JSON.stringify(remembered)));
   return policy;
+}
+
+/** The build that is running. */
+export interface Build {
+  /** Of the hook's own bundle. */
+  digest: Buffer;
+  /** Loads a bundle beside it, or a package. */
+  require(id: string): unknown;
 }

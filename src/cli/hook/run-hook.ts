@@ -24,7 +24,7 @@ import { markFired } from "./hook-files.js";
 import { GRACE_MS, parseHookFlags } from "./hook-flags.js";
 import { pinProject, projectOf } from "./project.js";
 import { readPayload } from "./read-payload.js";
-import type { Build } from "./start-hook.js";
+import type { Build } from "./remembered-policy.js";
 
 const BLOCK = 2;
 const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;

@@ -1,20 +1,14 @@
 // Compiling the hook takes longer than running it, so V8's bytecode is kept from one call to the next.
 // Node's own compile cache is not in version 20, and leaves out the functions that are compiled on first use.
+
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { Script } from "node:vm";
 import { cacheFile, sha256 } from "./cache-file.js";
+import type { Build } from "./remembered-policy.js";
 
 const MOST_KINDS = 200;
-
-/** The build that is running. */
-export interface Build {
-  /** Of the hook's own bundle. */
-  digest: Buffer;
-  /** Loads a bundle beside it, or a package. */
-  require(id: string): unknown;
-}
 
 interface Bundle {
   exports: unknown;

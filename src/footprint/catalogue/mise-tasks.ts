@@ -3,8 +3,8 @@ import { posix } from "node:path";
 import { parse } from "smol-toml";
 import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
 import { matchesWildcard, parseStars } from "../wildcard.js";
+import type { FoundScript, ScriptSearch } from "./project.js";
 import { fileExists, foldersUp, listFolder, type Project, readFile } from "./project.js";
-import type { FoundScript, ScriptSearch } from "./scripts.js";
 
 const CONFIG_FILES = [
   "mise.local.toml",

@@ -1,5 +1,7 @@
 // The project's own files, as a command that runs in it would find them.
+
 import { posix } from "node:path";
+import type { Script } from "../../core/footprint.js";
 import { isJsonObject, type JsonObject } from "../../core/json.js";
 import { isWithin } from "../path-pattern.js";
 import { realPath } from "../paths.js";
@@ -90,4 +92,19 @@ export function packagesBeneath(project: Project, root: string): Package[] {
         if (kind === "folder" && !NO_PACKAGES.test(name)) queue.push({ folder: `${folder}/${name}`, depth: depth + 1 });
   }
   return packages.sort((a, b) => (a.folder < b.folder ? -1 : 1));
+}
+
+export interface FoundScript extends Script {
+  /** Tells it from every other script. */
+  key: string;
+  /** Undefined where that cannot be told. */
+  folder: string | undefined;
+  /** The command's further arguments are added to its last line. */
+  takesArguments: boolean;
+}
+
+export interface ScriptSearch {
+  found: FoundScript[];
+  /** Something may run that was not found, or could not be read. */
+  unread: boolean;
 }

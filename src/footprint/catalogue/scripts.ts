@@ -1,6 +1,7 @@
 // Finds the lines that `npm run NAME` and its like would run.
+
 import { posix } from "node:path";
-import type { Script, Word } from "../../core/footprint.js";
+import type { Word } from "../../core/footprint.js";
 import { isJsonObject, ownValue } from "../../core/json.js";
 import { isBuildVariable } from "../variables.js";
 import { matchesWildcard, parseStars } from "../wildcard.js";
@@ -8,23 +9,9 @@ import type { Description } from "./describe.js";
 import type { ScriptRunner } from "./form.js";
 import { programEntry } from "./lookup.js";
 import { miseTasks } from "./mise-tasks.js";
+import type { FoundScript, ScriptSearch } from "./project.js";
 import { nearestPackage, type Package, type Project, packagesBeneath, rootPackage } from "./project.js";
 import { isConventional } from "./script-names.js";
-
-export interface FoundScript extends Script {
-  /** Tells it from every other script. */
-  key: string;
-  /** Undefined where that cannot be told. */
-  folder: string | undefined;
-  /** The command's further arguments are added to its last line. */
-  takesArguments: boolean;
-}
-
-export interface ScriptSearch {
-  found: FoundScript[];
-  /** Something may run that was not found, or could not be read. */
-  unread: boolean;
-}
 
 export interface ScriptPlan extends ScriptSearch {
   /** Every name that was asked for is a conventional one. */

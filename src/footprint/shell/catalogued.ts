@@ -3,7 +3,7 @@
 import type { CommandPart, Word } from "../../core/footprint.js";
 import type { Catalogued } from "../catalogue/consult.js";
 import type { Use } from "../catalogue/describe.js";
-import type { FoundScript } from "../catalogue/scripts.js";
+import type { FoundScript } from "../catalogue/project.js";
 import { fold } from "../path-pattern.js";
 import { launched } from "../programs/launchers.js";
 import { type Effect, knownPrefix, mayUse, reads, writes } from "../programs/reading.js";
