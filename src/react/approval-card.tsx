@@ -1,4 +1,4 @@
-// The drawing of a chat's card. What its form and its buttons mean is in ../card, which the web inbox uses too.
+// Renders a chat's card. The logic of its form and its buttons is in ../card, which the web inbox uses too.
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { approveLabel, obstacleTo, REASON_WITHOUT_DENIAL } from "../card/answering.js";
 import { CHAT_WORDS, type ChatCall, describeWait } from "../card/chat.js";

@@ -1,4 +1,4 @@
-// The chat's side of a pause: which part a request belongs to, and how its turn is taken up again.
+// The chat's side of a pause: which part a request belongs to, and how its turn is resumed.
 import type { ChatRequest } from "../card/chat.js";
 
 /** What is used of `useChat`'s result. Versions 6 and 7 of the AI SDK agree on it. */

@@ -28,8 +28,8 @@ export interface Approvals {
   error?: Error;
 }
 
-/** How long a page rests between looks. A hidden one holds no connection, since a browser has few for all its tabs. */
-const REST_MS = { waiting: 250, failed: 3000, hidden: 15_000 };
+/** The pause between polls. A hidden page holds no connection, since a browser has few for all its tabs. */
+const POLL_DELAY_MS = { waiting: 250, failed: 3000, hidden: 15_000 };
 const MOST_RESUMES = 5;
 
 declare const document: EventTarget & { hidden: boolean };
@@ -87,7 +87,7 @@ export function useApprovals(chat: ChatHandle, options: ApprovalsOptions = {}): 
       stop.abort();
       clearTimeout(timer);
     };
-    const look = async (after?: string): Promise<void> => {
+    const poll = async (after?: string): Promise<void> => {
       end();
       stop = new AbortController();
       const { signal } = stop;
@@ -96,20 +96,20 @@ export function useApprovals(chat: ChatHandle, options: ApprovalsOptions = {}): 
         const { version, requests } = await post(settings.current, thread, action, signal);
         if (signal.aborted) return;
         setListed({ thread, requests });
-        const rest = document.hidden ? REST_MS.hidden : REST_MS.waiting;
-        if (requests.some(isUnfinished)) timer = setTimeout(look, rest, version);
+        const delayMs = document.hidden ? POLL_DELAY_MS.hidden : POLL_DELAY_MS.waiting;
+        if (requests.some(isUnfinished)) timer = setTimeout(poll, delayMs, version);
       } catch (error) {
         if (signal.aborted) return;
         setListed((old) => ({ thread, requests: old?.thread === thread ? old.requests : [], error: error as Error }));
-        timer = setTimeout(look, REST_MS.failed);
+        timer = setTimeout(poll, POLL_DELAY_MS.failed);
       }
     };
-    const lookNow = (): void => void look();
-    lookNow();
-    document.addEventListener("visibilitychange", lookNow);
+    const pollNow = (): void => void poll();
+    pollNow();
+    document.addEventListener("visibilitychange", pollNow);
     return () => {
       end();
-      document.removeEventListener("visibilitychange", lookNow);
+      document.removeEventListener("visibilitychange", pollNow);
     };
   }, [thread, status, actions]);
 

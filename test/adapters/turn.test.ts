@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
+import { siteOf } from "../../src/adapters/shared/call-site.js";
 import { runCall } from "../../src/adapters/shared/run-call.js";
-import { siteOf } from "../../src/adapters/shared/site.js";
 import { holdAndAwait } from "../../src/adapters/shared/turn.js";
 import { newWorld, refund } from "../support/world.js";
 
@@ -13,7 +13,7 @@ test("a turn that is aborted as its request is announced, with the gate closed a
     abort.abort();
     return gate.close();
   });
-  await holdAndAwait(siteOf(run, {}), { tools: [{ name: "refund" }], calls: [refund], said: [] }, abort.signal);
+  await holdAndAwait(siteOf(run, {}), { tools: [{ name: "refund" }], calls: [refund], messages: [] }, abort.signal);
   expect(await world.inbox.list({ status: "all" })).toMatchObject([{ status: "cancelled" }]);
 });
 
@@ -25,7 +25,7 @@ test("a sub-agent's result reaches its caller though the store then fails to rec
   const answer = await runCall({ ...site, dependencies: { ...site.dependencies, ledger } }, undefined, {
     tool: { name: "research" },
     call: { id: "c", tool: "research", args: {} },
-    said: [],
+    messages: [],
     invoke: async () => "Found it.",
   });
   expect([answer.ok, answer.own.output]).toEqual([true, "Found it."]);

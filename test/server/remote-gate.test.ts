@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { siteOf } from "../../src/adapters/shared/call-site.js";
 import { runCall } from "../../src/adapters/shared/run-call.js";
-import { siteOf } from "../../src/adapters/shared/site.js";
 import { holdAndAwait } from "../../src/adapters/shared/turn.js";
 import { createGate } from "../../src/index.js";
 import { createHandler } from "../../src/wiring/create-handler.js";
@@ -97,8 +97,8 @@ test.each([
     "each by itself, as an adapter does",
     async (run, calls, tool) => {
       const [site, foreign] = [siteOf(run, {}), { name: "echo" }];
-      const { held } = await holdAndAwait(site, { tools: [foreign], calls, said: [] });
-      const running = calls.map((call) => runCall(site, held, { tool: foreign, call, said: [], invoke: tool.run }));
+      const { held } = await holdAndAwait(site, { tools: [foreign], calls, messages: [] });
+      const running = calls.map((call) => runCall(site, held, { tool: foreign, call, messages: [], invoke: tool.run }));
       return (await Promise.all(running)).map(({ own }) => own.output);
     },
   ],

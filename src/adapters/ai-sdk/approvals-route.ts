@@ -9,11 +9,11 @@ import type { Gate } from "../../gate/gate.js";
 import { isAsking } from "../../gate/round-handle.js";
 import type { Run } from "../../gate/run.js";
 import { checkOptions, is, refuseOption } from "../../schema/options.js";
+import { type CallSite, siteOf } from "../shared/call-site.js";
 import { isBackground, turnsOf } from "../shared/conversation.js";
-import { type Site, siteOf } from "../shared/site.js";
 import { withdraw } from "../shared/turn.js";
 import { chatRequest, type Editable } from "./chat-request.js";
-import { Refusal, readAction, refusalFor } from "./route-input.js";
+import { RouteError, readAction, routeErrorFor } from "./route-input.js";
 
 export interface ApprovalsRouteOptions {
   /** Whom your app has signed in on this request. Without anybody, the answer is 401. */
@@ -24,11 +24,11 @@ export interface ApprovalsRouteOptions {
   onApproved?: (run: Run) => unknown;
 }
 
-/** Under the time for which hosts and proxies commonly let a reply stay silent. */
+/** A long poll must be shorter than the time for which hosts and proxies commonly let a reply stay silent. */
 const WAIT_MS = 8000;
 
 interface Chat {
-  site: Site;
+  site: CallSite;
   inbox: PersonalInbox;
   editable: Editable;
 }
@@ -43,18 +43,18 @@ async function requestOf({ inbox, editable }: Chat, round: RoundView): Promise<C
   const unlessUnseen = (error: unknown): undefined => {
     if (!hasCode(error, "not_found")) throw error;
   };
-  const theirs = isAsking(round) ? await inbox.get(request.id).catch(unlessUnseen) : undefined;
-  return [chatRequest(round, request, theirs, editable)];
+  const userRequest = isAsking(round) ? await inbox.get(request.id).catch(unlessUnseen) : undefined;
+  return [chatRequest(round, request, userRequest, editable)];
 }
 
-/** Outside the gate's tracked work, so that closing the gate does not wait for a page. */
+/** Waits outside the gate's tracked work, so that closing the gate does not wait for a page. */
 async function nextChange({ site }: Chat, rounds: RoundView[], gone: AbortSignal): Promise<void> {
   const changed = new AbortController();
   const signal = AbortSignal.any([gone, changed.signal]);
   const waits = rounds
     .filter(({ status }) => status === "pending")
     .map(({ id, version }) => site.dependencies.ledger.wait({ round: id, version, waitMs: WAIT_MS }, signal));
-  // Whatever went wrong, the listing that follows meets it too.
+  // An error is dropped here, since the listing that follows would fail in the same way and report it.
   if (waits.length > 0) await Promise.race(waits).catch(() => {});
   changed.abort();
 }
@@ -107,7 +107,7 @@ export function approvalsRoute(gate: Gate, options: ApprovalsRouteOptions): (req
 
   async function answer(request: Request): Promise<ChatRequests> {
     const user = await signedIn(request);
-    if (!user) throw new Refusal(401, "unauthenticated", "Sign in again.");
+    if (!user) throw new RouteError(401, "unauthenticated", "Sign in again.");
     const given = await readAction(request);
     const run = gate.run({ owner: user.name, thread: given.thread });
     const chat = { site: siteOf(run, {}), inbox: gate.inbox.as(user), editable };
@@ -126,7 +126,7 @@ export function approvalsRoute(gate: Gate, options: ApprovalsRouteOptions): (req
     answer(request).then(
       (requests) => Response.json(requests),
       (error: unknown) => {
-        const { status, code, message, details } = refusalFor(error);
+        const { status, code, message, details } = routeErrorFor(error);
         return Response.json({ error: { code, message, details } }, { status });
       },
     );

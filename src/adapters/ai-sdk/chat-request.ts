@@ -24,31 +24,31 @@ function formSchema(schema: Json): Json {
   return Object.fromEntries(kept);
 }
 
-function chatCall(round: RoundView, card: CallCard, theirs: CallCard | undefined, allowed: Editable): ChatCall {
+function chatCall(round: RoundView, card: CallCard, userCard: CallCard | undefined, allowed: Editable): ChatCall {
   const { id, callId, tool, args, status, effect, risk, secrets } = card;
-  const mayDecide = theirs?.you?.may === "decide";
+  const mayDecide = userCard?.you?.may === "decide";
   const editable = mayDecide ? card.editable.filter((name) => entryOf(allowed, tool)?.includes(name)) : [];
   return {
     ...{ id, callId, tool, args, status, effect, risk, secrets, editable },
     toolCallIds: round.calls.filter((call) => call.id === id).flatMap(callIdsOf),
     edited: card.edit !== undefined,
     schema: editable.length > 0 && card.schema ? (formSchema(card.schema) as JsonObject) : undefined,
-    you: theirs?.you,
-    earlier: theirs?.earlier,
+    you: userCard?.you,
+    earlier: userCard?.earlier,
     remember: { exact: mayDecide && card.remember.exact, patterns: [] },
     ...{ footprint: [], reasons: [], requirements: [], approvedBy: [] },
   };
 }
 
-/** `theirs` is the open request in the user's own inbox, if it is there. */
+/** `userRequest` is the open request in the user's own inbox, if it is there. */
 export function chatRequest(
   round: RoundView,
   request: ApprovalRequest,
-  theirs: ApprovalRequest | undefined,
+  userRequest: ApprovalRequest | undefined,
   editable: Editable,
 ): ChatRequest {
   const { id, fingerprint, status, note } = request;
-  const ownCard = (card: CallCard): CallCard | undefined => theirs?.calls.find((each) => each.id === card.id);
+  const ownCard = (card: CallCard): CallCard | undefined => userRequest?.calls.find((each) => each.id === card.id);
   const calls = request.calls.map((card) => chatCall(round, card, ownCard(card), editable));
   const isAsked = calls.some(({ you }) => you?.may === "decide" && !you.approved);
   const named = request.calls.flatMap(({ outstanding = [] }) => outstanding.flatMap(({ approvers = [] }) => approvers));

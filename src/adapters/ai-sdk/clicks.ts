@@ -8,11 +8,11 @@ import { hasCallId } from "../../core/round.js";
 import { isUnclaimed } from "../../core/states.js";
 import { isAsking } from "../../gate/round-handle.js";
 import { clip } from "../../text/visible.js";
-import type { Site } from "../shared/site.js";
+import type { CallSite } from "../shared/call-site.js";
 import { findRound, withdraw } from "../shared/turn.js";
-import type { Page, ShownCall } from "./page.js";
+import type { Page, ShownCall } from "./generation.js";
 
-/** The click came too late, was on an older card, or was not theirs to make. The turn goes on as the store has it. */
+/** The click came too late, was on an older card, or was not the user's to make. The turn goes on as the store has it. */
 const REFUSED = [
   "not_found",
   "forbidden",
@@ -29,21 +29,21 @@ function shownAs({ shown }: Page, { calls }: RoundView, id: string): ShownCall |
 }
 
 async function decide(page: Page, inbox: PersonalInbox, round: RoundView, request: string): Promise<void> {
-  const theirs = (await inbox.get(request)).calls.map(({ id }) => ({ id, shown: shownAs(page, round, id) }));
-  const fingerprints = new Set(theirs.map(({ shown }) => shown?.part.providerOptions?.holdpoint?.fingerprint));
+  const userCalls = (await inbox.get(request)).calls.map(({ id }) => ({ id, shown: shownAs(page, round, id) }));
+  const fingerprints = new Set(userCalls.map(({ shown }) => shown?.part.providerOptions?.holdpoint?.fingerprint));
   const [fingerprint] = fingerprints;
   if (fingerprints.size !== 1 || typeof fingerprint !== "string") return;
-  const answers = theirs.flatMap(({ id: call, shown }): Answer[] => {
+  const answers = userCalls.flatMap(({ id: call, shown }): Answer[] => {
     if (!shown?.response) return [];
     const { approved, reason } = shown.response;
     if (approved === true) return [{ call, decision: "approve" }];
-    const said = typeof reason === "string" ? clip(reason, DEFAULT_LIMITS.reasonCharacters) : undefined;
-    return [{ call, decision: "deny", reason: said }];
+    const clipped = typeof reason === "string" ? clip(reason, DEFAULT_LIMITS.reasonCharacters) : undefined;
+    return [{ call, decision: "deny", reason: clipped }];
   });
-  if (answers.length === theirs.length) await inbox.decide(request, { fingerprint, answers });
+  if (answers.length === userCalls.length) await inbox.decide(request, { fingerprint, answers });
 }
 
-export async function applyClicks(site: Site, page: Page, id: string): Promise<void> {
+export async function applyClicks(site: CallSite, page: Page, id: string): Promise<void> {
   const [{ user }, responses] = [page, [...page.shown.values()].flatMap(({ response }) => response ?? [])];
   const before = responses.length > 0 ? await findRound(site, id) : undefined;
   if (!before) return;

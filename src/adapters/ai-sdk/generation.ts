@@ -1,31 +1,52 @@
-import type { ToolSet } from "ai";
+import type { TextStreamPart, ToolCallPart, ToolSet } from "ai";
 import * as ai from "ai";
-import type { Answer } from "../shared/answers.js";
+import type { PersonalInbox } from "../../core/inbox.js";
+import type { ToolAnswer } from "../shared/answers.js";
+import type { CallSite } from "../shared/call-site.js";
 import { entryOf } from "../shared/options.js";
-import type { Site } from "../shared/site.js";
 import type { ForeignTool } from "../shared/tools.js";
-import type { Held } from "../shared/turn.js";
-import type { Page } from "./page.js";
+import type { HeldTurn } from "../shared/turn.js";
 
 export type Refiners = Record<string, ((input: unknown) => unknown) | undefined>;
 
+/** A paused call as the page has it, with the answer that was clicked, if any. */
+export interface ShownCall {
+  part: ToolCallPart;
+  approvalId: string;
+  response?: { approved: boolean; reason?: string };
+}
+
+/** The state of one response that goes to a browser. */
+export interface Page {
+  /** The signed-in user, where their clicks count. */
+  user?: { name: string; inbox: PersonalInbox };
+  /** By call id, the calls of the paused turn that the page has sent back. */
+  shown: Map<string, ShownCall>;
+  /** The ids of the calls that were edited while the model's stream waited, so that their parts hold the edit. */
+  edited: Set<string>;
+  /** Parts to send before any other. */
+  opening: TextStreamPart<ToolSet>[];
+  /** The turn still waits, so the model is not asked. */
+  idle?: boolean;
+}
+
 /** What one `generateText` or `streamText` knows, shared by its model and its tools. Calls are by id. */
 export interface Generation {
-  site: Site;
+  site: CallSite;
   tools: ToolSet;
   refiners?: Refiners;
   /** The round of each call that the SDK has yet to run. */
-  rounds: Map<string, Held>;
+  rounds: Map<string, HeldTurn>;
   /** The calls for which the SDK must see that approval is needed: those that pause, or are being resumed. */
   paused: Set<string>;
-  answers: Map<string, Answer>;
+  answers: Map<string, ToolAnswer>;
   /** Settles once the resumed calls so far have their answers. */
   resumed?: Promise<unknown>;
   /** Set where the results go to a browser. */
   page?: Page;
 }
 
-export function newGeneration(site: Site, tools: ToolSet, refiners: Refiners | undefined): Generation {
+export function newGeneration(site: CallSite, tools: ToolSet, refiners: Refiners | undefined): Generation {
   return { site, tools, refiners, rounds: new Map(), paused: new Set(), answers: new Map() };
 }
 

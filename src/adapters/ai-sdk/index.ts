@@ -1,5 +1,5 @@
 import type { LanguageModel, ModelMessage, ToolSet } from "ai";
-// As a whole, so that a version that lacks a name still loads, and is refused in plain words.
+// A namespace import still loads with a version that lacks an export, which is then refused with a clear error.
 import * as ai from "ai";
 import { HoldpointError } from "../../core/errors.js";
 import type { SignedInPerson } from "../../core/inbox.js";
@@ -7,20 +7,19 @@ import { personalInbox } from "../../gate/personal-inbox.js";
 import type { Run } from "../../gate/run.js";
 import { checkPeers } from "../../runtime/peers.js";
 import { is, listOf } from "../../schema/options.js";
+import { siteOf } from "../shared/call-site.js";
 import { checkNamedTools, warnOfUnusedOption } from "../shared/named-tools.js";
 import { checkHoldOptions, entryOf, type HoldOptions } from "../shared/options.js";
-import { siteOf } from "../shared/site.js";
 import { runBackground, type ToolSurroundings } from "./background.js";
-import { foreignTool, type Generation, isHeld, newGeneration, type Refiners } from "./generation.js";
-import { holdingMiddleware } from "./middleware.js";
-import { type Page, pageTransform } from "./page.js";
+import { foreignTool, type Generation, isHeld, newGeneration, type Page, type Refiners } from "./generation.js";
+import { emptyResponseMiddleware, holdingMiddleware } from "./middleware.js";
+import { pageTransform } from "./page.js";
 import { correctingMiddleware } from "./prompt.js";
 import { resumeTranscript } from "./resume.js";
-import { silentMiddleware } from "./silence.js";
 import { heldTools } from "./tools.js";
 
+export { toolContext } from "../shared/call-site.js";
 export type { HoldOptions, ToolTraits } from "../shared/options.js";
-export { toolContext } from "../shared/site.js";
 export { type ApprovalsRouteOptions, approvalsRoute } from "./approvals-route.js";
 
 export interface AiSdkOptions extends HoldOptions {
@@ -73,7 +72,7 @@ function holdingSteps(generation: Generation, own: Settings["prepareStep"]): Set
 
 /** While a turn still waits there is nothing to ask the model, and the SDK would refuse its open calls. */
 const idleStep: Settings["prepareStep"] = (step) => ({
-  model: ai.wrapLanguageModel({ model: resolved(step.model), middleware: silentMiddleware }),
+  model: ai.wrapLanguageModel({ model: resolved(step.model), middleware: emptyResponseMiddleware }),
   messages: [{ role: "user", content: "Waiting for approval." }],
 });
 

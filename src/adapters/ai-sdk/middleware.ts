@@ -48,7 +48,11 @@ async function hold(
   if (calls.length === 0) return;
   const { site } = generation;
   const tools = await Promise.all(calls.map(({ tool }) => foreignTool(generation, tool)));
-  const { held, request, edits } = await holdAndAwait(site, { tools, calls, said: params.prompt }, params.abortSignal);
+  const { held, request, edits } = await holdAndAwait(
+    site,
+    { tools, calls, messages: params.prompt },
+    params.abortSignal,
+  );
   params.abortSignal?.throwIfAborted();
 
   for (const part of parts.filter(({ toolCallId }) => calls.some(({ id }) => id === toolCallId))) {
@@ -114,3 +118,25 @@ export function holdingMiddleware(generation: Generation): LanguageModelMiddlewa
     },
   };
 }
+
+const EMPTY_FINISH = {
+  finishReason: { unified: "tool-calls", raw: undefined },
+  usage: {
+    inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 },
+    outputTokens: { total: 0, text: 0, reasoning: 0 },
+  },
+} as const;
+
+/** For a turn that still waits: gives an empty response without calling the model. */
+export const emptyResponseMiddleware: LanguageModelMiddleware = {
+  wrapGenerate: async () => ({ ...EMPTY_FINISH, content: [], warnings: [] }),
+  wrapStream: async () => ({
+    stream: new ReadableStream({
+      start(out) {
+        out.enqueue({ type: "stream-start", warnings: [] });
+        out.enqueue({ type: "finish", ...EMPTY_FINISH });
+        out.close();
+      },
+    }),
+  }),
+};

@@ -4,38 +4,17 @@ import type { StreamTextTransform, TextStreamPart, ToolCallPart, ToolSet } from 
 import * as ai from "ai";
 import { CHAT_WORDS } from "../../card/chat.js";
 import { newId } from "../../core/ids.js";
-import type { PersonalInbox } from "../../core/inbox.js";
 import type { JsonObject } from "../../core/json.js";
 import type { RoundView } from "../../core/ledger.js";
 import { hasCallId } from "../../core/round.js";
 import { maskSecrets } from "../../core/secrets.js";
-import type { Answer } from "../shared/answers.js";
+import type { ToolAnswer } from "../shared/answers.js";
 import { entryOf } from "../shared/options.js";
-import type { Generation } from "./generation.js";
+import type { Generation, Page, ShownCall } from "./generation.js";
 
 type Part = TextStreamPart<ToolSet>;
 
-/** A paused call as the page has it, with the answer that was clicked, if any. */
-export interface ShownCall {
-  part: ToolCallPart;
-  approvalId: string;
-  response?: { approved: boolean; reason?: string };
-}
-
-export interface Page {
-  /** The signed-in user, where their clicks count. */
-  user?: { name: string; inbox: PersonalInbox };
-  /** By call id, the calls of the paused turn that the page has sent back. */
-  shown: Map<string, ShownCall>;
-  /** The ids of the calls that were edited while the model's stream waited, so that their parts hold the edit. */
-  edited: Set<string>;
-  /** Parts to send before any other. */
-  opening: Part[];
-  /** The turn still waits, so the model is not asked. */
-  idle?: boolean;
-}
-
-export function pageWords({ status }: Answer): string {
+export function pageWords({ status }: ToolAnswer): string {
   return status ? CHAT_WORDS[status === "pending" ? "waiting" : status].text : "It was not run.";
 }
 
@@ -75,8 +54,8 @@ export function closeShown(page: Page): void {
   }
 }
 
-/** Nothing where the page's part could not validly be marked as denied. */
-function denial(failed: Extract<Part, { type: "tool-error" }>, shown: ShownCall | undefined): Part[] | undefined {
+/** The parts that mark a call as denied. Undefined where the SDK would not accept them. */
+function denialParts(failed: Extract<Part, { type: "tool-error" }>, shown: ShownCall | undefined): Part[] | undefined {
   const { toolCallId, toolName, input } = failed;
   const denied = { type: "tool-output-denied", toolCallId, toolName } as const;
   if (shown?.response?.approved === false) return [denied];
@@ -90,8 +69,8 @@ function denial(failed: Extract<Part, { type: "tool-error" }>, shown: ShownCall 
   return [...asking, { type: "tool-approval-response", ...approval, approved: false }, denied];
 }
 
-/** It was decided elsewhere. The SDK counts a part with a result as valid only if its approval says yes. */
-function consent(shown: ShownCall | undefined): Part[] {
+/** The approval response for a call that was decided elsewhere. The SDK counts a part with a result as valid only if its approval says yes. */
+function approvalParts(shown: ShownCall | undefined): Part[] {
   if (!shown || shown.response?.approved === true || !("isStepCount" in ai)) return [];
   const toolCall = callPart(shown.part, shown.part.input);
   return [{ type: "tool-approval-response", approvalId: shown.approvalId, toolCall, approved: true }];
@@ -112,8 +91,8 @@ function forPage({ answers, site }: Generation, page: Page, part: Part): Part[] 
   const edited = shown && answer?.edit ? [callPart(shown.part, masked(answer.edit))] : [];
   const isRefused = answer?.status === "denied" || answer?.status === "blocked";
   const isCalledOff = answer?.status === "cancelled" && shown?.response?.approved === false;
-  const denied = part.type === "tool-error" && (isRefused || isCalledOff) ? denial(part, shown) : undefined;
-  return [...edited, ...(denied ?? [...consent(shown), part])];
+  const denied = part.type === "tool-error" && (isRefused || isCalledOff) ? denialParts(part, shown) : undefined;
+  return [...edited, ...(denied ?? [...approvalParts(shown), part])];
 }
 
 export function pageTransform(generation: Generation, page: Page): StreamTextTransform<ToolSet> {

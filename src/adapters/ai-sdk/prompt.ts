@@ -1,11 +1,11 @@
 // What the model is sent is corrected from the store at each step, and nothing of that is saved in the transcript.
 import type { LanguageModelMiddleware, ModelMessage } from "ai";
 import { textOf } from "../../gate/submit.js";
-import { type Answer, retold } from "../shared/answers.js";
+import { storedAnswer, type ToolAnswer } from "../shared/answers.js";
 import {
   isBackground,
-  type Recalled,
-  recall,
+  type Reconciled,
+  reconcile,
   type TranscriptFormat,
   type TranscriptReader,
   withLostRounds,
@@ -15,7 +15,7 @@ import type { Generation } from "./generation.js";
 type Params = Parameters<NonNullable<LanguageModelMiddleware["transformParams"]>>[0]["params"];
 type Message = Params["prompt"][number];
 
-export function textOutput({ ok, status, message }: Answer): { type: "text" | "error-text"; value: string } {
+export function textOutput({ ok, status, message }: ToolAnswer): { type: "text" | "error-text"; value: string } {
   return { type: ok || status === "pending" ? "text" : "error-text", value: message };
 }
 
@@ -56,33 +56,33 @@ type ResultPart = Extract<Extract<Message, { role: "tool" }>["content"][number],
  * What the model is told in place of the transcript's result. A transcript has only "sent for approval" for a
  * background call. A browser's has only a word for a refusal, and may have an error for a call that succeeded later.
  */
-function fullAnswer({ page, answers }: Generation, { known }: Recalled, result: ResultPart): Answer | undefined {
+function fullAnswer({ page, answers }: Generation, { known }: Reconciled, result: ResultPart): ToolAnswer | undefined {
   const { toolCallId: id, output } = result;
   const stored = known.get(id);
-  if (stored && isBackground(stored.round)) return retold(stored.round, stored.call);
+  if (stored && isBackground(stored.round)) return storedAnswer(stored.round, stored.call);
   if (!page) return undefined;
   const given = answers.get(id);
   if (given) return given.own ? undefined : given;
   if (!stored?.call.ending) return undefined;
   const isOwnResult = stored.call.status === "succeeded" && !FAILURES.includes(output.type);
-  return isOwnResult ? undefined : retold(stored.round, stored.call);
+  return isOwnResult ? undefined : storedAnswer(stored.round, stored.call);
 }
 
 export function correctingMiddleware(generation: Generation): LanguageModelMiddleware {
   return {
     async transformParams({ params }) {
-      const recalled = await recall(generation.site, FORMAT, params.prompt);
-      generation.site.conversation = recalled.conversation;
+      const reconciled = await reconcile(generation.site, FORMAT, params.prompt);
+      generation.site.conversation = reconciled.conversation;
       const answered = params.prompt.map((message): Message => {
         if (message.role !== "tool") return message;
         const content = message.content.map((part) => {
-          const answer = part.type === "tool-result" && fullAnswer(generation, recalled, part);
+          const answer = part.type === "tool-result" && fullAnswer(generation, reconciled, part);
           return answer ? { ...part, output: textOutput(answer) } : part;
         });
         return { ...message, content };
       });
       const tools = (params.tools ?? []).map(({ name }) => name);
-      return { ...params, prompt: withLostRounds(FORMAT, answered, recalled, { tools }) };
+      return { ...params, prompt: withLostRounds(FORMAT, answered, reconciled, { tools }) };
     },
   };
 }

@@ -1,15 +1,15 @@
 // Paused turns in a saved transcript. It may have come from a browser, so it only says which round to look at.
 import type { ModelMessage, ToolApprovalRequest, ToolCallPart, ToolContent } from "ai";
-import { type Answer, refusal } from "../shared/answers.js";
-import { findStoredCalls, isBackground, type Recalled } from "../shared/conversation.js";
+import { refusal, type ToolAnswer } from "../shared/answers.js";
+import { findStoredCalls, isBackground, type Reconciled } from "../shared/conversation.js";
 import { awaitDecision, editsIn, findRound, reattach, storedAnswers, withdraw } from "../shared/turn.js";
 import { applyClicks } from "./clicks.js";
-import { type Generation, isHeld, parseInput } from "./generation.js";
-import { askAgain, closeShown, type Page } from "./page.js";
+import { type Generation, isHeld, type Page, parseInput } from "./generation.js";
+import { askAgain, closeShown } from "./page.js";
 import { READER, textOutput } from "./prompt.js";
 
 interface SavedTurn {
-  /** The assistant's message, and the place after the tool messages that follow it. */
+  /** The index of the assistant's message, and the index after the tool messages that follow it. */
   at: number;
   end: number;
   round: unknown;
@@ -38,7 +38,7 @@ function turnAt(generation: Generation, messages: ModelMessage[], at: number): S
   return calls[0] && { at, end, calls, round: roundOf(calls[0].part) };
 }
 
-/** Makes the assistant's message say what ran. An edit that the real schema refuses never does. */
+/** Makes the assistant's message say what ran. An edit that the tool's own schema refuses never runs, so it is skipped. */
 async function rewrite(
   generation: Generation,
   messages: ModelMessage[],
@@ -61,7 +61,7 @@ async function rewrite(
 }
 
 /** Gives each open call a result, without running any. */
-function close(messages: ModelMessage[], turn: SavedTurn, answerFor: (part: ToolCallPart) => Answer): void {
+function close(messages: ModelMessage[], turn: SavedTurn, answerFor: (part: ToolCallPart) => ToolAnswer): void {
   const content = turn.calls
     .filter(({ answered }) => !answered)
     .map(({ part }): ToolContent[number] => {
@@ -71,19 +71,19 @@ function close(messages: ModelMessage[], turn: SavedTurn, answerFor: (part: Tool
   if (content.length > 0) messages.splice(turn.end, 0, { role: "tool", content });
 }
 
-/** A turn that the conversation has gone past. Whatever in it has not run never will, unless its approval outlives it. */
-async function settlePast(generation: Generation, messages: ModelMessage[], turn: SavedTurn): Promise<void> {
+/** Closes a turn that the conversation has gone past. Whatever in it has not run never will, unless its approval outlives it. */
+async function closePastTurn(generation: Generation, messages: ModelMessage[], turn: SavedTurn): Promise<void> {
   const view = await findRound(generation.site, turn.round);
   const open = view?.status === "pending" || turn.calls.some(({ answered }) => !answered);
-  let answers = new Map<string, Answer>();
+  let answers = new Map<string, ToolAnswer>();
   if (view && isBackground(view)) answers = storedAnswers(view);
   else if (open) answers = await withdraw(generation.site, turn.round);
   if (view) await rewrite(generation, messages, turn, editsIn(view));
   close(messages, turn, (part) => answers.get(part.toolCallId) ?? refusal(part.toolName, "unrecorded"));
 }
 
-/** Without the transcript's own answers to these calls' approvals, which count for nothing. */
-function withoutClaims(messages: ModelMessage[], { calls }: SavedTurn): ModelMessage[] {
+/** The messages without their responses to this turn's approvals. Only the store can approve a call. */
+function withoutApprovalResponses(messages: ModelMessage[], { calls }: SavedTurn): ModelMessage[] {
   const ours = new Set(calls.map(({ asked }) => asked?.approvalId));
   return messages.flatMap((message): ModelMessage[] => {
     if (message.role !== "tool") return [message];
@@ -93,7 +93,7 @@ function withoutClaims(messages: ModelMessage[], { calls }: SavedTurn): ModelMes
 }
 
 /** A copy of the transcript that makes the SDK call each tool, which then does only what the store allows. */
-async function released(generation: Generation, saved: ModelMessage[], turn: SavedTurn): Promise<ModelMessage[]> {
+async function withApprovals(generation: Generation, saved: ModelMessage[], turn: SavedTurn): Promise<ModelMessage[]> {
   const messages = [...saved];
   // The SDK parses the arguments again and compares, and saving may have turned a parsed value into text.
   const unparsed = turn.calls.map(
@@ -105,7 +105,7 @@ async function released(generation: Generation, saved: ModelMessage[], turn: Sav
     generation.paused.add(part.toolCallId);
     return { type: "tool-approval-response", approvalId: asked?.approvalId ?? "", approved: true };
   });
-  const rest = withoutClaims(messages, turn);
+  const rest = withoutApprovalResponses(messages, turn);
   // The SDK reads only the last message, which may hold answers for the provider's own tools.
   const last = rest.at(-1);
   if (last?.role !== "tool") return [...rest, { role: "tool", content }];
@@ -141,7 +141,7 @@ function dropClickedDenials(messages: ModelMessage[]): void {
   }
 }
 
-async function takeUp(
+async function resumeTurn(
   generation: Generation,
   messages: ModelMessage[],
   turn: SavedTurn,
@@ -159,17 +159,17 @@ async function takeUp(
   if (refused) {
     if (page) closeShown(page);
     close(messages, turn, (part) => refusal(part.toolName, refused));
-    return { messages: withoutClaims(messages, turn) };
+    return { messages: withoutApprovalResponses(messages, turn) };
   }
   if (page) await applyClicks(site, page, turn.round as string);
   const { request, edits } = await awaitDecision(site, turn.round as string, signal);
   if (request) {
     const round = page && (await findRound(site, turn.round));
     if (round) askAgain(page, round);
-    return { messages: withoutClaims(messages, turn), waiting: true };
+    return { messages: withoutApprovalResponses(messages, turn), waiting: true };
   }
   await rewrite(generation, messages, turn, edits);
-  return { messages: await released(generation, messages, turn) };
+  return { messages: await withApprovals(generation, messages, turn) };
 }
 
 interface Resumed {
@@ -179,7 +179,7 @@ interface Resumed {
   waiting?: boolean;
 }
 
-/** Brings `saved` up to date in place, unless it is frozen, and takes up a paused turn at its end. */
+/** Brings `saved` up to date in place, unless it is frozen, and resumes a paused turn at its end. */
 export async function resumeTranscript(
   generation: Generation,
   saved: ModelMessage[],
@@ -187,7 +187,7 @@ export async function resumeTranscript(
 ): Promise<Resumed> {
   const messages = Object.isFrozen(saved) ? [...saved] : saved;
   if (generation.page) dropClickedDenials(messages);
-  let stored: Recalled["known"] | undefined;
+  let stored: Reconciled["known"] | undefined;
   for (let at = 0; at < messages.length; at++) {
     const turn = turnAt(generation, messages, at);
     if (!turn) continue;
@@ -198,8 +198,8 @@ export async function resumeTranscript(
       for (const { part } of turn.calls) turn.round ??= stored.get(part.toolCallId)?.round.id;
       if (turn.round !== undefined) paused &&= turn.calls.every(({ asked }) => asked);
     }
-    if (paused) return takeUp(generation, messages, turn, signal);
-    await settlePast(generation, messages, turn);
+    if (paused) return resumeTurn(generation, messages, turn, signal);
+    await closePastTurn(generation, messages, turn);
   }
   return { messages };
 }

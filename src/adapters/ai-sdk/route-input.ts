@@ -22,12 +22,12 @@ const ACTION = z.discriminatedUnion("action", [
   z.object({ thread: name, action: z.literal("withdraw"), request: name }),
 ]);
 
-export class Refusal extends Error {
+export class RouteError extends Error {
   readonly status: number;
   readonly code: string;
   readonly details?: { call?: unknown; issues: Issue[] };
 
-  constructor(status: number, code: string, message: string, details?: Refusal["details"]) {
+  constructor(status: number, code: string, message: string, details?: RouteError["details"]) {
     super(message);
     [this.status, this.code, this.details] = [status, code, details];
   }
@@ -36,16 +36,16 @@ export class Refusal extends Error {
 export async function readAction(request: Request): Promise<ChatAction & { thread: string }> {
   // Another site's page cannot send this type with the user's cookies, unless the app's CORS settings invite it.
   const isJson = /^application\/json\s*(;|$)/i.test(request.headers.get("content-type") ?? "");
-  if (request.method !== "POST" || !isJson) throw new Refusal(415, "invalid_input", "Send JSON with POST.");
+  if (request.method !== "POST" || !isJson) throw new RouteError(415, "invalid_input", "Send JSON with POST.");
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of request.body ?? []) {
     size += chunk.length;
-    if (size > MOST_BODY_BYTES) throw new Refusal(413, "limit_exceeded", "That is too large to send.");
+    if (size > MOST_BODY_BYTES) throw new RouteError(413, "limit_exceeded", "That is too large to send.");
     chunks.push(chunk);
   }
   const parsed = ACTION.safeParse(await new Response(Buffer.concat(chunks)).json().catch(() => undefined));
-  if (!parsed.success) throw new Refusal(400, "invalid_input", z.prettifyError(parsed.error));
+  if (!parsed.success) throw new RouteError(400, "invalid_input", z.prettifyError(parsed.error));
   return parsed.data;
 }
 
@@ -63,15 +63,15 @@ const WORDS: Partial<Record<ErrorCode, [status: number, message: string]>> = {
 };
 
 /** Any other error is the app's to log, so it is thrown on. */
-export function refusalFor(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
+export function routeErrorFor(error: unknown): RouteError {
+  if (error instanceof RouteError) return error;
   const words = error instanceof HoldpointError && WORDS[error.code];
   if (!words) throw error;
   const [status, message] = words;
-  if (error.code !== "invalid_edit") return new Refusal(status, error.code, message);
+  if (error.code !== "invalid_edit") return new RouteError(status, error.code, message);
   // An issue with one argument comes from its schema. One with the whole edit may come from the policy.
   const issues = ((error.details.issues ?? []) as Issue[]).map((issue) =>
     issue.path.length > 0 ? issue : { path: [], message },
   );
-  return new Refusal(status, error.code, message, { call: error.details.call, issues });
+  return new RouteError(status, error.code, message, { call: error.details.call, issues });
 }

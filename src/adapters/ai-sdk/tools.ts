@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { isAsyncFunction, isGeneratorFunction } from "node:util/types";
 import type { ToolResultPart, ToolSet } from "ai";
 import { isJsonObject } from "../../core/json.js";
-import { type Answer, asText } from "../shared/answers.js";
+import { asText, type ToolAnswer } from "../shared/answers.js";
 import { runCall } from "../shared/run-call.js";
-import type { Held } from "../shared/turn.js";
+import type { HeldTurn } from "../shared/turn.js";
 import { foreignTool, type Generation, parseInput } from "./generation.js";
 import { pageWords } from "./page.js";
 
@@ -33,12 +33,12 @@ interface SdkCall {
   onPartial?: (output: unknown) => void;
 }
 
-export async function runHeld(generation: Generation, round: Held | undefined, call: SdkCall): Promise<Answer> {
+export async function runHeld(generation: Generation, round: HeldTurn | undefined, call: SdkCall): Promise<ToolAnswer> {
   const { name, tool, input, options, onPartial } = call;
   return runCall(generation.site, round, {
     tool: await foreignTool(generation, name),
     call: { id: options.toolCallId, tool: name, args: input },
-    said: options.messages,
+    messages: options.messages,
     signal: options.abortSignal,
     async invoke(args, abortSignal) {
       const parsed = await parseInput(generation, name, args);
@@ -65,7 +65,7 @@ function holding(generation: Generation, name: string, tool: SdkTool): Execute {
   };
 }
 
-/** A stream lists a resumed turn's results as they come, and a denial would come ahead of the calls before it. */
+/** Returns a resumed turn's results in call order. A stream lists them as they end, and a denial ends first. */
 function inOrder(generation: Generation, execute: Execute): Execute {
   return (input, options, onPartial) => {
     const result = execute(input, options, onPartial);

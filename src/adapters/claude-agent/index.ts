@@ -6,12 +6,12 @@ import type { Run } from "../../gate/run.js";
 import { checkPeers } from "../../runtime/peers.js";
 import { checkOptions, is } from "../../schema/options.js";
 import { warnUnrecorded } from "../shared/answers.js";
+import { siteOf } from "../shared/call-site.js";
 import { claudeAsksItself } from "../shared/claude-tools.js";
 import { warnOfUnusedOption } from "../shared/named-tools.js";
 import { checkHoldOptions, type HoldOptions, type ToolTraits } from "../shared/options.js";
 import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
-import { siteOf } from "../shared/site.js";
-import { LONGEST_WAIT_MS, Session, type Verdict } from "./session.js";
+import { type CallDecision, LONGEST_WAIT_MS, Session } from "./session.js";
 
 export interface ClaudeAgentOptions extends Omit<HoldOptions, "tools"> {
   /** By tool name. The SDK shows no schemas, so give `input` to let approvers edit more than a command, path or URL. */
@@ -29,23 +29,26 @@ function preToolUse(session: Session): HookCallback {
     if (input.hook_event_name !== "PreToolUse") return {};
     const { tool_use_id: id, tool_name: tool, tool_input: args, cwd, agent_id, agent_type } = input;
     const agent = agent_id === undefined ? undefined : { id: agent_id, type: agent_type };
-    const verdict = await session.ask({ id, tool, args, cwd, agent }, signal);
-    if (!verdict.allowed) {
-      return { ...(verdict.stop && { continue: false, stopReason: verdict.message }), ...denyToolUse(verdict.message) };
+    const decision = await session.ask({ id, tool, args, cwd, agent }, signal);
+    if (!decision.allowed) {
+      return {
+        ...(decision.stop && { continue: false, stopReason: decision.message }),
+        ...denyToolUse(decision.message),
+      };
     }
-    if (!verdict.approved && claudeAsksItself(args, input.permission_mode)) return {};
-    return allowToolUse({ args: verdict.args, message: verdict.note });
+    if (!decision.approved && claudeAsksItself(args, input.permission_mode)) return {};
+    return allowToolUse({ args: decision.args, message: decision.note });
   };
 }
 
-/** Hears what was said, and how each call ended. */
-function listener(session: Session): HookCallback {
+/** Records the conversation for cards, and reports how each call ended. */
+function recordingHook(session: Session): HookCallback {
   return async (input) => {
     try {
       if (input.hook_event_name === "UserPromptSubmit") {
         // Wake-ups and notifications arrive in the same way, and are not the user's words.
-        if (["user", "sdk", undefined].includes(input.source)) session.hear("user", input.prompt);
-      } else if (input.hook_event_name === "Stop") session.hear("assistant", input.last_assistant_message);
+        if (["user", "sdk", undefined].includes(input.source)) session.addMessage("user", input.prompt);
+      } else if (input.hook_event_name === "Stop") session.addMessage("assistant", input.last_assistant_message);
       else if (input.hook_event_name === "PostToolUse") {
         await session.report(input.tool_use_id, { status: "succeeded", output: input.tool_response });
       } else if (input.hook_event_name === "PostToolUseFailure") {
@@ -63,7 +66,7 @@ function listener(session: Session): HookCallback {
 }
 
 /** A session that is not resumed has none of the thread's history, so its first prompt brings what the store has. */
-function recalling(session: Session): HookCallback {
+function earlierRequestsHook(session: Session): HookCallback {
   let told = false;
   return async () => {
     const additionalContext = told ? undefined : await session.earlierRequests();
@@ -78,15 +81,15 @@ function permission(session: Session, own: CanUseTool | undefined): CanUseTool {
     const { toolUseID: id, agentID, signal } = options;
     const call = { id, tool, args, agent: agentID === undefined ? undefined : { id: agentID } };
     const confirmed = session.confirm(call);
-    const verdict: Verdict = confirmed ?? (await session.ask(call, signal));
-    if (!verdict.allowed) return { behavior: "deny", message: verdict.message, interrupt: verdict.stop };
-    if (!confirmed) session.confirm({ ...call, args: verdict.args });
-    const answer = own && (await own(tool, verdict.args, options));
+    const decision: CallDecision = confirmed ?? (await session.ask(call, signal));
+    if (!decision.allowed) return { behavior: "deny", message: decision.message, interrupt: decision.stop };
+    if (!confirmed) session.confirm({ ...call, args: decision.args });
+    const answer = own && (await own(tool, decision.args, options));
     const unchanged =
-      answer?.behavior === "allow" && sameJson((answer.updatedInput ?? verdict.args) as Json, verdict.args as Json);
-    if (unchanged) return { ...answer, updatedInput: verdict.args };
-    if (!own && (verdict.approved || !(confirmed || options.matchedAskRule))) {
-      return { behavior: "allow", updatedInput: verdict.args };
+      answer?.behavior === "allow" && sameJson((answer.updatedInput ?? decision.args) as Json, decision.args as Json);
+    if (unchanged) return { ...answer, updatedInput: decision.args };
+    if (!own && (decision.approved || !(confirmed || options.matchedAskRule))) {
+      return { behavior: "allow", updatedInput: decision.args };
     }
     if (answer === null) return null;
     const why = answer
@@ -111,16 +114,16 @@ export function withHoldpoint(run: Run, given: Options = {}, options: ClaudeAgen
     throw new HoldpointError("invalid_tool", message);
   }
   const session = new Session(siteOf(run, options), given.cwd);
-  const listening = { hooks: [listener(session)] };
+  const recording = { hooks: [recordingHook(session)] };
   const ours: [HookEvent, HookCallbackMatcher][] = [
     ["PreToolUse", { hooks: [preToolUse(session)], timeout: HOOK_TIMEOUT_SECONDS, onFailure: "block" }],
-    ["PostToolUse", listening],
-    ["PostToolUseFailure", listening],
+    ["PostToolUse", recording],
+    ["PostToolUseFailure", recording],
     [
       "UserPromptSubmit",
-      given.resume || given.continue ? listening : { hooks: [...listening.hooks, recalling(session)] },
+      given.resume || given.continue ? recording : { hooks: [...recording.hooks, earlierRequestsHook(session)] },
     ],
-    ["Stop", listening],
+    ["Stop", recording],
   ];
   const hooks = { ...given.hooks };
   for (const [event, matcher] of ours) hooks[event] = [...(hooks[event] ?? []), matcher];

@@ -8,19 +8,13 @@ import type { Round } from "../../core/round.js";
 import { localDisk } from "../../gate/disk.js";
 import { type HostOutcome, hostedTool, reportOutcome } from "../../gate/hosted.js";
 import { execute, visibleMessages } from "../../gate/submit.js";
-import { describeRound, editNote, type Refusal, refusal } from "../shared/answers.js";
+import { describeRound, editNote, type RefusalCause, refusal } from "../shared/answers.js";
+import { type CallSite, type Conversation, childSite } from "../shared/call-site.js";
 import { isClaudeBookkeeping } from "../shared/claude-tools.js";
-import {
-  type Conversation,
-  conversationAt,
-  isOneConversation,
-  MOST_RESTORED_ROUNDS,
-  roundsOf,
-} from "../shared/conversation.js";
+import { conversationAt, isOneConversation, MOST_RESTORED_ROUNDS, roundsOf } from "../shared/conversation.js";
 import { effectsOf, underTurnKey } from "../shared/keyed-turn.js";
 import { checkNamedTools } from "../shared/named-tools.js";
 import { entryOf } from "../shared/options.js";
-import { childSite, type Site } from "../shared/site.js";
 import type { TurnCall } from "../shared/turn.js";
 
 /** Three weeks. The SDK times a hook with one timer, and Node's longest is under 25 days. */
@@ -31,7 +25,7 @@ interface HostCall extends TurnCall {
   agent?: { id: string; type?: string };
 }
 
-export type Verdict =
+export type CallDecision =
   | { allowed: true; args: JsonObject; note?: string; approved: boolean }
   /** `stop`: the agent's turn should end here. */
   | { allowed: false; message: string; stop?: boolean };
@@ -40,7 +34,7 @@ interface Released {
   tool: string;
   /** The model's own arguments. */
   given: Json;
-  verdict: Verdict & { allowed: true };
+  decision: CallDecision & { allowed: true };
   /** The id under which the call is stored: that of its first try, if this one joined it. */
   storedId: string;
   confirmed: boolean;
@@ -48,20 +42,20 @@ interface Released {
 
 type Submit = (key?: string, turn?: TurnMark) => Promise<Round>;
 
-function refused(tool: string, why: string, stop?: boolean): Verdict {
+function refused(tool: string, why: string, stop?: boolean): CallDecision {
   return { allowed: false, stop, message: `The call to ${tool} ${why}` };
 }
 
 /** One query's calls. A paused call comes back under a new id, so calls are matched by what they are. */
 export class Session {
-  readonly #site: Site;
+  readonly #site: CallSite;
   readonly #cwd: string | undefined;
   /** By the host's id, the calls that it may run and has not reported on. */
   readonly #released = new Map<string, Released>();
   readonly #conversation: Conversation;
-  #said: ChatMessage[] = [];
+  #messages: ChatMessage[] = [];
 
-  constructor(site: Site, cwd: string | undefined) {
+  constructor(site: CallSite, cwd: string | undefined) {
     this.#site = site;
     this.#cwd = cwd;
     this.#conversation = conversationAt(site);
@@ -83,12 +77,12 @@ export class Session {
     ].join("\n");
   }
 
-  hear(role: ChatMessage["role"], content: string | undefined): void {
-    this.#said = visibleMessages([...this.#said, { role, content }], DEFAULT_LIMITS);
+  addMessage(role: ChatMessage["role"], content: string | undefined): void {
+    this.#messages = visibleMessages([...this.#messages, { role, content }], DEFAULT_LIMITS);
   }
 
   /** Never rejects: a host takes a hook's error for consent. */
-  async ask(call: HostCall, signal: AbortSignal): Promise<Verdict> {
+  async ask(call: HostCall, signal: AbortSignal): Promise<CallDecision> {
     try {
       return this.#wasReleased(call) ? this.#again(call) : await this.#hold(call, signal);
     } catch (error) {
@@ -96,13 +90,13 @@ export class Session {
     }
   }
 
-  /** The verdict on a call that was released a moment ago, once. Nothing if it is another call. */
-  confirm(call: HostCall): Verdict | undefined {
+  /** Gives, once, the decision on a call that the hook has just released. Undefined for any other call. */
+  confirm(call: HostCall): CallDecision | undefined {
     const released = this.#wasReleased(call);
     if (!released) return undefined;
     if (released.confirmed) return this.#again(call);
     released.confirmed = true;
-    return released.verdict;
+    return released.decision;
   }
 
   async report(id: string, outcome: HostOutcome | undefined): Promise<void> {
@@ -114,16 +108,16 @@ export class Session {
 
   #wasReleased({ id, tool, args }: HostCall): Released | undefined {
     const released = this.#released.get(id);
-    const versions = [released?.verdict.args, released?.given];
+    const versions = [released?.decision.args, released?.given];
     return released?.tool === tool && versions.some((each) => sameJson(each, args as Json)) ? released : undefined;
   }
 
-  #again({ tool }: HostCall): Verdict {
+  #again({ tool }: HostCall): CallDecision {
     return refused(tool, "was handed over to be run once already: it may have happened. Do not repeat it.");
   }
 
   /** A call that paused under an earlier key comes back under that of the message which tells the agent to go on. */
-  async #underKey(effects: string[], submit: Submit): Promise<Round | { refused: Refusal }> {
+  async #underKey(effects: string[], submit: Submit): Promise<Round | { refused: RefusalCause }> {
     const [site, conversation] = [this.#site, this.#conversation];
     for (const { key, turn, delivered, calls } of await roundsOf(site, conversation)) {
       if (!key || delivered || turn?.key === conversation.mark.key || calls[0]?.tool.name !== effects[0]) continue;
@@ -135,7 +129,7 @@ export class Session {
     return underTurnKey(site, conversation, effects, submit);
   }
 
-  async #hold({ cwd = this.#cwd, agent, ...call }: HostCall, signal: AbortSignal): Promise<Verdict> {
+  async #hold({ cwd = this.#cwd, agent, ...call }: HostCall, signal: AbortSignal): Promise<CallDecision> {
     const site = agent ? childSite(this.#site, agent.type ?? "sub-agent") : this.#site;
     const { options } = site;
     checkNamedTools(options, [{ name: call.tool }], { complete: false });
@@ -143,7 +137,11 @@ export class Session {
     const tool = await hostedTool({ effect, ...entryOf(options.tools, call.tool), name: call.tool });
     const tools = new Map([[call.tool, tool]]);
     const context = cwd === undefined ? site.context : { ...site.context, cwd: localDisk.realPath(resolve(cwd)) };
-    const wait = { signal, waitMs: Math.min(site.waitMs, LONGEST_WAIT_MS), messages: site.said ?? this.#said };
+    const wait = {
+      signal,
+      waitMs: Math.min(site.waitMs, LONGEST_WAIT_MS),
+      messages: site.outerMessages ?? this.#messages,
+    };
     const conversation = this.#conversation;
     const onView = (): void => void conversation.seenCalls.set(call.id, call.tool);
     const submit: Submit = (key, turn = conversation.mark) =>
@@ -161,9 +159,9 @@ export class Session {
     }
     if (result.status !== "released") return { allowed: false, message: result.message, stop: status === "aborted" };
     const args = result.args as JsonObject;
-    const verdict = { allowed: true, args, note: editNote(result), approved: request !== undefined } as const;
+    const decision = { allowed: true, args, note: editNote(result), approved: request !== undefined } as const;
     const given = call.args as Json;
-    this.#released.set(call.id, { tool: call.tool, given, verdict, storedId: result.callId, confirmed: false });
-    return verdict;
+    this.#released.set(call.id, { tool: call.tool, given, decision, storedId: result.callId, confirmed: false });
+    return decision;
   }
 }

@@ -5,16 +5,25 @@ import { internalsOf, type Run } from "../../gate/run.js";
 import { checkPeers } from "../../runtime/peers.js";
 import { checkOptions, is } from "../../schema/options.js";
 import { idMaker } from "../shared/call-ids.js";
-import { recall, withLostRounds } from "../shared/conversation.js";
+import { type CallSite, siteOf } from "../shared/call-site.js";
+import { reconcile, withLostRounds } from "../shared/conversation.js";
 import { checkNamedTools } from "../shared/named-tools.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
-import { type Site, siteOf } from "../shared/site.js";
 import { awaitDecision, holdAndAwait, holdTurn, reattach, withdraw } from "../shared/turn.js";
-import { callsOf, FORMAT, heldIn, refusalsFor, repairTranscript, rewritten, saidIn, withMark } from "./messages.js";
+import {
+  callsOf,
+  FORMAT,
+  heldIn,
+  refusalsFor,
+  repairTranscript,
+  rewritten,
+  transcriptOf,
+  withMark,
+} from "./messages.js";
 import { foreignTool, runTool } from "./tools.js";
 
+export { toolContext } from "../shared/call-site.js";
 export type { HoldOptions, ToolTraits } from "../shared/options.js";
-export { toolContext } from "../shared/site.js";
 
 type Invocation = Pick<Runtime, "configurable" | "context">;
 
@@ -40,7 +49,7 @@ export function holdpointMiddleware(
   const options = (typeof given?.key === "function" ? { ...given, key: undefined } : given) as HoldOptions;
   checkHoldOptions("holdpointMiddleware", options);
   if (typeof run !== "function") internalsOf(run);
-  const siteFor = (runtime: Invocation): Site => {
+  const siteFor = (runtime: Invocation): CallSite => {
     const key = typeof given.key === "function" ? given.key(runtime) : given.key;
     checkOptions("holdpointMiddleware", { key }, { key: is.name });
     return siteOf(typeof run === "function" ? run(runtime) : run, { ...options, key }, true);
@@ -60,9 +69,9 @@ export function holdpointMiddleware(
       const known = request.tools.flatMap((tool) => foreignTool(tool) ?? []);
       checkNamedTools(options, known, { complete: true });
       const site = siteFor(request.runtime);
-      const recalled = await recall(site, FORMAT, request.messages);
-      site.conversation = recalled.conversation;
-      const messages = withLostRounds(FORMAT, request.messages, recalled, { tools: known.map(({ name }) => name) });
+      const reconciled = await reconcile(site, FORMAT, request.messages);
+      site.conversation = reconciled.conversation;
+      const messages = withLostRounds(FORMAT, request.messages, reconciled, { tools: known.map(({ name }) => name) });
       const response = await handler({ ...request, messages });
       if (!AIMessage.isInstance(response) || !response.tool_calls?.length) return response;
       const newId = idMaker(
@@ -73,12 +82,12 @@ export function holdpointMiddleware(
       const calls = callsOf(message).filter((call) => known.some(({ name }) => name === call.tool));
       if (calls.length === 0) return message;
       const tools = known.filter(({ name }) => calls.some(({ tool }) => tool === name));
-      const said = saidIn(request.state.messages);
+      const transcript = transcriptOf(request.state.messages);
       // An abort between two of the graph's steps reaches neither, so an agent that cannot pause waits in this one.
       const held =
         site.waitMs === Infinity
-          ? (await holdAndAwait(site, { tools, calls, said }, request.runtime.signal)).held
-          : await holdTurn(site, { tools, calls, said });
+          ? (await holdAndAwait(site, { tools, calls, messages: transcript }, request.runtime.signal)).held
+          : await holdTurn(site, { tools, calls, messages: transcript });
       return withMark(message, { ...held, calls: calls.map(({ id }) => id) });
     },
 

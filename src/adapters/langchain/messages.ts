@@ -2,20 +2,20 @@ import { RemoveMessage, type ToolCall } from "@langchain/core/messages";
 import { REMOVE_ALL_MESSAGES } from "@langchain/langgraph";
 import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "langchain";
 import { isJsonObject, sameJson } from "../../core/json.js";
-import { type Answer, type Refusal, refusal } from "../shared/answers.js";
+import { type RefusalCause, refusal, type ToolAnswer } from "../shared/answers.js";
+import type { Transcript } from "../shared/call-site.js";
 import type { TranscriptFormat } from "../shared/conversation.js";
-import type { Said } from "../shared/site.js";
-import type { Held, TurnCall } from "../shared/turn.js";
+import type { HeldTurn, TurnCall } from "../shared/turn.js";
 
 /** Kept in an assistant message's metadata, which no provider is sent. */
-type Mark = Held & {
+type Mark = HeldTurn & {
   /** The ids of the calls in the round. */
   calls: string[];
 };
 
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
-export function saidIn(messages: BaseMessage[]): Said {
+export function transcriptOf(messages: BaseMessage[]): Transcript {
   return messages.map(({ type, text }) => ({ role: ROLES[type] ?? type, content: text }));
 }
 
@@ -24,7 +24,7 @@ export function callsOf(message: BaseMessage): TurnCall[] {
   return calls.map(({ id = "", name, args }) => ({ id, tool: name, args }));
 }
 
-export function heldIn(message: BaseMessage): (Held & { calls: TurnCall[] }) | undefined {
+export function heldIn(message: BaseMessage): (HeldTurn & { calls: TurnCall[] }) | undefined {
   const mark = (message.response_metadata as { holdpoint?: Mark } | undefined)?.holdpoint;
   if (!Array.isArray(mark?.calls)) return undefined;
   return { ...mark, calls: callsOf(message).filter(({ id }) => mark.calls.includes(id)) };
@@ -75,7 +75,7 @@ export function rewritten(message: AIMessage, change: (call: ToolCall) => ToolCa
   });
 }
 
-export function messageFor(call: TurnCall, { ok, message }: Answer): ToolMessage {
+export function messageFor(call: TurnCall, { ok, message }: ToolAnswer): ToolMessage {
   return new ToolMessage({
     tool_call_id: call.id,
     name: call.tool,
@@ -94,12 +94,12 @@ export const FORMAT: TranscriptFormat<BaseMessage> = {
   ],
 };
 
-export function refusalsFor(message: AIMessage, why: Refusal): ToolMessage[] {
+export function refusalsFor(message: AIMessage, why: RefusalCause): ToolMessage[] {
   return callsOf(message).map((call) => messageFor(call, refusal(call.tool, why)));
 }
 
 /** A call can be edited again, or its edit undone, as late as its claim. */
-function asItRan(message: AIMessage, answers: Map<string, Answer>): AIMessage {
+function asItRan(message: AIMessage, answers: Map<string, ToolAnswer>): AIMessage {
   const argsOf = (call: ToolCall): ToolCall["args"] => {
     const stored = answers.get(call.id ?? "")?.args;
     return isJsonObject(stored) ? stored : call.args;
@@ -114,7 +114,7 @@ function asItRan(message: AIMessage, answers: Map<string, Answer>): AIMessage {
  */
 export async function repairTranscript(
   messages: BaseMessage[],
-  withdraw: (round: string | undefined) => Promise<Map<string, Answer>>,
+  withdraw: (round: string | undefined) => Promise<Map<string, ToolAnswer>>,
 ): Promise<BaseMessage[] | undefined> {
   const answered = new Set(messages.filter(ToolMessage.isInstance).map((message) => message.tool_call_id));
   const latest = messages.findLast(AIMessage.isInstance);

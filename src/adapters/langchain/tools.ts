@@ -6,15 +6,15 @@ import { AIMessage, type ToolCallRequest, ToolMessage } from "langchain";
 import { describeError } from "../../core/errors.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { asText, refusal } from "../shared/answers.js";
+import type { CallSite } from "../shared/call-site.js";
 import { runCall } from "../shared/run-call.js";
-import type { Site } from "../shared/site.js";
 import { type ForeignTool, isDelegation } from "../shared/tools.js";
 import type { TurnCall } from "../shared/turn.js";
-import { heldIn, messageFor, saidIn } from "./messages.js";
+import { heldIn, messageFor, transcriptOf } from "./messages.js";
 
 type Reply = ToolMessage | Command;
 
-/** Nothing for a tool that the provider runs. */
+/** Undefined for a tool that the provider runs. */
 export function foreignTool(tool: unknown): ForeignTool | undefined {
   const { name, description, schema, invoke } = Object(tool) as Record<string, unknown>;
   if (typeof name !== "string" || typeof invoke !== "function") return undefined;
@@ -26,7 +26,7 @@ export function foreignTool(tool: unknown): ForeignTool | undefined {
   };
 }
 
-/** A reply as it is stored, which is what a replay has to make it again from. */
+/** The JSON form of a reply, from which `fromStored` rebuilds it for a replay. */
 function toStored(reply: Reply): unknown {
   if (isCommand(reply)) return { command: { update: reply.update, goto: reply.goto, graph: reply.graph } };
   const { content, artifact } = reply;
@@ -61,7 +61,7 @@ function ownInterrupt(name: string): Error {
 
 /** Nothing that the tool throws escapes, since the graph would run it again. */
 export async function runTool(
-  site: Site,
+  site: CallSite,
   request: ToolCallRequest,
   handler: (request: ToolCallRequest) => Reply | Promise<Reply>,
   pause: (request: ApprovalRequest) => void,
@@ -79,7 +79,7 @@ export async function runTool(
     tool,
     call,
     pause,
-    said: saidIn(state.messages),
+    messages: transcriptOf(state.messages),
     signal: runtime.signal,
     // A sub-agent has checkpoints of its own, so to call it again is to resume it.
     nesting: { reenter: true, paused: ({ error }) => isGraphInterrupt(error) },

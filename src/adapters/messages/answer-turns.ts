@@ -8,15 +8,14 @@ import { isAsking } from "../../gate/round-handle.js";
 import type { Run } from "../../gate/run.js";
 import { type ExecuteOptions, execute, submitRound, visibleMessages, WAIT_CHECKS } from "../../gate/submit.js";
 import { checkOptions, is, listOf } from "../../schema/options.js";
-import { type Answer, answerOf, type Refusal, refusal, refuseOverLimit } from "../shared/answers.js";
+import { answerOf, type RefusalCause, refusal, refuseOverLimit, type ToolAnswer } from "../shared/answers.js";
 import { idMaker } from "../shared/call-ids.js";
-import { type Recalled, recall, withLostRounds } from "../shared/conversation.js";
+import { type CallSite, siteOf } from "../shared/call-site.js";
+import { type Reconciled, reconcile, withLostRounds } from "../shared/conversation.js";
 import { effectsOf, underTurnKey } from "../shared/keyed-turn.js";
 import type { HoldOptions } from "../shared/options.js";
-import { type Site, siteOf } from "../shared/site.js";
 import { keyOf, type TurnCall, withdraw } from "../shared/turn.js";
-import type { Dialect, Message } from "./dialect.js";
-import { formatOf, withoutRestored } from "./restored.js";
+import { formatOf, type Message, type ProviderFormat, withoutRestored } from "./provider-format.js";
 
 export type AnswerOptions = Pick<ExecuteOptions, "waitMs" | "signal" | "state"> & Pick<HoldOptions, "key">;
 
@@ -28,16 +27,20 @@ export interface Answered<Given> extends Pick<Round, "status" | "request" | "pau
 interface OpenTurn {
   key: string;
   calls: TurnCall[];
-  said: Message[];
+  messages: Message[];
 }
 
 const LOOK_AGAIN_MS = 1000;
 const ANY_LENGTH = { ...DEFAULT_LIMITS, messageBytes: Infinity };
 
 /** `waitMs` is for people. A call that another process is running is waited for, since its result is on its way. */
-async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Promise<Round | { refused: Refusal }> {
+async function runRound(
+  site: CallSite,
+  turn: OpenTurn,
+  options: AnswerOptions,
+): Promise<Round | { refused: RefusalCause }> {
   const { dependencies, context, conversation } = site;
-  const messages = site.said ?? turn.said;
+  const messages = site.outerMessages ?? turn.messages;
   const runUnder = async (key: string): Promise<Round> => {
     for (let { waitMs } = site; ; waitMs = Math.max(waitMs, LOOK_AGAIN_MS)) {
       const given = { ...options, key, messages, waitMs };
@@ -58,9 +61,9 @@ async function runRound(site: Site, turn: OpenTurn, options: AnswerOptions): Pro
 }
 
 /** The conversation has gone past this turn, so whatever in it has not run never will. */
-async function giveUp(site: Site, { key, calls }: OpenTurn): Promise<Answer[]> {
+async function cancelPastTurn(site: CallSite, { key, calls }: OpenTurn): Promise<ToolAnswer[]> {
   const { dependencies, context } = site;
-  let answers = new Map<string, Answer>();
+  let answers = new Map<string, ToolAnswer>();
   try {
     // Without tools, calls that were never submitted are blocked, and so raise no card.
     const { view } = await dependencies.track(() =>
@@ -79,7 +82,7 @@ async function giveUp(site: Site, { key, calls }: OpenTurn): Promise<Answer[]> {
  * Finds a turn's round by its ids, where its digest may not: the history before a past turn may have been trimmed, and
  * the app's key for the last turn may not be given again.
  */
-function roundByIds({ known, conversation }: Recalled, [first]: TurnCall[], isLast: boolean): RoundView | undefined {
+function roundByIds({ known, conversation }: Reconciled, [first]: TurnCall[], isLast: boolean): RoundView | undefined {
   const round = first && known.get(first.id)?.round;
   if (!isLast || !round) return round;
   const { key, lastUserMessage } = conversation.mark;
@@ -93,49 +96,52 @@ function roundByIds({ known, conversation }: Recalled, [first]: TurnCall[], isLa
  * out, so that changing them is a conflict, and not a new call.
  */
 export async function answerTurns<Given extends Message>(
-  dialect: Dialect,
+  provider: ProviderFormat,
   run: Run,
   given: readonly Given[],
   options: AnswerOptions,
 ): Promise<Answered<Given>> {
-  checkOptions(dialect.name, options, { ...WAIT_CHECKS, state: is.anything, key: is.name });
+  checkOptions(provider.name, options, { ...WAIT_CHECKS, state: is.anything, key: is.name });
   if (!listOf(is.object)[0](given)) {
-    throw new HoldpointError("invalid_input", `${dialect.name}: messages must be the whole conversation, as an array.`);
+    throw new HoldpointError(
+      "invalid_input",
+      `${provider.name}: messages must be the whole conversation, as an array.`,
+    );
   }
   const site = siteOf(run, { waitMs: options.waitMs, key: options.key });
-  const [format, messages] = [formatOf(dialect), withoutRestored(dialect, given)];
-  const recalled = await recall(site, format, messages);
-  site.conversation = recalled.conversation;
+  const [format, messages] = [formatOf(provider), withoutRestored(provider, given)];
+  const reconciled = await reconcile(site, format, messages);
+  site.conversation = reconciled.conversation;
   const past = createHash("sha256");
   const uniqueId = idMaker([]);
   let last: Pick<Round, "status" | "request"> = { status: "done" };
 
   for (let at = 0; at < messages.length; at++) {
     const message = messages[at] as Message;
-    const made = dialect.callsOf(message);
+    const made = provider.callsOf(message);
     let end = at + 1;
-    while (made.length > 0 && end < messages.length && dialect.answeredBy(messages[end] as Message).length > 0) end++;
+    while (made.length > 0 && end < messages.length && provider.answeredBy(messages[end] as Message).length > 0) end++;
     const following = messages.slice(at + 1, end);
-    const answered = new Set(following.flatMap(dialect.answeredBy));
+    const answered = new Set(following.flatMap(provider.answeredBy));
     const calls = made.map((call) => {
       const id = uniqueId(call.id);
       return answered.has(call.id) ? call : { ...call, id };
     });
-    const [spoken] = visibleMessages([message], ANY_LENGTH);
-    if (spoken || calls.length > 0) past.update(JSON.stringify([spoken, calls.map(({ id }) => id)]));
+    const [visible] = visibleMessages([message], ANY_LENGTH);
+    if (visible || calls.length > 0) past.update(JSON.stringify([visible, calls.map(({ id }) => id)]));
     if (made.every(({ id }) => answered.has(id))) continue;
 
-    const storedKey = roundByIds(recalled, calls, at + 1 === messages.length)?.key;
+    const storedKey = roundByIds(reconciled, calls, at + 1 === messages.length)?.key;
     const key = storedKey ?? keyOf(site, past.copy().digest("hex"));
-    const turn = { key, calls, said: messages.slice(0, at + 1) };
-    let answers: Answer[];
-    if (at + 1 < messages.length) answers = await giveUp(site, turn);
+    const turn = { key, calls, messages: messages.slice(0, at + 1) };
+    let answers: ToolAnswer[];
+    if (at + 1 < messages.length) answers = await cancelPastTurn(site, turn);
     else {
       const round = await runRound(site, turn, options);
       if ("refused" in round) {
         answers = calls.map(({ tool }) => refusal(tool, round.refused));
         // Under the id of another answer's call, a refused call would make it seem that the model had seen that one.
-        for (const call of calls) if (recalled.conversation.reservedIds.includes(call.id)) call.id = newId();
+        for (const call of calls) if (reconciled.conversation.reservedIds.includes(call.id)) call.id = newId();
       } else {
         last = { status: round.status, request: round.request, ...(round.paused && { paused: round.paused }) };
         if (round.status === "pending") break;
@@ -143,9 +149,11 @@ export async function answerTurns<Given extends Message>(
       }
     }
     const ran = calls.map((call, index) => ({ ...call, args: answers[index]?.edit ?? call.args }));
-    const open = calls.flatMap(({ id }, index) => (answered.has(id) ? [] : [{ id, answer: answers[index] as Answer }]));
-    messages.splice(at, end - at, dialect.withCalls(message, ran), ...dialect.withAnswers(following, open));
+    const open = calls.flatMap(({ id }, index) =>
+      answered.has(id) ? [] : [{ id, answer: answers[index] as ToolAnswer }],
+    );
+    messages.splice(at, end - at, provider.withCalls(message, ran), ...provider.withAnswers(following, open));
   }
   const tools = [...site.dependencies.tools.keys()];
-  return { ...last, messages: withLostRounds(format, messages, recalled, { tools, ownIds: true }) as Given[] };
+  return { ...last, messages: withLostRounds(format, messages, reconciled, { tools, ownIds: true }) as Given[] };
 }

@@ -1,5 +1,5 @@
-import { type Answer, asText } from "../shared/answers.js";
-import type { Dialect, Message } from "./dialect.js";
+import { asText, type ToolAnswer } from "../shared/answers.js";
+import type { Message, ProviderFormat } from "./provider-format.js";
 
 type Block = { type?: string; id?: string; name?: string; input?: unknown; tool_use_id?: string } | null;
 
@@ -13,7 +13,7 @@ const isCall = (block: Block): boolean => block?.type === "tool_use";
 const isResult = (block: Block): boolean => block?.type === "tool_result";
 
 /** A tool that returns content blocks, such as an image, keeps them. */
-function contentOf({ own, message }: Answer): unknown {
+function contentOf({ own, message }: ToolAnswer): unknown {
   if (own?.output === undefined) return message;
   const { output, note } = own;
   const areBlocks = Array.isArray(output) && output.length > 0 && output.every((each) => RESULT_BLOCKS.has(each?.type));
@@ -21,7 +21,7 @@ function contentOf({ own, message }: Answer): unknown {
   return note ? message : asText(output);
 }
 
-export const anthropic: Dialect = {
+export const anthropic: ProviderFormat = {
   name: "answerAnthropic",
   callsOf: (message) =>
     (message.role === "assistant" ? blocksOf(message).filter(isCall) : []).map((block) => ({

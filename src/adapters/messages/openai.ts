@@ -1,5 +1,5 @@
-import { type Answer, asText } from "../shared/answers.js";
-import type { Dialect, Message } from "./dialect.js";
+import { asText, type ToolAnswer } from "../shared/answers.js";
+import type { Message, ProviderFormat } from "./provider-format.js";
 
 interface ToolCall {
   id?: string;
@@ -11,11 +11,11 @@ function toolCallsOf(message: Message & { tool_calls?: unknown }): ToolCall[] {
   return message.role === "assistant" && Array.isArray(message.tool_calls) ? message.tool_calls : [];
 }
 
-function contentOf({ own, message }: Answer): string {
+function contentOf({ own, message }: ToolAnswer): string {
   return own && !own.note && own.output !== undefined ? asText(own.output) : message;
 }
 
-export const openai: Dialect = {
+export const openai: ProviderFormat = {
   name: "answerOpenAI",
   callsOf: (message) =>
     toolCallsOf(message).map(({ id = "", function: called, custom }) => ({

@@ -8,13 +8,13 @@ import {
 import { HoldpointError, OutcomeUnknown } from "../../core/errors.js";
 import type { Json, JsonObject } from "../../core/json.js";
 import { isSafeToRepeat } from "../../core/tool.js";
-import { type Answer, asText, refusal } from "../shared/answers.js";
+import { asText, refusal, type ToolAnswer } from "../shared/answers.js";
+import type { CallSite } from "../shared/call-site.js";
 import { entryOf } from "../shared/options.js";
 import { runCall } from "../shared/run-call.js";
-import type { Site } from "../shared/site.js";
 import type { ForeignTool } from "../shared/tools.js";
 import { withOptionals } from "./schema.js";
-import { inScope, type Scope, siteFor, ticketFor, ticketKey } from "./scope.js";
+import { callKey, holdCall, inScope, type Scope, siteFor } from "./scope.js";
 
 type Details = NonNullable<Parameters<FunctionTool["invoke"]>[2]>;
 
@@ -22,7 +22,7 @@ type Details = NonNullable<Parameters<FunctionTool["invoke"]>[2]>;
 const HIDDEN_ERROR = "An error occurred while running the tool. Please try again.";
 const MEDIA = new Set(["text", "image", "file"]);
 
-/** The SDK tells by its identity that this one never asks, and then does not pause at malformed arguments. */
+/** The SDK's own default for `needsApproval`. Only with this very function does it not pause at malformed arguments. */
 const neverAsks = makeTool({
   name: "none",
   description: "",
@@ -50,14 +50,14 @@ export function foreignTool(tool: FunctionTool): ForeignTool {
   };
 }
 
-function hiddenError({ options }: Site, name: string): Error {
+function hiddenError({ options }: CallSite, name: string): Error {
   const reason = "The tool threw an error, which the Agents SDK does not pass on.";
   // It may have been a time-out, after which the effect may have happened.
   const safe = isSafeToRepeat(entryOf(options.tools, name)?.effect ?? "irreversible");
   return safe ? new Error(reason) : new OutcomeUnknown(reason);
 }
 
-function outputOf({ own, message }: Answer, { outputSchema }: FunctionTool): unknown {
+function outputOf({ own, message }: ToolAnswer, { outputSchema }: FunctionTool): unknown {
   if (!own) return message;
   if (!own.note) return own.output;
   const parts = [own.output].flat() as ({ type?: string } | null)[];
@@ -74,20 +74,20 @@ async function invokeHeld(
   const { toolCall } = details;
   if (!toolCall) throw new HoldpointError("invalid_input", `The tool ${tool.name} was invoked without its call.`);
   const call = { id: toolCall.callId, tool: foreign.name, args: toolCall.arguments };
-  const key = ticketKey(scope.path, call.id);
+  const key = callKey(scope.path, call.id);
   const resumed = details.resumeState === undefined ? undefined : scope.journal.delegations.find(([at]) => at === key);
-  const ticket = resumed ? { round: resumed[1] } : await ticketFor(scope, agent.name, foreign, call);
-  scope.tickets.delete(key);
-  if ("refused" in ticket) return refusal(call.tool, ticket.refused).message;
+  const heldCall = resumed ? { round: resumed[1] } : await holdCall(scope, agent.name, foreign, call);
+  scope.heldCalls.delete(key);
+  if ("refused" in heldCall) return refusal(call.tool, heldCall.refused).message;
 
   const site = siteFor(scope, agent.name);
   const callWith = (args: JsonObject) => ({ ...toolCall, arguments: JSON.stringify(args) });
   let pausedInside = false;
   let tripped: unknown;
-  const answer = await runCall(site, ticket, {
+  const answer = await runCall(site, heldCall, {
     call,
     tool: foreign,
-    said: scope.journal.said,
+    messages: scope.journal.said,
     signal: details.signal,
     nesting: foreign.delegates ? { reenter: resumed !== undefined, paused: () => pausedInside } : undefined,
     // The tool's input guardrails judge the arguments that will run, which an edit may have changed.
@@ -110,12 +110,12 @@ async function invokeHeld(
         ...scope,
         site: child,
         name: foreign.name,
-        path: `${scope.path}/${child.within}`,
-        gathering: undefined,
+        path: `${scope.path}/${child.parentCall}`,
+        batch: undefined,
       };
       // The SDK finds a sub-agent's result by the identity of the call.
       const given = foreign.delegates ? details : changed(details, { toolCall: callWith(args), signal });
-      if (foreign.delegates && !resumed) scope.journal.delegations.push([key, ticket.round]);
+      if (foreign.delegates && !resumed) scope.journal.delegations.push([key, heldCall.round]);
       const output = await inScope(inner, () => tool.invoke(context, JSON.stringify(args), given));
       pausedInside = output === "" || scope.journal.paused.some(({ path }) => path.startsWith(inner.path));
       if (output === HIDDEN_ERROR) throw hiddenError(site, foreign.name);
@@ -130,9 +130,9 @@ async function invokeHeld(
 export function heldTool(scope: Scope, agent: Agent, tool: FunctionTool): FunctionTool {
   const foreign = foreignTool(tool);
   const pauses: FunctionTool["needsApproval"] = async (_, args, id = "") => {
-    if (scope.journal.delegations.some(([at]) => at === ticketKey(scope.path, id))) return false;
-    const ticket = await ticketFor(scope, agent.name, foreign, { id, tool: foreign.name, args });
-    return "waiting" in ticket && ticket.waiting;
+    if (scope.journal.delegations.some(([at]) => at === callKey(scope.path, id))) return false;
+    const heldCall = await holdCall(scope, agent.name, foreign, { id, tool: foreign.name, args });
+    return "waiting" in heldCall && heldCall.waiting;
   };
   return changed(tool, {
     needsApproval: scope.site.waitMs === Infinity ? neverAsks : pauses,

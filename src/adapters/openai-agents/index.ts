@@ -11,19 +11,19 @@ import {
 import { HoldpointError } from "../../core/errors.js";
 import { internalsOf, type Run } from "../../gate/run.js";
 import { checkPeers } from "../../runtime/peers.js";
-import { type Answer, refusal } from "../shared/answers.js";
+import { refusal, type ToolAnswer } from "../shared/answers.js";
+import { siteOf } from "../shared/call-site.js";
 import { checkHoldOptions, type HoldOptions } from "../shared/options.js";
-import { siteOf } from "../shared/site.js";
 import { withdraw } from "../shared/turn.js";
 import { hookModel, hookProvider } from "./models.js";
-import { takeUp } from "./resume.js";
+import { resumePausedTurns } from "./resume.js";
 import { type Journal, newJournal, readSaved, writeSaved } from "./saved.js";
 import { inScope, rootScope, type Scope } from "./scope.js";
 import { holdToolsOf } from "./tools.js";
 import { closeHistory, editingOptions, withEdits } from "./transcript.js";
 
+export { toolContext } from "../shared/call-site.js";
 export type { HoldOptions, ToolTraits } from "../shared/options.js";
-export { toolContext } from "../shared/site.js";
 
 export interface OpenAIAgentsOptions extends HoldOptions {
   /** Your own runner, with its configuration and listeners. Default: `new Runner()`. */
@@ -73,7 +73,7 @@ async function start(
   const result: Result = await inScope(scope, () => runner.run(agent, input, editing));
   if (!options.stream && result.interruptions.length > 0 && scope.journal.paused.length === 0) {
     // Nobody is being asked: the SDK paused by itself, at malformed arguments.
-    if (await takeUp(scope, result.state)) return start(runner, scope, agent, result.state, options);
+    if (await resumePausedTurns(scope, result.state)) return start(runner, scope, agent, result.state, options);
   }
   journals.set(result.state, scope.journal);
   // The SDK refuses a call that changes within its state, so edits are made on the way out.
@@ -117,7 +117,7 @@ export function holdpointRunner(run: Run, options: OpenAIAgentsOptions = {}): Ho
     const { journal, state: text } = readSaved(saved);
     const scope = scopeFor(agent, journal, runOptions);
     const state = await restore(scope, agent, text, runOptions.context);
-    await takeUp(scope, state);
+    await resumePausedTurns(scope, state);
     return start(runner, scope, agent, state, runOptions);
   };
 
@@ -133,7 +133,7 @@ export function holdpointRunner(run: Run, options: OpenAIAgentsOptions = {}): Ho
       const { journal, state: text } = readSaved(saved);
       const scope = scopeFor(agent, journal);
       const state = await restore(scope, agent, text);
-      const answers = new Map<string, Answer>();
+      const answers = new Map<string, ToolAnswer>();
       for (const { round, path } of journal.paused) {
         for (const [id, answer] of await withdraw(scope.site, round)) if (path === "") answers.set(id, answer);
       }

@@ -1,12 +1,12 @@
 import type { AgentOutputItem, Model, ModelProvider, ModelRequest } from "@openai/agents";
 import { idMaker } from "../shared/call-ids.js";
-import { conversationAt, recall, withLostRounds } from "../shared/conversation.js";
+import { conversationAt, reconcile, withLostRounds } from "../shared/conversation.js";
 import { currentScope, type Scope } from "./scope.js";
 import { FORMAT, toolNameOf, withEdits } from "./transcript.js";
 
 const hooked = new WeakSet<object>();
 
-function firstSight(value: unknown): value is object {
+function markHooked(value: unknown): value is object {
   if (typeof value !== "object" || value === null || hooked.has(value) || !Object.isExtensible(value)) return false;
   hooked.add(value);
   return true;
@@ -25,9 +25,9 @@ async function corrected({ site, journal, path }: Scope, request: ModelRequest):
       if (item.type === "function_call_result") site.conversation.seenCalls.set(item.callId, toolNameOf(item));
     return edited;
   }
-  const recalled = await recall(site, FORMAT, items);
-  site.conversation = recalled.conversation;
-  const input = withLostRounds(FORMAT, items, recalled, { tools: request.tools.map(toolNameOf) });
+  const reconciled = await reconcile(site, FORMAT, items);
+  site.conversation = reconciled.conversation;
+  const input = withLostRounds(FORMAT, items, reconciled, { tools: request.tools.map(toolNameOf) });
   return input.length > items.length ? { ...request, input } : edited;
 }
 
@@ -48,7 +48,7 @@ function withOwnIds<Response extends { output: AgentOutputItem[] }>(
 
 /** In a scope, and at no other time, the model is sent a corrected input, and its new calls get ids of their own. */
 export function hookModel(given: string | Model | undefined): void {
-  if (!firstSight(given)) return;
+  if (!markHooked(given)) return;
   const model: Model = given;
   const { getResponse, getStreamedResponse } = model;
   model.getResponse = async function (request) {
@@ -68,7 +68,7 @@ export function hookModel(given: string | Model | undefined): void {
 
 /** For models that agents give by name. */
 export function hookProvider(provider: ModelProvider): void {
-  if (!firstSight(provider)) return;
+  if (!markHooked(provider)) return;
   const { getModel } = provider;
   provider.getModel = async function (name) {
     const model = await getModel.call(this, name);

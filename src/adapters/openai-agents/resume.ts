@@ -3,7 +3,7 @@ import { isJsonObject } from "../../core/json.js";
 import { refusal } from "../shared/answers.js";
 import { awaitDecision, reattach, type TurnCall } from "../shared/turn.js";
 import type { PausedTurn } from "./saved.js";
-import { type Scope, type Ticket, ticketKey } from "./scope.js";
+import { callKey, type HeldCall, type Scope } from "./scope.js";
 import { toolNameOf } from "./transcript.js";
 
 function callOf({ rawItem }: RunToolApprovalItem): TurnCall[] {
@@ -20,7 +20,7 @@ function isMalformed({ args }: TurnCall): boolean {
   }
 }
 
-async function ticketOf({ site, signal }: Scope, { round }: PausedTurn, calls: TurnCall[]): Promise<Ticket> {
+async function reattachTurn({ site, signal }: Scope, { round }: PausedTurn, calls: TurnCall[]): Promise<HeldCall> {
   const refused = await reattach(site, round, calls);
   if (refused) return { refused };
   return { round, waiting: (await awaitDecision(site, round, signal)).request !== undefined };
@@ -28,19 +28,19 @@ async function ticketOf({ site, signal }: Scope, { round }: PausedTurn, calls: T
 
 /**
  * Lets the SDK go on with each paused turn that no longer waits. To the SDK all of its calls are approved,
- * which only gets each tool invoked: whether it then runs is the store's word. Says whether any call was malformed.
+ * which only gets each tool invoked: the store decides whether it runs. Returns whether any call was malformed.
  */
-export async function takeUp(scope: Scope, state: RunState<unknown, Agent>): Promise<boolean> {
-  const { journal, tickets } = scope;
+export async function resumePausedTurns(scope: Scope, state: RunState<unknown, Agent>): Promise<boolean> {
+  const { journal, heldCalls } = scope;
   const left = new Set(state.getInterruptions());
   for (const turn of journal.paused.splice(0)) {
     const items = turn.callIds.flatMap((callId) => {
       const item = [...left].find((each) => each.agent.name === turn.agent && callOf(each)[0]?.id === callId);
       return item && left.delete(item) ? [item] : [];
     });
-    const ticket = await ticketOf(scope, turn, items.flatMap(callOf));
-    for (const callId of turn.callIds) tickets.set(ticketKey(turn.path, callId), ticket);
-    if ("round" in ticket && ticket.waiting) journal.paused.push(turn);
+    const heldCall = await reattachTurn(scope, turn, items.flatMap(callOf));
+    for (const callId of turn.callIds) heldCalls.set(callKey(turn.path, callId), heldCall);
+    if ("round" in heldCall && heldCall.waiting) journal.paused.push(turn);
     else for (const item of items) state.approve(item);
   }
   for (const item of left) {

@@ -6,8 +6,8 @@ import { foreignTool, heldTool } from "./held-tool.js";
 import { hookModel } from "./models.js";
 import { currentScope, type Scope } from "./scope.js";
 
-/** What would run on this machine without passing the gate. */
-function escapes(tool: Exclude<Tool, FunctionTool>): boolean {
+/** Whether the tool would run on this machine without passing the gate. */
+function bypassesGate(tool: Exclude<Tool, FunctionTool>): boolean {
   if (tool.type === "hosted_tool")
     return tool.providerData?.type === "tool_search" && tool.providerData.execution === "client";
   return tool.type !== "shell" || tool.shell !== undefined;
@@ -53,7 +53,7 @@ const held = new WeakSet<object>();
 
 function hold(scope: Scope, agent: Agent, tool: Tool): Tool {
   if (tool.type !== "function") {
-    if (!escapes(tool)) return tool;
+    if (!bypassesGate(tool)) return tool;
     throw new HoldpointError(
       "invalid_tool",
       `The ${tool.type} tool "${tool.name}" cannot be held. Make it a function tool.`,

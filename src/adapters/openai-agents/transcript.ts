@@ -1,18 +1,18 @@
 import type { Agent, AgentInputItem, CallModelInputFilter, protocol, Runner, RunState, Session } from "@openai/agents";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { visibleMessages } from "../../gate/submit.js";
-import type { Answer } from "../shared/answers.js";
+import type { ToolAnswer } from "../shared/answers.js";
 import type { LostCall, TranscriptFormat } from "../shared/conversation.js";
 import type { Journal } from "./saved.js";
-import { type Scope, ticketKey } from "./scope.js";
+import { callKey, type Scope } from "./scope.js";
 
-function spokenIn(item: AgentInputItem): Journal["said"] {
+function textMessageIn(item: AgentInputItem): Journal["said"] {
   if (!("role" in item)) return [];
   const parts = typeof item.content === "string" ? [{ text: item.content }] : item.content;
   return [{ role: item.role, content: parts.flatMap((part) => ("text" in part ? [part.text] : [])).join("\n") }];
 }
 
-function resultItem({ name, namespace, callId }: protocol.FunctionCallItem, { message }: Answer): AgentInputItem {
+function resultItem({ name, namespace, callId }: protocol.FunctionCallItem, { message }: ToolAnswer): AgentInputItem {
   const output = { type: "text", text: message } as const;
   return { type: "function_call_result", name, ...(namespace && { namespace }), callId, status: "completed", output };
 }
@@ -28,7 +28,7 @@ function callItem({ id, tool, args }: LostCall): protocol.FunctionCallItem {
 }
 
 export const FORMAT: TranscriptFormat<AgentInputItem> = {
-  userText: (item) => spokenIn(item).find(({ role }) => role === "user")?.content,
+  userText: (item) => textMessageIn(item).find(({ role }) => role === "user")?.content,
   callsOf: (item) => (item.type === "function_call" ? [{ id: item.callId, tool: toolNameOf(item) }] : []),
   userMessage: (content) => ({ type: "message", role: "user", content }),
   turnOf: (calls) => [...calls.map(callItem), ...calls.map((call) => resultItem(callItem(call), call.answer))],
@@ -38,7 +38,7 @@ export const FORMAT: TranscriptFormat<AgentInputItem> = {
 export function withEdits(items: AgentInputItem[], { edits }: Journal, path = ""): AgentInputItem[] {
   return items.map((item) => {
     if (item.type !== "function_call") return item;
-    const edit = edits.find(([key, before]) => key === ticketKey(path, item.callId) && before === item.arguments);
+    const edit = edits.find(([key, before]) => key === callKey(path, item.callId) && before === item.arguments);
     return edit ? { ...item, arguments: edit[2] } : item;
   });
 }
@@ -64,7 +64,7 @@ export function editingOptions<Options extends { session?: Session; callModelInp
   const own = options.callModelInputFilter ?? runner.config.callModelInputFilter;
   const filter: CallModelInputFilter = (turn) => {
     const modelData = { ...turn.modelData, input: withEdits(turn.modelData.input, journal) };
-    journal.said = visibleMessages(modelData.input.flatMap(spokenIn), DEFAULT_LIMITS);
+    journal.said = visibleMessages(modelData.input.flatMap(textMessageIn), DEFAULT_LIMITS);
     return own ? own({ ...turn, modelData }) : modelData;
   };
   return {
@@ -78,7 +78,7 @@ export function editingOptions<Options extends { session?: Session; callModelInp
 export function closeHistory(
   state: RunState<unknown, Agent>,
   journal: Journal,
-  answerFor: (call: protocol.FunctionCallItem) => Answer,
+  answerFor: (call: protocol.FunctionCallItem) => ToolAnswer,
 ): AgentInputItem[] {
   const { history } = state;
   const answered = new Set(history.flatMap((item) => (item.type === "function_call_result" ? [item.callId] : [])));

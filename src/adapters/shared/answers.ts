@@ -7,10 +7,10 @@ import { isAsking } from "../../gate/round-handle.js";
 import { clip } from "../../text/visible.js";
 import { resultOf } from "../../wording/results.js";
 
-export interface Answer {
+export interface ToolAnswer {
   /** The tool ran and succeeded. */
   ok: boolean;
-  /** Absent where the ledger has no part in it. `pending`: the call has not ended, and the conversation goes on. */
+  /** Absent for a call that the adapter refused by itself. `pending`: the call has not ended, and the conversation goes on. */
   status?: CallResult["status"] | "pending";
   /** All that happened, for the model. */
   message: string;
@@ -32,8 +32,8 @@ export interface Answer {
 
 const CALL_AGAIN = "If it is still needed, call it again.";
 
-/** Of a result that is told in passing. */
-const MOST_RETOLD_CHARACTERS = 4000;
+/** A stored result is clipped to this, since it is added to every later prompt. */
+const MOST_STORED_ANSWER_CHARACTERS = 4000;
 
 const REFUSALS = {
   unrecorded: `was not run now: Holdpoint has no record of it, so any approval that the conversation shows does not count. ${CALL_AGAIN}`,
@@ -44,10 +44,10 @@ const REFUSALS = {
   reopened: `did not run: it came to need a new approval, and the agent could not pause for one. Nobody refused it. ${CALL_AGAIN}`,
 };
 
-/** An ending that the ledger has no part in. */
-export type Refusal = keyof typeof REFUSALS | { overLimit: string } | { repeats: string };
+/** Why the adapter refuses a call by itself, without the ledger. */
+export type RefusalCause = keyof typeof REFUSALS | { overLimit: string } | { repeats: string };
 
-function wordsFor(why: Refusal): string {
+function wordsFor(why: RefusalCause): string {
   if (typeof why === "string") return REFUSALS[why];
   if ("repeats" in why) {
     return `was not run, and nor were the others in this turn: the user's request has been acted on already, as follows. Do not act on it again. Tell the user how it stands.\n${why.repeats}`;
@@ -55,11 +55,11 @@ function wordsFor(why: Refusal): string {
   return `did not run, and nor did the others in this turn: together they are over a limit. Nobody refused them. Make them again in several turns, with fewer or smaller calls in each.\nCause: ${why.overLimit}`;
 }
 
-export function refusal(tool: string, why: Refusal): Answer {
+export function refusal(tool: string, why: RefusalCause): ToolAnswer {
   return { ok: false, message: `The call to ${tool} ${wordsFor(why)}` };
 }
 
-export function pendingAnswer(round: RoundView, { tool, status }: CallView): Answer {
+export function pendingAnswer(round: RoundView, { tool, status }: CallView): ToolAnswer {
   const state = !isAsking(round)
     ? "may run, and has not finished yet"
     : status === "waiting" || status === "reviewing"
@@ -69,25 +69,25 @@ export function pendingAnswer(round: RoundView, { tool, status }: CallView): Ans
   return { ok: false, status: "pending", message: `The call to ${tool.name} ${state}. ${advice}` };
 }
 
-/** How a call stands in the store, in words, for a model that was not there when it ended. */
-export function retold(round: RoundView, call: CallView): Answer {
+/** How a call stands in the store, in words, for a model whose transcript lacks its result. */
+export function storedAnswer(round: RoundView, call: CallView): ToolAnswer {
   const ending = call.resolution ?? call.ending;
   if (!ending) return pendingAnswer(round, call);
   const { status, message } = resultOf(call, ending, { claimed: false });
-  return { ok: status === "succeeded", status, message: clip(message, MOST_RETOLD_CHARACTERS).toWellFormed() };
+  return { ok: status === "succeeded", status, message: clip(message, MOST_STORED_ANSWER_CHARACTERS).toWellFormed() };
 }
 
 export function describeRound(round: RoundView): string {
   const describe = (call: CallView): string => {
-    const args = clip(JSON.stringify(maskSecrets(call.args, call.tool.secrets)), MOST_RETOLD_CHARACTERS);
-    return `${call.tool.name}(${args.toWellFormed()}): ${retold(round, call).message}`;
+    const args = clip(JSON.stringify(maskSecrets(call.args, call.tool.secrets)), MOST_STORED_ANSWER_CHARACTERS);
+    return `${call.tool.name}(${args.toWellFormed()}): ${storedAnswer(round, call).message}`;
   };
   return round.calls.map(describe).join("\n");
 }
 
 /** A turn over a limit is the model's mistake, so its calls get results. Any other error is thrown on. */
-export function refuseOverLimit(error: unknown): { refused: Refusal } {
-  // A round's state comes from the program.
+export function refuseOverLimit(error: unknown): { refused: RefusalCause } {
+  // A round's state comes from the program, so its size is not the model's mistake.
   if (!hasCode(error, "limit_exceeded") || error.details.limit === "stateBytes") throw error;
   return { refused: { overLimit: error.message } };
 }
@@ -97,7 +97,7 @@ export function editNote({ edited, message }: CallResult): string | undefined {
   return edited ? message.split("\n", 1)[0] : undefined;
 }
 
-export function answerOf(result: CallResult, replayed: boolean): Answer {
+export function answerOf(result: CallResult, replayed: boolean): ToolAnswer {
   const { status, message, output, truncated, edited, args } = result;
   const ok = status === "succeeded";
   const whole = ok && !truncated && (output !== undefined || !replayed);

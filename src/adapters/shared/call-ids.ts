@@ -1,5 +1,5 @@
 import { isName } from "../../core/names.js";
-import type { Conversation } from "./conversation.js";
+import type { Conversation } from "./call-site.js";
 
 /** Leaves room for a suffix within the length of a name. */
 const LONGEST_STEM = 256;

@@ -3,9 +3,9 @@
 import { hasCode } from "../../core/errors.js";
 import type { CallView, RoundView } from "../../core/ledger.js";
 import type { Toolbox } from "../../gate/toolbox.js";
-import { describeRound, type Refusal } from "./answers.js";
-import { type Conversation, hasSeen, roundsOf } from "./conversation.js";
-import type { Site } from "./site.js";
+import { describeRound, type RefusalCause } from "./answers.js";
+import type { CallSite, Conversation } from "./call-site.js";
+import { hasSeen, roundsOf } from "./conversation.js";
 
 /** The tools of those calls that do more than read. Only such calls need a key: a read can be made again. */
 export function effectsOf(calls: { tool: string }[], toolbox: Toolbox): string[] {
@@ -24,11 +24,11 @@ function hasRunOrMayRun({ status, attempts }: CallView): boolean {
  * reworded them.
  */
 export async function underTurnKey<Result>(
-  site: Site,
+  site: CallSite,
   conversation: Conversation,
   effects: string[],
   submit: (key: string) => Promise<Result>,
-): Promise<Result | { refused: Refusal }> {
+): Promise<Result | { refused: RefusalCause }> {
   const { agent, key: turnKey } = conversation.mark;
   const listed = await roundsOf(site, conversation);
   const unseen: RoundView[] = [];

@@ -23,8 +23,8 @@ export interface HoldOptions {
   onPause?: (request: ApprovalRequest) => unknown;
 }
 
-/** With what only the AI SDK's adapter offers. */
-export interface SiteOptions extends HoldOptions {
+/** The options that the shared code reads. Only the AI SDK's adapter offers `background`. */
+export interface AdapterOptions extends HoldOptions {
   background?: readonly string[];
 }
 

@@ -3,15 +3,18 @@ import type { JsonObject } from "../../core/json.js";
 
 const hookEventName = "PreToolUse";
 
-type Answer<Decision> = { hookSpecificOutput: { hookEventName: typeof hookEventName } & Decision };
+type ToolAnswer<Decision> = { hookSpecificOutput: { hookEventName: typeof hookEventName } & Decision };
 
-export function denyToolUse(reason: string): Answer<{ permissionDecision: "deny" }> {
+export function denyToolUse(reason: string): ToolAnswer<{ permissionDecision: "deny" }> {
   const decision = { permissionDecision: "deny", permissionDecisionReason: reason } as const;
   return { hookSpecificOutput: { hookEventName, ...decision } };
 }
 
 /** `args` replace the model's, and the model is told `message`. */
-export function allowToolUse(change?: { args: JsonObject; message?: string }): Answer<{ permissionDecision: "allow" }> {
+export function allowToolUse(change?: {
+  args: JsonObject;
+  message?: string;
+}): ToolAnswer<{ permissionDecision: "allow" }> {
   const changed = change && { updatedInput: change.args, additionalContext: change.message };
   return { hookSpecificOutput: { hookEventName, permissionDecision: "allow", ...changed } };
 }

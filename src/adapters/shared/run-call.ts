@@ -8,19 +8,19 @@ import type { Tool } from "../../gate/define-tool.js";
 import { reportOutcome } from "../../gate/hosted.js";
 import { isOver, type RoundHandle } from "../../gate/round-handle.js";
 import type { Toolbox } from "../../gate/toolbox.js";
-import { type Answer, answerOf, editNote, pendingAnswer, refusal, warnUnrecorded } from "./answers.js";
+import { answerOf, editNote, pendingAnswer, refusal, type ToolAnswer, warnUnrecorded } from "./answers.js";
+import { type CallSite, childSite, insideTool, type Transcript } from "./call-site.js";
 import { isBackground } from "./conversation.js";
-import { childSite, insideTool, type Said, type Site } from "./site.js";
 import { type ForeignTool, gateTool } from "./tools.js";
-import { type Held, holdTurn, type TurnCall, withdraw, withRound } from "./turn.js";
+import { type HeldTurn, holdTurn, type TurnCall, withdraw, withRound } from "./turn.js";
 
 interface Invocation {
   tool: ForeignTool;
   call: TurnCall;
-  said: Said;
+  messages: Transcript;
   signal?: AbortSignal;
   /** Runs the framework's tool with the stored arguments. `child` is the site of any agent that it starts. */
-  invoke(args: JsonObject, signal: AbortSignal | undefined, child: Site): Promise<unknown>;
+  invoke(args: JsonObject, signal: AbortSignal | undefined, child: CallSite): Promise<unknown>;
   /** A further precondition, checked just before the claim. Text is the reason to block the call. */
   check?(args: JsonObject): Promise<string | undefined>;
   /** The framework can pause a sub-agent inside this call, and invoke the call again to resume it. */
@@ -29,20 +29,30 @@ interface Invocation {
   pause?(request: ApprovalRequest): void;
 }
 
-function siteInside(site: Site, { tool, said }: Invocation, callId: string): Site {
-  return { ...childSite(site, tool.name, callId), said: site.said ?? said, within: callId, conversation: undefined };
+function siteInside(site: CallSite, { tool, messages }: Invocation, callId: string): CallSite {
+  return {
+    ...childSite(site, tool.name, callId),
+    outerMessages: site.outerMessages ?? messages,
+    parentCall: callId,
+    conversation: undefined,
+  };
 }
 
 /** Runs a released call, and reports on it unless its sub-agent has only paused. */
-async function delegate(site: Site, invocation: Invocation, round: RoundHandle, call: CallView): Promise<Answer> {
+async function delegate(
+  site: CallSite,
+  invocation: Invocation,
+  round: RoundHandle,
+  call: CallView,
+): Promise<ToolAnswer> {
   const { nesting, signal } = invocation;
   const child = siteInside(site, invocation, call.id);
   const report = reportOutcome.bind(null, site.dependencies, site.context, call.callId);
   const endedBy = (ending: CallView["ending"]) => round.resultOf({ ...call, ending });
-  const around = { child, resumable: nesting !== undefined };
+  const enclosing = { child, resumable: nesting !== undefined };
   let output: unknown;
   try {
-    output = await insideTool(around, () => invocation.invoke(structuredClone(call.args), signal, child));
+    output = await insideTool(enclosing, () => invocation.invoke(structuredClone(call.args), signal, child));
   } catch (error) {
     if (nesting?.paused({ error })) throw error;
     await report({ status: "failed", error });
@@ -55,7 +65,7 @@ async function delegate(site: Site, invocation: Invocation, round: RoundHandle, 
 }
 
 /** The framework's tool as the gate runs it. `thrown` learns what it throws. */
-async function toolboxFor(site: Site, invocation: Invocation, thrown: { error?: unknown }): Promise<Toolbox> {
+async function toolboxFor(site: CallSite, invocation: Invocation, thrown: { error?: unknown }): Promise<Toolbox> {
   const ready = await gateTool(site, invocation.tool, async (args, tool) => {
     const child = siteInside(site, invocation, tool.idempotencyKey);
     try {
@@ -71,9 +81,9 @@ async function toolboxFor(site: Site, invocation: Invocation, thrown: { error?: 
 }
 
 /** Runs a call of a held turn, or replays it. One that was in no turn, such as a repaired call, is held by itself. */
-export async function runCall(site: Site, turn: Held | undefined, invocation: Invocation): Promise<Answer> {
-  const { tool, call: given, said, signal, nesting } = invocation;
-  const held = turn ?? (await holdTurn(site, { tools: [tool], calls: [given], said }));
+export async function runCall(site: CallSite, turn: HeldTurn | undefined, invocation: Invocation): Promise<ToolAnswer> {
+  const { tool, call: given, messages, signal, nesting } = invocation;
+  const held = turn ?? (await holdTurn(site, { tools: [tool], calls: [given], messages }));
   if ("refused" in held) return refusal(given.tool, held.refused);
 
   const thrown: { error?: unknown } = {};

@@ -5,8 +5,8 @@ import type { JsonObject } from "../../core/json.js";
 import type { Tool } from "../../gate/define-tool.js";
 import { hostedTool } from "../../gate/hosted.js";
 import { type ReadyTool, readyTool } from "../../gate/toolbox.js";
+import type { CallSite } from "./call-site.js";
 import { entryOf } from "./options.js";
-import type { Site } from "./site.js";
 
 export interface ForeignTool {
   name: string;
@@ -45,12 +45,12 @@ function inputOf({ schema, parse }: ForeignTool): object | undefined {
 }
 
 /** A call that starts a sub-agent is released, not claimed, so that the sub-agent may pause inside it. */
-export function isDelegation({ options }: Site, { name, delegates }: ForeignTool): boolean {
+export function isDelegation({ options }: CallSite, { name, delegates }: ForeignTool): boolean {
   return delegates === true || entryOf(options.agents, name) !== undefined;
 }
 
 export function gateTool(
-  site: Site,
+  site: CallSite,
   foreign: ForeignTool,
   run: Tool<JsonObject>["run"] = () => {},
 ): Promise<ReadyTool> {
@@ -62,7 +62,7 @@ export function gateTool(
   return readyTool({ ...tool, run });
 }
 
-export async function toolboxOf(site: Site, tools: readonly ForeignTool[]): Promise<Map<string, ReadyTool>> {
+export async function toolboxOf(site: CallSite, tools: readonly ForeignTool[]): Promise<Map<string, ReadyTool>> {
   const toolbox = new Map<string, ReadyTool>();
   for (const tool of tools) if (!toolbox.has(tool.name)) toolbox.set(tool.name, await gateTool(site, tool));
   return toolbox;
