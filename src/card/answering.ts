@@ -38,7 +38,7 @@ export function approveLabel(all: Answering[]): string {
   return approved[0]?.answer.args ? "Approve edit" : "Approve";
 }
 
-/** Why these answers cannot be sent yet. Empty where it will pass too soon to be worth saying. */
+/** Why these answers cannot be sent yet. An empty string blocks without a message, while an edit is checked. */
 export function obstacleTo(all: Answering[], reason: string): string | undefined {
   const approved = all.filter(isApproval);
   const editIn = (state: Edit["state"]): Edit | undefined => approved.find(({ edit }) => edit.state === state)?.edit;
@@ -48,6 +48,9 @@ export function obstacleTo(all: Answering[], reason: string): string | undefined
   if (editIn("unchecked"))
     return `${editIn("unchecked")?.failure} Your edit is kept, and will be checked when it can be.`;
   if (reason.trim() && approved.length === all.length) return REASON_WITHOUT_DENIAL;
+  const isReasonUnused = all.every((each) => isApproval(each) || each.answer.reason !== undefined);
+  if (reason.trim() && approved.length > 0 && isReasonUnused)
+    return "Each denial has a reason of its own, so the model would not be told this one. Clear it to go on.";
   if (editIn("checking")) return "";
   const isNew = (each: Answering): boolean =>
     !isApproval(each) || each.answer.args !== undefined || !each.call.you?.approved;
@@ -55,7 +58,7 @@ export function obstacleTo(all: Answering[], reason: string): string | undefined
 }
 
 /** What sending would do to other people's approvals, and who else must approve. */
-export function describeProspect(all: Answering[]): Statement | undefined {
+export function describeOtherApprovals(all: Answering[]): Statement | undefined {
   const approved = all.filter(isApproval);
   const votersOn = (some: Answering[]): string =>
     listNames([...new Set(some.flatMap(({ call }) => call.approvedBy))], "and");
@@ -64,7 +67,7 @@ export function describeProspect(all: Answering[]): Statement | undefined {
   const cancelled = votersOn(edited) && `Your edit cancels the approval of ${votersOn(edited)}.`;
   const handOver =
     handedOver.length > 0 && `With this edit it is for others to approve: it needs ${needsOf(handedOver)}.`;
-  // Whoever is told that others will follow them reads less carefully.
+  // "It still needs others" is said only where that is certain, since it makes a person read less carefully.
   const needsOthers = approved.some(({ edit }) => edit.card.outstanding?.some(({ more }) => more > 1));
   if (cancelled || handOver) {
     return {

@@ -1,10 +1,11 @@
-// What a person has typed and chosen on a card, and the answers that it comes to.
+// What a person has typed and chosen on a card, and the answers that result from it.
 import type { Answer, RememberOptions } from "../core/inbox.js";
 import type { CallCard } from "../core/request.js";
 import type { Edit } from "./edit-check.js";
 import { type Typed, withoutSecrets } from "./fields.js";
 
-export interface Wish {
+/** What was chosen under "Always allow". */
+export interface RememberChoice {
   /** Absent: this exact call. */
   pattern?: string;
   scope: "thread" | "owner";
@@ -18,7 +19,7 @@ export interface CallDraft {
   reason?: string;
   /** Present while the editor is open. */
   typed?: Typed;
-  wish?: Wish;
+  remember?: RememberChoice;
 }
 
 export interface Draft {
@@ -34,7 +35,9 @@ export interface Draft {
 export const NO_DRAFT: Draft = { reason: "", comment: "", calls: {} };
 
 export function hasTyping({ reason, comment, calls }: Draft): boolean {
-  return reason !== "" || comment !== "" || Object.values(calls).some((call) => call.denied || call.typed || call.wish);
+  return (
+    reason !== "" || comment !== "" || Object.values(calls).some((call) => call.denied || call.typed || call.remember)
+  );
 }
 
 export function withCallDraft(draft: Draft, call: string, change: CallDraft): Draft {
@@ -76,14 +79,19 @@ export function storable(draft: Draft, calls: Pick<CallCard, "id" | "secrets">[]
 }
 
 /** An edit may take a chosen pattern off the card. The exact call, which is narrower, is then what is shown and kept. */
-export function patternOf({ pattern }: Wish, { remember }: CallCard): string | undefined {
-  return remember.patterns.find((each) => each === pattern);
+export function patternOf({ pattern }: RememberChoice, card: CallCard): string | undefined {
+  return card.remember.patterns.find((each) => each === pattern);
 }
 
-function rememberOf(wish: Wish | undefined, card: CallCard): RememberOptions | undefined {
-  if (!wish || !card.remember.exact) return undefined;
-  const pattern = patternOf(wish, card);
-  return { match: pattern ? "pattern" : "exact", pattern, scope: wish.scope, expiresIn: wish.expiresIn || undefined };
+function rememberOf(choice: RememberChoice | undefined, card: CallCard): RememberOptions | undefined {
+  if (!choice || !card.remember.exact) return undefined;
+  const pattern = patternOf(choice, card);
+  return {
+    match: pattern ? "pattern" : "exact",
+    pattern,
+    scope: choice.scope,
+    expiresIn: choice.expiresIn || undefined,
+  };
 }
 
 export function denialOf(call: string, { denied, reason }: CallDraft = {}): Answer {
@@ -96,6 +104,6 @@ export function answerOf({ state, card, args }: Edit, draft: CallDraft = {}): An
     call: card.id,
     decision: "approve",
     args: state === "accepted" ? args : undefined,
-    remember: rememberOf(draft.wish, card),
+    remember: rememberOf(draft.remember, card),
   };
 }

@@ -1,4 +1,4 @@
-// Where an edit stands while it is typed. Only one that the server has tried, drawn as it read it, can be approved.
+// The state of an edit while it is typed. It can be approved only once the server has checked it and returned its card.
 import { type JsonObject, sameJson } from "../core/json.js";
 import type { CallCard } from "../core/request.js";
 import type { Typed } from "./fields.js";

@@ -121,12 +121,12 @@ export function fieldsOf({ schema: root = {}, args, editable, commandArgument }:
   return membersOf(fieldSchema(root, root, args).schema, args, names, { origin: [], path: [] });
 }
 
-export function originOf(key: string): (string | number)[] {
+export function originalPathOf(key: string): (string | number)[] {
   return JSON.parse(key);
 }
 
 function indexOf(item: Field): number {
-  return originOf(item.key).at(-1) as number;
+  return originalPathOf(item.key).at(-1) as number;
 }
 
 /** What was typed in and under a field is forgotten. */
@@ -142,7 +142,7 @@ export function withTyping(typed: Typed, field: Field, typing: Typing): Typed {
 export function withItemAdded(typed: Typed, list: Field): Typed {
   const indexes = list.children.map(indexOf);
   const next = Math.max(Array.isArray(list.value) ? list.value.length : 0, ...indexes.map((index) => index + 1));
-  const item = JSON.stringify([...originOf(list.key), next]);
+  const item = JSON.stringify([...originalPathOf(list.key), next]);
   return { ...typed, [list.key]: { items: [...indexes, next] }, [item]: { set: "present" } };
 }
 
@@ -153,7 +153,7 @@ export function withItemRemoved(typed: Typed, list: Field, item: Field): Typed {
 /** Leaves out whatever was typed in a secret argument, or in JSON that may hold one. */
 export function withoutSecrets(typed: Typed, secrets: readonly string[] = []): Typed {
   const mayHoldSecret = (key: string): boolean => {
-    const name = `${originOf(key)
+    const name = `${originalPathOf(key)
       .filter((step) => typeof step === "string")
       .join(".")}.`;
     return secrets.some((secret) => name.startsWith(`${secret}.`) || `${secret}.`.startsWith(name));

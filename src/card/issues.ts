@@ -79,7 +79,7 @@ export function describeIssue({ path, message }: Issue): string {
   return path.length > 0 ? `${nameOf(path)} ${message}` : message.replace(/^./, (first) => first.toUpperCase());
 }
 
-/** Those that belong beside this field or form, and beside none of the fields in it. */
+/** The issues that belong beside this field or form, and beside none of the fields in it. */
 export function issuesAt({ path, children }: Pick<Field, "path" | "children">, issues: Issue[]): Issue[] {
   return issues.filter(
     (issue) => isUnder(issue.path, path) && !children.some((child) => isUnder(issue.path, child.path)),

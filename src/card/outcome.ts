@@ -24,9 +24,10 @@ export function describeTally(approved: number, denied: number): string {
 }
 
 /** How a request that is no longer open ended, and by whom. */
-export function describeOutcome({ status, outcome, calls }: ApprovalRequest): Statement {
+export function describeOutcome({ status, outcome, calls, note }: ApprovalRequest): Statement {
   const quoting = (reason?: string): string => (reason ? `: “${clip(reason.replace(/\s+/g, " "), 200)}”` : ".");
-  if (status === "expired") return { tone: "plain", text: "Expired without an answer. Nothing ran." };
+  // A request with a note was asked again, perhaps after an attempt that took effect.
+  if (status === "expired") return { tone: "plain", text: `Expired without an answer.${note ? "" : " Nothing ran."}` };
   if (status === "aborted") return { tone: "plain", text: `Aborted by ${outcome?.by}${quoting(outcome?.reason)}` };
   if (status !== "decided") {
     const ending = calls.find((call) => call.status === "cancelled")?.ending;

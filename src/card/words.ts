@@ -39,6 +39,11 @@ export function toolsOf(calls: (CallCard | string)[]): string {
   return [...new Set(tools)].map(withCount).join(", ");
 }
 
+/** The words before a pattern that is on offer, which say whose calls its grant would let through. */
+export function patternScopeOf({ tool, remember }: CallCard): string {
+  return `${remember.anyTool ? "Calls of any tool" : `${tool} calls`} that match`;
+}
+
 /** A line for a list. Never what a person approves. */
 export function summaryOf({ args, commandArgument, footprint }: CallCard, { cwd }: Origin): string {
   const text = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value));

@@ -36,7 +36,7 @@ export interface Decision {
   answers: Answer[];
   /** For every denial without its own. */
   reason?: string;
-  /** For the audit trail. The model is not told it. */
+  /** For the audit trail, where all who see any call of the request can read it. The model is not told it. */
   comment?: string;
 }
 

@@ -119,6 +119,8 @@ export interface RememberOffer {
   exact: boolean;
   /** Narrowest first. */
   patterns: string[];
+  /** A pattern would also cover other tools' calls that run, read, write or fetch the same. */
+  anyTool?: boolean;
   /** Why there is no pattern, or nothing at all. */
   whyNot?: string;
 }

@@ -11,8 +11,8 @@ export function workspaceIn({ rules, call }: Judgement): string {
   return workspaceOf(rules.policy, rules.layers[0]?.cwd ?? call.run.cwd);
 }
 
-/** For each part that asks, the rules that would cover it, narrowest first. Empty where none may be proposed. */
-function laddersOf(judgement: Judgement): Candidate[][] {
+/** For each part that asks, a chain: the rules that would cover it, narrowest first. Empty where none may be proposed. */
+function ruleChainsOf(judgement: Judgement): Candidate[][] {
   const { call, assessment } = judgement;
   return assessment.verdict.findings
     .filter(({ level }) => level !== "allow")
@@ -23,7 +23,7 @@ function laddersOf(judgement: Judgement): Candidate[][] {
 }
 
 export class Candidates {
-  readonly #ladders = new Tally<{ count: number; ladder: Candidate[] }>();
+  readonly #chains = new Tally<{ count: number; chain: Candidate[] }>();
   readonly #tools = new Tally<{ count: number; bounds?: Bounds }>();
 
   /** Takes in a call that a person approved unedited. */
@@ -39,37 +39,37 @@ export class Candidates {
       entry.bounds = widenBounds(entry.bounds, judgement.call);
       return;
     }
-    const ladders = laddersOf(judgement);
-    if (ladders.some((ladder) => ladder.length === 0)) return;
-    for (const [key, ladder] of new Map(ladders.map((ladder) => [ladder.map(({ text }) => text).join(), ladder])))
-      this.#ladders.add(key, { ladder });
+    const chains = ruleChainsOf(judgement);
+    if (chains.some((chain) => chain.length === 0)) return;
+    for (const [key, chain] of new Map(chains.map((chain) => [chain.map(({ text }) => text).join(), chain])))
+      this.#chains.add(key, { chain });
   }
 
   /** Most approved first. A wider rule is taken only for `least` approvals that no narrower one covers. */
   choose(least: number): string[] {
-    const rungs = new Map<string, Candidate & { ladders: { count: number; ladder: Candidate[] }[] }>();
-    for (const entry of this.#ladders.values()) {
-      for (const candidate of entry.ladder) {
-        const rung = rungs.get(candidate.text) ?? { ...candidate, ladders: [] };
-        rung.ladders.push(entry);
-        rungs.set(candidate.text, rung);
+    const rules = new Map<string, Candidate & { chains: { count: number; chain: Candidate[] }[] }>();
+    for (const entry of this.#chains.values()) {
+      for (const candidate of entry.chain) {
+        const rule = rules.get(candidate.text) ?? { ...candidate, chains: [] };
+        rule.chains.push(entry);
+        rules.set(candidate.text, rule);
       }
     }
     const sum = (entries: { count: number }[]): number => entries.reduce((total, { count }) => total + count, 0);
     const chosen = new Map<string, number>();
-    for (const { text, ladders } of [...rungs.values()].sort((a, b) => a.width - b.width)) {
-      const uncovered = ladders.filter(({ ladder }) => !ladder.some((rung) => chosen.has(rung.text)));
-      if (sum(uncovered) >= least) chosen.set(text, sum(ladders));
+    for (const { text, chains } of [...rules.values()].sort((a, b) => a.width - b.width)) {
+      const uncovered = chains.filter(({ chain }) => !chain.some((rule) => chosen.has(rule.text)));
+      if (sum(uncovered) >= least) chosen.set(text, sum(chains));
     }
     for (const [tool, { count, bounds }] of this.#tools)
       if (bounds && count >= least) chosen.set(toolRule(tool, bounds), count);
     return [...chosen].sort(([, a], [, b]) => b - a).map(([text]) => text);
   }
 
-  /** Those of these rules that a wider one among them covers. */
+  /** The rules that are redundant, because a wider one in the same set covers them. */
   coveredBy(rules: Set<string>): string[] {
-    return [...this.#ladders.values()].flatMap(({ ladder }) =>
-      ladder
+    return [...this.#chains.values()].flatMap(({ chain }) =>
+      chain
         .map(({ text }) => text)
         .filter((text) => rules.has(text))
         .slice(0, -1),

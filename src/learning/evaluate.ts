@@ -28,8 +28,8 @@ function wasApproved(round: RoundState): boolean | undefined {
   const calls = round.calls.filter(({ id }) => request?.calls.includes(id));
   const answers = calls.map((call) => answerTo(round, call));
   if (askedAgain || calls.some(({ requirements }) => requirements.length > 0)) return undefined;
-  if (answers.length === 0 || answers.some((said) => !said || said.automatic)) return undefined;
-  return answers.every((said) => said?.answer === "approved");
+  if (answers.length === 0 || answers.some((past) => !past || past.automatic)) return undefined;
+  return answers.every((past) => past?.answer === "approved");
 }
 
 async function* answered(store: Store, query: Period & { last: number }): AsyncGenerator<[ApprovalRequest, boolean]> {

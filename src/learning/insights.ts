@@ -76,15 +76,15 @@ export async function insights(
     const waited = new Map<string, number>();
     for (const call of round.calls.filter((each) => sees(viewer, round, each))) {
       for (const tally of [day, totals]) tally.calls += 1;
-      const [request, said] = [lastRequestFor(round, call), answerTo(round, call)];
-      if (!request || request.status === "reviewing" || said?.automatic) continue;
+      const [request, past] = [lastRequestFor(round, call), answerTo(round, call)];
+      if (!request || request.status === "reviewing" || past?.automatic) continue;
       for (const tally of [day, totals]) tally.asked += 1;
       const asker = askers.add(clip(labelOf(round, asSubmitted(call)), 80), { refused: 0 });
-      if (!said) continue;
+      if (!past) continue;
       // An edit that the next approver denied is a refusal.
       const { cause } = endingOf(call) ?? {};
-      if (said.answer === "approved") totals.approved += 1;
-      else if (said.answer === "edited" && cause !== "refused" && cause !== "aborted") {
+      if (past.answer === "approved") totals.approved += 1;
+      else if (past.answer === "edited" && cause !== "refused" && cause !== "aborted") {
         if (request.status === "decided") totals[call.edit ? "edited" : "approved"] += 1;
       } else for (const tally of [asker, totals]) tally.refused += 1;
       if (request.outcome?.by) waited.set(request.id, request.outcome.at - request.createdAt);

@@ -22,7 +22,7 @@ export interface Change {
   to: Level;
   /** What gives the new verdict. */
   rule: string;
-  /** What a person said at the time. */
+  /** What a person answered at the time. */
   answer?: PastAnswer["answer"];
 }
 
@@ -72,7 +72,7 @@ function replayer(store: Store, policy: Policy): (round: RoundState, call: CallS
 export async function replay(store: Store, policy: Policy, query: Period & { limit: number }): Promise<Replay> {
   const totals = LEVELS.flatMap((from) => LEVELS.map((to) => ({ from, to, calls: 0 })));
   const counts = { calls: 0, changed: 0, refusedNowAllowed: 0 };
-  const [alarming, others]: [Change[], Change[]] = [[], []];
+  const [nowAllowed, others]: [Change[], Change[]] = [[], []];
   const verdictOn = replayer(store, policy);
   // What came before the period, or elsewhere, still counts against a budget, or as a source.
   const remembers = policy.budgets.length > 0 || policy.sources !== undefined;
@@ -88,11 +88,11 @@ export async function replay(store: Store, policy: Policy, query: Period & { lim
       counts.changed += 1;
       for (const total of totals) if (total.from === from && total.to === to) total.calls += 1;
 
-      const said = answerTo(round, call);
-      const answer = said?.automatic ? undefined : said?.answer;
-      const isAlarming = to === "allow" && answer !== undefined && answer !== "approved";
-      if (isAlarming) counts.refusedNowAllowed += 1;
-      const list = isAlarming ? alarming : others;
+      const past = answerTo(round, call);
+      const answer = past?.automatic ? undefined : past?.answer;
+      const isRefusedNowAllowed = to === "allow" && answer !== undefined && answer !== "approved";
+      if (isRefusedNowAllowed) counts.refusedNowAllowed += 1;
+      const list = isRefusedNowAllowed ? nowAllowed : others;
       const about = { call: call.id, at: isoTime(round.createdAt), tool: tool.name };
       list.push({
         ...about,
@@ -105,6 +105,6 @@ export async function replay(store: Store, policy: Policy, query: Period & { lim
       if (list.length > query.limit) list.shift();
     }
   }
-  const changes = [...alarming.reverse(), ...others.reverse()].slice(0, query.limit);
+  const changes = [...nowAllowed.reverse(), ...others.reverse()].slice(0, query.limit);
   return { ...counts, totals: totals.filter(({ calls }) => calls > 0), changes };
 }

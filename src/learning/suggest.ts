@@ -42,16 +42,16 @@ async function* askedRounds(store: Store, since: number | undefined, most = Infi
 async function* questions(store: Store, query: SuggestionQuery): AsyncGenerator<[RoundState, CallState, boolean]> {
   for await (const round of askedRounds(store, query.since, query.mostRounds)) {
     for (const call of isIn(query, round) ? round.calls : []) {
-      const said = answerTo(round, call);
-      if (!said || said.automatic || !sees(query.viewer, round, call)) continue;
+      const past = answerTo(round, call);
+      if (!past || past.automatic || !sees(query.viewer, round, call)) continue;
       // Nobody knows yet what a call with an unknown outcome did.
-      yield [round, call, said.answer === "approved" && call.phase.status !== "unknown"];
+      yield [round, call, past.answer === "approved" && call.phase.status !== "unknown"];
     }
   }
 }
 
-/** Each is read as it would be from a file, and labelled with its text. */
-async function load(texts: string[]): Promise<Proposed> {
+/** Compiles each rule as it would be from a file, and labels it with its text. */
+async function compileRules(texts: string[]): Promise<Proposed> {
   const proposed: Proposed = new Map();
   for (const text of texts) {
     try {
@@ -110,7 +110,7 @@ export async function suggest(store: Store, policy: Policy, query: SuggestionQue
     const cwd = workspaceIn(judgement);
     if (places.size < MOST_PLACES) places.set(cwd, { cwd, home: round.run.home });
   }
-  const proposed = await load(candidates.choose(least).slice(0, MOST_CANDIDATES));
+  const proposed = await compileRules(candidates.choose(least).slice(0, MOST_CANDIDATES));
   if (proposed.size === 0) return { suggestions: [], saved: 0, questions: asked };
   await dropRefused(store, policy, proposed, { rounds: await refusals.rounds(store), places: [...places.values()] });
   for await (const { calls } of askedRounds(store, undefined, query.mostRounds))

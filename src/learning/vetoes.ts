@@ -18,14 +18,14 @@ import { answerTo, judgeAgain } from "./past-calls.js";
 /** By their text. */
 export type Proposed = Map<string, Rule>;
 
-/** A shorter one is found in any text. */
+/** A shorter secret would be found by chance in any rule. */
 const SHORTEST_SECRET = 4;
 
 export function withRules(policy: Policy, rules: Iterable<Rule>): Policy {
   return { ...policy, rules: indexRules([...policy.rules.all, ...rules]) };
 }
 
-/** Meeting one part is enough: several rules, or a later one, could allow the rest of the call. */
+/** A match with one part is enough: several rules, or a later one, could allow the rest of the call. */
 function touches(rule: Rule, call: JudgedCall, root: string): boolean {
   const { target } = rule;
   const workspace = workspaceFor(undefined, root, call);
@@ -69,13 +69,13 @@ export async function dropRefused(
   }
 }
 
-/** One call's secret may stand in plain view in another. */
+/** Drops the rules that quote this call's secret, which another call may have had in an argument that is not secret. */
 export function dropRevealing(proposed: Proposed, call: CallState): void {
   for (const secret of secretsOf(call).filter(({ length }) => length >= SHORTEST_SECRET))
     for (const text of proposed.keys()) if (text.includes(secret)) proposed.delete(text);
 }
 
-/** A policy whose own tests fail does not load. */
+/** Drops the rules that would change the result of one of the policy's tests, since the policy would then not load. */
 export async function dropContradicted(policy: Policy, proposed: Proposed, machine: Machine): Promise<void> {
   if (policy.tests.length === 0) return;
   const verdicts = async (rules: Rule[]): Promise<string> =>

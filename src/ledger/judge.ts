@@ -11,7 +11,7 @@ import type { ToolDefinition } from "../core/tool.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { bindingFor, boundArguments } from "../footprint/read-footprint.js";
 import { chargesOf, distinctCharges } from "../policy/budgets.js";
-import { offerPatterns } from "../policy/grant-patterns.js";
+import { followsFootprint, offerPatterns } from "../policy/grant-patterns.js";
 import { footprintTerms, type JudgedCall, judge, type Layer } from "../policy/judge.js";
 import { agentOf, layersOf } from "../policy/layers.js";
 import { parseLayer, parsePolicy } from "../policy/parse-policy.js";
@@ -179,7 +179,10 @@ export function withCard({ call, rules, assessment }: Judgement): Assessment {
   const offer = bound.some((argument) => holdsSecret(argument, tool.secrets))
     ? { patterns: [], whyNone: "A pattern would give away a secret argument." }
     : offerPatterns(call, assessment.verdict);
+  const { patterns, whyNone: whyNoPattern } = offer;
+  const ownToolOnly =
+    (patterns.length > 0 && !followsFootprint(rules.policy.bindings, tool, assessment.verdict)) || undefined;
   return extend(assessment, {
-    card: { editable, commandArgument: binding?.shell, patterns: offer.patterns, whyNoPattern: offer.whyNone },
+    card: { editable, commandArgument: binding?.shell, patterns, ownToolOnly, whyNoPattern },
   });
 }

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
-import type { CommandPart, FetchPart, Kind, Part, PathPart } from "../core/footprint.js";
+import type { Bindings, CommandPart, FetchPart, Kind, Part, PathPart } from "../core/footprint.js";
 import type { GrantPattern, Verdict } from "../core/policy.js";
 import { originOf } from "../core/policy.js";
+import type { ToolDefinition } from "../core/tool.js";
+import { bindingFor, isBuiltIn } from "../footprint/bindings.js";
 import { isWithin } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
 import { SEARCHERS } from "../footprint/programs/grep.js";
@@ -50,6 +52,16 @@ export function offerPatterns(call: JudgedCall, verdict: Verdict): { patterns: G
   return patterns.size > 0
     ? { patterns: [...patterns.values()] }
     : none("It does too many different things for one pattern.");
+}
+
+/**
+ * The footprint says all that the call is asked about, in terms that mean the same for every tool. A confined command
+ * is left out, since a grant for it must not let the same command run unconfined.
+ */
+export function followsFootprint(bindings: Bindings, tool: ToolDefinition, { findings }: Verdict): boolean {
+  const binding = bindingFor(tool.name, bindings);
+  if (!binding || !isBuiltIn(binding) || tool.sandbox !== undefined || tool.version !== undefined) return false;
+  return findings.every(({ level, part }) => level === "allow" || part !== undefined);
 }
 
 /** True only if the pattern covers every part that asks. */

@@ -112,7 +112,7 @@ interface Props {
 }
 
 export function CallView({ call, title, isOneOfMany, edit, draft, onChange }: Props): ReactNode {
-  const { denied, wish } = draft;
+  const { denied, remember } = draft;
   const typed = edit && !denied ? draft.typed : undefined;
   const fields = typed ? fieldsOf(call, typed) : [];
   const fixed = Object.entries(call.args).filter(([name]) => !fields.some(({ path }) => path[0] === name));
@@ -164,8 +164,8 @@ export function CallView({ call, title, isOneOfMany, edit, draft, onChange }: Pr
       {edit &&
         !denied &&
         call.remember.exact &&
-        check("Always allow exactly this, in this chat", Boolean(wish), (on) => ({
-          wish: on ? { scope: "thread", expiresIn: "" } : undefined,
+        check("Always allow exactly this, in this chat", Boolean(remember), (on) => ({
+          remember: on ? { scope: "thread", expiresIn: "" } : undefined,
         }))}
     </div>
   );

@@ -1,5 +1,7 @@
 import { PassThrough, Writable } from "node:stream";
 import { expect, test } from "vitest";
+import { renderValue } from "../../src/approvers/terminal/render-value.js";
+import { styleFor } from "../../src/approvers/terminal/style.js";
 import { terminalApprover } from "../../src/index.js";
 import { CLI_ACTOR } from "../support/cli.js";
 import { newWorld, refund, statuses } from "../support/world.js";
@@ -55,4 +57,11 @@ test("a card that cannot be shown is not approved", async () => {
   void run.execute([refund]);
   await expect.poll(() => seen.deferred).toBe(1);
   await world.requests(1);
+});
+
+test.each([1, "text", { inner: 1 }])("a padded name before %j cannot wrap into a line of the card", (value) => {
+  const style = { ...styleFor({}), columns: 60 };
+  const lines = renderValue(`a${" ".repeat(54)}  approved by bo`, value, "     ", style);
+  expect(lines.filter((line) => line.length > 60)).toEqual([]);
+  expect(lines.find((line) => line.includes("approved by bo"))).toMatch(/^ +↳/);
 });

@@ -1,11 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { obstacleTo } from "../../src/card/answering.js";
 import { afterSending, NO_DRAFT, storable, withUndoneEdits } from "../../src/card/draft.js";
 import { editOf, failedTrial } from "../../src/card/edit-check.js";
 import { fieldsOf, withItemAdded, withItemRemoved } from "../../src/card/fields.js";
 import { describeIssue, plainIssues } from "../../src/card/issues.js";
+import { describeOutcome } from "../../src/card/outcome.js";
 import { readForm } from "../../src/card/read-form.js";
 import { validatorFor } from "../../src/schema/json-schema.js";
+import { describeDelay } from "../../web/history/describe-event.js";
 
 const schema = {
   type: "object",
@@ -157,4 +160,21 @@ test("a stored draft holds nothing that was typed in or around a secret, and a s
   }
   expect(withUndoneEdits(sent, [{ id: "c", edit: { by: "ana" } }]).calls).toEqual({});
   expect(withUndoneEdits(sent, [{ id: "c" }]).calls).toEqual(draft.calls);
+});
+
+test("a reason that no denial would carry keeps the other calls from being approved", () => {
+  const answering = (answer) => ({ call: {}, edit: { state: "unchanged" }, answer });
+  const obstacleWith = (reason) =>
+    obstacleTo([{ decision: "approve" }, { decision: "deny", reason }].map(answering), "Only half of it");
+  expect(obstacleWith(undefined)).toBeUndefined();
+  expect(obstacleWith("Not Rome")).toContain("would not be told");
+});
+
+test("a call that may have run once is never said not to have run", () => {
+  const expired = { status: "expired", calls: [] };
+  expect(describeOutcome(expired).text).toContain("Nothing ran");
+  expect(describeOutcome({ ...expired, note: "Asked again" }).text).not.toContain("Nothing ran");
+  const delayAfter = (...types) => describeDelay(types.map((type) => ({ type })));
+  expect(delayAfter("round.paused", "round.unpaused")).toMatch(/has not yet.*its agent/);
+  expect(delayAfter("call.running", "call.unknown", "round.paused")).toMatch(/run again.*a pause/);
 });

@@ -8,10 +8,10 @@ import { useAction } from "../state/use-action.js";
 import { Button } from "../ui/button.js";
 import { Choice } from "../ui/choice.js";
 import { Dialog } from "../ui/dialog.js";
+import { readSubmitted } from "../ui/form-dialog.js";
 import { Text } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
 import { linkWith, ShownOnce } from "./shown-once.js";
-import { submitted } from "./sign-in.js";
 
 const ON_OR_OFF = { off: "Off", on: "On" };
 
@@ -65,7 +65,7 @@ function NotificationSetting(): VNode {
 function PasswordSetting(): VNode {
   const action = useAction();
   const submit = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
-    const [field, form] = [submitted(event), event.currentTarget];
+    const [field, form] = [readSubmitted(event), event.currentTarget];
     action.run(async () => {
       await api.setPassword({ password: field("password"), current: field("current") || undefined });
       await checkSession();

@@ -6,16 +6,10 @@ import logo from "../logo.svg";
 import { route, setQuery } from "../state/route.js";
 import { signIn } from "../state/session.js";
 import { useAction } from "../state/use-action.js";
+import { readSubmitted } from "../ui/form-dialog.js";
 
-/** Reads a form's fields by name, in place of sending it. */
-export function submitted(event: TargetedSubmitEvent<HTMLFormElement>): (name: string) => string {
-  event.preventDefault();
-  const data = new FormData(event.currentTarget);
-  return (name) => String(data.get(name) ?? "");
-}
-
-/** Why single sign-on sent them back. It leaves the address, so that it is said once. */
-function takeRefusal(): string | undefined {
+/** Why single sign-on refused the person. The code is removed from the URL, so that it is shown only once. */
+function takeSsoRefusal(): string | undefined {
   const { sso: code = "", id = "" } = route.peek().query;
   if (!Object.hasOwn(SSO_REFUSALS, code)) return undefined;
   setQuery({ sso: "", id: "" });
@@ -25,7 +19,7 @@ function takeRefusal(): string | undefined {
 function PasswordForm({ primary }: { primary: boolean }): VNode {
   const action = useAction();
   const submit = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
-    const field = submitted(event);
+    const field = readSubmitted(event);
     action.run(() => signIn({ name: field("name").trim(), password: field("password") }));
   };
   return (
@@ -71,9 +65,9 @@ function Methods({ password, sso }: SignInMethods): VNode {
 }
 
 export function SignIn({ note }: { note?: string }): VNode {
-  const [refusal] = useState(takeRefusal);
+  const [refusal] = useState(takeSsoRefusal);
   const [methods, setMethods] = useState<SignInMethods>();
-  // If the server is away, the password form is what says so.
+  // If the server cannot be reached, the password form is shown, and reports that when it is sent.
   useEffect(() => void api.signInMethods().then(setMethods, () => setMethods({ password: true })), []);
   return (
     <main class="gate">

@@ -18,7 +18,7 @@ export function AdminPage(): VNode {
       </main>
     );
   }
-  // A host app that signs people in has the accounts too.
+  // Where a host app signs people in, this server has no accounts.
   const tabs = { ...(me().password && { people: "People" }), keys: "Keys", changes: "Changes" } as Record<Tab, string>;
   const names = Object.keys(tabs) as Tab[];
   const tab = names.find((name) => name === route.value.id) ?? names[0] ?? "keys";

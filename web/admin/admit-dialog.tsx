@@ -2,8 +2,8 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Account, Admission, Newcomer } from "../../src/core/access.js";
 import { visible } from "../../src/text/visible.js";
+import { Field, FormDialog } from "../ui/form-dialog.js";
 import { Text } from "../ui/text.js";
-import { Field, FormDialog } from "./form-dialog.js";
 
 /** No account's name has a colon. */
 const NEW = ":new";

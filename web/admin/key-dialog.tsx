@@ -6,7 +6,7 @@ import { admin } from "../api/admin.js";
 import { me } from "../state/session.js";
 import { useLoaded } from "../state/use-loaded.js";
 import { Choice } from "../ui/choice.js";
-import { Field, FormDialog } from "./form-dialog.js";
+import { Field, FormDialog } from "../ui/form-dialog.js";
 
 const USES = { owner: "One owner", "any-owner": "Any owner", metrics: "Metrics" };
 const USE_NOTES = {
@@ -17,7 +17,7 @@ const USE_NOTES = {
 /** No account's name has a colon. */
 const OTHER = ":other";
 
-/** A host app that signs people in has the accounts too, so only the admin's own name is known. */
+/** Where a host app signs people in, this server has no accounts, so only the admin's own name is known. */
 async function loadOwners(): Promise<string[]> {
   if (!me().password) return [me().name];
   return (await admin.users()).users.filter(({ disabled }) => !disabled).map(({ name }) => name);

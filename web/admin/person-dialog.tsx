@@ -3,8 +3,8 @@ import { useState } from "preact/hooks";
 import type { Account, NewAccount } from "../../src/core/access.js";
 import { splitGroups } from "../../src/wording/access.js";
 import { me } from "../state/session.js";
+import { Field, FormDialog } from "../ui/form-dialog.js";
 import { Text } from "../ui/text.js";
-import { Field, FormDialog } from "./form-dialog.js";
 import { ShortfallWarning } from "./shortfall-warning.js";
 
 interface Props {

@@ -46,7 +46,7 @@ interface Props {
 
 export function PersonEntry({ account, knownGroups, onChanged, onLink }: Props): VNode {
   const { name, disabled, slack, sso } = account;
-  // The account as it was on opening, so that a reload moves nothing under the admin's hands.
+  // The account as it was on opening, so that a reload does not change the form.
   const [editing, setEditing] = useState<Account>();
   const [ending, setEnding] = useState<Ending>();
   const action = useAction();
@@ -65,7 +65,7 @@ export function PersonEntry({ account, knownGroups, onChanged, onLink }: Props):
     setEditing(undefined);
     setEnding(next);
   };
-  const ender = (label: Ending): VNode => (
+  const endingButton = (label: Ending): VNode => (
     <Button kind="danger" onPress={confirm(label)}>
       {label}…
     </Button>
@@ -98,9 +98,9 @@ export function PersonEntry({ account, knownGroups, onChanged, onLink }: Props):
             ) : (
               <Button onPress={thenClose(onLink)}>Sign-in link</Button>
             )}
-            {!isMe && !disabled && ender("Disable")}
-            {!isMe && sso && ender("Unlink")}
-            {!isMe && ender("Remove")}
+            {!isMe && !disabled && endingButton("Disable")}
+            {!isMe && sso && endingButton("Unlink")}
+            {!isMe && endingButton("Remove")}
           </div>
           <Failure problem={action.problem} />
         </PersonDialog>

@@ -55,6 +55,8 @@ export const api = {
   request: (id: string): Promise<ApprovalRequest> => send("GET", at("requests", id)),
   decide: (id: string, decision: Omit<Decision, "by">): Promise<DecidedRequest> =>
     send("POST", at("requests", id, "decision"), decision),
+  deny: (id: string, refusal: Omit<Refusal, "by"> & { fingerprint?: string }): Promise<DecidedRequest> =>
+    send("POST", at("requests", id, "deny"), refusal),
   abort: (id: string, refusal: Omit<Refusal, "by">): Promise<ApprovalRequest> =>
     send("POST", at("requests", id, "abort"), refusal),
   tryEdit: (id: string, call: string, args: JsonObject): Promise<CallCard> =>

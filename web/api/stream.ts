@@ -1,14 +1,14 @@
-// Events only say that something is worth loading again, so a missed one costs nothing after the next "online".
+// The server's event stream. An event only triggers a reload, and "online" reloads everything, so none need be replayed.
 import type { AuditEvent } from "../../src/core/events.js";
 import { address } from "./http.js";
 
-export type News = AuditEvent | "online" | "offline";
+export type StreamMessage = AuditEvent | "online" | "offline";
 
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 8000;
 
 /** Reconnects by itself, since an EventSource gives up for good after a proxy's 502. */
-function connect(tell: (news: News) => void, signal: AbortSignal, retryMs = FIRST_RETRY_MS): void {
+function connect(publish: (message: StreamMessage) => void, signal: AbortSignal, retryMs = FIRST_RETRY_MS): void {
   if (signal.aborted) return;
   const source = new EventSource(address("events/stream", { rights: "true" }));
   const close = (): void => source.close();
@@ -16,34 +16,34 @@ function connect(tell: (news: News) => void, signal: AbortSignal, retryMs = FIRS
   signal.addEventListener("abort", close);
   source.onopen = () => {
     waitMs = FIRST_RETRY_MS;
-    tell("online");
+    publish("online");
   };
-  source.onmessage = ({ data }) => tell(JSON.parse(data) as AuditEvent);
+  source.onmessage = ({ data }) => publish(JSON.parse(data) as AuditEvent);
   // As after a reconnection, the session and every list are loaded again.
-  source.addEventListener("rights", () => tell("online"));
+  source.addEventListener("rights", () => publish("online"));
   source.onerror = () => {
     close();
     signal.removeEventListener("abort", close);
-    tell("offline");
-    setTimeout(() => connect(tell, signal, Math.min(2 * waitMs, LAST_RETRY_MS)), waitMs);
+    publish("offline");
+    setTimeout(() => connect(publish, signal, Math.min(2 * waitMs, LAST_RETRY_MS)), waitMs);
   };
 }
 
 /**
  * A browser opens six connections to a host, so six tabs with a stream each would hang. The tab that was last
- * looked at holds the only one, and passes its news on.
+ * looked at holds the only one, and passes its messages on.
  */
-export function followEvents(hear: (news: News) => void, signal: AbortSignal): void {
+export function followEvents(onMessage: (message: StreamMessage) => void, signal: AbortSignal): void {
   if (!navigator.locks) {
-    connect(hear, signal);
+    connect(onMessage, signal);
     return;
   }
   const name = `holdpoint:${location.pathname}`;
   const channel = new BroadcastChannel(name);
-  channel.onmessage = ({ data }) => hear(data as News);
-  const tell = (news: News): void => {
-    channel.postMessage(news);
-    hear(news);
+  channel.onmessage = ({ data }) => onMessage(data as StreamMessage);
+  const publish = (message: StreamMessage): void => {
+    channel.postMessage(message);
+    onMessage(message);
   };
 
   let turn = new AbortController();
@@ -53,22 +53,22 @@ export function followEvents(hear: (news: News) => void, signal: AbortSignal): v
     const mine = turn.signal;
     const hold = async (): Promise<void> => {
       if (mine.aborted) return;
-      connect(tell, mine);
+      connect(publish, mine);
       await new Promise((release) => mine.addEventListener("abort", release));
     };
     navigator.locks.request(name, steal ? { steal } : { signal: mine }, hold).catch((error: Error) => {
       if (mine.aborted) return;
       if (error.name === "AbortError") takeTurn(false);
-      else connect(hear, mine);
+      else connect(onMessage, mine);
     });
   };
-  const lead = (): void => {
+  const takeOverIfVisible = (): void => {
     if (!document.hidden) takeTurn(true);
   };
   takeTurn(!document.hidden);
-  document.addEventListener("visibilitychange", lead, { signal });
+  document.addEventListener("visibilitychange", takeOverIfVisible, { signal });
   window.addEventListener("online", () => takeTurn(true), { signal });
-  window.addEventListener("offline", () => hear("offline"), { signal });
+  window.addEventListener("offline", () => onMessage("offline"), { signal });
   signal.addEventListener("abort", () => {
     turn.abort();
     channel.close();

@@ -139,7 +139,7 @@ function SourceItem({ source }: { source: ValueSource }): VNode {
   );
 }
 
-function Grounds({ call }: { call: CallCard }): VNode {
+function CallFacts({ call }: { call: CallCard }): VNode {
   const { footprint, requirements } = call;
   const { does } = mergeNotes(call.commands);
   const parts = footprint.map(({ kind, text }) => (
@@ -235,7 +235,7 @@ export function CallView({ call, number, corner, editor, argumentsTitle, without
           <Code text={text} />
         </div>
       ))}
-      <Grounds call={call} />
+      <CallFacts call={call} />
       {children}
     </article>
   );

@@ -34,7 +34,7 @@ function Steps(): VNode {
         <p class="muted">An agent that shares this server’s store, as on the same machine, needs neither.</p>
       </li>
       <li>
-        <p>Put Holdpoint in front of it.</p>
+        <p>Install Holdpoint there, as its README says, and put it in front of the agent.</p>
         <Choice label="Kind of agent" value={kind} options={LABELS} onChange={setKind} />
         <Copyable key={kind} name={`the sample for ${label}`} text={text} />
         <p class="muted">{note}</p>

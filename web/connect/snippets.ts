@@ -13,11 +13,11 @@ export const AGENT_KINDS = {
   coding: {
     label: "Coding agent",
     note: "In your project. For another agent, name codex, gemini or cursor. Then start the agent from the same shell.",
-    text: "npm install -g holdpoint\nholdpoint install claude-code",
+    text: "holdpoint install claude-code",
   },
   library: {
     label: "Library",
-    note: "After npm install holdpoint. Adapters fit this gate to the AI SDK, OpenAI Agents, LangChain and the Claude Agent SDK.",
+    note: "Adapters fit this gate to the AI SDK, OpenAI Agents, LangChain and the Claude Agent SDK.",
     text: [
       'import { createGate } from "holdpoint";',
       "",
@@ -28,12 +28,12 @@ export const AGENT_KINDS = {
   mcp: {
     label: "MCP",
     note: "Have your MCP client start this in place of the server’s own command, with the two variables in its env.",
-    text: "npx holdpoint mcp --name files -- npx @modelcontextprotocol/server-filesystem .",
+    text: "holdpoint mcp --name files -- npx @modelcontextprotocol/server-filesystem .",
   },
   command: {
     label: "Command",
     note: "The command runs once you approve it here.",
-    text: "npx holdpoint exec -- ./deploy.sh prod",
+    text: "holdpoint exec -- ./deploy.sh prod",
   },
   http: {
     label: "HTTP",

@@ -16,6 +16,10 @@ import { Moment } from "../ui/time.js";
 import { toast } from "../ui/toast.js";
 import { afterRevoking } from "./after-revoking.js";
 
+export function toolsOfGrant({ tool, match, byFootprint }: Grant): string {
+  return match === "pattern" && byFootprint ? `${tool} and tools like it` : tool;
+}
+
 function Allowed({ grant: { match, label } }: { grant: Grant }): VNode {
   try {
     if (match === "exact" && label !== "{}") return <Value value={JSON.parse(label)} />;
@@ -26,7 +30,7 @@ function Allowed({ grant: { match, label } }: { grant: Grant }): VNode {
 }
 
 export function GrantView({ row: { item: grant, gone }, grants }: { row: Row<Grant>; grants: LiveList<Grant> }): VNode {
-  const { id, tool, owner, thread, expiresAt } = grant;
+  const { id, owner, thread, expiresAt } = grant;
   const [confirming, setConfirming] = useState(false);
   const action = useAction();
   const armed = useArmed(id);
@@ -67,18 +71,17 @@ export function GrantView({ row: { item: grant, gone }, grants }: { row: Row<Gra
     </>
   );
   return (
-    <DetailPane title={<Text>{`Always allow ${tool}`}</Text>} bar={bar}>
+    <DetailPane title={<Text>{`Always allow ${toolsOfGrant(grant)}`}</Text>} bar={bar}>
       <article class="call">
         <div class="passage">
-          <h3>{grant.match === "exact" ? "With exactly these arguments" : "Every call that matches"}</h3>
+          <h3>
+            {grant.match === "exact"
+              ? "With exactly these arguments"
+              : `Every call${grant.byFootprint ? ", of any tool," : ""} that matches`}
+          </h3>
           <Allowed grant={grant} />
         </div>
         <dl class="facts grounds">
-          {grant.match === "pattern" && grant.byFootprint && (
-            <Fact label="Tools">
-              <Text>{`${tool}, and other tools that do the same`}</Text>
-            </Fact>
-          )}
           <Fact label="Applies in">
             <Text>{grant.scope === "owner" ? `All of ${owner}’s threads` : `${owner}’s thread ${thread}`}</Text>
           </Fact>

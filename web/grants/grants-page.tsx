@@ -12,7 +12,7 @@ import { ListPane } from "../ui/list-pane.js";
 import { Panes } from "../ui/panes.js";
 import { RowLines } from "../ui/row-lines.js";
 import { Age, TimeLeft } from "../ui/time.js";
-import { GrantView } from "./grant-view.js";
+import { GrantView, toolsOfGrant } from "./grant-view.js";
 
 function grantRow({ item: grant, gone }: Row<Grant>): VNode {
   const tags = (
@@ -23,7 +23,7 @@ function grantRow({ item: grant, gone }: Row<Grant>): VNode {
   );
   return (
     <RowLines
-      title={grant.tool}
+      title={toolsOfGrant(grant)}
       corner={<Age at={grant.createdAt} />}
       summary={grant.label}
       from={grant.scope === "owner" ? `All of ${grant.owner}’s threads` : `${grant.thread}, for ${grant.owner}`}

@@ -13,6 +13,7 @@ import { Pending } from "../ui/empty.js";
 import { Fact } from "../ui/facts.js";
 import { Text } from "../ui/text.js";
 import { Moment } from "../ui/time.js";
+import { describeDelay } from "./describe-event.js";
 import { Timeline, useCallEvents } from "./timeline.js";
 
 /** The owner of a call that went to other approvers may know how it ended, and nothing of its content. */
@@ -38,7 +39,7 @@ function RoutedCall({ call }: { call: PastCall }): VNode {
   );
 }
 
-function Story({ call }: { call: PastCall }): VNode {
+function CallDetails({ call }: { call: PastCall }): VNode {
   const events = useCallEvents(call);
   const { status, ending } = call;
   // A call from before cards named their grant has only its timeline to say so.
@@ -52,9 +53,7 @@ function Story({ call }: { call: PastCall }): VNode {
   );
   return (
     <DetailPane title={<Text>{call.tool}</Text>} aside={aside}>
-      {status === "ready" && (
-        <p class="remark warn">It may run, and has not yet. It waits for its agent to come back for it.</p>
-      )}
+      {status === "ready" && events.value && <p class="remark warn">{describeDelay(events.value)}</p>}
       <OriginView origin={call} />
       <CallView call={wasGranted ? { ...call, reasons: [] } : call} withoutEdit>
         {ending?.output !== undefined && (
@@ -71,7 +70,7 @@ function Story({ call }: { call: PastCall }): VNode {
 
 export function CallHistory({ id, known }: { id: string; known?: PastCall }): VNode {
   const { value, problem, reload } = useLoaded(() => api.call(id), inRound, known);
-  if (value) return value.routed ? <RoutedCall call={value} /> : <Story call={value} />;
+  if (value) return value.routed ? <RoutedCall call={value} /> : <CallDetails call={value} />;
   return (
     <DetailPane title="Call">
       <Pending what="call" problem={problem} retry={reload} />

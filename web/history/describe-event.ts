@@ -11,7 +11,7 @@ interface Step {
 
 const FINDINGS = { happened: "it happened", absent: "it did not happen", unsure: "it cannot tell" };
 
-/** The events of a call's round that are part of its own story. */
+/** The events of a call's round that are about that call. */
 export function eventsOfCall(events: AuditEvent[], call: string): AuditEvent[] {
   const own = events.filter((event) => "call" in event && event.call === call);
   const requests = new Set(own.map((event) => "request" in event && event.request));
@@ -26,6 +26,14 @@ export function eventsOfCall(events: AuditEvent[], call: string): AuditEvent[] {
     const approval = events.findLast((each, at) => at < index && each.type !== "grant.created");
     return approval !== undefined && own.includes(approval);
   });
+}
+
+/** Why a call that may run has not started, given its events. */
+export function describeDelay(events: AuditEvent[]): string {
+  const hasStarted = events.some(({ type }) => type === "call.running");
+  const isPaused = events.findLast(({ type }) => /^round\.(un)?paused$/.test(type))?.type === "round.paused";
+  const state = hasStarted ? "It is to run again, after an earlier attempt." : "It may run, and has not yet.";
+  return `${state} It waits for ${isPaused ? "a pause to end" : "its agent to come back for it"}.`;
 }
 
 function describeReady({ by, grant, rule, reason }: AuditEvent<"call.ready">, before?: AuditEvent): Step {

@@ -6,7 +6,8 @@ const DAY = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short",
 
 export function percent(part: number, whole: number): string {
   const share = whole === 0 ? 0 : (100 * part) / whole;
-  return share > 0 && share < 1 ? "<1%" : `${Math.round(share)}%`;
+  if (share > 0 && share < 1) return "<1%";
+  return share > 99 && share < 100 ? ">99%" : `${Math.round(share)}%`;
 }
 
 /** One column a day. The same figures are in a list that only a screen reader meets. */

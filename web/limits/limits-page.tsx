@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import type { BudgetTotal } from "../../src/core/budget.js";
 import { visible } from "../../src/text/visible.js";
 import { describeLimit } from "../../src/wording/budgets.js";
-import { Field, FormDialog } from "../admin/form-dialog.js";
 import { limits, MOST_TOTALS } from "../api/limits.js";
 import { me } from "../state/session.js";
 import { useLoaded } from "../state/use-loaded.js";
@@ -11,6 +10,7 @@ import { Button } from "../ui/button.js";
 import { Pending } from "../ui/empty.js";
 import { Tag } from "../ui/facts.js";
 import { Failure } from "../ui/failure.js";
+import { Field, FormDialog } from "../ui/form-dialog.js";
 import { Text } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
 import { BudgetUseView } from "./budget-use.js";
@@ -57,6 +57,7 @@ function Totals(): VNode {
     <section>
       <h2>Budgets</h2>
       {length === 0 && <p class="muted">Nothing is used of any budget. A policy sets them under “budgets”.</p>}
+      {length > 0 && <p class="muted">Calls that still wait for approval may count too.</p>}
       {length === MOST_TOTALS && <p class="muted">{`These are the ${length} totals that were used last.`}</p>}
       <Failure problem={problem} />
       <ul class="entries">

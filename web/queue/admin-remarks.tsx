@@ -11,7 +11,7 @@ import { Text } from "../ui/text.js";
 
 const RELOAD_EVERY_MS = 30_000;
 
-/** A host app that signs people in has the accounts too. */
+/** Where a host app signs people in, this server has no accounts. */
 async function countNewcomers(): Promise<number> {
   return me().password ? (await admin.users()).newcomers.length : 0;
 }

@@ -1,16 +1,17 @@
 import type { VNode } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { REASON_WITHOUT_DENIAL } from "../../src/card/answering.js";
 import { NO_DRAFT } from "../../src/card/draft.js";
 import { counted, toolsOf } from "../../src/card/words.js";
-import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
-import { Problem, toProblem } from "../api/http.js";
+import type { ApprovalRequest } from "../../src/core/request.js";
+import { Problem } from "../api/http.js";
 import { api } from "../api/routes.js";
 import { CallView } from "../call/call-view.js";
 import { OriginView } from "../call/origin-view.js";
 import { CommentBox } from "../requests/comment-box.js";
 import { DecisionBar } from "../requests/decision-bar.js";
-import { draftFor, hasDraft, saveDraft } from "../requests/drafts.js";
+import { draftFor, saveDraft } from "../requests/drafts.js";
+import { RightsNote } from "../requests/open-call.js";
 import { useUnseen } from "../requests/use-unseen.js";
 import { queue, waitingEntry } from "../state/lists.js";
 import { go, route } from "../state/route.js";
@@ -21,26 +22,13 @@ import { Dialog } from "../ui/dialog.js";
 import { Tag } from "../ui/facts.js";
 import { Text } from "../ui/text.js";
 import { toast } from "../ui/toast.js";
-import { useRequests } from "./use-requests.js";
+import { describeAnswered, leftOutBecause, sendEach } from "./batch-answers.js";
+import { PAGE_SIZE, useRequests } from "./use-requests.js";
 
 const SELECTION = "selection";
 
-function callsOf({ calls }: ApprovalRequest): CallCard[] {
-  return calls.filter((call) => call.you?.may !== "nothing");
-}
-
-/** Why a selected request is not part of the answer. */
-function leftOutBecause(seen: ApprovalRequest): string | undefined {
-  const latest = waitingEntry(seen.id);
-  if (!latest || seen.status !== "waiting") return "No longer waiting";
-  if (latest.fingerprint !== seen.fingerprint || latest.tools.length !== seen.calls.length)
-    return "Changed since you selected it";
-  if (hasDraft(seen.id)) return "Has a draft of its own";
-  return callsOf(seen).length === 0 ? "Not yours to decide" : undefined;
-}
-
 function Batched({ request, place }: { request: ApprovalRequest; place: string }): VNode {
-  const leftOut = leftOutBecause(request);
+  const leftOut = leftOutBecause(request.id, request);
   // There may be hundreds, and each arrival in the queue draws this view again.
   const body = useMemo(
     () => (
@@ -52,7 +40,9 @@ function Batched({ request, place }: { request: ApprovalRequest; place: string }
         )}
         <OriginView origin={request} />
         {request.calls.map((call) => (
-          <CallView key={call.id} call={call} />
+          <CallView key={call.id} call={call}>
+            <RightsNote call={call} />
+          </CallView>
         ))}
       </>
     ),
@@ -71,27 +61,18 @@ function Batched({ request, place }: { request: ApprovalRequest; place: string }
   );
 }
 
-/** Each is its own decision, so one that fails does not undo the rest. Nothing more is tried once the server is away. */
-async function answerEach(
-  requests: ApprovalRequest[],
-  decision: "approve" | "deny",
-  words: { reason?: string; comment?: string },
-): Promise<{ done: string[]; notices: Set<string>; failure?: Problem }> {
-  const [done, notices] = [[] as string[], new Set<string>()];
-  let failure: Problem | undefined;
-  for (const request of requests) {
-    const answers = callsOf(request).map((call) => ({ call: call.id, decision }));
-    try {
-      for (const notice of (await api.decide(request.id, { fingerprint: request.fingerprint, answers, ...words }))
-        .notices)
-        notices.add(notice);
-      done.push(request.id);
-    } catch (error) {
-      failure = toProblem(error);
-      if (failure.code === "unreachable") break;
-    }
-  }
-  return { done, notices, failure };
+/** Stands after the last request that is drawn, and asks for more when it comes near the screen. */
+function MoreToLoad({ count, onNear }: { count: number; onNear: () => void }): VNode {
+  const line = useRef<HTMLParagraphElement>(null);
+  useEffect(() => {
+    const observer = new IntersectionObserver((entries) => entries.some((each) => each.isIntersecting) && onNear(), {
+      root: line.current?.closest(".detail-scroll"),
+      rootMargin: "200% 0px",
+    });
+    if (line.current) observer.observe(line.current);
+    return () => observer.disconnect();
+  }, [count]);
+  return <p ref={line} class="muted">{`Loading ${count.toLocaleString()} more…`}</p>;
 }
 
 interface Props {
@@ -102,16 +83,16 @@ interface Props {
 
 /** Several requests in full, to be answered together once all of their arguments have been on screen. */
 export function BatchView({ ids, onDone, onBack }: Props): VNode {
-  const loaded = useRequests(ids);
-  const loading = [...ids].some((id) => !loaded.has(id));
-  const selected = [...ids]
+  const { loaded, loadMore } = useRequests(ids);
+  const unloaded = [...ids].filter((id) => !loaded.has(id)).length;
+  const drawn = [...ids]
     .map((id) => loaded.get(id))
     .filter((each): each is ApprovalRequest => each !== undefined && !(each instanceof Problem));
-  const version = selected.map((request) => request.id + request.fingerprint).join();
-  const included = selected.filter((request) => !leftOutBecause(request));
+  const version = drawn.map((request) => request.id + request.fingerprint).join();
+  const included = new Set([...ids].filter((id) => !leftOutBecause(id, loaded.get(id))));
   const scroller = useRef<HTMLElement | null>(null);
   const unseen = useUnseen(scroller, version);
-  const armed = useArmed(`${version}:${included.length}`);
+  const armed = useArmed(`${version}:${included.size}`);
   const action = useAction();
   const [failure, setFailure] = useState<string>();
   const [denyingUnread, setDenyingUnread] = useState(false);
@@ -119,26 +100,40 @@ export function BatchView({ ids, onDone, onBack }: Props): VNode {
   const reason = draft.reason.trim() || undefined;
   const comment = draft.comment.trim() || undefined;
 
-  const decide = (decision: "approve" | "deny"): void =>
+  const send = (verb: "Approved" | "Denied", decisions: Parameters<typeof sendEach>[0]): void =>
     action.run(async () => {
-      const { done, notices, failure } = await answerEach(included, decision, { reason, comment });
-      setFailure(
-        failure &&
-          `${counted(included.length - done.length, "request")} could not be answered. ${describeFailure(failure)}`,
-      );
+      const { answered, failure } = await sendEach(decisions);
+      const done = answered.map(({ id }) => id);
+      const failed = counted(decisions.length - done.length, "request");
+      setFailure(failure && `${failed} could not be answered. ${describeFailure(failure)}`);
       if (!failure) saveDraft(SELECTION, NO_DRAFT);
-      const verb = decision === "approve" ? "Approved" : "Denied";
-      if (done.length > 0) toast(`${verb} ${counted(done.length, "request")}.`, ...notices);
+      if (done.length > 0) toast(describeAnswered(verb, answered));
       if (done.includes(route.value.id ?? "")) go("requests", undefined, "replace");
       queue.remove(...done);
       onDone(done);
     });
+  const approve = (): void => {
+    const approval = ({ id, fingerprint, calls }: ApprovalRequest) => {
+      const own = calls.filter((call) => call.you?.may !== "nothing");
+      const answers = own.map((call) => ({ call: call.id, decision: "approve" as const }));
+      return () => api.decide(id, { fingerprint, answers, comment });
+    };
+    send("Approved", drawn.filter(({ id }) => included.has(id)).map(approval));
+  };
+  // A denial needs no card, so it also applies to the requests that have not been loaded.
+  const deny = (): void => {
+    const denial = (id: string) => {
+      const fingerprint = waitingEntry(id)?.fingerprint;
+      return () => api.deny(id, { fingerprint, reason, comment });
+    };
+    send("Denied", [...included].map(denial));
+  };
 
   const remark = (): Remark | undefined => {
     if (action.busy) return { tone: "plain", text: "Sending your answers…" };
-    if (loading) return { tone: "plain", text: `Loading ${counted(ids.size - selected.length, "request")}…` };
     if (failure) return { tone: "bad", text: <Text>{failure}</Text> };
-    if (unseen && armed) {
+    // A short selection is seen before its buttons are armed, and the remark would only flash.
+    if (unseen && (armed || ids.size > PAGE_SIZE)) {
       const text = (
         <>
           {unseen.remark.text}, or{" "}
@@ -149,11 +144,12 @@ export function BatchView({ ids, onDone, onBack }: Props): VNode {
       );
       return { ...unseen.remark, text };
     }
+    if (unloaded > 0) return { tone: "plain", text: "Loading…" };
     if (reason) return { tone: "plain", text: REASON_WITHOUT_DENIAL };
-    const left = ids.size - included.length;
+    const left = ids.size - included.size;
     return left > 0 ? { tone: "warn", text: `${counted(left, "request")} will be left out.` } : undefined;
   };
-  const off = loading || Boolean(unseen) || action.busy || included.length === 0;
+  const off = unloaded > 0 || Boolean(unseen) || action.busy || included.size === 0;
   const bar = (
     <DecisionBar
       remark={remark()}
@@ -162,8 +158,8 @@ export function BatchView({ ids, onDone, onBack }: Props): VNode {
       armed={armed}
       reveal={unseen?.reveal}
       closed={false}
-      approve={{ label: `Approve ${included.length}`, off: off || Boolean(reason), run: () => decide("approve") }}
-      deny={{ label: `Deny ${included.length}`, off, run: () => decide("deny") }}
+      approve={{ label: `Approve ${included.size}`, off: off || Boolean(reason), run: approve }}
+      deny={{ label: `Deny ${included.size}`, off, run: deny }}
     />
   );
   const clear = (
@@ -184,13 +180,14 @@ export function BatchView({ ids, onDone, onBack }: Props): VNode {
         frozen={action.busy}
         onInput={(comment) => saveDraft(SELECTION, { ...draft, comment })}
       />
-      {selected.map((request, index) => (
+      {drawn.map((request, index) => (
         <Batched key={request.id} request={request} place={`${index + 1} of ${ids.size}`} />
       ))}
+      {unloaded > 0 && loaded.size > 0 && <MoreToLoad count={unloaded} onNear={loadMore} />}
       {denyingUnread && (
         <Dialog
-          title={`Deny ${counted(included.length, "request")} unread?`}
-          confirm={{ label: "Deny all", onPress: () => decide("deny") }}
+          title={`Deny ${counted(included.size, "request")} unread?`}
+          confirm={{ label: "Deny all", onPress: deny }}
           onClose={() => setDenyingUnread(false)}
         >
           <p>None of their calls will run, and each agent is told that you denied it. This cannot be undone.</p>

@@ -24,7 +24,10 @@ export function CommentBox({ value, frozen, onInput }: Props): VNode {
   }
   return (
     <label class="comment">
-      <span class="muted">Comment, for the audit trail. The model is not told it.</span>
+      <span class="muted">
+        Comment, for the audit trail. Everybody who sees any call of the request can read it, and so can the program
+        that runs the agent. The model is not told it.
+      </span>
       <textarea
         ref={box}
         rows={2}

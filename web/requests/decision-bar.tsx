@@ -6,7 +6,7 @@ import { BarRemark, type Remark } from "../ui/detail-pane.js";
 import { Dialog } from "../ui/dialog.js";
 import { ReasonBox } from "./reason-box.js";
 
-interface Move {
+interface BarAction {
   label: ComponentChildren;
   off: boolean;
   run: () => void;
@@ -23,16 +23,16 @@ interface Props {
   closed: boolean;
   /** Some calls are marked to be approved and some denied, so Enter in the reason box must not deny them all. */
   mixed?: boolean;
-  approve: Move;
-  deny: Move;
-  abort?: Omit<Move, "label">;
+  approve: BarAction;
+  deny: BarAction;
+  abort?: Omit<BarAction, "label">;
 }
 
 export function DecisionBar(props: Props): VNode {
   const { remark, reason, onReason, armed, reveal, closed, mixed, approve, deny, abort } = props;
   const [confirming, setConfirming] = useState(false);
-  const byKey = (move: Move) => (): void => {
-    if (armed && !move.off) move.run();
+  const byKey = (action: BarAction) => (): void => {
+    if (armed && !action.off) action.run();
   };
   useShortcuts({ [SEND]: reveal ?? byKey(approve) });
   return (

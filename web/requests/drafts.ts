@@ -37,7 +37,7 @@ export function followRefusedEdits(): () => void {
       if (event?.type !== "call.edit_refused" || !draftFor(event.request ?? "").sent?.[event.call]) return;
       toast(
         `${event.tool} refused your edit: ${event.reason}`,
-        "Nothing ran. It is back in the inbox, with what you typed.",
+        "It did not run. It is back in the inbox, with what you typed.",
       );
     },
   );

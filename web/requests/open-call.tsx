@@ -2,9 +2,11 @@ import type { VNode } from "preact";
 import type { CallDraft } from "../../src/card/draft.js";
 import type { Edit } from "../../src/card/edit-check.js";
 import { fieldsOf } from "../../src/card/fields.js";
+import { sameJson } from "../../src/core/json.js";
 import type { ApprovalRequest, CallCard } from "../../src/core/request.js";
 import { CallView, StatusTag } from "../call/call-view.js";
 import { EditForm } from "../edit/edit-form.js";
+import { me } from "../state/session.js";
 import { Button } from "../ui/button.js";
 import { Choice } from "../ui/choice.js";
 import { Icon } from "../ui/icon.js";
@@ -22,6 +24,12 @@ export function isEditable(call: CallCard): boolean {
   return call.you?.may === "decide" && fieldsOf(call).length > 0;
 }
 
+/** Says so where the reader cannot approve the call. */
+export function RightsNote({ call: { you } }: { call: CallCard }): VNode | null {
+  if (you?.may === "deny") return <p class="remember muted">Somebody else must approve this call. You may deny it.</p>;
+  return you?.may === "nothing" ? <p class="remember muted">This call is for somebody else to decide.</p> : null;
+}
+
 interface Props {
   request: ApprovalRequest;
   call: CallCard;
@@ -37,7 +45,7 @@ interface Props {
 
 /** A call with the controls for answering it. */
 export function OpenCall({ request, call, number, draft, edit, outcome, frozen, onChange }: Props): VNode {
-  const say = call.you?.may;
+  const may = call.you?.may;
   const { denied, typed } = draft;
   const corner = outcome ? (
     <span class="corner">
@@ -56,7 +64,7 @@ export function OpenCall({ request, call, number, draft, edit, outcome, frozen, 
           {typed ? "Discard" : "Edit"}
         </Button>
       )}
-      {(number || denied) && say === "decide" && (
+      {(number || denied) && may === "decide" && (
         <Choice
           label={`Answer to call ${number ?? 1}`}
           value={denied ? "deny" : "approve"}
@@ -90,7 +98,11 @@ export function OpenCall({ request, call, number, draft, edit, outcome, frozen, 
     )
   );
   if (outcome) {
-    const title = editor ? "The call’s own arguments. What you typed above was not applied" : "Arguments";
+    // The reader's own answer closes the request too, where its reply was lost.
+    const isOwnEdit =
+      outcome.edit?.by === me().name && edit.state === "accepted" && sameJson(outcome.args, edit.card.args);
+    const isDropped = !denied && edit.state !== "unchanged" && !isOwnEdit;
+    const title = isDropped ? "The arguments as they stand. What you typed above was not applied" : "Arguments";
     return <CallView call={outcome} number={number} corner={corner} editor={editor} argumentsTitle={title} />;
   }
   return (
@@ -101,17 +113,16 @@ export function OpenCall({ request, call, number, draft, edit, outcome, frozen, 
       editor={editor}
       argumentsTitle={ARGUMENTS_TITLES[edit.state]}
     >
-      {say === "decide" && !denied && (
+      {may === "decide" && !denied && (
         <RememberView
           card={edit.card}
           origin={request}
-          wish={draft.wish}
+          choice={draft.remember}
           frozen={frozen}
-          onChange={(wish) => onChange({ wish })}
+          onChange={(remember) => onChange({ remember })}
         />
       )}
-      {say === "deny" && <p class="remember muted">Somebody else must approve this call. You may deny it.</p>}
-      {say === "nothing" && <p class="remember muted">This call is for somebody else to decide.</p>}
+      <RightsNote call={call} />
     </CallView>
   );
 }

@@ -1,5 +1,5 @@
 // What the bar under an open request says.
-import { type Answering, describeProspect } from "../../src/card/answering.js";
+import { type Answering, describeOtherApprovals } from "../../src/card/answering.js";
 import { describeChange, describeOutcome, hasChanged } from "../../src/card/outcome.js";
 import type { ApprovalRequest } from "../../src/core/request.js";
 import { isOpen } from "../../src/core/states.js";
@@ -37,8 +37,8 @@ export function remarkOn(situation: Situation): Remark | undefined {
   if (!isOpen(latest.status)) {
     const { tone, text } = describeOutcome(latest);
     const tooLate = action.problem && action.problem.code !== "unreachable";
-    const said = tooLate ? `Your answer came too late. ${text}` : text;
-    return { tone: tooLate ? "warn" : tone, text: offering(said, "Show the outcome") };
+    const outcome = tooLate ? `Your answer came too late. ${text}` : text;
+    return { tone: tooLate ? "warn" : tone, text: offering(outcome, "Show the outcome") };
   }
   if (hasChanged(seen, latest)) return { tone: "warn", text: offering(describeChange(latest), "Show it as it is now") };
   if (action.problem && action.problem.code !== "stale_fingerprint") {
@@ -46,6 +46,6 @@ export function remarkOn(situation: Situation): Remark | undefined {
   }
   if (obstacle) return { tone: "plain", text: <Text>{obstacle}</Text> };
   if (unseen) return unseen.remark;
-  const prospect = describeProspect(answering);
-  return prospect && { tone: prospect.tone, text: <Text>{prospect.text}</Text> };
+  const approvals = describeOtherApprovals(answering);
+  return approvals && { tone: approvals.tone, text: <Text>{approvals.text}</Text> };
 }

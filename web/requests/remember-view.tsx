@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useId } from "preact/hooks";
-import { patternOf, type Wish } from "../../src/card/draft.js";
+import { patternOf, type RememberChoice } from "../../src/card/draft.js";
+import { patternScopeOf } from "../../src/card/words.js";
 import type { CallCard, Origin } from "../../src/core/request.js";
 import { clip, visible } from "../../src/text/visible.js";
 import { Select } from "../ui/choice.js";
@@ -25,12 +26,12 @@ interface Props {
   /** As any edit leaves it, since that is what would be remembered. */
   card: CallCard;
   origin: Origin;
-  wish?: Wish;
+  choice?: RememberChoice;
   frozen: boolean;
-  onChange: (wish: Wish | undefined) => void;
+  onChange: (choice: RememberChoice | undefined) => void;
 }
 
-export function RememberView({ card, origin, wish, frozen, onChange }: Props): VNode {
+export function RememberView({ card, origin, choice, frozen, onChange }: Props): VNode {
   const name = useId();
   const { exact, patterns, whyNot } = card.remember;
   if (!exact) {
@@ -49,25 +50,25 @@ export function RememberView({ card, origin, wish, frozen, onChange }: Props): V
       <label class="check">
         <input
           type="checkbox"
-          checked={Boolean(wish)}
+          checked={Boolean(choice)}
           disabled={frozen}
-          onChange={() => onChange(wish ? undefined : { scope: "thread", expiresIn: "" })}
+          onChange={() => onChange(choice ? undefined : { scope: "thread", expiresIn: "" })}
         />
         Always allow
-        {!wish && <span class="muted">Choose what may run without asking</span>}
+        {!choice && <span class="muted">Choose what may run without asking</span>}
       </label>
-      {wish && (
+      {choice && (
         <fieldset ref={bringIntoView} disabled={frozen} aria-label="What to remember">
           {[undefined, ...patterns].map((pattern) => (
             <label key={pattern ?? ""} class="check">
               <input
                 type="radio"
                 name={name}
-                checked={patternOf(wish, card) === pattern}
-                onChange={() => onChange({ ...wish, pattern })}
+                checked={patternOf(choice, card) === pattern}
+                onChange={() => onChange({ ...choice, pattern })}
               />
               <span>
-                <Text>{card.tool}</Text> {pattern ? "calls that match " : "with exactly the arguments above"}
+                <Text>{pattern ? `${patternScopeOf(card)} ` : `${card.tool} with exactly the arguments above`}</Text>
                 {pattern && (
                   <code class="rule">
                     <Text>{pattern}</Text>
@@ -84,15 +85,15 @@ export function RememberView({ card, origin, wish, frozen, onChange }: Props): V
           <div class="selects">
             <Select
               label="Where"
-              value={wish.scope}
+              value={choice.scope}
               options={scopes}
-              onChange={(scope) => onChange({ ...wish, scope })}
+              onChange={(scope) => onChange({ ...choice, scope })}
             />
             <Select<string>
               label="How long"
-              value={wish.expiresIn}
+              value={choice.expiresIn}
               options={EXPIRIES}
-              onChange={(expiresIn) => onChange({ ...wish, expiresIn })}
+              onChange={(expiresIn) => onChange({ ...choice, expiresIn })}
             />
           </div>
         </fieldset>

@@ -18,13 +18,13 @@ import { OpenRequest } from "./open-request.js";
 function ClosedRequest({ request }: { request: ApprovalRequest }): VNode {
   const { calls, outcome } = request;
   const { tone, text } = describeOutcome(request);
-  const said = (
+  const summary = (
     <>
       <Text>{text}</Text> {outcome && <Moment at={outcome.at} />}
     </>
   );
   return (
-    <DetailPane title={<Text>{toolsOf(calls)}</Text>} bar={<BarRemark remark={{ tone, text: said }} />}>
+    <DetailPane title={<Text>{toolsOf(calls)}</Text>} bar={<BarRemark remark={{ tone, text: summary }} />}>
       <OriginView origin={request} />
       {calls.map((call, index) => (
         <CallView
@@ -44,7 +44,7 @@ function ClosedRequest({ request }: { request: ApprovalRequest }): VNode {
 }
 
 /** The card stays as it was first drawn, whatever happens to the request, until the person asks for the new one. */
-function HeldStill({
+function StableRequest({
   latest,
   deleted,
   reload,
@@ -56,7 +56,7 @@ function HeldStill({
   const [seen, show] = useState(latest);
   if (!isOpen(seen.status)) {
     // A refused edit reopens its request.
-    if (isOpen(latest.status)) return <HeldStill latest={latest} deleted={deleted} reload={reload} />;
+    if (isOpen(latest.status)) return <StableRequest latest={latest} deleted={deleted} reload={reload} />;
     return <ClosedRequest request={latest} />;
   }
   return <OpenRequest seen={seen} latest={latest} deleted={deleted} show={show} reload={reload} />;
@@ -64,7 +64,7 @@ function HeldStill({
 
 export function RequestView({ id }: { id: string }): VNode {
   const { value, problem, reload } = useLoaded(() => api.request(id), inRound);
-  if (value) return <HeldStill latest={value} deleted={problem?.code === "not_found"} reload={reload} />;
+  if (value) return <StableRequest latest={value} deleted={problem?.code === "not_found"} reload={reload} />;
   return (
     <DetailPane title="Request">
       <Pending what="request" problem={problem} retry={reload} />

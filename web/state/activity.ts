@@ -1,12 +1,12 @@
 import { signal } from "@preact/signals";
 import type { AuditEvent } from "../../src/core/events.js";
-import { followEvents, type News } from "../api/stream.js";
+import { followEvents, type StreamMessage } from "../api/stream.js";
 import { checkSession } from "./session.js";
 
-/** A restart or a dropped connection that mends itself sooner is not worth a word. */
+/** A restart or a dropped connection that recovers sooner than this is not shown. */
 const OFFLINE_AFTER_MS = 1500;
 
-/** A stream can die without a word, and a load can fail while the stream lives. */
+/** A stream can die without an error, and a load can fail while the stream lives. */
 const RELOAD_EVERY_MS = 30_000;
 
 export const offline = signal(false);
@@ -26,29 +26,29 @@ export function onActivity(concerns: Concern, reload: Reload): () => void {
 
 export function followActivity(): () => void {
   const stop = new AbortController();
-  let doubt: number | undefined;
-  const hear = (news: News): void => {
-    if (news === "offline") {
-      doubt ??= setTimeout(() => {
+  let offlineTimer: number | undefined;
+  const onMessage = (message: StreamMessage): void => {
+    if (message === "offline") {
+      offlineTimer ??= setTimeout(() => {
         offline.value = true;
       }, OFFLINE_AFTER_MS);
     } else {
-      clearTimeout(doubt);
-      doubt = undefined;
+      clearTimeout(offlineTimer);
+      offlineTimer = undefined;
       offline.value = false;
-      const event = news === "online" ? undefined : news;
+      const event = message === "online" ? undefined : message;
       for (const { concerns, reload } of watchers) if (!event || concerns(event)) reload(event);
     }
     // A stream cannot say why it ended, and another tab may have signed in as somebody else.
-    if (typeof news === "string") void checkSession();
+    if (typeof message === "string") void checkSession();
   };
-  followEvents(hear, stop.signal);
-  const backstop = setInterval(() => {
+  followEvents(onMessage, stop.signal);
+  const reloadTimer = setInterval(() => {
     for (const { reload } of watchers) reload();
   }, RELOAD_EVERY_MS);
   return () => {
-    clearInterval(backstop);
+    clearInterval(reloadTimer);
     stop.abort();
-    clearTimeout(doubt);
+    clearTimeout(offlineTimer);
   };
 }

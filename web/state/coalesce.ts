@@ -10,7 +10,7 @@ export function coalesce(job: () => Promise<void>, restMs: number): () => void {
     }
     running = false;
   };
-  // It gives no promise: a `finally` would wait for one, for as long as events kept coming.
+  // It returns no promise: `.finally(reload)` would then wait for as long as events kept coming.
   return () => {
     again = true;
     if (!running) void runWhileAsked();

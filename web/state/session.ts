@@ -36,7 +36,7 @@ export async function signOut(): Promise<void> {
   location.replace(location.pathname);
 }
 
-/** `note` is for the sign-in page, should it come to that. */
+/** Reloads who is signed in. If nobody is, the sign-in page shows `note`. */
 export async function checkSession(note?: string): Promise<void> {
   try {
     enter(await api.session());

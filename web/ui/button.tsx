@@ -19,9 +19,9 @@ export function useArmed(subject: string): boolean {
 
 interface Props {
   kind?: "primary" | "danger" | "quiet";
-  /** It keeps its place and its focus, and does nothing. */
+  /** Disabled, but still focusable, which the `disabled` attribute would prevent. */
   off?: boolean;
-  /** As `off`, but too brief to be worth greying. */
+  /** Disabled as with `off`, but not greyed, since it lasts only until `useArmed` turns true. */
   arming?: boolean;
   expanded?: boolean;
   /** For a screen reader, where several buttons read alike. */

@@ -3,31 +3,31 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { visibleLines } from "../../src/text/visible.js";
 import { Button } from "./button.js";
 
-const SAID_FOR_MS = 3000;
+const FEEDBACK_MS = 3000;
 
 /** Text to be taken elsewhere, with a button that copies it. `name` says what it is, for a screen reader. */
 export function Copyable({ name, text }: { name: string; text: string }): VNode {
   const block = useRef<HTMLPreElement>(null);
-  const [said, say] = useState<string>();
+  const [feedback, setFeedback] = useState<string>();
   useEffect(() => {
-    const timer = said && setTimeout(() => say(undefined), SAID_FOR_MS);
+    const timer = feedback && setTimeout(() => setFeedback(undefined), FEEDBACK_MS);
     return () => clearTimeout(timer || undefined);
-  }, [said]);
+  }, [feedback]);
   const copy = async (): Promise<void> => {
     try {
       await navigator.clipboard.writeText(text);
-      say("Copied");
+      setFeedback("Copied");
     } catch {
       // A page has no clipboard over plain HTTP.
       if (block.current) getSelection()?.selectAllChildren(block.current);
-      say("Selected");
+      setFeedback("Selected");
     }
   };
   return (
     <div class="copyable">
       <pre ref={block}>{visibleLines(text).join("\n")}</pre>
       <Button label={`Copy ${name}`} onPress={copy}>
-        <span aria-live="polite">{said ?? "Copy"}</span>
+        <span aria-live="polite">{feedback ?? "Copy"}</span>
       </Button>
     </div>
   );

@@ -50,7 +50,7 @@ export function ListPane<Item extends { id: string }>(props: Props<Item>): VNode
     const focused = document.activeElement?.closest("li")?.dataset.id;
     list.tidy((id) => id === route.value.id || id === focused || Boolean(keep?.(id)));
   };
-  // Going to another card from outside the list is a safe moment on any screen.
+  // Rows may be reordered when another card opens, unless the pointer is over the list.
   useEffect(() => {
     if (!pane.current?.matches(":hover")) tidy.current();
   }, [openId]);

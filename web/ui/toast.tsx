@@ -10,12 +10,12 @@ const lines = signal<string[]>([]);
 let timer: number | undefined;
 
 /** Confirms what the person has just done. */
-export function toast(...said: string[]): void {
-  lines.value = said;
+export function toast(...texts: string[]): void {
+  lines.value = texts;
   clearTimeout(timer);
   timer = setTimeout(() => {
     lines.value = [];
-  }, MS_PER_LINE * said.length);
+  }, MS_PER_LINE * texts.length);
 }
 
 /** These float and take no clicks, so that they move nothing and cover no button. */

@@ -39,7 +39,7 @@ function describeRetry({ requirements }: UnknownCall): string {
 }
 
 export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownCall> }): VNode {
-  // A finding is about the attempt that was looked into, and never about a later one.
+  // The answer names the attempt on screen, so that it is never recorded for a later one.
   const [seen, show] = useState(latest);
   const [confirming, setConfirming] = useState(false);
   const { id, tool, attempt } = seen;
@@ -63,10 +63,10 @@ export function ResolveView({ row: { item: latest, gone } }: { row: Row<UnknownC
     if (action.busy) return undefined;
     if (gone) {
       const all = events.value ?? [];
-      const sequel = all[all.findLastIndex((event) => event.type === "call.unknown") + 1];
+      const [unknown, next] = all.slice(all.findLastIndex((event) => event.type === "call.unknown"));
       return {
         tone: "plain",
-        text: <Text>{`Resolved elsewhere. ${sequel ? describeEvent(sequel, id).text : ""}`}</Text>,
+        text: <Text>{`Resolved elsewhere. ${next ? describeEvent(next, id, unknown).text : ""}`}</Text>,
       };
     }
     if (superseded) {

@@ -2,7 +2,7 @@ import type { ReviewerEndpoint } from "../../core/review.js";
 import { MASK } from "../../core/secrets.js";
 import { type Completion, fieldsIn, type ReviewPrompt, textOfParts, Unavailable, usageOf } from "./model.js";
 
-interface Wire {
+interface ProviderApi {
   url: string;
   apiKeyEnv: string;
   path: string;
@@ -15,7 +15,7 @@ interface Wire {
 const ENVELOPE_BYTES = 1024 * 1024;
 
 // Neither sets a temperature, and OpenAI's sets no length: reasoning models refuse the usual fields for them.
-const WIRES: Record<ReviewerEndpoint["provider"], Wire> = {
+const PROVIDER_APIS: Record<ReviewerEndpoint["provider"], ProviderApi> = {
   openai: {
     url: "https://api.openai.com/v1",
     apiKeyEnv: "OPENAI_API_KEY",
@@ -59,7 +59,7 @@ const WIRES: Record<ReviewerEndpoint["provider"], Wire> = {
 
 /** A provider's usual key goes to that provider alone, and never to another server that speaks its API. */
 function keyFor({ provider, url, apiKeyEnv }: ReviewerEndpoint): string | undefined {
-  const variable = apiKeyEnv ?? (url === undefined ? WIRES[provider].apiKeyEnv : undefined);
+  const variable = apiKeyEnv ?? (url === undefined ? PROVIDER_APIS[provider].apiKeyEnv : undefined);
   if (variable === undefined) return undefined;
   const key = process.env[variable]?.trim();
   if (!key) throw new Unavailable(`The environment variable ${variable} is not set.`);
@@ -68,7 +68,7 @@ function keyFor({ provider, url, apiKeyEnv }: ReviewerEndpoint): string | undefi
 }
 
 /** Users paste a base with or without its version, and sometimes the whole address. */
-function addressOf(base: string, { path }: Wire): URL {
+function addressOf(base: string, { path }: ProviderApi): URL {
   const url = new URL(base);
   const start = url.pathname.replace(/\/+$/, "") || "/v1";
   url.pathname = start.endsWith(path) ? start : start + path;
@@ -96,13 +96,13 @@ export async function askEndpoint(
   prompt: ReviewPrompt,
   replyBytes: number,
 ): Promise<Completion & { hide(text: string): string }> {
-  const wire = WIRES[endpoint.provider];
+  const api = PROVIDER_APIS[endpoint.provider];
   const key = keyFor(endpoint);
-  const address = addressOf(endpoint.url ?? wire.url, wire);
+  const address = addressOf(endpoint.url ?? api.url, api);
   const response = await fetch(address, {
     method: "POST",
-    headers: { "content-type": "application/json", ...wire.headers(key) },
-    body: JSON.stringify(wire.body(endpoint.name, prompt)),
+    headers: { "content-type": "application/json", ...api.headers(key) },
+    body: JSON.stringify(api.body(endpoint.name, prompt)),
     // Following one would take the key and the conversation to an address that nobody chose.
     redirect: "manual",
     signal: prompt.signal,
@@ -115,6 +115,6 @@ export async function askEndpoint(
     const redirect = response.status < 400 ? ", a redirect, which is not followed" : "";
     throw new Unavailable(`${address.host} answered with status ${response.status}${redirect}.`);
   }
-  const completion = wire.read(fieldsIn(await readJson(response, ENVELOPE_BYTES + replyBytes)));
+  const completion = api.read(fieldsIn(await readJson(response, ENVELOPE_BYTES + replyBytes)));
   return { ...completion, hide: (text) => (key ? text.replaceAll(key, MASK) : text) };
 }

@@ -23,14 +23,14 @@ export interface SdkModel {
   doGenerate(options: never): PromiseLike<unknown>;
 }
 
-/** What every kind of model is brought to. */
+/** The common form of a reply from a function, an AI SDK model or an endpoint. */
 export interface Completion {
   /** Absent unless the model ended its turn by itself, with nothing but text and reasoning. */
   text: string | undefined;
   usage: TokenUsage | undefined;
 }
 
-/** A failure in our own words. No other error's message is recorded, since it may quote a key. */
+/** A failure whose message Holdpoint wrote. No other error's message is recorded, since it may quote a key. */
 export class Unavailable extends Error {}
 
 /** The fields of something that came from outside, and may be anything. */
@@ -45,7 +45,7 @@ export function usageOf(input: unknown, output: unknown): TokenUsage | undefined
   return usage.inputTokens === undefined && usage.outputTokens === undefined ? undefined : usage;
 }
 
-/** The text of a reply in parts. Reasoning is passed over, and any other part, such as a tool call, spoils it. */
+/** The text of a reply in parts. Reasoning is skipped. Undefined if there is any other part, such as a tool call. */
 export function textOfParts(content: unknown): string | undefined {
   if (!Array.isArray(content)) return undefined;
   const spoken = content.map(fieldsIn).filter(({ type }) => !/^(reasoning|(redacted_)?thinking)$/.test(String(type)));

@@ -18,7 +18,7 @@ function parseFlatObject(text: string): JsonObject | undefined {
   }
 }
 
-/** Only one reply approves. What is wrong with another is said without quoting it. */
+/** Only an approval that names exactly the held calls counts. An invalid reply is described, and never quoted. */
 export function readReply(text: string | undefined, held: string[], mostBytes: number): Review {
   const invalid = (reason: string): Review => deferral("invalid_response", reason);
   if (text === undefined) return invalid("The model gave no complete reply in text.");

@@ -38,7 +38,7 @@ export function reviewer(options: ReviewerOptions): Approver {
   checkOptions(["reviewer", "limits"], options.limits ?? {}, LIMIT_CHECKS);
   const own: Reviewer = {
     model: nameOf(options.model),
-    review: async (request, context) => (await import("./consult.js")).consult(options, request, context),
+    review: async (request, context) => (await import("./run-review.js")).runReview(options, request, context),
   };
   const approver: Approver = async (request, { signal }) => (await own.review(request, { signal })).verdict;
   return Object.assign(approver, { reviewer: own });

@@ -9,13 +9,13 @@ import { editInEditor } from "./external-editor.js";
 import { type Keyboard, NoAnswer } from "./keyboard.js";
 import type { Screen } from "./screen.js";
 
-export interface Dialog extends ApproverContext {
+export interface DialogContext extends ApproverContext {
   keyboard: Keyboard;
   screen: Screen;
 }
 
 /** A call as the approver has it so far. */
-export interface Draft {
+export interface EditedCall {
   card: CallCard;
   /** The edit as typed, which may hold a secret that the card masks. */
   args?: JsonObject;
@@ -24,7 +24,10 @@ export interface Draft {
 }
 
 /** Lets the approver change the arguments: in place for a one-line command, else as JSON in their editor. */
-export async function editCall({ keyboard, screen, signal, tryEdit }: Dialog, draft: Draft): Promise<Draft> {
+export async function editCall(
+  { keyboard, screen, signal, tryEdit }: DialogContext,
+  draft: EditedCall,
+): Promise<EditedCall> {
   const { card, args: current = card.args } = draft;
   const name = card.commandArgument;
   const command = name && card.editable.includes(name) ? current[name] : undefined;
@@ -33,7 +36,7 @@ export async function editCall({ keyboard, screen, signal, tryEdit }: Dialog, dr
   try {
     text = inline
       ? await keyboard.line("$ ", draft.refused ?? inline.command)
-      : await keyboard.lend(() => editInEditor(draft.refused ?? `${inertJson(current, 2)}\n`, signal));
+      : await keyboard.withoutRawMode(() => editInEditor(draft.refused ?? `${inertJson(current, 2)}\n`, signal));
     if (!text?.trim()) return { ...draft, refused: undefined };
     // The ledger applies the real limits.
     const unlimited = { ...DEFAULT_LIMITS, argumentBytes: Infinity, argumentDepth: 1000 };

@@ -3,14 +3,14 @@ import type { ApproverContext } from "../../core/approver.js";
 import type { Answer } from "../../core/inbox.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { visible } from "../../text/visible.js";
-import { type Dialog, type Draft, editCall } from "./edit-dialog.js";
+import { type DialogContext, type EditedCall, editCall } from "./edit-dialog.js";
 import { Keyboard, NoAnswer } from "./keyboard.js";
 import { renderCall, renderRequest } from "./render-card.js";
 import type { Screen } from "./screen.js";
 
 /** Keys typed before a card appears were not meant for it. */
 const TYPE_AHEAD_MS = 100;
-/** A hand may be on its way to answer a card that has just gone. */
+/** After a card is withdrawn, a key that was meant for it may still come, so input is dropped for longer. */
 const REACTION_MS = 700;
 let withdrawnAt = -Infinity;
 
@@ -25,7 +25,7 @@ const ACTIONS = {
 } as const;
 type Action = (typeof ACTIONS)[keyof typeof ACTIONS];
 
-async function chooseAction({ keyboard, screen }: Dialog, card: CallCard, title: string): Promise<Action> {
+async function chooseAction({ keyboard, screen }: DialogContext, card: CallCard, title: string): Promise<Action> {
   const { style } = screen;
   const mayApprove = card.you?.may !== "deny";
   const limited: Partial<Record<Action, boolean>> = {
@@ -51,7 +51,7 @@ async function chooseAction({ keyboard, screen }: Dialog, card: CallCard, title:
 
 /** Shows what would be remembered, and lets the approver pick where there is a choice. */
 async function chooseGrant(
-  { keyboard, screen }: Dialog,
+  { keyboard, screen }: DialogContext,
   { remember }: CallCard,
   scope: "thread" | "project",
 ): Promise<Answer["remember"]> {
@@ -67,6 +67,7 @@ async function chooseGrant(
       .map((pattern): [string, Answer["remember"]] => [pattern, { match: "pattern", pattern, scope }]),
   ];
   await screen.print(...options.map(([label], index) => `  ${screen.style.bold(`[${index + 1}]`)} ${visible(label)}`));
+  if (remember.anyTool) await screen.print(screen.style.dim("  A pattern also covers other tools that do the same."));
   await screen.write(`Always allow which, in this ${scope}? (Esc goes back) `);
   const numbered = Object.fromEntries(options.map((option, index) => [index + 1, option]));
   const [label, chosen] = await keyboard.choose<(typeof options)[number]>({ ...numbered, escape: ["back", undefined] });
@@ -74,10 +75,10 @@ async function chooseGrant(
   return chosen;
 }
 
-async function answerCall(dialog: Dialog, card: CallCard, title: string): Promise<Answer | "abort"> {
+async function answerCall(dialog: DialogContext, card: CallCard, title: string): Promise<Answer | "abort"> {
   const { keyboard, screen } = dialog;
   const call = card.id;
-  let draft: Draft = { card };
+  let draft: EditedCall = { card };
   for (;;) {
     const action = await chooseAction(dialog, { ...draft.card, you: card.you }, title);
     if (action === "abort") return action;

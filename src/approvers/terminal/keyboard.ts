@@ -70,7 +70,7 @@ export class Keyboard {
   }
 
   /** Hands the terminal to another program for a while. */
-  async lend<Result>(use: () => Promise<Result>): Promise<Result> {
+  async withoutRawMode<Result>(use: () => Promise<Result>): Promise<Result> {
     this.#input.setRawMode(false);
     try {
       return await use();

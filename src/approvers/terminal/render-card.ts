@@ -10,7 +10,7 @@ import { describeBudgetCall, describeCardBudget } from "../../wording/budgets.js
 import { mergeNotes } from "../../wording/footprints.js";
 import { describeOutstanding, describeReason, describeRequirement } from "../../wording/holds.js";
 import { sourceLine } from "../../wording/sources.js";
-import { renderText, renderValue } from "./render-value.js";
+import { fitsOnLine, renderText, renderValue } from "./render-value.js";
 import type { Style } from "./style.js";
 
 const LABEL_WIDTH = 11;
@@ -29,7 +29,7 @@ function field(label: string, texts: (string | undefined)[], style: Style): stri
   const given = texts.filter((text) => text !== undefined);
   const shown = given.slice(0, MOST_EXPLAINING_LINES).flatMap((text) => {
     const line = VALUE_INDENT + visible(text);
-    return line.length <= style.columns ? [line] : renderText(text, VALUE_INDENT, style);
+    return fitsOnLine(line, style) ? [line] : renderText(text, VALUE_INDENT, style);
   });
   const hidden = given.length - MOST_EXPLAINING_LINES;
   return labelled(label, hidden > 0 ? [...shown, `${VALUE_INDENT}and ${hidden} more (see --json)`] : shown, style);

@@ -24,6 +24,10 @@ function wrap(line: string, columns: number): string[] {
   return [...rows, row];
 }
 
+export function fitsOnLine(line: string, { columns }: Style): boolean {
+  return wrap(line, columns).length === 1;
+}
+
 /**
  * Text behind a margin. We wrap it ourselves, since text that the terminal wrapped could be padded to look like
  * a line of the card.
@@ -38,13 +42,15 @@ export function renderText(text: string, indent: string, style: Style): string[]
 /** All of a value, however long or deep. A string is quoted or behind a margin, so `"50"` differs from `50`. */
 export function renderValue(name: string, value: Json, indent: string, style: Style): string[] {
   const label = `${indent}${visible(name)}:`;
+  // A model chooses names too, and one that the terminal wrapped could pass for lines of the card.
+  const labelLines = fitsOnLine(label, style) ? [label] : renderText(`${name}:`, indent, style);
   const entries = typeof value === "object" && value !== null ? Object.entries(value) : [];
   if (entries.length > 0) {
     const nameOf = (key: string): string => (Array.isArray(value) ? `[${key}]` : key);
-    return [label, ...entries.flatMap(([key, inner]) => renderValue(nameOf(key), inner, `${indent}  `, style))];
+    return [...labelLines, ...entries.flatMap(([key, inner]) => renderValue(nameOf(key), inner, `${indent}  `, style))];
   }
-  if (typeof value !== "string") return [`${label} ${JSON.stringify(value)}`];
+  if (typeof value !== "string") return [...labelLines.slice(0, -1), `${labelLines.at(-1)} ${JSON.stringify(value)}`];
   const inline = `${label} "${visible(value)}"`;
-  const fits = !/[\n"]/.test(value) && wrap(inline, style.columns).length === 1;
-  return fits ? [inline] : [label, ...renderText(value, `${indent}  `, style)];
+  const fits = !/[\n"]/.test(value) && fitsOnLine(inline, style);
+  return fits ? [inline] : [...labelLines, ...renderText(value, `${indent}  `, style)];
 }

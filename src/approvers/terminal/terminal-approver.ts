@@ -20,19 +20,19 @@ export function terminalActor(): string {
   return `cli:${osUser()}`;
 }
 
-/** A stream's error makes the dialog defer. Unheard, it would also end the process. */
-function guard(stream: Readable | Writable): void {
+/** A stream's error makes the dialog defer. Without a listener, it would also end the process. */
+function ignoreErrors(stream: Readable | Writable): void {
   if (!guarded.has(stream)) stream.on("error", () => {});
   guarded.add(stream);
 }
 
-async function converse(
+async function runDialog(
   { input, output }: Required<TerminalOptions>,
   request: ApprovalRequest,
   context: ApproverContext,
 ): Promise<ApproverReply> {
   if (context.signal.aborted) return "defer";
-  for (const stream of [input, output]) guard(stream);
+  for (const stream of [input, output]) ignoreErrors(stream);
   const screen = (await import("./screen.js")).screenOn(output);
   if (request.calls.every(({ you }) => you?.may === "nothing" || you?.approved)) {
     const { renderRequest } = await import("./render-card.js");
@@ -58,7 +58,7 @@ export function terminalApprover(options: TerminalOptions = {}): Approver {
   const terminal: Approver = (request, context) => {
     const { input = process.stdin, output = process.stderr } = options;
     const turn = (queues.get(input) ?? Promise.resolve())
-      .then(() => converse({ input, output }, request, context))
+      .then(() => runDialog({ input, output }, request, context))
       .catch((): ApproverReply => "defer");
     queues.set(input, turn);
     return turn;

@@ -12,9 +12,9 @@ import { withInbox } from "../with-inbox.js";
 
 /** What `approve` may need to be given. */
 function footer({ calls, fingerprint }: ApprovalRequest): string[] {
-  const patterns = calls
-    .flatMap((call) => call.remember.patterns)
-    .map((pattern) => `Pattern on offer: ${visible(pattern)}`);
+  const patterns = calls.flatMap(({ remember }) =>
+    remember.patterns.map((each) => `Pattern on offer${remember.anyTool ? ", for any tool" : ""}: ${visible(each)}`),
+  );
   return ["", ...patterns, `Fingerprint: ${fingerprint}`];
 }
 

@@ -7,8 +7,7 @@ import type { RunContext } from "../../core/ledger.js";
 import type { RememberOffer } from "../../core/request.js";
 import { maskSecrets } from "../../core/secrets.js";
 import type { ToolDefinition } from "../../core/tool.js";
-import { bindingFor, isBuiltIn } from "../../footprint/bindings.js";
-import { patternCovers } from "../../policy/grant-patterns.js";
+import { followsFootprint, patternCovers } from "../../policy/grant-patterns.js";
 import { workspaceOf } from "../../policy/judge.js";
 import type { Policy } from "../../policy/policy.js";
 import type { GrantRecord } from "../../store/grants.js";
@@ -27,16 +26,6 @@ export interface RememberOptions {
 }
 
 /**
- * The footprint says all that the call is asked about, in terms that mean the same for every tool. A confined command
- * is left out, since a grant for it must not let the same command run unconfined.
- */
-function followsFootprint(policy: Policy, tool: ToolDefinition, { verdict }: Assessment): boolean {
-  const binding = bindingFor(tool.name, policy.bindings);
-  if (!binding || !isBuiltIn(binding) || tool.sandbox !== undefined || tool.version !== undefined) return false;
-  return verdict.findings.every(({ level, part }) => level === "allow" || part !== undefined);
-}
-
-/**
  * Digests of all that a grant binds. An exact one has the call's fingerprint, which covers its tool and permissions.
  * A pattern is made under the first of `patterns`, and found under any.
  */
@@ -50,7 +39,9 @@ function lookupsOf(
   const own = digest([workspace, tool.name, tool.version ?? null, tool.schema ?? null, permissions]);
   return {
     exact: digest([workspace, assessment.fingerprint]),
-    patterns: followsFootprint(policy, tool, assessment) ? [digest([workspace, "any tool", permissions]), own] : [own],
+    patterns: followsFootprint(policy.bindings, tool, assessment.verdict)
+      ? [digest([workspace, "any tool", permissions]), own]
+      : [own],
   };
 }
 
@@ -97,7 +88,9 @@ export function rememberOffer(call: CallState): RememberOffer {
   const { verdict, card } = call.assessment ?? {};
   const never = requirementsOf(call).length > 0 ? "A rule requires a person every time." : verdict?.ungrantable;
   if (never || !card) return { exact: false, patterns: [], whyNot: never };
-  return { exact: true, patterns: card.patterns.map((pattern) => pattern.label), whyNot: card.whyNoPattern };
+  const patterns = card.patterns.map((pattern) => pattern.label);
+  const anyTool = (patterns.length > 0 && !card.ownToolOnly) || undefined;
+  return { exact: true, patterns, anyTool, whyNot: card.whyNoPattern };
 }
 
 /** The grant that a vote may ask for, and a notice where that is less than was requested. The approval stands either way. */
@@ -115,7 +108,8 @@ export function toRemember(
   if ((options.match ?? (options.pattern === undefined ? "exact" : "pattern")) === "exact") return { remember: exact };
   const patterns = call.assessment?.card?.patterns ?? [];
   const pattern = options.pattern === undefined ? patterns[0] : patterns.find(({ label }) => label === options.pattern);
-  if (pattern) return { remember: { ...exact, pattern }, notice: `Remembered for ${name}: ${pattern.label}` };
+  const tools = offer.anyTool ? `${name} and tools that do the same` : name;
+  if (pattern) return { remember: { ...exact, pattern }, notice: `Remembered for ${tools}: ${pattern.label}` };
   if (options.pattern === undefined) {
     return { remember: exact, notice: `Only this exact call to ${name} was remembered. ${offer.whyNot ?? ""}`.trim() };
   }
@@ -142,7 +136,7 @@ export function makeGrant(draft: Draft, policy: Policy, call: CallState, { actor
     pattern,
     label,
     tool: tool.name,
-    byFootprint: followsFootprint(policy, tool, assessment) || undefined,
+    byFootprint: followsFootprint(policy.bindings, tool, assessment.verdict) || undefined,
     by,
     lookup: pattern ? patterns[0] : exact,
     redirects: redirectsOf(assessment),

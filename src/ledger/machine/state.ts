@@ -61,7 +61,14 @@ export interface Assessment {
   /** What the model is told if the call is over a budget, and never runs. */
   budgetNote?: string;
   /** Worked out only for a call that a person will see. */
-  card?: { editable: string[]; commandArgument?: string; patterns: GrantPattern[]; whyNoPattern?: string };
+  card?: {
+    editable: string[];
+    commandArgument?: string;
+    patterns: GrantPattern[];
+    /** A grant of one of `patterns` would cover no other tool's calls. */
+    ownToolOnly?: true;
+    whyNoPattern?: string;
+  };
 }
 
 /** A call as its model made it. Where `parsed` is false, `args` is empty and `raw` has what came. */

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { viewerOf } from "../../accounts/caller.js";
 import type { Insights, Suggestions } from "../../core/insights.js";
-import { serveInsights, serveSuggestions } from "../../learning/on-a-server.js";
+import { serveInsights, serveSuggestions } from "../../learning/server-queries.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";

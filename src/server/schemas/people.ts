@@ -129,7 +129,12 @@ export const callCard = z
     you: z
       .object({ may: z.enum(["decide", "deny", "nothing"]), approved: z.boolean(), voided: z.boolean().optional() })
       .optional(),
-    remember: z.object({ exact: z.boolean(), patterns: texts, whyNot: text.optional() }),
+    remember: z.object({
+      exact: z.boolean(),
+      patterns: texts,
+      anyTool: z.boolean().optional(),
+      whyNot: text.optional(),
+    }),
     edit: z
       .object({ by: text, originalArgs: object, originalReasons: reasons.optional(), secrets: texts.optional() })
       .optional(),

@@ -197,8 +197,8 @@ describe("answering", () => {
     const desk = await newDesk();
     const held = await desk.hold(refund);
     const ana = await desk.open("", { phone: true });
-    await ana.rows.getByRole("link").tap();
-    await ana.button("Approve").tap();
+    await ana.tap(ana.rows.getByRole("link"));
+    await ana.tap(ana.button("Approve"));
     await ana.sees("Nothing is waiting");
     await held.finish();
     expect(desk.ran()).toEqual(["refund"]);

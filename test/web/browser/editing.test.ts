@@ -61,7 +61,7 @@ describe("always allow", () => {
     await ana.page.getByLabel("Always allow").check();
     await ana.button("Edit").click();
     await ana.field("command").fill("git commit -m one");
-    await ana.page.getByRole("radio", { name: "git commit *" }).check();
+    await ana.page.getByRole("radio", { name: "Calls of any tool that match git commit *" }).check();
     await ana.answer("Approve always");
     await held.finish();
 
@@ -91,6 +91,15 @@ describe("always allow", () => {
     await ana.button("Revoke all of this thread…").click();
     await ana.answer("Revoke all");
     expect(await desk.inbox.grants()).toEqual([]);
+  });
+
+  test("names the tool where a pattern would cover no other", async () => {
+    const desk = await newDesk({ changes: { Bash: { version: "2" } } });
+    const ana = await desk.open((await desk.hold(bash("git commit -m one"))).request);
+    await ana.page.getByLabel("Always allow").check();
+    await ana.page.getByRole("radio", { name: "Bash calls that match git commit *" }).check();
+    await ana.answer("Approve always");
+    expect((await desk.hold({ ...bash("git commit -m two"), tool: "shell" })).request).toBeDefined();
   });
 
   test("says so when nothing can be remembered", async () => {

@@ -45,7 +45,14 @@ test("a person pauses their agents, sees a banner while it lasts, unpauses, and 
 
   const asked = await desk.hold(refund(1));
   await button("Withdraw requests…").click();
+  await page.getByLabel("Agent", { exact: true }).fill("suport");
+  await sees("Your inbox has no request from an agent of that name.");
+  await page.getByLabel("Agent", { exact: true }).fill("");
+  await sees("This applies to every agent of ana. Your inbox has 1 such request.");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("Reason").fill("A runaway loop.");
   await button("Withdraw").click();
   await sees(/Withdrew 1 request\./);
   expect((await asked.finish()).results).toMatchObject([{ status: "cancelled" }]);
+  expect(await desk.eventsOf("call.cancelled")).toMatchObject([{ reason: "A runaway loop." }]);
 });

@@ -37,6 +37,12 @@ test("a long queue is counted, led by what is urgent, searched, grouped, and ans
     .click({ modifiers: ["Shift"] });
   await ana.sees("4 requests selected");
   await page.getByLabel("Select all 104").check();
+  // Cards are loaded as they come near the screen, and none can be approved before all were seen.
+  await ana.sees("20 of 104", ana.card);
+  await ana.card.evaluate((pane) => pane.scrollTo(0, pane.scrollHeight));
+  await ana.sees("40 of 104", ana.card);
+  expect(await ana.card.innerText()).not.toContain("104 of 104");
+  expect(await ana.button("Approve 104").isEnabled()).toBe(false);
   await ana.button("Add a comment").click();
   await page.keyboard.type("A runaway loop");
   await ana.button("deny all unread…").click();

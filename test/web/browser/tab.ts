@@ -3,7 +3,7 @@ import { expect, inject, onTestFinished } from "vitest";
 
 const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
 const LAPTOP = { viewport: { width: 1280, height: 800 } };
-const CHANGES = /\/(decision|abort|resolution)$|\/grants[/?]/;
+const CHANGES = /\/(decision|deny|abort|resolution)$|\/grants[/?]/;
 
 // One for all the files of a worker. Playwright closes it when the process ends.
 let launching;
@@ -30,7 +30,7 @@ export async function newTab(url, { phone, deaf, clock, issuer } = {}) {
   context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => {
     if (![new URL(url).origin, issuer].includes(new URL(request.url()).origin)) faults.push(request.url());
-    if (request.url().endsWith("/decision")) decisions += 1;
+    if (/\/(decision|deny)$/.test(request.url())) decisions += 1;
   });
   onTestFinished(async () => {
     await context.close();
@@ -55,6 +55,8 @@ export async function newTab(url, { phone, deaf, clock, issuer } = {}) {
     decisionsSent: () => decisions,
     go: (route) => page.goto(`${url}#/${route}`),
     sees: (text, within = page.locator("body")) => expect.poll(() => within.innerText()).toMatch(text),
+    // Playwright's `tap` does nothing over WebDriver BiDi.
+    tap: (target) => (process.env.HOLDPOINT_TEST_FIREFOX ? target.click() : target.tap()),
     wait: (ms) => page.clock.runFor(ms),
     stopTime: async () => page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000),
 

@@ -20,6 +20,18 @@ describe("a card", () => {
     await ana.sees(/^weather/, ana.rows.first());
   });
 
+  test("whose own answer got no reply does not say that its edit was dropped", async () => {
+    const desk = await newDesk();
+    const ana = await desk.open((await desk.hold(refund)).request);
+    await ana.page.route("**/decision", (route) => route.fetch().then(() => route.abort()));
+    await ana.button("Edit").click();
+    await ana.field("amount").fill("50");
+    await ana.readAll();
+    await ana.button("Approve edit").click();
+    await ana.sees("Approved by ana, with an edit");
+    expect(await ana.card.innerText()).not.toContain("not applied");
+  });
+
   test("with mixed answers sends what its button reads, and only the reasons that are on screen", async () => {
     const desk = await newDesk();
     const [mixed, refused] = [
@@ -130,7 +142,7 @@ test("history names the rule that held a call, the grant that let one through, a
   await ana.go(`grants/${(await desk.inbox.grants()).find(({ match }) => match === "exact").id}`);
   await ana.answer("Revoke");
   await ana.sees("Revoked 1 grant. 1 other grant for Bash may still allow such calls.");
-  await ana.sees("Bash, and other tools that do the same");
+  await ana.sees(/Always allow Bash and tools like it.*Every call, of any tool, that matches/s);
 });
 
 test("Insights counts a corrected refund as approved, and gives a wait of 1 h 50 in full", async () => {

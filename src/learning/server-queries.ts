@@ -1,4 +1,4 @@
-// Learning from history beside a server's real work: bounded, and at a pace. The CLI reads all of it at once.
+// Insights and suggestions as the server runs them: throttled, and on recent history only. The CLI reads all of it.
 import type { Insights, Suggestions } from "../core/insights.js";
 import type { LedgerContext } from "../ledger/context.js";
 import type { Viewer } from "../store/audiences.js";

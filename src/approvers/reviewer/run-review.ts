@@ -27,8 +27,8 @@ function failure(error: unknown): Review {
   return deferral("unavailable", `The model failed with ${kind}${Number.isInteger(status) ? ` (${status})` : ""}.`);
 }
 
-/** Asks the model once. Whatever goes wrong, it is a deferral. */
-export async function consult(
+/** Asks the model once. Every failure becomes a deferral to a person. */
+export async function runReview(
   { model, strictness = "strict", guidance, timeoutMs = DEFAULT_TIMEOUT_MS, limits: given = {} }: ReviewerOptions,
   request: ApprovalRequest,
   { signal, onStart }: Parameters<Reviewer["review"]>[1],

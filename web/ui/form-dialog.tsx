@@ -1,10 +1,16 @@
 import type { ComponentChildren, InputHTMLAttributes, TargetedSubmitEvent, VNode } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { submitted } from "../account/sign-in.js";
 import { useAction } from "../state/use-action.js";
-import { Button } from "../ui/button.js";
-import { Failure } from "../ui/failure.js";
-import { Text } from "../ui/text.js";
+import { Button } from "./button.js";
+import { Failure } from "./failure.js";
+import { Text } from "./text.js";
+
+/** Reads a form's fields by name, in place of sending it. */
+export function readSubmitted(event: TargetedSubmitEvent<HTMLFormElement>): (name: string) => string {
+  event.preventDefault();
+  const data = new FormData(event.currentTarget);
+  return (name) => String(data.get(name) ?? "");
+}
 
 interface Props {
   title: string;
@@ -26,7 +32,7 @@ export function FormDialog({ title, submit, onSubmit, onClose, children }: Props
     return () => shown?.close();
   }, []);
   const send = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
-    const field = submitted(event);
+    const field = readSubmitted(event);
     action.run(() => onSubmit((name) => field(name).trim()));
   };
   return (
@@ -55,26 +61,33 @@ export function FormDialog({ title, submit, onSubmit, onClose, children }: Props
   );
 }
 
-type FieldProps = { label: string; hint?: ComponentChildren } & Pick<
+type FieldProps = { label: string; hint?: ComponentChildren; suggestions?: string[] } & Pick<
   InputHTMLAttributes,
-  "name" | "defaultValue" | "placeholder" | "required"
+  "name" | "defaultValue" | "placeholder" | "required" | "onInput"
 >;
 
-export function Field({ label, hint, ...input }: FieldProps): VNode {
+export function Field({ label, hint, suggestions, ...input }: FieldProps): VNode {
   const id = useId();
   return (
     <div class="field-with-hint">
       <label>
         {label}
         <input
-          type="text"
           autocomplete="off"
           autocapitalize="off"
           spellcheck={false}
           aria-describedby={id}
+          list={suggestions && `${id}-suggestions`}
           {...input}
         />
       </label>
+      {suggestions && (
+        <datalist id={`${id}-suggestions`}>
+          {[...new Set(suggestions)].sort().map((value) => (
+            <option key={value} value={value} />
+          ))}
+        </datalist>
+      )}
       <p id={id} class="muted">
         {hint}
       </p>
