@@ -62,7 +62,9 @@ function faultsIn(file, source) {
   return specifiers.flatMap((specifier) => {
     if (!specifier.startsWith("."))
       return WITHOUT_IO.includes(folder) && IO.test(specifier) ? [`${file} imports ${specifier}`] : [];
-    const [target] = join(dirname(file), specifier).split("/");
+    const path = join(dirname(file), specifier);
+    const [target] = path.split("/");
+    if (folder === "server" && target === "ledger" && path !== "ledger/service.js") return [`${file} imports ${path}`];
     const isBase = BASE.includes(target) && !BASE.includes(folder);
     return target === folder || isBase || (MAY_IMPORT[folder]?.includes(target) ?? true)
       ? []
@@ -85,6 +87,7 @@ test.each([
   ["core/a.ts", 'export * from "../index.js";'],
   ["core/a.ts", 'import "../wording/holds.js";'],
   ["policy/a.ts", 'import "node:fs/promises";'],
+  ["server/a.ts", 'import "../ledger/inbox/events.js";'],
   ["utils/a.ts", ""],
 ])("the check finds the fault in %s", (file, source) => {
   expect(faultsIn(file, source)).toHaveLength(1);

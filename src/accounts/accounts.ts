@@ -48,24 +48,24 @@ export async function addAccount(
   author?: Author,
 ): Promise<Account> {
   const password = given.password === undefined ? undefined : await hashPassword(given.password);
-  return changeAccess(store, author, async (tx, note) => {
+  return changeAccess(store, author, async (tx, recordChange) => {
     const accounts = await allAccounts(tx);
     const blank = { name: checkNewName(name, accounts), admin: false, groups: [], password, createdAt: tx.now };
     const account = withChange(blank, given, accounts);
     await saveAccount(tx, account);
-    note({ action: "user.added", name, to: difference(undefined, account)?.to });
+    recordChange({ action: "user.added", name, to: difference(undefined, account)?.to });
     return accountView(account);
   });
 }
 
 /** Where there is no admin yet, makes one and gives the token of their link. Of servers that start together, one does. */
 export function addFirstAdmin(store: Store, name: string): Promise<string | undefined> {
-  return changeAccess(store, undefined, async (tx, note) => {
-    const bars = (account: AccountRecord): boolean =>
+  return changeAccess(store, undefined, async (tx, recordChange) => {
+    const prevents = (account: AccountRecord): boolean =>
       rightsOf(account).admin || isSamePerson(account.name, name) || rightsOf(account).groups.includes(name);
-    if ((await allAccounts(tx)).some(bars)) return undefined;
+    if ((await allAccounts(tx)).some(prevents)) return undefined;
     await saveAccount(tx, { name, admin: true, groups: [], createdAt: tx.now });
-    note({ action: "user.added", name, to: { admin: true } });
+    recordChange({ action: "user.added", name, to: { admin: true } });
     return issue(tx, name, "link");
   });
 }
@@ -76,7 +76,7 @@ export async function listAccounts(store: Store): Promise<Account[]> {
 
 /** To disable an account, or to part it from its provider, ends its sign-ins and links. */
 export function changeAccount(store: Store, name: string, change: AccountChange, author?: Author): Promise<Account> {
-  return changeAccess(store, author, async (tx, note) => {
+  return changeAccess(store, author, async (tx, recordChange) => {
     const account = await requireAccount(tx, name);
     const changed = withChange(account, change, await allAccounts(tx));
     if (changed.sso !== account.sso && name === author?.name) {
@@ -85,29 +85,29 @@ export function changeAccount(store: Store, name: string, change: AccountChange,
     await saveAccount(tx, changed);
     if (changed.disabled || changed.sso !== account.sso) await deleteSignInsOf(tx, name);
     const fields = difference(account, changed);
-    if (fields) note({ action: "user.changed", name, ...fields });
+    if (fields) recordChange({ action: "user.changed", name, ...fields });
     return accountView(changed);
   });
 }
 
 /** Ends the account's links and sign-ins. A person who sets their own gives the token of the sign-in to keep. */
-export async function setPassword(store: Store, name: string, password: string, keeping = ""): Promise<void> {
+export async function setPassword(store: Store, name: string, password: string, keptToken = ""): Promise<void> {
   const hash = await hashPassword(password);
-  await changeAccess(store, keeping ? { name } : undefined, async (tx, note) => {
+  await changeAccess(store, keptToken ? { name } : undefined, async (tx, recordChange) => {
     const account = await requireAccount(tx, name);
     if (account.sso) throw new HoldpointError("forbidden", `${name} uses single sign-on, and so has no password.`);
     await saveAccount(tx, { ...account, password: hash });
-    await deleteSignInsOf(tx, name, digestOfToken(keeping));
-    await setSignInKind(tx, digestOfToken(keeping), "by-password");
+    await deleteSignInsOf(tx, name, digestOfToken(keptToken));
+    await setSignInKind(tx, digestOfToken(keptToken), "by-password");
     await forgetAttempts(tx, attemptsOf(store, name));
-    note({ action: "user.password_set", name });
+    recordChange({ action: "user.password_set", name });
   });
 }
 
 /** The token of a link that signs this person in once. For their own, they give the token of their sign-in. */
 export function makeLink(store: Store, name: string, author?: Author, from?: string): Promise<string> {
-  return changeAccess(store, author, async (tx, note) => {
-    note({ action: "user.link_made", name });
+  return changeAccess(store, author, async (tx, recordChange) => {
+    recordChange({ action: "user.link_made", name });
     await requireAccount(tx, name);
     const parentEnd = from === undefined ? undefined : ((await loadSignIn(tx, digestOfToken(from)))?.expiresAt ?? 0);
     return issue(tx, name, "link", { parentEnd });
@@ -115,10 +115,10 @@ export function makeLink(store: Store, name: string, author?: Author, from?: str
 }
 
 export function removeAccount(store: Store, name: string, author?: Author): Promise<Account> {
-  return changeAccess(store, author, async (tx, note) => {
+  return changeAccess(store, author, async (tx, recordChange) => {
     const account = await requireAccount(tx, name);
     await deleteAccount(tx, name);
-    note({ action: "user.removed", name });
+    recordChange({ action: "user.removed", name });
     return accountView(account);
   });
 }

@@ -41,8 +41,8 @@ export function signInMethodOf({ signIn, accountMadeAt }: PersonCaller): SignInM
   return signIn.kind === "by-provider" ? "sso" : signIn.kind === "by-password" ? "password" : "link";
 }
 
-export function sameViewer(a: Viewer, b: Viewer): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
+export function seeTheSame(a: Caller, b: Caller): boolean {
+  return JSON.stringify(viewerOf(a)) === JSON.stringify(viewerOf(b));
 }
 
 /** Read from the store every time, so that a revocation holds at once on every server. */

@@ -21,21 +21,21 @@ export interface Author {
   asAdmin?: boolean;
 }
 
-/** Says what a change did. At most once in a change. */
-export type Note = (change: Omit<AccessChangeRecord, "at" | "by">) => void;
+/** Records what a change did. Call it at most once. */
+export type RecordChange = (change: Omit<AccessChangeRecord, "at" | "by">) => void;
 
-/** An admin is one before and after their own change, so one who is signed in always remains, whoever races. */
-async function requireStanding(tx: Transaction, { name, asAdmin }: Author, refusal: string): Promise<void> {
+/** Checked before and after a change, so that two admins who remove each other at once cannot leave none. */
+async function requireStillAdmin(tx: Transaction, { name, asAdmin }: Author, refusal: string): Promise<void> {
   if (!asAdmin) return;
   const account = await loadAccount(tx, name);
   if (!account || account.disabled || !rightsOf(account).admin) throw new HoldpointError("forbidden", refusal);
 }
 
-/** Changes accounts or keys, and records it. The record also tells a write that is run again that it was kept. */
+/** Changes accounts or keys, and records it. A transaction that is retried after it committed finds its record, and stops. */
 export function changeAccess<Result>(
   store: Store,
   given: Author | undefined,
-  work: (tx: Transaction, note: Note) => Promise<Result>,
+  work: (tx: Transaction, recordChange: RecordChange) => Promise<Result>,
 ): Promise<Result> {
   const author = given ?? { name: `cli:${osUser()}` };
   const operation = randomUUID();
@@ -43,15 +43,15 @@ export function changeAccess<Result>(
   return store.write(async (tx) => {
     await lockAccess(tx);
     if (last && (await hasAccessChange(tx, operation))) return last.result;
-    await requireStanding(tx, author, "You are no longer an admin.");
-    let noted: Parameters<Note>[0] | undefined;
+    await requireStillAdmin(tx, author, "You are no longer an admin.");
+    let recorded: Parameters<RecordChange>[0] | undefined;
     const result = await work(tx, (change) => {
-      noted = change;
+      recorded = change;
     });
-    await requireStanding(tx, author, "You cannot take away your own access as an admin. Another admin can.");
-    if (noted) {
-      await insertAccessChange(tx, operation, { at: tx.now, by: author.name, ...noted });
-      await appendSystemEvent(tx, { type: "access.changed", by: author.name, ...noted });
+    await requireStillAdmin(tx, author, "You cannot take away your own access as an admin. Another admin can.");
+    if (recorded) {
+      await insertAccessChange(tx, operation, { at: tx.now, by: author.name, ...recorded });
+      await appendSystemEvent(tx, { type: "access.changed", by: author.name, ...recorded });
     }
     last = { result };
     return result;

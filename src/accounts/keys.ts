@@ -22,12 +22,12 @@ export async function createKey(
   checkPathName(name, "A key's name");
   if (scope.scope === "owner") requireName(scope.owner, "A key's owner");
   const { token, digest } = newToken("key");
-  return changeAccess(store, author, async (tx, note) => {
+  return changeAccess(store, author, async (tx, recordChange) => {
     const record = { name, ...scope, createdAt: tx.now };
     if (!(await insertKey(tx, digest, record))) {
       throw new HoldpointError("already_exists", `There is already a key ${name}. Revoke it, or choose another name.`);
     }
-    note({ action: "key.created", name, to: scope });
+    recordChange({ action: "key.created", name, to: scope });
     return { key: token, ...keyView(record) };
   });
 }
@@ -37,10 +37,10 @@ export async function listKeys(store: Store): Promise<Key[]> {
 }
 
 export function revokeKey(store: Store, name: string, author?: Author): Promise<Key> {
-  return changeAccess(store, author, async (tx, note) => {
+  return changeAccess(store, author, async (tx, recordChange) => {
     const revoked = await deleteKey(tx, requireName(name, "A key's name"));
     if (!revoked) throw notFound("key", name);
-    note({ action: "key.revoked", name });
+    recordChange({ action: "key.revoked", name });
     return keyView(revoked);
   });
 }

@@ -6,14 +6,14 @@ import { allNewcomers, deleteNewcomer, saveNewcomer } from "../store/newcomers.j
 import { deleteSignInsOf } from "../store/sign-ins.js";
 import type { Store, Transaction } from "../store/store.js";
 import { difference } from "./account-view.js";
-import { changeAccess, type Note } from "./changes.js";
+import { changeAccess, type RecordChange } from "./changes.js";
 import { mayNameGroup } from "./rights.js";
 import { issue } from "./sign-ins.js";
 
 const MOST_NEWCOMERS = 500;
 
 /** What a provider said of somebody who has just signed in there. */
-export interface Vouched extends Omit<ProvidedIdentity, "id"> {
+export interface SsoProfile extends Omit<ProvidedIdentity, "id"> {
   subject: string;
   /** `label` is an address that the provider stands behind, and so may name an account. */
   verified: boolean;
@@ -29,9 +29,9 @@ type ProvidedSignIn =
   | { refusal: "waiting"; newcomer: string };
 
 /** Saves the account as this identity's, and notes what that changed. */
-export async function bind(
+export async function linkIdentity(
   tx: Transaction,
-  note: Note,
+  recordChange: RecordChange,
   account: AccountRecord,
   { identity, accounts }: { identity: ProvidedIdentity; accounts: AccountRecord[] },
 ): Promise<AccountRecord> {
@@ -44,32 +44,32 @@ export async function bind(
   const { name } = account;
   const isNew = !accounts.some((each) => each.name === name);
   const fields = difference(account, bound);
-  if (isNew) note({ action: "user.added", name, to: fields?.to });
-  else if (fields) note({ action: "user.changed", name, ...fields });
+  if (isNew) recordChange({ action: "user.added", name, to: fields?.to });
+  else if (fields) recordChange({ action: "user.changed", name, ...fields });
   return bound;
 }
 
 /** Any account that is not this provider's may be theirs already, and a second would count twice in a quorum. */
-function isPlainlyNew({ issuer, label, verified }: Vouched, accounts: AccountRecord[]): boolean {
+function isCertainlyNew({ issuer, label, verified }: SsoProfile, accounts: AccountRecord[]): boolean {
   const isOther = ({ name, sso }: AccountRecord): boolean =>
     sso?.issuer === issuer && sso.label !== label && personKey(name) !== personKey(label);
   return verified && accounts.every(isOther);
 }
 
 /** An account is found by issuer and subject alone. No other claim ever leads to one. */
-export function signInWithProvider(store: Store, vouched: Vouched): Promise<ProvidedSignIn> {
-  const { issuer, subject, label, verified, allowed } = vouched;
-  const rights = allowed ? { groups: vouched.groups, admin: vouched.admin } : { groups: [], admin: false };
+export function signInWithProvider(store: Store, profile: SsoProfile): Promise<ProvidedSignIn> {
+  const { issuer, subject, label, verified, allowed } = profile;
+  const rights = allowed ? { groups: profile.groups, admin: profile.admin } : { groups: [], admin: false };
   const identity = { id: digest([issuer, subject.toWellFormed()]), issuer, label, ...rights };
-  return changeAccess<ProvidedSignIn>(store, { name: `sso:${new URL(issuer).host}` }, async (tx, note) => {
+  return changeAccess<ProvidedSignIn>(store, { name: `sso:${new URL(issuer).host}` }, async (tx, recordChange) => {
     const accounts = await allAccounts(tx);
     const known = accounts.find(({ sso }) => sso?.id === identity.id);
     // Going on would wipe their groups, and keeping those could keep a right that the provider has taken away.
     const restsOnGroups = !allowed || Boolean(known?.sso?.admin || known?.sso?.groups.length);
-    if (vouched.groupsWithheld && restsOnGroups) return { refusal: "too_many_groups" };
+    if (profile.groupsWithheld && restsOnGroups) return { refusal: "too_many_groups" };
     if (known) {
       await loadAccount(tx, known.name, true);
-      await bind(tx, note, known, { identity, accounts });
+      await linkIdentity(tx, recordChange, known, { identity, accounts });
       if (known.disabled) return { refusal: "disabled" };
       if (allowed) return { token: await issue(tx, known.name, "by-provider") };
       await deleteSignInsOf(tx, known.name);
@@ -78,8 +78,13 @@ export function signInWithProvider(store: Store, vouched: Vouched): Promise<Prov
       await deleteNewcomer(tx, identity.id);
       return { refusal: "not_allowed" };
     }
-    if (isPlainlyNew(vouched, accounts)) {
-      await bind(tx, note, { name: label, admin: false, groups: [], createdAt: tx.now }, { identity, accounts });
+    if (isCertainlyNew(profile, accounts)) {
+      await linkIdentity(
+        tx,
+        recordChange,
+        { name: label, admin: false, groups: [], createdAt: tx.now },
+        { identity, accounts },
+      );
       return { token: await issue(tx, label, "by-provider") };
     }
     await saveNewcomer(tx, { ...identity, verified, seenAt: tx.now });

@@ -18,7 +18,7 @@ import { digestOfToken, newToken, type Token } from "./tokens.js";
 
 const HOUR_MS = 3_600_000;
 export const SIGN_IN_MS = 30 * 24 * HOUR_MS;
-/** The provider is asked again this often, so that its word on who somebody is does not go stale. */
+/** The provider is asked again this often, so that a person whom it has removed loses access. */
 const PROVIDED_SIGN_IN_MS = 24 * HOUR_MS;
 const LINK_MS = 24 * HOUR_MS;
 const MOST_ATTEMPTS = 5;
@@ -32,18 +32,18 @@ function tooMany(message: string, remainingMs: number): HoldpointError {
   return new HoldpointError("too_many_attempts", message, { details: { retryAfterMs: remainingMs } });
 }
 
-/** Keyed, since people type their password where the name goes. */
+/** The id under which a name's attempts are counted. A keyed hash, since people type their password as their name. */
 export function attemptsOf(store: Store, name: string): string {
   return keyedDigest(["attempts", name], store.key);
 }
 
 interface Issuing {
   made?: Token;
-  /** When the sign-in or link that it comes from ends. Under a provider it ends no later, or days would add up. */
+  /** When the sign-in or link that it comes from ends. With single sign-on it ends no later, or links could extend a sign-in for ever. */
   parentEnd?: number;
 }
 
-/** Holds the account's lock, so that nothing is issued behind the back of whoever disables it. */
+/** Issues a sign-in's or a link's token. Holds the account's lock, so that no token is issued while the account is being disabled. */
 export async function issue(
   tx: Transaction,
   name: string,
@@ -53,12 +53,12 @@ export async function issue(
   const account = await loadAccount(tx, name, true);
   if (!account || account.disabled) throw new HoldpointError("forbidden", `The account ${name} is disabled.`);
   await deleteExpiredSignIns(tx, name);
-  const expiresAt = Math.min(tx.now + lifeOf(kind, account), account.sso ? parentEnd : Infinity);
+  const expiresAt = Math.min(tx.now + lifetimeMs(kind, account), account.sso ? parentEnd : Infinity);
   await insertSignIn(tx, { digest: made.digest, account: name, kind, expiresAt });
   return made.token;
 }
 
-function lifeOf(kind: SignInKind, account: AccountRecord): number {
+function lifetimeMs(kind: SignInKind, account: AccountRecord): number {
   if (kind === "link") return LINK_MS;
   return account.sso ? PROVIDED_SIGN_IN_MS : SIGN_IN_MS;
 }
@@ -100,12 +100,12 @@ export async function signInWithPassword(store: Store, name: string, password: s
   });
 }
 
-const DEAD_LINK = "This link has been used, or has expired. Make another with: holdpoint users link NAME";
+const INVALID_LINK = "This link has been used, or has expired. Make another with: holdpoint users link NAME";
 
 /** Whom the link would sign in. It is not used up. */
 export async function accountOfLink(store: Store, link: string): Promise<string> {
   const found = await store.read((tx) => loadLink(tx, digestOfToken(link)));
-  if (!found) throw new HoldpointError("not_found", DEAD_LINK);
+  if (!found) throw new HoldpointError("not_found", INVALID_LINK);
   return found.account;
 }
 
@@ -118,9 +118,9 @@ export function signInWithLink(store: Store, link: string): Promise<string> {
       await deleteSignIn(tx, digest);
       return issue(tx, found.account, "by-link", { made, parentEnd: found.expiresAt });
     }
-    // It was this write that used it up, if it is being run again.
+    // If this transaction is being retried after it committed, it has used the link up itself.
     if (await loadSignIn(tx, made.digest)) return made.token;
-    throw new HoldpointError("unauthenticated", DEAD_LINK);
+    throw new HoldpointError("unauthenticated", INVALID_LINK);
   });
 }
 

@@ -1,14 +1,12 @@
-import type { Pause } from "../core/agent-pause.js";
-import type { BudgetTotal } from "../core/budget.js";
+import type { ApiReplies, EventPage } from "../core/api.js";
 import { describeError, HoldpointError, hasCode } from "../core/errors.js";
 import type { AuditEvent, EventQuery } from "../core/events.js";
-import type { Answer, Grant, Inbox, RequestQuery, UnknownCall } from "../core/inbox.js";
+import type { Answer, Inbox, RequestQuery } from "../core/inbox.js";
 import { isJsonObject } from "../core/json.js";
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import type { ApprovalRequest } from "../core/request.js";
 import { toPlainJson } from "../schema/plain-json.js";
 import { type Connection, type Exchange, LONGEST_POLL_MS, pathOf } from "./connection.js";
-import type { EventPage } from "./subscribe.js";
 
 /** Somebody is waiting for the answer, so only a brief absence is ridden out. */
 const PATIENCE_MS = 2000;
@@ -49,7 +47,7 @@ export function remoteInbox(connection: Connection): Inbox {
     let { after } = query;
     do {
       const size = Math.min(limit - requests.length, PAGE);
-      const page = await get<{ requests: ApprovalRequest[]; next?: string }>("requests", {
+      const page = await get<ApiReplies["listRequests"]>("requests", {
         ...query,
         after,
         limit: size,
@@ -104,22 +102,22 @@ export function remoteInbox(connection: Connection): Inbox {
     deny: (id, refusal) => answer(id, "deny", refusal),
     abort: (id, refusal) => answer(id, "abort", refusal),
     tryEdit: async (id, edit) => answer(id, "try-edit", plainAnswer(edit)),
-    unknown: async (query) => (await get<{ calls: UnknownCall[] }>("unknown", query)).calls,
+    unknown: async (query) => (await get<ApiReplies["listUnknown"]>("unknown", query)).calls,
     // Sent once: without its attempt, a second `retry` could run the call a third time.
     resolve: async (call, resolution) =>
       connection.send("POST", pathOf("calls", call, "resolution"), { body: withoutBy(resolution) }),
-    grants: async (query) => (await get<{ grants: Grant[] }>("grants", query)).grants,
-    budgets: async (query) => (await get<{ totals: BudgetTotal[] }>("budgets", query)).totals,
+    grants: async (query) => (await get<ApiReplies["listGrants"]>("grants", query)).grants,
+    budgets: async (query) => (await get<ApiReplies["listBudgets"]>("budgets", query)).totals,
     // Sent once: a second reset would clear what has been used since the first.
     resetBudget: async (total, options) =>
       connection.send("POST", "budgets/reset", { body: withoutBy({ ...options, total }) }),
-    pauses: async () => (await get<{ pauses: Pause[] }>("pauses")).pauses,
+    pauses: async () => (await get<ApiReplies["listPauses"]>("pauses")).pauses,
     pause: (scope, options) => act("pause", scope, options),
-    unpause: async (scope, options) => (await act<{ pauses: Pause[] }>("unpause", scope, options)).pauses,
-    withdraw: async (scope, options) => (await act<{ requests: string[] }>("withdraw", scope, options)).requests,
+    unpause: async (scope, options) => (await act<ApiReplies["unpause"]>("unpause", scope, options)).pauses,
+    withdraw: async (scope, options) => (await act<ApiReplies["withdraw"]>("withdraw", scope, options)).requests,
     async revoke(target) {
       const [path, query] = typeof target === "string" ? [pathOf("grants", target), {}] : ["grants", { ...target }];
-      return (await connection.send<{ grants: Grant[] }>("DELETE", path, { query })).grants;
+      return (await connection.send<ApiReplies["revokeGrant"]>("DELETE", path, { query })).grants;
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { ApiReplies } from "../core/api.js";
 import { HoldpointError } from "../core/errors.js";
 import type { Ledger, RoundView, RunLink, Submission } from "../core/ledger.js";
 import type { ToolDefinition } from "../core/tool.js";
@@ -80,7 +81,7 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
     async renew({ round, ...body }) {
       // The next renewal is due in a third of the lease.
       const exchange = { body, patienceMs: Math.min(patienceMs, body.leaseMs / 3), urgent: true };
-      return (await connection.send<{ held: boolean }>("POST", pathOf("rounds", round, "renew"), exchange)).held;
+      return (await connection.send<ApiReplies["renew"]>("POST", pathOf("rounds", round, "renew"), exchange)).held;
     },
     async settle({ round: id, call, token, deliver, stillRunning, ending }) {
       const [round, { cause, reason, output, truncated }] = [roundOf(id), ending];
@@ -91,7 +92,7 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
     async report({ ending: { cause, reason, output, truncated }, ...call }) {
       // Never repeated after a lost reply: a second might end an older call that has the same id.
       const exchange = { body: { ...call, cause, reason, output, truncated }, patienceMs, once: true };
-      return (await connection.send<{ recorded: boolean }>("POST", "reports", exchange)).recorded;
+      return (await connection.send<ApiReplies["report"]>("POST", "reports", exchange)).recorded;
     },
     recordPrompt: async ({ round, ...answer }) => change(roundOf(round), pathOf("rounds", round, "prompt"), answer),
     verify: async ({ round, call, ...finding }) => change(roundOf(round), pathOf("calls", call, "verify"), finding),

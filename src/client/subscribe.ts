@@ -1,13 +1,8 @@
+import type { EventPage } from "../core/api.js";
 import { describeError, hasCode } from "../core/errors.js";
 import type { AuditEvent } from "../core/events.js";
 import type { Subscription } from "../core/ledger.js";
 import { type Connection, type Exchange, LONGEST_POLL_MS } from "./connection.js";
-
-export interface EventPage {
-  events: AuditEvent[];
-  cursor: string;
-  more: boolean;
-}
 
 /** Follows a gate's events by long polls, which go on from their cursor after a restart. */
 export function subscribe(connection: Connection, gate: string, listener: (event: AuditEvent) => void): Subscription {

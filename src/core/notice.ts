@@ -75,11 +75,11 @@ export interface Destination {
   /** For a destination that keeps checkpoints of the audit trail. */
   checkpoints?: { everyMs: number; send(checkpoint: Checkpoint, signal: AbortSignal): Promise<Delivery> };
   /** For a destination through which people answer. Runs until the signal aborts, and resolves once it has stopped. */
-  listen?(desk: Desk, signal: AbortSignal): Promise<void>;
+  listen?(host: DestinationHost, signal: AbortSignal): Promise<void>;
 }
 
 /** What a server lends to a destination through which people answer. */
-export interface Desk {
+export interface DestinationHost {
   /** The inbox of the enabled account that has this Slack member id. It acts as them, whatever `by` says. */
   inboxOfSlackUser(id: string): Promise<{ name: string; inbox: Inbox } | undefined>;
   /** The address of a request's card, where the server knows its own. */

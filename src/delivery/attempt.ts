@@ -1,6 +1,6 @@
 import { HoldpointError, hasCode } from "../core/errors.js";
 import type { AuditEvent } from "../core/events.js";
-import type { Delivery, Desk, Destination, Notice } from "../core/notice.js";
+import type { Delivery, Destination, DestinationHost, Notice } from "../core/notice.js";
 import { withEarlierCalls } from "../ledger/inbox/earlier-calls.js";
 import { rosterReader } from "../ledger/storage/roster.js";
 import { findRound } from "../ledger/storage/rounds.js";
@@ -10,14 +10,14 @@ import { cursorOf, loadMemo, type NoticeRecord } from "../store/outbox-notices.j
 import type { Store, Transaction } from "../store/store.js";
 import { isoTime } from "../text/duration.js";
 import { clip, visible } from "../text/visible.js";
-import type { Attempt } from "./settle.js";
+import type { Attempt } from "./record-result.js";
 
-export interface Sending extends Pick<Desk, "linkTo"> {
+export interface SendOptions extends Pick<DestinationHost, "linkTo"> {
   store: Store;
   timeoutMs: number;
 }
 
-async function noticeOf(tx: Transaction, record: NoticeRecord, linkTo: Desk["linkTo"]): Promise<Notice> {
+async function noticeOf(tx: Transaction, record: NoticeRecord, linkTo: DestinationHost["linkTo"]): Promise<Notice> {
   const { id, owner, thread, gate, destination, queuedAt } = record;
   const stamp = { cursor: await cursorOf(tx, record), at: isoTime(queuedAt), owner, thread };
   const event = { ...record.event, ...stamp } as AuditEvent;
@@ -40,20 +40,20 @@ async function withHistory(store: Store, destination: Destination, round: string
   return { ...notice, request: await withEarlierCalls(store, viewer, state, notice.request) };
 }
 
-/** Only its kind: the text of an unforeseen error might quote an address or a token. */
-export function kindOf(error: unknown): string {
+/** The error's code or name. The text of an unexpected error might quote an address or a token. */
+export function errorKind(error: unknown): string {
   if (error instanceof HoldpointError) return error.code;
   return error instanceof Error ? error.name : "an error";
 }
 
 function afterThrow(error: unknown): Attempt["result"] {
   if (hasCode(error, "store_unavailable")) return { status: "interrupted" };
-  return { status: "failed", cause: `sending threw ${kindOf(error)}` };
+  return { status: "failed", cause: `sending threw ${errorKind(error)}` };
 }
 
-/** Never rejects, and ends at the time-out or the signal even if the destination pays them no heed. */
+/** Never rejects, and ends at the time-out or the signal even if the destination ignores them. */
 export async function attempt(
-  { store, timeoutMs, linkTo }: Sending,
+  { store, timeoutMs, linkTo }: SendOptions,
   destination: Destination,
   record: NoticeRecord,
   signal: AbortSignal,

@@ -1,18 +1,18 @@
-// A server's side of the outbox.
+// Runs a server's outbox workers, one for each destination, and cleans the outbox up every hour.
 import { setMaxListeners } from "node:events";
 import { callerWithSlackId } from "../accounts/caller.js";
-import { type Desk, type Destination, isNoticeEvent } from "../core/notice.js";
+import { type Destination, type DestinationHost, isNoticeEvent } from "../core/notice.js";
 import type { LedgerContext } from "../ledger/context.js";
 import { callerInbox } from "../ledger/inbox/inbox.js";
 import { sleep } from "../runtime/signals.js";
 import { allDestinations } from "../store/outbox-destinations.js";
 import type { Store } from "../store/store.js";
-import { kindOf } from "./attempt.js";
+import { errorKind } from "./attempt.js";
+import { cleanUpOutbox } from "./clean-up.js";
+import { register } from "./lease.js";
 import { OutboxWorker, type OutboxWorkerSetup } from "./outbox-worker.js";
-import { tidyOutbox } from "./tidy.js";
-import { register } from "./turn.js";
 
-const TIDY_EVERY_MS = 3_600_000;
+const CLEAN_UP_EVERY_MS = 3_600_000;
 const LISTEN_AGAIN_MS = 30_000;
 
 type Warn = OutboxWorkerSetup["warn"];
@@ -28,27 +28,32 @@ interface Dispatcher {
   stop(): Promise<void>;
 }
 
-async function tidy(store: Store, warn: Warn): Promise<void> {
+async function cleanUp(store: Store, warn: Warn): Promise<void> {
   try {
-    for (const { destination, abandoned, forgotten } of await tidyOutbox(store)) {
+    for (const { destination, abandoned, forgotten } of await cleanUpOutbox(store)) {
       if (abandoned > 0) warn({ destination, notices: abandoned }, "notices that could not be sent are given up");
       if (forgotten) warn({ destination }, "a destination that no server has had for a week is forgotten");
     }
   } catch (error) {
-    warn({ cause: kindOf(error) }, "the outbox could not be tidied");
+    warn({ cause: errorKind(error) }, "the outbox could not be tidied");
   }
 }
 
-async function keepListening(destination: Destination, desk: Desk, stopping: AbortSignal): Promise<void> {
+async function keepListening(destination: Destination, host: DestinationHost, stopping: AbortSignal): Promise<void> {
   while (destination.listen && !stopping.aborted) {
     await destination
-      .listen(desk, stopping)
-      .catch((error: unknown) => desk.disconnected(`listening threw ${kindOf(error)}`));
+      .listen(host, stopping)
+      .catch((error: unknown) => host.disconnected(`listening threw ${errorKind(error)}`));
     await sleep(LISTEN_AGAIN_MS, stopping);
   }
 }
 
-function deskOf(context: LedgerContext, worker: OutboxWorker, linkTo: Desk["linkTo"], warn: Desk["warn"]): Desk {
+function hostOf(
+  context: LedgerContext,
+  worker: OutboxWorker,
+  linkTo: DestinationHost["linkTo"],
+  warn: DestinationHost["warn"],
+): DestinationHost {
   return {
     linkTo,
     warn,
@@ -69,7 +74,7 @@ export async function openDispatcher(context: LedgerContext, options: DispatchOp
   const { store, feed } = context;
   const { destinations, warn } = options;
   for (const destination of destinations) await register(store, destination);
-  await tidy(store, warn);
+  await cleanUp(store, warn);
   for (const { name } of await store.read(allDestinations)) {
     if (destinations.some((each) => each.name === name)) continue;
     warn({ destination: name }, "not in this server's settings, so its notices wait for a server that has it");
@@ -78,34 +83,34 @@ export async function openDispatcher(context: LedgerContext, options: DispatchOp
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const work: Promise<void>[] = [];
-  let tidying = Promise.resolve();
+  let cleaning = Promise.resolve();
   const timer = setInterval(() => {
-    tidying = tidying.then(() => tidy(store, warn));
-  }, TIDY_EVERY_MS).unref();
+    cleaning = cleaning.then(() => cleanUp(store, warn));
+  }, CLEAN_UP_EVERY_MS).unref();
 
-  const serve = async (destination: Destination, linkTo: Desk["linkTo"]): Promise<void> => {
+  const serve = async (destination: Destination, linkTo: DestinationHost["linkTo"]): Promise<void> => {
     const worker = new OutboxWorker({ ...options, store, linkTo }, destination);
     const subscription = feed.subscribe(undefined, ({ event }) => {
       if (destination.events.includes(event.type) && isNoticeEvent(event)) worker.wake();
     });
-    const desk = deskOf(context, worker, linkTo, (cause) =>
+    const host = hostOf(context, worker, linkTo, (cause) =>
       warn({ destination: destination.name, cause }, "answers may be missed"),
     );
-    // If the store is away, the feed and the worker each try again.
+    // If the store is unreachable, the feed and the worker each try again.
     await subscription.ready.catch(() => {});
-    await Promise.all([worker.run(stopping.signal), keepListening(destination, desk, stopping.signal)]);
+    await Promise.all([worker.run(stopping.signal), keepListening(destination, host, stopping.signal)]);
     subscription.stop();
   };
 
   return {
     start(address) {
-      const linkTo: Desk["linkTo"] = (request) => address && `${address}/#/requests/${request}`;
+      const linkTo: DestinationHost["linkTo"] = (request) => address && `${address}/#/requests/${request}`;
       if (!stopping.signal.aborted) work.push(...destinations.map((destination) => serve(destination, linkTo)));
     },
     async stop() {
       stopping.abort();
       clearInterval(timer);
-      await Promise.all([...work, tidying]);
+      await Promise.all([...work, cleaning]);
     },
   };
 }

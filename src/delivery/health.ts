@@ -3,7 +3,7 @@ import { allDestinations } from "../store/outbox-destinations.js";
 import { countOutbox } from "../store/outbox-notices.js";
 import type { Store } from "../store/store.js";
 import { isoTime } from "../text/duration.js";
-import { isRecent } from "./turn.js";
+import { isRecent } from "./lease.js";
 
 /** Of every destination that the store knows, whichever server has it. */
 export function destinationHealth(store: Store): Promise<DestinationHealth[]> {

@@ -3,18 +3,18 @@ import type { Destination } from "../core/notice.js";
 import { linkedController, sleep } from "../runtime/signals.js";
 import type { Listener } from "../store/outbox-destinations.js";
 import type { LeasedNotice } from "../store/outbox-notices.js";
-import { attempt, kindOf, type Sending } from "./attempt.js";
-import type { Attempt } from "./settle.js";
-import { nextDueInMs, SEEN_EVERY_MS, takeTurn } from "./turn.js";
+import { attempt, errorKind, type SendOptions } from "./attempt.js";
+import { nextDueInMs, SEEN_EVERY_MS, syncLeases } from "./lease.js";
+import type { Attempt } from "./record-result.js";
 
 /** On each server, for each destination. */
 const AT_ONCE = 8;
-/** A commit wakes it sooner. This finds what another server has put back. */
-const LOOK_EVERY_MS = 1000;
+/** A commit wakes the worker sooner. Polling finds the notices that another server has put back. */
+const POLL_EVERY_MS = 1000;
 /** A send that is cut off may have arrived, and would then arrive twice. */
 const GRACE_MS = 2000;
 
-export interface OutboxWorkerSetup extends Sending {
+export interface OutboxWorkerSetup extends SendOptions {
   leaseMs: number;
   warn(fields: object, message: string): void;
 }
@@ -24,10 +24,10 @@ export class OutboxWorker {
   readonly #setup: OutboxWorkerSetup;
   readonly #destination: Destination;
   readonly #running = new Map<LeasedNotice, { stop: AbortController; done: Promise<void> }>();
-  /** Kept until the store has them, however long it is away. */
+  /** Kept until the store has them, however long it is unreachable. */
   readonly #ended: Attempt[] = [];
-  #alarm = new AbortController();
-  #lastTurnAt = performance.now();
+  #wakeUp = new AbortController();
+  #lastSyncAt = performance.now();
   #listener: Listener | undefined;
   #listenerStored: Listener | undefined;
 
@@ -37,7 +37,7 @@ export class OutboxWorker {
   }
 
   wake(): void {
-    this.#alarm.abort();
+    this.#wakeUp.abort();
   }
 
   /** Passes on to the store why answers cannot reach this server or, with no fault, that they can. */
@@ -51,16 +51,16 @@ export class OutboxWorker {
   async run(stopping: AbortSignal): Promise<void> {
     let failing = false;
     while (!stopping.aborted) {
-      // Set before it looks, so that a commit during the look cuts the next sleep short.
-      this.#alarm = linkedController(stopping);
+      // Set before the poll, so that a commit during the poll cuts the next sleep short.
+      this.#wakeUp = linkedController(stopping);
       try {
         const idleMs = await this.#step();
         failing = false;
-        if (idleMs > 0) await sleep(Math.min(idleMs, LOOK_EVERY_MS), this.#alarm.signal);
+        if (idleMs > 0) await sleep(Math.min(idleMs, POLL_EVERY_MS), this.#wakeUp.signal);
       } catch (error) {
-        if (!failing) this.#warn({ cause: kindOf(error) }, "the outbox cannot be reached");
+        if (!failing) this.#warn({ cause: errorKind(error) }, "the outbox cannot be reached");
         failing = true;
-        await sleep(LOOK_EVERY_MS, stopping);
+        await sleep(POLL_EVERY_MS, stopping);
       }
       this.wake();
     }
@@ -73,20 +73,20 @@ export class OutboxWorker {
     const room = AT_ONCE - this.#running.size;
     const everyMs = this.#running.size > 0 ? leaseMs / 3 : SEEN_EVERY_MS;
     const hasNews = this.#ended.length > 0 || this.#listener !== this.#listenerStored;
-    let idleMs = hasNews ? 0 : this.#lastTurnAt + everyMs - performance.now();
+    let idleMs = hasNews ? 0 : this.#lastSyncAt + everyMs - performance.now();
     if (idleMs > 0 && room > 0) idleMs = Math.min(idleMs, await nextDueInMs(store, this.#destination));
-    if (idleMs <= 0) await this.#turn(room);
+    if (idleMs <= 0) await this.#sync(room);
     return idleMs;
   }
 
-  async #turn(room: number, last = false): Promise<void> {
+  async #sync(room: number, last = false): Promise<void> {
     const { store, leaseMs } = this.#setup;
     const listener = this.#listener;
-    const turn = { ended: [...this.#ended], running: [...this.#running.keys()], room, leaseMs, listener, last };
-    const { claimed, lost } = await takeTurn(store, this.#destination, turn);
-    this.#lastTurnAt = performance.now();
+    const state = { ended: [...this.#ended], running: [...this.#running.keys()], room, leaseMs, listener, last };
+    const { claimed, lost } = await syncLeases(store, this.#destination, state);
+    this.#lastSyncAt = performance.now();
     this.#listenerStored = listener;
-    this.#ended.splice(0, turn.ended.length);
+    this.#ended.splice(0, state.ended.length);
     for (const notice of lost) this.#running.get(notice)?.stop.abort();
     for (const notice of claimed) this.#send(notice);
   }
@@ -113,8 +113,8 @@ export class OutboxWorker {
     waited.abort();
     for (const { stop } of running) stop.abort();
     await allDone;
-    // If the store is away, the leases run out instead.
-    if (this.#ended.length > 0 || this.#listener) await this.#turn(0, true).catch(() => {});
+    // If the store is unreachable, the leases run out instead.
+    if (this.#ended.length > 0 || this.#listener) await this.#sync(0, true).catch(() => {});
   }
 
   #warn(fields: object, message: string): void {

@@ -14,7 +14,7 @@ const MOST_ASKED_ROUNDS = 2000;
 const refusalIndexes = new WeakMap<Store, RefusalIndex>();
 
 export function serveInsights(
-  ledger: LedgerContext,
+  ledger: Pick<LedgerContext, "store" | "policy">,
   query: { viewer: Viewer; days: number; utcOffset: number },
   signal: AbortSignal,
 ): Promise<Insights> {
@@ -22,7 +22,7 @@ export function serveInsights(
 }
 
 export async function serveSuggestions(
-  ledger: LedgerContext,
+  ledger: Pick<LedgerContext, "store" | "policy">,
   { viewer, days }: { viewer: Viewer; days: number },
   signal: AbortSignal,
 ): Promise<Suggestions> {

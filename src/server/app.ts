@@ -1,86 +1,107 @@
-import type { ServerResponse } from "node:http";
-import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { Hono } from "hono";
+// The Hono app: security headers, the API's routes and the inbox's files.
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { secureHeaders } from "hono/secure-headers";
 import { getPath } from "hono/utils/url";
 import { HoldpointError } from "../core/errors.js";
-import { departureOf } from "./departure.js";
 import { problem } from "./problem.js";
-import { Replies, type Reply } from "./reply.js";
-import type { Route, Served } from "./route.js";
+import type { ServerContext } from "./route.js";
 import { ROUTES } from "./routes/all-routes.js";
-import { type AppOptions, serveRoute } from "./serve-route.js";
-import { pathWithin, requireKnownHost } from "./site.js";
+import { serveRoute } from "./serve-route.js";
+import { pathWithin, requireKnownHost, type Site } from "./site.js";
 import { webFile } from "./web-files.js";
 
-async function serveOther({ site }: Served, request: Request, path: string, isNode: boolean): Promise<Response> {
-  requireKnownHost(site, request);
-  const methods = ROUTES.filter((route) => new RegExp(`^${route.path.replace("{id}", "[^/]+")}$`).test(path));
-  if (methods.length > 0) {
-    const allow = methods.map((route) => route.method).join(", ");
-    return problem(new HoldpointError("invalid_input", `This path takes ${allow}.`), {
-      status: 405,
-      headers: { allow },
-    });
+/** Empty where a host app calls `fetch`. */
+type Bindings = Partial<HttpBindings>;
+
+interface App {
+  fetch(request: Request, bindings: Bindings): Response | Promise<Response>;
+  /** Resolves once no request to a route is in progress. */
+  idle(): Promise<void>;
+}
+
+function securityHeaders({ secure }: Site): MiddlewareHandler {
+  const [self, none] = [["'self'"], ["'none'"]];
+  return secureHeaders({
+    contentSecurityPolicy: {
+      defaultSrc: none,
+      scriptSrc: self,
+      styleSrc: self,
+      imgSrc: [...self, "data:"],
+      fontSrc: self,
+      connectSrc: self,
+      manifestSrc: self,
+      baseUri: none,
+      formAction: none,
+      frameAncestors: none,
+    },
+    xFrameOptions: "DENY",
+    referrerPolicy: "same-origin",
+    strictTransportSecurity: secure && "max-age=31536000",
+    // This one applies to the whole origin, which may be a host app's. The rest are for obsolete browsers.
+    originAgentCluster: false,
+    xDnsPrefetchControl: false,
+    xDownloadOptions: false,
+    xPermittedCrossDomainPolicies: false,
+    xXssProtection: false,
+  });
+}
+
+const noStoreByDefault: MiddlewareHandler = async (http, next) => {
+  await next();
+  if (!http.res.headers.has("cache-control")) http.res.headers.set("cache-control", "no-store");
+};
+
+function methodNotAllowed(path: string): Response {
+  const allow = ROUTES.flatMap((route) => (route.path === path ? route.method : [])).join(", ");
+  return problem(new HoldpointError("invalid_input", `This path takes ${allow}.`), { status: 405, headers: { allow } });
+}
+
+async function serveInbox({ prefix }: Site, http: Context<{ Bindings: Bindings }>): Promise<Response> {
+  const { req, env } = http;
+  // The page's links are relative, so its address must end in a slash.
+  if (prefix && new URL(req.url).pathname === prefix) {
+    // Next.js, like other frameworks that speak the Fetch API, removes a trailing slash again.
+    const page = env.incoming && !process.env.NEXT_RUNTIME ? "" : "index.html";
+    return http.redirect(`${prefix}/${page}`, 308);
   }
-  // The page's links are relative, so they need the slash.
-  if (site.prefix && new URL(request.url).pathname === site.prefix) {
-    // Next.js, like other frameworks that speak the Fetch API, takes a slash at the end off again.
-    const page = isNode && !process.env.NEXT_RUNTIME ? "" : "index.html";
-    return new Response(null, { status: 308, headers: { location: `${site.prefix}/${page}` } });
-  }
-  const file = ["GET", "HEAD"].includes(request.method) ? await webFile(path) : undefined;
+  const file = ["GET", "HEAD"].includes(req.method) ? await webFile(req.path) : undefined;
   if (file) return file;
   throw new HoldpointError("not_found", "There is nothing at this path. See /v1/openapi.json.");
 }
 
-interface App {
-  /** Give Node's own response where there is one. */
-  fetch(request: Request, outgoing?: ServerResponse): Response | Promise<Response>;
-  /** Resolves once no request to a route is under way. */
-  quiet(): Promise<void>;
-}
+export function createApp(server: ServerContext): App {
+  const { site } = server;
+  const app = new Hono<{ Bindings: Bindings }>({ getPath: (request) => pathWithin(site, getPath(request)) });
+  const pattern = (path: string): string => path.replace("{id}", ":id");
+  let inProgress = 0;
+  let onIdle = (): void => {};
+  const finished = (): void => {
+    if (--inProgress === 0) onIdle();
+  };
 
-/** The API and the inbox's files. */
-export function createApp(options: AppOptions): App {
-  const replies = new Replies(options.site);
-  let underWay = 0;
-  let onQuiet = (): void => {};
-
-  async function send(reply: Reply, outgoing: ServerResponse | undefined): Promise<Response> {
-    if (--underWay === 0) onQuiet();
-    if (!outgoing) return replies.response(reply);
-    await replies.write(reply, outgoing).catch(() => outgoing.destroy());
-    return RESPONSE_ALREADY_SENT;
-  }
-
-  function answer(route: Route, request: Request, id: string, outgoing?: ServerResponse): Response | Promise<Response> {
-    underWay++;
-    // Making a Response, and reading its stream back, costs more than most operations do.
-    const direct = typeof route.reply === "object" ? outgoing : undefined;
-    const replying = serveRoute(options, route, request, id, departureOf(request, outgoing));
-    const sent = replying.then((reply) => send(reply, direct));
-    // A GET may be a long wait. Hono and its adapter are let go at once, since they would hold 3 kB for each waiter.
-    return direct && route.method === "GET" ? RESPONSE_ALREADY_SENT : sent;
-  }
-
-  const app = new Hono<{ Bindings: { outgoing?: ServerResponse } }>({
-    getPath: (request) => pathWithin(options.site, getPath(request)),
-  });
+  app.use(securityHeaders(site), noStoreByDefault);
   for (const route of ROUTES) {
-    app.on(route.method, route.path.replace("{id}", ":id"), ({ req, env }) =>
-      answer(route, req.raw, req.param("id") ?? "", env.outgoing),
-    );
+    app.on(route.method, pattern(route.path), (http) => {
+      inProgress++;
+      return serveRoute(server, route, http).finally(finished);
+    });
   }
-  app.notFound(async ({ req, env }) =>
-    replies.response(await serveOther(options, req.raw, req.path, env.outgoing !== undefined).catch(problem)),
-  );
-  app.onError((error) => replies.response(problem(error)));
+  // What follows is reached only by a request that no route has answered.
+  app.use(({ req }, next) => {
+    requireKnownHost(site, req.raw);
+    return next();
+  });
+  for (const path of new Set(ROUTES.map((route) => route.path))) app.all(pattern(path), () => methodNotAllowed(path));
+  app.all("*", (http) => serveInbox(site, http));
+  app.onError((error) => problem(error));
+
   return {
-    fetch: (request, outgoing) => app.fetch(request, { outgoing }),
-    quiet: () =>
+    fetch: app.fetch,
+    idle: () =>
       new Promise((resolve) => {
-        onQuiet = resolve;
-        if (underWay === 0) resolve();
+        onIdle = resolve;
+        if (inProgress === 0) resolve();
       }),
   };
 }

@@ -34,7 +34,7 @@ export function checkOutline(text: string, limits: Limits): void {
       room = mostValuesIn(field, limits);
       if (++fields > MOST_FIELDS) throw limitExceeded(limits, "argumentBytes", "The size of the body");
     }
-    // A result is taken as well as it can be, since its effect has happened.
+    // A tool's result is never refused, since the tool has already run.
     if (field === "output" || !(opens || token === ",")) continue;
 
     if (!opens && depth === 2 && LISTS.includes(field)) {

@@ -1,4 +1,6 @@
-import { type CookieOptions, parse, serialize } from "hono/utils/cookie";
+import type { Context } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import type { CookieOptions } from "hono/utils/cookie";
 import { type Caller, callerWith, type PersonCaller } from "../accounts/caller.js";
 import type { Author } from "../accounts/changes.js";
 import { SIGN_IN_MS } from "../accounts/sign-ins.js";
@@ -7,19 +9,10 @@ import { HoldpointError } from "../core/errors.js";
 import { keyedDigest } from "../core/fingerprint.js";
 import { isName } from "../core/names.js";
 import { checkOptions, is, listOf } from "../schema/options.js";
-import type { Access, Served } from "./route.js";
+import type { Identity } from "./options.js";
+import type { Access, ServerContext } from "./route.js";
 
-/** Whom a host app has recognised. An agent acts for one owner, and never decides. */
-export type Identity =
-  { kind: "person"; name: string; groups?: string[]; admin?: boolean } | { kind: "agent"; name: string; owner: string };
-
-/**
- * Called for each request to the API that carries no Holdpoint key, and again while a wait or a stream lasts.
- * It must not read the body. Give nothing for a stranger. To throw is to refuse, with a 500.
- */
-export type Authenticate = (request: Request) => Identity | null | undefined | Promise<Identity | null | undefined>;
-
-const ADMITS: Record<Access, Caller["kind"][]> = {
+const ALLOWED_KINDS: Record<Access, Caller["kind"][]> = {
   anyone: [],
   person: ["person"],
   admin: ["person"],
@@ -38,32 +31,35 @@ const REFUSALS: Record<Caller["kind"], string> = {
 const FLOW_SECONDS = 15 * 60;
 
 /** A browser shares cookies among the ports of a host, so each store has a name of its own. */
-function cookieName({ ledger, site }: Served): string {
-  const guard = site.secure ? (site.prefix ? "__Secure-" : "__Host-") : "";
-  return `${guard}holdpoint_${keyedDigest("cookie", ledger.store.key).slice(0, 8)}`;
+function cookieName({ ledger, site }: ServerContext): string {
+  const prefix = site.secure ? (site.prefix ? "__Secure-" : "__Host-") : "";
+  return `${prefix}holdpoint_${keyedDigest("cookie", ledger.store.key).slice(0, 8)}`;
 }
 
-function cookie({ site }: Served, name: string, value: string | undefined, options: CookieOptions): string {
-  const guards = { path: site.prefix || "/", httpOnly: true, secure: site.secure };
-  return serialize(name, value ?? "", { ...options, ...guards, ...(!value && { maxAge: 0 }) });
+type CookieContext = ServerContext & { http: Context };
+
+/** Without a value, clears it. */
+function writeCookie(
+  { site, http }: CookieContext,
+  name: string,
+  value: string | undefined,
+  options: CookieOptions,
+): void {
+  const attributes = { path: site.prefix || "/", httpOnly: true, secure: site.secure };
+  setCookie(http, name, value ?? "", { ...options, ...attributes, ...(!value && { maxAge: 0 }) });
 }
 
-function cookieOf(request: Request, name: string): string | undefined {
-  return parse(request.headers.get("cookie") ?? "", name)[name];
+export function setSignInCookie(context: CookieContext, token: string | undefined): void {
+  writeCookie(context, cookieName(context), token, { sameSite: "Strict", maxAge: SIGN_IN_MS / 1000 });
 }
 
-/** With no token, one that clears it. */
-export function signInCookie(served: Served, token?: string): string {
-  return cookie(served, cookieName(served), token, { sameSite: "Strict", maxAge: SIGN_IN_MS / 1000 });
+/** Holds a single sign-on that is in progress. Lax, since the browser brings it back from the provider's site. */
+export function setFlowCookie(context: CookieContext, flow: string | undefined): void {
+  writeCookie(context, `${cookieName(context)}_sso`, flow, { sameSite: "Lax", maxAge: FLOW_SECONDS });
 }
 
-/** Holds a single sign-on that is under way. Lax, since the browser brings it back from the provider's site. */
-export function flowCookie(served: Served, flow?: string): string {
-  return cookie(served, `${cookieName(served)}_sso`, flow, { sameSite: "Lax", maxAge: FLOW_SECONDS });
-}
-
-export function flowCookieOf(served: Served, request: Request): string | undefined {
-  return cookieOf(request, `${cookieName(served)}_sso`);
+export function getFlowCookie(context: CookieContext): string | undefined {
+  return getCookie(context.http, `${cookieName(context)}_sso`);
 }
 
 /** An admin whom a host app signed in has no account to be checked against. */
@@ -71,7 +67,7 @@ export function authorOf({ name, signIn }: PersonCaller): Author {
   return { name, asAdmin: signIn !== undefined };
 }
 
-/** A mistake in the host's code is its own, so it is no HoldpointError, which the caller would be shown. */
+/** A wrong identity is a bug in the host app, so the error is an internal one, which the caller is not shown. */
 function callerFrom(identity: Identity): Caller {
   if (identity.kind === "agent" && isName(identity.name) && isName(identity.owner)) {
     return { kind: "agent", name: identity.name, owner: identity.owner };
@@ -84,8 +80,9 @@ function callerFrom(identity: Identity): Caller {
   return { kind: "person", name: identity.name, groups: identity.groups ?? [], admin: identity.admin ?? false };
 }
 
-async function identify(served: Served, request: Request, authenticate?: Authenticate): Promise<Caller | undefined> {
-  const { store } = served.ledger;
+async function identify(server: ServerContext, http: Context): Promise<Caller | undefined> {
+  const [{ authenticate }, request] = [server, http.req.raw];
+  const { store } = server.ledger;
   const bearer = /^Bearer +(\S+) *$/i.exec(request.headers.get("authorization") ?? "")?.[1];
   if (authenticate && !(bearer && isKey(bearer))) {
     const identity = await authenticate(request);
@@ -93,20 +90,16 @@ async function identify(served: Served, request: Request, authenticate?: Authent
   }
   // A key never borrows the rights of a cookie that came with it.
   if (bearer) return callerWith(store, bearer);
-  const token = cookieOf(request, cookieName(served));
+  const token = getCookie(http, cookieName(server));
   return token ? callerWith(store, token) : undefined;
 }
 
-/** The caller, if the route is for their kind. */
-export async function admit(
-  served: Served,
-  request: Request,
-  { access, authenticate }: { access: Access; authenticate?: Authenticate },
-): Promise<Caller | undefined> {
+/** Gives the caller, and throws unless the route is for their kind. */
+export async function authorize(server: ServerContext, http: Context, access: Access): Promise<Caller | undefined> {
   if (access === "anyone") return undefined;
-  const caller = await identify(served, request, authenticate);
+  const caller = await identify(server, http);
   if (!caller) throw new HoldpointError("unauthenticated", "Sign in, or send a valid key as a bearer token.");
-  if (!ADMITS[access].includes(caller.kind)) throw new HoldpointError("forbidden", REFUSALS[caller.kind]);
+  if (!ALLOWED_KINDS[access].includes(caller.kind)) throw new HoldpointError("forbidden", REFUSALS[caller.kind]);
   if ((access === "admin" || access === "admin or monitor") && caller.kind === "person" && !caller.admin) {
     throw new HoldpointError("forbidden", "This takes an admin.");
   }

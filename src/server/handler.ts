@@ -1,18 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { getRequestListener } from "@hono/node-server";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { describeError } from "../core/errors.js";
-import { meterStore } from "../ledger/measurements.js";
-import type { OpenLedger } from "../ledger/open-ledger.js";
-import { SWEEP_EVERY_MS, sweep } from "../ledger/storage/rounds.js";
+import { type LedgerService, SWEEP_EVERY_MS } from "../ledger/service.js";
 import { sleep } from "../runtime/signals.js";
 import { createApp } from "./app.js";
-import type { Authenticate } from "./credentials.js";
 import { Metrics } from "./metrics.js";
+import type { Log, ServerOptions } from "./options.js";
 import { Quotas } from "./quotas.js";
-import type { Log } from "./serve-route.js";
 import { logShortfalls } from "./shortfall-log.js";
-import type { Site } from "./site.js";
-import type { OidcOptions } from "./sso/options.js";
 
 const GRACE_MS = 5000;
 
@@ -26,18 +21,18 @@ export interface Handler {
   close(): Promise<void>;
 }
 
-/** Deadlines pass whether or not anybody is looking. Gives the function that stops it. */
-function keepSweeping({ context }: OpenLedger, log: Log): () => void {
+/** Applies deadlines even while no request comes in. Gives the function that stops it. */
+function keepSweeping(ledger: LedgerService, log: Log): () => void {
   let [busy, failing] = [false, false];
   const sweepOnce = async (): Promise<void> => {
     if (busy) return;
     busy = true;
     try {
-      await sweep(context.store);
+      await ledger.sweep();
       if (failing) log.info({}, "the store answers again");
       failing = false;
     } catch (error) {
-      if (!failing && !context.closing.aborted) log.error({ error: describeError(error) }, "the store does not answer");
+      if (!failing && !ledger.closing.aborted) log.error({ error: describeError(error) }, "the store does not answer");
       failing = true;
     }
     busy = false;
@@ -46,25 +41,21 @@ function keepSweeping({ context }: OpenLedger, log: Log): () => void {
   return () => clearInterval(timer);
 }
 
-export function handlerFor(
-  ledger: OpenLedger,
-  options: { site: Site; log: Log; authenticate?: Authenticate; oidc?: OidcOptions },
-): Handler {
+export function handlerFor(ledger: LedgerService, closeLedger: () => Promise<void>, options: ServerOptions): Handler {
   const stopping = new AbortController();
   const metrics = new Metrics();
-  meterStore(ledger.context.store, metrics);
+  ledger.measureWith(metrics);
   const app = createApp({
     ...options,
-    ledger: ledger.context,
+    ledger,
     metrics,
-    quotas: new Quotas(ledger.context.limits),
+    quotas: new Quotas(ledger.limits),
     stopping: stopping.signal,
-    hosted: options.authenticate !== undefined,
   });
   const stopSweeping = keepSweeping(ledger, options.log);
-  void logShortfalls(ledger.context, options.log, stopping.signal);
-  // Left to itself, it would replace the host app's global Request and Response.
-  const listen = getRequestListener((request, { outgoing }) => app.fetch(request, outgoing as ServerResponse), {
+  void logShortfalls(ledger, options.log, stopping.signal);
+  // By default the adapter would replace the host app's global Request and Response.
+  const listen = getRequestListener((request, bindings) => app.fetch(request, bindings as HttpBindings), {
     overrideGlobalObjects: false,
   });
 
@@ -72,14 +63,14 @@ export function handlerFor(
     stopping.abort();
     stopSweeping();
     const done = new AbortController();
-    await Promise.race([app.quiet(), sleep(GRACE_MS, done.signal)]);
+    await Promise.race([app.idle(), sleep(GRACE_MS, done.signal)]);
     done.abort();
-    await ledger.close();
+    await closeLedger();
   };
   let closed: Promise<void> | undefined;
 
   return {
-    fetch: async (request) => app.fetch(request),
+    fetch: async (request) => app.fetch(request, {}),
     listener(request, response) {
       // Express takes its mount path off `url`, and with it the missing slash that calls for a redirect.
       request.url = (request as { originalUrl?: string }).originalUrl ?? request.url;

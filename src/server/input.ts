@@ -4,7 +4,7 @@ import { isJsonObject } from "../core/json.js";
 import { type Limits, limitExceeded } from "../core/limits.js";
 import { parseInput } from "../schema/inbox-input.js";
 import { requireExactNumbers } from "../schema/plain-json.js";
-import { mostBodyBytes, type Route } from "./route.js";
+import { maxBodyBytes, type Route } from "./route.js";
 
 const NO_QUERY = z.strictObject({});
 const LARGE_BODY = 1024 * 1024;
@@ -38,6 +38,7 @@ export function readQuery(route: Route, request: Request): unknown {
   return parseInput(route.query ?? NO_QUERY, query, "invalid_input");
 }
 
+/** Hono's `bodyLimit` makes a new `Request` from the Node adapter's, which needs the adapter to replace the global class. */
 async function readBytes(request: Request, most: number): Promise<Uint8Array> {
   const tooLarge = (): HoldpointError =>
     new HoldpointError("limit_exceeded", `The body is over the limit of ${most} bytes.`, {
@@ -68,14 +69,14 @@ async function parseJson(bytes: Uint8Array, route: Route, limits: Limits): Promi
     // The parser's message may quote the text, which may hold a secret.
     throw new HoldpointError(route.malformed ?? "invalid_input", "The body is not valid JSON in UTF-8.");
   }
-  // A result is taken as well as it can be, since its effect has happened.
+  // A tool's result is never refused, since the tool has already run.
   if (!(isJsonObject(value) && "output" in value)) requireExactNumbers(text);
   return value;
 }
 
 export async function readBody(route: Route, request: Request, limits: Limits): Promise<unknown> {
   if (!route.body) return undefined;
-  const bytes = await readBytes(request, mostBodyBytes(route, limits));
+  const bytes = await readBytes(request, maxBodyBytes(route, limits));
   const isJson = /^application\/json\b/i.test(request.headers.get("content-type") ?? "");
   // A form on another site can send any text, but neither this type nor a bearer token.
   if (bytes.length > 0 && !isJson && !/^Bearer /i.test(request.headers.get("authorization") ?? "")) {

@@ -1,10 +1,8 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import { type Caller, viewerOf } from "../accounts/caller.js";
+import type { Caller } from "../accounts/caller.js";
 import type { DestinationHealth } from "../core/notice.js";
 import { destinationHealth } from "../delivery/health.js";
-import type { LedgerContext } from "../ledger/context.js";
-import { backlogOf } from "../ledger/inbox/queries.js";
-import { DECISION_BUCKETS, type Meter } from "../ledger/measurements.js";
+import { DECISION_BUCKETS, type LedgerService, type Meter } from "../ledger/service.js";
 
 export const METRICS_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -83,8 +81,8 @@ export class Metrics implements Meter {
   }
 
   /** The backlog is counted as the caller sees it. The server's own figures are for monitors. */
-  async render(ledger: LedgerContext, caller: Caller): Promise<string> {
-    const { openRequests, oldestMs, unknownCalls } = await backlogOf(ledger, viewerOf(caller));
+  async render(ledger: LedgerService, caller: Caller): Promise<string> {
+    const { openRequests, oldestMs, unknownCalls } = await ledger.listings(caller).backlog();
     const seen = new Registry();
     gauge(seen, "holdpoint_requests_open", "Requests that wait for a decision.").set(openRequests);
     gauge(seen, "holdpoint_oldest_request_seconds", "Age of the oldest open request's round.").set(oldestMs / 1000);

@@ -4,11 +4,10 @@ import type { Caller } from "../accounts/caller.js";
 import { HoldpointError } from "../core/errors.js";
 import type { ServerLimits } from "../core/limits.js";
 import { Semaphores } from "../runtime/semaphores.js";
-import type { Route } from "./route.js";
 
 /** How many of a caller's requests work at once. With fewer, SQLite would have fewer writes to share each commit. */
-export const PLACES = 32;
-/** A body takes a place for each piece of this size, which bounds the memory and the parsing under way. */
+export const SLOTS = 32;
+/** A body takes a slot for each piece of this size, which bounds the memory and the parsing under way. */
 const PLACE_BYTES = 128 * 1024;
 /** A chunked body is usually small, but may be of any size. */
 const CHUNKED_PIECES = 4;
@@ -27,9 +26,16 @@ function piecesOf({ headers }: Request): number {
   return Math.ceil(Number(headers.get("content-length")) / PLACE_BYTES);
 }
 
+/** The part of a route that says where its requests queue. */
+export interface Queueing {
+  name: string;
+  /** A caller's requests to it do not queue behind their others, and each takes this many of the `SLOTS`. */
+  separateQueue?: { slots: number };
+}
+
 export class Quotas {
   readonly #limits: ServerLimits;
-  readonly #work = new Semaphores(PLACES);
+  readonly #work = new Semaphores(SLOTS);
   /** By quota and caller. */
   readonly #counts = new Map<string, number>();
 
@@ -38,16 +44,16 @@ export class Quotas {
   }
 
   /** Resolves when the request may start its work. */
-  async admit(caller: Caller, route: Route, request: Request): Promise<Admission> {
+  async acquire(caller: Caller, route: Queueing, request: Request): Promise<Permit> {
     // A host app may give one name to the agents of many owners.
     const who = `${caller.kind}\0${caller.name}\0${caller.kind === "agent" ? caller.owner : ""}`;
     const pieces = piecesOf(request);
     // Large bodies queue apart, so that a slow upload does not hold up the same caller's claims.
-    const [lane, places] =
-      pieces > 1 ? ["large", pieces] : route.ownQueue ? [route.name, route.ownQueue.places] : ["", 1];
+    const [lane, slots] =
+      pieces > 1 ? ["large", pieces] : route.separateQueue ? [route.name, route.separateQueue.slots] : ["", 1];
     const queue = `${who}\0${lane}`;
     this.#requireRoom("keyOperations", this.#work.users(queue));
-    return new Admission(this, who, await this.#work.acquire(queue, places));
+    return new Permit(this, who, await this.#work.acquire(queue, slots));
   }
 
   /** Counts one more against the quota, and gives the function that takes it off again. */
@@ -73,26 +79,26 @@ export class Quotas {
 }
 
 /** What one request holds of its caller's quotas. */
-export class Admission {
+export class Permit {
   readonly #quotas: Quotas;
   readonly #who: string;
-  #release: (() => void) | undefined;
+  #free: (() => void) | undefined;
 
   constructor(quotas: Quotas, who: string, release: () => void) {
     this.#quotas = quotas;
     this.#who = who;
-    this.#release = release;
+    this.#free = release;
   }
 
-  /** A request that goes on to wait gives up its place at work, and counts against this quota instead. */
-  waitUnder(quota: "keyWaits" | "keyStreams"): void {
-    this.end();
-    this.#release = this.#quotas.count(quota, this.#who);
+  /** A request that goes on to wait gives up its slot, and counts against this quota instead. */
+  countAs(quota: "keyWaits" | "keyStreams"): void {
+    this.release();
+    this.#free = this.#quotas.count(quota, this.#who);
   }
 
-  /** May be repeated. */
-  end(): void {
-    this.#release?.();
-    this.#release = undefined;
+  /** Safe to call twice. */
+  release(): void {
+    this.#free?.();
+    this.#free = undefined;
   }
 }

@@ -30,15 +30,15 @@ function hostOf(request: Request): string {
   return (request.headers.get("host") ?? new URL(request.url).host).toLowerCase();
 }
 
-/** A stranger can point their own name at this machine, and their page would then count as ours. */
+/** Prevents DNS rebinding: anybody can point their own name at this machine, and their page would count as ours. */
 export function requireKnownHost({ hostnames }: Site, request: Request): void {
   const hostname = hostOf(request).replace(/:\d*$/, "");
   if (hostname === "localhost" || isIP(hostname.replace(/^\[(.*)\]$/, "$1")) || hostnames.includes(hostname)) return;
-  const mend = "Give it its public address with --url, or another name with --allow-host.";
-  throw new HoldpointError("forbidden", `This server does not answer to "${clip(hostname, 100)}". ${mend}`);
+  const hint = "Give it its public address with --url, or another name with --allow-host.";
+  throw new HoldpointError("forbidden", `This server does not answer to "${clip(hostname, 100)}". ${hint}`);
 }
 
-/** SameSite does not keep out another port or subdomain of the same site, so this does. */
+/** Prevents CSRF. SameSite lets in other ports and subdomains of the site, and Hono's `csrf` checks only form posts. */
 export function requireSameOrigin(site: Site, request: Request): void {
   const origin = request.headers.get("origin");
   const host = hostOf(request);

@@ -4,7 +4,7 @@ import { describeError } from "../core/errors.js";
 import type { Destination } from "../core/notice.js";
 import { applyRetention, PRUNE_EVERY_MS, type RetentionOptions } from "../ledger/upkeep/retention.js";
 import { linkedController, sleep } from "../runtime/signals.js";
-import type { Log } from "../server/serve-route.js";
+import type { Log } from "../server/options.js";
 import type { Store } from "../store/store.js";
 
 const RETRY_MS = 60_000;

@@ -3,7 +3,7 @@ import type { Handler } from "../server/handler.js";
 import { warnOfDefaults } from "./production-defaults.js";
 import { type HandlerOptions, wireHandler } from "./wire-handler.js";
 
-export type { Identity } from "../server/credentials.js";
+export type { Identity } from "../server/options.js";
 export type { OidcOptions } from "../server/sso/options.js";
 export type { NotifyOptions } from "./notify-options.js";
 export type { Handler, HandlerOptions };

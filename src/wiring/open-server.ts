@@ -1,6 +1,7 @@
 import { Connection } from "../client/connection.js";
 import { remoteInbox } from "../client/remote-inbox.js";
 import { remoteLedger } from "../client/remote-ledger.js";
+import type { ApiReplies } from "../core/api.js";
 import { hasCode } from "../core/errors.js";
 import type { GateSetup } from "../gate/gate.js";
 import type { Policy } from "../policy/policy.js";
@@ -31,7 +32,7 @@ interface OpenServer extends Pick<GateSetup, "ledger" | "inbox" | "erase" | "rel
   owner: string | undefined;
 }
 
-type Key = { owner?: string; apiRevision?: number };
+type Key = Partial<ApiReplies["getKey"]>;
 
 export async function openServer(options: ServerOptions, local?: () => Promise<Policy>): Promise<OpenServer> {
   checkOptions(["createGate", "server"], options, CHECKS, { required: ["url", "key"] });

@@ -2,11 +2,11 @@ import { pino } from "pino";
 import { DEFAULT_LEASE_MS } from "../core/limits.js";
 import { openDispatcher } from "../delivery/dispatch.js";
 import { openLedger } from "../ledger/open-ledger.js";
+import { ledgerService } from "../ledger/service.js";
 import { checkRetention, type RetentionOptions } from "../ledger/upkeep/retention.js";
 import { type Check, checkOptions, is, listOf, refuseOption, withOptionPath } from "../schema/options.js";
-import type { Authenticate } from "../server/credentials.js";
 import { type Handler, handlerFor } from "../server/handler.js";
-import type { Log } from "../server/serve-route.js";
+import type { Authenticate, Log } from "../server/options.js";
 import { siteAt } from "../server/site.js";
 import { checkOidc, type OidcOptions } from "../server/sso/options.js";
 import type { Store } from "../store/store.js";
@@ -103,5 +103,5 @@ export async function wireHandler(
   void Promise.resolve(listening).then((own) => dispatcher.start(site.origin ? site.origin + site.prefix : own));
   const stopBackgroundJobs = startBackgroundJobs({ store, log, retention: options.retention, destinations, timeoutMs });
   const close = (): Promise<void> => Promise.all([dispatcher.stop(), stopBackgroundJobs()]).then(ledger.close);
-  return { handler: handlerFor({ ...ledger, close }, { site, log, authenticate, oidc: options.oidc }), store };
+  return { handler: handlerFor(ledgerService(ledger.context), close, { site, log, authenticate, oidc: options.oidc }), store };
 }

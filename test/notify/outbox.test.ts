@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { HoldpointError } from "../../src/core/errors.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { cleanUpOutbox } from "../../src/delivery/clean-up.js";
 import { openDispatcher } from "../../src/delivery/dispatch.js";
 import { destinationHealth } from "../../src/delivery/health.js";
-import { tidyOutbox } from "../../src/delivery/tidy.js";
 import { openLedger } from "../../src/ledger/open-ledger.js";
 import { prune } from "../../src/ledger/upkeep/prune.js";
 import { KEPT_MS } from "../../src/store/outbox.js";
@@ -182,7 +182,7 @@ test("a server without a destination keeps its notices, until none has had it fo
   await tamper(store, `UPDATE destinations SET seen_at = seen_at - ${KEPT_MS}`);
   await step([REFUND], "third");
   expect(await bare.health()).toMatchObject({ served: false, waiting: 1 });
-  await tidyOutbox(bare.store);
+  await cleanUpOutbox(bare.store);
   expect([await bare.rows("SELECT * FROM destinations"), await bare.rows("SELECT * FROM outbox")]).toEqual([[], []]);
 });
 
@@ -250,10 +250,10 @@ test("a memo outlives a throw and its thread, and goes once nothing needs it", a
   await step([REFUND]);
   await gate.deleteThread({ owner: "ana", thread: "t" });
   await expect.poll(() => rows("outbox_memos")).toHaveLength(1);
-  await prune(store, { olderThanMs: 0 }).then(() => tidyOutbox(store));
+  await prune(store, { olderThanMs: 0 }).then(() => cleanUpOutbox(store));
   await expect.poll(() => rows("outbox")).toEqual([]);
   expect(memos).toEqual([undefined, { step: "request.waiting" }, { step: "request.waiting" }]);
   expect(warnings.map(({ cause }) => cause)).toEqual(["sending threw TypeError"]);
-  await prune(store, { olderThanMs: 0 }).then(() => tidyOutbox(store));
+  await prune(store, { olderThanMs: 0 }).then(() => cleanUpOutbox(store));
   expect(await rows("outbox_memos")).toEqual([]);
 });

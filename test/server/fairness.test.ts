@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { revokeKey } from "../../src/accounts/keys.js";
 import { createGate } from "../../src/index.js";
-import { PLACES } from "../../src/server/quotas.js";
+import { SLOTS } from "../../src/server/quotas.js";
 import { statuses } from "../support/world.js";
 import { newSite, open, refund } from "./site.js";
 
@@ -62,7 +62,7 @@ test("past its operations a key gets 429, which spares its renewals and other ke
 
 test("a key's further requests queue while others' pass, and are refused if the key is revoked meanwhile", async () => {
   const site = await sharedSite();
-  const uploads = await stalled(site, PLACES);
+  const uploads = await stalled(site, SLOTS);
   const [abandoned, queued] = await stalled(site, 2);
   let answered = false;
   const status = queued.finish().finally(() => {
@@ -85,12 +85,12 @@ test("a large upload that stalls does not hold up its key's small requests", asy
 });
 
 test("waits take no place at work, have a limit of their own, and the library waits its turn", async () => {
-  const site = await sharedSite({ limits: { keyWaits: PLACES + 1 } });
+  const site = await sharedSite({ limits: { keyWaits: SLOTS + 1 } });
   const { agent, ana, reports } = site;
   const round = await agent.post("/v1/rounds", refund);
   const wait = () => agent.call("GET", `/v1/rounds/${round.id}?waitMs=60000`);
-  const waits = Array.from({ length: PLACES + 1 }, wait);
-  await reports(`holdpoint_waiters ${PLACES + 1}`);
+  const waits = Array.from({ length: SLOTS + 1 }, wait);
+  await reports(`holdpoint_waiters ${SLOTS + 1}`);
   const running = (await openGate(site)).run().execute([refund]);
   await reports('route="wait",status="429"');
   expect((await wait()).body.details.limit).toBe("keyWaits");

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { addAccount, changeAccount, listAccounts, setPassword } from "../../src/accounts/accounts.js";
 import { admitNewcomer, listNewcomers } from "../../src/accounts/newcomers.js";
-import { vouchedBy } from "../../src/server/sso/claims.js";
+import { profileFrom } from "../../src/server/sso/claims.js";
 import { createHandler } from "../../src/wiring/create-handler.js";
 import { startProvider, verified } from "../support/provider.js";
 import { startServer } from "../support/server.js";
@@ -143,11 +143,11 @@ describe("who gets in, and as whom", () => {
   test("at Google the domain is the hosted one, and nameClaim must give an address", () => {
     const token = { iss: "https://accounts.google.com", sub: "1", ...verified("ana@corp.example") };
     const settings = { allowDomains: ["corp.example"] };
-    expect([token, { ...token, hd: "corp.example" }].map((each) => vouchedBy(each, {}, settings).allowed)).toEqual([
+    expect([token, { ...token, hd: "corp.example" }].map((each) => profileFrom(each, {}, settings).allowed)).toEqual([
       false,
       true,
     ]);
-    const named = (upn) => vouchedBy(token, { upn }, { nameClaim: "upn" }).verified;
+    const named = (upn) => profileFrom(token, { upn }, { nameClaim: "upn" }).verified;
     expect(["ana@corp.example", "finance", "\u212Aim@corp.example"].map(named)).toEqual([true, false, false]);
   });
 });
@@ -165,7 +165,7 @@ describe("providers' habits", () => {
 
     const token = { iss: "https://login.microsoftonline.com/tenant/v2.0", sub: "1", ...entra };
     const isAdmitted = ([nameClaim, upn]) =>
-      vouchedBy({ ...token, upn }, {}, { nameClaim, allowDomains: ["corp.example"] }).allowed;
+      profileFrom({ ...token, upn }, {}, { nameClaim, allowDomains: ["corp.example"] }).allowed;
     const guest = "eve_elsewhere.example#EXT#@corp.example";
     expect([["upn", "ana@corp.example"], ["upn", guest], ["email"]].map(isAdmitted)).toEqual([true, false, false]);
   });
@@ -184,7 +184,7 @@ describe("providers' habits", () => {
     people.s2 = { ...people.s1, email: "bo@corp.example" };
     expect(await signIn("s2")).toMatchObject({ name: "bo@corp.example", groups: [] });
     const token = { iss: "https://id.example", sub: "1", _claim_names: { groups: "src1" } };
-    expect(vouchedBy(token, {}, {}).groupsWithheld).toBe(true);
+    expect(profileFrom(token, {}, {}).groupsWithheld).toBe(true);
   });
 
   test("Keycloak's roles are found in the access token", async () => {

@@ -1,7 +1,8 @@
 import type { TargetedSubmitEvent, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { SignInMethods } from "../../src/core/api.js";
 import { SSO_REFUSALS, type SsoRefusal } from "../../src/wording/access.js";
-import { api, type SignInMethods } from "../api/routes.js";
+import { api } from "../api/routes.js";
 import logo from "../logo.svg";
 import { route, setQuery } from "../state/route.js";
 import { signIn } from "../state/session.js";

@@ -1,3 +1,4 @@
+import type { ApiReplies, EventPage, Reply, Session, SignInMethods } from "../../src/core/api.js";
 import type { AuditEvent } from "../../src/core/events.js";
 import type {
   DecidedRequest,
@@ -14,21 +15,6 @@ import type { Queue } from "../../src/core/queue.js";
 import type { ApprovalRequest, CallCard, Shortfall } from "../../src/core/request.js";
 import { address, type Query, send } from "./http.js";
 
-export interface Session {
-  name: string;
-  admin: boolean;
-  groups: string[];
-  /** Only with `set` does a new one need the current one. Absent where a host app signs people in. */
-  password?: "none" | "resettable" | "set" | "off";
-  /** This sign-in was made through the OpenID provider. */
-  sso?: boolean;
-}
-
-export interface SignInMethods {
-  password: boolean;
-  sso?: { label: string; url: string };
-}
-
 export type Credentials = { name: string; password: string } | { token: string };
 
 export interface Page<Item> {
@@ -43,15 +29,15 @@ export const at = (...segments: string[]): string => address(segments.map(encode
 export const api = {
   session: (): Promise<Session> => send("GET", at("session")),
   signInMethods: (): Promise<SignInMethods> => send("GET", at("session", "methods")),
-  ownLink: (): Promise<{ token: string }> => send("POST", at("session", "link")),
-  previewLink: (token: string): Promise<{ name: string }> => send("POST", at("session", "preview"), { token }),
+  ownLink: (): Reply<"makeOwnLink"> => send("POST", at("session", "link")),
+  previewLink: (token: string): Reply<"previewLink"> => send("POST", at("session", "preview"), { token }),
   signIn: (credentials: Credentials): Promise<Session> => send("POST", at("session"), credentials),
   signOut: (): Promise<void> => send("DELETE", at("session")),
   setPassword: (change: { password: string; current?: string }): Promise<void> =>
     send("PUT", at("session", "password"), change),
 
   queue: (search?: string): Promise<Queue> => send("GET", address("queue", { search })),
-  sendTestRequest: (): Promise<{ id: string }> => send("POST", at("test-request"), {}),
+  sendTestRequest: (): Reply<"sendTestRequest"> => send("POST", at("test-request"), {}),
   request: (id: string): Promise<ApprovalRequest> => send("GET", at("requests", id)),
   decide: (id: string, decision: Omit<Decision, "by">): Promise<DecidedRequest> =>
     send("POST", at("requests", id, "decision"), decision),
@@ -63,25 +49,25 @@ export const api = {
     send("POST", at("requests", id, "try-edit"), { call, args }),
 
   async shortfalls(): Promise<Shortfall[]> {
-    return (await send<{ shortfalls: Shortfall[] }>("GET", at("shortfalls"))).shortfalls;
+    return (await send<ApiReplies["listShortfalls"]>("GET", at("shortfalls"))).shortfalls;
   },
 
   async unknownCalls(): Promise<Page<UnknownCall>> {
-    return { items: (await send<{ calls: UnknownCall[] }>("GET", at("unknown"))).calls };
+    return { items: (await send<ApiReplies["listUnknown"]>("GET", at("unknown"))).calls };
   },
   resolve: (call: string, resolution: Omit<Resolution, "by">): Promise<CallCard> =>
     send("POST", at("calls", call, "resolution"), resolution),
 
   async grants(): Promise<Page<Grant>> {
-    return { items: (await send<{ grants: Grant[] }>("GET", at("grants"))).grants };
+    return { items: (await send<ApiReplies["listGrants"]>("GET", at("grants"))).grants };
   },
-  revoke: (id: string): Promise<{ grants: Grant[] }> => send("DELETE", at("grants", id)),
-  revokeThread: (owner: string, thread: string): Promise<{ grants: Grant[] }> =>
+  revoke: (id: string): Reply<"revokeGrant"> => send("DELETE", at("grants", id)),
+  revokeThread: (owner: string, thread: string): Reply<"revokeThreadGrants"> =>
     send("DELETE", address("grants", { owner, thread })),
 
   async history(query: Query): Promise<Page<PastCall>> {
     const url = address("history", { limit: PAGE_SIZE, routed: "true", ...query });
-    const { calls, next } = await send<{ calls: PastCall[]; next?: string }>("GET", url);
+    const { calls, next } = await send<ApiReplies["listHistory"]>("GET", url);
     return { items: calls, next };
   },
   call: (id: string): Promise<PastCall> => send("GET", `${at("calls", id)}?routed=true`),
@@ -90,9 +76,9 @@ export const api = {
   suggestions: (days: number): Promise<Suggestions> => send("GET", address("suggestions", { days })),
   async eventsOf(round: string): Promise<AuditEvent[]> {
     const events: AuditEvent[] = [];
-    let page: { events: AuditEvent[]; cursor: string; more: boolean } | undefined;
+    let page: EventPage | undefined;
     do {
-      page = await send<NonNullable<typeof page>>("GET", address("events", { round, after: page?.cursor }));
+      page = await send<EventPage>("GET", address("events", { round, after: page?.cursor }));
       events.push(...page.events);
     } while (page.more);
     return events;

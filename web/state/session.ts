@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
+import type { Session } from "../../src/core/api.js";
 import { Problem, toProblem, unauthenticated } from "../api/http.js";
-import { api, type Credentials, type Session } from "../api/routes.js";
+import { api, type Credentials } from "../api/routes.js";
 
 type Access =
   | { state: "loading" }

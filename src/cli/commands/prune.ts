@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { tidyOutbox } from "../../delivery/tidy.js";
+import { cleanUpOutbox } from "../../delivery/clean-up.js";
 import { type Pruned, prune } from "../../ledger/upkeep/prune.js";
 import { osUser } from "../../runtime/process.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
@@ -27,7 +27,7 @@ export const command: Command = new Command("prune")
     withStore(flags, async (store) => {
       const { olderThan, audit, json } = flags;
       const pruned = await prune(store, { olderThanMs: olderThan, audit, by: `cli:${osUser()}` });
-      await tidyOutbox(store);
+      await cleanUpOutbox(store);
       await printData(json, pruned, () => summary(pruned, audit));
     }),
   );

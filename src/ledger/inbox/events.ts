@@ -1,3 +1,4 @@
+import type { EventPage } from "../../core/api.js";
 import type { AuditEvent, EventQuery } from "../../core/events.js";
 import { isInAudience, loadAudience, OWNER_OR_ADMIN, type Viewer } from "../../store/audiences.js";
 import { eventsOfSeenRounds, latestCursor, type StoredEvent } from "../../store/events.js";
@@ -16,14 +17,6 @@ export interface EventSearch extends EventQuery {
   characters?: number;
   /** The caller runs `sweep` on a timer, so a wait need not. */
   swept?: boolean;
-}
-
-interface EventPage {
-  events: AuditEvent[];
-  /** Nothing up to here is left to list. */
-  cursor: string;
-  /** The page was full. */
-  more: boolean;
 }
 
 function subjectOf(event: AuditEvent): string | undefined {

@@ -25,7 +25,7 @@ export function line(label: string, text = ""): RichTextBlockElement {
 }
 
 /** A line that only explains, so it may be cut, or left out if there is nothing to say. */
-export function aside(label: string, texts: (string | undefined)[], characters = 300): RichTextBlockElement[] {
+export function clippedLine(label: string, texts: (string | undefined)[], characters = 300): RichTextBlockElement[] {
   const text = [...new Set(texts.filter(Boolean))].join("; ");
   return text ? [line(label, clip(visible(clip(text, characters)), characters))] : [];
 }
@@ -40,6 +40,6 @@ export function richText(...elements: RichTextBlockElement[]): RichTextBlock {
 }
 
 /** Something said to one person. It may quote an error, which may quote a model. */
-export function remark(text: string): RichTextBlock {
-  return richText(...aside("", [text], 1000));
+export function noteBlock(text: string): RichTextBlock {
+  return richText(...clippedLine("", [text], 1000));
 }

@@ -7,7 +7,7 @@ import { describeCardBudget } from "../../wording/budgets.js";
 import { mergeNotes } from "../../wording/footprints.js";
 import { describeOutstanding, describeReason } from "../../wording/holds.js";
 import { sourceLine } from "../../wording/sources.js";
-import { aside, framed, line, richText } from "./blocks.js";
+import { clippedLine, framed, line, richText } from "./blocks.js";
 
 const MOST_SCRIPTS = 4;
 const MOST_SOURCES = 6;
@@ -33,18 +33,18 @@ export function effectLines({ commands, footprint }: CallCard): RichTextBlockEle
   const { does, scripts } = mergeNotes(commands);
   const written = scripts.filter(({ text }) => text.trim() !== "");
   return [
-    ...aside("Does", does),
+    ...clippedLine("Does", does),
     ...written
       .slice(0, MOST_SCRIPTS)
       .flatMap(({ name, file, text }) => [
-        ...aside("Script", [`${name} in ${file}`]),
+        ...clippedLine("Script", [`${name} in ${file}`]),
         framed(clip(text, LONGEST_SCRIPT)),
       ]),
-    ...aside(
+    ...clippedLine(
       "More scripts",
       written.slice(MOST_SCRIPTS).map(({ name }) => name),
     ),
-    ...aside(
+    ...clippedLine(
       "Effects",
       footprint.map((part) => part.text),
     ),
@@ -56,8 +56,8 @@ function sourceLines({ sources = [] }: CallCard): RichTextBlockElement[] {
   return [
     ...sources
       .slice(0, MOST_SOURCES)
-      .flatMap((each) => aside(each.vouched ? "Vouched" : "Check", [sourceLine(each)], 500)),
-    ...aside("", [more > 0 ? `And ${more} more, which the web inbox shows.` : undefined]),
+      .flatMap((each) => clippedLine(each.vouched ? "Vouched" : "Check", [sourceLine(each)], 500)),
+    ...clippedLine("", [more > 0 ? `And ${more} more, which the web inbox shows.` : undefined]),
   ];
 }
 
@@ -74,11 +74,12 @@ function describeEdit({ edit, args }: CallCard): string | undefined {
 
 function standingOf(call: CallCard): RichTextBlockElement[] {
   const { status, ending, approvedBy, outstanding = [] } = call;
-  if (status === "denied") return [...aside("Denied by", [ending?.by]), ...aside("Reason", [ending?.reason], 500)];
+  if (status === "denied")
+    return [...clippedLine("Denied by", [ending?.by]), ...clippedLine("Reason", [ending?.reason], 500)];
   return [
-    ...aside("Approved by", [approvedBy.join(", ")]),
-    ...aside("Still needs", outstanding.map(describeOutstanding)),
-    ...aside(
+    ...clippedLine("Approved by", [approvedBy.join(", ")]),
+    ...clippedLine("Still needs", outstanding.map(describeOutstanding)),
+    ...clippedLine(
       "Cannot be met:",
       outstanding.map((each) => each.unmeetable),
     ),
@@ -92,13 +93,13 @@ export function callBlock(call: CallCard, index: number, { calls, createdAt }: A
   return richText(
     titleOf(call, index, calls),
     ...argumentLines(call.args, call.commandArgument),
-    ...aside("Edited by", [describeEdit(call)]),
+    ...clippedLine("Edited by", [describeEdit(call)]),
     ...(call.preview?.trim() ? [line("Preview"), framed(call.preview)] : []),
     ...earlier.flatMap((text) => aside("Earlier", [text])),
     ...sourceLines(call),
     ...effectLines(call),
-    ...aside("Held by", call.reasons.map(describeReason), 1000),
-    ...aside("Budgets", (call.budgets ?? []).map(describeCardBudget), 1000),
+    ...clippedLine("Held by", call.reasons.map(describeReason), 1000),
+    ...clippedLine("Budgets", (call.budgets ?? []).map(describeCardBudget), 1000),
     ...standingOf(call),
   );
 }
@@ -110,8 +111,8 @@ export function callSummary(calls: readonly CallCard[]): RichTextBlock {
   const tools = calls.map((call) => call.tool);
   const reasons = calls.flatMap((call) => call.reasons.map(describeReason));
   return richText(
-    ...aside(label, tools),
-    ...aside("Held by", reasons),
+    ...clippedLine(label, tools),
+    ...clippedLine("Held by", reasons),
     ...(only && calls.length === 1 ? standingOf(only) : []),
   );
 }

@@ -1,9 +1,9 @@
 // A press of one of a message's buttons. It has been acknowledged already.
 import type { ModalView } from "@slack/types";
-import { fitsIn, remark } from "./blocks.js";
-import { entitle, explain, requireShownInFull, type Workspace } from "./entitlement.js";
+import { authorize, explain, requireShownInFull, type Workspace } from "./authorize.js";
+import { fitsIn, noteBlock } from "./blocks.js";
 import { refusalOf } from "./failure.js";
-import { denyModal, editModal, remarkModal } from "./modals.js";
+import { denyModal, editModal, noteModal } from "./modals.js";
 import type { Click } from "./payload.js";
 import { readShown } from "./shown.js";
 
@@ -11,7 +11,7 @@ import { readShown } from "./shown.js";
 async function answer(workspace: Workspace, { user, actions: [action] }: Click): Promise<ModalView | string> {
   const shown = readShown(action.value);
   if (!shown) return "";
-  const { by, inbox, request } = await entitle(workspace, user, shown);
+  const { by, inbox, request } = await authorize(workspace, user, shown);
   if (action.action_id === "deny") return denyModal(request);
   requireShownInFull(workspace, request, shown);
   if (action.action_id === "edit") {
@@ -27,13 +27,13 @@ async function answer(workspace: Workspace, { user, actions: [action] }: Click):
 }
 
 async function tell({ web }: Workspace, { channel, user, trigger_id }: Click, text: string): Promise<void> {
-  const message = { text: "Holdpoint has a note for you.", blocks: [remark(text)] };
+  const message = { text: "Holdpoint has a note for you.", blocks: [noteBlock(text)] };
   try {
     await web.chat.postEphemeral({ channel: channel.id, user: user.id, ...message });
   } catch (error) {
     // They are reading a public channel without having joined it.
     if (refusalOf(error) !== "user_not_in_channel") throw error;
-    await web.views.open({ trigger_id, view: remarkModal(text) });
+    await web.views.open({ trigger_id, view: noteModal(text) });
   }
 }
 

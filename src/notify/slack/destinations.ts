@@ -39,6 +39,6 @@ export async function slackDestinations(options: SlackOptions): Promise<Destinat
       const calls = request?.calls.filter((call) => belongsIn(channel, call, options)) ?? [];
       return post(clients.web(signal), channel, { ...notice, request: request && { ...request, calls } });
     },
-    listen: index === 0 ? (desk, signal) => listen(clients, desk, signal) : undefined,
+    listen: index === 0 ? (host, signal) => listen(clients, host, signal) : undefined,
   }));
 }

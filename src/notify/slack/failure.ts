@@ -1,6 +1,6 @@
 // What went wrong with Slack, in our own words: an error's text can quote a header, a URL or a whole reply.
 
-const MENDS: Readonly<Record<string, string>> = {
+const HINTS: Readonly<Record<string, string>> = {
   invalid_auth: "check botToken and appToken",
   token_revoked: "check botToken and appToken",
   account_inactive: "install the app again",
@@ -23,7 +23,7 @@ export function failureOf(error: unknown): { cause: string; afterMs?: number } {
   const { retryAfter, statusCode, original } = Object(error);
   const refusal = refusalOf(error);
   if (refusal) {
-    return { cause: `Slack answered ${refusal}${Object.hasOwn(MENDS, refusal) ? `: ${MENDS[refusal]}` : ""}` };
+    return { cause: `Slack answered ${refusal}${Object.hasOwn(HINTS, refusal) ? `: ${HINTS[refusal]}` : ""}` };
   }
   if (typeof retryAfter === "number") return { cause: "Slack answered 429", afterMs: retryAfter * 1000 };
   if (typeof statusCode === "number") return { cause: `Slack answered ${statusCode}` };

@@ -23,11 +23,11 @@ export interface Field {
 }
 
 function survivesAsText(text: string): boolean {
-  const isSteady = text !== "" && text === text.trim().normalize() && text.search(REWRITTEN) < 0;
-  return isSteady && visibleLines(text).join("\n") === text;
+  const isUnchanged = text !== "" && text === text.trim().normalize() && text.search(REWRITTEN) < 0;
+  return isUnchanged && visibleLines(text).join("\n") === text;
 }
 
-function steadyJson(value: Json): string {
+function escapedJson(value: Json): string {
   const json = inertJson(value, 2);
   return json.replace(
     json === json.normalize() ? REWRITTEN : new RegExp(`${REWRITTEN.source}|[^\\n -~]`, "gu"),
@@ -46,7 +46,7 @@ function contentOf(call: CallCard, name: string): Pick<Field, "form" | "initial"
     return { form: isJsonObject(schema) && schema.type === "string" ? "text" : "json", initial: "" };
   }
   const isText = typeof value === "string" && survivesAsText(value);
-  return isText ? { form: "text", initial: value } : { form: "json", initial: steadyJson(value) };
+  return isText ? { form: "text", initial: value } : { form: "json", initial: escapedJson(value) };
 }
 
 /** A secret gets none, so that nobody types one into Slack. Nor does a value that is too long for an input. */

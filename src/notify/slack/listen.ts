@@ -1,16 +1,16 @@
 // Socket Mode: one connection, opened again whenever it ends.
 import type { SocketModeClient } from "@slack/socket-mode";
-import type { Desk } from "../../core/notice.js";
+import type { DestinationHost } from "../../core/notice.js";
 import { linkedController, sleep } from "../../runtime/signals.js";
+import type { Workspace } from "./authorize.js";
 import { handleClick } from "./click.js";
 import { type Clients, TIMEOUT_MS } from "./clients.js";
-import type { Workspace } from "./entitlement.js";
 import { failureOf } from "./failure.js";
 import { parsePayload } from "./payload.js";
 import { type Acknowledge, handleSubmission } from "./submission.js";
 
 const FIRST_DELAY_MS = 250;
-const WORRYING_DELAY_MS = 1000;
+const WARN_AT_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 30_000;
 const KEEPS_ENDING =
   "Slack keeps ending the connection. Check that Socket Mode is on, and that at most ten servers use it";
@@ -30,13 +30,13 @@ async function handle(workspace: Workspace, { body, ack }: Envelope): Promise<vo
 }
 
 /** Resolves when the connection ends. Throws if it never began. */
-async function stayConnected(socket: SocketModeClient, desk: Desk, signal: AbortSignal): Promise<void> {
+async function stayConnected(socket: SocketModeClient, host: DestinationHost, signal: AbortSignal): Promise<void> {
   const ended = linkedController(signal);
   socket.once("disconnected", () => ended.abort());
   try {
     const greeted = await Promise.race([socket.start().then(() => true), sleep(2 * TIMEOUT_MS, ended.signal)]);
     if (!greeted) throw new Error("Slack sent no greeting.");
-    desk.connected();
+    host.connected();
     while (!ended.signal.aborted) await sleep(Number.POSITIVE_INFINITY, ended.signal);
   } finally {
     ended.abort();
@@ -44,13 +44,13 @@ async function stayConnected(socket: SocketModeClient, desk: Desk, signal: Abort
   }
 }
 
-export async function listen(clients: Clients, desk: Desk, signal: AbortSignal): Promise<void> {
+export async function listen(clients: Clients, host: DestinationHost, signal: AbortSignal): Promise<void> {
   const web = clients.web(signal);
   const underWay = new Set<Promise<void>>();
   const take = (workspace: Workspace, envelope: Envelope): void => {
     const work = handle(workspace, envelope)
       .catch((error: unknown) => {
-        if (!signal.aborted) desk.warn(`A reply to a click was lost: ${failureOf(error).cause}`);
+        if (!signal.aborted) host.warn(`A reply to a click was lost: ${failureOf(error).cause}`);
       })
       .finally(() => underWay.delete(work));
     underWay.add(work);
@@ -62,16 +62,16 @@ export async function listen(clients: Clients, desk: Desk, signal: AbortSignal):
     let leastMs = 0;
     try {
       const { team_id, enterprise_id } = await web.auth.test();
-      const workspace = { web, desk, teams: [team_id, enterprise_id].flatMap((id) => id || []) };
+      const workspace = { web, host, teams: [team_id, enterprise_id].flatMap((id) => id || []) };
       const socket = clients.socket(signal);
       socket.on("slack_event", (envelope: Envelope) => take(workspace, envelope));
-      await stayConnected(socket, desk, signal);
+      await stayConnected(socket, host, signal);
       // Slack ends every connection after some hours. One that ends at once is not to be opened in a tight loop.
       if (Date.now() - began > LONGEST_DELAY_MS) delayMs = 0;
-      else if (delayMs >= WORRYING_DELAY_MS && !signal.aborted) desk.disconnected(KEEPS_ENDING);
+      else if (delayMs >= WARN_AT_DELAY_MS && !signal.aborted) host.disconnected(KEEPS_ENDING);
     } catch (error) {
       const { cause, afterMs = 0 } = failureOf(error);
-      if (!signal.aborted) desk.disconnected(`Clicks cannot be received: ${cause}`);
+      if (!signal.aborted) host.disconnected(`Clicks cannot be received: ${cause}`);
       leastMs = afterMs;
     }
     await sleep(Math.max(delayMs, leastMs), signal);

@@ -5,7 +5,7 @@ import { shortId } from "../../core/ids.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { isOpen } from "../../core/states.js";
 import { clip, inertJson } from "../../text/visible.js";
-import { aside, fitsIn, line, plain, remark, richText } from "./blocks.js";
+import { clippedLine, fitsIn, line, noteBlock, plain, richText } from "./blocks.js";
 import { callBlock, callSummary } from "./call-blocks.js";
 import { type Shown, shownOf, writeShown } from "./shown.js";
 
@@ -40,10 +40,12 @@ function summaryOf(request: ApprovalRequest): string {
 
 function originLines({ agents, owner, thread, cwd, note, status, outcome }: ApprovalRequest) {
   return [
-    ...(status === "aborted" ? [...aside("By", [outcome?.by]), ...aside("Reason", [outcome?.reason], 500)] : []),
-    ...aside("From", [agents.length > 0 ? `${agents.join(" > ")}, for ${owner}` : owner]),
-    ...aside("Thread", [thread === cwd ? undefined : thread]),
-    ...aside("Note", [note]),
+    ...(status === "aborted"
+      ? [...clippedLine("By", [outcome?.by]), ...clippedLine("Reason", [outcome?.reason], 500)]
+      : []),
+    ...clippedLine("From", [agents.length > 0 ? `${agents.join(" > ")}, for ${owner}` : owner]),
+    ...clippedLine("Thread", [thread === cwd ? undefined : thread]),
+    ...clippedLine("Note", [note]),
   ];
 }
 
@@ -97,7 +99,7 @@ export function briefMessage(request: ApprovalRequest, link: string | undefined)
     header(headingOf(request)),
     callSummary(request.calls),
     richText(...originLines(request)),
-    remark(`This is too long to show here${where}.`),
+    noteBlock(`This is too long to show here${where}.`),
     ...footer(request, buttonsOf(request, { ...shownOf(request), calls: [] }), link),
   ];
   return { text: summaryOf(request), blocks };
@@ -109,5 +111,5 @@ export function withdrawnMessage(request: ApprovalRequest | undefined, event: Au
   const [text, detail] = request
     ? ["Nothing to answer here", "These calls were denied, or an edit has sent them to other approvers."]
     : [ended, "The request has been erased."];
-  return { text, blocks: [header(text), remark(detail)] };
+  return { text, blocks: [header(text), noteBlock(detail)] };
 }

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../core/json.js";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import type { ApprovalRequest, CallCard } from "../../core/request.js";
 import { clip, visible } from "../../text/visible.js";
-import { line, plain, remark, richText } from "./blocks.js";
+import { line, noteBlock, plain, richText } from "./blocks.js";
 import { argumentLines, callBlock, callSummary, effectLines, titleOf } from "./call-blocks.js";
 import { type Field, fieldsOf, INPUT_CHARACTERS } from "./fields.js";
 import { requestBlocks } from "./message.js";
@@ -62,8 +62,8 @@ function modal(title: string, blocks: KnownBlock[], more: Partial<ModalView> = {
   return { type: "modal", title: plain(title), blocks, ...more };
 }
 
-export function remarkModal(text: string): ModalView {
-  return modal("Holdpoint", [remark(text)], { close: plain("Close") });
+export function noteModal(text: string): ModalView {
+  return modal("Holdpoint", [noteBlock(text)], { close: plain("Close") });
 }
 
 export function denyModal(request: ApprovalRequest, entries: Entries = {}): ModalView {
@@ -96,7 +96,7 @@ export function editModal(
   const several = calls.length > 1;
   const changes = check?.changes.map((change) => changeBlock(change, calls)) ?? [];
   const blocks: KnownBlock[] = [
-    ...(check ? [remark("Nothing is decided yet. Check what changes, and confirm."), ...changes] : []),
+    ...(check ? [noteBlock("Nothing is decided yet. Check what changes, and confirm."), ...changes] : []),
     ...calls.flatMap((call, index): KnownBlock[] => [
       ...(check || index > 0 ? [{ type: "divider" } as const] : []),
       callBlock(call, index, request),

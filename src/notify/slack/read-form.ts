@@ -3,7 +3,7 @@ import { describeError, hasCode } from "../../core/errors.js";
 import type { Answer } from "../../core/inbox.js";
 import { type JsonObject, ownValue, sameJson } from "../../core/json.js";
 import type { CallCard } from "../../core/request.js";
-import type { Entitled } from "./entitlement.js";
+import type { Authorized } from "./authorize.js";
 import { type Field, fieldsOf, parseField } from "./fields.js";
 import type { Change, Entries } from "./modals.js";
 
@@ -23,12 +23,12 @@ function changeOf(before: CallCard, call: CallCard, args: JsonObject): Change {
 }
 
 /** The input that a refusal is about, where it names one. */
-function blamed(error: unknown, fields: Field[]): Field | undefined {
+function fieldOfError(error: unknown, fields: Field[]): Field | undefined {
   const name = Object(error).details?.issues?.[0]?.path?.[0];
   return fields.find((field) => field.name === name);
 }
 
-async function readCall({ inbox, request }: Entitled, call: CallCard, entries: Entries, form: Form): Promise<Answer> {
+async function readCall({ inbox, request }: Authorized, call: CallCard, entries: Entries, form: Form): Promise<Answer> {
   const choice = entries[call.id] ?? (request.calls.length === 1 ? "approve" : undefined);
   if (choice !== "approve") {
     if (choice !== "deny") form.errors[call.id] = "Choose an answer.";
@@ -55,14 +55,14 @@ async function readCall({ inbox, request }: Entitled, call: CallCard, entries: E
     form.changes.push(changeOf(call, await inbox.tryEdit(request.id, { call: call.id, args }), args));
   } catch (error) {
     if (!hasCode(error, "invalid_edit", "limit_exceeded")) throw error;
-    form.errors[(blamed(error, fields) ?? first).id] = error.message;
+    form.errors[(fieldOfError(error, fields) ?? first).id] = error.message;
   }
   return { call: call.id, decision: "approve", args };
 }
 
 /** The answers count only if there are no errors. */
-export async function readForm(entitled: Entitled, entries: Entries): Promise<Form> {
+export async function readForm(authorized: Authorized, entries: Entries): Promise<Form> {
   const form: Form = { answers: [], changes: [], errors: {} };
-  for (const call of entitled.request.calls) form.answers.push(await readCall(entitled, call, entries, form));
+  for (const call of authorized.request.calls) form.answers.push(await readCall(authorized, call, entries, form));
   return form;
 }

@@ -6,9 +6,9 @@ import type { DecidedRequest } from "../../core/inbox.js";
 import { mapValues } from "../../core/json.js";
 import { sleep } from "../../runtime/signals.js";
 import { clip, visible } from "../../text/visible.js";
-import { fitsIn, remark } from "./blocks.js";
-import { type Entitled, entitle, explain, requireShownInFull, type Workspace } from "./entitlement.js";
-import { denyModal, type Entries, editModal, REASON, remarkModal } from "./modals.js";
+import { type Authorized, authorize, explain, requireShownInFull, type Workspace } from "./authorize.js";
+import { fitsIn, noteBlock } from "./blocks.js";
+import { denyModal, type Entries, editModal, noteModal, REASON } from "./modals.js";
 import type { Submission } from "./payload.js";
 import { readForm } from "./read-form.js";
 import { readShown, type Shown } from "./shown.js";
@@ -27,7 +27,7 @@ interface Outcome {
 async function decided(deciding: Promise<DecidedRequest>, form: ModalView): Promise<Outcome> {
   try {
     const { notices } = await deciding;
-    return notices.length > 0 ? { view: remarkModal(["Your answer is recorded.", ...notices].join(" ")) } : {};
+    return notices.length > 0 ? { view: noteModal(["Your answer is recorded.", ...notices].join(" ")) } : {};
   } catch (error) {
     if (!hasCode(error, "limit_exceeded")) throw error;
     return { view: form, errors: { [REASON]: error.message } };
@@ -38,9 +38,9 @@ function reasonIn(entries: Entries): string | undefined {
   return entries[REASON]?.trim() || undefined;
 }
 
-async function edit(entitled: Entitled, shown: Shown, entries: Entries): Promise<Outcome> {
-  const { by, inbox, request } = entitled;
-  const { answers, changes, errors } = await readForm(entitled, entries);
+async function edit(authorized: Authorized, shown: Shown, entries: Entries): Promise<Outcome> {
+  const { by, inbox, request } = authorized;
+  const { answers, changes, errors } = await readForm(authorized, entries);
   const form = editModal(request, entries);
   if (Object.keys(errors).length > 0) return { view: form, errors };
   // An edit counts only once the person has seen it as it arrived here, in case Slack altered what they typed.
@@ -51,22 +51,22 @@ async function edit(entitled: Entitled, shown: Shown, entries: Entries): Promise
   }
   if (!confirming) return { view: form };
   const view = editModal(request, entries, { changes, digest: confirming });
-  return { view: fitsIn("modal", view.blocks) ? view : remarkModal("This edit is too long for Slack. Use the card.") };
+  return { view: fitsIn("modal", view.blocks) ? view : noteModal("This edit is too long for Slack. Use the card.") };
 }
 
 async function outcomeOf(workspace: Workspace, { user, view }: Submission): Promise<Outcome> {
   const shown = readShown(view.private_metadata);
   if (!shown) return {};
   const entries = view.state.values;
-  const entitled = await entitle(workspace, user, shown);
-  const { by, inbox, request } = entitled;
+  const authorized = await authorize(workspace, user, shown);
+  const { by, inbox, request } = authorized;
   if (view.callback_id === "deny") {
     const answers = request.calls.map((call) => ({ call: call.id, decision: "deny" as const }));
     const decision = { by, fingerprint: shown.fingerprint, answers, reason: reasonIn(entries) };
     return decided(inbox.decide(request.id, decision), denyModal(request, entries));
   }
   requireShownInFull(workspace, request, shown);
-  return edit(entitled, shown, entries);
+  return edit(authorized, shown, entries);
 }
 
 function responseFor({ view, errors }: Outcome): object | undefined {
@@ -75,20 +75,20 @@ function responseFor({ view, errors }: Outcome): object | undefined {
 }
 
 /** Only an acknowledgement can put errors under the inputs, so after it they go on top. */
-function lateView({ view = remarkModal("Your answer is recorded."), errors }: Outcome): ModalView {
+function lateView({ view = noteModal("Your answer is recorded."), errors }: Outcome): ModalView {
   if (!errors) return view;
   const text = Object.values(errors).join(" ");
-  const blocks = [remark(text), ...view.blocks];
-  return fitsIn("modal", blocks) ? { ...view, blocks } : remarkModal(text);
+  const blocks = [noteBlock(text), ...view.blocks];
+  return fitsIn("modal", blocks) ? { ...view, blocks } : noteModal(text);
 }
 
 export async function handleSubmission(workspace: Workspace, submission: Submission, ack: Acknowledge): Promise<void> {
   const done = new AbortController();
   const working = outcomeOf(workspace, submission)
-    .catch((error: unknown): Outcome => ({ view: remarkModal(explain(workspace, error)) }))
+    .catch((error: unknown): Outcome => ({ view: noteModal(explain(workspace, error)) }))
     .finally(() => done.abort());
   await sleep(PATIENCE_MS, done.signal);
   if (done.signal.aborted) return ack(responseFor(await working));
-  await ack(responseFor({ view: remarkModal("Still working on it…") }));
+  await ack(responseFor({ view: noteModal("Still working on it…") }));
   await workspace.web.views.update({ view_id: submission.view.id, view: lateView(await working) });
 }

@@ -1,17 +1,13 @@
 // The audit trail as a whole: its export, its checkpoints and erasure.
 import { z } from "zod";
-import { viewerOf } from "../../accounts/caller.js";
 import { takeCheckpoint } from "../../audit/checkpoint.js";
 import { CSV_HEAD, eventAsCsv } from "../../audit/csv.js";
-import { listEvents } from "../../ledger/inbox/events.js";
-import { PAGE_CHARACTERS } from "../../ledger/page.js";
-import { erase } from "../../ledger/upkeep/erase.js";
 import { INBOX_INPUT, name } from "../../schema/inbox-input.js";
-import { StreamedReply } from "../reply.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";
+import { StreamedReply } from "../streamed-reply.js";
 
-const PAGE = { limit: 500, characters: PAGE_CHARACTERS, swept: true, system: true };
+const PAGE = { limit: 500, swept: true, system: true };
 
 export const AUDIT_ROUTES = [
   route({
@@ -22,11 +18,11 @@ export const AUDIT_ROUTES = [
     access: "person",
     query: INBOX_INPUT.eventQuery.pick({ since: true, until: true, owner: true, thread: true }),
     reply: "text/csv",
-    handle: ({ ledger, query, callerNow }) =>
+    handle: ({ ledger, query, reauthorize }) =>
       new StreamedReply("text/csv; charset=utf-8", async function* () {
         yield CSV_HEAD;
         for (let after: string | undefined = "0"; after !== undefined; ) {
-          const page = await listEvents(ledger, viewerOf(await callerNow()), { ...query, ...PAGE, after });
+          const page = await ledger.listings(await reauthorize()).events({ ...query, ...PAGE, after });
           if (page.events.length > 0) yield page.events.map(eventAsCsv).join("");
           after = page.more ? page.cursor : undefined;
         }
@@ -55,6 +51,6 @@ export const AUDIT_ROUTES = [
       events: z.int(),
       cancelled: z.array(z.object({ round: text, request: text.optional() })),
     }),
-    handle: ({ ledger, caller, body }) => erase(ledger.store, body.owner, caller.name),
+    handle: ({ ledger, caller, body }) => ledger.erase(body.owner, caller.name),
   }),
 ];

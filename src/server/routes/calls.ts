@@ -1,9 +1,5 @@
 import { z } from "zod";
 import { roundIdIn } from "../../core/ids.js";
-import { agentLedger } from "../../ledger/agent/agent-ledger.js";
-import { ownerFor } from "../../ledger/agent/ownership.js";
-import { boundedResult } from "../../ledger/remote/bounds.js";
-import { claimFor } from "../../ledger/remote/claim.js";
 import { AGENT_INPUT } from "../../schema/agent-input.js";
 import { object } from "../../schema/inbox-input.js";
 import { route } from "../route.js";
@@ -20,8 +16,8 @@ export const CALL_ROUTES = [
     summary: "Ask to run a call. Only if `granted`, run its tool, once, with `args`.",
     body: AGENT_INPUT.claim,
     reply: z.object({ granted: z.boolean(), token: text.optional(), args: object.optional(), round }),
-    async handle({ ledger, id, body, request }) {
-      const { granted, token, round: view } = await claimFor(ledger, id, body);
+    async handle({ ledger, caller, id, body, request }) {
+      const { granted, token, round: view } = await ledger.agent(caller).claim(id, body);
       if (!granted) return { granted, round: roundReply(view, request) };
       // A slim reply has the arguments in the round alone.
       const args = heldBy(request) ? undefined : view.calls.find((call) => call.id === id)?.args;
@@ -35,28 +31,30 @@ export const CALL_ROUTES = [
     summary: "Say how the tool ended: it `returned`, `threw`, or was `interrupted` and may have taken effect.",
     body: AGENT_INPUT.settlement,
     reply: round,
-    async handle({ ledger, id, body, request }) {
+    async handle({ ledger, caller, id, body, request }) {
+      const agent = ledger.agent(caller);
       const { token, deliver, stillRunning, cause, reason } = body;
       const settlement = {
         call: id,
         token,
         deliver,
         stillRunning,
-        ending: { cause, reason, ...boundedResult(body, ledger.limits) },
+        ending: { cause, reason, ...agent.boundedResult(body) },
       };
-      return roundReply(await agentLedger(ledger).settle({ round: roundIdIn(id), ...settlement }), request);
+      return roundReply(await agent.settle({ round: roundIdIn(id), ...settlement }), request);
     },
   }),
   route({
     ...POST,
     path: "/v1/calls/{id}/verify",
     name: "verify",
-    summary: "Give a verifiable tool's word on whether an interrupted attempt took effect.",
+    summary: "Report a verifiable tool's finding on whether an interrupted attempt took effect.",
     body: AGENT_INPUT.verification,
     reply: round,
-    async handle({ ledger, id, body, request }) {
-      const finding = { call: id, attempt: body.attempt, finding: body.finding, ...boundedResult(body, ledger.limits) };
-      return roundReply(await agentLedger(ledger).verify({ ...finding, round: roundIdIn(id) }), request);
+    async handle({ ledger, caller, id, body, request }) {
+      const agent = ledger.agent(caller);
+      const finding = { call: id, attempt: body.attempt, finding: body.finding, ...agent.boundedResult(body) };
+      return roundReply(await agent.verify({ ...finding, round: roundIdIn(id) }), request);
     },
   }),
   route({
@@ -67,10 +65,11 @@ export const CALL_ROUTES = [
     body: AGENT_INPUT.report,
     reply: z.object({ recorded: z.boolean() }),
     async handle({ ledger, caller, body }) {
+      const agent = ledger.agent(caller);
       const { thread, callId, cause, reason } = body;
-      const ending = { cause, reason, ...boundedResult(body, ledger.limits) };
+      const ending = { cause, reason, ...agent.boundedResult(body) };
       return {
-        recorded: await agentLedger(ledger).report({ owner: ownerFor(caller, body.owner), thread, callId, ending }),
+        recorded: await agent.report({ owner: agent.ownerFor(body.owner), thread, callId, ending }),
       };
     },
   }),

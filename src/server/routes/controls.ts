@@ -1,6 +1,5 @@
 // Budgets and pauses. An agent's key may look, and can change neither.
 import { z } from "zod";
-import { callerInbox } from "../../ledger/inbox/inbox.js";
 import { INBOX_INPUT } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
@@ -19,7 +18,7 @@ export const CONTROL_ROUTES = [
     summary: "The budgets' totals that are in use, most recently used first.",
     query: INBOX_INPUT.budgetQuery.extend({ limit: whole(1, 1000).optional() }),
     reply: z.object({ totals: z.array(budgetTotal) }),
-    handle: async ({ ledger, caller, query }) => ({ totals: await callerInbox(ledger, caller).budgets(query) }),
+    handle: async ({ ledger, caller, query }) => ({ totals: await ledger.inbox(caller).budgets(query) }),
   }),
   route({
     method: "POST",
@@ -30,7 +29,7 @@ export const CONTROL_ROUTES = [
     body: z.strictObject({ total: INBOX_INPUT.total, reason }),
     reply: budgetTotal,
     handle: ({ ledger, caller, body }) =>
-      callerInbox(ledger, caller).resetBudget(body.total, { by: caller.name, reason: body.reason }),
+      ledger.inbox(caller).resetBudget(body.total, { by: caller.name, reason: body.reason }),
   }),
   route({
     ...READING,
@@ -38,7 +37,7 @@ export const CONTROL_ROUTES = [
     name: "listPauses",
     summary: "The pauses that are in force.",
     reply: pauses,
-    handle: async ({ ledger, caller }) => ({ pauses: await callerInbox(ledger, caller).pauses() }),
+    handle: async ({ ledger, caller }) => ({ pauses: await ledger.inbox(caller).pauses() }),
   }),
   route({
     ...ACTING,
@@ -48,7 +47,7 @@ export const CONTROL_ROUTES = [
     body: INBOX_INPUT.pauseScope.extend({ reason }),
     reply: pause,
     handle: ({ ledger, caller, body: { reason, ...scope } }) =>
-      callerInbox(ledger, caller).pause(scope, { by: caller.name, reason }),
+      ledger.inbox(caller).pause(scope, { by: caller.name, reason }),
   }),
   route({
     ...ACTING,
@@ -58,7 +57,7 @@ export const CONTROL_ROUTES = [
     body: INBOX_INPUT.pauseScope,
     reply: pauses,
     handle: async ({ ledger, caller, body }) => ({
-      pauses: await callerInbox(ledger, caller).unpause(body, { by: caller.name }),
+      pauses: await ledger.inbox(caller).unpause(body, { by: caller.name }),
     }),
   }),
   route({
@@ -69,7 +68,7 @@ export const CONTROL_ROUTES = [
     body: z.strictObject({ ...INBOX_INPUT.withdrawal.shape, reason }),
     reply: z.object({ requests: z.array(text) }),
     handle: async ({ ledger, caller, body: { reason, ...scope } }) => ({
-      requests: await callerInbox(ledger, caller).withdraw(scope, { by: caller.name, reason }),
+      requests: await ledger.inbox(caller).withdraw(scope, { by: caller.name, reason }),
     }),
   }),
 ];

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { DestinationHealth } from "../../core/notice.js";
 import { destinationHealth } from "../../delivery/health.js";
 import { route } from "../route.js";
 
@@ -16,14 +15,14 @@ const destination = z.object({
   lastFailure: z.object({ at: z.string(), cause: z.string() }).optional(),
   abandoned: z.number(),
   lastAbandonedAt: z.string().optional(),
-}) satisfies z.ZodType<DestinationHealth>;
+});
 
 export const DESTINATION_ROUTES = [
   route({
     method: "GET",
     path: "/v1/destinations",
     name: "listDestinations",
-    summary: "How the delivery of notices stands. For an admin or a metrics key.",
+    summary: "The backlog and failures of each destination of notices. For an admin or a metrics key.",
     access: "admin or monitor",
     reply: z.object({ destinations: z.array(destination) }),
     handle: async ({ ledger }) => ({ destinations: await destinationHealth(ledger.store) }),

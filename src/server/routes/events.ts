@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { sameViewer, viewerOf } from "../../accounts/caller.js";
-import { currentCursor, listEvents } from "../../ledger/inbox/events.js";
-import { PAGE_CHARACTERS } from "../../ledger/page.js";
+import { seeTheSame } from "../../accounts/caller.js";
 import { cursor, INBOX_INPUT, name, parseInput } from "../../schema/inbox-input.js";
 import { eventStream, HEARTBEAT_MS } from "../event-stream.js";
 import { flag, whole } from "../input.js";
@@ -35,24 +33,24 @@ export const EVENT_ROUTES = [
       cursor: text.describe("Pass it as `after` to go on from here."),
       more: z.boolean().describe("The page was full."),
     }),
-    async handle(visit) {
-      const { ledger, query, callerNow } = visit;
-      const start = query.after === "now" ? await currentCursor(ledger) : query.after;
+    async handle(context) {
+      const { ledger, query, reauthorize } = context;
+      const start = query.after === "now" ? await ledger.latestCursor() : query.after;
       // A key for any owner sees every round, and must not see who has access.
-      const system = query.system && visit.caller.kind === "person";
-      const search = { ...query, system, after: start, characters: PAGE_CHARACTERS };
-      if (query.waitMs === 0) return listEvents(ledger, viewerOf(visit.caller), search);
-      visit.admission.waitUnder("keyStreams");
-      return waiting(visit, async (signal) => {
+      const system = query.system && context.caller.kind === "person";
+      const search = { ...query, system, after: start };
+      if (query.waitMs === 0) return ledger.listings(context.caller).events(search);
+      context.permit.countAs("keyStreams");
+      return waiting(context, async (signal) => {
         const until = performance.now() + query.waitMs;
-        let viewer = viewerOf(visit.caller);
-        // In stretches, so that whoever loses their access also loses their wait.
+        let { caller } = context;
+        // In short waits, so that one ends soon after its caller loses their access.
         for (let after = start; ; ) {
           const waitMs = Math.min(Math.max(until - performance.now(), 0), HEARTBEAT_MS);
-          const page = await listEvents(ledger, viewer, { ...search, after, waitMs, signal, swept: true });
-          const readAs = viewer;
-          viewer = viewerOf(await callerNow());
-          if (!sameViewer(viewer, readAs)) after = start;
+          const page = await ledger.listings(caller).events({ ...search, after, waitMs, signal, swept: true });
+          const readAs = caller;
+          caller = await reauthorize();
+          if (!seeTheSame(caller, readAs)) after = start;
           else if (page.events.length > 0 || waitMs < HEARTBEAT_MS || signal.aborted) return page;
           else after = page.cursor;
         }
@@ -70,9 +68,16 @@ export const EVENT_ROUTES = [
       rights: flag.describe("Also send a message named `rights` when the reader's own change."),
     }),
     reply: "text/event-stream",
-    async handle(visit) {
-      const from = parseInput(after, visit.request.headers.get("last-event-id") || visit.query.after, "invalid_input");
-      return eventStream(visit, { ...visit.query, after: from === "now" ? await currentCursor(visit.ledger) : from });
+    async handle(context) {
+      const from = parseInput(
+        after,
+        context.request.headers.get("last-event-id") || context.query.after,
+        "invalid_input",
+      );
+      return eventStream(context, {
+        ...context.query,
+        after: from === "now" ? await context.ledger.latestCursor() : from,
+      });
     },
   }),
 ];

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { HoldpointError } from "../../core/errors.js";
-import { currentCursor } from "../../ledger/inbox/events.js";
 import { METRICS_TYPE } from "../metrics.js";
 import { route } from "../route.js";
 
@@ -25,7 +24,7 @@ export const HEALTH_ROUTES = [
     reply,
     async handle({ ledger, stopping }) {
       if (stopping.aborted) throw new HoldpointError("closed", "The server is stopping.");
-      await currentCursor(ledger);
+      await ledger.latestCursor();
       return { status: "ok" };
     },
   }),
@@ -36,7 +35,7 @@ export const HEALTH_ROUTES = [
     summary: "Prometheus metrics: all of them for a metrics key, else the backlog that the caller sees.",
     access: "any credential",
     reply: "text/plain",
-    handle: async ({ ledger, caller, metrics }) =>
-      new Response(await metrics.render(ledger, caller), { headers: { "content-type": METRICS_TYPE } }),
+    handle: async ({ http, ledger, caller, metrics }) =>
+      http.body(await metrics.render(ledger, caller), 200, { "content-type": METRICS_TYPE }),
   }),
 ];

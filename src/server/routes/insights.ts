@@ -2,7 +2,6 @@
 
 import { z } from "zod";
 import { viewerOf } from "../../accounts/caller.js";
-import type { Insights, Suggestions } from "../../core/insights.js";
 import { serveInsights, serveSuggestions } from "../../learning/server-queries.js";
 import { whole } from "../input.js";
 import { route } from "../route.js";
@@ -33,7 +32,7 @@ export const INSIGHT_ROUTES = [
       waits: z.array(z.object({ underMs: count.optional(), requests: count })),
       medianWaitMs: count.optional(),
       askers: z.array(z.object({ label: text, asked: count, refused: count })),
-    }) satisfies z.ZodType<Insights>,
+    }),
     handle: ({ ledger, caller, query, request: { signal } }) =>
       serveInsights(ledger, { ...query, viewer: viewerOf(caller) }, signal),
   }),
@@ -49,7 +48,7 @@ export const INSIGHT_ROUTES = [
       questions: count,
       saved: count,
       file: text.optional().describe("The policy file that they go in."),
-    }) satisfies z.ZodType<Suggestions>,
+    }),
     handle: ({ ledger, caller, query, request: { signal } }) =>
       serveSuggestions(ledger, { ...query, viewer: viewerOf(caller) }, signal),
   }),

@@ -1,11 +1,7 @@
 // What the web inbox asks for besides single requests.
 import { z } from "zod";
-import { viewerOf } from "../../accounts/caller.js";
 import { describeError } from "../../core/errors.js";
-import type { Queue } from "../../core/queue.js";
 import { RISKS } from "../../core/tool.js";
-import { queueOf } from "../../ledger/inbox/queue.js";
-import { sendTestRequest } from "../../ledger/inbox/test-request.js";
 import { search } from "../input.js";
 import { route } from "../route.js";
 import { approvalRequest, text } from "../schemas/people.js";
@@ -41,8 +37,8 @@ export const QUEUE_ROUTES = [
       entries: z.array(entry),
       total: z.int(),
       found: z.array(text).optional().describe("With a search, the ids of the entries that it finds."),
-    }) satisfies z.ZodType<Queue>,
-    handle: ({ ledger, caller, query }) => queueOf(ledger, viewerOf(caller), query.search),
+    }),
+    handle: ({ ledger, caller, query }) => ledger.listings(caller).queue(query.search),
   }),
   route({
     method: "POST",
@@ -53,7 +49,7 @@ export const QUEUE_ROUTES = [
     body: z.strictObject({}),
     reply: approvalRequest.pick({ id: true }),
     async handle({ ledger, caller, stopping, log }) {
-      const { request, finished } = await sendTestRequest(ledger, caller.name, stopping);
+      const { request, finished } = await ledger.sendTestRequest(caller.name, stopping);
       finished?.catch((error: unknown) =>
         log.warn({ error: describeError(error) }, "a test request was left unfinished"),
       );

@@ -1,9 +1,6 @@
-// What has happened, and what stands: the history, unknown outcomes and grants.
+// The history, unknown outcomes and grants.
 import { z } from "zod";
-import { viewerOf } from "../../accounts/caller.js";
 import { CALL_STATUSES } from "../../core/states.js";
-import { getCall, pageOfHistory } from "../../ledger/inbox/history.js";
-import { callerInbox } from "../../ledger/inbox/inbox.js";
 import { INBOX_INPUT, name } from "../../schema/inbox-input.js";
 import { flag, search, whole } from "../input.js";
 import { route } from "../route.js";
@@ -32,7 +29,7 @@ export const RECORD_ROUTES = [
       limit: whole(1, 1000).default(50),
     }),
     reply: z.object({ calls: z.array(pastCall), next }),
-    handle: ({ ledger, caller, query }) => pageOfHistory(ledger, viewerOf(caller), query),
+    handle: ({ ledger, caller, query }) => ledger.listings(caller).history(query),
   }),
   route({
     ...READING,
@@ -41,7 +38,7 @@ export const RECORD_ROUTES = [
     summary: "One call of the history.",
     query: z.strictObject({ routed }),
     reply: pastCall,
-    handle: ({ ledger, caller, id, query }) => getCall(ledger, viewerOf(caller), id, query.routed),
+    handle: ({ ledger, caller, id, query }) => ledger.listings(caller).call(id, query.routed),
   }),
   route({
     ...READING,
@@ -50,7 +47,7 @@ export const RECORD_ROUTES = [
     summary: "The calls whose outcome nobody knows.",
     query: INBOX_INPUT.scope.pick({ owner: true }),
     reply: z.object({ calls: z.array(unknownCall) }),
-    handle: async ({ ledger, caller, query }) => ({ calls: await callerInbox(ledger, caller).unknown(query) }),
+    handle: async ({ ledger, caller, query }) => ({ calls: await ledger.inbox(caller).unknown(query) }),
   }),
   route({
     method: "POST",
@@ -60,16 +57,16 @@ export const RECORD_ROUTES = [
     access: "person",
     body: INBOX_INPUT.resolution.omit({ by: true }),
     reply: callCard,
-    handle: ({ ledger, caller, id, body }) => callerInbox(ledger, caller).resolve(id, { ...body, by: caller.name }),
+    handle: ({ ledger, caller, id, body }) => ledger.inbox(caller).resolve(id, { ...body, by: caller.name }),
   }),
   route({
     ...READING,
     path: "/v1/grants",
     name: "listGrants",
-    summary: "What is always allowed.",
+    summary: "The grants: calls that an approver chose to always allow.",
     query: INBOX_INPUT.scope,
     reply: grants,
-    handle: async ({ ledger, caller, query }) => ({ grants: await callerInbox(ledger, caller).grants(query) }),
+    handle: async ({ ledger, caller, query }) => ({ grants: await ledger.inbox(caller).grants(query) }),
   }),
   route({
     method: "DELETE",
@@ -79,19 +76,19 @@ export const RECORD_ROUTES = [
     access: "person",
     reply: grants,
     handle: async ({ ledger, caller, id }) => ({
-      grants: await callerInbox(ledger, caller).revoke(id, { by: caller.name }),
+      grants: await ledger.inbox(caller).revoke(id, { by: caller.name }),
     }),
   }),
   route({
     method: "DELETE",
     path: "/v1/grants",
     name: "revokeThreadGrants",
-    summary: "Revoke all that were made in a thread.",
+    summary: "Revoke all grants that were made in a thread.",
     access: "person",
     query: INBOX_INPUT.scope.required(),
     reply: grants,
     handle: async ({ ledger, caller, query }) => ({
-      grants: await callerInbox(ledger, caller).revoke(query, { by: caller.name }),
+      grants: await ledger.inbox(caller).revoke(query, { by: caller.name }),
     }),
   }),
 ];

@@ -1,10 +1,5 @@
 import { z } from "zod";
-import { viewerOf } from "../../accounts/caller.js";
 import type { Approval, Decision } from "../../core/inbox.js";
-import { callerInbox } from "../../ledger/inbox/inbox.js";
-import { pageOfRequests } from "../../ledger/inbox/queries.js";
-import { findShortfalls } from "../../ledger/inbox/shortfalls.js";
-import { PAGE_CHARACTERS } from "../../ledger/page.js";
 import { extend } from "../../runtime/extend.js";
 import { INBOX_INPUT } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
@@ -23,8 +18,7 @@ export const REQUEST_ROUTES = [
     access: "person or agent",
     query: INBOX_INPUT.requestQuery.extend({ limit: whole(1, 1000).default(50) }),
     reply: z.object({ requests: z.array(approvalRequest), next }),
-    handle: ({ ledger, caller, query }) =>
-      pageOfRequests(ledger, viewerOf(caller), { ...query, characters: PAGE_CHARACTERS }),
+    handle: ({ ledger, caller, query }) => ledger.listings(caller).requests(query),
   }),
   route({
     method: "GET",
@@ -33,7 +27,7 @@ export const REQUEST_ROUTES = [
     summary: "One request, with those of its calls that the caller sees.",
     access: "person or agent",
     reply: approvalRequest,
-    handle: ({ ledger, caller, id }) => callerInbox(ledger, caller).get(id),
+    handle: ({ ledger, caller, id }) => ledger.inbox(caller).get(id),
   }),
   route({
     ...DECIDING,
@@ -43,7 +37,7 @@ export const REQUEST_ROUTES = [
     body: INBOX_INPUT.decision.omit({ by: true }),
     reply: decidedRequest,
     handle: ({ ledger, caller, id, body }) =>
-      callerInbox(ledger, caller).decide(id, extend(body, { by: caller.name }) as Decision),
+      ledger.inbox(caller).decide(id, extend(body, { by: caller.name }) as Decision),
   }),
   route({
     ...DECIDING,
@@ -53,7 +47,7 @@ export const REQUEST_ROUTES = [
     body: INBOX_INPUT.approval.omit({ by: true }),
     reply: decidedRequest,
     handle: ({ ledger, caller, id, body }) =>
-      callerInbox(ledger, caller).approve(id, extend(body, { by: caller.name }) as Approval),
+      ledger.inbox(caller).approve(id, extend(body, { by: caller.name }) as Approval),
   }),
   route({
     ...DECIDING,
@@ -62,7 +56,7 @@ export const REQUEST_ROUTES = [
     summary: "Deny every call.",
     body: refusal,
     reply: decidedRequest,
-    handle: ({ ledger, caller, id, body }) => callerInbox(ledger, caller).deny(id, { ...body, by: caller.name }),
+    handle: ({ ledger, caller, id, body }) => ledger.inbox(caller).deny(id, { ...body, by: caller.name }),
   }),
   route({
     ...DECIDING,
@@ -71,7 +65,7 @@ export const REQUEST_ROUTES = [
     summary: "End the whole round, so that nothing more in it runs.",
     body: refusal,
     reply: approvalRequest,
-    handle: ({ ledger, caller, id, body }) => callerInbox(ledger, caller).abort(id, { ...body, by: caller.name }),
+    handle: ({ ledger, caller, id, body }) => ledger.inbox(caller).abort(id, { ...body, by: caller.name }),
   }),
   route({
     ...DECIDING,
@@ -81,7 +75,7 @@ export const REQUEST_ROUTES = [
     body: INBOX_INPUT.edit,
     malformed: "invalid_edit",
     reply: callCard,
-    handle: ({ ledger, caller, id, body }) => callerInbox(ledger, caller).tryEdit(id, body),
+    handle: ({ ledger, caller, id, body }) => ledger.inbox(caller).tryEdit(id, body),
   }),
   route({
     method: "GET",
@@ -90,6 +84,6 @@ export const REQUEST_ROUTES = [
     summary: "The require rules for which the accounts are too few.",
     access: "admin",
     reply: shortfalls,
-    handle: async ({ ledger }) => ({ shortfalls: await findShortfalls(ledger.store, await ledger.policy()) }),
+    handle: async ({ ledger }) => ({ shortfalls: await ledger.shortfalls() }),
   }),
 ];

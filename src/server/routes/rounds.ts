@@ -1,29 +1,22 @@
 import { z } from "zod";
 import { newId } from "../../core/ids.js";
-import { agentLedger } from "../../ledger/agent/agent-ledger.js";
-import { ownerFor } from "../../ledger/agent/ownership.js";
-import { resumablePage } from "../../ledger/agent/resume.js";
-import { wait } from "../../ledger/agent/wait.js";
-import { checkReason } from "../../ledger/inbox/inbox.js";
-import { submitFor } from "../../ledger/remote/submit.js";
+import type { RoundPage } from "../../ledger/service.js";
 import { AGENT_INPUT } from "../../schema/agent-input.js";
 import { name, object } from "../../schema/inbox-input.js";
 import { whole } from "../input.js";
-import { PLACES } from "../quotas.js";
-import { StreamedReply } from "../reply.js";
+import { SLOTS } from "../quotas.js";
 import { route } from "../route.js";
 import { text } from "../schemas/people.js";
 import { heldBy, round, roundReply } from "../schemas/rounds.js";
+import { StreamedReply } from "../streamed-reply.js";
 import { waiting, waitMs } from "../waiting.js";
 
 const POST = { method: "POST", access: "agent" } as const;
 /** Grows when a request gains a field, which an older server would refuse. The first release gave none, and is 1. */
 const API_REVISION = 2;
 
-type Page = Awaited<ReturnType<typeof resumablePage>>;
-
 /** One JSON document with every round, for a client that does not ask for pages. Only one page is held at a time. */
-function allPages(page: Page, pageAfter: (after: string) => Promise<Page>, request: Request): StreamedReply {
+function allPages(page: RoundPage, pageAfter: (after: string) => Promise<RoundPage>, request: Request): StreamedReply {
   return new StreamedReply("application/json", async function* () {
     yield '{"rounds":[';
     for (let separator = ""; ; page = await pageAfter(page.next)) {
@@ -45,7 +38,7 @@ export const ROUND_ROUTES = [
     summary: "Submit the calls of one model turn, or find the round that this repeats.",
     body: AGENT_INPUT.submission,
     reply: round,
-    handle: async ({ ledger, caller, body, request }) => roundReply(await submitFor(ledger, caller, body), request),
+    handle: async ({ ledger, caller, body, request }) => roundReply(await ledger.agent(caller).submit(body), request),
   }),
   route({
     method: "GET",
@@ -55,12 +48,12 @@ export const ROUND_ROUTES = [
     access: "agent",
     query: z.strictObject({ version: whole(0, 2 ** 31).optional(), waitMs }),
     reply: round,
-    async handle(visit) {
-      const { ledger, id, query } = visit;
-      if (query.waitMs > 0) visit.admission.waitUnder("keyWaits");
-      const view = await waiting(visit, (signal) => wait(ledger, { round: id, ...query }, signal));
-      if (query.waitMs > 0) await visit.callerNow();
-      return roundReply(view, visit.request);
+    async handle(context) {
+      const { ledger, caller, id, query } = context;
+      if (query.waitMs > 0) context.permit.countAs("keyWaits");
+      const view = await waiting(context, (signal) => ledger.agent(caller).wait({ round: id, ...query }, signal));
+      if (query.waitMs > 0) await context.reauthorize();
+      return roundReply(view, context.request);
     },
   }),
   route({
@@ -70,10 +63,10 @@ export const ROUND_ROUTES = [
     summary: "Extend the lease of a claim or a waiter. Once `held` is false, stop the tool.",
     body: AGENT_INPUT.lease,
     // Behind the caller's other work, a renewal might come too late.
-    ownQueue: { places: 1 },
+    separateQueue: { slots: 1 },
     reply: z.object({ held: z.boolean() }),
-    handle: async ({ ledger, id, body }) => ({
-      held: await agentLedger(ledger).renew({ ...body, round: id }),
+    handle: async ({ ledger, caller, id, body }) => ({
+      held: await ledger.agent(caller).renew({ ...body, round: id }),
     }),
   }),
   route({
@@ -83,8 +76,8 @@ export const ROUND_ROUTES = [
     summary: "Stop waiting, and take the results if there are any, so that the round is no longer resumable.",
     body: AGENT_INPUT.departure,
     reply: round,
-    async handle({ ledger, id, request, body: { deliver, waiter = newId() } }) {
-      return roundReply(await agentLedger(ledger).leave({ deliver, waiter, round: id }), request);
+    async handle({ ledger, caller, id, request, body: { deliver, waiter = newId() } }) {
+      return roundReply(await ledger.agent(caller).leave({ deliver, waiter, round: id }), request);
     },
   }),
   route({
@@ -95,8 +88,8 @@ export const ROUND_ROUTES = [
       "Record that a coding agent put an ordinary ask in its own prompt, or the answer there. It starts nothing.",
     body: AGENT_INPUT.promptAnswer,
     reply: round,
-    handle: async ({ ledger, id, body, request }) =>
-      roundReply(await agentLedger(ledger).recordPrompt({ ...body, round: id }), request),
+    handle: async ({ ledger, caller, id, body, request }) =>
+      roundReply(await ledger.agent(caller).recordPrompt({ ...body, round: id }), request),
   }),
   route({
     ...POST,
@@ -105,7 +98,7 @@ export const ROUND_ROUTES = [
     summary: "Withdraw the calls that have not started.",
     body: z.strictObject({}),
     reply: round,
-    handle: async ({ ledger, id, request }) => roundReply(await agentLedger(ledger).cancelRound(id), request),
+    handle: async ({ ledger, caller, id, request }) => roundReply(await ledger.agent(caller).cancelRound(id), request),
   }),
   route({
     method: "GET",
@@ -122,9 +115,9 @@ export const ROUND_ROUTES = [
       next: text.optional(),
     }),
     // A page can be megabytes.
-    ownQueue: { places: PLACES / 4 },
+    separateQueue: { slots: SLOTS / 4 },
     async handle({ ledger, caller, request, query: { gate, after } }) {
-      const pageAfter = (after?: string): Promise<Page> => resumablePage(ledger, { gate, owner: caller.owner, after });
+      const pageAfter = (after?: string): Promise<RoundPage> => ledger.agent(caller).resumable(gate, after);
       const page = await pageAfter(after === "start" ? undefined : after);
       if (after === undefined && page.next !== undefined) return allPages(page, pageAfter, request);
       return { rounds: page.rounds.map((view) => roundReply(view, request)), next: page.next };
@@ -139,7 +132,8 @@ export const ROUND_ROUTES = [
     query: AGENT_INPUT.turns,
     reply: z.object({ rounds: z.array(round) }),
     async handle({ ledger, caller, request, query }) {
-      const views = await agentLedger(ledger).turns({ ...query, owner: ownerFor(caller, query.owner) });
+      const agent = ledger.agent(caller);
+      const views = await agent.turns({ ...query, owner: agent.ownerFor(query.owner) });
       return { rounds: views.map((view) => roundReply(view, request)) };
     },
   }),
@@ -150,8 +144,8 @@ export const ROUND_ROUTES = [
     summary: "Take a round up again, and announce its open request.",
     body: AGENT_INPUT.resumption,
     reply: round,
-    handle: async ({ ledger, id, body, request }) =>
-      roundReply(await agentLedger(ledger).resume({ ...body, round: id }), request),
+    handle: async ({ ledger, caller, id, body, request }) =>
+      roundReply(await ledger.agent(caller).resume({ ...body, round: id }), request),
   }),
   route({
     ...POST,
@@ -159,12 +153,10 @@ export const ROUND_ROUTES = [
     name: "cancelRun",
     summary: "Cancel the rounds of a run and its children, which then refuse new ones.",
     body: AGENT_INPUT.cancellation,
-    handle: ({ ledger, caller, body }) =>
-      agentLedger(ledger).cancelRun({
-        ...body,
-        owner: ownerFor(caller, body.owner),
-        reason: checkReason(body.reason, ledger.limits),
-      }),
+    handle({ ledger, caller, body }) {
+      const agent = ledger.agent(caller);
+      return agent.cancelRun({ ...body, owner: agent.ownerFor(body.owner) });
+    },
   }),
   route({
     method: "DELETE",
@@ -173,8 +165,10 @@ export const ROUND_ROUTES = [
     summary: "Erase a thread's rounds, requests, grants and secrets. Its events stay.",
     access: "agent",
     query: AGENT_INPUT.thread,
-    handle: ({ ledger, caller, query }) =>
-      agentLedger(ledger).deleteThread({ ...query, owner: ownerFor(caller, query.owner) }),
+    handle({ ledger, caller, query }) {
+      const agent = ledger.agent(caller);
+      return agent.deleteThread({ ...query, owner: agent.ownerFor(query.owner) });
+    },
   }),
   route({
     ...POST,
@@ -183,7 +177,7 @@ export const ROUND_ROUTES = [
     summary: "The limits, and what the library needs of the policy to look at the agent's disk.",
     body: AGENT_INPUT.terms,
     reply: z.looseObject({ limits: object, bindings: object }),
-    handle: ({ ledger, body }) => agentLedger(ledger).terms(body.lineage),
+    handle: ({ ledger, caller, body }) => ledger.agent(caller).terms(body.lineage),
   }),
   route({
     method: "GET",

@@ -3,10 +3,11 @@ import { makeLink, setPassword } from "../../accounts/accounts.js";
 import { callerWith, type PersonCaller } from "../../accounts/caller.js";
 import { MOST_PASSWORD_CHARACTERS } from "../../accounts/passwords.js";
 import { accountOfLink, signInWithLink, signInWithPassword, signOut, tryPassword } from "../../accounts/sign-ins.js";
+import type { Session } from "../../core/api.js";
 import { HoldpointError } from "../../core/errors.js";
 import { name } from "../../schema/inbox-input.js";
-import { signInCookie } from "../credentials.js";
-import { route, type Served } from "../route.js";
+import { setSignInCookie } from "../credentials.js";
+import { route, type ServerContext } from "../route.js";
 import { signInLink } from "../schemas/access.js";
 import { session, text } from "../schemas/people.js";
 
@@ -16,27 +17,27 @@ const credentials = z.union(
   "give a name and a password, or the token of a sign-in link",
 );
 
-function sessionOf({ oidc }: Served, { name, admin, groups, signIn }: PersonCaller): z.output<typeof session> {
+function sessionOf({ oidc }: ServerContext, { name, admin, groups, signIn }: PersonCaller): Session {
   const password = oidc?.passwordSignIn === false ? "off" : signIn?.password;
   return { name, admin, groups, password, sso: signIn?.kind === "by-provider" || undefined };
 }
 
-function requirePasswords({ oidc }: Served): void {
+function requirePasswords({ oidc }: ServerContext): void {
   if (oidc?.passwordSignIn !== false) return;
   throw new HoldpointError("forbidden", "Passwords are turned off. Use single sign-on, or a sign-in link.");
 }
 
-function hostSignsIn(): HoldpointError {
+function hostedSignInError(): HoldpointError {
   return new HoldpointError("forbidden", "People sign in and out through the app that this inbox is part of.");
 }
 
 async function signIn(
-  served: Served,
+  server: ServerContext,
   given: z.output<typeof credentials>,
 ): Promise<{ token: string; person: PersonCaller }> {
-  if (served.hosted) throw hostSignsIn();
-  if ("password" in given) requirePasswords(served);
-  const { store } = served.ledger;
+  if (server.authenticate) throw hostedSignInError();
+  if ("password" in given) requirePasswords(server);
+  const { store } = server.ledger;
   const token = await ("token" in given
     ? signInWithLink(store, given.token)
     : signInWithPassword(store, given.name, given.password));
@@ -54,7 +55,7 @@ export const SESSION_ROUTES = [
     summary: "Who is signed in.",
     access: "person",
     reply: session,
-    handle: (visit) => sessionOf(visit, visit.caller),
+    handle: (context) => sessionOf(context, context.caller),
   }),
   route({
     method: "POST",
@@ -64,9 +65,10 @@ export const SESSION_ROUTES = [
     access: "anyone",
     body: credentials,
     reply: session,
-    async handle(visit) {
-      const { token, person } = await signIn(visit, visit.body);
-      return Response.json(sessionOf(visit, person), { headers: { "set-cookie": signInCookie(visit, token) } });
+    async handle(context) {
+      const { token, person } = await signIn(context, context.body);
+      setSignInCookie(context, token);
+      return sessionOf(context, person);
     },
   }),
   route({
@@ -77,9 +79,9 @@ export const SESSION_ROUTES = [
     access: "anyone",
     body: credentials,
     reply: session.extend({ token: text }),
-    async handle(visit) {
-      const { token, person } = await signIn(visit, visit.body);
-      return { ...sessionOf(visit, person), token };
+    async handle(context) {
+      const { token, person } = await signIn(context, context.body);
+      return { ...sessionOf(context, person), token };
     },
   }),
   route({
@@ -88,10 +90,10 @@ export const SESSION_ROUTES = [
     name: "signOut",
     summary: "End this sign-in.",
     access: "person",
-    async handle(visit) {
-      if (!visit.caller.signIn) throw hostSignsIn();
-      await signOut(visit.ledger.store, visit.caller.signIn.token);
-      return new Response(null, { status: 204, headers: { "set-cookie": signInCookie(visit) } });
+    async handle(context) {
+      if (!context.caller.signIn) throw hostedSignInError();
+      await signOut(context.ledger.store, context.caller.signIn.token);
+      setSignInCookie(context, undefined);
     },
   }),
   route({
@@ -101,10 +103,10 @@ export const SESSION_ROUTES = [
     summary: "Set one's own password, which ends one's other sign-ins.",
     access: "person",
     body: z.strictObject({ password, current: password.optional() }),
-    async handle(visit) {
-      const { ledger, caller, body } = visit;
-      if (!caller.signIn) throw hostSignsIn();
-      requirePasswords(visit);
+    async handle(context) {
+      const { ledger, caller, body } = context;
+      if (!caller.signIn) throw hostedSignInError();
+      requirePasswords(context);
       if (
         caller.signIn.password === "set" &&
         !(body.current && (await tryPassword(ledger.store, caller.name, body.current)))
@@ -122,7 +124,7 @@ export const SESSION_ROUTES = [
     access: "person",
     reply: signInLink,
     async handle({ ledger, caller: { name, signIn } }) {
-      // A sign-in that could make the next would never have to meet the provider again.
+      // Otherwise each sign-in could make the next, and the person would never be checked by the provider again.
       if (signIn?.kind !== "by-provider") throw new HoldpointError("forbidden", "This takes single sign-on.");
       return { token: await makeLink(ledger.store, name, { name }, signIn.token) };
     },
@@ -135,8 +137,8 @@ export const SESSION_ROUTES = [
     access: "person",
     body: z.strictObject({ token: name }),
     reply: z.object({ name: text }),
-    async handle({ hosted, ledger, body }) {
-      if (hosted) throw hostSignsIn();
+    async handle({ authenticate, ledger, body }) {
+      if (authenticate) throw hostedSignInError();
       return { name: await accountOfLink(ledger.store, body.token) };
     },
   }),
@@ -147,8 +149,8 @@ export const SESSION_ROUTES = [
     summary: "How people sign in here.",
     access: "anyone",
     reply: z.object({ password: z.boolean(), sso: z.object({ label: text, url: text }).optional() }),
-    handle: ({ hosted, oidc, site }) => ({
-      password: !hosted && oidc?.passwordSignIn !== false,
+    handle: ({ authenticate, oidc, site }) => ({
+      password: !authenticate && oidc?.passwordSignIn !== false,
       sso: oidc && { label: oidc.label ?? "single sign-on", url: `${site.origin ?? ""}${site.prefix}/v1/sso/start` },
     }),
   }),

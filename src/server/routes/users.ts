@@ -5,10 +5,9 @@ import { admitNewcomer, dismissNewcomer, listNewcomers } from "../../accounts/ne
 import { mayNameGroup } from "../../accounts/rights.js";
 import { rightsOf } from "../../core/access.js";
 import { HoldpointError } from "../../core/errors.js";
-import { shortfallsAfter } from "../../ledger/inbox/shortfalls.js";
 import { name } from "../../schema/inbox-input.js";
 import { authorOf } from "../credentials.js";
-import { route, type Visit } from "../route.js";
+import { type RouteContext, route } from "../route.js";
 import { account, newcomer, signInLink } from "../schemas/access.js";
 import { shortfalls, text } from "../schemas/people.js";
 
@@ -17,9 +16,11 @@ const rights = z
   .partial();
 const change = rights.extend({ disabled: z.boolean().optional(), sso: z.null().optional() });
 
-function keeperOfAccounts(visit: Visit<"admin", unknown, unknown>): Author {
-  if (visit.hosted) throw new HoldpointError("forbidden", "People are managed in the app that this inbox is part of.");
-  return authorOf(visit.caller);
+/** Gives the author of a change. Throws where a host app manages people. */
+function requireOwnAccounts(context: RouteContext<"admin", unknown, unknown>): Author {
+  if (context.authenticate)
+    throw new HoldpointError("forbidden", "People are managed in the app that this inbox is part of.");
+  return authorOf(context.caller);
 }
 
 export const USER_ROUTES = [
@@ -34,9 +35,9 @@ export const USER_ROUTES = [
       newcomers: z.array(newcomer),
       groups: z.array(text).describe("Those that people are in, or that rules name."),
     }),
-    async handle(visit) {
-      keeperOfAccounts(visit);
-      const { store, policy } = visit.ledger;
+    async handle(context) {
+      requireOwnAccounts(context);
+      const { store, policy } = context.ledger;
       const users = await listAccounts(store);
       const named = (await policy()).rules.all.flatMap(({ requirement }) => requirement?.approvers ?? []);
       const groups = new Set([
@@ -54,7 +55,7 @@ export const USER_ROUTES = [
     access: "admin",
     body: rights.extend({ name }),
     reply: account,
-    handle: (visit) => addAccount(visit.ledger.store, visit.body.name, visit.body, keeperOfAccounts(visit)),
+    handle: (context) => addAccount(context.ledger.store, context.body.name, context.body, requireOwnAccounts(context)),
   }),
   route({
     method: "POST",
@@ -64,7 +65,7 @@ export const USER_ROUTES = [
     access: "admin",
     body: change,
     reply: account,
-    handle: (visit) => changeAccount(visit.ledger.store, visit.id, visit.body, keeperOfAccounts(visit)),
+    handle: (context) => changeAccount(context.ledger.store, context.id, context.body, requireOwnAccounts(context)),
   }),
   route({
     method: "POST",
@@ -74,10 +75,10 @@ export const USER_ROUTES = [
     access: "admin",
     body: change.extend({ removed: z.boolean().optional() }),
     reply: shortfalls,
-    async handle(visit) {
-      keeperOfAccounts(visit);
+    async handle(context) {
+      requireOwnAccounts(context);
       return {
-        shortfalls: await shortfallsAfter(visit.ledger.store, await visit.ledger.policy(), visit.id, visit.body),
+        shortfalls: await context.ledger.shortfallsAfter(context.id, context.body),
       };
     },
   }),
@@ -88,7 +89,7 @@ export const USER_ROUTES = [
     summary: "Remove an account, which ends its sign-ins.",
     access: "admin",
     reply: account,
-    handle: (visit) => removeAccount(visit.ledger.store, visit.id, keeperOfAccounts(visit)),
+    handle: (context) => removeAccount(context.ledger.store, context.id, requireOwnAccounts(context)),
   }),
   route({
     method: "POST",
@@ -97,7 +98,9 @@ export const USER_ROUTES = [
     summary: "Make a link that signs this person in once, within a day.",
     access: "admin",
     reply: signInLink,
-    handle: async (visit) => ({ token: await makeLink(visit.ledger.store, visit.id, keeperOfAccounts(visit)) }),
+    handle: async (context) => ({
+      token: await makeLink(context.ledger.store, context.id, requireOwnAccounts(context)),
+    }),
   }),
   route({
     method: "POST",
@@ -110,7 +113,7 @@ export const USER_ROUTES = [
       "give their account, or the name of a new one",
     ),
     reply: account,
-    handle: (visit) => admitNewcomer(visit.ledger.store, visit.id, visit.body, keeperOfAccounts(visit)),
+    handle: (context) => admitNewcomer(context.ledger.store, context.id, context.body, requireOwnAccounts(context)),
   }),
   route({
     method: "DELETE",
@@ -118,6 +121,6 @@ export const USER_ROUTES = [
     name: "dismissNewcomer",
     summary: "Take a newcomer off the list, until they sign in again.",
     access: "admin",
-    handle: (visit) => dismissNewcomer(visit.ledger.store, visit.id, keeperOfAccounts(visit)),
+    handle: (context) => dismissNewcomer(context.ledger.store, context.id, requireOwnAccounts(context)),
   }),
 ];

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import type { Pause } from "../../core/agent-pause.js";
+import type { Session } from "../../core/api.js";
 import type { BudgetTotal } from "../../core/budget.js";
 import { STATUS_OF as CAUSES, type Cause, type Ending } from "../../core/ending.js";
 import { EVENT_TYPES, SYSTEM_EVENT_TYPES } from "../../core/events.js";
@@ -212,4 +213,4 @@ export const session = z
       .describe("Only with `set` does a new password need the current one. Absent where a host app signs people in."),
     sso: z.boolean().optional().describe("This sign-in was made through the OpenID provider."),
   })
-  .meta({ id: "Session" });
+  .meta({ id: "Session" }) satisfies z.ZodType<Session>;

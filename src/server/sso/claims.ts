@@ -1,4 +1,4 @@
-import type { Vouched } from "../../accounts/provided.js";
+import type { SsoProfile } from "../../accounts/provided.js";
 import { isName } from "../../core/names.js";
 import { clip, visible } from "../../text/visible.js";
 import { GOOGLE, type OidcOptions } from "./options.js";
@@ -23,7 +23,7 @@ function addressIn(value: unknown): string | undefined {
 }
 
 /**
- * The address and the word on it come from one source. Some providers give that word as text. Entra ID gives it as
+ * The address and `email_verified` must come from one source. Some providers send that as a string. Entra ID sends
  * `xms_edov`, an optional claim that says the address's domain belongs to the account's own tenant.
  */
 function verifiedEmail(sources: Claims[]): string | undefined {
@@ -67,12 +67,12 @@ export function lacksClaims(idToken: Claims, { groupsClaim = "groups", nameClaim
  * What the claims come to under the server's settings. The ID token's outrank those of userinfo. The access
  * token is read last, and only for a `groupsClaim` that the settings name.
  */
-export function vouchedBy(
+export function profileFrom(
   idToken: Claims & { iss: string; sub: string },
   userinfo: Claims,
   options: OidcOptions,
   accessToken: Claims = {},
-): Vouched {
+): SsoProfile {
   const { groupsClaim = "groups", nameClaim, allowDomains = [], allowGroups = [], adminGroups = [] } = options;
   const claim = (name: string): unknown => claimIn(idToken, name) ?? claimIn(userinfo, name);
   const listed = claim(groupsClaim) ?? (options.groupsClaim && claimIn(accessToken, groupsClaim));

@@ -1,7 +1,7 @@
 import * as client from "openid-client";
-import type { Vouched } from "../../accounts/provided.js";
+import type { SsoProfile } from "../../accounts/provided.js";
 import { isPrivateChannel } from "../../schema/urls.js";
-import { accessTokenClaims, lacksClaims, vouchedBy } from "./claims.js";
+import { accessTokenClaims, lacksClaims, profileFrom } from "./claims.js";
 import type { OidcOptions } from "./options.js";
 
 const TIMEOUT_SECONDS = 10;
@@ -72,7 +72,7 @@ export async function beginFlow(options: OidcOptions, callback: string): Promise
 }
 
 /** `answer` is the callback's address, with the provider's query. */
-export async function finishFlow(options: OidcOptions, answer: URL, flow: Flow): Promise<Vouched> {
+export async function finishFlow(options: OidcOptions, answer: URL, flow: Flow): Promise<SsoProfile> {
   const config = await configOf(options);
   const tokens = await client.authorizationCodeGrant(config, answer, {
     expectedState: flow.state,
@@ -84,5 +84,5 @@ export async function finishFlow(options: OidcOptions, answer: URL, flow: Flow):
   if (!idToken?.sub) throw new Error("it gave no subject");
   const asks = config.serverMetadata().userinfo_endpoint && lacksClaims(idToken, options);
   const userinfo = asks ? await client.fetchUserInfo(config, tokens.access_token, idToken.sub) : {};
-  return vouchedBy(idToken, userinfo, options, accessTokenClaims(tokens.access_token, idToken));
+  return profileFrom(idToken, userinfo, options, accessTokenClaims(tokens.access_token, idToken));
 }

@@ -12,18 +12,21 @@ import {
 import type { Transaction } from "../store/store.js";
 import { restMs, retryInMs } from "./back-off.js";
 
-/** So many different notices must fail in a row, since one that is refused for its content says nothing of the rest. */
-const STRIKES = 5;
+/**
+ * A destination is down once this many different notices have failed in a row: one may be refused for its content alone.
+ * The stored record counts them in `strikes`, and its back-offs in `rests` and `restUntil`.
+ */
+const FAILURES_UNTIL_DOWN = 5;
 const LONGEST_RETRY_AFTER_MS = 86_400_000;
 
 export interface Attempt {
   notice: LeasedNotice;
-  /** `interrupted`: we stopped it or the store was away, so it is no fault of the destination's. */
+  /** `interrupted`: we stopped it or the store was unreachable, so it is no fault of the destination's. */
   result: Delivery | { status: "interrupted" };
 }
 
 export function isDown({ strikes }: DestinationRecord): boolean {
-  return strikes >= STRIKES;
+  return strikes >= FAILURES_UNTIL_DOWN;
 }
 
 export function clearStrikes(destination: DestinationRecord): void {
@@ -34,7 +37,7 @@ function holdOff(destination: DestinationRecord, time: number): void {
   destination.notBefore = Math.max(destination.notBefore, Math.ceil(time));
 }
 
-export async function settle(
+export async function recordResult(
   tx: Transaction,
   destination: DestinationRecord,
   { notice, result }: Attempt,

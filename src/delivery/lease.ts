@@ -1,4 +1,4 @@
-// One server's dealings with the store for one destination.
+// A worker's transactions on the outbox: it leases the notices that are due, and renews the leases while it sends.
 import { newId } from "../core/ids.js";
 import type { Destination } from "../core/notice.js";
 import {
@@ -18,36 +18,36 @@ import {
   type NoticeRecord,
 } from "../store/outbox-notices.js";
 import type { Store, Transaction } from "../store/store.js";
-import { type Attempt, clearStrikes, isDown, settle } from "./settle.js";
+import { type Attempt, clearStrikes, isDown, recordResult } from "./record-result.js";
 
 /** How often an idle server tells the store that it still has the destination. */
 export const SEEN_EVERY_MS = 60_000;
 
-/** Whether a server that last spoke then is taken to be running. */
+/** Whether a server that last wrote at that time counts as running. */
 export function isRecent(time: number, now: number): boolean {
   return now - time < 3 * SEEN_EVERY_MS;
 }
 
-interface Turn {
+interface WorkerState {
   ended: readonly Attempt[];
   /** Still being sent, so their leases are renewed. */
   running: readonly LeasedNotice[];
   /** How many more this server can take. */
   room: number;
   leaseMs: number;
-  /** This server's connection, where it has one to tell of. */
+  /** The state of this server's connection, for a destination through which people answer. */
   listener?: Listener;
   /** The server is stopping. */
   last: boolean;
 }
 
-interface TurnResult {
+interface SyncResult {
   claimed: LeasedNotice[];
   /** Those of `running` that another server has taken over. */
   lost: LeasedNotice[];
 }
 
-/** As a server starts. Its operator may have mended something, so whatever was given a rest is tried at once. */
+/** Called as a server starts. Its operator may have fixed something, so every back-off ends at once. */
 export function register(store: Store, { name, events }: Destination): Promise<void> {
   return store.write(async (tx) => {
     const record = await lockOrCreateDestination(tx, { name, events });
@@ -65,7 +65,7 @@ async function findDue(
   room: number,
 ): Promise<{ due: NoticeRecord[]; at: number }> {
   if (record.disabled || room === 0) return { due: [], at: Infinity };
-  // One that is down gets one attempt after each rest, however long its backlog.
+  // A destination that is down gets one attempt after each back-off, however long its backlog.
   const singly = Boolean(spacingMs) || isDown(record);
   const openAt = Math.max(record.notBefore, record.restUntil, singly ? await leasedUntil(tx, record.name) : 0);
   if (openAt > tx.now) return { due: [], at: openAt };
@@ -81,26 +81,26 @@ export function nextDueInMs(store: Store, destination: Destination): Promise<num
   });
 }
 
-function noteListener(record: DestinationRecord, { listener, last }: Turn, now: number): void {
+function noteListener(record: DestinationRecord, { listener, last }: WorkerState, now: number): void {
   if (!listener) return;
   const others = record.listeners?.filter(({ id, at }) => id !== listener.id && isRecent(at, now)) ?? [];
   record.listeners = last ? others : [...others, { ...listener, at: now }];
 }
 
-/** Settles, renews and claims in one transaction, so that a destination never takes more than one connection. */
-export function takeTurn(store: Store, destination: Destination, turn: Turn): Promise<TurnResult> {
+/** Records results, renews leases and takes new ones in one transaction, so that a destination never takes more than one connection. */
+export function syncLeases(store: Store, destination: Destination, state: WorkerState): Promise<SyncResult> {
   return store.write(async (tx) => {
     const record = await lockOrCreateDestination(tx, destination);
-    for (const attempt of turn.ended) await settle(tx, record, attempt, destination.spacingMs ?? 0);
+    for (const attempt of state.ended) await recordResult(tx, record, attempt, destination.spacingMs ?? 0);
     const lost: LeasedNotice[] = [];
-    for (const notice of turn.running) {
-      if (await holdsLease(tx, notice)) await leaseNotice(tx, notice, tx.now + turn.leaseMs);
+    for (const notice of state.running) {
+      if (await holdsLease(tx, notice)) await leaseNotice(tx, notice, tx.now + state.leaseMs);
       else lost.push(notice);
     }
-    const { due } = await findDue(tx, record, destination, turn.room);
+    const { due } = await findDue(tx, record, destination, state.room);
     const claimed = due.map((notice) => ({ ...notice, lease: newId() }));
-    for (const notice of claimed) await leaseNotice(tx, notice, tx.now + turn.leaseMs);
-    noteListener(record, turn, tx.now);
+    for (const notice of claimed) await leaseNotice(tx, notice, tx.now + state.leaseMs);
+    noteListener(record, state, tx.now);
     await saveDestination(tx, { ...record, seenAt: tx.now });
     return { claimed, lost };
   });

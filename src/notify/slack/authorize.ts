@@ -2,7 +2,7 @@
 import type { WebClient } from "@slack/web-api";
 import { HoldpointError, hasCode } from "../../core/errors.js";
 import type { Inbox } from "../../core/inbox.js";
-import type { Desk } from "../../core/notice.js";
+import type { DestinationHost } from "../../core/notice.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { isOpen } from "../../core/states.js";
 import { wholeMessage } from "./message.js";
@@ -11,12 +11,12 @@ import type { Shown } from "./shown.js";
 
 export interface Workspace {
   web: WebClient;
-  desk: Desk;
+  host: DestinationHost;
   /** The id of the workspace that the app is installed in, and of its organisation if it has one. */
   teams: string[];
 }
 
-export interface Entitled {
+export interface Authorized {
   by: string;
   inbox: Inbox;
   /** Open, unchanged since it was shown, and with only this person's calls. */
@@ -25,10 +25,10 @@ export interface Entitled {
 
 const forbidden = (message: string): HoldpointError => new HoldpointError("forbidden", message);
 
-export async function entitle({ desk, teams }: Workspace, user: SlackUser, shown: Shown): Promise<Entitled> {
+export async function authorize({ host, teams }: Workspace, user: SlackUser, shown: Shown): Promise<Authorized> {
   // A channel can be shared with other organisations.
   if (!teams.includes(user.team_id ?? "")) throw forbidden("Only members of this app's own workspace can answer.");
-  const account = await desk.inboxOfSlackUser(user.id);
+  const account = await host.inboxOfSlackUser(user.id);
   if (!account) {
     throw forbidden(`No enabled Holdpoint account has your Slack member id, ${user.id}. An admin can add it to yours.`);
   }
@@ -51,8 +51,8 @@ export async function entitle({ desk, teams }: Workspace, user: SlackUser, shown
 }
 
 /** An approval covers all of a person's calls, so each must have been before their eyes, whole. */
-export function requireShownInFull({ desk }: Workspace, request: ApprovalRequest, shown: Shown): void {
-  if (!wholeMessage(request, desk.linkTo(request.id))) {
+export function requireShownInFull({ host }: Workspace, request: ApprovalRequest, shown: Shown): void {
+  if (!wholeMessage(request, host.linkTo(request.id))) {
     throw forbidden("This request is too long for Slack. Approve it on its card.");
   }
   if (!request.calls.every((call) => shown.calls.includes(call.id))) {
@@ -61,9 +61,9 @@ export function requireShownInFull({ desk }: Workspace, request: ApprovalRequest
 }
 
 /** What to tell the person. Anything unforeseen is the operator's to hear of. */
-export function explain({ desk }: Workspace, error: unknown): string {
+export function explain({ host }: Workspace, error: unknown): string {
   const isTheirs = error instanceof HoldpointError && !/^(store_|internal_|closed)/.test(error.code);
   if (isTheirs) return error.message;
-  desk.warn(`An answer from Slack failed: ${error instanceof HoldpointError ? error.code : Object(error).name}`);
+  host.warn(`An answer from Slack failed: ${error instanceof HoldpointError ? error.code : Object(error).name}`);
   return "Holdpoint could not finish that. Look at the card, and try again if it is still open.";
 }

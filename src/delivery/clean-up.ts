@@ -6,13 +6,13 @@ import type { Store, Transaction } from "../store/store.js";
 // In short transactions, so that agents at work are not kept waiting.
 const AT_ONCE = 2000;
 
-interface Tidied {
+interface CleanedUp {
   destination: string;
   abandoned: number;
   forgotten: boolean;
 }
 
-async function tidyPage(tx: Transaction, name: string): Promise<Omit<Tidied, "destination">> {
+async function cleanUpPage(tx: Transaction, name: string): Promise<Omit<CleanedUp, "destination">> {
   const record = await lockDestination(tx, name);
   if (!record) return { abandoned: 0, forgotten: false };
   const isLapsed = record.seenAt <= tx.now - KEPT_MS;
@@ -26,16 +26,16 @@ async function tidyPage(tx: Transaction, name: string): Promise<Omit<Tidied, "de
 }
 
 /** Gives up the notices that are too old, and forgets the destinations that no server has had for as long. */
-export async function tidyOutbox(store: Store): Promise<Tidied[]> {
-  const tidied: Tidied[] = [];
+export async function cleanUpOutbox(store: Store): Promise<CleanedUp[]> {
+  const cleaned: CleanedUp[] = [];
   for (const { name } of await store.read(allDestinations)) {
     for (let abandoned = 0; ; ) {
-      const page = await store.write((tx) => tidyPage(tx, name));
+      const page = await store.write((tx) => cleanUpPage(tx, name));
       abandoned += page.abandoned;
       if (page.abandoned === AT_ONCE) continue;
-      tidied.push({ destination: name, abandoned, forgotten: page.forgotten });
+      cleaned.push({ destination: name, abandoned, forgotten: page.forgotten });
       break;
     }
   }
-  return tidied;
+  return cleaned;
 }
