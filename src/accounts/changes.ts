@@ -31,7 +31,7 @@ async function requireStillAdmin(tx: Transaction, { name, asAdmin }: Author, ref
   if (!account || account.disabled || !rightsOf(account).admin) throw new HoldpointError("forbidden", refusal);
 }
 
-/** Changes accounts or keys, and records it. A transaction that is retried after it committed finds its record, and stops. */
+/** Changes accounts or keys, and records it. A retry of a transaction that has committed finds that record. */
 export function changeAccess<Result>(
   store: Store,
   given: Author | undefined,

@@ -39,11 +39,11 @@ export function attemptsOf(store: Store, name: string): string {
 
 interface Issuing {
   made?: Token;
-  /** When the sign-in or link that it comes from ends. With single sign-on it ends no later, or links could extend a sign-in for ever. */
+  /** The end of the sign-in or link that it comes from. With single sign-on, a token never outlasts its parent. */
   parentEnd?: number;
 }
 
-/** Issues a sign-in's or a link's token. Holds the account's lock, so that no token is issued while the account is being disabled. */
+/** Issues a sign-in's or a link's token. It locks the account, which might be being disabled at this moment. */
 export async function issue(
   tx: Transaction,
   name: string,

@@ -26,9 +26,13 @@ export interface Verification {
   erased: number;
   migrated: number;
   unsealed: number;
-  /** How many checkpoints were matched, and the events that come after the newest. */
+  /** How many checkpoints were matched. */
   checkpoints: number;
-  afterCheckpoint?: { events: number; from: string };
+  /**
+   * The events after the newest checkpoint, and how many events they record as erased. Whoever can write the store can
+   * hide an event that a checkpoint covers by appending such a record, so the reader must be told of them.
+   */
+  afterCheckpoint?: { events: number; from: string; erased?: number };
 }
 
 interface Expectation {
@@ -41,7 +45,7 @@ function fault(seq: number, kind: Fault["kind"], message: string): Fault {
   return { cursor: String(seq), kind, message };
 }
 
-/** Not every number is used, so where there are several, only the last is sure to have been an event. */
+/** PostgreSQL skips numbers, so in a range only the last is sure to have been an event. */
 function missing(after: number, upTo: number, evidence: string): Fault {
   const which =
     upTo === after + 1 ? `Event ${upTo} is missing` : `Whatever had the numbers ${after + 1} to ${upTo} is missing`;
@@ -50,7 +54,7 @@ function missing(after: number, upTo: number, evidence: string): Fault {
 
 class Verifier {
   readonly found: Verification = { events: 0, erased: 0, migrated: 0, unsealed: 0, checkpoints: 0 };
-  /** Those not yet reached, newest first. */
+  /** The checkpoints not yet reached, newest first. */
   readonly #ahead: Checkpoint[];
   /** By erasure, how many more of its events have been seen than it has declared, and the first of them. */
   readonly #erasures = new Map<string, { excess: number; first: number }>();
@@ -106,7 +110,7 @@ class Verifier {
     const isErased = typeof row.data !== "string";
     if (!isErased && !salt) return fault(seq, "added", `Event ${seq} was not written by Holdpoint.`);
     const digest = isErased ? (row.digest ?? "") : eventDigest(salt as string, row as EventContent);
-    // An unsealed event is linked here as it will be there, since it may be sealed before the next page is read.
+    // An unsealed event gets the link that sealing will give it, since it may be sealed before the next page is read.
     const head = sealAfter(this.#head, seq, digest);
     if (link ? link !== head.link : isErased || row.digest !== digest) {
       return fault(seq, "changed", `Event ${seq} was changed, or is out of place.`);
@@ -131,11 +135,13 @@ class Verifier {
       found.migrated += 1;
     } else if (gate === SYSTEM) {
       const event = JSON.parse(data as string) as { type: string; erasure: string; events: number };
-      if (event.type === "events.erased") this.#account(event.erasure, -event.events, seq);
+      if (event.type !== "events.erased") return;
+      this.#account(event.erasure, -event.events, seq);
+      if (found.afterCheckpoint) found.afterCheckpoint.erased = (found.afterCheckpoint.erased ?? 0) + event.events;
     }
   }
 
-  /** Fewer than were declared is no fault: some may have been read before they were erased. */
+  /** Seeing fewer erased events than were declared is no fault: some may have been read before their erasure. */
   #account(erasure: string, events: number, seq: number): void {
     const { excess, first } = this.#erasures.get(erasure) ?? { excess: 0, first: seq };
     this.#erasures.set(erasure, { excess: excess + events, first });

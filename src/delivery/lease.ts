@@ -87,7 +87,7 @@ function noteListener(record: DestinationRecord, { listener, last }: WorkerState
   record.listeners = last ? others : [...others, { ...listener, at: now }];
 }
 
-/** Records results, renews leases and takes new ones in one transaction, so that a destination never takes more than one connection. */
+/** Records results, renews leases and takes new ones. One transaction, so that a worker needs only one connection. */
 export function syncLeases(store: Store, destination: Destination, state: WorkerState): Promise<SyncResult> {
   return store.write(async (tx) => {
     const record = await lockOrCreateDestination(tx, destination);

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { addAccount } from "../../src/accounts/accounts.js";
 import { verifyTrail } from "../../src/audit/verify.js";
 import { CHAIN_START, eventDigest, sealAfter } from "../../src/store/chain.js";
+import { appendSystemEvent } from "../../src/store/events.js";
 import { readTrail } from "../../src/store/trail.js";
 import { openStore } from "../../src/wiring/open-store.js";
 import { draw, pick } from "../proof/seeded.mjs";
@@ -129,15 +130,25 @@ test("an event cannot be passed off as erased", async () => {
   await gate.run({ owner: "bo" }).execute([lookup]);
   const { erasure } = await gate.erase({ owner: "bo" });
   await gate.close();
+  const checkpoints = [await checkpointOf(store)];
   const after = await rehearsing(store);
+  const hide = async (tx, claimed) => {
+    const [row] = await tx.all("DELETE FROM events WHERE seq = 3 RETURNING *");
+    const values = [eventDigest(row.salt, row), row.link, claimed];
+    await tx.run("INSERT INTO erased_events (seq, digest, link, erasure) VALUES (3, ?, ?, ?)", ...values);
+  };
   for (const claimed of ["made-up", erasure]) {
-    const hide = async (tx) => {
-      const [row] = await tx.all("DELETE FROM events WHERE seq = 3 RETURNING *");
-      const values = [eventDigest(row.salt, row), row.link, claimed];
-      await tx.run("INSERT INTO erased_events (seq, digest, link, erasure) VALUES (3, ?, ?, ?)", ...values);
-    };
-    expect((await after(hide)).fault).toMatchObject({ cursor: "3", kind: "erased" });
+    expect((await after((tx) => hide(tx, claimed))).fault).toMatchObject({ cursor: "3", kind: "erased" });
   }
+
+  // With a forged record it looks like a real erasure, which a checkpoint can only date.
+  const opened = await openStore(store);
+  onTestFinished(() => opened.close());
+  await opened.write(async (tx) => {
+    await hide(tx, "forged");
+    await appendSystemEvent(tx, { type: "events.erased", erasure: "forged", events: 1 });
+  });
+  expect(await verified(store, { checkpoints })).toMatchObject({ fault: undefined, afterCheckpoint: { erased: 1 } });
 });
 
 test("gates that write at once make one chain, which is sealed without anybody asking", async () => {

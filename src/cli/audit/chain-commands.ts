@@ -43,6 +43,7 @@ function summary({ fault, events, erased, migrated, unsealed, checkpoints, after
     migrated > 0 && `From format 1, sealed as they stood when the store was migrated: ${migrated}.`,
     unsealed > 0 && `Not sealed yet, so that a removal among them would not show: the newest ${unsealed}.`,
     afterCheckpoint && `Newer than the checkpoint: ${afterCheckpoint.events}, from event ${afterCheckpoint.from}.`,
+    afterCheckpoint?.erased && `Pruned or erased since the checkpoint: ${afterCheckpoint.erased}.`,
     checkpoints === 0 && "Without --checkpoint, a chain that was rebuilt or cut short would verify too.",
   ].filter((line) => typeof line === "string");
 }
