@@ -3,8 +3,8 @@ import { HoldpointError } from "../core/errors.js";
 
 /** 32 MiB for each hash. A stored hash names its own cost, so this can be raised. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };
-const FEWEST_CHARACTERS = 8;
-export const MOST_PASSWORD_CHARACTERS = 1024;
+const MIN_CHARACTERS = 8;
+export const MAX_PASSWORD_CHARACTERS = 1024;
 
 function derive(password: string, salt: string, cost: typeof COST): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -16,8 +16,8 @@ function derive(password: string, salt: string, cost: typeof COST): Promise<Buff
 }
 
 export async function hashPassword(password: string): Promise<string> {
-  if (password.length > MOST_PASSWORD_CHARACTERS || [...password].length < FEWEST_CHARACTERS) {
-    const range = `${FEWEST_CHARACTERS} to ${MOST_PASSWORD_CHARACTERS}`;
+  if (password.length > MAX_PASSWORD_CHARACTERS || [...password].length < MIN_CHARACTERS) {
+    const range = `${MIN_CHARACTERS} to ${MAX_PASSWORD_CHARACTERS}`;
     throw new HoldpointError("invalid_input", `A password must have ${range} characters.`);
   }
   const salt = randomBytes(16).toString("hex");

@@ -10,7 +10,7 @@ import { changeAccess, type RecordChange } from "./changes.js";
 import { mayNameGroup } from "./rights.js";
 import { issue } from "./sign-ins.js";
 
-const MOST_NEWCOMERS = 500;
+const MAX_NEWCOMERS = 500;
 
 /** What a provider said of somebody who has just signed in there. */
 export interface SsoProfile extends Omit<ProvidedIdentity, "id"> {
@@ -88,7 +88,7 @@ export function signInWithProvider(store: Store, profile: SsoProfile): Promise<P
       return { token: await issue(tx, label, "by-provider") };
     }
     await saveNewcomer(tx, { ...identity, verified, seenAt: tx.now });
-    for (const { id } of (await allNewcomers(tx)).slice(MOST_NEWCOMERS)) await deleteNewcomer(tx, id);
+    for (const { id } of (await allNewcomers(tx)).slice(MAX_NEWCOMERS)) await deleteNewcomer(tx, id);
     return { refusal: "waiting", newcomer: identity.id };
   });
 }

@@ -21,10 +21,10 @@ export const SIGN_IN_MS = 30 * 24 * HOUR_MS;
 /** The provider is asked again this often, so that a person whom it has removed loses access. */
 const PROVIDED_SIGN_IN_MS = 24 * HOUR_MS;
 const LINK_MS = 24 * HOUR_MS;
-const MOST_ATTEMPTS = 5;
+const MAX_ATTEMPTS = 5;
 const ATTEMPT_WINDOW_MS = HOUR_MS / 4;
 /** Hashing is slow on purpose, so a flood of made-up names is turned away and not queued. */
-const MOST_HASHING = 32;
+const MAX_HASHING = 32;
 
 let hashing = 0;
 
@@ -70,14 +70,14 @@ export function isFreshLinkSignIn({ kind, expiresAt }: Pick<SignInRecord, "kind"
 
 /** The hash that the password fits, if it does. The attempt is counted first, so that guesses sent at once count. */
 export async function tryPassword(store: Store, name: string, password: string): Promise<string | undefined> {
-  if (hashing >= MOST_HASHING) throw tooMany("Too many people are signing in at once. Try again in a moment.", 1000);
+  if (hashing >= MAX_HASHING) throw tooMany("Too many people are signing in at once. Try again in a moment.", 1000);
   hashing += 1;
   try {
     const { tries, remainingMs, account } = await store.write(async (tx) => ({
       ...(await countAttempt(tx, attemptsOf(store, name), ATTEMPT_WINDOW_MS)),
       account: await loadAccount(tx, name),
     }));
-    if (tries > MOST_ATTEMPTS) {
+    if (tries > MAX_ATTEMPTS) {
       const minutes = Math.ceil(remainingMs / 60_000);
       throw tooMany(`Too many wrong passwords. Try again in ${minutes} min, or use a sign-in link.`, remainingMs);
     }

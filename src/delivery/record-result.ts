@@ -17,7 +17,7 @@ import { restMs, retryInMs } from "./back-off.js";
  * The stored record counts them in `strikes`, and its back-offs in `rests` and `restUntil`.
  */
 const FAILURES_UNTIL_DOWN = 5;
-const LONGEST_RETRY_AFTER_MS = 86_400_000;
+const MAX_RETRY_AFTER_MS = 86_400_000;
 
 export interface Attempt {
   notice: LeasedNotice;
@@ -65,5 +65,5 @@ export async function recordResult(
     destination.restUntil = tx.now + restMs(destination.rests);
   }
   if (result.status === "gone") destination.disabled = true;
-  else if (result.afterMs) holdOff(destination, tx.now + Math.min(result.afterMs, LONGEST_RETRY_AFTER_MS));
+  else if (result.afterMs) holdOff(destination, tx.now + Math.min(result.afterMs, MAX_RETRY_AFTER_MS));
 }

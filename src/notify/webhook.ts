@@ -9,7 +9,7 @@ import { postJson } from "./post.js";
 import type { WebhookOptions } from "./webhook-options.js";
 
 /** The size that the specification advises. */
-const MOST_BYTES = 20_000;
+const MAX_BYTES = 20_000;
 const REASON_CHARACTERS = 2000;
 
 /** Arguments go whole or not at all, since a receiver might act on a part. */
@@ -22,7 +22,7 @@ function payloadOf({ event: { type, at, ...event }, gate, link, request }: Notic
     JSON.stringify({ type, timestamp: at, data: { ...event, reason, gate, link, ...rest } });
   for (const shown of [{ calls }, { calls: calls?.map(({ args: _, ...call }) => call), truncated: true }]) {
     const payload = text(shown);
-    if (Buffer.byteLength(payload) <= MOST_BYTES) return payload;
+    if (Buffer.byteLength(payload) <= MAX_BYTES) return payload;
   }
   return text({ truncated: true });
 }

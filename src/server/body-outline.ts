@@ -3,8 +3,8 @@ import { createScanner } from "jsonc-parser";
 import { type Limits, limitExceeded } from "../core/limits.js";
 
 /** Beyond any that the routes' own checks let through. */
-const DEEPEST = 1000;
-const MOST_FIELDS = 100;
+const MAX_DEPTH = 1000;
+const MAX_FIELDS = 100;
 const LISTS = ["calls", "answers"];
 
 /** A value takes two characters at the least, with its comma. */
@@ -32,7 +32,7 @@ export function checkOutline(text: string, limits: Limits): void {
     else if (token === '"' && depth === 1 && before !== ":") {
       [field, items, values] = [scanner.getTokenValue(), 1, 0];
       room = mostValuesIn(field, limits);
-      if (++fields > MOST_FIELDS) throw limitExceeded(limits, "argumentBytes", "The size of the body");
+      if (++fields > MAX_FIELDS) throw limitExceeded(limits, "argumentBytes", "The size of the body");
     }
     // A tool's result is never refused, since the tool has already run.
     if (field === "output" || !(opens || token === ",")) continue;
@@ -41,7 +41,7 @@ export function checkOutline(text: string, limits: Limits): void {
       if (++items > limits.calls) throw limitExceeded(limits, "calls", `The number of ${field}`);
       values = 0;
     }
-    if (depth > DEEPEST) throw limitExceeded(limits, "argumentDepth", "The nesting of the body");
+    if (depth > MAX_DEPTH) throw limitExceeded(limits, "argumentDepth", "The nesting of the body");
     if (++values > room.most) throw limitExceeded(limits, room.limit, "The size of a value in the body");
   }
 }

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LedgerService } from "../ledger/service.js";
 import type { Log } from "./options.js";
 
-const LEAST_PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 30_000;
+const MIN_PAUSE_MS = 1000;
+const MAX_PAUSE_MS = 30_000;
 /** With many requests waiting, it looks less often. */
 const PAUSE_PER_MS_OF_WORK = 200;
 
@@ -12,7 +12,7 @@ export async function logShortfalls(ledger: LedgerService, log: Log, signal: Abo
   /** By rule and cause: whether a request had waited on it. */
   let warned = new Map<string, boolean>();
   for (let workMs = 0; ; ) {
-    const pauseMs = Math.min(Math.max(LEAST_PAUSE_MS, workMs * PAUSE_PER_MS_OF_WORK), LONGEST_PAUSE_MS);
+    const pauseMs = Math.min(Math.max(MIN_PAUSE_MS, workMs * PAUSE_PER_MS_OF_WORK), MAX_PAUSE_MS);
     await sleep(pauseMs, undefined, { ref: false });
     if (signal.aborted) return;
     const started = performance.now();

@@ -103,5 +103,8 @@ export async function wireHandler(
   void Promise.resolve(listening).then((own) => dispatcher.start(site.origin ? site.origin + site.prefix : own));
   const stopBackgroundJobs = startBackgroundJobs({ store, log, retention: options.retention, destinations, timeoutMs });
   const close = (): Promise<void> => Promise.all([dispatcher.stop(), stopBackgroundJobs()]).then(ledger.close);
-  return { handler: handlerFor(ledgerService(ledger.context), close, { site, log, authenticate, oidc: options.oidc }), store };
+  return {
+    handler: handlerFor(ledgerService(ledger.context), close, { site, log, authenticate, oidc: options.oidc }),
+    store,
+  };
 }

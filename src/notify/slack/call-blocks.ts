@@ -9,9 +9,9 @@ import { describeOutstanding, describeReason } from "../../wording/holds.js";
 import { sourceLine } from "../../wording/sources.js";
 import { clippedLine, framed, line, richText } from "./blocks.js";
 
-const MOST_SCRIPTS = 4;
-const MOST_SOURCES = 6;
-const LONGEST_SCRIPT = 600;
+const MAX_SCRIPTS = 4;
+const MAX_SOURCES = 6;
+const MAX_SCRIPT = 600;
 
 /** All of them. JSON, so that `"50"` differs from `50`; a command, or text of several lines, as it stands. */
 export function argumentLines(args: JsonObject, commandArgument?: string): RichTextBlockElement[] {
@@ -35,14 +35,14 @@ export function effectLines({ commands, footprint }: CallCard): RichTextBlockEle
   return [
     ...clippedLine("Does", does),
     ...written
-      .slice(0, MOST_SCRIPTS)
+      .slice(0, MAX_SCRIPTS)
       .flatMap(({ name, file, text }) => [
         ...clippedLine("Script", [`${name} in ${file}`]),
-        framed(clip(text, LONGEST_SCRIPT)),
+        framed(clip(text, MAX_SCRIPT)),
       ]),
     ...clippedLine(
       "More scripts",
-      written.slice(MOST_SCRIPTS).map(({ name }) => name),
+      written.slice(MAX_SCRIPTS).map(({ name }) => name),
     ),
     ...clippedLine(
       "Effects",
@@ -52,10 +52,10 @@ export function effectLines({ commands, footprint }: CallCard): RichTextBlockEle
 }
 
 function sourceLines({ sources = [] }: CallCard): RichTextBlockElement[] {
-  const more = sources.length - MOST_SOURCES;
+  const more = sources.length - MAX_SOURCES;
   return [
     ...sources
-      .slice(0, MOST_SOURCES)
+      .slice(0, MAX_SOURCES)
       .flatMap((each) => clippedLine(each.vouched ? "Vouched" : "Check", [sourceLine(each)], 500)),
     ...clippedLine("", [more > 0 ? `And ${more} more, which the web inbox shows.` : undefined]),
   ];
@@ -95,7 +95,7 @@ export function callBlock(call: CallCard, index: number, { calls, createdAt }: A
     ...argumentLines(call.args, call.commandArgument),
     ...clippedLine("Edited by", [describeEdit(call)]),
     ...(call.preview?.trim() ? [line("Preview"), framed(call.preview)] : []),
-    ...earlier.flatMap((text) => aside("Earlier", [text])),
+    ...earlier.flatMap((text) => clippedLine("Earlier", [text])),
     ...sourceLines(call),
     ...effectLines(call),
     ...clippedLine("Held by", call.reasons.map(describeReason), 1000),

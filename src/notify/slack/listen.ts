@@ -11,7 +11,7 @@ import { type Acknowledge, handleSubmission } from "./submission.js";
 
 const FIRST_DELAY_MS = 250;
 const WARN_AT_DELAY_MS = 1000;
-const LONGEST_DELAY_MS = 30_000;
+const MAX_DELAY_MS = 30_000;
 const KEEPS_ENDING =
   "Slack keeps ending the connection. Check that Socket Mode is on, and that at most ten servers use it";
 
@@ -67,7 +67,7 @@ export async function listen(clients: Clients, host: DestinationHost, signal: Ab
       socket.on("slack_event", (envelope: Envelope) => take(workspace, envelope));
       await stayConnected(socket, host, signal);
       // Slack ends every connection after some hours. One that ends at once is not to be opened in a tight loop.
-      if (Date.now() - began > LONGEST_DELAY_MS) delayMs = 0;
+      if (Date.now() - began > MAX_DELAY_MS) delayMs = 0;
       else if (delayMs >= WARN_AT_DELAY_MS && !signal.aborted) host.disconnected(KEEPS_ENDING);
     } catch (error) {
       const { cause, afterMs = 0 } = failureOf(error);
@@ -75,7 +75,7 @@ export async function listen(clients: Clients, host: DestinationHost, signal: Ab
       leastMs = afterMs;
     }
     await sleep(Math.max(delayMs, leastMs), signal);
-    delayMs = Math.min(2 * delayMs || FIRST_DELAY_MS, LONGEST_DELAY_MS);
+    delayMs = Math.min(2 * delayMs || FIRST_DELAY_MS, MAX_DELAY_MS);
   }
   await Promise.all(underWay);
 }

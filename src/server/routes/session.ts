@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { makeLink, setPassword } from "../../accounts/accounts.js";
 import { callerWith, type PersonCaller } from "../../accounts/caller.js";
-import { MOST_PASSWORD_CHARACTERS } from "../../accounts/passwords.js";
+import { MAX_PASSWORD_CHARACTERS } from "../../accounts/passwords.js";
 import { accountOfLink, signInWithLink, signInWithPassword, signOut, tryPassword } from "../../accounts/sign-ins.js";
 import type { Session } from "../../core/api.js";
 import { HoldpointError } from "../../core/errors.js";
@@ -11,7 +11,7 @@ import { route, type ServerContext } from "../route.js";
 import { signInLink } from "../schemas/access.js";
 import { session, text } from "../schemas/people.js";
 
-const password = z.string().max(MOST_PASSWORD_CHARACTERS);
+const password = z.string().max(MAX_PASSWORD_CHARACTERS);
 const credentials = z.union(
   [z.strictObject({ name, password }), z.strictObject({ token: name })],
   "give a name and a password, or the token of a sign-in link",

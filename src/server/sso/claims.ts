@@ -8,7 +8,7 @@ type Claims = Record<string, unknown>;
 /** ASCII alone, since other letters can look like these, or turn into them in lower case. */
 const ADDRESS = /^[\w.+'-]{1,64}@([a-z0-9.-]{1,255})$/i;
 /** Each is a parameter in every query that is made for the person. */
-const MOST_GROUPS = 1000;
+const MAX_GROUPS = 1000;
 
 /** A claim's own name may have dots in it, as a URL does, so that is tried first. */
 function claimIn(claims: Claims, name: string): unknown {
@@ -93,7 +93,7 @@ export function profileFrom(
     subject: idToken.sub,
     label: name ?? clip(visible(called), 200),
     verified: name !== undefined,
-    groups: groups.sort().slice(0, MOST_GROUPS),
+    groups: groups.sort().slice(0, MAX_GROUPS),
     groupsWithheld: listed === undefined && hasGroupOverage(idToken, groupsClaim),
     admin: isIn(adminGroups),
     allowed: options.allowEveryone === true || isAtDomain || isIn(allowGroups) || isIn(adminGroups),
