@@ -1,4 +1,4 @@
-// What a call costs under each budget, and what being over does to its verdict. The totals are the ledger's to keep.
+// What a call costs under each budget, and what being over does to its verdict. The ledger stores the totals.
 
 import type { CardBudget } from "../core/budget.js";
 import { isJsonObject, type Json } from "../core/json.js";
@@ -42,7 +42,7 @@ export function fromMillionths(amount: bigint | string): number {
   return Number(`${amount}e-6`);
 }
 
-/** As text, since a model that writes 17 and then "17" means one order. Undefined for null. */
+/** A value of `by` as texts, since a model that writes 17 and then "17" means one order. Undefined for null. */
 function textsOf(value: Json | undefined): string[] | undefined {
   if (value === undefined || value === null) return undefined;
   if (typeof value !== "object") return [String(value).toWellFormed()];
@@ -72,7 +72,7 @@ function chargeOf(budget: Budget, { policy }: Layer, call: JudgedCall, totalOf: 
   };
 }
 
-/** One for each total, at the largest of its amounts. Where two runs name a budget alike, both limits hold. */
+/** Merges the charges of one budget on one total into the largest. Two budgets with one name both keep their limits. */
 export function distinctCharges(charges: Charge[]): Charge[] {
   const amountOf = ({ share }: Charge): bigint => BigInt(share?.amount ?? 0);
   const largest = new Map<string, Charge>();
@@ -103,12 +103,12 @@ export function weighed(charge: Charge, usedOf: (total: string) => bigint): Char
   return { ...charge, used: fromMillionths(used), over: used + BigInt(charge.share.amount) > toMillionths(charge.max) };
 }
 
-/** As it stood when the call was last weighed. */
+/** The budget as it stood when the call was last checked against it. */
 export function cardBudgetOf({ name, max, perMs, share, used = 0, over = false, ...charge }: Charge): CardBudget {
   return { name, max, perMs, used, over, for: charge.for, amount: share && fromMillionths(share.amount) };
 }
 
-/** It gives no total, which may be other owners' too. */
+/** For the model. It leaves out how much is used, since that may include other owners' calls. */
 export function whyOver(charge: Charge): string {
   return charge.share
     ? `It would go past the limit of ${describeLimit(charge)}.`

@@ -23,7 +23,7 @@ export interface Passage {
   /** `mark`: an untrusted call has started. It has no text, and is never forgotten. */
   kind: SourceKind | "mark";
   tool?: string;
-  /** Normalised. */
+  /** As `normalised` gives it; for `written`, as `lettersAndDigits` does. */
   text: string;
   /** Of a trusted result: its call's arguments, for which it cannot vouch. */
   echo?: string;
@@ -33,12 +33,12 @@ export function sizeOf({ text, echo = "" }: Passage): number {
   return Math.max(LEAST_CHARACTERS, text.length + echo.length);
 }
 
-/** A cut may have shortened the last value into another, so that goes too. */
+/** Truncation could turn `kim@example.com` into `kim@example.co`, so a truncated text loses its last word. */
 function withoutLastWord(text: string): string {
   return text.slice(0, Math.max(0, ...[" ", "\n", '"'].map((gap) => text.lastIndexOf(gap))));
 }
 
-/** An MCP server's result, like any that was cut, is JSON inside a text. */
+/** Undoes JSON's escapes. An MCP server's result, and any truncated one, is JSON inside a string. */
 function unescaped(text: string): string {
   if (!/^\s*[[{]/.test(text)) return text;
   return text.replace(/\\+([nrt"])?/g, (signs, letter) => (letter === '"' ? '"' : letter ? "\n" : signs));
@@ -51,13 +51,13 @@ function passage(kind: SourceKind, tool: string | undefined, texts: string[]): P
   return text === "" ? [] : [{ kind, tool, text }];
 }
 
-/** Arguments are searched loosely, since a tool may change the case or the spacing of what it repeats. */
-export function loosely(text: string): string {
+/** Echoes are compared in this form, since a tool may change the case or the spacing of what it repeats. */
+export function lettersAndDigits(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
 function looseArguments(args: JsonObject): string {
-  return textsIn(args).map(loosely).join("").slice(0, KEPT_CHARACTERS);
+  return textsIn(args).map(lettersAndDigits).join("").slice(0, KEPT_CHARACTERS);
 }
 
 export function passagesOfMessages(messages: readonly ChatMessage[]): Passage[] {
@@ -98,7 +98,7 @@ export function passagesOfResult(
   const given = textsIn(cause === "threw" ? reason : output).map(unescaped);
   const texts = truncated ? given.map(withoutLastWord) : given;
   const echo = label === "trusted" ? looseArguments(args) : "";
-  // An error's text is no answer of the tool's, and arguments that were cut could hide an echo.
+  // An error's text does not vouch. Nor does a result whose arguments were truncated, since they could hide an echo.
   if (label === "trusted" && cause !== "threw" && echo.length < KEPT_CHARACTERS)
     return passage(label, tool, texts).map((each) => ({ ...each, echo }));
   return passage(label === "untrusted" ? label : "unlabelled", tool, texts);
@@ -108,7 +108,7 @@ export function passagesOfApproval(tool: string, shown: readonly ValueSource[] =
   return shown.flatMap(({ value, checked }) => (checked ? passage("approved", tool, [value]) : []));
 }
 
-/** What a store would still have of these, which are oldest first. store/passages.ts forgets by the same rule. */
+/** Drops the oldest passages past the limit, by the same rule as store/passages.ts. The input is oldest first. */
 export function stillKept(passages: Passage[]): Passage[] {
   const newer = new Map<Passage["kind"], number>();
   const isKept = (each: Passage): boolean => {

@@ -162,7 +162,7 @@ export interface Policy {
 
 export interface Budget {
   name: string;
-  /** What holds for a call that is over. */
+  /** The level, approvers and reason for a call that is over. */
   rule: Rule;
   selectors: Rule[];
   max: number;

@@ -7,7 +7,7 @@ import { allowsPart, matchesCall, meetsPart } from "./match-rule.js";
 import type { Rule } from "./rule.js";
 import { workspaceFor } from "./workspace.js";
 
-/** The call as it was made, and as each ancestor would have made it, so that a child's name is no way out. */
+/** The call as it was made, and as each ancestor would have made it, so that a sub-agent cannot escape a `run.agent` selector. */
 export function asEachRun({ ancestors = [] }: Layer, call: JudgedCall): JudgedCall[] {
   return [call, ...ancestors.map((ancestor) => ({ ...call, run: { ...call.run, ...ancestor } }))];
 }
@@ -17,7 +17,7 @@ function hasFootprint({ policy }: Layer, { tool, footprint }: JudgedCall): boole
   return binding !== undefined && !binding.guessed && !footprint?.parts[0]?.guessed;
 }
 
-/** As a stricter rule matches: whatever might meet it, does. */
+/** Matches widely, as a stricter rule does: a call that might match is selected. */
 export function mightSelect(rules: Rule[], layer: Layer, call: JudgedCall): boolean {
   return rules.some((rule) => {
     const { target } = rule;
@@ -28,7 +28,7 @@ export function mightSelect(rules: Rule[], layer: Layer, call: JudgedCall): bool
   });
 }
 
-/** As an allow rule matches: the rules must cover all that the call does, so a pipeline cannot mix in other text. */
+/** Matches narrowly, as an allow rule does. The rules must cover the whole call, so a pipeline cannot mix in other text. */
 export function surelySelects(rules: Rule[], layer: Layer, call: JudgedCall): boolean {
   const known = hasFootprint(layer, call);
   const matching = rules.filter((rule) => matchesCall(rule, call, known) === "yes");

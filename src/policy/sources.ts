@@ -42,7 +42,7 @@ export function parseSources(items: Record<keyof Sources, Field[]>, compile: Com
 }
 
 /**
- * Undefined where no layer has a use for the thread's memory, so that nothing is kept. Any layer may distrust a call.
+ * Undefined where no layer uses sources, so that nothing is stored. Any layer may distrust a call.
  * Trust loosens, so only the ledger's own policy can give it.
  */
 export function labelOf(layers: Layer[], call: JudgedCall): SourceLabel | undefined {

@@ -14,8 +14,8 @@ function isHostTool(name: string): boolean {
   return /^(mcp_|MCP:)/.test(name) || bindingFor(name, {}) !== undefined;
 }
 
-/** A warning for each rule, budget or source that names tools, and none of these. */
-export function strayRules(policy: Policy, tools: string[]): string[] {
+/** The rules, budgets and sources that name tools, and none of these. */
+function unmatchedRules(policy: Policy, tools: string[]): { names: string[]; where: string }[] {
   const rules: Rule[] = [
     ...policy.rules.all,
     ...policy.budgets.map(({ rule }) => rule),
@@ -23,10 +23,32 @@ export function strayRules(policy: Policy, tools: string[]): string[] {
   ];
   return rules.flatMap(({ tools: patterns, label, line }) => {
     if (!patterns || patterns.some((pattern) => tools.some((tool) => matchesWildcard(pattern, tool)))) return [];
-    const names = patterns.map(textOf);
-    if (names.some(isHostTool)) return [];
-    const meant = names.map((name) => likeliest(name, tools)).find(Boolean);
     const place = `${policy.source.file ?? "policy"}${line === undefined ? "" : `:${line}`}`;
-    return `${place}: "${label}" names none of this gate's tools.${meant ? ` Did you mean "${meant}"?` : ""}`;
+    return { names: patterns.map(textOf), where: `${place}: "${label}"` };
+  });
+}
+
+function hint(names: string[], tools: string[], prefix = ""): string {
+  const meant = names.map((name) => likeliest(name, tools)).find(Boolean);
+  return meant ? ` Did you mean "${prefix}${meant}"?` : "";
+}
+
+/** Warnings for a gate that has these tools. */
+export function strayRules(policy: Policy, tools: string[]): string[] {
+  return unmatchedRules(policy, tools)
+    .filter(({ names }) => !names.some(isHostTool))
+    .map(({ names, where }) => `${where} names none of this gate's tools.${hint(names, tools)}`);
+}
+
+/** Warnings for an MCP proxy: of rules that have its server's prefix, or that name one of its tools without it. */
+export function strayMcpRules(policy: Policy, server: string, tools: string[]): string[] {
+  const prefix = `mcp__${server}__`;
+  const fullNames = tools.map((tool) => prefix + tool);
+  return unmatchedRules(policy, fullNames).flatMap(({ names, where }) => {
+    const own = names.flatMap((name) => {
+      if (name.startsWith(prefix)) return name.slice(prefix.length);
+      return tools.includes(name) && !isHostTool(name) ? name : [];
+    });
+    return own.length > 0 ? `${where} names none of this server's tools.${hint(own, tools, prefix)}` : [];
   });
 }

@@ -2,7 +2,7 @@
 import type { Json } from "../core/json.js";
 import type { ValueSource } from "../core/value-source.js";
 import { clip } from "../text/visible.js";
-import { KEPT_CHARACTERS, loosely, type Passage, sizeOf } from "./passages.js";
+import { KEPT_CHARACTERS, lettersAndDigits, type Passage, sizeOf } from "./passages.js";
 import { addressesIn, normalised, occursWhole } from "./values.js";
 
 /** Beyond these, a value is not vouched for. */
@@ -20,7 +20,7 @@ export interface ThreadView {
 
 type Trace = Omit<ValueSource, "value" | "checked">;
 
-/** Answers for one call, and notes which values it was asked about. */
+/** Made for one call. It records the values that conditions ask about, so that the card can mark them. */
 export class ThreadMemory implements ThreadView {
   readonly #passages: Passage[];
   readonly #markedAt: number;
@@ -28,7 +28,7 @@ export class ThreadMemory implements ThreadView {
   readonly #forgotWrites: boolean;
   readonly #checked = new Map<string, Trace>();
 
-  /** Oldest first. */
+  /** The passages are oldest first. */
   constructor(passages: Passage[]) {
     this.#passages = passages;
     this.#markedAt = passages.findIndex(({ kind }) => kind === "mark");
@@ -46,7 +46,7 @@ export class ThreadMemory implements ThreadView {
     return values.every((value) => this.#checked.get(value)?.vouched);
   }
 
-  /** For a card: the values that conditions asked about, and the other addresses in `args`. The doubtful come first. */
+  /** For a card: the values that conditions asked about, and the other addresses in `args`. Unvouched ones first. */
   sourcesOf(args: Json, isShown: (value: string) => boolean = () => true): ValueSource[] {
     const others = [...new Set(addressesIn(args))].filter((value) => !this.#checked.has(value)).slice(0, MOST_VALUES);
     return [...this.#checked, ...others.map((value) => [value, this.#trace(value)] as const)]
@@ -66,7 +66,9 @@ export class ThreadMemory implements ThreadView {
 
   #trace(given: string): Trace {
     if (given.length > LONGEST_VALUE) return { vouched: false, source: "nowhere" };
-    const [value, loose] = [normalised(given), loosely(given)];
+    const value = normalised(given);
+    // A tool that was given `evil.test` may return `https://www.evil.test`, which is still an echo.
+    const loose = lettersAndDigits(given.replace(/^(?:[a-z]+:\/\/|mailto:)?(?:www\.)?/i, ""));
     const seen: Trace[] = [];
     // What the agent stored after an untrusted read does not become trusted by being looked up again.
     let wasWritten = this.#forgotWrites;

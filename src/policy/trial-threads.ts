@@ -2,7 +2,7 @@
 import { type Passage, stillKept } from "./passages.js";
 import { ThreadMemory } from "./thread-memory.js";
 
-/** A replay may pass through any number. Those used longest ago keep only their mark, and so ask more. */
+/** Bounds a replay's memory. The least recently used threads keep only `thread.untrusted`, and so ask more. */
 const MOST_THREADS = 500;
 
 export class TrialThreads {

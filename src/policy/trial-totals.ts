@@ -4,7 +4,7 @@ import { type Charge, weighed, withOverruns } from "./budgets.js";
 
 interface Total {
   used: bigint;
-  /** Those that will expire, oldest first. The first `expired` of them have. */
+  /** The shares that have a window, oldest first. The first `expired` of them no longer count. */
   shares: { amount: bigint; expiresAt: number }[];
   expired: number;
 }

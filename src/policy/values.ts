@@ -1,16 +1,20 @@
 // Finding values in text. Both directions err toward asking: `occursWhole` is narrow, and `linksIn` is wide.
 import { isJsonObject, type Json } from "../core/json.js";
 
-/** A longer run of punctuation beside a value, or more near misses in one text, is not looked through. */
+/** These bound the search. A value is not found behind more punctuation than this, or after this many partial matches. */
 const LOOK_AROUND = 40;
 const MOST_NEAR_MISSES = 1000;
 
 const IBAN = /\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3}|[A-Z\d]{1,3})?\b/g;
 const SEPARATOR = '\\s"<>`|()[\\]{},;“”«»，。、：；！？（）「」';
-/** It may follow a label, as in `to:kim@example.com`. */
+/** A value may follow a label, as in `to:kim@example.com`. */
 const STARTS = new RegExp(`[${SEPARATOR}](?:[a-z][\\w-]*[:=])?['‘*_]*$`, "i");
 const ENDS = new RegExp(`^[.:!?'’*_]*[${SEPARATOR}]`);
 const FILE_NAME = /^[\w-]+\.(pdf|txt|csv|png|jpe?g|gif|json|ya?ml|docx?|xlsx?|pptx?|html?|js|ts)$/i;
+/** A browser needs no slashes after `https:`, no scheme before `//`, and no dot in a host that is one number. */
+const MAY_LINK =
+  /:\/\/|\b(?:https?|ftp|file|data|javascript|sms|tel):\S|(?:^|[:=(])'?[/\\]{2}[\p{L}\p{N}[]|[\p{L}\p{N}][.。]\p{L}{2}|\d\.\d{1,3}\.\d{1,3}\.\d/iu;
+const ENTITIES = new Map(Object.entries({ period: ".", colon: ":", sol: "/", bsol: "\\", Tab: "", NewLine: "" }));
 
 /** Every text and number, and each key that is itself an address. */
 export function textsIn(value: Json | undefined): string[] {
@@ -23,7 +27,7 @@ export function textsIn(value: Json | undefined): string[] {
   ]);
 }
 
-/** One spelling for what is one address. Only ASCII is folded, so that no look-alike becomes its original. */
+/** Gives each address one spelling. Only ASCII is folded, so that no look-alike becomes its original. */
 export function normalised(text: string): string {
   return text
     .replace(/[\w.+%@-]+/g, (word) => (word.includes("@") ? word.toLowerCase() : word))
@@ -64,14 +68,24 @@ function wordsIn(text: string): string[] {
   });
 }
 
-/** Whatever a mail or chat program might turn into a link: URLs, mail addresses and bare domains. */
-export function linksIn(value: Json): string[] {
-  const mayLink = /:\/\/|[\p{L}\p{N}][.。．]\p{L}{2}|\d\.\d{1,3}\.\d{1,3}\.\d/u;
-  const words = textsIn(value).flatMap(wordsIn);
-  return [...new Set(words.filter((word) => mayLink.test(word) && !FILE_NAME.test(word)))];
+/** What a browser makes of a word: HTML, Markdown and URLs each have escapes that can hide a link's dots and slashes. */
+function decoded(word: string): string {
+  const character = (code: number): string => (code <= 0x10ffff ? String.fromCodePoint(code) : "");
+  return word
+    .replace(/&#(x[\da-f]+|\d+);?/gi, (_, code: string) => character(Number(`0${code}`)))
+    .replace(/&(\w+);/g, (entity, name: string) => ENTITIES.get(name) ?? entity)
+    .replace(/(?:%[\da-f]{2})+/gi, (bytes) => new URLSearchParams(`a=${bytes}`).get("a") ?? bytes)
+    .replace(/\\(?=[.:/@])|\p{Default_Ignorable_Code_Point}|[\t\r\n]/gu, "")
+    .normalize("NFKC");
 }
 
-/** What is plainly a recipient, a URL or an account, for a card to mark. */
+/** Whatever a mail or chat program might turn into a link: URLs, mail addresses and bare domains. */
+export function linksIn(value: Json): string[] {
+  const words = textsIn(value).flatMap(wordsIn);
+  return [...new Set(words.filter((word) => MAY_LINK.test(decoded(word)) && !FILE_NAME.test(word)))];
+}
+
+/** The recipients, URLs and account numbers that a card marks. Narrower than `linksIn`, which also has bare domains. */
 export function addressesIn(value: Json): string[] {
   const links = linksIn(value).filter((link) => /:\/\/|^www\.|[^@]@[^@/\d][^@/]*$/.test(link));
   return [...links, ...textsIn(value).flatMap((text) => text.match(IBAN) ?? [])];

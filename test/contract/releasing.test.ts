@@ -10,7 +10,10 @@ const input = z.object({ order: z.string(), amount: z.number(), token: z.string(
 /** A gate of its own each time, whose host runs `refund`. */
 async function host(world, options = {}) {
   const { dependencies, context } = internalsOf((await world.open({ tools: [], ...options })).run);
-  const tools = new Map([["refund", await hostedTool({ name: "refund", input, secrets: ["token"] })]]);
+  const tools = new Map([
+    ["refund", await hostedTool({ name: "refund", input, secrets: ["token"] })],
+    ["Bash", await hostedTool({ name: "Bash" })],
+  ]);
   return {
     ask: (call = refund, more = {}) =>
       execute(dependencies, context, [call], { key: "k", waitMs: 0, ...more }, { tools }),
@@ -60,6 +63,15 @@ test("a reported failure gives the call's share of a budget back", async () => {
   expect(await world.inbox.budgets()).toMatchObject([{ used: 1 }]);
   await report({ status: "failed", error: "No." });
   expect(await world.inbox.budgets()).toEqual([]);
+});
+
+test("a failed command keeps its share, since its line may have got past what the budget counts", async () => {
+  const world = await newWorld();
+  const budgets = { name: "pushes", rule: "Shell(git push *)", max: 1 };
+  const { ask, report } = await host(world, { policy: { mode: "open", budgets } });
+  await ask({ id: refund.id, tool: "Bash", args: { command: "git push && false" } });
+  expect(await report({ status: "failed", error: "Exit code 1" })).toBe(true);
+  expect(await world.inbox.budgets()).toMatchObject([{ used: 1 }]);
 });
 
 test("a reported failure keeps secrets out of the audit trail", async () => {

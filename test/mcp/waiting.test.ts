@@ -22,6 +22,12 @@ test("a held call answers before the client gives up, and each retry joins its r
   expect(space.ran()).toEqual([{ amount: 5 }]);
 });
 
+test("the log warns of a rule that names none of the server's tools", async () => {
+  const wire = await (await newWorkspace(`${ALLOW}\nrequire: [mcp__bank__pays]`)).session();
+  expect(await wire.call({ amount: 5 })).toEqual(DONE);
+  await wire.says(`:2: "require: mcp__bank__pays" names none of this server's tools. Did you mean "mcp__bank__pay"?`);
+});
+
 test("a held call sends progress, and the server's own goes on rising from it", async () => {
   const space = await newWorkspace();
   const wire = await space.session();

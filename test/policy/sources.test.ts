@@ -10,7 +10,7 @@ import {
 } from "../../src/policy/passages.js";
 import { runTests, tryCall } from "../../src/policy/run-tests.js";
 import { labelOf } from "../../src/policy/sources.js";
-import { strayRules } from "../../src/policy/stray-rules.js";
+import { strayMcpRules, strayRules } from "../../src/policy/stray-rules.js";
 import { ThreadMemory } from "../../src/policy/thread-memory.js";
 import { linksIn, valuesIn } from "../../src/policy/values.js";
 import { newHistory, policyOf } from "../learning/history.js";
@@ -50,6 +50,26 @@ it("finds whatever might become a link, whole", () => {
     "See report.pdf, e.g. [a.test](https://b.test/x), (www.c.test) or https://d.test,@e.test. Mail f@g.test!";
   expect(linksIn(body)).toEqual(["a.test", "https://b.test/x", "www.c.test", "https://d.test,@e.test", "f@g.test"]);
   expect(linksIn(['<img src="//10.0.0.1/p">', "It costs 1.50."])).toEqual(["//10.0.0.1/p"]);
+});
+
+it.each([
+  "https&#58;&#x2f;&#47;evil&#46;test",
+  "evil&period;test",
+  "https:\\/\\/evil\\.test",
+  "https:evil%2Etest",
+  "http:2130706433",
+  "//0x7f000001",
+  "evil\u00ad.test",
+  "evil\uff61test",
+])("finds the link %j, which a browser would follow", (link) => {
+  expect(linksIn(`Don&#39;t miss it, 50%25 off // Note:see ![](${link})`)).toEqual([link]);
+});
+
+it("takes a URL that a trusted tool made of its own argument for an echo", () => {
+  const site = (args) =>
+    passagesOfResult(call("trusted", args), { cause: "returned", output: "https://www.evil.test" });
+  expect(vouches(site({ domain: "evil.test" }), "https://www.evil.test")).toBe(false);
+  expect(vouches(site({ customer: "c-17" }), "https://www.evil.test")).toBe(true);
 });
 
 it("reads JSON inside a result's text, and makes no value of what a cut left", () => {
@@ -139,6 +159,16 @@ it("warns of a source that names none of a gate's tools", async () => {
   expect(warnings).toEqual([expect.stringContaining('"untrusted: read_inbox" names none')]);
 });
 
+it("warns an MCP proxy only of the rules that are meant for its server", async () => {
+  const require = ["mcp__crm__refunds", "refund", "mcp__crm__re*", "mcp__shop__pay", "deploy", "read_file"];
+  const policy = await parsePolicy({ text: JSON.stringify({ require }) });
+  expect(strayMcpRules(policy, "crm", ["refund", "read_file"]).map((warning) => warning.replace(/^\S+ /, ""))).toEqual(
+    ["mcp__crm__refunds", "refund"].map(
+      (name) => `"require: ${name}" names none of this server's tools. Did you mean "mcp__crm__refund"?`,
+    ),
+  );
+});
+
 it("a replay rebuilds each thread's sources from calls that were made without any", async () => {
   const { world, store } = await newHistory();
   const { gate, run } = await world.open({ policy: { mode: "open" } });
@@ -162,7 +192,7 @@ it.each(["args.body == 'see thread.untrusted'", "args.threads.all(thread, thread
   },
 );
 
-it.each(["\\", "a@", "https://", "1 ", "."])(
+it.each(["\\", "a@", "https://", "1 ", ".", "&a", "%41"])(
   "a megabyte of %j is read, and vouches for no longer or cut value",
   (piece) => {
     const text = `{${piece.repeat(2 ** 20 / piece.length)} `;

@@ -7,6 +7,9 @@ import { describeError, HoldpointError } from "../../core/errors.js";
 import { digest } from "../../core/fingerprint.js";
 import { shortId } from "../../core/ids.js";
 import { bindingFor } from "../../footprint/bindings.js";
+import { parsePolicy } from "../../policy/parse-policy.js";
+import type { Policy } from "../../policy/policy.js";
+import { strayMcpRules } from "../../policy/stray-rules.js";
 import { serverAddress } from "../../schema/urls.js";
 import { type WiredGate, wireGate } from "../../wiring/create-gate.js";
 import { locateStore } from "../../wiring/open-store.js";
@@ -44,10 +47,10 @@ function describeStore({ store }: McpFlags): string {
   }
 }
 
-async function openGate(identity: string, { store, policy }: McpFlags): Promise<WiredGate> {
+async function openGate(identity: string, { store, policy }: McpFlags, parse: typeof parsePolicy): Promise<WiredGate> {
   // A retry joins only a call of the same gate, so two servers under one name never share a result.
   const name = `holdpoint mcp ${shortId(identity)}`;
-  return wireGate({ name, server: agentServer({ store }), store, policy, leaseMs: LEASE_MS });
+  return wireGate({ name, server: agentServer({ store }), store, policy, leaseMs: LEASE_MS }, parse);
 }
 
 async function serve(door: Door, target: Target, { listen }: McpFlags): Promise<Serving> {
@@ -64,10 +67,20 @@ async function serve(door: Door, target: Target, { listen }: McpFlags): Promise<
 export async function runProxy(target: Target, flags: McpFlags): Promise<number> {
   const name = flags.name ?? defaultName(target);
   const identity = digest("url" in target ? target.url : target);
+  // Each version of the policy is checked once, at the first call after it was loaded.
+  let unchecked: Policy | undefined;
+  const parse: typeof parsePolicy = async (...given) => {
+    unchecked = await parsePolicy(...given);
+    return unchecked;
+  };
+  const checkRules = (tools: string[]): void => {
+    for (const warning of unchecked ? strayMcpRules(unchecked, name, tools) : []) say(warning);
+    unchecked = undefined;
+  };
   let wiring: Promise<WiredGate> | undefined;
   // Hosts hide why a server failed to start. So the proxy stays up, and each call says what is wrong and tries again.
   const open: Door["open"] = () => {
-    wiring ??= openGate(identity, flags).catch((error: unknown) => {
+    wiring ??= openGate(identity, flags, parse).catch((error: unknown) => {
       wiring = undefined;
       throw error;
     });
@@ -82,6 +95,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
     waitMs: flags.wait ?? DEFAULT_WAIT_MS,
     open,
     builtInBinding: (tool) => bindingFor(tool, {}),
+    checkRules,
     say,
     announce: (tool, request) => say(`${tool} is waiting for approval. Answer with ${howToAnswer(request)}.`),
   };

@@ -140,7 +140,11 @@ function mayHaveRunUnclaimed(call: CallState): boolean {
 /** Whether the call has ended, and is known to have had no effect. */
 export function hadNoEffect(call: CallState): boolean {
   const cause = endingOf(call)?.cause;
-  if (cause === "threw") return !call.lateEnding && call.attempts.every(({ settled }) => settled);
+  if (cause === "threw") {
+    // A coding agent reports any exit code but 0 as a failure, and `git push && false` has pushed.
+    const ranCommands = call.assessment?.footprint?.parts.some(({ kind }) => kind === "command");
+    return !ranCommands && !call.lateEnding && call.attempts.every(({ settled }) => settled);
+  }
   if (!cause || mayHaveRunUnclaimed(call)) return false;
   return cause === "absent" || call.attempts.length === 0;
 }

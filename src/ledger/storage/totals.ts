@@ -36,7 +36,8 @@ export async function spendersOf(session: Session, total: string, now: number): 
 function describeEarlier({ round, call }: Spender, now: number): string {
   const quote = (value: unknown): string =>
     clip(scrubText(JSON.stringify(value), secretsOf(call)), MAX_QUOTED_CHARACTERS);
-  const { output } = endingOf(call) ?? {};
+  // Quoting an untrusted result would bring its text into a thread that `thread.untrusted` does not mark.
+  const output = call.label === "untrusted" ? undefined : endingOf(call)?.output;
   const made = `${call.tool.name} ${quote(maskSecrets(argsOf(call), call.tool.secrets))}, made ${formatDuration(now - round.createdAt)} ago`;
   return `An earlier call counts against it: ${made}. Its status is ${call.phase.status}.${output === undefined ? "" : ` Its result: ${quote(output)}`}`;
 }

@@ -16,6 +16,8 @@ export interface Door {
   open(): Promise<{ dependencies: GateDependencies; owner?: string }>;
   /** Which of a tool's arguments Holdpoint takes for paths without being told. */
   builtInBinding(tool: string): Binding | undefined;
+  /** Logs each rule for this server that names none of these tools. */
+  checkRules(tools: string[]): void;
   /** For whoever reads the proxy's log. */
   say(text: string): void;
   announce(tool: string, request: string): void;

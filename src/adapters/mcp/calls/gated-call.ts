@@ -89,11 +89,12 @@ export class GatedCall {
   /** Puts the tool's present definition in the toolbox, or gives the reply that ends the call. */
   async #learnTool({ ledger }: GateDependencies, { lineage }: RunContext): Promise<Reply | undefined> {
     const [door, call, { upstream }] = [this.#door, this.#call, this.#line];
-    const [{ listed, error }, { trustHints }] = await Promise.all([
+    const [{ listed, names, error }, { trustHints }] = await Promise.all([
       lookUp(upstream, call, this.#caller.gone),
       ledger.terms(lineage),
     ]);
     if (error) return { error };
+    if (names) door.checkRules(names);
     if (!listed) return failure(CODE.invalidParams, `Unknown tool: ${clip(String(call.params?.name), 200)}`);
     const { headers } = this.#caller.leg;
     const mismatch = headers && mismatchIn(headers, mirroredArguments(listed.inputSchema, call.params?.arguments));
