@@ -87,6 +87,6 @@ export function linksIn(value: Json): string[] {
 
 /** The recipients, URLs and account numbers that a card marks. Narrower than `linksIn`, which also has bare domains. */
 export function addressesIn(value: Json): string[] {
-  const links = linksIn(value).filter((link) => /:\/\/|^www\.|[^@]@[^@/\d][^@/]*$/.test(link));
+  const links = linksIn(valuesIn(value)).filter((link) => /:\/\/|^www\.|[^@]@[^@/\d][^@/]*$/.test(link));
   return [...links, ...textsIn(value).flatMap((text) => text.match(IBAN) ?? [])];
 }

@@ -65,6 +65,14 @@ it.each([
   expect(linksIn(`Don&#39;t miss it, 50%25 off // Note:see ![](${link})`)).toEqual([link]);
 });
 
+it("marks each address of a list on the card, and not the list", () => {
+  const marks = new ThreadMemory(said("kim@example.com")).sourcesOf({ to: "kim@example.com,eve@evil.test" });
+  expect(marks.map(({ value, source }) => `${value} ${source}`)).toEqual([
+    "eve@evil.test nowhere",
+    "kim@example.com user",
+  ]);
+});
+
 it("takes a URL that a trusted tool made of its own argument for an echo", () => {
   const site = (args) =>
     passagesOfResult(call("trusted", args), { cause: "returned", output: "https://www.evil.test" });
