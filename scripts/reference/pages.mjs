@@ -57,7 +57,7 @@ function httpPage() {
   });
   return page(
     "HTTP reference",
-    "Send an agent's key, or a person's token, as `Authorization: Bearer …`. A server gives this reference as OpenAPI at `/v1/openapi.json`. An [error](errors.md) is `application/problem+json`, with its `code`, its `details`, and the message as `detail`. A list comes in pages, which are cut short at about 8 MiB: while a reply has `next`, pass it as `after`.",
+    "Send an agent's key, or a person's token, as `Authorization: Bearer …`. A server gives this reference as OpenAPI at `/v1/openapi.json`. An [error](errors.md) is `application/problem+json`, with its `code`, its `details`, and the message as `detail`. An agent's body may be about 43 MiB. Requests and history come in pages of `limit` (50, and at most 1,000), cut short at about 8 MiB: while a reply has `next`, pass it as `after`.",
     ["## Routes", routes],
     ["## Schemas", describeNamed(document.components.schemas)],
   );

@@ -10,7 +10,7 @@ Whatever goes wrong, the answer is a denial.`;
 export const command: Command = new Command("hook")
   .description("answer a coding agent's hook")
   .addArgument(new Argument("<host>", "the coding agent").choices(HOSTS))
-  .option("--wait <duration>", "how long to wait for an answer (default: within the host's default time-out)")
+  .option("--wait <duration>", "how long to wait for an answer (default: 9m; 45s for gemini, 15s for cursor)")
   .option("--answer <place>", "here: an ordinary ask goes to the host's own prompt (default: inbox)")
   .option("--policy <file>", "use this policy, not the project's holdpoint.yaml")
   .option("--server <url>", "use this server, with the key in HOLDPOINT_KEY (default: HOLDPOINT_URL)")

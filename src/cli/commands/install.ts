@@ -7,6 +7,14 @@ import { ASKING_HERE, cautions, NEXT_STEP } from "../install/next-steps.js";
 import { flagsToInstall, planInstall } from "../install/plan-changes.js";
 import { laxSyntaxWarning } from "../install/settings-file.js";
 
+const FILES = `
+It changes this file, or with --project the second. Comments, line ends, links and permissions stay.
+  claude-code  ~/.claude/settings.json (CLAUDE_CONFIG_DIR), .claude/settings.local.json
+  codex        ~/.codex/hooks.json (CODEX_HOME), .codex/hooks.json
+  gemini       ~/.gemini/settings.json (GEMINI_CLI_HOME) with an extension, .gemini/settings.json
+  cursor       ~/.cursor/hooks.json, .cursor/hooks.json
+  opencode     ~/.config/opencode/plugins/holdpoint.js (XDG_CONFIG_HOME), .opencode/plugins/holdpoint.js`;
+
 export const command = settingsCommand("install")
   .description("put Holdpoint in front of a coding agent's tools")
   .addOption(
@@ -21,6 +29,7 @@ export const command = settingsCommand("install")
   )
   .option("--policy <file>", "use this policy everywhere, not each project's holdpoint.yaml")
   .option("--store <location>", "use this store, whatever the agent's environment says")
+  .addHelpText("after", FILES)
   .addHelpText(
     "after",
     examples("holdpoint install claude-code --answer here", "holdpoint install codex --project --wait 30m --dry-run"),

@@ -5,7 +5,8 @@ import { nameFlag } from "../mcp/server-name.js";
 
 const NOTES = `
 Put it in your MCP client's settings in place of the server's own command. With --listen, clients send
-HOLDPOINT_MCP_TOKEN as a bearer token; without that variable one is made and printed.`;
+HOLDPOINT_MCP_TOKEN as a bearer token; without that variable one is made and printed.
+In --header, $VAR, \${VAR}, \${env:VAR} and \${VAR:-default} are read from the environment, and $$ is a $.`;
 
 export const command: Command = new Command("mcp")
   .description("stand in front of an MCP server, and hold its tool calls for approval")

@@ -18,7 +18,7 @@ export interface OidcOptions {
   allowEveryone?: boolean;
   /** Members of these groups are admins, and may sign in. With this, `serve` makes no first admin. */
   adminGroups?: readonly string[];
-  /** Default: `groups`. Dots lead into a nested claim. */
+  /** Default: `groups`, from the ID token or else userinfo. One that you name is also sought in the access token. Dots nest. */
   groupsClaim?: string;
   /** Names new accounts in place of a verified `email`. It must be one that people cannot set for themselves. */
   nameClaim?: string;
