@@ -30,7 +30,7 @@ export interface Charge extends Pick<Rule, "requirement" | "expiresInMs" | "remi
 export type NameTotal = (name: string, by: string[], ownPolicy: boolean) => string;
 
 const MILLION = 1_000_000n;
-const MOST_LABEL_CHARACTERS = 200;
+const MAX_LABEL_CHARACTERS = 200;
 
 /** Totals are whole millionths, so that 0.1 + 0.2 is 0.3 however many shares come and go. */
 export function toMillionths(amount: number): bigint {
@@ -68,7 +68,7 @@ function chargeOf(budget: Budget, { policy }: Layer, call: JudgedCall, totalOf: 
   return {
     ...charge,
     share: { total: totalOf(by), amount: String(toMillionths(amount)) },
-    for: isShown ? by.join(", ").slice(0, MOST_LABEL_CHARACTERS).toWellFormed() : undefined,
+    for: isShown ? by.join(", ").slice(0, MAX_LABEL_CHARACTERS).toWellFormed() : undefined,
   };
 }
 

@@ -11,7 +11,7 @@ export const EARLIER_KEYS = [...CALL_KEYS, "run", "result", "failed", "ago", "ti
 export const TEST_KEYS = [...CALL_KEYS, "run", "user", "after", "mode", "expect", "approvers"] as const;
 
 /** Tests run whenever the policy is loaded. */
-const MOST_EARLIER_CALLS = 1000;
+const MAX_EARLIER_CALLS = 1000;
 
 type Fields<Keys extends readonly string[]> = Partial<Record<Keys[number], Field>>;
 
@@ -62,8 +62,8 @@ function parseEarlier(field: Field): EarlierCall {
 export function parseScene({ run, user, after }: Fields<["run", "user", "after"]>): TrialScene {
   const items = itemsOf(after);
   const earlier = items.map(parseEarlier);
-  if (after && earlier.reduce((sum, { times }) => sum + times, 0) > MOST_EARLIER_CALLS)
-    refuse(after, `after can hold at most ${MOST_EARLIER_CALLS} calls, counting their times`);
+  if (after && earlier.reduce((sum, { times }) => sum + times, 0) > MAX_EARLIER_CALLS)
+    refuse(after, `after can hold at most ${MAX_EARLIER_CALLS} calls, counting their times`);
   const early = earlier.findIndex(({ agoMs = 0 }, index) => index > 0 && agoMs > (earlier[index - 1]?.agoMs ?? 0));
   if (early > 0) refuse(items[early] as Field, "this call is longer ago than the one before it. List the oldest first");
   return { run: run && parseRun(run), user: user && itemsOf(user).map(textOf), after: after && earlier };

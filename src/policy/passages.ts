@@ -12,7 +12,7 @@ import { normalised, textsIn } from "./values.js";
 /** A thread keeps its newest passages of each kind, until they come to this many characters. */
 export const KEPT_CHARACTERS = 128 * 1024;
 /** A short passage counts as this long, which bounds their number. */
-const LEAST_CHARACTERS = 128;
+const MIN_CHARACTERS = 128;
 
 type SourceKind = Exclude<ValueSource["source"], "echoed" | "nowhere">;
 
@@ -30,7 +30,7 @@ export interface Passage {
 }
 
 export function sizeOf({ text, echo = "" }: Passage): number {
-  return Math.max(LEAST_CHARACTERS, text.length + echo.length);
+  return Math.max(MIN_CHARACTERS, text.length + echo.length);
 }
 
 /** Truncation could turn `kim@example.com` into `kim@example.co`, so a truncated text loses its last word. */

@@ -6,9 +6,9 @@ import { KEPT_CHARACTERS, lettersAndDigits, type Passage, sizeOf } from "./passa
 import { addressesIn, normalised, occursWhole } from "./values.js";
 
 /** Beyond these, a value is not vouched for. */
-const LONGEST_VALUE = 2048;
-const MOST_VALUES = 500;
-const MOST_ON_A_CARD = 50;
+const MAX_VALUE_LENGTH = 2048;
+const MAX_VALUES = 500;
+const MAX_CARD_VALUES = 50;
 /** A shorter value turns up inside other arguments by chance, so a card does not say that it came from them. */
 const DISTINCT_CHARACTERS = 8;
 
@@ -42,21 +42,21 @@ export class ThreadMemory implements ThreadView {
 
   vouchesFor(values: string[]): boolean {
     for (const value of values)
-      if (this.#checked.size < MOST_VALUES && !this.#checked.has(value)) this.#checked.set(value, this.#trace(value));
+      if (this.#checked.size < MAX_VALUES && !this.#checked.has(value)) this.#checked.set(value, this.#trace(value));
     return values.every((value) => this.#checked.get(value)?.vouched);
   }
 
   /** For a card: the values that conditions asked about, and the other addresses in `args`. Unvouched ones first. */
   sourcesOf(args: Json, isShown: (value: string) => boolean = () => true): ValueSource[] {
-    const others = [...new Set(addressesIn(args))].filter((value) => !this.#checked.has(value)).slice(0, MOST_VALUES);
+    const others = [...new Set(addressesIn(args))].filter((value) => !this.#checked.has(value)).slice(0, MAX_VALUES);
     return [...this.#checked, ...others.map((value) => [value, this.#trace(value)] as const)]
       .filter(([value]) => value !== "" && isShown(value))
       .sort(([, a], [, b]) => Number(a.vouched) - Number(b.vouched))
-      .slice(0, MOST_ON_A_CARD)
+      .slice(0, MAX_CARD_VALUES)
       .map(([value, trace]) => ({
-        value: clip(value, LONGEST_VALUE),
+        value: clip(value, MAX_VALUE_LENGTH),
         ...trace,
-        checked: this.#checked.has(value) && value.length <= LONGEST_VALUE,
+        checked: this.#checked.has(value) && value.length <= MAX_VALUE_LENGTH,
       }));
   }
 
@@ -65,7 +65,7 @@ export class ThreadMemory implements ThreadView {
   }
 
   #trace(given: string): Trace {
-    if (given.length > LONGEST_VALUE) return { vouched: false, source: "nowhere" };
+    if (given.length > MAX_VALUE_LENGTH) return { vouched: false, source: "nowhere" };
     const value = normalised(given);
     // A tool that was given `evil.test` may return `https://www.evil.test`, which is still an echo.
     const loose = lettersAndDigits(given.replace(/^(?:[a-z]+:\/\/|mailto:)?(?:www\.)?/i, ""));

@@ -3,7 +3,7 @@ import { type Passage, stillKept } from "./passages.js";
 import { ThreadMemory } from "./thread-memory.js";
 
 /** Bounds a replay's memory. The least recently used threads keep only `thread.untrusted`, and so ask more. */
-const MOST_THREADS = 500;
+const MAX_THREADS = 500;
 
 export class TrialThreads {
   readonly #passages = new Map<string, Passage[]>();
@@ -22,7 +22,7 @@ export class TrialThreads {
     this.#passages.delete(key);
     this.#passages.set(key, stillKept([...known, ...passages.filter(isNew)]));
     const [oldest = key] = this.#passages.keys();
-    if (this.#passages.size > MOST_THREADS) this.#passages.delete(oldest);
+    if (this.#passages.size > MAX_THREADS) this.#passages.delete(oldest);
   }
 
   #passagesOf(key: string): Passage[] {

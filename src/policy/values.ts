@@ -3,7 +3,7 @@ import { isJsonObject, type Json } from "../core/json.js";
 
 /** These bound the search. A value is not found behind more punctuation than this, or after this many partial matches. */
 const LOOK_AROUND = 40;
-const MOST_NEAR_MISSES = 1000;
+const MAX_NEAR_MISSES = 1000;
 
 const IBAN = /\b[A-Z]{2}\d{2}(?: ?[A-Z\d]{4}){2,7}(?: ?\d{1,3}|[A-Z\d]{1,3})?\b/g;
 const SEPARATOR = '\\s"<>`|()[\\]{},;“”«»，。、：；！？（）「」';
@@ -46,7 +46,7 @@ export function valuesIn(value: Json): string[] {
 /** Whether the text has the value, and not as part of a longer one. Both must be normalised. */
 export function occursWhole(text: string, value: string): boolean {
   let at = value === "" ? -1 : text.indexOf(value);
-  for (let misses = 0; at >= 0 && misses < MOST_NEAR_MISSES; misses++) {
+  for (let misses = 0; at >= 0 && misses < MAX_NEAR_MISSES; misses++) {
     const end = at + value.length;
     const before = at < LOOK_AROUND ? ` ${text.slice(0, at)}` : text.slice(at - LOOK_AROUND, at);
     const after = text.length - end < LOOK_AROUND ? `${text.slice(end)} ` : text.slice(end, end + LOOK_AROUND);
