@@ -30,9 +30,10 @@ function onDemandExcept(inlined) {
 }
 
 const SQLITE = "@photostructure/sqlite";
-/** Its code looks for its binary from `__dirname`. `require.resolve` would load Node's resolver of ES modules. */
-const SQLITE_FOLDER = `const __dirname = require("node:module").createRequire(__filename).resolve.paths("${SQLITE}")
-  .map((folder) => folder + "/${SQLITE}/dist").find(require("node:fs").existsSync);`;
+/** Its code finds its binary from `__dirname`. `resolve` itself comes last, since it loads Node's ES module resolver. */
+const SQLITE_FOLDER = `const __resolve = require("node:module").createRequire(__filename).resolve;
+const __dirname = __resolve.paths("${SQLITE}").map((folder) => folder + "/${SQLITE}/dist").find(require("node:fs").existsSync)
+  ?? require("node:path").dirname(__resolve("${SQLITE}"));`;
 
 /** The driver's JavaScript comes from a bundle, whose bytecode is kept. Its version is pinned, so it fits the binary. */
 const bundledSqlite = {

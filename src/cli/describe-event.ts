@@ -94,7 +94,7 @@ function erasedBy({ erasure, rounds, events }: AuditEvent<"store.pruned" | "owne
   return `${counted(rounds, "round")} and ${counted(events, "event")} (erasure ${erasure})`;
 }
 
-/** An event as a sentence. Long values are cut, and nothing is made inert yet. */
+/** An event as a sentence. Long values are cut, and the caller escapes control characters. */
 export function describeEvent(event: AuditEvent): string {
   switch (event.type) {
     case "round.stopped":

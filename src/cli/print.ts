@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { styleFor } from "../approvers/terminal/style.js";
-import type { CallCard } from "../core/request.js";
+import { shortId } from "../core/ids.js";
+import type { ApprovalRequest, CallCard } from "../core/request.js";
 import { formatDuration } from "../text/duration.js";
 import { clip, inertJson, visible } from "../text/visible.js";
 
-/** Waits for a slow reader, so that a long listing is not held in memory. The text must be inert already. */
+/** Waits for a slow reader, so that a long listing is not held in memory. The text must have its control characters escaped. */
 export async function write(text: string): Promise<void> {
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }
@@ -49,4 +50,13 @@ export function summarise({
 }: Pick<CallCard, "tool" | "args" | "commandArgument">): string {
   const command = commandArgument && args[commandArgument];
   return `${tool} ${clip(typeof command === "string" ? command : JSON.stringify(args), 200)}`;
+}
+
+export function printDecided(
+  json: boolean | undefined,
+  verb: string,
+  request: ApprovalRequest & { notices?: string[] },
+): Promise<void> {
+  const summary = `${verb} ${shortId(request.id)}: ${request.calls.map(summarise).join("; ")}`;
+  return printData(json, request, () => [summary, ...(request.notices ?? [])].map(visible));
 }

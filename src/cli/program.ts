@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { EXIT, say } from "./failure.js";
+import { EXIT, printNotice } from "./failure.js";
 
 /** In the order of the help. Each is loaded only when it is run or listed. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
@@ -58,7 +58,7 @@ A duration needs its unit: 500ms, 30s, 5m, 1h30m or 7d. An error exits with 1, a
 /** Gives a command, and those under it, one-line errors that end with where to look. */
 function reportMisuseBriefly(command: Command, path: string): void {
   const outputError = (text: string): void => {
-    say(
+    printNotice(
       `${text
         .replace(/^error: /, "")
         .trim()
@@ -71,7 +71,7 @@ function reportMisuseBriefly(command: Command, path: string): void {
 }
 
 /** An unset shell variable gives an empty value, which must not pass for the default store, policy or folder. */
-function refuseEmptyPlaces(_: Command, command: Command): void {
+function refuseEmptyPaths(_: Command, command: Command): void {
   const flags = command.optsWithGlobals();
   const empty = ["store", "policy", "cwd", "config", "checkpoint"].find((name) => flags[name] === "");
   if (empty) command.error(`--${empty} is empty`);
@@ -84,7 +84,7 @@ export async function loadProgram(name?: string): Promise<Command> {
     .description("Human approval for AI agents' tool calls.")
     .version(version)
     .enablePositionalOptions()
-    .hook("preAction", refuseEmptyPlaces)
+    .hook("preAction", refuseEmptyPaths)
     .addHelpText("after", EXAMPLES);
   const named = Object.entries(COMMANDS).filter(([each]) => each === name);
   for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS))

@@ -3,7 +3,7 @@ import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { HoldpointError } from "../core/errors.js";
 
-async function askUnseen(question: string): Promise<string> {
+async function askWithoutEcho(question: string): Promise<string> {
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
   const terminal = createInterface({ input: process.stdin, output, terminal: true });
   process.stderr.write(question);
@@ -18,10 +18,10 @@ async function askUnseen(question: string): Promise<string> {
   }
 }
 
-/** From the terminal, unseen, or else the first line of standard input. Never from a flag, which others can list. */
+/** From the terminal without echo, or else the first line of standard input. Never from a flag, which others can list. */
 export async function readPassword({ confirm = false } = {}): Promise<string> {
   if (!process.stdin.isTTY) return (await text(process.stdin)).split(/\r?\n/)[0] ?? "";
-  const password = await askUnseen("Password: ");
-  if (!confirm || password === (await askUnseen("Again: "))) return password;
+  const password = await askWithoutEcho("Password: ");
+  if (!confirm || password === (await askWithoutEcho("Again: "))) return password;
   throw new HoldpointError("invalid_input", "The two passwords differ.");
 }

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { terminalActor } from "../approvers/terminal/terminal-approver.js";
 import { requestByPrefix } from "./by-prefix.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "./flags.js";
-import { printDecided } from "./print-decided.js";
+import { printDecided } from "./print.js";
 import { withInbox } from "./with-inbox.js";
 
 /** `deny` and `abort` differ only in what they ask of the inbox. */

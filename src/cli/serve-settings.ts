@@ -19,7 +19,7 @@ function textIn(variable: string, file: string | undefined): string | undefined 
 
 async function policyOf(text: string): Promise<PolicyDocument> {
   const source = { file: RULES, text };
-  // For a mistake's sake, which then names the variable and the line.
+  // Parsed here so that an error names the variable and the line.
   await parsePolicy(source);
   return ((await readDocument(source)).value ?? {}) as PolicyDocument;
 }

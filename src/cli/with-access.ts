@@ -22,7 +22,7 @@ import { osUser } from "../runtime/process.js";
 import { serverAddress } from "../schema/urls.js";
 import type { Store } from "../store/store.js";
 import type { StoreFlags } from "./flags.js";
-import { savedSignIns, serverUrl } from "./server-settings.js";
+import { savedSignIns, serverUrl } from "./remote-server.js";
 import { withStore } from "./with-store.js";
 
 /** What an admin manages, in a store or behind a server. */

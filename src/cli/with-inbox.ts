@@ -4,7 +4,7 @@ import { osUser } from "../runtime/process.js";
 import { serverAddress } from "../schema/urls.js";
 import { wireGate } from "../wiring/create-gate.js";
 import type { StoreFlags } from "./flags.js";
-import { savedSignIns, serverUrl } from "./server-settings.js";
+import { savedSignIns, serverUrl } from "./remote-server.js";
 
 /** `me` is the name of whoever is at the terminal. */
 type Use = (inbox: Inbox, me: string) => Promise<void>;

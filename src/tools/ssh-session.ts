@@ -69,7 +69,7 @@ function followMarks(
   return seen;
 }
 
-async function converse(folder: string, target: SshTarget, command: string, limits: Limits): Promise<ShellResult> {
+async function runSession(folder: string, target: SshTarget, command: string, limits: Limits): Promise<ShellResult> {
   const program = findSystemProgram("ssh");
   if (!program) throw new Error("The command was not sent: OpenSSH's ssh is not installed.");
   limits.signal.throwIfAborted();
@@ -115,7 +115,7 @@ export async function runOverSsh(target: SshTarget, command: string, limits: Lim
   const folder = await mkdtemp(join(tmpdir(), "holdpoint-ssh-"));
   try {
     await writeFile(join(folder, "known_hosts"), `pinned ${target.hostKey}\n`);
-    return await converse(folder, target, command, limits);
+    return await runSession(folder, target, command, limits);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -139,6 +139,18 @@ describe("Codex", () => {
     expect(await passes()).toBe(false);
   });
 
+  test("without its own sandbox a command is rewritten for ours, unless Codex is too old to take that", async () => {
+    const agent = await newHost("codex", { policy: "mode: sandbox" });
+    const decisionUnder = async (cli_version) => {
+      const header = JSON.stringify({ type: "session_meta", payload: { cli_version, cwd: agent.cwd } });
+      const change = (text) => `${header}\n${text.replaceAll("workspace-write", "danger-full-access")}`;
+      const call = { ...codexTranscript(agent, change), tool_input: { command: "./build" } };
+      return (await agent.send(call, ...NO_WAIT)).hookSpecificOutput;
+    };
+    expect((await decisionUnder("0.177.3")).updatedInput.command).toMatch(/^\/bin\/sh /);
+    expect((await decisionUnder("0.125.0")).permissionDecisionReason).toContain("still waiting");
+  });
+
   test.each([
     [true, 'prefix_rule(pattern=["npm", "run"], decision="allow")', `cd a && n'p'm r\\un x`],
     [false, 'prefix_rule(pattern=["npm", "run"], decision="allow")', "npm test"],

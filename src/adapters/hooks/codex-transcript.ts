@@ -1,9 +1,11 @@
 // What Codex does not tell a hook, but has written to its transcript by then. The format is not published, so each
 // answer may be `undefined`, which callers take for the stricter case.
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
-import { tailOf } from "./transcript.js";
+import { headOf, tailOf } from "./transcript.js";
 
 const RECENT_BYTES = 1024 * 1024;
+/** The first line also holds the model's instructions. */
+const HEADER_BYTES = 1024 * 1024;
 const TURN_BYTES = 16 * 1024 * 1024;
 const ESCALATION = /require_escalated|with_additional_permissions/;
 const SHELL_IN_SCRIPT = /[{,]\s*"?shell"?\s*:\s*["'`]([^"'`]+)/g;
@@ -57,6 +59,12 @@ export function hiddenArgumentsIn(payload: JsonObject): { escalation?: string; s
 export function exitCodeIn(payload: JsonObject): Json | undefined {
   const isOurs = ({ item }: JsonObject): boolean => ownValue(item, "id") === payload.tool_use_id;
   return ownValue(lastOfType(payload, RECENT_BYTES, "item_completed", isOurs)?.item, "exit_code");
+}
+
+/** What Codex wrote when the session began, such as its folder and version. */
+export function sessionHeader(transcript: string | undefined): JsonObject | undefined {
+  const entry = parsed(headOf(transcript, HEADER_BYTES).split("\n", 1)[0]);
+  return entry?.type === "session_meta" && isJsonObject(entry.payload) ? entry.payload : undefined;
 }
 
 /** The sandbox and approval settings that this turn runs under. */

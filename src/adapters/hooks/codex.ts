@@ -4,8 +4,9 @@ import { type Json, type JsonObject, listAt, ownValue } from "../../core/json.js
 import type { HostOutcome } from "../../gate/hosted.js";
 import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
 import { mayMatchCodexRule } from "./codex-rules.js";
-import { exitCodeIn, hiddenArgumentsIn, turnSettings } from "./codex-transcript.js";
+import { exitCodeIn, hiddenArgumentsIn, sessionHeader, turnSettings } from "./codex-transcript.js";
 import type { Dialect, HostCall } from "./dialect.js";
+import { isOlderThan } from "./host-version.js";
 import { commonFields, pathBeneath, permissionAnswer } from "./payload.js";
 
 /** By namespace, which Codex joins to a tool's name with nothing between. */
@@ -30,6 +31,9 @@ const BOOKKEEPING = new Set(
 /** The policy reads a command as one of these shells would. */
 const KNOWN_SHELL = /^((\/usr(\/local)?|\/opt\/homebrew)?\/bin\/)?(ba|z)?sh$/;
 
+/** Earlier versions may ignore the line that is rewritten for our sandbox, and run the command unconfined. */
+const KNOWN_TO_TAKE_EDITS = "0.144.0";
+
 function codexHome(): string {
   return process.env.CODEX_HOME || join(homedir(), ".codex");
 }
@@ -48,10 +52,11 @@ function outcomeIn(payload: JsonObject): HostOutcome {
 }
 
 /** Our sandbox cannot start inside Codex's. Codex's is enough if it has no network, and writes only the workspace. */
-function sandboxFor(payload: JsonObject, { args, project }: HostCall): "none" | "confines" | "unknown" {
+function sandboxFor(payload: JsonObject, { args, project, transcript }: HostCall): "none" | "confines" | "unknown" {
   const policy = turnSettings(payload)?.sandbox_policy;
   const type = ownValue(policy, "type");
-  if (type === "danger-full-access") return "none";
+  if (type === "danger-full-access")
+    return isOlderThan(sessionHeader(transcript)?.cli_version?.toString(), KNOWN_TO_TAKE_EDITS) ? "unknown" : "none";
   const isWidened = ownValue(policy, "network_access") === true || listAt(policy, "writable_roots").length > 0;
   if ((type !== "workspace-write" && type !== "read-only") || isWidened) return "unknown";
   return mayMatchCodexRule(String(ownValue(args as Json, "command")), codexHome(), project) ? "unknown" : "confines";

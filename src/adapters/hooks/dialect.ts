@@ -14,11 +14,11 @@ export interface HostCall {
   /** The file in which the host keeps the conversation. */
   transcript?: string;
   cwd: string;
-  /** Where the policy is sought from. A dialect gives the host's word for it, which the hook replaces with the pinned one. */
+  /** Where the policy is sought from. The hook replaces what the host sent with the pinned project. */
   project: string;
-  /** The host itself holds `project` still for the whole session. */
+  /** The host itself keeps `project` unchanged for the whole session. */
   hostKeepsProject?: boolean;
-  /** It only keeps the host's own books, or talks to its user. */
+  /** It only updates the host's own state, such as a to-do list, or talks to its user. */
   bookkeeping: boolean;
   /** The host has a question of its own about it, which a rule of ours must not answer. */
   hostAsks?: boolean;
@@ -32,7 +32,7 @@ export interface HostCall {
   mcpServer?: string;
 }
 
-/** Leave for a call to run. */
+/** Permission for a call to run. */
 export interface Release {
   /** Somebody approved this very call, as against a rule, a mode or a grant. */
   approved: boolean;

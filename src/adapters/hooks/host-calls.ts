@@ -34,7 +34,7 @@ export interface Confinement {
   hint?: string;
 }
 
-export interface Holding {
+export interface HoldOptions {
   waitMs: number;
   messages?: ChatMessage[];
   /** Aborting it withdraws the request. */
@@ -48,24 +48,24 @@ export interface Holding {
   besidePrompt?: boolean;
 }
 
-export type Verdict =
+export type HoldResult =
   | { kind: "release"; release: Release }
   | { kind: "prompt"; reason: string; args?: JsonObject }
   /** `unanswered`: nobody has refused it, and it may still be approved or have run. */
   | { kind: "deny"; reason: string; stop: boolean; unanswered: boolean };
 
 /** One call, from its submission on. */
-interface Passage {
+interface HeldCall {
   gate: HookGate;
   call: HostCall;
-  holding: Holding;
+  options: HoldOptions;
   /** The arguments that Holdpoint has added. */
   added: JsonObject;
-  /** Its request has been before a person, so no automatic approver decided it. */
+  /** Its request has waited for a person, so no automatic approver decided it. */
   sawPerson: boolean;
 }
 
-async function toolboxFor({ gate, call, holding }: Passage, submitted: unknown): Promise<Toolbox> {
+async function toolboxFor({ gate, call, options }: HeldCall, submitted: unknown): Promise<Toolbox> {
   const refuseEdits = (stored: unknown): true | string =>
     sameJson(stored as Json, plainArguments(submitted)) ||
     "This host cannot change the arguments of this tool. Call it again with the changed ones.";
@@ -76,14 +76,14 @@ async function toolboxFor({ gate, call, holding }: Passage, submitted: unknown):
     ...(call.uneditable && { precondition: refuseEdits }),
   };
   const ready = await hostedTool(tool);
-  const definition = holding.confinement ? { ...ready.definition, sandbox: "ready" as const } : ready.definition;
+  const definition = options.confinement ? { ...ready.definition, sandbox: "ready" as const } : ready.definition;
   const isHostFile = gate.dialect.ownsFile?.bind(undefined, call);
   return new Map([[call.tool, { ...ready, definition, isHostFile }]]);
 }
 
 /** `edited` are the arguments after an approver's edit, which a later event may show in place of the model's. */
-function leaveNote({ gate, call, holding }: Passage, note: Omit<Note, "hostId">, edited?: JsonObject): void {
-  const hostId = call.id ?? (holding.besidePrompt ? gate.notes.read(contentKey(call))?.hostId : undefined);
+function leaveNote({ gate, call, options }: HeldCall, note: Omit<Note, "hostId">, edited?: JsonObject): void {
+  const hostId = call.id ?? (options.besidePrompt ? gate.notes.read(contentKey(call))?.hostId : undefined);
   const keys = [
     idKey({ ...call, id: hostId }),
     contentKey(call),
@@ -114,49 +114,49 @@ function stillWaiting({ tool }: HostCall, { request, paused }: Round): string {
   return `The call to ${tool} did not run: it is not approved yet, and is still waiting. Nobody refused it. Tell the user that they can answer with: ${where}. Then call it again with exactly the same arguments, which takes up the same request. Do not look for another way to do the same thing.`;
 }
 
-function withoutAdded({ added }: Passage, stored: JsonObject): JsonObject {
+function withoutAdded({ added }: HeldCall, stored: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(stored).filter(([name]) => !Object.hasOwn(added, name)));
 }
 
 /** What the host is to run, if that is not what the model asked for. */
-async function argumentsToRun(passage: Passage, stored: unknown, edited: boolean): Promise<JsonObject | undefined> {
+async function argumentsToRun(held: HeldCall, stored: unknown, edited: boolean): Promise<JsonObject | undefined> {
   if (!isJsonObject(stored)) return undefined;
-  const own = withoutAdded(passage, stored);
-  const command = await passage.holding.confinement?.rewrite(stored);
+  const own = withoutAdded(held, stored);
+  const command = await held.options.confinement?.rewrite(stored);
   if (command !== undefined && command !== stored.command) return { ...own, command };
   return edited ? own : undefined;
 }
 
-async function release(passage: Passage, round: Round, result: CallResult): Promise<Verdict> {
-  const { gate, call, holding, sawPerson } = passage;
-  const args = await argumentsToRun(passage, result.args, result.edited);
+async function release(held: HeldCall, round: Round, result: CallResult): Promise<HoldResult> {
+  const { gate, call, options, sawPerson } = held;
+  const args = await argumentsToRun(held, result.args, result.edited);
   const editMessage = result.edited ? result.message : undefined;
   const approved = round.request !== undefined;
   const showedAll = call.tool !== gate.dialect.shellTool || call.leavesSandbox !== undefined;
   const answersHost = approved && sawPerson && showedAll && call.id !== undefined;
-  const hint = holding.confinement?.hint;
+  const hint = options.confinement?.hint;
   // A retry that rejoined has a new id, and the ledger keeps the first.
-  if (args || answersHost || hint || holding.besidePrompt || call.leavesSandbox || result.callId !== idOf(call)) {
+  if (args || answersHost || hint || options.besidePrompt || call.leavesSandbox || result.callId !== idOf(call)) {
     const note = { round: round.id, callId: result.callId, answersHost, editMessage, hint };
     leaveNote(
-      passage,
+      held,
       { state: "released", ...note },
-      result.edited ? withoutAdded(passage, result.args as JsonObject) : undefined,
+      result.edited ? withoutAdded(held, result.args as JsonObject) : undefined,
     );
   }
   return { kind: "release", release: { approved, edit: args && { args, message: editMessage } } };
 }
 
 /** Submits the call, or joins its earlier request, and waits. */
-export async function holdCall(gate: HookGate, call: HostCall, holding: Holding): Promise<Verdict> {
-  const { waitMs, messages, cancelled, confinement, besidePrompt } = holding;
+export async function holdCall(gate: HookGate, call: HostCall, options: HoldOptions): Promise<HoldResult> {
+  const { waitMs, messages, cancelled, confinement, besidePrompt } = options;
   const earlier = gate.notes.read(contentKey(call));
   const isRetry = earlier !== undefined && earlier.state !== "released";
   const added = {
     ...confinement?.asks,
     ...(call.leavesSandbox && { leave_sandbox: true, justification: call.leavesSandbox }),
   };
-  const passage: Passage = { gate, call, holding, added, sawPerson: false };
+  const held: HeldCall = { gate, call, options, added, sawPerson: false };
   // Models reword a command's description when they retry it, which must not make it another call.
   const description = isRetry ? earlier.description : descriptionOf(call);
   const { args: given } = withDescription(call, description);
@@ -165,49 +165,49 @@ export async function holdCall(gate: HookGate, call: HostCall, holding: Holding)
   let waitingNote: Omit<Note, "state"> | undefined;
   let toPrompt = false;
   const leaving = new AbortController();
-  holding.gone?.addEventListener("abort", () => leaving.abort());
-  // The prompt was answered, and its request closed, just before this joined it.
-  const isStray = (round: string): boolean => besidePrompt === true && round !== earlier?.round;
+  options.gone?.addEventListener("abort", () => leaving.abort());
+  // If the prompt was answered just before this hook joined its request, the submission makes a new round.
+  const isNewRound = (round: string): boolean => besidePrompt === true && round !== earlier?.round;
   const onView = ({ id, request, calls }: RoundView): void => {
-    passage.sawPerson ||= request?.status === "waiting" || (isRetry && earlier.round === id);
+    held.sawPerson ||= request?.status === "waiting" || (isRetry && earlier.round === id);
     if (request?.status !== "waiting" || waitingNote) return;
     waitingNote = { round: id, callId: calls[0]?.callId ?? "", description, hint: confinement?.hint };
-    toPrompt = isOrdinaryAsk(request) && holding.mayPrompt?.() === true;
-    if (toPrompt || isStray(id)) leaving.abort();
-    else if (!besidePrompt) leaveNote(passage, { ...waitingNote, state: "waiting" });
+    toPrompt = isOrdinaryAsk(request) && options.mayPrompt?.() === true;
+    if (toPrompt || isNewRound(id)) leaving.abort();
+    else if (!besidePrompt) leaveNote(held, { ...waitingNote, state: "waiting" });
   };
   const round = await execute(
     gate.dependencies,
     gate.run,
     [{ id: idOf(call), tool: call.tool, args }],
     { waitMs, messages, signal: cancelled },
-    { tools: await toolboxFor(passage, args), rejoin: true, gone: leaving.signal, onView },
+    { tools: await toolboxFor(held, args), rejoin: true, gone: leaving.signal, onView },
   );
 
   const [result] = round.results;
   const card = round.request?.calls[0];
   if (!result && toPrompt && waitingNote && card) {
-    const toRun = await argumentsToRun(passage, args, false);
+    const toRun = await argumentsToRun(held, args, false);
     const alsoInInbox = gate.dialect.permission !== undefined;
     const answer = alsoInInbox ? "shown" : "asked";
     const { paused } = await gate.dependencies.ledger.recordPrompt({ round: round.id, host: gate.host, answer });
     if (paused) {
-      leaveNote(passage, { ...waitingNote, state: "left" });
+      leaveNote(held, { ...waitingNote, state: "left" });
       return { kind: "deny", reason: pausedMessage(call.tool, paused), stop: false, unanswered: true };
     }
-    leaveNote(passage, { ...waitingNote, state: "prompted" });
+    leaveNote(held, { ...waitingNote, state: "prompted" });
     return { kind: "prompt", reason: promptReason(card, alsoInInbox), args: toRun };
   }
   if (!result) {
-    if (isStray(round.id)) await gate.dependencies.ledger.cancelRound(round.id);
-    if (waitingNote && !besidePrompt) leaveNote(passage, { ...waitingNote, state: "left" });
+    if (isNewRound(round.id)) await gate.dependencies.ledger.cancelRound(round.id);
+    if (waitingNote && !besidePrompt) leaveNote(held, { ...waitingNote, state: "left" });
     return { kind: "deny", reason: stillWaiting(call, round), stop: false, unanswered: true };
   }
   // Beside a prompt the user may have said yes already, and the note is how that comes to be recorded.
   if ((isRetry || waitingNote) && !besidePrompt) gate.notes.take(waitingNote ? idKey(call) : contentKey(call));
   // An earlier call's note would be taken for this one's.
   else if (earlier && !besidePrompt) gate.notes.forget(contentKey(call));
-  if (result.status === "released") return release(passage, round, result);
+  if (result.status === "released") return release(held, round, result);
   const unanswered = ["succeeded", "failed", "unknown"].includes(result.status);
   return { kind: "deny", reason: result.message, stop: round.request?.status === "aborted", unanswered };
 }

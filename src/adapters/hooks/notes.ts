@@ -1,4 +1,4 @@
-// Each event is a new process, which has only the host's word for the call. What a later one must know of it is kept
+// Each event is a new process, which knows only what the host sends it. What a later one must know of it is kept
 // in a note, under the call's id and under its content, since not every event has an id.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,8 +7,8 @@ import type { Json } from "../../core/json.js";
 
 /** A host that refuses a call itself never reports on it. */
 const KEPT_MS = 2 * 86_400_000;
-/** The floor guards these files by their ending. */
-const ENDING = ".holdpoint-note";
+/** A built-in rule guards these files by their extension. */
+const EXTENSION = ".holdpoint-note";
 
 export interface Note {
   /** `waiting`: a hook is waiting on it now. `left`: its hook gave up. `prompted`: the host's own prompt has it. */
@@ -32,7 +32,7 @@ type Stored = Note & { keys: string[] };
 /** Writes a file that is cleared away with the notes, and gives its path. A reader never sees half of it. */
 export function writeNoteFile(folder: string, name: string, text: string): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const [draft, file] = [join(folder, `draft-${process.pid}${ENDING}`), join(folder, name + ENDING)];
+  const [draft, file] = [join(folder, `draft-${process.pid}${EXTENSION}`), join(folder, name + EXTENSION)];
   writeFileSync(draft, text, { mode: 0o600 });
   renameSync(draft, file);
   return file;
@@ -40,7 +40,7 @@ export function writeNoteFile(folder: string, name: string, text: string): strin
 
 export function readNoteFile<Content>(folder: string, name: string): Content | undefined {
   try {
-    return JSON.parse(readFileSync(join(folder, name + ENDING), "utf8"));
+    return JSON.parse(readFileSync(join(folder, name + EXTENSION), "utf8"));
   } catch {
     return undefined;
   }
@@ -74,7 +74,7 @@ export class Notes {
 
   /** Removes it under this key alone. */
   forget(key: string): void {
-    rmSync(join(this.#folder, this.#prefix + key + ENDING), { force: true });
+    rmSync(join(this.#folder, this.#prefix + key + EXTENSION), { force: true });
   }
 
   /** Removes the note under all of its keys, but for one that a later call of the same content has taken over. */
@@ -90,7 +90,7 @@ export class Notes {
     const names = statSync(this.#folder, { throwIfNoEntry: false }) ? readdirSync(this.#folder) : [];
     return names
       .filter((name) => name.startsWith(this.#prefix))
-      .map((name) => name.slice(this.#prefix.length, -ENDING.length))
+      .map((name) => name.slice(this.#prefix.length, -EXTENSION.length))
       .flatMap((key) => (this.read(key)?.state === state && this.take(key)) || []);
   }
 }

@@ -10,17 +10,27 @@ export function sizeOf(transcript: string | undefined): number {
   }
 }
 
-/** The last `mostBytes` of a host's transcript that come after the offset `from`. Empty if it cannot be read. */
-export function tailOf(transcript: string | undefined, mostBytes: number, from = 0): string {
-  const size = sizeOf(transcript);
-  if (!transcript || size <= from) return "";
+function read(transcript: string, start: number, length: number): string {
   try {
-    const bytes = Buffer.allocUnsafe(Math.min(size - from, mostBytes));
+    const bytes = Buffer.allocUnsafe(length);
     const descriptor = openSync(transcript, "r");
-    const length = readSync(descriptor, bytes, 0, bytes.length, size - bytes.length);
+    const count = readSync(descriptor, bytes, 0, length, start);
     closeSync(descriptor);
-    return bytes.toString("utf8", 0, length);
+    return bytes.toString("utf8", 0, count);
   } catch {
     return "";
   }
+}
+
+/** The first `maxBytes` of a host's transcript. Empty if it cannot be read. */
+export function headOf(transcript: string | undefined, maxBytes: number): string {
+  const length = Math.min(sizeOf(transcript), maxBytes);
+  return transcript && length > 0 ? read(transcript, 0, length) : "";
+}
+
+/** The last `maxBytes` of a host's transcript that come after the offset `from`. Empty if it cannot be read. */
+export function tailOf(transcript: string | undefined, maxBytes: number, from = 0): string {
+  const size = sizeOf(transcript);
+  const length = Math.min(size - from, maxBytes);
+  return transcript && length > 0 ? read(transcript, size - length, length) : "";
 }

@@ -1,6 +1,6 @@
 // Modern HTTP requests repeat parts of their body in headers, for gateways to route by.
 import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/json.js";
-import { META, metaOf, type Notice, objectAt } from "./protocol.js";
+import { META, type MethodCall, metaOf, objectAt } from "./protocol.js";
 
 type Mirror = Record<string, string | number | boolean>;
 
@@ -23,7 +23,7 @@ export function mirroredArguments(schema: Json | undefined, args: Json | undefin
   return mirror;
 }
 
-export function mirroredRequest(request: Notice): Mirror {
+export function mirroredRequest(request: MethodCall): Mirror {
   const name = request.params?.[NAMED_BY.get(request.method) ?? ""];
   return {
     "MCP-Protocol-Version": String(metaOf(request)[META.version]),

@@ -3,7 +3,8 @@ import { isJsonObject, type Json, type JsonObject, ownValue } from "../../core/j
 
 export type Id = string | number;
 
-export interface Notice {
+/** A request or a notification, without its id. */
+export interface MethodCall {
   method: string;
   params?: JsonObject;
 }
@@ -12,7 +13,7 @@ export type RpcError = { code: number; message: string; data?: Json };
 export type Reply = { result: JsonObject; error?: undefined } | { error: RpcError; result?: undefined };
 
 /** A request, a notification or a response, which the SDK's transport has checked already. */
-export type Message = (Notice & { id?: Id }) | (Reply & { id?: Id; method?: undefined });
+export type Message = (MethodCall & { id?: Id }) | (Reply & { id?: Id; method?: undefined });
 
 /** One request of a client's, while it is unanswered. */
 export interface Exchange {
@@ -61,20 +62,20 @@ export function objectAt(value: Json | undefined, ...path: string[]): JsonObject
   return isJsonObject(found) ? found : {};
 }
 
-export function metaOf({ params }: Notice): JsonObject {
+export function metaOf({ params }: MethodCall): JsonObject {
   return objectAt(params, "_meta");
 }
 
-export function withMeta<Each extends Notice>(notice: Each, more: JsonObject): Each {
-  return { ...notice, params: { ...notice.params, _meta: { ...metaOf(notice), ...more } } };
+export function withMeta<Each extends MethodCall>(call: Each, more: JsonObject): Each {
+  return { ...call, params: { ...call.params, _meta: { ...metaOf(call), ...more } } };
 }
 
-export function isModern(request: Notice): boolean {
+export function isModern(request: MethodCall): boolean {
   return metaOf(request)[META.version] !== undefined;
 }
 
 /** A request of the proxy's own, in the same era and for the same client as `model`. */
-export function requestLike(model: Notice, method: string, params: JsonObject): Notice {
+export function requestLike(model: MethodCall, method: string, params: JsonObject): MethodCall {
   if (!isModern(model)) return { method, params };
   const keys: string[] = [META.version, META.capabilities, META.client];
   const envelope = Object.entries(metaOf(model)).filter(([key]) => keys.includes(key));

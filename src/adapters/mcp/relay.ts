@@ -2,17 +2,17 @@ import { describeError } from "../../core/errors.js";
 import { isName } from "../../core/names.js";
 import { clip } from "../../text/visible.js";
 import type { Leg } from "./calls/caller.js";
-import type { Door } from "./calls/door.js";
 import { GatedCall } from "./calls/gated-call.js";
-import type { Line } from "./calls/run-upstream.js";
+import type { ProxyContext } from "./calls/proxy-context.js";
+import type { CallRoute } from "./calls/run-upstream.js";
 import {
   CODE,
   type Exchange,
   failure,
   META,
   type Message,
+  type MethodCall,
   metaOf,
-  type Notice,
   objectAt,
   type Reply,
 } from "./protocol.js";
@@ -30,20 +30,20 @@ function mayCallTool(method: string): boolean {
 /** Everything that a client sends to the server goes through here, and a tool call goes no way but by the gate. */
 export class Relay {
   readonly upstream: Upstream;
-  readonly #door: Door;
-  readonly #line: Line;
+  readonly #proxy: ProxyContext;
+  readonly #route: CallRoute;
   readonly #calls = new Set<Promise<void>>();
   #sessionClient: unknown;
 
-  constructor(door: Door, upstream: Upstream) {
+  constructor(proxy: ProxyContext, upstream: Upstream) {
     this.upstream = upstream;
-    this.#door = door;
-    this.#line = { upstream, continuations: new Suspended() };
-    upstream.closed.addEventListener("abort", () => this.#line.continuations.abandonAll());
+    this.#proxy = proxy;
+    this.#route = { upstream, continuations: new Suspended() };
+    upstream.closed.addEventListener("abort", () => this.#route.continuations.abandonAll());
   }
 
   /** Never rejects. */
-  async request(request: Notice, exchange: Exchange, headers?: Headers): Promise<Reply> {
+  async request(request: MethodCall, exchange: Exchange, headers?: Headers): Promise<Reply> {
     const { method, params } = request;
     if (method === "tools/call") return new Promise((answer) => this.#call({ request, exchange, headers, answer }));
     if (mayCallTool(method)) return failure(CODE.noMethod, "Method not found");
@@ -56,12 +56,12 @@ export class Relay {
   /** A notification, or the answer to one of the server's requests. */
   send(message: Message): void {
     if (message.method === undefined || !mayCallTool(message.method)) this.upstream.send(message);
-    else this.#door.say("dropped a tools/call that had no id, since there would be no way to answer it.");
+    else this.#proxy.log("dropped a tools/call that had no id, since there would be no way to answer it.");
   }
 
   /** Once the client has gone: resolves when no call is under way. One that waits for its input is given up. */
   async idle(): Promise<void> {
-    this.#line.continuations.abandonAll();
+    this.#route.continuations.abandonAll();
     const overdue = setTimeout(() => this.upstream.close(), FINISH_MS);
     while (this.#calls.size > 0) await Promise.all(this.#calls);
     clearTimeout(overdue);
@@ -72,12 +72,12 @@ export class Relay {
     if (typeof name !== "string") {
       leg.answer(failure(CODE.invalidParams, "tools/call needs the name of a tool."));
     } else if (requestState !== undefined) {
-      const continuation = this.#line.continuations.take(requestState, ({ tool }) => tool === name);
+      const continuation = this.#route.continuations.take(requestState, ({ tool }) => tool === name);
       if (continuation) continuation.resume(leg);
       else leg.answer(STALE_STATE);
     } else {
       const client = objectAt(metaOf(leg.request), META.client).name ?? this.#sessionClient;
-      const call = new GatedCall(this.#door, this.#line, leg).complete(isName(client) ? clip(client, 80) : undefined);
+      const call = new GatedCall(this.#proxy, this.#route, leg).complete(isName(client) ? clip(client, 80) : undefined);
       this.#calls.add(call);
       void call.then(() => this.#calls.delete(call));
     }

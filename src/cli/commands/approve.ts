@@ -6,7 +6,7 @@ import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { parseJsonText } from "../../schema/plain-json.js";
 import { requestByPrefix } from "../by-prefix.js";
 import { type DataFlags, durationFlag, examples, jsonOption, storeOption } from "../flags.js";
-import { printDecided } from "../print-decided.js";
+import { printDecided } from "../print.js";
 import { withInbox } from "../with-inbox.js";
 
 interface Flags extends DataFlags, Omit<RememberOptions, "match"> {
@@ -19,8 +19,8 @@ function parseEdit(text: string): Answer["args"] {
   try {
     return parseJsonText(text, DEFAULT_LIMITS) as Answer["args"];
   } catch (cause) {
-    const mend = `Give all the arguments as one JSON object, as in --args '{"command":"ls"}'.`;
-    throw new HoldpointError("invalid_edit", `--args: ${describeError(cause)} ${mend}`, { cause });
+    const hint = `Give all the arguments as one JSON object, as in --args '{"command":"ls"}'.`;
+    throw new HoldpointError("invalid_edit", `--args: ${describeError(cause)} ${hint}`, { cause });
   }
 }
 

@@ -5,7 +5,7 @@ import type { Inbox } from "../../core/inbox.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { attend } from "../../ledger/approvers/attend.js";
 import { CardQueue } from "../card-queue.js";
-import { say } from "../failure.js";
+import { printNotice } from "../failure.js";
 import { examples, type StoreFlags, storeOption } from "../flags.js";
 import { withInbox } from "../with-inbox.js";
 
@@ -56,7 +56,7 @@ async function answerAsTheyArrive(inbox: Inbox): Promise<void> {
       );
       await terminalReleased(process.stdin);
     } else {
-      if (!idle && process.stdin.isTTY) say("waiting for requests. Ctrl-C quits.");
+      if (!idle && process.stdin.isTTY) printNotice("waiting for requests. Ctrl-C quits.");
       if (!(await somethingHappens(inbox, cards.cursor))) return;
     }
     idle = !next;

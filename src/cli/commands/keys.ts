@@ -3,7 +3,7 @@ import type { KeyScope } from "../../core/access.js";
 import { osUser } from "../../runtime/process.js";
 import { visible } from "../../text/visible.js";
 import { purposeOf } from "../../wording/access.js";
-import { say } from "../failure.js";
+import { printNotice } from "../failure.js";
 import { type DataFlags, examples, jsonOption, storeOption } from "../flags.js";
 import { age, printData, table } from "../print.js";
 import { withAccess } from "../with-access.js";
@@ -45,7 +45,7 @@ subcommand("create <name>", "make a key, and print it this once")
   .action((name: string, flags: Flags) =>
     withAccess(flags, async (access) => {
       const made = await access.createKey(name, scopeOf(flags));
-      if (!flags.json) say(`this key ${purposeOf(made)}. Keep it now: it is not shown again.`);
+      if (!flags.json) printNotice(`this key ${purposeOf(made)}. Keep it now: it is not shown again.`);
       await printData(flags.json, made, () => [made.key]);
     }),
   );

@@ -5,7 +5,7 @@ import { visible } from "../../text/visible.js";
 import { examples } from "../flags.js";
 import { print } from "../print.js";
 import { readPassword } from "../read-password.js";
-import { type SavedSignIn, saveSignIn } from "../server-settings.js";
+import { type SavedSignIn, saveSignIn } from "../remote-server.js";
 
 export const command: Command = new Command("login")
   .description("sign in to a server, to answer its requests from here")

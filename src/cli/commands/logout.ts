@@ -4,7 +4,7 @@ import { hasCode } from "../../core/errors.js";
 import { serverAddress } from "../../schema/urls.js";
 import { examples } from "../flags.js";
 import { print } from "../print.js";
-import { savedSignIns, saveSignIn } from "../server-settings.js";
+import { savedSignIns, saveSignIn } from "../remote-server.js";
 
 export const command: Command = new Command("logout")
   .description("end your sign-in to a server")

@@ -81,7 +81,7 @@ subcommand("set <name>", "change what a user may decide, or how they are known")
   .option("--no-admin", "make them an ordinary user")
   .addOption(groupsOption('replace their groups; "" leaves none'))
   .option("--slack <id>", 'their Slack member id; "" leaves none')
-  .option("--no-sso", "part the account from single sign-on, which ends its sign-ins")
+  .option("--no-sso", "unlink the account from single sign-on, which ends its sign-ins")
   .action((name: string, flags: Flags, self: Command) => {
     const { admin, groups, slack, sso } = flags;
     const change = { admin, groups, slack: slack === "" ? null : slack, sso: sso ? undefined : null };

@@ -5,7 +5,7 @@ import { openPolicy } from "../../wiring/policy-file.js";
 import { describeNewcomers } from "../../wording/access.js";
 import { describeShortfall } from "../../wording/holds.js";
 import type { HookFlags } from "../hook/hook-flags.js";
-import { serverUrl } from "../server-settings.js";
+import { serverUrl } from "../remote-server.js";
 import type { Finding } from "./finding.js";
 
 /** Only warns: a host app or an identity provider may know people that the store does not. */

@@ -10,7 +10,7 @@ import { type GateOptions, wireGate } from "../../wiring/create-gate.js";
 import { locateStore } from "../../wiring/open-store.js";
 import { findPolicyFile, readPolicyFile } from "../../wiring/policy-file.js";
 import type { HookFlags } from "../hook/hook-flags.js";
-import { agentServer, savedSignIns, serverUrl } from "../server-settings.js";
+import { agentServer, savedSignIns, serverUrl } from "../remote-server.js";
 import { withStore } from "../with-store.js";
 import { type Finding, findingOf } from "./finding.js";
 

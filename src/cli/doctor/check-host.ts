@@ -12,7 +12,7 @@ import { eventsFor, hookCommand } from "../install/hook-command.js";
 import { hooksIn, type InstalledHook } from "../install/installed-hooks.js";
 import { laxSyntaxWarning, readSettings, type Settings } from "../install/settings-file.js";
 import { allSettings, userSettings } from "../install/settings-places.js";
-import { agentServer, serverUrl } from "../server-settings.js";
+import { agentServer, serverUrl } from "../remote-server.js";
 import { checkProxies } from "./check-proxies.js";
 import { type Finding, findingOf } from "./finding.js";
 import { checkCodexTrust, type FoundHook, geminiTrustFaults } from "./host-trust.js";
@@ -37,19 +37,19 @@ async function reachedOurStore(thread: string, { store }: HookFlags, hooks: Hook
 
 async function checkHook(host: Host, { file }: Settings, hook: InstalledHook, flags: HookFlags): Promise<string> {
   const isUsers = file === userSettings(host);
-  const mend = `Run: holdpoint install ${host}${isUsers ? "" : " --project"}`;
+  const hint = `Run: holdpoint install ${host}${isUsers ? "" : " --project"}`;
   const faults = entryFaults(host, hook);
-  if (faults.length > 0) throw new Error(`The hook in ${file} ${faults.join(", and ")}. ${mend}`);
+  if (faults.length > 0) throw new Error(`The hook in ${file} ${faults.join(", and ")}. ${hint}`);
   const written = hookCommand(host, hook.event, parseHookFlags(hook.flags));
   const isOurs = hook.command === written || /^holdpoint hook[\w -]*$/.test(hook.command);
-  // A project's settings may have come with a clone, and checking them must not run a stranger's program.
-  if (!isUsers && !isOurs) throw new Error(`${file} names another copy of Holdpoint, which was not run. ${mend}`);
+  // A project's settings may have come with a clone, and checking them must not run a program that came with it.
+  if (!isUsers && !isOurs) throw new Error(`${file} names another copy of Holdpoint, which was not run. ${hint}`);
 
   const thread = DOCTOR_THREAD + newId();
   try {
     probeHook(host, hook.command, thread);
   } catch (error) {
-    throw new Error(`${file}: ${describeError(error)}${isOurs ? "" : ` ${mend}`}`);
+    throw new Error(`${file}: ${describeError(error)}${isOurs ? "" : ` ${hint}`}`);
   }
   if (await reachedOurStore(thread, flags, parseHookFlags(hook.flags))) return `The hook in ${file} judged a call.`;
   throw new Error(`The hook in ${file} uses another store or server, so its requests would not reach this inbox.`);
@@ -69,9 +69,9 @@ function missingEvents(host: Host, hooks: FoundHook[], flags: HookFlags): string
   const missing = eventsFor(host, flags).filter((event) => !hooks.some(({ hook }) => hook.event === event));
   return missing.flatMap((event) => {
     const stage = stageOf(DIALECTS[host], event);
-    const mend = stage === "inline" && hasOldClaudeCode() ? "Update Claude Code, and run" : "Run";
+    const hint = stage === "inline" && hasOldClaudeCode() ? "Update Claude Code, and run" : "Run";
     return stage && stage !== "before"
-      ? `There is no ${event} hook, so ${WITHOUT[stage]}. ${mend}: holdpoint install ${host}`
+      ? `There is no ${event} hook, so ${WITHOUT[stage]}. ${hint}: holdpoint install ${host}`
       : [];
   });
 }
@@ -84,31 +84,32 @@ function whenFired(host: Host): string {
 async function findingsFor(host: Host, flags: HookFlags): Promise<Finding[]> {
   const { before } = DIALECTS[host].events;
   const project = process.cwd();
-  const say = (status: Finding["status"], text: string): Finding => ({ subject: host, status, text });
+  const report = (status: Finding["status"], text: string): Finding => ({ subject: host, status, text });
   const all = allSettings(host, project).map(readSettings);
   const hooks = all.flatMap((settings) => hooksIn(settings.value, host).map((hook) => ({ settings, hook })));
   if (hooks.length === 0)
-    return [say("skipped", `Not installed. To do so: holdpoint install ${host}`), ...checkProxies(host, undefined)];
+    return [report("skipped", `Not installed. To do so: holdpoint install ${host}`), ...checkProxies(host, undefined)];
 
   const guards = hooks.filter(({ hook }) => hook.event === before);
   const faults = [
-    ...switchedOff(host, project, all).map((text) => say("failed", text)),
+    ...switchedOff(host, project, all).map((text) => report("failed", text)),
     ...(host === "codex" ? checkCodexTrust(hooks, project) : []),
-    ...(host === "gemini" ? geminiTrustFaults(guards, project) : []).map((text) => say("failed", text)),
+    ...(host === "gemini" ? geminiTrustFaults(guards, project) : []).map((text) => report("failed", text)),
   ];
   const findings = [...faults];
   for (const { settings, hook } of guards) {
     const finding = await findingOf(host, () => checkHook(host, settings, hook, flags));
     // That the line works by itself is no "ok" while the host skips it.
     if (faults.length === 0 || finding.status !== "ok") findings.push(finding);
-    findings.push(...laxSyntaxWarning(host, settings).map((text) => say("warning", text)));
+    findings.push(...laxSyntaxWarning(host, settings).map((text) => report("warning", text)));
   }
-  if (guards.length === 0) findings.push(say("failed", `There is no ${before} hook. Run: holdpoint install ${host}`));
+  if (guards.length === 0)
+    findings.push(report("failed", `There is no ${before} hook. Run: holdpoint install ${host}`));
   if (guards.length > 1)
-    findings.push(say("warning", "It is installed more than once, and may ask twice about a call."));
+    findings.push(report("warning", "It is installed more than once, and may ask twice about a call."));
   if (findings[0]) findings[0].text += `${findings[0].text.endsWith(".") ? "" : "."} ${whenFired(host)}`;
   const installed = parseHookFlags(guards[0]?.hook.flags ?? []);
-  const missing = missingEvents(host, hooks, installed).map((text) => say("warning", text));
+  const missing = missingEvents(host, hooks, installed).map((text) => report("warning", text));
   return [...findings, ...missing, ...checkProxies(host, installed)];
 }
 

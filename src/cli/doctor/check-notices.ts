@@ -1,4 +1,4 @@
-// Says how delivery stands, from the store's record of it. It sends nothing.
+// Reports on the delivery of notices, from the store's record of it. It sends nothing.
 import { Connection } from "../../client/connection.js";
 import { describeError, hasCode } from "../../core/errors.js";
 import type { DestinationHealth } from "../../core/notice.js";
@@ -7,10 +7,10 @@ import { serverAddress } from "../../schema/urls.js";
 import { formatDuration } from "../../text/duration.js";
 import { openStore } from "../../wiring/open-store.js";
 import type { StoreFlags } from "../flags.js";
-import { savedSignIns, serverUrl } from "../server-settings.js";
+import { savedSignIns, serverUrl } from "../remote-server.js";
 import type { Finding } from "./finding.js";
 
-/** A failure that has lasted this long is no hiccup. */
+/** A failure that has lasted this long is reported as failed. */
 const LATE_MS = 300_000;
 const WEEK_MS = 7 * 86_400_000;
 
@@ -19,12 +19,12 @@ const ago = (time: string): string => `${formatDuration(Date.now() - Date.parse(
 function verdictOn(health: DestinationHealth): [Finding["status"], string] {
   const { disabled, disconnected, served, retrying, oldestMs, lastFailure, lastAbandonedAt } = health;
   if (!served) {
-    const mend = "Start one with it in --config, or leave it to be forgotten after a week";
-    return ["warning", `was last in a running server's settings ${ago(health.lastServedAt)}. ${mend}`];
+    const hint = "Start one with it in --config, or leave it to be forgotten after a week";
+    return ["warning", `was last in a running server's settings ${ago(health.lastServedAt)}. ${hint}`];
   }
   const cause = lastFailure ? `${lastFailure.cause}, ${ago(lastFailure.at)}` : "";
   if (disabled)
-    return ["failed", `is disabled (${cause}). Mend it and restart a server, or take it out of the settings`];
+    return ["failed", `is disabled (${cause}). Fix it and restart a server, or take it out of the settings`];
   if (disconnected) return ["failed", `takes no answers (${disconnected})`];
   if (retrying > 0) return [oldestMs < LATE_MS ? "warning" : "failed", `is failing (${cause})`];
   if (oldestMs >= LATE_MS) return ["warning", "is behind"];
@@ -60,7 +60,7 @@ export async function checkNotices(flags: StoreFlags): Promise<Finding[]> {
     return (await (url === undefined ? fromStore(flags) : fromServer(url))).map(findingOn);
   } catch (error) {
     if (!hasCode(error, "forbidden")) return [{ subject: "notices", status: "failed", text: describeError(error) }];
-    const text = "To see how delivery stands, unset HOLDPOINT_KEY and sign in as an admin: holdpoint login";
+    const text = "To check the delivery of notices, unset HOLDPOINT_KEY and sign in as an admin: holdpoint login";
     return [{ subject: "notices", status: "skipped", text }];
   }
 }

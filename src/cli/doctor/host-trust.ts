@@ -90,6 +90,6 @@ export function geminiTrustFaults(guards: FoundHook[], project: string): string[
   if (own && copies.some(({ command, entry }) => command !== own.command || entry.name !== own.entry.name))
     return [`The hook in ${hooks} differs from your settings', so both run. Run: holdpoint install gemini`];
   if (copies.length > 0 || geminiTrusts(project)) return [];
-  const mend = "Trust the folder, or have Holdpoint's extension enabled: holdpoint install gemini";
-  return [`Gemini CLI does not trust this folder, and runs here without the hook. ${mend}`];
+  const hint = "Trust the folder, or have Holdpoint's extension enabled: holdpoint install gemini";
+  return [`Gemini CLI does not trust this folder, and runs here without the hook. ${hint}`];
 }

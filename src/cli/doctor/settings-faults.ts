@@ -15,7 +15,7 @@ const DEFAULT_TIMEOUT_MS: Record<Host, number> = {
   opencode: Infinity,
 };
 
-/** Each completes "The hook …". Running `install` again mends them all. */
+/** Each completes "The hook …". Running `install` again fixes them all. */
 export function entryFaults(host: Host, { entry, flags, partial }: InstalledHook): string[] {
   const waitMs = parseHookFlags(flags).wait ?? DIALECTS[host].defaultWaitMs;
   const { timeout } = entry;

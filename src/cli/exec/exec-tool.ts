@@ -1,7 +1,7 @@
 import { confinementOf } from "../../core/tool.js";
 import { declareSandbox, takeClaim } from "../../gate/claimed-run.js";
 import { defineTool, type Tool } from "../../gate/define-tool.js";
-import { say } from "../failure.js";
+import { printNotice } from "../failure.js";
 import { type Child, describeExit } from "./child.js";
 
 export async function execTool(
@@ -21,8 +21,8 @@ export async function execTool(
       await beforeRunning();
       // Ctrl-C may have come while the claim was being committed.
       context.signal.throwIfAborted();
-      if (command !== line) say(`running the command as its approver edited it: ${command}`);
-      if (sandbox?.state === "missing") say(sandbox.summary);
+      if (command !== line) printNotice(`running the command as its approver edited it: ${command}`);
+      if (sandbox?.state === "missing") printNotice(sandbox.summary);
       const network = confinementOf({ sandbox: sandbox?.state }, claim.args) === "network";
       const { exit, notes } =
         sandbox?.state === "ready"
@@ -30,7 +30,7 @@ export async function execTool(
               sandbox.start(claim, { command, network, streams, signal: context.signal }),
             )
           : { exit: await child.run(command, context.cwd), notes: [] };
-      for (const note of notes) say(note);
+      for (const note of notes) printNotice(note);
       if (exit !== 0) throw new Error(describeExit(exit));
     },
   });

@@ -6,8 +6,8 @@ import { execute } from "../../gate/submit.js";
 import { wireGate } from "../../wiring/create-gate.js";
 import { howToAnswer } from "../../wording/how-to-answer.js";
 import { describePause } from "../../wording/pauses.js";
-import { EXIT, reportFailure, say } from "../failure.js";
-import { agentServer } from "../server-settings.js";
+import { EXIT, printNotice, reportFailure } from "../failure.js";
+import { agentServer } from "../remote-server.js";
 import { Child, type Exit } from "./child.js";
 import { execTool } from "./exec-tool.js";
 import { openOwnTerminal } from "./own-terminal.js";
@@ -26,13 +26,13 @@ export interface ExecFlags {
   store?: string;
 }
 
-function sayWaiting(request: string): void {
-  say(`waiting for approval. Answer with ${howToAnswer(request)}.`);
+function printWaiting(request: string): void {
+  printNotice(`waiting for approval. Answer with ${howToAnswer(request)}.`);
 }
 
-const sayWhereToAnswer: Approver = Object.assign(
+const printWhereToAnswer: Approver = Object.assign(
   ({ id }: { id: string }) => {
-    sayWaiting(id);
+    printWaiting(id);
     return "defer" as const;
   },
   { person: true },
@@ -59,22 +59,22 @@ async function submitAndWait(
     policy: flags.policy,
     leaseMs: LEASE_MS,
     tools: [await execTool(child, { line, sandbox: flags.sandbox }, giveTerminalBack)],
-    approvers: server ? undefined : [...(terminal ? [terminalApprover(terminal)] : []), sayWhereToAnswer],
+    approvers: server ? undefined : [...(terminal ? [terminalApprover(terminal)] : []), printWhereToAnswer],
   });
   try {
     const calls = [{ tool: "exec", args: { command: line, ...(flags.network && { network: true }) } }];
     const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
-    const attend = server ? async (id: string) => sayWaiting(id) : undefined;
+    const attend = server ? async (id: string) => printWaiting(id) : undefined;
     let resultAgeMs: number | undefined;
-    let saidPaused = false;
+    let printedPause = false;
     const round = await execute(dependencies, rootContext({ owner }), calls, options, {
       attend,
       rejoin: true,
       gone: stop.gone,
       onView(view) {
         resultAgeMs = view.resultAgeMs;
-        if (view.paused && flags.wait !== 0 && !saidPaused) say(`waiting. ${describePause(view.paused)}`);
-        saidPaused = view.paused !== undefined;
+        if (view.paused && flags.wait !== 0 && !printedPause) printNotice(`waiting. ${describePause(view.paused)}`);
+        printedPause = view.paused !== undefined;
       },
     });
     return { round, resultAgeMs };

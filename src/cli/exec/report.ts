@@ -3,40 +3,40 @@ import type { Round } from "../../core/round.js";
 import { howToAnswer } from "../../wording/how-to-answer.js";
 import { replayNote } from "../../wording/model-messages.js";
 import { describePause } from "../../wording/pauses.js";
-import { EXIT, say } from "../failure.js";
+import { EXIT, printNotice } from "../failure.js";
 import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";
 
 /** Says why the command did not run here, and gives the exit code for that. */
 export function reportNotRunHere({ request, paused, results: [result] }: Round, resultAgeMs?: number): number {
   if (paused) {
-    say(`not run yet. Run this again once the pause is over. ${describePause(paused)}`);
+    printNotice(`not run yet. Run this again once the pause is over. ${describePause(paused)}`);
     return EXIT.waiting;
   }
   if (!result) {
     const open = request?.status === "waiting";
-    say(
+    printNotice(
       open
         ? `still waiting. Answer with ${howToAnswer(request.id)}; then run this again.`
         : "it is still running elsewhere.",
     );
     return EXIT.waiting;
   }
-  if (resultAgeMs !== undefined) say(replayNote(resultAgeMs));
+  if (resultAgeMs !== undefined) printNotice(replayNote(resultAgeMs));
   const { status, message } = result.resolution ?? result;
   if (status === "succeeded" || status === "failed") {
     const exit: Exit | undefined = status === "succeeded" ? 0 : exitIn(message);
-    say(exit === undefined ? message : `this ran earlier, and was not run again. ${describeExit(exit)}`);
+    printNotice(exit === undefined ? message : `this ran earlier, and was not run again. ${describeExit(exit)}`);
     return exit === undefined ? EXIT.notRun : exitCodeOf(exit);
   }
   if (status === "unknown") {
-    say(
+    printNotice(
       `this was started earlier, and may or may not have happened. Check, then: holdpoint resolve ${shortId(result.id)}`,
     );
     return EXIT.unknown;
   }
   // The full message is worded for a model, which is who reads a pipe.
   const ending = process.stderr.isTTY ? request?.calls[0]?.ending : undefined;
-  say(
+  printNotice(
     ending
       ? `not run: ${status}${ending.by ? ` by ${ending.by}` : ""}${ending.reason ? `: ${ending.reason}` : ""}`
       : message,

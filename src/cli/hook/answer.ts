@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { contentKey } from "../../adapters/hooks/call-keys.js";
 import type { Answers, Dialect, HostCall } from "../../adapters/hooks/dialect.js";
-import { type Holding, type HookGate, holdCall, type Verdict } from "../../adapters/hooks/host-calls.js";
+import { type HoldOptions, type HoldResult, type HookGate, holdCall } from "../../adapters/hooks/host-calls.js";
 import { recordOutcome, withdrawWaiting } from "../../adapters/hooks/host-results.js";
 import type { Host } from "../../adapters/hooks/hosts.js";
 import { Notes } from "../../adapters/hooks/notes.js";
@@ -13,16 +13,16 @@ import type { RunContext, RunLink } from "../../core/ledger.js";
 import { localDisk } from "../../gate/disk.js";
 import { childContext, rootContext } from "../../gate/run-context.js";
 import { type GateOptions, wireGate } from "../../wiring/create-gate.js";
-import { agentServer } from "../server-settings.js";
+import { agentServer } from "../remote-server.js";
 import { conversationFor } from "./conversation.js";
 import { notesFolder } from "./hook-files.js";
 import type { HookFlags } from "./hook-flags.js";
-import type { Build } from "./remembered-policy.js";
-import { parseRemembering } from "./remembered-policy.js";
+import type { Build } from "./policy-cache.js";
+import { parseWithCache } from "./policy-cache.js";
 import { guardSettings } from "./settings-guard.js";
 
 /** One event about one call. */
-export interface Visit {
+export interface HookEvent {
   host: Host;
   dialect: Dialect;
   payload: JsonObject;
@@ -41,7 +41,7 @@ const LOOK_AT_TRANSCRIPT_MS = 500;
 const NEW_LINES_BYTES = 1024 * 1024;
 const LEAVING_SANDBOX = "It asks to run outside the coding agent's own sandbox.";
 
-function runOf({ host, call }: Visit, owner: string | undefined): RunContext {
+function runOf({ host, call }: HookEvent, owner: string | undefined): RunContext {
   const root = rootContext({ owner, cwd: call.cwd, thread: call.conversation });
   const policy = guardSettings(host, call.project);
   // Fixed ids, or the store would keep a run for every call.
@@ -62,19 +62,19 @@ function nearestExisting(folder: string): string {
 
 /** `policy` is the empty one where nothing is judged, so that a broken file does not get in the way. */
 async function withGate(
-  visit: Visit,
+  event: HookEvent,
   policy: GateOptions["policy"],
   answer: (gate: HookGate) => Promise<JsonObject | undefined>,
 ): Promise<void> {
-  const { host, dialect, flags, call, build } = visit;
+  const { host, dialect, flags, call, build } = event;
   // A gate takes the policy that is nearest to its process.
   if (!policy) process.chdir(nearestExisting(call.project));
   const { gate, dependencies, owner } = await wireGate(
     { name: "holdpoint hook", server: agentServer(flags), store: flags.store, policy },
-    (source) => parseRemembering(build, source),
+    (source) => parseWithCache(build, source),
   );
-  const run = runOf(visit, owner);
-  visit.reply(await answer({ host, dialect, dependencies, run, notes: new Notes(notesFolder(), run.thread) }));
+  const run = runOf(event, owner);
+  event.reply(await answer({ host, dialect, dependencies, run, notes: new Notes(notesFolder(), run.thread) }));
   await gate.close();
 }
 
@@ -88,7 +88,7 @@ function withRule(gate: HookGate, level: "ask" | "require", reason: string): Hoo
 }
 
 /** Some hosts leave a hook running when its call is cancelled, and only their transcript shows it. */
-function watchTranscript({ dialect, call, cancel }: Visit, id: string | undefined): void {
+function watchTranscript({ dialect, call, cancel }: HookEvent, id: string | undefined): void {
   if (!dialect.hasDropped) return;
   const start = sizeOf(call.transcript);
   setInterval(() => {
@@ -96,100 +96,100 @@ function watchTranscript({ dialect, call, cancel }: Visit, id: string | undefine
   }, LOOK_AT_TRANSCRIPT_MS);
 }
 
-async function hold(gate: HookGate, visit: Visit, more: Partial<Holding> = {}): Promise<Verdict> {
-  const { host, call, flags, payload, cancel } = visit;
-  watchTranscript(visit, call.id ?? gate.notes.read(contentKey(call))?.hostId);
+async function hold(gate: HookGate, event: HookEvent, more: Partial<HoldOptions> = {}): Promise<HoldResult> {
+  const { host, call, flags, payload, cancel } = event;
+  watchTranscript(event, call.id ?? gate.notes.read(contentKey(call))?.hostId);
   const terms = await gate.dependencies.ledger.terms(gate.run.lineage);
   const confining = terms.mode === "sandbox" ? await import("./confinement.js") : undefined;
   const cautious = call.caution && terms.mode !== "open" ? withRule(gate, "ask", call.caution) : gate;
   return holdCall(cautious, call, {
     confinement: await confining?.confinementFor(gate, call, payload, terms),
     messages: await conversationFor(host, call, flags.policy),
-    waitMs: Math.max(0, visit.waitMs - process.uptime() * 1000),
+    waitMs: Math.max(0, event.waitMs - process.uptime() * 1000),
     cancelled: cancel.signal,
     ...more,
   });
 }
 
-function worded(answers: Answers, { dialect, call }: Visit, verdict: Verdict): JsonObject | undefined {
-  if (verdict.kind === "release") return answers.allow(call, verdict.release);
-  if (verdict.kind === "deny") return answers.deny(verdict.reason, verdict.stop);
-  return dialect.prompt?.ask(verdict.reason, verdict.args);
+function toHostAnswer(answers: Answers, { dialect, call }: HookEvent, result: HoldResult): JsonObject | undefined {
+  if (result.kind === "release") return answers.allow(call, result.release);
+  if (result.kind === "deny") return answers.deny(result.reason, result.stop);
+  return dialect.prompt?.ask(result.reason, result.args);
 }
 
 /** The proxy judges the call, and asks about it. To do so here too would make two requests of one call. */
-async function isLeftToProxy({ host, call, flags }: Visit): Promise<boolean> {
+async function isLeftToProxy({ host, call, flags }: HookEvent): Promise<boolean> {
   if (!call.mcpServer) return false;
   return (await import("../mcp/host-servers.js")).isBehindProxy(host, call.project, call.tool, flags);
 }
 
 /** To load a skill runs its inline commands, so it is bookkeeping only where those come to the hook. */
-async function withSkillsKnown(visit: Visit): Promise<Visit> {
-  const { host, call, dialect } = visit;
-  if (call.tool !== "Skill" || !dialect.events.inline) return visit;
+async function withSkillsKnown(event: HookEvent): Promise<HookEvent> {
+  const { host, call, dialect } = event;
+  if (call.tool !== "Skill" || !dialect.events.inline) return event;
   const { isInstalled } = await import("../install/installed-hooks.js");
-  return { ...visit, call: { ...call, bookkeeping: isInstalled(host, call.project, dialect.events.inline) } };
+  return { ...event, call: { ...call, bookkeeping: isInstalled(host, call.project, dialect.events.inline) } };
 }
 
-export async function answerBefore(given: Visit): Promise<void> {
-  const visit = await withSkillsKnown(given);
-  const { dialect, flags, payload, call } = visit;
+export async function answerBefore(given: HookEvent): Promise<void> {
+  const event = await withSkillsKnown(given);
+  const { dialect, flags, payload, call } = event;
   const mayPrompt = (): boolean => flags.answer === "here" && dialect.prompt?.isAttended(payload) === true;
-  return withGate(visit, flags.policy, async (gate) => {
+  return withGate(event, flags.policy, async (gate) => {
     // The proxy has a thread of its own, so the conversation's would never learn what its calls had read.
-    if ((await isLeftToProxy(visit)) && !(await gate.dependencies.ledger.terms(gate.run.lineage)).hasSources)
+    if ((await isLeftToProxy(event)) && !(await gate.dependencies.ledger.terms(gate.run.lineage)).hasSources)
       return dialect.allow(call, { approved: false });
-    return worded(dialect, visit, await hold(gate, visit, { mayPrompt }));
+    return toHostAnswer(dialect, event, await hold(gate, event, { mayPrompt }));
   });
 }
 
-export function answerInline(visit: Visit, answers: Answers): Promise<void> {
-  return withGate(visit, visit.flags.policy, async (gate) => worded(answers, visit, await hold(gate, visit)));
+export function answerInline(event: HookEvent, answers: Answers): Promise<void> {
+  return withGate(event, event.flags.policy, async (gate) => toHostAnswer(answers, event, await hold(gate, event)));
 }
 
-/** The host's prompt and our request stand together, and this waits on the request. Silence leaves the prompt. */
-function waitBesidePrompt(visit: Visit, answers: Answers, round: string): Promise<void> {
-  const { host, flags } = visit;
-  const cancelled = visit.cancel.signal;
-  return withGate(visit, flags.policy, async (gate) => {
-    const verdict = await hold(gate, visit, { besidePrompt: true, gone: cancelled, cancelled: undefined });
+/** Waits on the request while the host's prompt shows the same call. With no answer from here, the prompt stays. */
+function waitBesidePrompt(event: HookEvent, answers: Answers, round: string): Promise<void> {
+  const { host, flags } = event;
+  const cancelled = event.cancel.signal;
+  return withGate(event, flags.policy, async (gate) => {
+    const result = await hold(gate, event, { besidePrompt: true, gone: cancelled, cancelled: undefined });
     if (cancelled.aborted) await gate.dependencies.ledger.recordPrompt({ round, host, answer: "no" });
-    return cancelled.aborted || (verdict.kind === "deny" && verdict.unanswered)
+    return cancelled.aborted || (result.kind === "deny" && result.unanswered)
       ? undefined
-      : worded(answers, visit, verdict);
+      : toHostAnswer(answers, event, result);
   });
 }
 
-export async function answerPermission(visit: Visit, answers: Answers): Promise<void> {
-  const { dialect, flags, payload, call } = visit;
-  const notes = new Notes(notesFolder(), runOf(visit, undefined).thread);
+export async function answerPermission(event: HookEvent, answers: Answers): Promise<void> {
+  const { dialect, flags, payload, call } = event;
+  const notes = new Notes(notesFolder(), runOf(event, undefined).thread);
   const note = notes.read(contentKey(call));
-  if (note?.state === "prompted") return waitBesidePrompt(visit, answers, note.round);
-  if (dialect.prompt) return visit.reply(undefined);
-  if (note?.answersHost || (await isLeftToProxy(visit))) {
+  if (note?.state === "prompted") return waitBesidePrompt(event, answers, note.round);
+  if (dialect.prompt) return event.reply(undefined);
+  if (note?.answersHost || (await isLeftToProxy(event))) {
     notes.forget(contentKey(call));
-    return visit.reply(answers.allow(call, { approved: true }));
+    return event.reply(answers.allow(call, { approved: true }));
   }
   const isAskedHere = flags.answer === "here" && dialect.asksAPerson?.(payload);
-  if (call.leavesSandbox === undefined || isAskedHere) return visit.reply(undefined);
-  return withGate(visit, flags.policy, async (gate) =>
-    worded(answers, visit, await hold(withRule(gate, "require", LEAVING_SANDBOX), visit)),
+  if (call.leavesSandbox === undefined || isAskedHere) return event.reply(undefined);
+  return withGate(event, flags.policy, async (gate) =>
+    toHostAnswer(answers, event, await hold(withRule(gate, "require", LEAVING_SANDBOX), event)),
   );
 }
 
-export function answerAfter(visit: Visit): Promise<void> {
-  const { dialect, payload, call } = visit;
-  return withGate(visit, {}, async (gate) =>
+export function answerAfter(event: HookEvent): Promise<void> {
+  const { dialect, payload, call } = event;
+  return withGate(event, {}, async (gate) =>
     dialect.acknowledge(await recordOutcome(gate, call, dialect.outcomeIn(payload)), String(payload.hook_event_name)),
   );
 }
 
-export function answerInterrupt(visit: Visit): Promise<void> {
-  return withGate(visit, {}, (gate) => withdrawWaiting(gate).then(() => undefined));
+export function answerInterrupt(event: HookEvent): Promise<void> {
+  return withGate(event, {}, (gate) => withdrawWaiting(gate).then(() => undefined));
 }
 
 /** The call as the model made it, where the host shows the line that was rewritten for the sandbox. */
-export async function asModelMadeIt(call: HostCall): Promise<HostCall> {
+export async function withOriginalCommand(call: HostCall): Promise<HostCall> {
   const { args } = call;
   if (!isJsonObject(args) || typeof args.command !== "string" || !args.command.includes(".holdpoint-note")) return call;
   return { ...call, args: { ...args, command: (await import("./confinement.js")).unconfinedCommand(args.command) } };

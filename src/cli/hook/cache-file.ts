@@ -1,4 +1,4 @@
-// What the hook keeps from one call to the next. The floor guards these files by their ending.
+// What the hook keeps from one call to the next. A built-in rule guards these files by their extension.
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -6,7 +6,7 @@ import { localDisk } from "../../gate/disk.js";
 import { confine } from "../../tools/sandbox/confine.js";
 import { findBubblewrap } from "../../tools/sandbox/open-sandbox.js";
 import { Child, exitCodeOf } from "../exec/child.js";
-import { EXIT, reportFailure, say } from "../failure.js";
+import { EXIT, printNotice, reportFailure } from "../failure.js";
 
 export interface ConfinedJob {
   bounds: Bounds;
@@ -33,7 +33,7 @@ async function run({ bounds, readable, network }: ConfinedJob, command: string):
   const { exit, notes, lastFolder } = await child.runConfined((streams) =>
     confine(bubblewrap, { ...bounds, cwd }, { command, network, streams, reportsFolder: true }),
   );
-  for (const note of notes) say(note);
+  for (const note of notes) printNotice(note);
   // The command itself reports the folder, so the path may have `..` or a link in it.
   const folder = lastFolder && localDisk.realPath(resolve(lastFolder));
   if (folder && isWithin(bounds.workspace, folder)) writeSync(LAST_FOLDER, folder);

@@ -28,7 +28,7 @@ export function keepUserMessage(payload: JsonObject): void {
   const isUsers = ["user", "sdk"].includes(String(payload.source ?? "user")) && !payload.agent_id;
   if (!conversation || !text || !isUsers || /^\s*<[a-z]/i.test(text)) return;
   const all = [...(keptMessages(conversation) ?? []), { role: "user", content: text.toWellFormed() }];
-  // A message is never cut, since its end may take back its start, or what was said before.
+  // A message is never cut, since its end may withdraw an earlier instruction. An overlong one drops them all.
   const messages = text.length > LONGEST_MESSAGE ? [] : all.slice(-KEPT_MESSAGES);
   writeNoteFile(notesFolder(), nameOf(conversation), JSON.stringify(messages));
   clearOldNotes(notesFolder());

@@ -1,34 +1,21 @@
 // A conversation's project decides its policy and its workspace. It is pinned when the conversation begins,
 // because the folder of a later call may be the model's choice: Codex sends a command's `workdir` as `cwd`.
-import {
-  closeSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
+import { sessionHeader } from "../../adapters/hooks/codex-transcript.js";
 import type { HostCall } from "../../adapters/hooks/dialect.js";
 import type { Host } from "../../adapters/hooks/hosts.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
-import { ownValue } from "../../core/json.js";
 import { holdpointHome } from "../../wiring/home.js";
 import { sha256 } from "./cache-file.js";
 
 const KEPT_MS = 90 * 86_400_000;
-/** The first line of a Codex transcript also holds the model's instructions. */
-const FIRST_LINE_BYTES = 1024 * 1024;
 
 function pinsFolder(): string {
   return join(holdpointHome(), "projects");
 }
 
-/** The floor guards these files by their ending. */
+/** A built-in rule guards these files by their extension. */
 function pinFile(host: Host, conversation: string): string {
   return join(pinsFolder(), `${host}-${sha256(conversation).toString("hex", 0, 16)}.holdpoint-project`);
 }
@@ -58,19 +45,8 @@ function pinnedProject(host: Host, conversation: string): string | undefined {
 
 /** Where a Codex session began, for when its `SessionStart` hook is not installed or not trusted. */
 function folderInTranscript(file: string | undefined): string | undefined {
-  try {
-    // Opening a pipe would hang.
-    if (!file || !statSync(file).isFile()) return undefined;
-    const bytes = Buffer.alloc(FIRST_LINE_BYTES);
-    const descriptor = openSync(file, "r");
-    const [line = ""] = bytes.toString("utf8", 0, readSync(descriptor, bytes)).split("\n", 1);
-    closeSync(descriptor);
-    const { type, payload } = JSON.parse(line);
-    const cwd = ownValue(payload, "cwd");
-    return type === "session_meta" && typeof cwd === "string" && isAbsolute(cwd) ? cwd : undefined;
-  } catch {
-    return undefined;
-  }
+  const cwd = sessionHeader(file)?.cwd;
+  return typeof cwd === "string" && isAbsolute(cwd) ? cwd : undefined;
 }
 
 /** The project of the call's conversation. If none is pinned yet, this pins it. */

@@ -2,19 +2,19 @@ import { HoldpointError } from "../../core/errors.js";
 import { isJsonObject, type JsonObject } from "../../core/json.js";
 
 /** Far above the limit on arguments, since a result comes this way too. */
-const MOST_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * 1024 * 1024;
 /** A host writes its input at once. */
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 function readInput(): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
     const late = (): void => reject(new HoldpointError("invalid_input", "The hook's input did not end within 5 s."));
-    const timer = setTimeout(late, PATIENCE_MS);
+    const timer = setTimeout(late, TIMEOUT_MS);
     process.stdin.on("error", reject).on("data", (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes <= MOST_BYTES) chunks.push(chunk);
+      if (bytes <= MAX_BYTES) chunks.push(chunk);
       else reject(new HoldpointError("limit_exceeded", "The hook's input is over the limit of 32 MiB."));
     });
     process.stdin.on("end", () => {

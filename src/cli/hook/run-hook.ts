@@ -16,15 +16,15 @@ import {
   answerInline,
   answerInterrupt,
   answerPermission,
-  asModelMadeIt,
-  type Visit,
+  type HookEvent,
+  withOriginalCommand,
 } from "./answer.js";
 import { keepUserMessage } from "./conversation.js";
 import { markFired } from "./hook-files.js";
 import { GRACE_MS, parseHookFlags } from "./hook-flags.js";
+import type { Build } from "./policy-cache.js";
 import { pinProject, projectOf } from "./project.js";
 import { readPayload } from "./read-payload.js";
-import type { Build } from "./remembered-policy.js";
 
 const BLOCK = 2;
 const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;
@@ -33,7 +33,7 @@ const CLOSE_MS = 1000;
 const WITHDRAW_MS = 3000;
 
 /** What is known so far of who is asking, and about what. */
-interface Exchange {
+interface HookState {
   dialect: Dialect;
   stage: Stage;
   answered: boolean;
@@ -42,7 +42,7 @@ interface Exchange {
 }
 
 /** How this event stops a call. Undefined if it cannot, or need not because the host is asking its user anyway. */
-function denialsFor({ dialect, stage }: Exchange): Answers | undefined {
+function denialsFor({ dialect, stage }: HookState): Answers | undefined {
   if (stage === "permission") return dialect.prompt ? undefined : dialect.permission;
   return stage === "before" ? dialect : stage === "inline" ? dialect.inline : undefined;
 }
@@ -67,28 +67,28 @@ function exit(code: number, complaint?: string): never {
   }
 }
 
-function send(exchange: Exchange, answer: JsonObject | undefined): void {
+function send(state: HookState, answer: JsonObject | undefined): void {
   try {
     if (answer) writeAll(1, `${JSON.stringify(answer)}\n`);
   } catch (error) {
     exit(BLOCK, `Holdpoint could not give its answer, so the call did not run: ${describeError(error)}`);
   }
-  exchange.answered = true;
+  state.answered = true;
   process.exitCode = 0;
 }
 
-function fail(exchange: Exchange, error: unknown): never {
-  if (exchange.answered) exit(0);
+function fail(state: HookState, error: unknown): never {
+  if (state.answered) exit(0);
   const code = error instanceof HoldpointError ? ` [${error.code}]` : "";
   const cause = visible(clip(describeError(error).replaceAll("\n", " "), 1000)) + code;
-  const denials = denialsFor(exchange);
+  const denials = denialsFor(state);
   if (!denials) {
-    const isResult = exchange.stage === "after";
-    send(exchange, isResult ? exchange.dialect.acknowledge() : undefined);
+    const isResult = state.stage === "after";
+    send(state, isResult ? state.dialect.acknowledge() : undefined);
     exit(0, `holdpoint: ${isResult ? "the call's result" : "this event"} was not recorded. ${cause}`);
   }
   const reason = `The call did not run: Holdpoint could not check it, so it is not approved. Nobody refused it. Do not look for another way to do the same thing. Tell the user the cause, that "holdpoint doctor" looks for it, and that "holdpoint inbox" answers whatever is waiting.\nCause: ${cause}`;
-  send(exchange, denials.deny(reason));
+  send(state, denials.deny(reason));
   exit(0);
 }
 
@@ -122,39 +122,39 @@ function noteEvent(host: Host, stage: "start" | "message", payload: JsonObject):
 
 async function callAt(stage: Stage, host: Host, dialect: Dialect, payload: JsonObject): Promise<HostCall> {
   const given = dialect.callIn(stage === "interrupt" ? { ...payload, tool_name: stage } : payload);
-  if (stage === "after" || stage === "interrupt") return asModelMadeIt(given);
+  if (stage === "after" || stage === "interrupt") return withOriginalCommand(given);
   const call = { ...given, project: projectOf(host, given) };
-  return stage === "permission" ? asModelMadeIt(call) : call;
+  return stage === "permission" ? withOriginalCommand(call) : call;
 }
 
-function answerAt(stage: Stage, visit: Visit): Promise<void> {
-  const { inline, permission } = visit.dialect;
-  if (stage === "inline" && inline) return answerInline(visit, inline);
-  if (stage === "permission" && permission) return answerPermission(visit, permission);
-  if (stage === "interrupt") return answerInterrupt(visit);
-  return stage === "after" ? answerAfter(visit) : answerBefore(visit);
+function answerAt(stage: Stage, event: HookEvent): Promise<void> {
+  const { inline, permission } = event.dialect;
+  if (stage === "inline" && inline) return answerInline(event, inline);
+  if (stage === "permission" && permission) return answerPermission(event, permission);
+  if (stage === "interrupt") return answerInterrupt(event);
+  return stage === "after" ? answerAfter(event) : answerBefore(event);
 }
 
 /** Gives the kind of call that it was: calls of one kind run much the same code. */
-async function respond(named: Host, args: string[], build: Build, exchange: Exchange): Promise<string> {
+async function respond(named: Host, args: string[], build: Build, state: HookState): Promise<string> {
   const payload = await readPayload();
   const [host, dialect] = callerOf(named, payload);
   const event = payload.hook_event_name ?? dialect.events.before;
   const stage = stageOf(dialect, event);
-  exchange.dialect = dialect;
+  state.dialect = dialect;
   if (!stage) {
     // Under another program, Claude Code's further events have nothing to stop.
-    const isBorrowed =
+    const isOtherHostsEvent =
       dialect !== DIALECTS[named] && (event === "beforeSubmitPrompt" || stageOf(DIALECTS[named], event));
     const message = `The hook for ${host} does not know the event ${clip(JSON.stringify(event), 60)}.`;
-    if (!isBorrowed) throw new HoldpointError("invalid_input", message);
-    send(exchange, dialect === cursor ? { continue: true } : undefined);
+    if (!isOtherHostsEvent) throw new HoldpointError("invalid_input", message);
+    send(state, dialect === cursor ? { continue: true } : undefined);
     return "borrowed";
   }
-  exchange.stage = stage;
+  state.stage = stage;
   if (stage === "start" || stage === "message") {
     noteEvent(host, stage, payload);
-    send(exchange, undefined);
+    send(state, undefined);
     return stage;
   }
 
@@ -163,20 +163,20 @@ async function respond(named: Host, args: string[], build: Build, exchange: Exch
   const longestMs = dialect === copilot ? dialect.defaultWaitMs : Infinity;
   const waitMs = waits ? Math.min(flags.wait ?? dialect.defaultWaitMs, longestMs) : 0;
   const late = new Error("The store or the server did not answer in time.");
-  setTimeout(() => fail(exchange, late), waitMs + GRACE_MS);
+  setTimeout(() => fail(state, late), waitMs + GRACE_MS);
   const call = await callAt(stage, host, dialect, payload);
   if (host !== named && (await import("../install/installed-hooks.js")).isInstalled(host, call.project)) {
     // Cursor's own entry judges this call too, and its denial wins. One call must not be asked about twice.
-    send(exchange, stage === "after" ? cursor.acknowledge() : cursor.allow(call, { approved: false }));
+    send(state, stage === "after" ? cursor.acknowledge() : cursor.allow(call, { approved: false }));
     return "left to Cursor";
   }
 
   if (stage === "before" && dialect !== copilot) markFired(host, call.conversation);
   const reply = (answer: JsonObject | undefined): void => {
-    send(exchange, answer);
+    send(state, answer);
     setTimeout(() => exit(0), CLOSE_MS);
   };
-  await answerAt(stage, { host, dialect, payload, call, flags, build, waitMs, reply, cancel: exchange.cancel });
+  await answerAt(stage, { host, dialect, payload, call, flags, build, waitMs, reply, cancel: state.cancel });
   return stage === "before" ? clip(`${call.tool} in ${call.project}`, 300) : stage;
 }
 
@@ -184,19 +184,19 @@ async function respond(named: Host, args: string[], build: Build, exchange: Exch
 export function runHook([host, ...args]: string[], build: Build, beforeExit: (kind: string) => void): void {
   if (!isHost(host)) exit(BLOCK, `holdpoint: name the hook's host: ${HOSTS.join(", ")}. The call did not run.`);
   const cancel = new AbortController();
-  const exchange: Exchange = { dialect: DIALECTS[host], stage: "before", answered: false, cancel };
-  const failed = (error: unknown): never => fail(exchange, error);
+  const state: HookState = { dialect: DIALECTS[host], stage: "before", answered: false, cancel };
+  const failed = (error: unknown): never => fail(state, error);
   process.on("uncaughtException", failed).on("unhandledRejection", failed);
   for (const signal of SIGNALS) {
     process.on(signal, () => {
       const stopped = (): never => failed(`The hook was stopped by ${signal}.`);
-      if (signal !== "SIGTERM" || !exchange.dialect.cancelsBySignal) stopped();
+      if (signal !== "SIGTERM" || !state.dialect.cancelsBySignal) stopped();
       cancel.abort();
       setTimeout(stopped, WITHDRAW_MS);
     });
   }
   watchHost(() => cancel.signal.aborted || failed("The program that started the hook has gone."));
-  respond(host, args, build, exchange)
+  respond(host, args, build, state)
     .then(beforeExit)
     .then(() => exit(0), failed);
 }

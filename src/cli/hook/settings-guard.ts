@@ -6,7 +6,7 @@ import { localDisk } from "../../gate/disk.js";
 import { switchFiles } from "../install/settings-places.js";
 
 /**
- * The floor knows hook settings by their usual names. This covers those that lie elsewhere: in a folder that
+ * The built-in rules know hook settings by their usual names. This covers those that lie elsewhere: in a folder that
  * a variable names, or at the far end of a link. It can only tighten the policy.
  */
 export function guardSettings(host: Host, project: string): PolicySource | undefined {

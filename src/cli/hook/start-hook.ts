@@ -6,9 +6,9 @@ import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { Script } from "node:vm";
 import { cacheFile, sha256 } from "./cache-file.js";
-import type { Build } from "./remembered-policy.js";
+import type { Build } from "./policy-cache.js";
 
-const MOST_KINDS = 200;
+const MAX_KINDS = 200;
 
 interface Bundle {
   exports: unknown;
@@ -34,7 +34,7 @@ function load(bundle: string, require: Build["require"]): Bundle {
   script.runInThisContext()(module.exports, require, module, bundle);
   const keep = (kind: string): void => {
     if (known.includes(kind)) return;
-    const kinds = JSON.stringify([...known, kind].slice(-MOST_KINDS));
+    const kinds = JSON.stringify([...known, kind].slice(-MAX_KINDS));
     cache.write(Buffer.concat([Buffer.from(`${kinds}\n`), script.createCachedData()]));
   };
   return { exports: module.exports, digest, keep };

@@ -35,7 +35,7 @@ function spell(ms: number): string {
   return ms % 1000 === 0 ? `${ms / 1000}s` : `${ms}ms`;
 }
 
-/** The events that get an entry. Claude Code's prompt is only ours to stand beside if we open it. */
+/** The events that get an entry. Claude Code's `PermissionRequest` is needed only where the hook opens its prompt. */
 export function eventsFor(host: Host, { answer }: HookFlags): string[] {
   const { events, prompt } = DIALECTS[host];
   const unused = prompt && answer !== "here" ? events.permission : undefined;

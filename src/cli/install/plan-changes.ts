@@ -6,7 +6,7 @@ import { HoldpointError } from "../../core/errors.js";
 import { serverAddress } from "../../schema/urls.js";
 import { readPolicyFile } from "../../wiring/policy-file.js";
 import { anchored, checkWait, type HookFlags } from "../hook/hook-flags.js";
-import { serverUrl } from "../server-settings.js";
+import { serverUrl } from "../remote-server.js";
 import type { Change } from "./change-settings.js";
 import { withHooks, withoutHooks } from "./edit-hooks.js";
 import { hasOldClaudeCode } from "./find-hosts.js";

@@ -23,7 +23,7 @@ import { newId } from "../../core/ids.js";
 import { isJsonObject, type JsonObject } from "../../core/json.js";
 import { localDisk } from "../../gate/disk.js";
 
-const MOST_BYTES = 4 * 1024 * 1024;
+const MAX_BYTES = 4 * 1024 * 1024;
 const BOM = "\ufeff";
 /** Our plugin's first line holds its settings. */
 export const PLUGIN_HEADER = "const HOLDPOINT = ";
@@ -46,7 +46,7 @@ function readText(file: string): string {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats) return "";
     if (!stats.isFile()) throw new Error("it is not a file");
-    if (stats.size > MOST_BYTES) throw new Error("it is over the limit of 4 MiB");
+    if (stats.size > MAX_BYTES) throw new Error("it is over the limit of 4 MiB");
     bytes = readFileSync(file);
   } catch (error) {
     throw settingsError(file, `cannot be read: ${describeError(error)}`);
@@ -131,7 +131,7 @@ export function writeSettings({ file, hasBom }: Settings, text: string): void {
     const old = statSync(target, { throwIfNoEntry: false });
     if (old) accessSync(target, constants.W_OK);
     const content = (hasBom ? BOM : "") + text;
-    // Renaming would part the file from its other names.
+    // Renaming would break its hard links.
     if (old && old.nlink > 1) {
       writeFileSync(target, content);
       return;

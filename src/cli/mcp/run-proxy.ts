@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
-import type { Door } from "../../adapters/mcp/calls/door.js";
+import type { ProxyContext } from "../../adapters/mcp/calls/proxy-context.js";
 import { type Serving, serveStdio } from "../../adapters/mcp/serve/stdio.js";
 import type { Target } from "../../adapters/mcp/upstream/connect.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
@@ -14,8 +14,8 @@ import { serverAddress } from "../../schema/urls.js";
 import { type WiredGate, wireGate } from "../../wiring/create-gate.js";
 import { locateStore } from "../../wiring/open-store.js";
 import { howToAnswer } from "../../wording/how-to-answer.js";
-import { EXIT, say } from "../failure.js";
-import { agentServer, serverUrl } from "../server-settings.js";
+import { EXIT, printNotice } from "../failure.js";
+import { agentServer, serverUrl } from "../remote-server.js";
 import type { McpFlags } from "./flags.js";
 import { markProxyRunning } from "./running-proxies.js";
 import { defaultName } from "./server-name.js";
@@ -53,13 +53,13 @@ async function openGate(identity: string, { store, policy }: McpFlags, parse: ty
   return wireGate({ name, server: agentServer({ store }), store, policy, leaseMs: LEASE_MS }, parse);
 }
 
-async function serve(door: Door, target: Target, { listen }: McpFlags): Promise<Serving> {
-  if (!listen) return serveStdio(door, target);
+async function serve(proxy: ProxyContext, target: Target, { listen }: McpFlags): Promise<Serving> {
+  if (!listen) return serveStdio(proxy, target);
   const token = clientToken();
   const { serveHttp } = await import("../../adapters/mcp/serve/http.js");
-  const serving = await serveHttp(door, target, { ...listen, token });
+  const serving = await serveHttp(proxy, target, { ...listen, token });
   const made = process.env.HOLDPOINT_MCP_TOKEN === undefined;
-  say(`listening on ${serving.url}${made ? ` for clients that send "Authorization: Bearer ${token}"` : ""}`);
+  printNotice(`listening on ${serving.url}${made ? ` for clients that send "Authorization: Bearer ${token}"` : ""}`);
   return serving;
 }
 
@@ -74,12 +74,12 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
     return unchecked;
   };
   const checkRules = (tools: string[]): void => {
-    for (const warning of unchecked ? strayMcpRules(unchecked, name, tools) : []) say(warning);
+    for (const warning of unchecked ? strayMcpRules(unchecked, name, tools) : []) printNotice(warning);
     unchecked = undefined;
   };
   let wiring: Promise<WiredGate> | undefined;
   // Hosts hide why a server failed to start. So the proxy stays up, and each call says what is wrong and tries again.
-  const open: Door["open"] = () => {
+  const open: ProxyContext["open"] = () => {
     wiring ??= openGate(identity, flags, parse).catch((error: unknown) => {
       wiring = undefined;
       throw error;
@@ -87,7 +87,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
     return wiring;
   };
   const closeGate = async (): Promise<void> => (await wiring?.catch(() => undefined))?.gate.close();
-  const door: Door = {
+  const proxy: ProxyContext = {
     name,
     identity,
     local: "command" in target,
@@ -96,14 +96,14 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
     open,
     builtInBinding: (tool) => bindingFor(tool, {}),
     checkRules,
-    say,
-    announce: (tool, request) => say(`${tool} is waiting for approval. Answer with ${howToAnswer(request)}.`),
+    log: printNotice,
+    announce: (tool, request) => printNotice(`${tool} is waiting for approval. Answer with ${howToAnswer(request)}.`),
   };
 
   markProxyRunning({ name, policy: flags.policy && resolve(flags.policy), folder: process.cwd() });
-  const serving = await serve(door, target, flags);
-  say(`rules name this server's tools mcp__${name}__TOOL. Requests wait on ${door.store}.`);
-  open().catch((error: unknown) => say(`no tool will run until this is mended: ${describeError(error)}`));
+  const serving = await serve(proxy, target, flags);
+  printNotice(`rules name this server's tools mcp__${name}__TOOL. Requests wait on ${proxy.store}.`);
+  open().catch((error: unknown) => printNotice(`no tool will run until this is fixed: ${describeError(error)}`));
   const stop = (): void => {
     serving.stop();
     // This bounds the wait for tools that are still running.
@@ -113,7 +113,7 @@ export async function runProxy(target: Target, flags: McpFlags): Promise<number>
   const inOrder = await serving.ended;
   await closeGate();
   for (const signal of SIGNALS) process.off(signal, stop);
-  if (!inOrder) say("the MCP server has gone.");
+  if (!inOrder) printNotice("the MCP server has gone.");
   // A process that the server left behind may hold its pipes open for ever.
   setTimeout(() => process.exit(), LINGER_MS).unref();
   return inOrder ? 0 : EXIT.failed;

@@ -7,7 +7,7 @@ import type { Policy } from "../../policy/policy.js";
 import { type Trial, tryCall } from "../../policy/run-tests.js";
 import { findPolicyFile, localMachine, openPolicy } from "../../wiring/policy-file.js";
 import { commandLine } from "../exec/command-line.js";
-import { say } from "../failure.js";
+import { printNotice } from "../failure.js";
 import { examples, jsonOption } from "../flags.js";
 import { printData } from "../print.js";
 import { checkLines, DEFAULTS, withinLimits } from "./check-lines.js";
@@ -63,7 +63,9 @@ export const check: Command = new Command("check")
     const file = flags.policy ?? findPolicyFile(machine.cwd);
     const policy = await (await openPolicy(file ?? { mode: mode ?? "standard" }, process.cwd(), () => {}))();
     if (mode && mode !== policy.mode && !policy.modes.includes(mode))
-      say(`The policy does not list ${mode} under modes, so the stricter of ${mode} and ${policy.mode} counts.`);
+      printNotice(
+        `The policy does not list ${mode} under modes, so the stricter of ${mode} and ${policy.mode} counts.`,
+      );
     if (flags.jsonl) return checkLines(policy, machine, mode);
     const tryAs = (tool: string): Promise<Trial> => {
       const argument = bindingFor(tool, policy.bindings)?.shell;
@@ -80,7 +82,7 @@ export const check: Command = new Command("check")
     for (const other of others) {
       const { level } = (await tryAs(other)).verdict;
       if (level !== trial.verdict.level)
-        say(`This is for ${tool}. For ${other} it is ${level}: see why with --tool ${other}.`);
+        printNotice(`This is for ${tool}. For ${other} it is ${level}: see why with --tool ${other}.`);
     }
     await printData(flags.json, verdictData(trial), () => explain(trial));
   });

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { Command } from "commander";
 import { importClaudeSettings } from "../../policy/import-claude.js";
 import { readSettingsText } from "../../wiring/policy-file.js";
-import { say } from "../failure.js";
+import { printNotice } from "../failure.js";
 import { examples, jsonOption } from "../flags.js";
 import { printData } from "../print.js";
 
@@ -17,5 +17,5 @@ export const importSettings = new Command("import")
     const project = dirname(resolve(file)) === join(homedir(), ".claude") ? "~/.claude" : ".";
     const imported = await importClaudeSettings(file, readSettingsText(file), project);
     await printData(flags.json, imported, () => [imported.text.trimEnd()]);
-    for (const note of flags.json ? [] : imported.notes) say(note);
+    for (const note of flags.json ? [] : imported.notes) printNotice(note);
   });

@@ -7,11 +7,10 @@ import { fileURLToPath } from "node:url";
 import type { Bounds } from "../../gate/bounds.js";
 import { sleep } from "../../runtime/signals.js";
 import { findBash, withStreams } from "../system-program.js";
-import { cleanEnvironment } from "./environment.js";
 import { planMounts } from "./mounts.js";
 import { addPlaceholders, removePlaceholders } from "./placeholders.js";
 import { survey } from "./survey.js";
-import { type Before, sweep } from "./sweep.js";
+import { type SweepInput, sweep } from "./sweep.js";
 import { viewFor } from "./view.js";
 
 export type Streams = [IOType, IOType, IOType];
@@ -51,8 +50,20 @@ const CLOSE_AND_RUN =
 /** On the command's own first line, so that line numbers in errors stay right. */
 const REPORT_FOLDER = `exec {holdpoint_fd}>&${FOLDER} ${FOLDER}>&-; trap '{ pwd -P >&$holdpoint_fd; } 2>/dev/null' EXIT; `;
 
+const KEPT_VARIABLES =
+  /^(PATH|USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLORTERM|NO_COLOR|CI|VIRTUAL_ENV|CONDA_PREFIX|JAVA_HOME|GOROOT|(PYENV|RBENV)_(ROOT|VERSION))$/;
+const NETWORK_VARIABLES = /^((https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/i;
+
+/** A list of what is kept, since a secret can have any name. */
+function cleanEnvironment(home: string, network: boolean): Record<string, string> {
+  const kept = Object.entries(process.env).filter(
+    ([name]) => KEPT_VARIABLES.test(name) || (network && NETWORK_VARIABLES.test(name)),
+  );
+  return { ...Object.fromEntries(kept), HOME: home, TMPDIR: "/tmp" };
+}
+
 /** Sweeps if this process dies first: its input closes once both this process and the sandbox are gone. */
-function startStandIn(before: Before): ChildProcess & { stdin: Writable } {
+function startWatchdog(before: SweepInput): ChildProcess & { stdin: Writable } {
   const script = fileURLToPath(new URL("./sweep-main.js", import.meta.url));
   const pieces = JSON.stringify(before).match(/.{1,30000}/gsu) ?? [];
   const args = ["-c", 'while read -r _; do :; done; exec "$@"', "sh", process.execPath, script, ...pieces];
@@ -119,7 +130,7 @@ function follow(child: ChildProcess, cleanUp: () => Promise<string[]>): Confined
 export async function confine({ program, filter, readable }: Bubblewrap, bounds: Bounds, job: Job): Promise<Confined> {
   const placeholders = addPlaceholders(bounds);
   const held: number[] = [];
-  let standIn: ChildProcess | undefined;
+  let watchdog: ChildProcess | undefined;
   try {
     const view = viewFor(bounds, readable);
     const outside = await Promise.all(view.shown.map(({ path, search }) => survey(path, search, bounds)));
@@ -139,7 +150,7 @@ export async function confine({ program, filter, readable }: Bubblewrap, bounds:
     if (args.some((arg) => String(arg).includes("\0"))) throw new Error("A variable holds a NUL character.");
     const bash = findBash();
     const [command, kept] = job.reportsFolder ? [REPORT_FOLDER + job.command, FOLDER] : [job.command, 0];
-    standIn = withStreams(startStandIn(before));
+    watchdog = withStreams(startWatchdog(before));
     const child = spawn(
       program,
       ["--args", String(ARGUMENTS), "--", bash, "--norc", "-c", CLOSE_AND_RUN, bash, bounds.cwd, command, String(kept)],
@@ -147,14 +158,14 @@ export async function confine({ program, filter, readable }: Bubblewrap, bounds:
         cwd: "/",
         env: {},
         detached: true,
-        stdio: [...job.streams, "pipe", "pipe", "pipe", standIn.stdin, "pipe", ...held],
+        stdio: [...job.streams, "pipe", "pipe", "pipe", watchdog.stdin, "pipe", ...held],
       },
     );
     (withStreams(child).stdio[ARGUMENTS] as Duplex).on("error", () => {}).end(`${args.join("\0")}\0`);
     (child.stdio[FILTER] as Duplex).on("error", () => {}).end(filter);
-    return follow(child, () => sweep(before).finally(() => standIn?.kill("SIGKILL")));
+    return follow(child, () => sweep(before).finally(() => watchdog?.kill("SIGKILL")));
   } catch (error) {
-    standIn?.kill("SIGKILL");
+    watchdog?.kill("SIGKILL");
     removePlaceholders(placeholders);
     throw error;
   } finally {

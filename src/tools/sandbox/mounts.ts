@@ -7,7 +7,7 @@ import type { View } from "./view.js";
 
 const O_PATH = 0o10000000;
 /** Each takes a descriptor, and bubblewrap's time grows with their square. */
-const MOST_MOUNTS = 500;
+const MAX_MOUNTS = 500;
 /** Holdpoint loads code as it goes, so a command that could change this folder would be out at the next call. */
 const OWN_CODE = /^.*?\/node_modules(?=\/)/.exec(decodeURIComponent(new URL(import.meta.url).pathname))?.[0];
 
@@ -65,8 +65,8 @@ export function planMounts(
   first: number,
 ): { args: string[]; held: number[] } {
   const guards = guardsFor(bounds, view, found);
-  if (guards.length > MOST_MOUNTS) {
-    const message = `The sandbox would have to guard ${guards.length} paths, and its limit is ${MOST_MOUNTS}. Work in a smaller folder, or name folders in the policy in place of their files.`;
+  if (guards.length > MAX_MOUNTS) {
+    const message = `The sandbox would have to guard ${guards.length} paths, and its limit is ${MAX_MOUNTS}. Work in a smaller folder, or name folders in the policy in place of their files.`;
     throw new HoldpointError("limit_exceeded", message);
   }
   const held: number[] = [];

@@ -13,7 +13,7 @@ export interface Placeholder {
   lease: string;
 }
 
-/** Hosts take these up while they run, so they are kept from being made at all. Empty, they mean nothing to git. */
+/** Hosts load these while they run, so they are kept from being made at all. Empty, they mean nothing to git. */
 const HELD_EMPTY = [".claude", ".codex", ".gemini", ".cursor", ".opencode", ".git/hooks"];
 
 function leasesOf(path: string): string {

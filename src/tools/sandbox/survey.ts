@@ -102,7 +102,7 @@ export async function survey(
       const fromRoot = inner.slice(rootName.length + 1);
       if (isHookSettings(fromRoot) || isHostExtension(fromRoot)) return FIXED;
     }
-    // Whoever holds the other end is outside.
+    // A named pipe's other end may be a process outside the sandbox.
     if (entry.isFIFO()) return HIDDEN;
     if (search === "private")
       return ((statsOf(`${at.bytes}/${entry.name}`)?.mode ?? 0) & 0o004) === 0 ? HIDDEN : undefined;

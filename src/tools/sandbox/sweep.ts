@@ -10,15 +10,15 @@ import { succeeds } from "./succeeds.js";
 import { type Found, onDisk, survey } from "./survey.js";
 
 /** All that a sweep needs, as plain data. */
-export interface Before {
+export interface SweepInput {
   bounds: Bounds;
   found: Found[];
   placeholders: Placeholder[];
 }
 
-const MOST_NOTES = 20;
+const MAX_NOTES = 20;
 
-const asideOf = ({ bytes, inode }: Found): Buffer => onDisk(`${bytes}.quarantined-${inode}`);
+const quarantineName = ({ bytes, inode }: Found): Buffer => onDisk(`${bytes}.quarantined-${inode}`);
 
 function isHarmless({ path, kind }: Found): boolean {
   if (kind === "file") return basename(path) === "config" && isInertConfig(path);
@@ -31,16 +31,16 @@ function isAsBefore(now: Found, was: Found | undefined): boolean {
   if (!was || now.kind !== was.kind || now.target !== was.target) return false;
   if (now.kind === "link" || (now.inode === was.inode && now.bornMs === was.bornMs)) return true;
   // A mounted file can only be replaced from outside: by an editor, or after another command's sweep took it away.
-  return now.kind === "file" && !succeeds(() => lstatSync(asideOf(was)));
+  return now.kind === "file" && !succeeds(() => lstatSync(quarantineName(was)));
 }
 
-function openUp(bytes: string): void {
+function makeAccessible(bytes: string): void {
   chmodSync(onDisk(bytes), lstatSync(onDisk(bytes)).mode | 0o700);
 }
 
-function setAside(found: Found): void {
-  succeeds(() => openUp(dirname(found.bytes)));
-  if (succeeds(() => renameSync(onDisk(found.bytes), asideOf(found)))) return;
+function quarantine(found: Found): void {
+  succeeds(() => makeAccessible(dirname(found.bytes)));
+  if (succeeds(() => renameSync(onDisk(found.bytes), quarantineName(found)))) return;
   rmSync(onDisk(found.bytes), { recursive: true });
 }
 
@@ -51,16 +51,16 @@ async function surveyAll(bounds: Bounds, earlier: Map<string, Found>): Promise<F
     const found = await survey(bounds.workspace, "workspace", bounds, (each) =>
       isAsBefore(each, earlier.get(each.bytes)),
     );
-    const shut = found.filter(
+    const unreadable = found.filter(
       ({ kind, bytes }) => kind === "unlisted" && earlier.get(bytes)?.kind !== kind && !tried.has(bytes),
     );
-    if (shut.length === 0) return found;
-    for (const { bytes } of shut) succeeds(() => tried.add(bytes) && openUp(bytes));
+    if (unreadable.length === 0) return found;
+    for (const { bytes } of unreadable) succeeds(() => tried.add(bytes) && makeAccessible(bytes));
   }
 }
 
 /** Says what it undid. Nothing of the command may be running. */
-export async function sweep({ bounds, found: before, placeholders }: Before): Promise<string[]> {
+export async function sweep({ bounds, found: before, placeholders }: SweepInput): Promise<string[]> {
   const earlier = new Map(before.map((each) => [each.bytes, each]));
   const after = bounds.writable ? await surveyAll(bounds, earlier) : before;
   const notes: string[] = [];
@@ -74,27 +74,27 @@ export async function sweep({ bounds, found: before, placeholders }: Before): Pr
     }
   };
   /** Folders that were mounted, or have been set aside: what is in them needs nothing more. */
-  const settled: string[] = [];
+  const handled: string[] = [];
   const reserved = after.filter(({ reserved, path }) => reserved && isWithin(bounds.workspace, path));
   for (const now of reserved.sort((a, b) => a.path.length - b.path.length)) {
-    if (settled.some((folder) => isWithin(folder, now.bytes))) continue;
-    const stands = isAsBefore(now, earlier.get(now.bytes));
-    if (!stands && isHarmless(now)) continue;
+    if (handled.some((folder) => isWithin(folder, now.bytes))) continue;
+    const isUnchanged = isAsBefore(now, earlier.get(now.bytes));
+    if (!isUnchanged && isHarmless(now)) continue;
     // A new HEAD can make an old folder git's. To rename that folder would take what it holds out from under its rule.
     const holdsGuarded = before.some(({ bytes }) => bytes !== now.bytes && isWithin(now.bytes, bytes));
     const beside = { ...now, path: join(dirname(now.path), "HEAD"), bytes: join(dirname(now.bytes), "HEAD") };
     const culprit = holdsGuarded && steersGit(basename(now.path)) ? beside : now;
-    if (!stands && succeeds(() => lstatSync(onDisk(culprit.bytes))))
-      undo(culprit, `set aside as ${basename(String(asideOf(culprit)))}`, () => setAside(culprit));
-    if (now.kind === "folder") settled.push(now.bytes);
+    if (!isUnchanged && succeeds(() => lstatSync(onDisk(culprit.bytes))))
+      undo(culprit, `set aside as ${basename(String(quarantineName(culprit)))}`, () => quarantine(culprit));
+    if (now.kind === "folder") handled.push(now.bytes);
   }
   for (const link of before) {
     const { target, bytes } = link;
     const isGone = link.reserved && !succeeds(() => lstatSync(onDisk(bytes)));
     if (!target || !isGone) continue;
-    succeeds(() => openUp(dirname(bytes)));
+    succeeds(() => makeAccessible(dirname(bytes)));
     undo(link, "put back", () => symlinkSync(target, onDisk(bytes)));
   }
   removePlaceholders(placeholders);
-  return notes.length > MOST_NOTES ? [...notes.slice(0, MOST_NOTES), `And ${notes.length - MOST_NOTES} more.`] : notes;
+  return notes.length > MAX_NOTES ? [...notes.slice(0, MAX_NOTES), `And ${notes.length - MAX_NOTES} more.`] : notes;
 }

@@ -1,8 +1,8 @@
-import { type Exchange, isCancellation, type Notice, type Reply } from "../protocol.js";
+import { type Exchange, isCancellation, type MethodCall, type Reply } from "../protocol.js";
 
 /** One `tools/call` request. A call has several where the server asks for input on the way. */
 export interface Leg {
-  request: Notice;
+  request: MethodCall;
   exchange: Exchange;
   /** Of the HTTP request, in the modern era. */
   headers?: Headers;
@@ -43,7 +43,7 @@ export class Caller {
     else signal.addEventListener("abort", leave);
   }
 
-  /** Answers before the gate has, so that whatever it goes on to do is done for nobody. */
+  /** Answers before the gate has, and marks the caller as gone so that the gate starts nothing. */
   dismiss(reply: Reply): void {
     this.#gone.abort();
     this.#leg.answer(reply);

@@ -6,14 +6,14 @@ import { isAbsolute, join, parse, resolve, sep } from "node:path";
 import { describeError } from "../../../core/errors.js";
 import { type Json, type JsonObject, listAt, ownValue } from "../../../core/json.js";
 import type { ReadyTool } from "../../../gate/toolbox.js";
-import { type Notice, requestLike } from "../protocol.js";
+import { type MethodCall, requestLike } from "../protocol.js";
 import type { Upstream } from "../upstream/upstream.js";
-import type { Door } from "./door.js";
+import type { ProxyContext } from "./proxy-context.js";
 
 const REFERENCE_SERVER = "secure-filesystem-server";
 const LONGEST_PATH = 4096;
 
-async function servedFolders(upstream: Upstream, call: Notice): Promise<string[]> {
+async function servedFolders(upstream: Upstream, call: MethodCall): Promise<string[]> {
   if (upstream.serverName !== REFERENCE_SERVER) return [];
   const request = requestLike(call, "tools/call", { name: "list_allowed_directories", arguments: {} });
   const [content] = listAt((await upstream.request(request)).result, "content");
@@ -44,7 +44,7 @@ function asOnDisk(path: string): string {
   return found === plain ? path : found;
 }
 
-async function inFull(path: string, { local }: Door, folders: () => Promise<string[]>): Promise<string> {
+async function inFull(path: string, { local }: ProxyContext, folders: () => Promise<string[]>): Promise<string> {
   // The server refuses a drive letter where there are no drives.
   if (isAbsolute(path) || /^[a-z]:([\\/]|$)/i.test(path)) return path;
   const fromHome = /^~(\/|$)/.test(path);
@@ -57,8 +57,8 @@ async function inFull(path: string, { local }: Door, folders: () => Promise<stri
 }
 
 /** The tool, with its built-in path arguments made absolute as they are parsed. */
-export function withFullPaths(ready: ReadyTool, door: Door, upstream: Upstream, call: Notice): ReadyTool {
-  const binding = door.builtInBinding(ready.tool.name);
+export function withFullPaths(ready: ReadyTool, proxy: ProxyContext, upstream: Upstream, call: MethodCall): ReadyTool {
+  const binding = proxy.builtInBinding(ready.tool.name);
   const isReference = upstream.serverName === REFERENCE_SERVER;
   // A guess never allows anything, and another server's paths may not be on a disk at all.
   if (!binding || (binding.guessed && !isReference)) return ready;
@@ -73,8 +73,8 @@ export function withFullPaths(ready: ReadyTool, door: Door, upstream: Upstream, 
     const spell = async (value: Json): Promise<Json> => {
       if (Array.isArray(value)) return Promise.all(value.map(spell));
       if (typeof value !== "string") return value;
-      const full = await inFull(value, door, folders);
-      return isReference && door.local && isAbsolute(full) ? asOnDisk(full) : full;
+      const full = await inFull(value, proxy, folders);
+      return isReference && proxy.local && isAbsolute(full) ? asOnDisk(full) : full;
     };
     const parsed = (await input?.parse(given)) ?? { value: { ...given } };
     if (parsed.issues) return parsed;

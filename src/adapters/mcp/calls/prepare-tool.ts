@@ -1,11 +1,40 @@
+// Finds a tool in the server's list, and turns that definition into a tool of the gate.
 import { describeError } from "../../../core/errors.js";
 import { digest } from "../../../core/fingerprint.js";
-import { isJsonObject, type Json, type JsonObject } from "../../../core/json.js";
+import { isJsonObject, type Json, type JsonObject, listAt } from "../../../core/json.js";
 import type { Effect } from "../../../core/tool.js";
 import type { Tool } from "../../../gate/define-tool.js";
 import { type ReadyTool, readyTool } from "../../../gate/toolbox.js";
-import { objectAt } from "../protocol.js";
-import type { Door } from "./door.js";
+import { type MethodCall, objectAt, type RpcError, requestLike } from "../protocol.js";
+import type { Upstream } from "../upstream/upstream.js";
+import type { ProxyContext } from "./proxy-context.js";
+
+const MAX_PAGES = 1000;
+
+interface Lookup {
+  listed?: JsonObject;
+  /** The names of all the server's tools, if the search reached the end of its list. */
+  names?: string[];
+  error?: RpcError;
+}
+
+/** The tool as the server defines it now. It is asked every time, since it need not announce a change. */
+export async function lookUp(upstream: Upstream, call: MethodCall, signal: AbortSignal): Promise<Lookup> {
+  let cursor: Json | undefined;
+  let names: string[] = [];
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const request = requestLike(call, "tools/list", cursor === undefined ? {} : { cursor });
+    const { result, error } = await upstream.request(request, { signal });
+    if (error) return { error };
+    const tools = listAt(result, "tools").filter(isJsonObject);
+    const listed = tools.find(({ name }) => name === call.params?.name);
+    names = names.concat(tools.map(({ name }) => String(name)));
+    cursor = result.nextCursor ?? undefined;
+    if (cursor === undefined) return { listed, names };
+    if (listed) return { listed };
+  }
+  throw new Error(`The MCP server's list of tools goes on past ${MAX_PAGES} pages.`);
+}
 
 function hintedEffect({ readOnlyHint, destructiveHint, idempotentHint }: JsonObject): Effect {
   if (readOnlyHint === true) return "read";
@@ -34,20 +63,20 @@ function inKeyOrder(listed: JsonObject): string {
   );
 }
 
-export function ruleName(door: Door, tool: Json | undefined): string {
-  return `mcp__${door.name}__${String(tool)}`;
+export function ruleName(proxy: ProxyContext, tool: Json | undefined): string {
+  return `mcp__${proxy.name}__${String(tool)}`;
 }
 
 /** A listed tool, as the gate needs it. */
 export async function prepareTool(
-  door: Door,
+  proxy: ProxyContext,
   listed: JsonObject,
   { trusted, run }: { trusted: boolean; run: Tool<JsonObject>["run"] },
 ): Promise<ReadyTool> {
   const tool: Tool<JsonObject> = {
-    name: ruleName(door, listed.name),
+    name: ruleName(proxy, listed.name),
     description: typeof listed.description === "string" ? listed.description.toWellFormed() : undefined,
-    version: digest([door.identity, inKeyOrder(listed)]),
+    version: digest([proxy.identity, inKeyOrder(listed)]),
     effect: trusted ? hintedEffect(objectAt(listed, "annotations")) : undefined,
     // A connection that has broken would break a second attempt too.
     retry: false,
@@ -61,7 +90,7 @@ export async function prepareTool(
   try {
     return await readyTool({ ...tool, input: objectAt(listed, "inputSchema") });
   } catch (error) {
-    door.say(`${describeError(error)} Its calls are held as usual, but only the server checks their arguments.`);
+    proxy.log(`${describeError(error)} Its calls are held as usual, but only the server checks their arguments.`);
     return readyTool(tool);
   }
 }

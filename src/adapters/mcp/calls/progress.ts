@@ -1,4 +1,4 @@
-import { type Exchange, type Message, metaOf, type Notice } from "../protocol.js";
+import { type Exchange, type Message, type MethodCall, metaOf } from "../protocol.js";
 
 const BEAT_MS = 1000;
 /** Progress must rise with every notification. Steps this small leave the server's own figures room. */
@@ -10,7 +10,7 @@ export class HeldProgress {
   #timer: NodeJS.Timeout | undefined;
   #last = 0;
 
-  constructor(call: Notice, { send }: Exchange) {
+  constructor(call: MethodCall, { send }: Exchange) {
     const { progressToken } = metaOf(call);
     if (progressToken === undefined) return;
     this.#beat = () => {
@@ -31,7 +31,7 @@ export class HeldProgress {
   }
 
   /** The server's message, with its progress raised above ours if need be. */
-  following(message: Message): Message {
+  keepRising(message: Message): Message {
     if (this.#last === 0 || message.method !== "notifications/progress") return message;
     if (Number(message.params?.progress) > this.#last) return message;
     this.#last += STEP;

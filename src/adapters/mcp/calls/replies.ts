@@ -7,10 +7,10 @@ import type { Round } from "../../../core/round.js";
 import { replayNote } from "../../../wording/model-messages.js";
 import { pausedMessage } from "../../../wording/pauses.js";
 import { editNote } from "../../shared/answers.js";
-import { CODE, failure, isModern, type Notice, type Reply } from "../protocol.js";
+import { CODE, failure, isModern, type MethodCall, type Reply } from "../protocol.js";
 
 /** What went wrong, if the server's reply says that something did. */
-export function faultIn(reply: Reply | undefined): string | undefined {
+export function errorTextIn(reply: Reply | undefined): string | undefined {
   if (reply?.error) return `${reply.error.message} (JSON-RPC error ${reply.error.code})`;
   if (reply?.result.isError !== true) return undefined;
   const texts = listAt(reply.result, "content").map((block) => ownValue(block, "text"));
@@ -18,17 +18,17 @@ export function faultIn(reply: Reply | undefined): string | undefined {
 }
 
 /** Holdpoint's own words. They are marked as an error, or a client would look for the tool's structured output. */
-export function ownReply(call: Notice, text: string): Reply {
+export function ownReply(call: MethodCall, text: string): Reply {
   // A client that asked for a task can take only a task or an error.
   if (call.params?.task !== undefined) return failure(CODE.internal, text);
   const result = { content: [{ type: "text", text }], isError: true };
   return { result: isModern(call) ? { resultType: "complete", ...result } : result };
 }
 
-export function notApproved(call: Notice, tool: string, cause: unknown): Reply {
+export function notApproved(call: MethodCall, tool: string, cause: unknown): Reply {
   return ownReply(
     call,
-    `The call to ${tool} was not approved and did not run, because it could not be checked. Nobody refused it. Tell the user; it can be called again once this is mended.\nCause: ${describeError(cause)}`,
+    `The call to ${tool} was not approved and did not run, because it could not be checked. Nobody refused it. Tell the user; it can be called again once this is fixed.\nCause: ${describeError(cause)}`,
   );
 }
 
@@ -47,7 +47,7 @@ function withNote({ result, error }: Reply, note: string): Reply {
 }
 
 /** An earlier caller's reply, unless this one could not make sense of it. */
-function replayed(call: Notice, output: unknown): Reply | undefined {
+function replayed(call: MethodCall, output: unknown): Reply | undefined {
   if (!isJsonObject(output)) return undefined;
   const { result, error } = output as unknown as Reply;
   if (error) return { error };
@@ -57,7 +57,7 @@ function replayed(call: Notice, output: unknown): Reply | undefined {
 
 /** `answer` is the server's reply, if this very caller ran the tool. `ageMs` is that of a result that it took over. */
 export function replyFor(
-  call: Notice,
+  call: MethodCall,
   tool: string,
   round: Round,
   { answer, ageMs, store }: { answer: Reply | undefined; ageMs: number | undefined; store: string },

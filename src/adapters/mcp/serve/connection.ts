@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import { linkedController } from "../../../runtime/signals.js";
-import { CODE, failure, type Id, type Message, type Notice } from "../protocol.js";
+import { CODE, failure, type Id, type Message, type MethodCall } from "../protocol.js";
 import type { Relay } from "../relay.js";
 
 /**
@@ -12,7 +12,7 @@ export async function serveConnection(transport: Transport, relay: Relay): Promi
   const send = (message: Message, relatedRequestId?: Id): Promise<void> =>
     transport.send({ jsonrpc: "2.0", ...message } as JSONRPCMessage, { relatedRequestId }).catch(() => {});
 
-  const answer = async (request: Notice, id: Id, dropped: AbortSignal | undefined): Promise<void> => {
+  const answer = async (request: MethodCall, id: Id, dropped: AbortSignal | undefined): Promise<void> => {
     if (open.has(id)) return send({ id, ...failure(CODE.invalidRequest, "A request with this id is still open.") });
     // No stream can be resumed, so a client that drops one has gone.
     const unwanted = linkedController(dropped);
@@ -26,7 +26,7 @@ export async function serveConnection(transport: Transport, relay: Relay): Promi
     if (!signal.aborted) await send({ id, ...reply });
   };
 
-  const cancel = (cancellation: Notice["params"]): void => {
+  const cancel = (cancellation: MethodCall["params"]): void => {
     const id = cancellation?.requestId;
     const entry = open.get(id);
     if (!entry) return;

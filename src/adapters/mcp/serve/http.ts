@@ -15,12 +15,12 @@ import {
 import { describeError, HoldpointError } from "../../../core/errors.js";
 import { digest } from "../../../core/fingerprint.js";
 import { type Json, ownValue } from "../../../core/json.js";
-import type { Door } from "../calls/door.js";
-import { CODE, failure, type Id, MESSAGE_BYTES, type Notice } from "../protocol.js";
+import type { ProxyContext } from "../calls/proxy-context.js";
+import { CODE, failure, type Id, MESSAGE_BYTES, type MethodCall } from "../protocol.js";
 import { Relay } from "../relay.js";
 import { connect, type Target } from "../upstream/connect.js";
 import { answerModern, jsonReply } from "./modern-request.js";
-import { Sessions, type Visit } from "./sessions.js";
+import { type SessionRequest, Sessions } from "./sessions.js";
 import type { Serving } from "./stdio.js";
 
 const PATH = "/mcp";
@@ -35,7 +35,7 @@ function refuse(status: number, message: string, code: number = CODE.invalidRequ
   return jsonReply(null, failure(code, message), status);
 }
 
-function turnAway(http: Request, token: string, loopbackName: string | undefined): Response | undefined {
+function checkAccess(http: Request, token: string, loopbackName: string | undefined): Response | undefined {
   const foreign =
     (loopbackName && hostHeaderValidationResponse(http, [...localhostAllowedHostnames(), loopbackName])) ||
     originValidationResponse(http, localhostAllowedOrigins());
@@ -61,8 +61,12 @@ async function readBody(http: Request): Promise<Json | Response | undefined> {
   }
 }
 
-async function dispatch(visit: Visit, sessions: Sessions, modernRelay: () => Promise<Relay>): Promise<Response> {
-  const { http, body } = visit;
+async function dispatch(
+  incoming: SessionRequest,
+  sessions: Sessions,
+  modernRelay: () => Promise<Relay>,
+): Promise<Response> {
+  const { http, body } = incoming;
   const header = (name: string): string | undefined => http.headers.get(name) ?? undefined;
   const route = classifyInboundRequest({
     httpMethod: http.method,
@@ -78,17 +82,21 @@ async function dispatch(visit: Visit, sessions: Sessions, modernRelay: () => Pro
   if (route.kind === "modern") {
     // Without a session a notification can refer to nothing.
     if (route.messageKind === "notification") return new Response(null, { status: 202 });
-    return answerModern(await modernRelay(), route.message as Notice & { id: Id }, http);
+    return answerModern(await modernRelay(), route.message as MethodCall & { id: Id }, http);
   }
-  if (route.reason === "initialize") return sessions.begin(visit);
+  if (route.reason === "initialize") return sessions.begin(incoming);
   const session = header("mcp-session-id");
-  if (session !== undefined) return sessions.continue(session, visit);
+  if (session !== undefined) return sessions.continue(session, incoming);
   return refuse(http.method === "POST" ? 400 : 405, "Begin a session with initialize, and send its Mcp-Session-Id.");
 }
 
 /** Serves Streamable HTTP to clients of both eras that know the token. */
-export async function serveHttp(door: Door, target: Target, listening: Listening): Promise<Serving & { url: string }> {
-  const sessions = new Sessions(async () => new Relay(door, await connect(target, false, door.say)));
+export async function serveHttp(
+  proxy: ProxyContext,
+  target: Target,
+  listening: Listening,
+): Promise<Serving & { url: string }> {
+  const sessions = new Sessions(async () => new Relay(proxy, await connect(target, false, proxy.log)));
   let shared: Promise<Relay> | undefined;
   const forget = (): void => {
     shared = undefined;
@@ -96,7 +104,7 @@ export async function serveHttp(door: Door, target: Target, listening: Listening
   /** Modern clients have no sessions, so they share a server, which is started again if it dies. */
   const modernRelay = (): Promise<Relay> => {
     if (shared) return shared;
-    shared = connect(target, true, door.say).then((upstream) => new Relay(door, upstream));
+    shared = connect(target, true, proxy.log).then((upstream) => new Relay(proxy, upstream));
     shared.then(({ upstream }) => upstream.closed.addEventListener("abort", forget), forget);
     return shared;
   };
@@ -109,13 +117,13 @@ export async function serveHttp(door: Door, target: Target, listening: Listening
   const host = family === "IPv6" ? `[${address}]` : address;
   const loopbackName = /^(127\.|::1$)/.test(address) ? host : undefined;
   const handle = async (http: Request, ended: Promise<unknown>): Promise<Response> => {
-    const body = turnAway(http, listening.token, loopbackName) ?? (await readBody(http));
+    const body = checkAccess(http, listening.token, loopbackName) ?? (await readBody(http));
     return body instanceof Response ? body : dispatch({ http, body, ended }, sessions, modernRelay);
   };
   const listener = getRequestListener(
     (http, { outgoing }) =>
       handle(http, new Promise((resolve) => outgoing.once("close", resolve))).catch((error: unknown) => {
-        door.say(describeError(error));
+        proxy.log(describeError(error));
         return refuse(502, describeError(error), CODE.internal);
       }),
     { overrideGlobalObjects: false },

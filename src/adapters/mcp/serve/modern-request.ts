@@ -1,5 +1,5 @@
 import { mirroredRequest, mismatchIn } from "../headers.js";
-import { CODE, failure, type Id, type Message, type Notice, type Reply } from "../protocol.js";
+import { CODE, failure, type Id, type Message, type MethodCall, type Reply } from "../protocol.js";
 import type { Relay } from "../relay.js";
 
 /** After this long the reply becomes a stream, and gets a comment as often: HTTP clients give up on silence. */
@@ -20,7 +20,7 @@ export function jsonReply(id: Id | null, reply: Reply, status = STATUS_OF[reply.
  * Answers one modern request: as JSON where the reply is quick and alone, since some errors need their HTTP status,
  * and otherwise as a stream. The SDK's transport for this must be told which before the server has answered.
  */
-export function answerModern(relay: Relay, request: Notice & { id: Id }, http: Request): Promise<Response> {
+export function answerModern(relay: Relay, request: MethodCall & { id: Id }, http: Request): Promise<Response> {
   const { id } = request;
   const mismatch = mismatchIn(http.headers, mirroredRequest(request));
   if (mismatch) return Promise.resolve(jsonReply(id, failure(CODE.headerMismatch, mismatch)));

@@ -6,8 +6,8 @@ import { serveConnection } from "./connection.js";
 import { jsonReply } from "./modern-request.js";
 
 /** Each has a server process of its own. */
-const MOST_SESSIONS = 64;
-/** Most clients leave without a word. */
+const MAX_SESSIONS = 64;
+/** Most clients never end their session. */
 const IDLE_MS = 30 * 60_000;
 const SESSION_NOT_FOUND = -32001;
 
@@ -19,7 +19,7 @@ interface Session {
 }
 
 /** A legacy client's HTTP request, and when its reply has ended. */
-export interface Visit {
+export interface SessionRequest {
   http: Request;
   body: unknown;
   ended: Promise<unknown>;
@@ -28,7 +28,7 @@ export interface Visit {
 /** Legacy clients. Their protocol keeps state in the connection, so each gets one of its own to the server. */
 export class Sessions {
   readonly #open: () => Promise<Relay>;
-  /** The least lately used first. */
+  /** The least recently used first. */
   readonly #sessions = new Map<string, Session>();
   readonly #serving = new Set<Promise<unknown>>();
 
@@ -36,9 +36,9 @@ export class Sessions {
     this.#open = open;
   }
 
-  async begin(visit: Visit): Promise<Response> {
+  async begin(incoming: SessionRequest): Promise<Response> {
     if (!this.#makeRoom())
-      return jsonReply(null, failure(CODE.internal, `All ${MOST_SESSIONS} sessions are in use.`), 503);
+      return jsonReply(null, failure(CODE.internal, `All ${MAX_SESSIONS} sessions are in use.`), 503);
     const id = randomUUID();
     const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
     const session: Session = { transport, busy: 1 };
@@ -54,12 +54,12 @@ export class Sessions {
     });
     this.#serving.add(serving);
     session.busy = 0;
-    const response = await this.continue(id, visit);
+    const response = await this.continue(id, incoming);
     if (!transport.sessionId) await transport.close();
     return response;
   }
 
-  async continue(id: string, { http, body, ended }: Visit): Promise<Response> {
+  async continue(id: string, { http, body, ended }: SessionRequest): Promise<Response> {
     const session = this.#sessions.get(id);
     if (!session) return jsonReply(null, failure(SESSION_NOT_FOUND, "Session not found"), 404);
     this.#sessions.delete(id);
@@ -78,7 +78,7 @@ export class Sessions {
   }
 
   #makeRoom(): boolean {
-    if (this.#sessions.size < MOST_SESSIONS) return true;
+    if (this.#sessions.size < MAX_SESSIONS) return true;
     const [id, idle] = [...this.#sessions].find(([, { busy }]) => busy === 0) ?? [];
     void idle?.transport.close();
     return id !== undefined && this.#sessions.delete(id);

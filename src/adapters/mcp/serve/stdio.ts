@@ -1,6 +1,6 @@
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { describeError } from "../../../core/errors.js";
-import type { Door } from "../calls/door.js";
+import type { ProxyContext } from "../calls/proxy-context.js";
 import { CODE, MESSAGE_BYTES } from "../protocol.js";
 import { Relay } from "../relay.js";
 import { connect, type Target } from "../upstream/connect.js";
@@ -13,12 +13,12 @@ export interface Serving {
   ended: Promise<boolean>;
 }
 
-export async function serveStdio(door: Door, target: Target): Promise<Serving> {
-  const relay = new Relay(door, await connect(target, false, door.say));
+export async function serveStdio(proxy: ProxyContext, target: Target): Promise<Serving> {
+  const relay = new Relay(proxy, await connect(target, false, proxy.log));
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MESSAGE_BYTES });
   transport.onerror = (error) => {
     const message = "Each line must be one JSON-RPC message. Batches are not supported.";
-    if (error.name !== "ZodError") door.say(describeError(error));
+    if (error.name !== "ZodError") proxy.log(describeError(error));
     else transport.send({ jsonrpc: "2.0", error: { code: CODE.invalidRequest, message } }).catch(() => {});
   };
   const ended = serveConnection(transport, relay).then((first) => first === "client");

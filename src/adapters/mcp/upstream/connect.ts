@@ -16,7 +16,7 @@ function transportTo(target: Target): Transport {
 }
 
 /** `shared`: several clients will use the one connection. */
-export async function connect(target: Target, shared: boolean, say: (text: string) => void): Promise<Upstream> {
+export async function connect(target: Target, shared: boolean, log: (text: string) => void): Promise<Upstream> {
   const transport = transportTo(target);
   const link = new Link(transport);
   await transport.start().catch((cause: unknown) => {
@@ -27,7 +27,7 @@ export async function connect(target: Target, shared: boolean, say: (text: strin
   transport.onerror = (error) => {
     // Over HTTP each failure also reaches the request that it belongs to.
     if ("url" in target || link.closed.aborted) return;
-    say(error.name === "ZodError" ? "the MCP server wrote a line that is not JSON-RPC." : describeError(error));
+    log(error.name === "ZodError" ? "the MCP server wrote a line that is not JSON-RPC." : describeError(error));
   };
   return new EraBridge(link, shared);
 }

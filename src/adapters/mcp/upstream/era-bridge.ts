@@ -6,9 +6,9 @@ import {
   LEGACY_VERSION,
   META,
   type Message,
+  type MethodCall,
   MODERN_VERSION,
   metaOf,
-  type Notice,
   objectAt,
   type Reply,
   withMeta,
@@ -35,8 +35,8 @@ export class EraBridge implements Upstream {
   #legacyServer: LegacyServer | undefined;
   #modernServer: ModernServer | undefined;
   #legacyClient = false;
-  /** A hasty client sends more before `initialize` is answered, and so before it is known where that should go. */
-  #greeted: Promise<unknown> = Promise.resolve();
+  /** A client may send more before `initialize` is answered, and so before it is known where that should go. */
+  #initialized: Promise<unknown> = Promise.resolve();
 
   constructor(link: Upstream, shared: boolean) {
     this.#link = link;
@@ -50,14 +50,14 @@ export class EraBridge implements Upstream {
     return this.#link.serverName;
   }
 
-  async request(request: Notice, options: RequestOptions = {}): Promise<Reply> {
+  async request(request: MethodCall, options: RequestOptions = {}): Promise<Reply> {
     if (!isModern(request)) {
       if (request.method === "initialize") {
-        const greeting = this.#beginSession(request, options);
-        this.#greeted = greeting.catch(() => {});
-        return greeting;
+        const reply = this.#beginSession(request, options);
+        this.#initialized = reply.catch(() => {});
+        return reply;
       }
-      await this.#greeted;
+      await this.#initialized;
       return (this.#modernServer ?? this.#link).request(request, options);
     }
     this.#finding ??= this.#findEra(metaOf(request)).catch((error: Error) => {
@@ -74,17 +74,17 @@ export class EraBridge implements Upstream {
   }
 
   send(message: Message): void {
-    // An answer cannot wait: the server may want it before it finishes its greeting.
+    // An answer cannot wait: the server may want it before it answers `initialize`.
     if (message.method === undefined) (this.#modernServer ?? this.#link).send(message);
-    else void this.#greeted.then(() => (this.#modernServer ?? this.#link).send(message));
+    else void this.#initialized.then(() => (this.#modernServer ?? this.#link).send(message));
   }
 
   close(): Promise<void> {
     return this.#link.close();
   }
 
-  async #beginSession(initialize: Notice, options: RequestOptions): Promise<Reply> {
-    // The client may have tired of waiting for a slow server's answer to its modern probe.
+  async #beginSession(initialize: MethodCall, options: RequestOptions): Promise<Reply> {
+    // The client may have stopped waiting for a slow server's answer to its modern probe.
     this.#legacyClient = true;
     this.#legacyServer = undefined;
     const direct = await this.#link.request(initialize, options);

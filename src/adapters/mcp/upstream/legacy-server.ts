@@ -1,5 +1,14 @@
 import type { JsonObject } from "../../../core/json.js";
-import { CODE, failure, META, type Message, MODERN_VERSION, type Notice, objectAt, type Reply } from "../protocol.js";
+import {
+  CODE,
+  failure,
+  META,
+  type Message,
+  type MethodCall,
+  MODERN_VERSION,
+  objectAt,
+  type Reply,
+} from "../protocol.js";
 import { Questions } from "./questions.js";
 import { Subscriptions } from "./subscriptions.js";
 import type { RequestOptions, Upstream } from "./upstream.js";
@@ -11,24 +20,24 @@ const MAY_ASK = ["tools/call", "prompts/get", "resources/read"];
 /** A session with a legacy server, made to look like a modern server. */
 export class LegacyServer {
   /** The server's answer to `initialize`. */
-  readonly #greeting: JsonObject;
+  readonly #initializeResult: JsonObject;
   readonly #questions: Questions;
   readonly #subscriptions: Subscriptions;
 
-  constructor(link: Upstream, greeting: JsonObject) {
-    this.#greeting = greeting;
+  constructor(link: Upstream, initializeResult: JsonObject) {
+    this.#initializeResult = initializeResult;
     this.#questions = new Questions(link);
-    this.#subscriptions = new Subscriptions(link, objectAt(greeting, "capabilities"));
+    this.#subscriptions = new Subscriptions(link, objectAt(initializeResult, "capabilities"));
     link.send({ method: "notifications/initialized" });
     // Each modern request names its own level, so the choosing is done here.
-    if (objectAt(greeting, "capabilities").logging)
+    if (objectAt(initializeResult, "capabilities").logging)
       link.request({ method: "logging/setLevel", params: { level: "debug" } }).catch(() => {});
   }
 
-  async request(request: Notice, options: RequestOptions): Promise<Reply> {
+  async request(request: MethodCall, options: RequestOptions): Promise<Reply> {
     const { result, error } = await this.#dispatch(request, options);
     if (error) return { error: error.code === CODE.legacyNoResource ? { ...error, code: CODE.invalidParams } : error };
-    const _meta = { ...objectAt(result, "_meta"), [META.server]: objectAt(this.#greeting, "serverInfo") };
+    const _meta = { ...objectAt(result, "_meta"), [META.server]: objectAt(this.#initializeResult, "serverInfo") };
     const uncached = CACHEABLE.test(request.method) && { ttlMs: 0, cacheScope: "private" };
     return { result: { resultType: "complete", ...uncached, ...result, _meta } };
   }
@@ -40,7 +49,7 @@ export class LegacyServer {
     this.#subscriptions.receive(message);
   }
 
-  async #dispatch(request: Notice, options: RequestOptions): Promise<Reply> {
+  async #dispatch(request: MethodCall, options: RequestOptions): Promise<Reply> {
     const { method } = request;
     if (REMOVED.includes(method)) return failure(CODE.noMethod, "Method not found");
     if (method === "server/discover") return { result: this.#description() };
@@ -50,8 +59,8 @@ export class LegacyServer {
 
   #description(): JsonObject {
     // Legacy tasks have no modern form.
-    const { tasks: _, ...capabilities } = objectAt(this.#greeting, "capabilities");
-    const { instructions } = this.#greeting;
+    const { tasks: _, ...capabilities } = objectAt(this.#initializeResult, "capabilities");
+    const { instructions } = this.#initializeResult;
     return { supportedVersions: [MODERN_VERSION], capabilities, ...(instructions !== undefined && { instructions }) };
   }
 }

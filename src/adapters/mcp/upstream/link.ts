@@ -8,8 +8,8 @@ import {
   isModern,
   META,
   type Message,
+  type MethodCall,
   metaOf,
-  type Notice,
   objectAt,
   type Reply,
   withMeta,
@@ -17,15 +17,15 @@ import {
 import { readFailedSend, statusOf } from "./failed-send.js";
 import type { RequestOptions, Upstream } from "./upstream.js";
 
-const GOODBYE_MS = 2000;
+const TERMINATE_MS = 2000;
 
 interface Pending extends RequestOptions {
-  request: Notice;
+  request: MethodCall;
   end(outcome: Reply | Error): void;
 }
 
 /** Nothing need tell us that a task has ended, so only the newest have their progress passed on. */
-const MOST_TASKS = 10_000;
+const MAX_TASKS = 10_000;
 
 /** Requests over one of the SDK's transports, under ids and progress tokens of our own so that none collide. */
 export class Link implements Upstream {
@@ -48,7 +48,7 @@ export class Link implements Upstream {
     transport.onclose = () => this.#lose();
   }
 
-  async request(request: Notice, options: RequestOptions = {}): Promise<Reply> {
+  async request(request: MethodCall, options: RequestOptions = {}): Promise<Reply> {
     await this.#notified;
     const { signal } = options;
     const headers = isModern(request) ? options.headers : undefined;
@@ -95,7 +95,7 @@ export class Link implements Upstream {
     if (this.closed.aborted) return;
     this.#lose();
     const over = new AbortController();
-    await Promise.race([this.#transport.terminateSession?.().catch(() => {}), sleep(GOODBYE_MS, over.signal)]);
+    await Promise.race([this.#transport.terminateSession?.().catch(() => {}), sleep(TERMINATE_MS, over.signal)]);
     over.abort();
     await this.#transport.close();
   }
@@ -123,13 +123,13 @@ export class Link implements Upstream {
     if (pending.request.method === "initialize") this.#transport.setProtocolVersion?.(String(result.protocolVersion));
     const token = metaOf(pending.request).progressToken;
     if (result.task && token !== undefined) this.#taskTokens.set(id, token);
-    if (this.#taskTokens.size > MOST_TASKS) this.#taskTokens.delete(this.#taskTokens.keys().next().value);
+    if (this.#taskTokens.size > MAX_TASKS) this.#taskTokens.delete(this.#taskTokens.keys().next().value);
     const endsSubscription = meta[META.subscription] === id && pending.id !== undefined;
     const stamp = endsSubscription && { _meta: { ...meta, [META.subscription]: pending.id as Json } };
     pending.end({ result: { ...result, ...stamp } });
   }
 
-  #route(message: Message & Notice): void {
+  #route(message: Message & MethodCall): void {
     const { method, params } = message;
     const subscription = metaOf(message)[META.subscription];
     const cancelled = method === "notifications/cancelled" ? this.#pending.get(params?.requestId) : undefined;
@@ -146,7 +146,7 @@ export class Link implements Upstream {
     }
   }
 
-  #routeProgress(message: Notice): void {
+  #routeProgress(message: MethodCall): void {
     const ours = message.params?.progressToken;
     const pending = this.#pending.get(ours);
     const progressToken = pending ? metaOf(pending.request).progressToken : this.#taskTokens.get(ours);

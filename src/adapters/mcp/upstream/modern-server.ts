@@ -5,8 +5,8 @@ import {
   LEGACY_VERSION,
   META,
   type Message,
+  type MethodCall,
   MODERN_VERSION,
-  type Notice,
   needsInput,
   objectAt,
   type Reply,
@@ -16,7 +16,7 @@ import type { RequestOptions, Upstream } from "./upstream.js";
 
 /** Their tools and content mean what the modern ones do. */
 const LEGACY_VERSIONS: unknown[] = [LEGACY_VERSION, "2025-06-18", "2025-03-26", "2024-11-05"];
-const MOST_LEGS = 100;
+const MAX_LEGS = 100;
 /** A server that asks for nothing, and only to be called again, is not ready yet. */
 const NOT_READY_MS = 250;
 const LISTEN_AGAIN_MS = 5000;
@@ -36,14 +36,14 @@ export class ModernServer {
     this.#toClient = toClient;
   }
 
-  async request(request: Notice, options: RequestOptions): Promise<Reply> {
+  async request(request: MethodCall, options: RequestOptions): Promise<Reply> {
     const { method, params = {} } = request;
-    if (method === "initialize") return this.#greet(params);
+    if (method === "initialize") return this.#initialize(params);
     if (method === "logging/setLevel") this.#envelope[META.logLevel] = params.level ?? "info";
     else if (method === "resources/subscribe" || method === "resources/unsubscribe") {
       this.#uris[method === "resources/subscribe" ? "add" : "delete"](params.uri ?? "");
       await this.#listen();
-    } else if (method !== "ping") return this.#converse(request, options);
+    } else if (method !== "ping") return this.#requestWithInput(request, options);
     return { result: {} };
   }
 
@@ -53,7 +53,7 @@ export class ModernServer {
     else if (message.method === "notifications/initialized") void this.#listen();
   }
 
-  async #greet({ protocolVersion, capabilities = {}, clientInfo }: JsonObject): Promise<Reply> {
+  async #initialize({ protocolVersion, capabilities = {}, clientInfo }: JsonObject): Promise<Reply> {
     Object.assign(this.#envelope, { [META.capabilities]: capabilities, [META.client]: clientInfo });
     const { result, error } = await this.#link.request(withMeta({ method: "server/discover" }, this.#envelope));
     if (error) return { error };
@@ -68,9 +68,9 @@ export class ModernServer {
   }
 
   /** Puts each of the server's questions to the client as a request, and goes back with the answers. */
-  async #converse(request: Notice, options: RequestOptions): Promise<Reply> {
+  async #requestWithInput(request: MethodCall, options: RequestOptions): Promise<Reply> {
     let more: JsonObject = {};
-    for (let leg = 0; leg < MOST_LEGS; leg++) {
+    for (let leg = 0; leg < MAX_LEGS; leg++) {
       const next = withMeta({ ...request, params: { ...request.params, ...more } }, this.#envelope);
       const { result, error } = await this.#link.request(next, options).catch((fault: Error) => {
         throw leg === 0 ? fault : new OutcomeUnknown(fault.message);
@@ -88,7 +88,7 @@ export class ModernServer {
       if (Object.keys(questions).length === 0) await sleep(NOT_READY_MS, options.signal);
       more = { inputResponses, ...(result.requestState !== undefined && { requestState: result.requestState }) };
     }
-    throw new OutcomeUnknown(`The MCP server asked for input more than ${MOST_LEGS} times.`);
+    throw new OutcomeUnknown(`The MCP server asked for input more than ${MAX_LEGS} times.`);
   }
 
   #ask(question: JsonObject, { signal, send = this.#toClient }: RequestOptions): Promise<Reply> {

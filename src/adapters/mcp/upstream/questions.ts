@@ -1,19 +1,29 @@
 // A legacy server asks its client in the middle of a request. A modern client expects the request to end with
 // the questions, and sends it again with the answers. The server sees one request throughout.
 import type { JsonObject } from "../../../core/json.js";
-import { CODE, failure, type Id, META, type Message, metaOf, type Notice, objectAt, type Reply } from "../protocol.js";
+import {
+  CODE,
+  failure,
+  type Id,
+  META,
+  type Message,
+  type MethodCall,
+  metaOf,
+  objectAt,
+  type Reply,
+} from "../protocol.js";
 import { STALE_STATE, Suspended } from "../suspended.js";
 import type { RequestOptions, Upstream } from "./upstream.js";
 
 const LOG_LEVELS: unknown[] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 const ENVELOPE: string[] = [META.version, META.capabilities, META.client, META.logLevel];
 
-type Question = Notice & { id: Id };
+type Question = MethodCall & { id: Id };
 
 /** One request to the server, across all the client's legs of it. */
-interface Flight {
+interface ServerRequest {
   /** The client's newest leg. */
-  leg: { request: Notice; options: RequestOptions };
+  leg: { request: MethodCall; options: RequestOptions };
   mayAsk: boolean;
   unanswered: Map<string, Question>;
   /** Absent until it is sent. */
@@ -23,7 +33,7 @@ interface Flight {
   abandon(): void;
 }
 
-function inLegacyForm(request: Notice): Notice {
+function inLegacyForm(request: MethodCall): MethodCall {
   const { _meta, inputResponses: _, ...params } = request.params ?? {};
   const meta = Object.entries(metaOf(request)).filter(([key]) => !ENVELOPE.includes(key));
   return { method: request.method, params: meta.length > 0 ? { ...params, _meta: Object.fromEntries(meta) } : params };
@@ -31,7 +41,7 @@ function inLegacyForm(request: Notice): Notice {
 
 export class Questions {
   readonly #link: Upstream;
-  readonly #suspended = new Suspended<Flight>();
+  readonly #suspended = new Suspended<ServerRequest>();
   /** Servers ask for roots when a session begins, and there is no request yet to carry the question. */
   #roots: Question | "withdrawn" | undefined;
 
@@ -39,22 +49,22 @@ export class Questions {
     this.#link = link;
   }
 
-  request(request: Notice, options: RequestOptions, mayAsk: boolean): Promise<Reply> {
+  request(request: MethodCall, options: RequestOptions, mayAsk: boolean): Promise<Reply> {
     const leg = { request, options };
     const { requestState, inputResponses } = request.params ?? {};
-    if (requestState === undefined) return this.#fly(this.#begin(leg, mayAsk));
-    const flight = this.#suspended.take(requestState, (each) => each.leg.request.method === request.method);
-    if (!flight) return Promise.resolve(STALE_STATE);
-    flight.leg = leg;
+    if (requestState === undefined) return this.#awaitReply(this.#begin(leg, mayAsk));
+    const pending = this.#suspended.take(requestState, (each) => each.leg.request.method === request.method);
+    if (!pending) return Promise.resolve(STALE_STATE);
+    pending.leg = leg;
     for (const key of Object.keys(objectAt(inputResponses))) {
-      const question = flight.unanswered.get(key);
+      const question = pending.unanswered.get(key);
       if (question) this.#link.send({ id: question.id, result: objectAt(inputResponses, key) });
-      flight.unanswered.delete(key);
+      pending.unanswered.delete(key);
     }
-    return this.#fly(flight);
+    return this.#awaitReply(pending);
   }
 
-  receive({ id, method, params }: Notice & { id?: Id }): void {
+  receive({ id, method, params }: MethodCall & { id?: Id }): void {
     if (id === undefined) {
       const waiting = typeof this.#roots === "object" ? this.#roots.id : undefined;
       if (method === "notifications/cancelled" && params?.requestId === waiting) this.#roots = "withdrawn";
@@ -66,50 +76,50 @@ export class Questions {
     }
   }
 
-  #begin(leg: Flight["leg"], mayAsk: boolean): Flight {
+  #begin(leg: ServerRequest["leg"], mayAsk: boolean): ServerRequest {
     const stop = new AbortController();
-    const flight: Flight = { leg, mayAsk, stop, unanswered: new Map(), abandon: () => stop.abort() };
+    const pending: ServerRequest = { leg, mayAsk, stop, unanswered: new Map(), abandon: () => stop.abort() };
     const roots = this.#roots;
-    if (!mayAsk || !roots) return flight;
+    if (!mayAsk || !roots) return pending;
     this.#roots = undefined;
     if (roots === "withdrawn") this.#link.send({ method: "notifications/roots/list_changed" });
-    else this.#hear(flight, roots);
-    return flight;
+    else this.#onServerMessage(pending, roots);
+    return pending;
   }
 
-  async #fly(flight: Flight): Promise<Reply> {
-    const { request, options } = flight.leg;
-    const cancel = (): void => flight.stop.abort(options.signal?.reason);
+  async #awaitReply(pending: ServerRequest): Promise<Reply> {
+    const { request, options } = pending.leg;
+    const cancel = (): void => pending.stop.abort(options.signal?.reason);
     if (options.signal?.aborted) cancel();
     options.signal?.addEventListener("abort", cancel);
     try {
-      if (flight.unanswered.size === 0) {
-        const send = options.send && ((message: Message): void => this.#hear(flight, message));
+      if (pending.unanswered.size === 0) {
+        const send = options.send && ((message: Message): void => this.#onServerMessage(pending, message));
         const asked = new Promise<undefined>((resolve) => {
-          flight.wake = () => resolve(undefined);
+          pending.wake = () => resolve(undefined);
         });
-        flight.reply ??= this.#link.request(inLegacyForm(request), { signal: flight.stop.signal, send });
-        const reply = await Promise.race([flight.reply, asked]);
+        pending.reply ??= this.#link.request(inLegacyForm(request), { signal: pending.stop.signal, send });
+        const reply = await Promise.race([pending.reply, asked]);
         if (reply) return reply;
       }
     } finally {
       options.signal?.removeEventListener("abort", cancel);
     }
     const inputRequests: JsonObject = {};
-    for (const [key, { method, params = {} }] of flight.unanswered) inputRequests[key] = { method, params };
-    return { result: { resultType: "input_required", inputRequests, requestState: this.#suspended.keep(flight) } };
+    for (const [key, { method, params = {} }] of pending.unanswered) inputRequests[key] = { method, params };
+    return { result: { resultType: "input_required", inputRequests, requestState: this.#suspended.keep(pending) } };
   }
 
-  #hear(flight: Flight, message: Message): void {
+  #onServerMessage(pending: ServerRequest, message: Message): void {
     if (message.method === undefined) return;
     const { id, method, params } = message;
-    const { request, options } = flight.leg;
+    const { request, options } = pending.leg;
     const { progressToken, [META.logLevel]: least } = metaOf(request);
     if (id !== undefined) {
       const [capability = ""] = method.split("/");
-      if (flight.mayAsk && Object.hasOwn(objectAt(metaOf(request), META.capabilities), capability)) {
-        flight.unanswered.set(`question-${id}`, { id, method, params });
-        flight.wake?.();
+      if (pending.mayAsk && Object.hasOwn(objectAt(metaOf(request), META.capabilities), capability)) {
+        pending.unanswered.set(`question-${id}`, { id, method, params });
+        pending.wake?.();
       } else this.receive(message);
     } else if (method === "notifications/progress") {
       if (progressToken !== undefined) options.send?.({ method, params: { ...params, progressToken } });

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Json, type JsonObject, listAt } from "../../../core/json.js";
 import { linkedController } from "../../../runtime/signals.js";
-import { META, type Notice, objectAt, type Reply, withMeta } from "../protocol.js";
+import { META, type MethodCall, objectAt, type Reply, withMeta } from "../protocol.js";
 import type { RequestOptions, Upstream } from "./upstream.js";
 
 const LISTS = ["tools", "prompts", "resources"];
@@ -9,7 +9,7 @@ const LISTS = ["tools", "prompts", "resources"];
 interface Listener {
   methods: string[];
   uris: Json[];
-  send(notice: Notice): void;
+  send(call: MethodCall): void;
 }
 
 /** `subscriptions/listen`, fed by a legacy server's notifications. */
@@ -23,7 +23,7 @@ export class Subscriptions {
     this.#capabilities = capabilities;
   }
 
-  async listen({ params }: Notice, { id = 0, signal, send }: RequestOptions): Promise<Reply> {
+  async listen({ params }: MethodCall, { id = 0, signal, send }: RequestOptions): Promise<Reply> {
     const wanted = objectAt(params, "notifications");
     const lists = LISTS.filter(
       (list) => wanted[`${list}ListChanged`] && objectAt(this.#capabilities, list).listChanged,
@@ -33,7 +33,7 @@ export class Subscriptions {
     const listener: Listener = {
       methods: lists.map((list) => `notifications/${list}/list_changed`),
       uris,
-      send: (notice) => send?.(withMeta(notice, stamp)),
+      send: (call) => send?.(withMeta(call, stamp)),
     };
     const notifications = {
       ...Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true])),
@@ -49,10 +49,10 @@ export class Subscriptions {
     return { result: { _meta: stamp } };
   }
 
-  receive(notice: Notice): void {
-    const uri = notice.method === "notifications/resources/updated" ? notice.params?.uri : undefined;
+  receive(call: MethodCall): void {
+    const uri = call.method === "notifications/resources/updated" ? call.params?.uri : undefined;
     for (const { methods, uris, send } of this.#listeners)
-      if (uri === undefined ? methods.includes(notice.method) : uris.includes(uri)) send(notice);
+      if (uri === undefined ? methods.includes(call.method) : uris.includes(uri)) send(call);
   }
 
   /** The server has one subscription for each resource, however many listen to it. */

@@ -1,4 +1,4 @@
-import type { Exchange, Message, Notice, Reply } from "../protocol.js";
+import type { Exchange, Message, MethodCall, Reply } from "../protocol.js";
 
 export interface RequestOptions extends Partial<Exchange> {
   /** For a modern server behind HTTP. */
@@ -11,12 +11,12 @@ export interface Upstream {
    * Rejects with `OutcomeUnknown` if the server may have had the request, and with another error if it cannot
    * have. Nothing is ever sent twice. Without `send` the request is the proxy's own, and no client hears of it.
    */
-  request(request: Notice, options?: RequestOptions): Promise<Reply>;
+  request(request: MethodCall, options?: RequestOptions): Promise<Reply>;
   /** A notification, or the answer to one of the server's requests. */
   send(message: Message): void;
   /** Gets what the server sends that belongs to no request. */
   onmessage?: (message: Message) => void;
-  /** What the server calls itself. Its word only. */
+  /** What the server calls itself. Nothing checks it. */
   readonly serverName: string | undefined;
   readonly closed: AbortSignal;
   close(): Promise<void>;

@@ -11,7 +11,7 @@ import { requirePassingTests } from "../../policy/run-tests.js";
 import { readFinished } from "../../wiring/policy-file.js";
 import { type CacheFile, cacheFile, sha256 } from "./cache-file.js";
 
-interface Remembered {
+interface CachedPolicy {
   value: unknown;
   /** By path. */
   lines: Record<string, number | undefined>;
@@ -45,14 +45,14 @@ function survivesJson(value: unknown): boolean {
 }
 
 /** Gives what `parsePolicy` gives. */
-export async function parseRemembering(build: Build, given: PolicySource): Promise<Policy> {
+export async function parseWithCache(build: Build, given: PolicySource): Promise<Policy> {
   if (given.file === undefined) return parsePolicy(given);
   const name = sha256(given.file).toString("hex", 0, 8);
   const cacheOf = (source: PolicySource): CacheFile =>
     cacheFile(`policy-${name}`, sha256(build.digest, JSON.stringify(source)));
   const kept = cacheOf(given).read();
   if (kept) {
-    const { value, lines }: Remembered = JSON.parse(kept.toString());
+    const { value, lines }: CachedPolicy = JSON.parse(kept.toString());
     return compileDocument(
       given,
       { value, lineOf: (path) => lines[path.join("\n")] },
@@ -64,15 +64,15 @@ export async function parseRemembering(build: Build, given: PolicySource): Promi
   const lastText = cacheFile(`last-text-${name}`, sha256(given.file));
   const source = await readFinished(given.file, lastText.read()?.toString());
   const read = await readDocument(source);
-  const remembered: Remembered = { value: read.value, lines: {} };
+  const cached: CachedPolicy = { value: read.value, lines: {} };
   const lineOf: Document["lineOf"] = (path) => {
-    remembered.lines[path.join("\n")] = read.lineOf(path);
-    return remembered.lines[path.join("\n")];
+    cached.lines[path.join("\n")] = read.lineOf(path);
+    return cached.lines[path.join("\n")];
   };
   const policy = await compileDocument(source, { value: read.value, lineOf }, { compile: compilingNow(build) });
   await requirePassingTests(policy);
   lastText.write(Buffer.from(source.text));
-  if (survivesJson(read.value)) cacheOf(source).write(Buffer.from(JSON.stringify(remembered)));
+  if (survivesJson(read.value)) cacheOf(source).write(Buffer.from(JSON.stringify(cached)));
   return policy;
 }
 

@@ -1,3 +1,4 @@
+// Which server a command talks to, and with which key or saved sign-in.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HoldpointError } from "../core/errors.js";

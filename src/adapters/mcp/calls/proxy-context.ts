@@ -2,7 +2,7 @@ import type { Binding } from "../../../core/footprint.js";
 import type { GateDependencies } from "../../../gate/dependencies.js";
 
 /** What all the calls through one proxy share. */
-export interface Door {
+export interface ProxyContext {
   /** The N of `mcp__N__tool`. */
   name: string;
   /** Tells this server from another that is given the same name. */
@@ -18,7 +18,8 @@ export interface Door {
   builtInBinding(tool: string): Binding | undefined;
   /** Logs each rule for this server that names none of these tools. */
   checkRules(tools: string[]): void;
-  /** For whoever reads the proxy's log. */
-  say(text: string): void;
+  /** Writes a line to standard error. */
+  log(text: string): void;
+  /** Logs that a request waits, and where to answer it. */
   announce(tool: string, request: string): void;
 }
