@@ -7,14 +7,14 @@ import { linkedController, sleep } from "../runtime/signals.js";
 import { parseServerUrl, serverAddress } from "../schema/urls.js";
 
 /** Beyond any wait that was asked for, a server that is silent this long has gone. */
-const SILENCE_MS = 30_000;
-const LONGEST_BACKOFF_MS = 2000;
+const IDLE_TIMEOUT_MS = 30_000;
+const MAX_BACKOFF_MS = 2000;
 /** Further requests queue here, and not on the server, where they would count against the key's limit. */
-const MOST_AT_ONCE = 64;
+const MAX_SOCKETS = 64;
 /** Below the minute after which most proxies give up. */
-export const LONGEST_POLL_MS = 50_000;
+export const MAX_POLL_MS = 50_000;
 
-export interface Exchange {
+export interface RequestOptions {
   query?: Record<string, string | number | undefined>;
   body?: unknown;
   headers?: Record<string, string>;
@@ -74,28 +74,28 @@ export class Connection {
     }
     this.#headers = { "content-type": "application/json", ...(trimmed && { authorization: `Bearer ${trimmed}` }) };
     const { Agent } = this.#base.protocol === "https:" ? https : http;
-    const options = { keepAlive: true, timeout: SILENCE_MS };
-    this.#agents = { queued: new Agent({ ...options, maxSockets: MOST_AT_ONCE }), urgent: new Agent(options) };
+    const options = { keepAlive: true, timeout: IDLE_TIMEOUT_MS };
+    this.#agents = { queued: new Agent({ ...options, maxSockets: MAX_SOCKETS }), urgent: new Agent(options) };
   }
 
-  async send<Reply>(method: string, path: string, exchange: Exchange = {}): Promise<Reply> {
-    const { patienceMs = 0, background, once } = exchange;
-    const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body);
-    const over = linkedController(this.#closing.signal, exchange.signal);
+  async send<Reply>(method: string, path: string, options: RequestOptions = {}): Promise<Reply> {
+    const { patienceMs = 0, background, once } = options;
+    const body = options.body === undefined ? undefined : JSON.stringify(options.body);
+    const over = linkedController(this.#closing.signal, options.signal);
     let firstFailure: number | undefined;
     try {
-      for (let backoffMs = 25; ; backoffMs = Math.min(2 * backoffMs, LONGEST_BACKOFF_MS)) {
+      for (let backoffMs = 25; ; backoffMs = Math.min(2 * backoffMs, MAX_BACKOFF_MS)) {
         if (this.#closing.signal.aborted) throw new HoldpointError("closed", "The gate has been closed.");
         // At random, so that the agents who lost a server together do not come back together.
         let delayMs = backoffMs * (0.5 + Math.random() / 2);
         try {
-          return (await this.#once(method, path, exchange, over.signal, body)) as Reply;
+          return (await this.#sendOnce(method, path, options, over.signal, body)) as Reply;
         } catch (error) {
           if (this.#closing.signal.aborted) continue;
           firstFailure ??= performance.now();
           const remainingMs = firstFailure + patienceMs - performance.now();
-          const mayPass = hasCode(error, "too_many_requests") || (!once && hasCode(error, "store_unavailable"));
-          if (!mayPass || remainingMs <= 0 || over.signal.aborted) throw error;
+          const isTransient = hasCode(error, "too_many_requests") || (!once && hasCode(error, "store_unavailable"));
+          if (!isTransient || remainingMs <= 0 || over.signal.aborted) throw error;
           delayMs += Math.min(Number(error.details.retryAfterMs) || 0, remainingMs);
         }
         await (background ? setTimeout(delayMs, undefined, { ref: false }) : sleep(delayMs, over.signal));
@@ -110,10 +110,10 @@ export class Connection {
     for (const agent of Object.values(this.#agents)) agent.destroy();
   }
 
-  async #once(
+  async #sendOnce(
     method: string,
     path: string,
-    { query = {}, headers, background, urgent }: Exchange,
+    { query = {}, headers, background, urgent }: RequestOptions,
     signal: AbortSignal,
     body?: string,
   ): Promise<unknown> {
@@ -124,7 +124,7 @@ export class Connection {
       path: `${this.#base.pathname.replace(/\/+$/, "")}/v1/${path}${search}`,
       headers: { ...headers, ...this.#headers },
       agent: this.#agents[urgent || query.waitMs ? "urgent" : "queued"],
-      timeout: Number(query.waitMs ?? 0) + SILENCE_MS,
+      timeout: Number(query.waitMs ?? 0) + IDLE_TIMEOUT_MS,
     });
     const abandon = (): void => void request.destroy(new Error("the request was given up"));
     signal.addEventListener("abort", abandon);

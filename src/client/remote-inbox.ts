@@ -6,20 +6,20 @@ import { isJsonObject } from "../core/json.js";
 import { DEFAULT_LIMITS } from "../core/limits.js";
 import type { ApprovalRequest } from "../core/request.js";
 import { toPlainJson } from "../schema/plain-json.js";
-import { type Connection, type Exchange, LONGEST_POLL_MS, pathOf } from "./connection.js";
+import { type Connection, MAX_POLL_MS, pathOf, type RequestOptions } from "./connection.js";
 
-/** Somebody is waiting for the answer, so only a brief absence is ridden out. */
+/** Somebody is waiting for the answer, so a request is retried only briefly. */
 const PATIENCE_MS = 2000;
 const PAGE = 1000;
 /** The server has the real limits. */
-const ROOMY = { ...DEFAULT_LIMITS, argumentBytes: 2 ** 27, argumentDepth: 1000 };
+const LOOSE_LIMITS = { ...DEFAULT_LIMITS, argumentBytes: 2 ** 27, argumentDepth: 1000 };
 
 /** JSON would turn `NaN` into null and a Map into `{}`, and that would then be approved. */
 function plainAnswer<Given extends Partial<Answer>>(answer: Given): Given {
   if (answer?.args === undefined) return answer;
   if (answer.decision === "deny") return { ...answer, args: undefined };
   try {
-    return { ...answer, args: toPlainJson(answer.args, ROOMY) };
+    return { ...answer, args: toPlainJson(answer.args, LOOSE_LIMITS) };
   } catch (error) {
     if (hasCode(error, "limit_exceeded")) throw error;
     const issues = [{ path: [], message: describeError(error) }];
@@ -34,7 +34,7 @@ function withoutBy(given: object): unknown {
 
 /** The inbox of a server, as whoever the connection's token belongs to. */
 export function remoteInbox(connection: Connection): Inbox {
-  const get = <Reply>(path: string, query: object = {}, more: Exchange = {}): Promise<Reply> =>
+  const get = <Reply>(path: string, query: object = {}, more: RequestOptions = {}): Promise<Reply> =>
     connection.send("GET", path, { query: { ...query }, patienceMs: PATIENCE_MS, ...more });
   const answer = async <Reply>(id: string, action: string, given: object): Promise<Reply> =>
     connection.send("POST", pathOf("requests", id, action), { body: withoutBy(given), patienceMs: PATIENCE_MS });
@@ -72,7 +72,7 @@ export function remoteInbox(connection: Connection): Inbox {
     for (let { after } = query; ; ) {
       const remainingMs = found.length > 0 || signal?.aborted ? 0 : Math.max(deadline - performance.now(), 0);
       const size = fromNewest ? { last } : { limit: Math.min(last ? PAGE : limit - found.length, PAGE) };
-      const asked = { ...query, ...size, after, waitMs: Math.ceil(Math.min(remainingMs, LONGEST_POLL_MS)) };
+      const asked = { ...query, ...size, after, waitMs: Math.ceil(Math.min(remainingMs, MAX_POLL_MS)) };
       const page = await get<EventPage>(
         "events",
         asked,

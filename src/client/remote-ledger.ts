@@ -1,6 +1,6 @@
 import type { ApiReplies } from "../core/api.js";
 import { HoldpointError } from "../core/errors.js";
-import type { Ledger, RoundView, RunLink, Submission } from "../core/ledger.js";
+import type { Ledger, RoundView, Submission } from "../core/ledger.js";
 import type { ToolDefinition } from "../core/tool.js";
 import { hold } from "../schema/slim-replies.js";
 import { type Connection, pathOf } from "./connection.js";
@@ -13,7 +13,8 @@ interface RoundPage {
 }
 
 interface Body {
-  lineage?: RunLink[];
+  lineage?: object[];
+  calls?: object[];
   [field: string]: unknown;
 }
 
@@ -32,8 +33,16 @@ function submissionBody({ run, calls, state, ...rest }: Submission, revision: nu
 }
 
 /** A server refuses fields that it does not know. Without these, one of revision 1 does as it always did. */
-function forRevision1({ traceparent: _trace, claim: _, stillRunning: __, turn: _turn, lineage, ...body }: Body): Body {
-  return { ...body, lineage: lineage?.map(({ parentPermissions: _, handoff: __, ...link }) => link) };
+function forRevision1({ lineage, calls, ...body }: Body): Body {
+  return {
+    ...without(body, "traceparent", "claim", "stillRunning", "turn", "facts"),
+    calls: calls?.map((call) => without(call, "facts")),
+    lineage: lineage?.map((link) => without(link, "parentPermissions", "handoff")),
+  };
+}
+
+function without(object: object, ...keys: string[]): object {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }
 
 /**
@@ -52,11 +61,11 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
     return round;
   };
 
-  const understood = (body: Body): Body => (revision > 1 ? body : forRevision1(body));
+  const forServer = (body: Body): Body => (revision > 1 ? body : forRevision1(body));
   const post = <Reply>(path: string, body: Body): Promise<Reply> =>
-    connection.send("POST", path, { body: understood(body), patienceMs });
+    connection.send("POST", path, { body: forServer(body), patienceMs });
   const change = async (round: RemoteRound, path: string, body: Body): Promise<RoundView> =>
-    (await round.send("POST", path, { body: understood(body) })).view;
+    (await round.send("POST", path, { body: forServer(body) })).view;
 
   return {
     terms: (lineage) => post("terms", { lineage }),
@@ -71,7 +80,7 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
     wait: async ({ round, version, waitMs }, signal) => roundOf(round).wait(round, version, waitMs, signal),
     async claim({ round, call, tool, ...claim }) {
       const { view, reply } = await roundOf(round).send("POST", pathOf("calls", call, "claim"), {
-        body: understood({ tool: toolBody(tool, revision), ...claim }),
+        body: forServer({ tool: toolBody(tool, revision), ...claim }),
       });
       const granted = reply.granted === true;
       // A server of revision 1 does not name the call in the round.
@@ -80,8 +89,8 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
     },
     async renew({ round, ...body }) {
       // The next renewal is due in a third of the lease.
-      const exchange = { body, patienceMs: Math.min(patienceMs, body.leaseMs / 3), urgent: true };
-      return (await connection.send<ApiReplies["renew"]>("POST", pathOf("rounds", round, "renew"), exchange)).held;
+      const options = { body, patienceMs: Math.min(patienceMs, body.leaseMs / 3), urgent: true };
+      return (await connection.send<ApiReplies["renew"]>("POST", pathOf("rounds", round, "renew"), options)).held;
     },
     async settle({ round: id, call, token, deliver, stillRunning, ending }) {
       const [round, { cause, reason, output, truncated }] = [roundOf(id), ending];
@@ -91,8 +100,8 @@ export function remoteLedger(connection: Connection, patienceMs: number, revisio
     },
     async report({ ending: { cause, reason, output, truncated }, ...call }) {
       // Never repeated after a lost reply: a second might end an older call that has the same id.
-      const exchange = { body: { ...call, cause, reason, output, truncated }, patienceMs, once: true };
-      return (await connection.send<ApiReplies["report"]>("POST", "reports", exchange)).recorded;
+      const options = { body: { ...call, cause, reason, output, truncated }, patienceMs, once: true };
+      return (await connection.send<ApiReplies["report"]>("POST", "reports", options)).recorded;
     },
     recordPrompt: async ({ round, ...answer }) => change(roundOf(round), pathOf("rounds", round, "prompt"), answer),
     verify: async ({ round, call, ...finding }) => change(roundOf(round), pathOf("calls", call, "verify"), finding),

@@ -4,12 +4,12 @@ import { hasCode } from "../core/errors.js";
 import type { RoundView } from "../core/ledger.js";
 import { linkedController, sleep } from "../runtime/signals.js";
 import { type Content, HAS_HEADER, withHeld } from "../schema/slim-replies.js";
-import { type Connection, type Exchange, LONGEST_POLL_MS, pathOf } from "./connection.js";
+import { type Connection, MAX_POLL_MS, pathOf, type RequestOptions } from "./connection.js";
 
 /** A server that is stopping answers a long poll at once. */
 const POLL_AGAIN_MS = 100;
 /** Keeps the header under the 8 kB that proxies commonly allow. */
-const MOST_TAGS = 256;
+const MAX_TAGS = 256;
 
 export type RoundReply = Record<string, unknown>;
 
@@ -19,7 +19,7 @@ interface Poll {
   stop: AbortController;
 }
 
-/** A view keeps its round's knowledge alive, which goes with the last of them. */
+/** Each view keeps its RemoteRound alive, which is collected with the last of them. */
 const roundsOfViews = new WeakMap<RoundView, RemoteRound>();
 
 export class RemoteRound {
@@ -37,18 +37,18 @@ export class RemoteRound {
   }
 
   /** Sends a request whose reply is the round, or has it under `round` as a claim's does. */
-  async send(method: string, path: string, exchange: Exchange): Promise<{ view: RoundView; reply: RoundReply }> {
+  async send(method: string, path: string, options: RequestOptions): Promise<{ view: RoundView; reply: RoundReply }> {
     const before = this.#latest;
-    const headers = { [HAS_HEADER]: [...this.content.keys()].slice(-MOST_TAGS).join() };
+    const headers = { [HAS_HEADER]: [...this.content.keys()].slice(-MAX_TAGS).join() };
     const reply = await this.#connection.send<RoundReply>(method, path, {
       patienceMs: this.#patienceMs,
       headers,
-      ...exchange,
+      ...options,
     });
     const view = this.viewOf((reply.round ?? reply) as RoundReply);
-    // A reply that nothing overtook is the truth, even if the store has gone back in time.
+    // A reply that no other overtook is current, even with a lower version, as after a restore from a backup.
     if (this.#latest === before || view.version >= (this.#latest?.version ?? 0)) {
-      // These were said to one caller only.
+      // These fields are for one caller only.
       const { claimed: _, state: __, resultAgeMs: ___, ...shared } = view;
       this.#latest = shared;
       roundsOfViews.set(shared, this);
@@ -84,7 +84,7 @@ export class RemoteRound {
     }
   }
 
-  /** Those who ask at once wait for the first read, which brings the content, and then get slim replies. */
+  /** Concurrent callers wait for the first read, which brings the content, and then get slim replies. */
   async #read(id: string): Promise<void> {
     if (this.#firstRead) await this.#firstRead;
     const reading = this.send("GET", pathOf("rounds", id), {});
@@ -94,7 +94,7 @@ export class RemoteRound {
 
   #startPoll(id: string, version: number, remainingMs: number): Poll {
     const [stop, deadline] = [new AbortController(), performance.now() + remainingMs];
-    const query = { version, waitMs: Math.ceil(Math.min(remainingMs, LONGEST_POLL_MS)) };
+    const query = { version, waitMs: Math.ceil(Math.min(remainingMs, MAX_POLL_MS)) };
     const ask = async (): Promise<void> => {
       try {
         const { view } = await this.send("GET", pathOf("rounds", id), {

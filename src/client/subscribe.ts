@@ -2,7 +2,7 @@ import type { EventPage } from "../core/api.js";
 import { describeError, hasCode } from "../core/errors.js";
 import type { AuditEvent } from "../core/events.js";
 import type { Subscription } from "../core/ledger.js";
-import { type Connection, type Exchange, LONGEST_POLL_MS } from "./connection.js";
+import { type Connection, MAX_POLL_MS, type RequestOptions } from "./connection.js";
 
 /** Follows a gate's events by long polls, which go on from their cursor after a restart. */
 export function subscribe(connection: Connection, gate: string, listener: (event: AuditEvent) => void): Subscription {
@@ -10,9 +10,9 @@ export function subscribe(connection: Connection, gate: string, listener: (event
   let cursor: string | undefined;
 
   /** Two reads may overlap, and each event is passed on by the first that has it. */
-  async function read(waitMs: number, exchange: Exchange): Promise<boolean> {
+  async function read(waitMs: number, options: RequestOptions): Promise<boolean> {
     const query = { gate, after: cursor ?? "now", waitMs: cursor === undefined ? 0 : waitMs };
-    const page = await connection.send<EventPage>("GET", "events", { ...exchange, query, signal: stopped.signal });
+    const page = await connection.send<EventPage>("GET", "events", { ...options, query, signal: stopped.signal });
     // Another read has fixed the start, and what came between the two is still to be fetched.
     if (query.after === "now" && cursor !== undefined) return true;
     for (const event of page.events) {
@@ -25,7 +25,7 @@ export function subscribe(connection: Connection, gate: string, listener: (event
   }
 
   async function follow(): Promise<void> {
-    while (!stopped.signal.aborted) await read(LONGEST_POLL_MS, { patienceMs: Infinity, background: true });
+    while (!stopped.signal.aborted) await read(MAX_POLL_MS, { patienceMs: Infinity, background: true });
   }
   follow().catch((error: unknown) => {
     if (stopped.signal.aborted || hasCode(error, "closed")) return;

@@ -1,5 +1,4 @@
 // Runs a server's outbox workers, one for each destination, and cleans the outbox up every hour.
-import { setMaxListeners } from "node:events";
 import { callerWithSlackId } from "../accounts/caller.js";
 import { type Destination, type DestinationHost, isNoticeEvent } from "../core/notice.js";
 import type { LedgerContext } from "../ledger/context.js";
@@ -81,7 +80,6 @@ export async function openDispatcher(context: LedgerContext, options: DispatchOp
   }
 
   const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
   const work: Promise<void>[] = [];
   let cleaning = Promise.resolve();
   const timer = setInterval(() => {

@@ -1,4 +1,4 @@
-import { linkedController, sleep } from "../runtime/signals.js";
+import { LONGEST_TIMER_MS, onAbort } from "../runtime/signals.js";
 import type { StoredEvent } from "../store/events.js";
 import type { LedgerContext } from "./context.js";
 
@@ -16,17 +16,26 @@ interface Watch<Value> {
 export async function watch<Value>({ feed, closing }: LedgerContext, options: Watch<Value>): Promise<Value> {
   const { round, wakes, waitMs, signal, check } = options;
   const deadline = performance.now() + waitMs;
-  let wakeUp = linkedController(signal, closing);
-  const subscription =
-    waitMs > 0
-      ? feed.subscribe(
-          round,
-          (stored) => {
-            if (!wakes || wakes(stored)) wakeUp.abort();
-          },
-          () => wakeUp.abort(),
-        )
-      : undefined;
+  let isWoken = false;
+  let endSleep = (): void => {};
+  const wake = (): void => {
+    isWoken = true;
+    endSleep();
+  };
+  const sleepUnlessWoken = (ms: number): Promise<void> =>
+    new Promise((resolve) => {
+      if (isWoken) return resolve();
+      const timer = setTimeout(resolve, Math.max(0, Math.min(ms, LONGEST_TIMER_MS)));
+      endSleep = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  const onEvent = (stored: StoredEvent): void => {
+    if (!wakes || wakes(stored)) wake();
+  };
+  const subscription = waitMs > 0 ? feed.subscribe(round, onEvent, wake) : undefined;
+  const stopListening = [onAbort(signal, wake), onAbort(closing, wake)];
   try {
     // Subscribing first and checking second leaves no moment in which a commit is missed.
     await subscription?.ready;
@@ -34,13 +43,12 @@ export async function watch<Value>({ feed, closing }: LedgerContext, options: Wa
       const last = performance.now() >= deadline || signal?.aborted || closing.aborted;
       const result = await check({ last, woken });
       if ("found" in result) return result.found;
-      await sleep(Math.min(deadline - performance.now(), result.checkAgainInMs), wakeUp.signal);
-      woken = wakeUp.signal.aborted;
-      wakeUp.abort();
-      wakeUp = linkedController(signal, closing);
+      await sleepUnlessWoken(Math.min(deadline - performance.now(), result.checkAgainInMs));
+      woken = isWoken;
+      isWoken = false;
     }
   } finally {
-    wakeUp.abort();
+    for (const stop of stopListening) stop();
     subscription?.stop();
   }
 }

@@ -144,7 +144,7 @@ test("a server of the first release is sent no field that it would refuse", asyn
     delete given.headers["holdpoint-has"];
     return request.url === "/v1/key" ? { status: 200, body: { name: "bot", owner: "ana" } } : undefined;
   });
-  const tools = [{ name: "refund", timeoutMs: 1, run: () => new Promise(() => {}) }];
+  const tools = [{ name: "refund", timeoutMs: 1, facts: () => 1, run: () => new Promise(() => {}) }];
   const { gate } = await openGate(proxy.url, agent.token, { tools });
   expect(
     statuses(
@@ -154,7 +154,7 @@ test("a server of the first release is sent no field that it would refuse", asyn
         .execute([refund]),
     ),
   ).toEqual(["unknown"]);
-  expect(bodies.join()).not.toMatch(/"(claim|stillRunning|parentPermissions|effectAssumed)"/);
+  expect(bodies.join()).not.toMatch(/"(claim|stillRunning|parentPermissions|effectAssumed|facts)"/);
 });
 
 test("with the server away, a new round fails closed and a waiting one stays pending", async () => {
