@@ -49,6 +49,8 @@ const SETTINGS = {
   isolate: false,
   // Tests provoke these on purpose.
   execArgv: ["--disable-warning=HoldpointWarning"],
+  // Each project would otherwise transform the source again.
+  experimental: { fsModuleCache: true },
   unstubEnvs: true,
   restoreMocks: true,
   // Reading extra certificates triples the time in which Node starts, and only npm goes beyond loopback.

@@ -9,16 +9,16 @@ import { StreamableHTTPClientTransport as FirstHttp } from "@modelcontextprotoco
 import * as firstTypes from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished } from "vitest";
 import { newCli } from "../support/cli.js";
-import { CLI, cleanEnvironment, ROOT } from "../support/processes.js";
+import { bundled, CLI, cleanEnvironment, ROOT } from "../support/processes.js";
 
 const reference = (name) => [
   process.execPath,
-  `${ROOT}node_modules/@modelcontextprotocol/server-${name}/dist/index.js`,
+  bundled(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`),
 ];
 export const FILESYSTEM = reference("filesystem");
 export const EVERYTHING = [...reference("everything"), "stdio"];
 export const SCRIPTED = [process.execPath, `${ROOT}test/mcp/scripted-server.mjs`];
-export const FIXTURE = [process.execPath, `${ROOT}scripts/mcp-conformance/fixture.mjs`];
+export const FIXTURE = [process.execPath, bundled("scripts/mcp-conformance/fixture.mjs")];
 export const TOKEN = "a-token-for-these-tests";
 export const CLIENTS = ["SDK 1", "SDK 2, legacy", "SDK 2, modern"];
 export const PAY = { name: "pay", inputSchema: { type: "object", properties: { amount: { type: "number" } } } };

@@ -7,13 +7,13 @@ import { expect, inject, onTestFinished } from "vitest";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /**
- * A file that Node runs in place of this script of the project's, in a fifth of the time: the same code, as one bundle
+ * A file that Node runs in place of the script at this path in the project, in a fifth of the time: the same code, as one bundle
  * with cached bytecode. HOLDPOINT_TEST_UNBUNDLED=1 gives the script itself, whose stack traces are easier to read.
  */
 export function bundled(path) {
   const script = join(ROOT, path);
   if (process.env.HOLDPOINT_TEST_UNBUNDLED) return script;
-  const launcher = join(inject("bundles"), `${path.replaceAll("/", "-")}.cjs`);
+  const launcher = join(inject("bundles"), path.replace(/\.mjs$/, ".cjs"));
   if (!existsSync(launcher)) execFileSync(process.execPath, [`${ROOT}test/support/bundle/build.mjs`, script, launcher]);
   return launcher;
 }

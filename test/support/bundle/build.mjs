@@ -1,5 +1,5 @@
 // build.mjs SCRIPT LAUNCHER: bundles a script with all that it imports, and writes a launcher for the bundle.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -43,6 +43,7 @@ const { outputFiles } = await build({
   logLevel: "error",
 });
 
+mkdirSync(dirname(launcher), { recursive: true });
 // Two workers may do this at once, so a file appears whole or not at all.
 const call = [join(import.meta.dirname, "launch.cjs"), script, bundle].map((path) => JSON.stringify(path));
 for (const [file, contents] of [
