@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createGate } from "../../src/index.js";
+import { samplesIn } from "../support/manual.js";
 import { ROOT, start } from "../support/processes.js";
 import { scratchFolder } from "../support/scratch.js";
 import { decision } from "../support/world.js";
@@ -33,10 +34,10 @@ test.each(EXAMPLES)("the %s example %s, and then refunds the amount as corrected
   expect(await (way === "pauses" ? run() : first)).toMatchObject({ code: 0, stdout, stderr: "" });
 });
 
-test.each(EXAMPLES)("the %s page opens with lines of its example", (name) => {
-  const [, sample] = /```js\n(.*?)```/s.exec(readFileSync(`${ROOT}docs/${name}.md`, "utf8"));
-  const example = readFileSync(`${ROOT}examples/${name}.mjs`, "utf8").split("\n");
-  expect(sample.split("\n").filter((line) => !example.includes(line))).toEqual([]);
+test.each(EXAMPLES)("the manual has a sample that imports the adapter as the %s example does", (name) => {
+  const [adapter] = /^import .* from "holdpoint\/.*$/m.exec(readFileSync(`${ROOT}examples/${name}.mjs`, "utf8"));
+  const samples = samplesIn("js").filter(({ place }) => place.startsWith("docs/adapters.md"));
+  expect(samples.map(({ code }) => code.split("\n")[0])).toContain(adapter);
 });
 
 test("the adapters' types fit the frameworks' own", async () => {
