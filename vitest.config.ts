@@ -23,6 +23,8 @@ const STORED_RACES = [
 const POSTGRES_ONLY = ["test/postgres/*.test.ts"];
 const ADAPTERS = ["test/adapters/frameworks.test.ts"];
 const BROWSER = ["test/web/browser/*.test.ts"];
+/** A browser's tab costs a second. The other files visit the same views. */
+const BROWSER_IN_DEPTH = ["test/web/browser/{live,queue,truth,views}.test.ts"];
 const SLOW = ["test/slow/*.test.ts"];
 /** `npm run test:slow` runs these again, with more cases. See test/support/runs.ts. */
 const GENERATED = ["test/footprint/real-*.test.ts", "test/policy/{import,laws}.test.ts"];
@@ -60,6 +62,7 @@ const SETTINGS = {
 const project = (name, include, settings = {}) => ({ test: { ...SETTINGS, name, include, ...settings } });
 const http = { provide: { backend: "http" } };
 const postgres = { provide: { backend: "postgres" }, ...withPostgres };
+const browser = { provide: { chromium }, testTimeout: 240_000 };
 
 export default defineConfig({
   test: {
@@ -76,16 +79,17 @@ export default defineConfig({
       project("sqlite", [...CONTRACT, ...STORED], { provide: { backend: "sqlite" } }),
       project("http", CONTRACT_RACES, http),
       hasPostgres && project("postgres", [...CONTRACT_RACES, ...STORED_RACES, ...POSTGRES_ONLY], postgres),
-      chromium && project("browser", BROWSER, { provide: { chromium }, testTimeout: 240_000 }),
+      chromium && project("browser", BROWSER, { ...browser, exclude: BROWSER_IN_DEPTH }),
 
       // `npm run test:slow` runs these, and `npm test` those above.
-      project("slow", [...SLOW, ...GENERATED], { provide: { slow: true }, ...withPostgres }),
+      project("slow", [...SLOW, ...GENERATED, ...ADAPTERS], { provide: { slow: true }, ...withPostgres }),
       project("slow-http", CONTRACT, { ...http, exclude: CONTRACT_RACES }),
       hasPostgres &&
         project("slow-postgres", [...CONTRACT, ...STORED], {
           ...postgres,
           exclude: [...CONTRACT_RACES, ...STORED_RACES],
         }),
+      chromium && project("slow-browser", BROWSER_IN_DEPTH, browser),
     ].filter(Boolean),
   },
 });

@@ -2,6 +2,8 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI_ACTOR, newCli } from "../support/cli.js";
+import { built } from "../support/manual.js";
+import { SHIPPED_CLI, start } from "../support/processes.js";
 import { lookup, refund, statuses } from "../support/world.js";
 
 const ONE_LINE = /^holdpoint: [^\n]+\n$/;
@@ -157,7 +159,7 @@ test("the default store is private to its user", async () => {
 
 test("every command's help has examples", async () => {
   const cli = await newCli();
-  const { stdout } = await cli.run("--help");
+  const { stdout } = await start(process.execPath, [SHIPPED_CLI, "--help"]).ended;
   const commands = [
     ...stdout
       .split("Commands:")[1]
@@ -167,6 +169,13 @@ test("every command's help has examples", async () => {
   expect(commands).toEqual(
     expect.arrayContaining(["exec", "list", "show", "approve", "deny", "abort", "inbox", "grants", "audit", "init"]),
   );
-  for (const name of commands)
-    expect((await cli.run(name, "--help")).stdout).toMatch(new RegExp(`Examples:\n.*holdpoint ${name}`, "s"));
+  const program = await built("cli/program.js").loadProgram();
+  for (const name of commands) {
+    const help = [];
+    const command = program.commands.find((each) => each.name() === name);
+    command.configureOutput({ writeOut: (text) => help.push(text) }).outputHelp();
+    expect(help.join("")).toMatch(new RegExp(`Examples:\n.*holdpoint ${name}`, "s"));
+  }
+  // Only this one's flags are read before the program is loaded.
+  expect((await cli.run("hook", "--help")).stdout).toMatch(/Examples:\n.*holdpoint hook/s);
 });

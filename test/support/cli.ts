@@ -54,8 +54,8 @@ export async function newCli() {
   const gate = await createGate({ store, policy: {}, tools: testTools(effectsFile) });
   onTestFinished(() => gate.close());
   const spawn = (args, options) => {
-    // The build has bundled the hook already.
-    const script = args[0] === "hook" ? SHIPPED_CLI : CLI;
+    // The build has bundled the hook already, and a bundle cannot import a user's module.
+    const script = args[0] === "hook" || args.includes("--module") ? SHIPPED_CLI : CLI;
     return start(process.execPath, [script, ...args], { cwd, ...options, env: { ...env, ...options?.env } });
   };
   const run = (...args) => spawn(args, { input: "" }).ended;

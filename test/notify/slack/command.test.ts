@@ -41,13 +41,13 @@ test("set up as the manual says, serve posts an embedded agent's request, and th
 test("without Slack's packages, the error says how to install them", async () => {
   const { apiUrl } = await newSlack();
   const cwd = scratchFolder();
-  for (const part of ["core", "notify"]) cpSync(join(ROOT, "dist", part), join(cwd, part), { recursive: true });
+  cpSync(join(ROOT, "dist"), cwd, { recursive: true });
   mkdirSync(join(cwd, "node_modules"));
   for (const name of ["zod", "canonicalize"])
     symlinkSync(join(ROOT, "node_modules", name), join(cwd, "node_modules", name));
   writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
   const program = `const { slackDestinations } = await import("./notify/slack/destinations.js");
     await slackDestinations(${JSON.stringify({ ...TOKENS, apiUrl })}).catch((error) => console.log(error.message));`;
-  const { stdout } = await start(process.execPath, ["--input-type=module", "-e", program], { cwd }).ended;
-  expect(stdout).toContain("npm install @slack/web-api @slack/socket-mode");
+  const { stdout, stderr } = await start(process.execPath, ["--input-type=module", "-e", program], { cwd }).ended;
+  expect(stdout, stderr).toContain("npm install @slack/web-api @slack/socket-mode");
 });

@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { ROOT } from "./support/processes.js";
+import { ROOT } from "../support/processes.js";
 
 test("on a small heap, the library and a server name the limit that oversized input is past", async () => {
   const child = fork(`${ROOT}bench/oversized.mjs`, { execArgv: [] });
