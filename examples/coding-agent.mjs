@@ -11,7 +11,7 @@ import { answerOpenAI } from "holdpoint/messages";
 import { shellTool } from "holdpoint/shell";
 
 const { OPENAI_BASE_URL, OPENAI_API_KEY, MODEL } = process.env;
-const MOST_TURNS = 100;
+const MAX_TURNS = 100;
 const INSTRUCTIONS = `You are a coding agent in ${process.cwd()}. Work with the shell tool, and check your work.
 Ask for network or host only when a command cannot do without. When you have finished, say what you did.`;
 
@@ -44,7 +44,7 @@ async function askModel(messages, { name, description, input }) {
 
 async function work(gate, shell, { thread, messages }) {
   const run = gate.run({ thread, agent: "coding-agent" });
-  for (let turn = 0; turn < MOST_TURNS; turn++) {
+  for (let turn = 0; turn < MAX_TURNS; turn++) {
     // Runs the last turn's calls, or replays their results if an earlier process ran them.
     const answered = await answerOpenAI(run, messages, { waitMs: process.stdin.isTTY ? undefined : 0 });
     messages = answered.messages;
@@ -60,7 +60,7 @@ async function work(gate, shell, { thread, messages }) {
     if (reply.content) print(reply.content);
     for (const call of reply.tool_calls ?? []) print(`> ${call.function.arguments}`);
   }
-  return `Paused after ${MOST_TURNS} turns. Start me without a task to go on.`;
+  return `Paused after ${MAX_TURNS} turns. Start me without a task to go on.`;
 }
 
 const task = process.argv.slice(2).join(" ");

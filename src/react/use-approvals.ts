@@ -30,7 +30,7 @@ export interface Approvals {
 
 /** The pause between polls. A hidden page holds no connection, since a browser has few for all its tabs. */
 const POLL_DELAY_MS = { waiting: 250, failed: 3000, hidden: 15_000 };
-const MOST_RESUMES = 5;
+const MAX_RESUMES = 5;
 
 declare const document: EventTarget & { hidden: boolean };
 
@@ -56,7 +56,7 @@ function useResume(chat: ChatHandle, requests: ChatRequest[]): void {
   const key = decided && decided.id + decided.fingerprint;
   useEffect(() => {
     const tried = (key && tries.current.get(key)) || 0;
-    if (!key || tried >= MOST_RESUMES) return undefined;
+    if (!key || tried >= MAX_RESUMES) return undefined;
     const resume = (): void => {
       const { chat, requests } = latest.current;
       const request = decidedPause(chat, requests);

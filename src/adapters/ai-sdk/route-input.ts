@@ -5,7 +5,7 @@ import type { Issue } from "../../card/issues.js";
 import { type ErrorCode, HoldpointError } from "../../core/errors.js";
 import { isName } from "../../core/names.js";
 
-const MOST_BODY_BYTES = 1024 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 
 const name = z.string().refine(isName);
 const answer = z.strictObject({
@@ -41,7 +41,7 @@ export async function readAction(request: Request): Promise<ChatAction & { threa
   let size = 0;
   for await (const chunk of request.body ?? []) {
     size += chunk.length;
-    if (size > MOST_BODY_BYTES) throw new RouteError(413, "limit_exceeded", "That is too large to send.");
+    if (size > MAX_BODY_BYTES) throw new RouteError(413, "limit_exceeded", "That is too large to send.");
     chunks.push(chunk);
   }
   const parsed = ACTION.safeParse(await new Response(Buffer.concat(chunks)).json().catch(() => undefined));

@@ -11,7 +11,7 @@ import { claudeAsksItself } from "../shared/claude-tools.js";
 import { warnOfUnusedOption } from "../shared/named-tools.js";
 import { checkHoldOptions, type HoldOptions, type ToolTraits } from "../shared/options.js";
 import { allowToolUse, denyToolUse } from "../shared/pre-tool-use.js";
-import { type CallDecision, LONGEST_WAIT_MS, Session } from "./session.js";
+import { type CallDecision, MAX_WAIT_MS, Session } from "./session.js";
 
 export interface ClaudeAgentOptions extends Omit<HoldOptions, "tools"> {
   /** By tool name. The SDK shows no schemas, so give `input` to let approvers edit more than a command, path or URL. */
@@ -19,7 +19,7 @@ export interface ClaudeAgentOptions extends Omit<HoldOptions, "tools"> {
 }
 
 /** The SDK's own deadline for the hook lies beyond ours, so that our answer always comes first. */
-const HOOK_TIMEOUT_SECONDS = LONGEST_WAIT_MS / 1000 + 3600;
+const HOOK_TIMEOUT_SECONDS = MAX_WAIT_MS / 1000 + 3600;
 
 /** Claude Code's own tools have capitalised names, and all others come from MCP servers. */
 const TOOL_NAME = /^([A-Z][A-Za-z]*|mcp__.+__.+)$/;

@@ -33,7 +33,7 @@ export interface ToolAnswer {
 const CALL_AGAIN = "If it is still needed, call it again.";
 
 /** A stored result is clipped to this, since it is added to every later prompt. */
-const MOST_STORED_ANSWER_CHARACTERS = 4000;
+const MAX_STORED_ANSWER_CHARACTERS = 4000;
 
 const REFUSALS = {
   unrecorded: `was not run now: Holdpoint has no record of it, so any approval that the conversation shows does not count. ${CALL_AGAIN}`,
@@ -74,12 +74,12 @@ export function storedAnswer(round: RoundView, call: CallView): ToolAnswer {
   const ending = call.resolution ?? call.ending;
   if (!ending) return pendingAnswer(round, call);
   const { status, message } = resultOf(call, ending, { claimed: false });
-  return { ok: status === "succeeded", status, message: clip(message, MOST_STORED_ANSWER_CHARACTERS).toWellFormed() };
+  return { ok: status === "succeeded", status, message: clip(message, MAX_STORED_ANSWER_CHARACTERS).toWellFormed() };
 }
 
 export function describeRound(round: RoundView): string {
   const describe = (call: CallView): string => {
-    const args = clip(JSON.stringify(maskSecrets(call.args, call.tool.secrets)), MOST_STORED_ANSWER_CHARACTERS);
+    const args = clip(JSON.stringify(maskSecrets(call.args, call.tool.secrets)), MAX_STORED_ANSWER_CHARACTERS);
     return `${call.tool.name}(${args.toWellFormed()}): ${storedAnswer(round, call).message}`;
   };
   return round.calls.map(describe).join("\n");

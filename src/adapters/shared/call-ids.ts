@@ -2,7 +2,7 @@ import { isName } from "../../core/names.js";
 import type { Conversation } from "./call-site.js";
 
 /** Leaves room for a suffix within the length of a name. */
-const LONGEST_STEM = 256;
+const MAX_STEM_LENGTH = 256;
 
 /**
  * Gives each call an id that the conversation has not used. Frameworks and providers pair results with calls by
@@ -17,7 +17,7 @@ export function idMaker(
   return (given) => {
     // An id that no store would keep, such as one that is too long, is replaced as an empty one is.
     let id = isName(given) ? given : "";
-    const stem = id !== "" && id.length <= LONGEST_STEM ? id : "call";
+    const stem = id !== "" && id.length <= MAX_STEM_LENGTH ? id : "call";
     while (id === "" || taken.has(id)) {
       const suffix = (lastSuffix.get(stem) ?? 1) + 1;
       lastSuffix.set(stem, suffix);

@@ -53,7 +53,7 @@ export const OPENING = "(Earlier messages are not shown.)";
 /** Starts the id of a call that is put back under an id of ours. */
 export const RESTORED_ID = "holdpoint_";
 /** An app may trim its history on purpose, and must not get it all back. */
-export const MOST_RESTORED_ROUNDS = 10;
+export const MAX_RESTORED_ROUNDS = 10;
 
 let hasWarnedOfServer = false;
 
@@ -219,7 +219,7 @@ export function withLostRounds<Message>(
   const turns = lost
     .map(({ round, after }) => ({ round, after, calls: round.calls.filter(({ tool }) => tools.includes(tool.name)) }))
     .filter(({ calls }) => calls.length > 0)
-    .filter(({ round }, index, all) => index >= all.length - MOST_RESTORED_ROUNDS || round.status === "pending");
+    .filter(({ round }, index, all) => index >= all.length - MAX_RESTORED_ROUNDS || round.status === "pending");
 
   let userMessages = 0;
   return messages.flatMap((message) => {
