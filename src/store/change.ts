@@ -21,8 +21,9 @@ export interface Change {
   /** The round has begun to wait for this pause, which must still exist, or its end would wake nobody. */
   awaitedPause?: { owner: string; agent: string };
   passages?: PassagesChange;
-  /** The stored row must have the revision before this one. Revision 1 makes it, if its handle and key are free. */
   round: RoundRow;
+  /** The revision that the stored row must have. Without one the round is new, and its handle and key must be free. */
+  replaces?: number;
   roundKey?: string;
   /** A new round is one of those that `recentTurns` lists. */
   isTurn: boolean;

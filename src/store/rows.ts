@@ -11,7 +11,10 @@ export interface RoundRow {
   identity: string | null;
   created_at: number;
   version: number;
-  /** Counts every write to the row, where `version` counts only those with events. Commits compare it. */
+  /**
+   * A random number for each write to the row, which commits compare. A counter would repeat after a restore or a
+   * failover, and a state that a process had cached could then overwrite a newer one.
+   */
   revision: number;
   delivered: number;
   /** When time alone will next change it. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { createGate, OutcomeUnknown } from "../../src/index.js";
 import { openLedger } from "../../src/ledger/open-ledger.js";
@@ -51,10 +51,8 @@ test("a denial in a restored store is not overwritten from a state that a proces
   await tamper(path, "CREATE TABLE backup AS SELECT * FROM rounds");
   await first.inbox.approve(request.id, { by: "fay" });
 
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
-  onTestFinished(() => vi.useRealTimers());
   await tamper(path, "UPDATE rounds SET (version, revision, data) = (SELECT version, revision, data FROM backup)");
-  // This gives the round the revision that the lost vote had.
+  // The round has now had as many writes as it had with the lost vote.
   await second.inbox.deny(request.id, { by: "fay" });
   expect(await codeOf(first.inbox.approve(request.id, { by: "fred" }))).toBe("already_decided");
 });

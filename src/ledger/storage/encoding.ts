@@ -1,6 +1,7 @@
 // A round's state as format 2 stores it: one small JSON document in the round's row. Wherever the state has a value
 // that may be large, the document has that value if it is small, and else its hash. The value itself is then in
 // `contents`, written once. So a step costs the same however large the round's arguments and results are.
+import { randomInt } from "node:crypto";
 import { HoldpointError } from "../../core/errors.js";
 import { contentHash, loadContents, SHARED } from "../../store/contents.js";
 import { handleOf, roundWithId } from "../../store/rounds.js";
@@ -129,7 +130,7 @@ export function encode(
     identity: state.identity ?? null,
     created_at: state.createdAt,
     version: state.version,
-    revision: (before?.row.revision ?? 0) + 1,
+    revision: randomInt(2 ** 47),
     delivered: Number(state.delivered),
     due_at: dueAt(state) ?? null,
     data: JSON.stringify(mapContents(state, (value) => forms.get(value))),

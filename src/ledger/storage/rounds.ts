@@ -42,11 +42,6 @@ export type Planner = (round: RoundState, now: number) => Plan | Promise<Plan>;
 
 /** Each conflict means that another writer has made progress, so this many in a row are a sign of a fault. */
 const MAX_CONFLICTS = 1000;
-/**
- * A database that is restored, or fails over, may use a revision again for another state. A commit cannot tell the two
- * apart, so only a state that is too young to have outlived that is used without reading it.
- */
-const MAX_CACHED_AGE_MS = 5000;
 /** How often whoever follows events looks for deadlines that have passed. */
 export const SWEEP_EVERY_MS = 1000;
 /** So that a backlog does not keep renewals and claims waiting behind it. */
@@ -111,6 +106,7 @@ function prepare(from: Start, plan: Plan, pauses: Pause[] = []): Prepared {
     awaitedPause: awaited && { owner: awaited.owner ?? "", agent: awaited.agent ?? "" },
     passages: effects.passages && passagesChange(state.id, effects.passages),
     round: row,
+    replaces: before?.row.revision,
     roundKey: state.key,
     isTurn: isListedTurn(state),
     deliveredChanged,
@@ -178,7 +174,7 @@ export function changeRound(
   const commitWithoutLoading = async (): Promise<RoundState | undefined> => {
     if (loaded) return commit(session, await prepareFrom(loaded));
     const [last, now] = [recent.lastCommitted(id), session.clock?.()];
-    if (!last || now === undefined || now - last.now > MAX_CACHED_AGE_MS) return undefined;
+    if (!last || now === undefined) return undefined;
     // Only a commit can show that this state is current, so a refusal or a step that changes nothing does not count.
     const prepared = await prepareFrom({ ...last, now }).catch(() => undefined);
     return prepared?.change && commit(session, prepared);

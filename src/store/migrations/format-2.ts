@@ -18,7 +18,7 @@ export const FORMAT_2 = `
   DROP TABLE policies;
   DROP TABLE attachments;
 
-  -- Counts every write to the row. A commit names the revision that it was made from.
+  -- Changes with every write to the row. A commit names the revision that it was made from.
   ALTER TABLE rounds ADD COLUMN revision INTEGER NOT NULL DEFAULT 1;
 
   -- An adapter made it, and a model whose transcript has lost it must be told of it.

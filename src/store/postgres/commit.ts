@@ -29,6 +29,7 @@ export const COMMIT_FUNCTION = `
     v_row jsonb := change->'round';
     v_round text := v_row->>'id';
     v_revision bigint := v_row->>'revision';
+    v_replaces bigint := change->>'replaces';
     item jsonb;
     ignored text;
     numbers text := '';
@@ -70,17 +71,17 @@ export const COMMIT_FUNCTION = `
     END LOOP;
     ${CHECK_SHARED_FACTS}
 
-    IF v_revision = 1 THEN
+    IF v_replaces IS NULL THEN
       INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data, is_turn)
         SELECT v_round, v_thread, v_row->>'gate', v_row->>'handle', v_row->>'identity', (v_row->>'created_at')::bigint,
-          (v_row->>'delivered')::bigint, (v_row->>'version')::bigint, 1, (v_row->>'due_at')::bigint, v_row->>'data',
+          (v_row->>'delivered')::bigint, (v_row->>'version')::bigint, v_revision, (v_row->>'due_at')::bigint, v_row->>'data',
           (change->>'isTurn')::boolean::integer
         WHERE NOT EXISTS (SELECT FROM used_keys WHERE owner = v_owner AND thread = v_name AND round_key = change->>'roundKey')
         ON CONFLICT DO NOTHING;
     ELSE
       UPDATE rounds SET delivered = (v_row->>'delivered')::bigint, version = (v_row->>'version')::bigint,
         revision = v_revision, due_at = (v_row->>'due_at')::bigint, data = v_row->>'data'
-        WHERE id = v_round AND revision = v_revision - 1;
+        WHERE id = v_round AND revision = v_replaces;
     END IF;
     IF NOT FOUND THEN RETURN NULL; END IF;
 
@@ -92,7 +93,7 @@ export const COMMIT_FUNCTION = `
     END IF;
     FOR i IN 0 .. jsonb_array_length(change->'calls') - 1 LOOP
       item := change->'calls'->i;
-      IF v_revision = 1 THEN
+      IF v_replaces IS NULL THEN
         INSERT INTO calls (id, round_id, position, status, released_as, search, people, args_digest)
           VALUES (item->>'id', v_round, (item->>'position')::bigint, item->>'status', item->>'released_as', item->>'search', item->>'people',
             item->>'args_digest');

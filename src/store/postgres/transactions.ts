@@ -95,12 +95,8 @@ export class Transactions {
     }
     if (tries === 1) return undefined;
     // It may have conflicted with its own first try. Taking the step again could then record an event twice.
-    const { id, revision, data } = change.round;
-    const { rows } = await this.select("SELECT id FROM rounds WHERE id = ? AND revision = ? AND data = ?", [
-      id,
-      revision,
-      data,
-    ]);
+    const { id, revision } = change.round;
+    const { rows } = await this.select("SELECT id FROM rounds WHERE id = ? AND revision = ?", [id, revision]);
     return rows.length > 0 ? {} : undefined;
   }
 

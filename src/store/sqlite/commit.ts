@@ -6,13 +6,14 @@ import type { Connection } from "./connection.js";
 import { sharedFactsHold, writeSharedFacts } from "./shared-facts.js";
 
 /** Only reads, so that a conflict leaves nothing to undo. */
-function stillHolds(connection: Connection, { thread, runs, grantsUsed, accounts, round, roundKey }: Change): boolean {
+function stillHolds(connection: Connection, change: Change): boolean {
+  const { thread, runs, grantsUsed, accounts, round, replaces, roundKey } = change;
   const found = (sql: string, ...values: SqlValue[]): SqlValue | undefined =>
     connection.all<{ found: SqlValue }>(`SELECT ${sql}`, ...values)[0]?.found;
   const { owner, name } = thread;
 
-  if (round.revision > 1) {
-    if (found("revision AS found FROM rounds WHERE id = ?", round.id) !== round.revision - 1) return false;
+  if (replaces !== undefined) {
+    if (found("revision AS found FROM rounds WHERE id = ?", round.id) !== replaces) return false;
   } else if (
     found("id AS found FROM threads WHERE owner = ? AND name = ?", owner, name) !==
       (thread.isNew ? undefined : thread.id) ||
@@ -31,7 +32,8 @@ function stillHolds(connection: Connection, { thread, runs, grantsUsed, accounts
   );
 }
 
-function writeRound(connection: Connection, { now, thread, runs, round, isTurn, deliveredChanged }: Change): void {
+function writeRound(connection: Connection, change: Change): void {
+  const { now, thread, runs, round, replaces, isTurn, deliveredChanged } = change;
   const { id, delivered } = round;
   if (thread.isNew)
     connection.run("INSERT INTO threads (id, owner, name) VALUES (?, ?, ?)", thread.id, thread.owner, thread.name);
@@ -40,7 +42,7 @@ function writeRound(connection: Connection, { now, thread, runs, round, isTurn, 
     connection.run(sql, thread.id, run.id, run.data, now);
   }
   const changing = [round.version, round.revision, round.due_at, round.data];
-  if (round.revision === 1) {
+  if (replaces === undefined) {
     connection.run(
       `INSERT INTO rounds (id, thread_id, gate, handle, identity, created_at, delivered, version, revision, due_at, data, is_turn)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -63,19 +65,19 @@ function writeRound(connection: Connection, { now, thread, runs, round, isTurn, 
   connection.run("UPDATE rounds SET version = ?, revision = ?, due_at = ?, data = ? WHERE id = ?", ...changing, id);
 }
 
-function writeIndexes(connection: Connection, { thread, round, calls, requests, audiences }: Change): void {
+function writeIndexes(connection: Connection, { thread, round, replaces, calls, requests, audiences }: Change): void {
+  const isNewRound = replaces === undefined;
   for (const { id, position, status, released_as, search, people, args_digest, edit_digest } of calls) {
-    const sql =
-      round.revision === 1
-        ? "INSERT INTO calls (status, released_as, search, people, args_digest, round_id, position, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        : "UPDATE calls SET status = ?, released_as = ?, search = coalesce(?, search), people = coalesce(?, people), edit_digest = ? WHERE round_id = ? AND position = ? AND id = ?";
+    const sql = isNewRound
+      ? "INSERT INTO calls (status, released_as, search, people, args_digest, round_id, position, id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+      : "UPDATE calls SET status = ?, released_as = ?, search = coalesce(?, search), people = coalesce(?, people), edit_digest = ? WHERE round_id = ? AND position = ? AND id = ?";
     connection.run(
       sql,
       status,
       released_as,
       search,
       people,
-      round.revision === 1 ? args_digest : edit_digest,
+      isNewRound ? args_digest : edit_digest,
       round.id,
       position,
       id,
