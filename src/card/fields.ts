@@ -35,8 +35,8 @@ export interface Field {
 
 /** Past these, a value is edited as JSON. The depth also ends a schema that refers to itself. */
 const DEEPEST = 6;
-const MOST_CHILDREN = 50;
-const MOST_FIELDS = 400;
+const MAX_CHILDREN = 50;
+const MAX_FIELDS = 400;
 
 const KINDS: Record<string, Field["kind"]> = { string: "text", number: "number", object: "group", array: "list" };
 
@@ -61,7 +61,7 @@ function indexesIn(typing: Typing | undefined, value: Json | undefined): number[
 }
 
 export function fieldsOf({ schema: root = {}, args, editable, commandArgument }: CallCard, typed: Typed = {}): Field[] {
-  let room = MOST_FIELDS;
+  let room = MAX_FIELDS;
 
   const membersOf = (parent: JsonObject, values: Json | undefined, names: string[], above: Place): Field[] =>
     names.map((name) => {
@@ -94,7 +94,7 @@ export function fieldsOf({ schema: root = {}, args, editable, commandArgument }:
     if (kind === "group" || kind === "list") {
       // By the size that it came with, so that adding an item never turns a list into JSON.
       const size = Array.isArray(value) ? value.length : names.length;
-      const isTooLarge = place.path.length >= DEEPEST || size > Math.min(MOST_CHILDREN, room);
+      const isTooLarge = place.path.length >= DEEPEST || size > Math.min(MAX_CHILDREN, room);
       if (isTooLarge || typeof typing === "string" || (kind === "group" && size === 0)) kind = "json";
       else if (value !== undefined) room -= size;
     }

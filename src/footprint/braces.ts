@@ -1,6 +1,6 @@
-const MOST_WORDS = 1024;
-const MOST_CHARACTERS = 256 * 1024;
-const MOST_BRACES = 32;
+const MAX_WORDS = 1024;
+const MAX_CHARACTERS = 256 * 1024;
+const MAX_BRACES = 32;
 const NUMBERS = /^(-?\d{1,15})\.\.(-?\d{1,15})(?:\.\.(-?\d{1,15}))?$/;
 const LETTERS = /^(?:([a-z])\.\.([a-z])|([A-Z])\.\.([A-Z]))(?:\.\.(-?\d{1,15}))?$/;
 
@@ -10,7 +10,7 @@ const LETTERS = /^(?:([a-z])\.\.([a-z])|([A-Z])\.\.([A-Z]))(?:\.\.(-?\d{1,15}))?
  */
 export function expandBraces(text: string): string[] | undefined {
   if (!text.includes("{")) return [text];
-  return (text.replace(/\\./gs, "").match(/\{/g)?.length ?? 0) > MOST_BRACES ? undefined : expand(text);
+  return (text.replace(/\\./gs, "").match(/\{/g)?.length ?? 0) > MAX_BRACES ? undefined : expand(text);
 }
 
 function expand(text: string): string[] | undefined {
@@ -29,7 +29,7 @@ function expand(text: string): string[] | undefined {
 }
 
 function isTooMuch(words: number, text: string): boolean {
-  return words > MOST_WORDS || words * text.length > MOST_CHARACTERS;
+  return words > MAX_WORDS || words * text.length > MAX_CHARACTERS;
 }
 
 /** As in bash, a `}` closes the group only once a comma or `..` has been seen. */
@@ -57,7 +57,7 @@ function expandEach(items: string[]): string[] | undefined {
   const all: string[] = [];
   for (const item of items) {
     const words = expand(item);
-    if (!words || all.push(...words) > MOST_WORDS) return undefined;
+    if (!words || all.push(...words) > MAX_WORDS) return undefined;
   }
   return all;
 }
@@ -69,7 +69,7 @@ function sequence(text: string): string[] | undefined {
   const [first, last] = numbers ? [Number(from), Number(to)] : [from.charCodeAt(0), to.charCodeAt(0)];
   const stride = (Math.abs(Number(step)) || 1) * (last < first ? -1 : 1);
   const length = Math.floor((last - first) / stride) + 1;
-  if (length > MOST_WORDS) return undefined;
+  if (length > MAX_WORDS) return undefined;
   const width = /^-?0\d/.test(from) || /^-?0\d/.test(to) ? Math.max(from.length, to.length) : 0;
   return Array.from({ length }, (_, index) => {
     const value = first + index * stride;

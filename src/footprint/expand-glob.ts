@@ -4,7 +4,7 @@ import type { Disk } from "./query.js";
 import { changesSoFar, chargeWork, type Place, type Recording } from "./recording.js";
 import { isPlainGlob, literalOf, matchesWildcard, parseGlob, unescapeGlob, type Wildcard } from "./wildcard.js";
 
-const MOST_MATCHES = 1000;
+const MAX_MATCHES = 1000;
 const LONGEST_GLOB = 1024;
 
 export function hasGlob(text: string): boolean {
@@ -38,7 +38,7 @@ export function expandGlob(recording: Recording, place: Place, glob: string, hid
     for (const stem of stems) {
       const listed = wild && !["", ".", ".."].includes(literal ?? name);
       const matches = listed ? matchIn(search, stem, wildcard, last) : [literal as string];
-      if (!matches || next.length + matches.length > MOST_MATCHES) return undefined;
+      if (!matches || next.length + matches.length > MAX_MATCHES) return undefined;
       next.push(...matches.map((match) => `${stem}${match}${last ? "" : "/"}`));
     }
     stems = next;
@@ -79,7 +79,7 @@ function descend({ recording, disk, folder, hidden }: Search, stems: string[]): 
   const all = [...stems];
   for (const stem of all) {
     const entries = disk.list(`${folder}/${stem}`, recording.entriesLeft);
-    if (!entries || all.length > MOST_MATCHES) return undefined;
+    if (!entries || all.length > MAX_MATCHES) return undefined;
     recording.entriesLeft -= entries.length + 10;
     for (const { name, kind } of entries)
       if (kind === "folder" && (hidden || !name.startsWith("."))) all.push(`${stem}${name}/`);

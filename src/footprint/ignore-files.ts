@@ -6,7 +6,7 @@ import { isPlainGlob, matchesWildcard, parseGlob, type Wildcard } from "./wildca
 /** The `.gitignore` lines in force in a folder. Only what is surely ignored counts as ignored. */
 export type IgnoreRules = { folder: string; pattern: PathPattern; negated: boolean; foldersOnly: boolean }[];
 
-const MOST_RULES = 1000;
+const MAX_RULES = 1000;
 /** ripgrep reads these too, and they can bring back what git ignores. */
 const OVERRIDING = [".ignore", ".rgignore"];
 const IGNORE_FILES = [...OVERRIDING, ".gitignore", ".git/info/exclude"];
@@ -33,7 +33,7 @@ export function withIgnoreFile(
   if (OVERRIDING.some(has)) return undefined;
   const inherited = has(".git") ? [] : rules;
   const all = has(".gitignore") ? [...inherited, ...readRules(disk, folder)] : inherited;
-  return all.length > MOST_RULES ? undefined : all;
+  return all.length > MAX_RULES ? undefined : all;
 }
 
 export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): boolean {
@@ -70,7 +70,7 @@ function exceptionsIn(disk: Disk, file: string): Wildcard[] {
 }
 
 function bounded(names: Wildcard[]): Wildcard[] {
-  return names.length > MOST_RULES ? [parseGlob("*")] : names;
+  return names.length > MAX_RULES ? [parseGlob("*")] : names;
 }
 
 function foldersAbove(folder: string): string[] {

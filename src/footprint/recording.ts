@@ -5,11 +5,11 @@ import type { FootprintQuery } from "./query.js";
 import type { Wildcard } from "./wildcard.js";
 import { findWorktrees } from "./worktrees.js";
 
-const MOST_PARTS = 4096;
+const MAX_PARTS = 4096;
 /** Counted in characters handled, and the like. It bounds what loops, braces and globs can multiply. */
-const MOST_WORK = 2_000_000;
-const MOST_ENTRIES = 100_000;
-const MOST_SCRIPT_WORK = 300_000;
+const MAX_WORK = 2_000_000;
+const MAX_ENTRIES = 100_000;
+const MAX_SCRIPT_WORK = 300_000;
 
 /** The footprint of one call, while it is being read. */
 export interface Recording {
@@ -84,13 +84,13 @@ export function startRecording(query: FootprintQuery): Recording {
     alike: new Map(),
     realPaths: new Map(),
     plainPaths: new Set(),
-    workLeft: Math.max(MOST_WORK, 16 * query.limits.shellBytes),
-    entriesLeft: MOST_ENTRIES,
+    workLeft: Math.max(MAX_WORK, 16 * query.limits.shellBytes),
+    entriesLeft: MAX_ENTRIES,
     unordered: 0,
     changes: [],
     diskLookups: [],
     starMatches: new Set(),
-    scripts: { open: [], count: 0, conventional: false, workLeft: MOST_SCRIPT_WORK },
+    scripts: { open: [], count: 0, conventional: false, workLeft: MAX_SCRIPT_WORK },
   };
 }
 
@@ -105,7 +105,7 @@ export function record(recording: Recording, { parent, guessed }: Place, draft: 
   chargeWork(recording, sizeOf(part) / 4);
   const known = indexOf(recording, part);
   if (known < parts.length) return known;
-  if (parts.length >= MOST_PARTS) throw new OverLimit(`it has more than ${MOST_PARTS} parts`);
+  if (parts.length >= MAX_PARTS) throw new OverLimit(`it has more than ${MAX_PARTS} parts`);
   return parts.push(part) - 1;
 }
 

@@ -42,8 +42,8 @@ interface Search {
 
 /** Other people's files: the keys in them are test data. They are searched only for what a rule names. */
 const VENDORED = new Set(["node_modules", ".git", ".venv", "venv", "site-packages"]);
-const MOST_FOUND = 64;
-const MOST_GLOBS = 16;
+const MAX_FOUND = 64;
+const MAX_GLOBS = 16;
 
 /** Looks beneath a real folder for what would matter if it stood beneath one of `judgedAs`. */
 export function searchTree(
@@ -76,7 +76,7 @@ export function searchTree(
   for (const at of queue) {
     const here = posix.join(folder, at.inner);
     const entries = disk.list(here, recording.entriesLeft);
-    if (!entries || search.found.length + search.links.length > MOST_FOUND) return cutShort(search);
+    if (!entries || search.found.length + search.links.length > MAX_FOUND) return cutShort(search);
     recording.entriesLeft -= entries.length * Math.max(1, at.patterns.length / 8);
     const rules: IgnoreRules | undefined = at.ignore && withIgnoreFile(disk, at.ignore, here, entries);
     const exceptions = at.exceptions && withExceptions(disk, at.exceptions, here, entries);
@@ -106,7 +106,7 @@ export function searchTree(
         queue.push({ inner, patterns: left, vendored, ignore: rules, exceptions });
     }
   }
-  return search.found.length + search.links.length > MOST_FOUND ? cutShort(search) : search;
+  return search.found.length + search.links.length > MAX_FOUND ? cutShort(search) : search;
 }
 
 const parsed = new WeakMap<WatchedPath, PathPattern>();
@@ -118,7 +118,7 @@ function patternOf(path: WatchedPath): PathPattern {
 }
 
 function cutShort({ found, links }: Search): Search {
-  return { complete: false, found: found.slice(0, MOST_FOUND), links: links.slice(0, MOST_FOUND) };
+  return { complete: false, found: found.slice(0, MAX_FOUND), links: links.slice(0, MAX_FOUND) };
 }
 
 type EntryTest = (entry: DiskEntry, exceptions: Wildcard[] | undefined) => boolean;
@@ -137,7 +137,7 @@ function compileFilter({ skipsHidden, only, exceptFiles, exceptFolders }: TreeFi
 /** Undefined for globs that cannot be relied on, which then filter nothing out. */
 function anyOf(globs: string[] | undefined): ((name: string) => boolean) | undefined {
   const reliable = (glob: string): boolean => glob.length < 256 && isPlainGlob(glob) && !/[/[]/.test(glob);
-  if (!globs || globs.length > MOST_GLOBS || !globs.every(reliable)) return undefined;
+  if (!globs || globs.length > MAX_GLOBS || !globs.every(reliable)) return undefined;
   const wildcards = globs.map(parseGlob);
   return (name) => wildcards.some((wildcard) => matchesWildcard(wildcard, name));
 }

@@ -4,7 +4,7 @@ import type { Part, WatchedPath, Worktrees } from "../core/footprint.js";
 import { type Base, isWithin, resolveRoot } from "./path-pattern.js";
 import type { Disk } from "./query.js";
 
-const MOST_WORKTREES = 1000;
+const MAX_WORKTREES = 1000;
 
 /**
  * The real root of each worktree of the repository that holds `folder`, the main one first. A worktree counts only
@@ -35,7 +35,7 @@ function pathIn(disk: Disk, file: string, pattern: RegExp, base: string): string
 }
 
 function worktreesOf(disk: Disk, repository: string): string[] {
-  const linked = (disk.list(`${repository}/worktrees`, MOST_WORKTREES) ?? []).flatMap(({ name }) => {
+  const linked = (disk.list(`${repository}/worktrees`, MAX_WORKTREES) ?? []).flatMap(({ name }) => {
     const record = `${repository}/worktrees/${name}`;
     const root = pathIn(disk, `${record}/gitdir`, /^(.+)\/\.git\s*$/, record);
     return root && gitFolderOf(disk, root) === record ? [root] : [];

@@ -25,7 +25,7 @@ interface InsightsQuery {
 
 const DAY_MS = 86_400_000;
 const WAITS_MS = [10_000, 60_000, 600_000, 3_600_000, DAY_MS, undefined];
-const MOST_ASKERS = 8;
+const MAX_ASKERS = 8;
 
 /** The tool, with the first program or host that asked. */
 function labelOf({ run }: RoundState, { tool, assessment }: CallState): string {
@@ -96,7 +96,7 @@ export async function insights(
       rounded.set(near, (rounded.get(near) ?? 0) + 1);
     }
   }
-  const most = [...askers].sort(([, a], [, b]) => b.count - a.count).slice(0, MOST_ASKERS);
+  const most = [...askers].sort(([, a], [, b]) => b.count - a.count).slice(0, MAX_ASKERS);
   return {
     ...totals,
     cutAt,

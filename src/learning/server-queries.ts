@@ -8,8 +8,8 @@ import { insights } from "./insights.js";
 import { suggest } from "./suggest.js";
 import { throttled } from "./throttle.js";
 
-const MOST_ROUNDS = 20_000;
-const MOST_ASKED_ROUNDS = 2000;
+const MAX_ROUNDS = 20_000;
+const MAX_ASKED_ROUNDS = 2000;
 
 const refusalIndexes = new WeakMap<Store, RefusalIndex>();
 
@@ -18,7 +18,7 @@ export function serveInsights(
   query: { viewer: Viewer; days: number; utcOffset: number },
   signal: AbortSignal,
 ): Promise<Insights> {
-  return throttled(ledger.store, signal, (store) => insights(store, { ...query, mostRounds: MOST_ROUNDS }));
+  return throttled(ledger.store, signal, (store) => insights(store, { ...query, mostRounds: MAX_ROUNDS }));
 }
 
 export async function serveSuggestions(
@@ -28,7 +28,7 @@ export async function serveSuggestions(
 ): Promise<Suggestions> {
   const refusals = refusalIndexes.get(ledger.store) ?? new RefusalIndex();
   refusalIndexes.set(ledger.store, refusals);
-  const query = { viewer, refusals, since: Date.now() - days * 86_400_000, mostRounds: MOST_ASKED_ROUNDS };
+  const query = { viewer, refusals, since: Date.now() - days * 86_400_000, mostRounds: MAX_ASKED_ROUNDS };
   const policy = await ledger.policy();
   const found = await throttled(ledger.store, signal, (store) => suggest(store, policy, query));
   return { ...found, file: policy.source.file };

@@ -27,8 +27,8 @@ interface SuggestionQuery extends Period {
   refusals?: RefusalIndex;
 }
 
-const MOST_CANDIDATES = 200;
-const MOST_PLACES = 20;
+const MAX_CANDIDATES = 200;
+const MAX_PLACES = 20;
 
 async function* askedRounds(store: Store, since: number | undefined, most = Infinity): AsyncGenerator<RoundState> {
   let left = most;
@@ -108,9 +108,9 @@ export async function suggest(store: Store, policy: Policy, query: SuggestionQue
     const judgement = await judgeAgain(store, policy, round, call);
     candidates.add(judgement);
     const cwd = workspaceIn(judgement);
-    if (places.size < MOST_PLACES) places.set(cwd, { cwd, home: round.run.home });
+    if (places.size < MAX_PLACES) places.set(cwd, { cwd, home: round.run.home });
   }
-  const proposed = await compileRules(candidates.choose(least).slice(0, MOST_CANDIDATES));
+  const proposed = await compileRules(candidates.choose(least).slice(0, MAX_CANDIDATES));
   if (proposed.size === 0) return { suggestions: [], saved: 0, questions: asked };
   await dropRefused(store, policy, proposed, { rounds: await refusals.rounds(store), places: [...places.values()] });
   for await (const { calls } of askedRounds(store, undefined, query.mostRounds))

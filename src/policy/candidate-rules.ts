@@ -17,7 +17,7 @@ const NAMES_SECRET = /pass|secret|token|key|auth|cred|login|^-p$/i;
 const PLAIN_PATH = /^[\p{L}\p{N}_./@+-]{1,200}$/u;
 /** A long run of letters and digits, as in a key or a signed address. */
 const LOOKS_RANDOM = /(?=[a-z]*\d)[a-z\d]{16}/i;
-const MOST_EXACT_WORDS = 6;
+const MAX_EXACT_WORDS = 6;
 const WIDEST = 1000;
 
 /** Narrowest first. None for an interpreter, a wrapper, a sensitive file, or what cannot be read. */
@@ -39,7 +39,7 @@ function commandRules(part: CommandPart, workspace: string): Candidate[] {
   const args = words.slice(1);
   const isPlain = (word: unknown): boolean =>
     typeof word === "string" && PLAIN_WORD.test(word) && !NAMES_SECRET.test(word);
-  const exact = words.length <= MOST_EXACT_WORDS && args.every(isPlain);
+  const exact = words.length <= MAX_EXACT_WORDS && args.every(isPlain);
   // An allowed command's operands are allowed with it, so `cat *` would read any file.
   const open = part.standing === "unknown" ? prefixes : [];
   return [

@@ -25,7 +25,7 @@ type Family =
 /** `rules`: the ask rules that the approver saw. Another rule's ask is a question that they have not answered. */
 type PatternData = { families: Family[]; rules: string[] };
 
-const MOST_FAMILIES = 8;
+const MAX_FAMILIES = 8;
 const WIDTHS = [0, 1, 2];
 
 /** The patterns that an approver may grant for a call, narrowest first. Each covers all that the call asks about. */
@@ -47,7 +47,7 @@ export function offerPatterns(call: JudgedCall, verdict: Verdict): { patterns: G
     const families = new Map(chosen.map((family) => [JSON.stringify(family), family]));
     const label = [...new Set(chosen.map((family) => labelOf(family, call.run.cwd)))].join(", ");
     const data: PatternData = { families: [...families.values()], rules: askingRules(verdict) };
-    if (families.size <= MOST_FAMILIES) patterns.set(label, { label, data });
+    if (families.size <= MAX_FAMILIES) patterns.set(label, { label, data });
   }
   return patterns.size > 0
     ? { patterns: [...patterns.values()] }

@@ -1,11 +1,18 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { referencePages } from "../../scripts/reference/pages.mjs";
 import { describeSurface, readSurface, SNAPSHOT } from "../../scripts/surface/surface.mjs";
+import { readPage } from "../support/manual.js";
 
 const surface = await readSurface();
 
 test("the public surface is as recorded. To change it on purpose: npm run surface", () => {
   expect(describeSurface(surface)).toBe(readFileSync(SNAPSHOT, "utf8").replaceAll("\r\n", "\n"));
+});
+
+test("the reference says what the source does. To write it again: npm run reference", async () => {
+  for (const [path, text] of Object.entries(await referencePages()))
+    expect(readPage(path).replaceAll("\r\n", "\n"), path).toBe(text);
 });
 
 test.each(surface.entries.filter(({ exports }) => exports.length > 0))(

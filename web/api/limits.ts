@@ -4,10 +4,10 @@ import type { BudgetTotal } from "../../src/core/budget.js";
 import { address, send } from "./http.js";
 import { at } from "./routes.js";
 
-export const MOST_TOTALS = 100;
+export const MAX_TOTALS = 100;
 
 export const limits = {
-  budgets: (): Reply<"listBudgets"> => send("GET", address("budgets", { limit: MOST_TOTALS })),
+  budgets: (): Reply<"listBudgets"> => send("GET", address("budgets", { limit: MAX_TOTALS })),
   reset: (total: string, reason?: string): Promise<BudgetTotal> =>
     send("POST", at("budgets", "reset"), { total, reason }),
   pauses: (): Reply<"listPauses"> => send("GET", at("pauses")),

@@ -28,7 +28,7 @@ const PART_ICONS: Record<CallCard["footprint"][number]["kind"], IconName> = {
   unreadable: "warning",
 };
 /** The arguments say everything. These lists only explain them, so a long one may be folded. */
-const MOST_UNFOLDED = 8;
+const MAX_UNFOLDED = 8;
 
 export function RiskTag({ risk }: { risk: Risk }): VNode {
   return <Tag tone={RISK_TONES[risk]}>{`${risk[0]?.toUpperCase()}${risk.slice(1)} risk`}</Tag>;
@@ -42,11 +42,11 @@ export function StatusTag({ status }: { status: CallStatus }): VNode {
 function Folded({ items }: { items: VNode[] }): VNode {
   return (
     <>
-      <ul>{items.slice(0, MOST_UNFOLDED)}</ul>
-      {items.length > MOST_UNFOLDED && (
+      <ul>{items.slice(0, MAX_UNFOLDED)}</ul>
+      {items.length > MAX_UNFOLDED && (
         <details>
-          <summary>{items.length - MOST_UNFOLDED} more</summary>
-          <ul>{items.slice(MOST_UNFOLDED)}</ul>
+          <summary>{items.length - MAX_UNFOLDED} more</summary>
+          <ul>{items.slice(MAX_UNFOLDED)}</ul>
         </details>
       )}
     </>

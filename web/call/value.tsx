@@ -7,7 +7,7 @@ import { inertJson } from "../../src/text/visible.js";
 import { Code, Text } from "../ui/text.js";
 
 /** Past these a value is drawn as JSON, which is as complete and stays quick and narrow. */
-const MOST_NODES = 1000;
+const MAX_NODES = 1000;
 const DEEPEST = 3;
 const LONGEST_INLINE = 120;
 
@@ -59,7 +59,7 @@ export function LineCount({ text }: { text: string }): VNode | null {
 /** All of a value, however long or deep. Nothing is folded away. */
 export function Value({ value }: { value: Json }): VNode {
   return useMemo(
-    () => (countNodes(value) > MOST_NODES ? <Code text={inertJson(value, 1)} /> : <Node value={value} depth={0} />),
+    () => (countNodes(value) > MAX_NODES ? <Code text={inertJson(value, 1)} /> : <Node value={value} depth={0} />),
     [value],
   );
 }

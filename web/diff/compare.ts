@@ -9,7 +9,7 @@ export interface DiffLine {
 /** The cost of a diff grows with the square of the change. Past these, all that went is shown, then all that came. */
 const LINE_BOUNDS = { maxEditLength: 1000, timeout: 100 };
 const WORD_BOUNDS = { maxEditLength: 24, timeout: 10 };
-const MOST_LINES_BY_WORD = 20;
+const MAX_LINES_BY_WORD = 20;
 const LONGEST_LINE_BY_WORD = 500;
 
 function splitLines(text: string): string[] {
@@ -41,7 +41,7 @@ export function compare(before: string, after: string): DiffLine[] {
     wholeLines(added ? "added" : removed ? "removed" : "same", value),
   ) ?? [wholeLines("removed", before), wholeLines("added", after)];
 
-  let budget = MOST_LINES_BY_WORD;
+  let budget = MAX_LINES_BY_WORD;
   for (const [index, run] of runs.entries()) {
     const next = runs[index + 1];
     if (run[0]?.kind !== "removed" || next?.[0]?.kind !== "added" || next.length !== run.length) continue;

@@ -16,8 +16,8 @@ interface FileChanges {
   covers: string[];
 }
 
-const MOST_LINES = 3000;
-const MOST_EDITS = 50;
+const MAX_LINES = 3000;
+const MAX_EDITS = 50;
 
 const PATHS = ["file_path", "path"];
 const CONTENTS = ["content", "file_text"];
@@ -50,7 +50,7 @@ function readReplacement(path: string, edit: JsonObject): FileChanges | undefine
 }
 
 function readEdits(path: string, edits: Json[]): FileChanges | undefined {
-  if (edits.length === 0 || edits.length > MOST_EDITS) return undefined;
+  if (edits.length === 0 || edits.length > MAX_EDITS) return undefined;
   const files: FileChange[] = [];
   for (const [index, edit] of edits.entries()) {
     const read = isJsonObject(edit) ? readReplacement(path, edit) : undefined;
@@ -105,7 +105,7 @@ function readChanges(tool: string, args: JsonObject): FileChanges | undefined {
 export function readFileChanges(tool: string, args: JsonObject): FileChanges | undefined {
   const changes = readChanges(tool.replace(/^mcp__.*__/, ""), args);
   const lines = changes?.files.reduce((sum, file) => sum + 1 + file.lines.length, 0) ?? 0;
-  return lines <= MOST_LINES ? changes : undefined;
+  return lines <= MAX_LINES ? changes : undefined;
 }
 
 function asText(value: Json | undefined, other: Json | undefined): string {
@@ -119,8 +119,8 @@ export function changedArguments(before: JsonObject, after: JsonObject): FileCha
     const [old, now] = [ownValue(before, name), ownValue(after, name)];
     if (sameJson(old, now)) return [];
     const lines = compare(asText(old, now), asText(now, old));
-    if (lines.length <= MOST_LINES) return { path: name, lines };
-    const changed = lines.filter((line) => line.kind !== "same").slice(0, MOST_LINES);
-    return { path: name, remark: `changed lines only, ${MOST_LINES} at most`, lines: changed };
+    if (lines.length <= MAX_LINES) return { path: name, lines };
+    const changed = lines.filter((line) => line.kind !== "same").slice(0, MAX_LINES);
+    return { path: name, remark: `changed lines only, ${MAX_LINES} at most`, lines: changed };
   });
 }

@@ -15,8 +15,8 @@ import { clip, inertJson, visible } from "../../src/text/visible.js";
 import { Button } from "../ui/button.js";
 import { Text } from "../ui/text.js";
 
-const MOST_ROWS = 16;
-const MOST_ISSUES = 8;
+const MAX_ROWS = 16;
+const MAX_ISSUES = 8;
 const STATE_WORDS = { present: undefined, absent: "Left out", null: "None (null)" };
 
 export interface Form {
@@ -37,7 +37,7 @@ interface Props {
 export function Issues({ issues }: { issues: Issue[] }): VNode {
   return (
     <div aria-live="polite">
-      {issues.slice(0, MOST_ISSUES).map((issue) => (
+      {issues.slice(0, MAX_ISSUES).map((issue) => (
         <p class="error">
           <Text>{describeIssue(issue)}</Text>
         </p>
@@ -113,7 +113,7 @@ function Control({ id, field, form }: Props & { id: string }): VNode {
     autocomplete: "off",
   } as const;
   if (kind === "number") return <input {...shared} {...verbatim} type="text" />;
-  return <textarea {...shared} {...verbatim} rows={Math.min(text.split("\n").length, MOST_ROWS)} />;
+  return <textarea {...shared} {...verbatim} rows={Math.min(text.split("\n").length, MAX_ROWS)} />;
 }
 
 export function FieldView(props: Props): VNode {

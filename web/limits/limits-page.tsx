@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { BudgetTotal } from "../../src/core/budget.js";
 import { visible } from "../../src/text/visible.js";
 import { describeLimit } from "../../src/wording/budgets.js";
-import { limits, MOST_TOTALS } from "../api/limits.js";
+import { limits, MAX_TOTALS } from "../api/limits.js";
 import { me } from "../state/session.js";
 import { useLoaded } from "../state/use-loaded.js";
 import { Button } from "../ui/button.js";
@@ -58,7 +58,7 @@ function Totals(): VNode {
       <h2>Budgets</h2>
       {length === 0 && <p class="muted">Nothing is used of any budget. A policy sets them under “budgets”.</p>}
       {length > 0 && <p class="muted">Calls that still wait for approval may count too.</p>}
-      {length === MOST_TOTALS && <p class="muted">{`These are the ${length} totals that were used last.`}</p>}
+      {length === MAX_TOTALS && <p class="muted">{`These are the ${length} totals that were used last.`}</p>}
       <Failure problem={problem} />
       <ul class="entries">
         {value.totals.map((total) => (

@@ -4,9 +4,9 @@ import { useMemo } from "preact/hooks";
 import { visible, visibleLines } from "../../src/text/visible.js";
 
 /** Past these, text is drawn whole but plainly: an element for each would freeze the page. */
-const MOST_MARKS = 50;
-const MOST_NUMBERED_LINES = 2000;
-const MOST_MARKED_CHARACTERS = 100_000;
+const MAX_MARKS = 50;
+const MAX_NUMBERED_LINES = 2000;
+const MAX_MARKED_CHARACTERS = 100_000;
 
 function marked(text: string): ComponentChild {
   // Every other piece is one character that is not printable ASCII.
@@ -16,7 +16,7 @@ function marked(text: string): ComponentChild {
   for (const [index, piece] of pieces.entries()) {
     const spelt = index % 2 === 0 ? piece : visible(piece);
     if (spelt === piece) plain += piece;
-    else if (drawn.length >= 2 * MOST_MARKS) plain += spelt;
+    else if (drawn.length >= 2 * MAX_MARKS) plain += spelt;
     else {
       drawn.push(plain, piece === "\t" ? <span class="tab">{piece}</span> : <span class="hidden-mark">{spelt}</span>);
       plain = "";
@@ -40,7 +40,7 @@ export function Code({ text, command }: { text: string; command?: boolean }): VN
   return useMemo(() => {
     const lines = text.split("\n");
     const kind = command ? "code command" : "code";
-    if (lines.length > MOST_NUMBERED_LINES || text.length > MOST_MARKED_CHARACTERS) {
+    if (lines.length > MAX_NUMBERED_LINES || text.length > MAX_MARKED_CHARACTERS) {
       return <pre class={kind}>{visibleLines(text).join("\n")}</pre>;
     }
     return (

@@ -16,7 +16,7 @@ import type { Style } from "./style.js";
 const LABEL_WIDTH = 11;
 const VALUE_INDENT = " ".repeat(LABEL_WIDTH);
 /** The arguments say everything. The footprint and the reasons only explain them, so those may be cut. */
-const MOST_EXPLAINING_LINES = 12;
+const MAX_EXPLAINING_LINES = 12;
 const SCREENFUL = 20;
 
 /** Lines that are drawn already, the first of them behind a label. */
@@ -27,11 +27,11 @@ function labelled(label: string, lines: string[], style: Style): string[] {
 
 function field(label: string, texts: (string | undefined)[], style: Style): string[] {
   const given = texts.filter((text) => text !== undefined);
-  const shown = given.slice(0, MOST_EXPLAINING_LINES).flatMap((text) => {
+  const shown = given.slice(0, MAX_EXPLAINING_LINES).flatMap((text) => {
     const line = VALUE_INDENT + visible(text);
     return fitsOnLine(line, style) ? [line] : renderText(text, VALUE_INDENT, style);
   });
-  const hidden = given.length - MOST_EXPLAINING_LINES;
+  const hidden = given.length - MAX_EXPLAINING_LINES;
   return labelled(label, hidden > 0 ? [...shown, `${VALUE_INDENT}and ${hidden} more (see --json)`] : shown, style);
 }
 

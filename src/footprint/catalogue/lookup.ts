@@ -32,7 +32,7 @@ export interface FormMatch {
 
 export const RISKY_FLAG = "a flag makes it run another program, or use other settings";
 /** An unlisted flag may take a value, so each one before a subcommand doubles the ways to read the line. */
-const MOST_READINGS = 16;
+const MAX_READINGS = 16;
 
 type Names = Map<string, { form: Form; usual: string[] }>;
 const indexes = new WeakMap<Forms, Names>();
@@ -128,7 +128,7 @@ export function findForms(program: Entry, args: Word[]): FormMatch[] {
 
   function descend(found: FormMatch, from: number): void {
     const { entry, args } = found;
-    if (!entry.form.commands || ++readings > MOST_READINGS) return void all.push(found);
+    if (!entry.form.commands || ++readings > MAX_READINGS) return void all.push(found);
     const { options } = readArguments(entry, args.slice(from), true);
     const unlisted = unlistedIn(options, true);
     const at = args.length - options.operands.length + unlisted.length;

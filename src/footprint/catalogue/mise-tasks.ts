@@ -21,7 +21,7 @@ const TASK_FOLDERS = ["mise-tasks", ".mise-tasks", ".mise/tasks", ".config/mise/
 const UNDERSTOOD =
   /^(run|run_windows|file|dir|depends|depends_post|wait_for|alias|description|hide|sources|outputs|env|quiet|silent|raw|confirm)$/;
 const SHELL_SCRIPT = /^(?!#!)|^#!.*\b(ba|z|da)?sh\b/;
-const MOST_TASKS = 64;
+const MAX_TASKS = 64;
 
 interface Task {
   name: string;
@@ -48,8 +48,8 @@ export function miseTasks(project: Project, folder: string, wanted: string): Scr
         (each) => typeof each === "string" && matchesWildcard(pattern, each),
       ),
     );
-    search.unread ||= named.length === 0 || args.length > 0 || seen.size + named.length > MOST_TASKS;
-    for (const task of named.filter((each) => !seen.has(each)).slice(0, Math.max(0, MOST_TASKS - seen.size))) {
+    search.unread ||= named.length === 0 || args.length > 0 || seen.size + named.length > MAX_TASKS;
+    for (const task of named.filter((each) => !seen.has(each)).slice(0, Math.max(0, MAX_TASKS - seen.size))) {
       seen.add(task);
       const { depends, depends_post: after, run, file } = task.settings;
       search.unread ||= !Object.keys(task.settings).every((key) => UNDERSTOOD.test(key));

@@ -8,8 +8,8 @@ const INTERPRETS = "Interpreters and wrappers get no pattern: it would allow any
 const SUBCOMMAND = /^[a-z][a-z\d:_-]{0,23}$/;
 /** What may stand between a runner and its command. Anything else could be a token or a password. */
 const RUNNER_WORD = /^(?!.*\d.*\d.*\d.*\d)(--?[a-z-]*=?)?[\w@./:-]{0,40}$/i;
-const MOST_WORDS = 4;
-const MOST_RUNNERS = 4;
+const MAX_WORDS = 4;
+const MAX_RUNNERS = 4;
 
 export interface Prefixes {
   /** Longest first. */
@@ -49,7 +49,7 @@ export function prefixesOf(words: Word[], followsPaths: (name: string) => boolea
       : runner?.command;
   const outer = words.slice(0, runsProgram ? leadingWords - 1 : leadingWords);
   const isPlain = outer.every((word) => typeof word === "string" && RUNNER_WORD.test(word));
-  if (inner && isPlain && depth < MOST_RUNNERS) {
+  if (inner && isPlain && depth < MAX_RUNNERS) {
     const { prefixes, whyNone, least } = prefixesOf(inner, followsPaths, depth + 1);
     const skipped = runner?.spec.inPackage ? 1 : 0;
     const joined = prefixes.map((prefix) => [...(outer as string[]), ...prefix.slice(skipped)]);
@@ -64,7 +64,7 @@ export function prefixesOf(words: Word[], followsPaths: (name: string) => boolea
   const end = words.findIndex(
     (word, at) => at >= start && (typeof word !== "string" || !SUBCOMMAND.test(word) || /\d.*\d.*\d/.test(word)),
   );
-  const longest = Math.min(end < 0 ? words.length : end, Math.max(start, MOST_WORDS));
+  const longest = Math.min(end < 0 ? words.length : end, Math.max(start, MAX_WORDS));
   const shortest = isScript ? leadingWords : fewestWords(entry, args);
   if (longest < shortest) return none("This command names no subcommand to make a pattern from.");
   const prefixes = Array.from(

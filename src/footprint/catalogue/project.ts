@@ -20,7 +20,7 @@ export interface Package {
   manifest: JsonObject;
 }
 
-const MOST_LISTED = 500;
+const MAX_LISTED = 500;
 const DEEPEST_PACKAGE = 3;
 const NO_PACKAGES = /^(\.|node_modules$|dist$|build$|target$|vendor$|src$)/;
 
@@ -46,7 +46,7 @@ export function readFile(project: Project, path: string): string | undefined {
 
 export function listFolder({ recording }: Project, folder: string): DiskEntry[] {
   chargeWork(recording, 200);
-  return recording.query.disk?.list(folder, MOST_LISTED) ?? [];
+  return recording.query.disk?.list(folder, MAX_LISTED) ?? [];
 }
 
 export function existsAbove(project: Project, folder: string, name: string): boolean {
@@ -87,7 +87,7 @@ export function packagesBeneath(project: Project, root: string): Package[] {
   for (const { folder, depth } of queue) {
     const found = depth > 0 ? packageAt(project, folder) : undefined;
     if (found) packages.push(found);
-    else if (depth < DEEPEST_PACKAGE && queue.length < MOST_LISTED)
+    else if (depth < DEEPEST_PACKAGE && queue.length < MAX_LISTED)
       for (const { name, kind } of listFolder(project, folder))
         if (kind === "folder" && !NO_PACKAGES.test(name)) queue.push({ folder: `${folder}/${name}`, depth: depth + 1 });
   }

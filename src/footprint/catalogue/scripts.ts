@@ -25,7 +25,7 @@ export interface ScriptPlan extends ScriptSearch {
 /** Given after a script's name, these may still choose other packages. */
 const SELECTING = /^(--filter|-F$|-r$|--recursive|--workspaces?|-w$|-C$|--dir|--cwd)/;
 
-const MOST_SCRIPTS = 64;
+const MAX_SCRIPTS = 64;
 const DEEPEST_SCRIPT = 5;
 
 export function planScripts(project: Project, folders: string[], description: Description): ScriptPlan | undefined {
@@ -58,7 +58,7 @@ export function planScripts(project: Project, folders: string[], description: De
 
 /** Without the scripts that are being followed already. */
 function withinLimits({ recording: { scripts } }: Project, all: FoundScript[]): FoundScript[] {
-  const most = scripts.open.length < DEEPEST_SCRIPT ? MOST_SCRIPTS - scripts.count : 0;
+  const most = scripts.open.length < DEEPEST_SCRIPT ? MAX_SCRIPTS - scripts.count : 0;
   const found = all.filter(({ key }) => !scripts.open.includes(key)).slice(0, most);
   scripts.count += found.length;
   return found;

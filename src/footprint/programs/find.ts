@@ -28,7 +28,7 @@ const WRITING = words("-fprint -fprint0 -fls -fprintf");
 const RUNNING = words("-exec -execdir -ok -okdir");
 const FOLLOWS = "it follows links out of the folder";
 /** Each start multiplies the commands that -exec runs. */
-const MOST_STARTS = 16;
+const MAX_STARTS = 16;
 
 export const find: Program = (args) => {
   let at = 0;
@@ -73,7 +73,7 @@ export const find: Program = (args) => {
         effects.push(explicit(each));
       }
       if (word !== "-exec") caution ??= "it runs a command in each folder, or after a prompt";
-      for (const start of starts.length > MOST_STARTS ? [undefined] : starts) {
+      for (const start of starts.length > MAX_STARTS ? [undefined] : starts) {
         const filled = command.map((each) => fill(each, start, filter, args[at - 1] === "+"));
         effects.push({ kind: "run", words: filled, elsewhere: word === "-execdir" || word === "-okdir" });
       }

@@ -1,7 +1,7 @@
 import type { Word } from "../../core/footprint.js";
 import { type Effect, knownPrefix, SOME_WORDS } from "./reading.js";
 
-const MOST_GUESSES = 8;
+const MAX_GUESSES = 8;
 
 /**
  * The commands that a program may start, when its flags are not known. Any word after a flag could be that
@@ -15,7 +15,7 @@ export function launched(args: Word[], leading: number): Effect[] {
     const text = knownPrefix(word);
     if (text.startsWith("-") || text === ":::" || /^\w+=/.test(text)) continue;
     if (possible++ >= leading) {
-      if (effects.length >= MOST_GUESSES) return [...effects, { kind: "run", words: [SOME_WORDS], guessed: true }];
+      if (effects.length >= MAX_GUESSES) return [...effects, { kind: "run", words: [SOME_WORDS], guessed: true }];
       const isLine = typeof word === "string" && /[\s;|&<>]/.test(word);
       effects.push(
         isLine ? { kind: "script", word, guessed: true } : { kind: "run", words: args.slice(at), guessed: true },

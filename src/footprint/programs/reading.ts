@@ -55,7 +55,7 @@ export interface FoundWord extends UnknownWord {
 
 export const SOME_WORDS: UnknownWord = { text: "…", prefix: "", several: true };
 
-const MOST_CLIMBS = 16;
+const MAX_CLIMBS = 16;
 
 export function known(effects: Effect[], caution?: string): Reading {
   return { standing: caution ? "unknown" : "known", caution, effects };
@@ -78,7 +78,7 @@ export function foldersPassed(path: Word): Effect[] {
   if (typeof path !== "string") return [];
   const names = path.split("/").filter((name, at) => at === 0 || (name !== "" && name !== "."));
   const climbs = names.flatMap((name, at) => (name === ".." && !/^\.{0,2}$/.test(names[at - 1] ?? "") ? [at] : []));
-  if (climbs.length > MOST_CLIMBS) return [writes({ text: path, prefix: "" })];
+  if (climbs.length > MAX_CLIMBS) return [writes({ text: path, prefix: "" })];
   return climbs.map((at) => writes(names.slice(0, at).join("/")));
 }
 

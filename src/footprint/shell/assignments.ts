@@ -12,7 +12,7 @@ import {
 import { NUMBER, type Value, withUnknownSettings, withVariable } from "./scope.js";
 import { markUnreadable, recordStatement, type Shell } from "./shell.js";
 
-const MOST_INHERITED = 8;
+const MAX_INHERITED = 8;
 
 /** An unknown word that is sure to be a whole number. */
 export type NumericWord = Word & { numeric?: true };
@@ -41,7 +41,7 @@ export function setVariable(shell: Shell, name: string, value: Value | undefined
   const steers = affectsLaterCommands(name) && !isScratchVariable(name) && !isHarmlessVariable(word);
   if (
     steers &&
-    inheritedAssignments.length < MOST_INHERITED &&
+    inheritedAssignments.length < MAX_INHERITED &&
     !inheritedAssignments.some((each) => knownPrefix(each).startsWith(`${name}=`))
   )
     shell.scope = { ...shell.scope, inheritedAssignments: [...inheritedAssignments, word] };

@@ -6,13 +6,13 @@ import { type Shell, unordered } from "./shell.js";
 import { expandWords } from "./words.js";
 
 /** A list up to this long is followed once for each of its words. */
-const MOST_TURNS = 256;
+const MAX_TURNS = 256;
 
 export function walkFor(shell: Shell, node: For | Select): void {
   const name = node.name.value;
   const words = node.wordlist?.flatMap((word) => expandWords(shell, word));
   const literal = (word: Word): word is string => typeof word === "string";
-  if (node.type === "For" && words?.every(literal) && words.length > 0 && words.length <= MOST_TURNS) {
+  if (node.type === "For" && words?.every(literal) && words.length > 0 && words.length <= MAX_TURNS) {
     withExits(shell, (rejoin) => {
       for (const word of words) {
         assign(shell, name, word);

@@ -10,7 +10,7 @@ import { isInHostFolder, steersPrograms } from "../sensitive-paths.js";
 import { hasScheme, recordFetch } from "../urls.js";
 import type { Shell } from "./shell.js";
 
-const MOST_MENTIONS = 256;
+const MAX_MENTIONS = 256;
 const OUTPUT_FLAG =
   /^(-o|-out|--([\w-]+-)?(out(put)?|log|report|junit-?xml|dest(ination)?|save|export|write)([-_]?(file|dir(ectory)?|path|to))?)$/i;
 const IN_PLACE_FLAG = /^--(in-?place|write|fix)$/;
@@ -45,7 +45,7 @@ export function recordMentions(shell: Shell, parent: number, args: Word[], effec
     const flag = attached ?? (word.startsWith("-o") ? "-o" : args[at - 1]);
     const isUrl = hasScheme(value);
     if (!isUrl && (value.startsWith("-") || !seemsPath(recording, place, value))) continue;
-    if (++count > MOST_MENTIONS) recordUnreadable(recording, place, "…", "it names too many paths to check", "read");
+    if (++count > MAX_MENTIONS) recordUnreadable(recording, place, "…", "it names too many paths to check", "read");
     else if (isUrl) recordFetch(recording, place, value);
     else {
       const path = place.folders || value.startsWith("/") ? value : normalize(`${recording.query.cwd}/${value}`);

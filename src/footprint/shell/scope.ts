@@ -18,8 +18,8 @@ export interface Scope {
   ended: boolean;
 }
 
-const MOST_FOLDERS = 8;
-const MOST_VARIABLES = 64;
+const MAX_FOLDERS = 8;
+const MAX_VARIABLES = 64;
 const LONGEST_VALUE = 8192;
 
 export function freshScope(folders: string[] | undefined, home: Value | undefined): Scope {
@@ -31,7 +31,7 @@ export function withVariable(scope: Scope, name: string, value: Value | undefine
   const variables = new Map(scope.variables);
   const tracked = value !== undefined && !scope.settingsChanged && (value === NUMBER || value.length <= LONGEST_VALUE);
   variables.delete(name);
-  if (tracked && variables.size < MOST_VARIABLES) variables.set(name, value);
+  if (tracked && variables.size < MAX_VARIABLES) variables.set(name, value);
   return { ...scope, variables };
 }
 
@@ -51,7 +51,7 @@ export function isNumber(value: Value | undefined): boolean {
 
 export function boundFolders(folders: string[] | undefined): string[] | undefined {
   const distinct = folders && [...new Set(folders)];
-  return distinct && distinct.length <= MOST_FOLDERS ? distinct : undefined;
+  return distinct && distinct.length <= MAX_FOLDERS ? distinct : undefined;
 }
 
 /** What is known when either state may be the case. */
