@@ -20,11 +20,7 @@ async function runCommand(args: string[]): Promise<void> {
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     process.exit(error.code === "EPIPE" ? process.exitCode : reportFailure(error));
   });
-  try {
-    await runProgram(args);
-  } catch (error) {
-    process.exitCode = reportFailure(error);
-  }
+  await runProgram(args);
 }
 
 const args = process.argv.slice(2);

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { EXIT, printNotice } from "./failure.js";
+import { EXIT, printNotice, reportFailure } from "./failure.js";
 
 /** In the order of the help. Each is loaded only when it is run or listed. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
@@ -93,12 +93,12 @@ export async function loadProgram(name?: string): Promise<Command> {
   return program;
 }
 
+/** Runs one command, and leaves its exit code in `process.exitCode`. */
 export async function runProgram(args: string[]): Promise<void> {
-  const program = await loadProgram(args[0]);
   try {
-    await program.parseAsync(args, { from: "user" });
+    await (await loadProgram(args[0])).parseAsync(args, { from: "user" });
   } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+    else process.exitCode = reportFailure(error);
   }
 }

@@ -2,8 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI_ACTOR, newCli } from "../support/cli.js";
-import { built } from "../support/manual.js";
-import { SHIPPED_CLI, start } from "../support/processes.js";
+import { built, SHIPPED_CLI, start } from "../support/processes.js";
 import { lookup, refund, statuses } from "../support/world.js";
 
 const ONE_LINE = /^holdpoint: [^\n]+\n$/;
@@ -146,14 +145,14 @@ test("with only a server named, upkeep does not fall on this machine's default s
     ["prune", "--older-than", "1d"],
     ["backup", "copy.db"],
   ]) {
-    expect(await cli.spawn(args, { env }).ended).toMatchObject({ code: 1, stderr: expect.stringContaining("--store") });
+    expect(await cli.runWith(args, { env })).toMatchObject({ code: 1, stderr: expect.stringContaining("--store") });
   }
 });
 
 test("the default store is private to its user", async () => {
   const cli = await newCli();
   const home = join(cli.folder, "new", "home");
-  await cli.spawn(["list"], { env: { HOLDPOINT_HOME: home } }).ended;
+  await cli.runWith(["list"], { env: { HOLDPOINT_HOME: home } });
   expect([home, join(home, "holdpoint.db")].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
 });
 
@@ -177,5 +176,5 @@ test("every command's help has examples", async () => {
     expect(help.join("")).toMatch(new RegExp(`Examples:\n.*holdpoint ${name}`, "s"));
   }
   // Only this one's flags are read before the program is loaded.
-  expect((await cli.run("hook", "--help")).stdout).toMatch(/Examples:\n.*holdpoint hook/s);
+  expect((await cli.spawn(["hook", "--help"]).ended).stdout).toMatch(/Examples:\n.*holdpoint hook/s);
 });

@@ -54,7 +54,7 @@ describe.each(HOST_NAMES)("%s", (name) => {
 });
 
 test.each(["claude-code", "gemini"])("%s: of two identical calls at once, approving one runs one", async (name) => {
-  const agent = await newHost(name);
+  const agent = await newHost(name, { processes: true });
   const both = [agent.shell("echo a >> log", ...PATIENT), agent.shell("echo a >> log", ...PATIENT)];
   const [first, second] = await agent.requests(2);
   await agent.approve(first);
@@ -171,7 +171,7 @@ describe("Cursor", () => {
     const agent = await newHost("cursor");
     const viaClaude = async (command) => {
       const input = `\ufeff${agent.before("Shell", { command })}`;
-      return agent.verdictIn(await agent.spawn(["hook", "claude-code", ...NO_WAIT], { input, env: agent.env }).ended);
+      return agent.verdictIn(await agent.runWith(["hook", "claude-code", ...NO_WAIT], { input, env: agent.env }));
     };
     expect((await viaClaude("touch a")).answer.permission).toBe("deny");
     await agent.holdpoint("install", "cursor");

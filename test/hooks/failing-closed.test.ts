@@ -25,14 +25,13 @@ test.each(HOST_NAMES)("%s: bad input, bad flags, a broken policy and a broken st
     [good, ["--policy", join(agent.folder, "bad.yaml")], /holdpoint doctor.*bad\.yaml:1.*invalid_policy/s],
     [good, ["--store", join(agent.folder, "bad.db")], /bad\.db.*store_corrupt/],
   ];
-  for (const [input, flags, cause] of cases) expectDenial(agent, await agent.spawnHook(input, flags).ended, cause);
+  for (const [input, flags, cause] of cases) expectDenial(agent, await agent.runHook(input, flags), cause);
 });
 
 test("whatever else is wrong with the input or the flags is denied, by name", async () => {
   const agent = await newHost("claude-code", { policy: "mode: open" });
   const call = (fields) => agent.before("Bash", LS, "id", fields);
   const cases = [
-    ["", [], /is empty/],
     ["null", [], /not a JSON object/],
     [Buffer.from(call({ tool_input: { command: "ls é" } }), "latin1"), [], /UTF-8/],
     [call({ tool_name: undefined }), [], /no tool_name/],
@@ -42,17 +41,22 @@ test("whatever else is wrong with the input or the flags is denied, by name", as
     [call({ tool_input: null }), [], /must be a JSON object, not null/],
     [call({ tool_input: undefined }), [], /They are missing/],
     [call({ tool_input: { command: "x".repeat(600_000) } }), [], /limits\.argumentBytes/],
-    [call({ tool_input: { command: "x".repeat(34_000_000) } }), [], /over the limit of 32 MiB/],
     [call({}), ["--wiat", "5s"], /--wiat/],
-    [call({}), ["--help"], /--help/],
   ];
-  for (const [input, flags, cause] of cases) expectDenial(agent, await agent.spawnHook(input, flags).ended, cause);
+  for (const [input, flags, cause] of cases) expectDenial(agent, await agent.runHook(input, flags), cause);
+
+  // These are met as the process starts.
+  const huge = call({ tool_input: { command: "x".repeat(34_000_000) } });
+  expectDenial(agent, await agent.spawnHook(huge).ended, /over the limit of 32 MiB/);
+  expectDenial(agent, await agent.spawnHook("").ended, /is empty/);
+  expectDenial(agent, await agent.spawnHook(call({}), ["--help"]).ended, /--help/);
 });
 
 test("without a known host, or without its own code, it exits with 2 and a reason", async () => {
   const agent = await newHost("codex");
-  expect(await agent.run("hook", "claude")).toMatchObject({ code: 2, stderr: expect.stringContaining("claude-code") });
-  expect(await agent.run("hook")).toMatchObject({ code: 2, stdout: "" });
+  const run = (...args) => agent.spawn(args, { input: "" }).ended;
+  expect(await run("hook", "claude")).toMatchObject({ code: 2, stderr: expect.stringContaining("claude-code") });
+  expect(await run("hook")).toMatchObject({ code: 2, stdout: "" });
   cpSync(SHIPPED_CLI, join(agent.folder, "main.cjs"));
   const broken = await start(process.execPath, [join(agent.folder, "main.cjs"), "hook", "codex"], { input: "" }).ended;
   expect(broken).toMatchObject({ code: 2, stderr: expect.stringContaining("could not start") });
@@ -114,14 +118,14 @@ test("a hook whose host has gone ends, so a late approval is kept for the retry"
 });
 
 test.each(["gemini", "cursor"])("%s: after a call, a fault is told and does not hide the result", async (name) => {
-  const agent = await newHost(name);
+  const agent = await newHost(name, { processes: true });
   const options = { env: { HOLDPOINT_STORE: agent.folder } };
   const { told, stderr } = await agent.report(agent.host.succeeded("id", ""), agent.host.shell, LS, options);
   expect([told, stderr]).toEqual([undefined, expect.stringContaining("was not recorded")]);
 });
 
 test("kept bytecode is used, and is replaced once it is damaged; without room for it the hook still works", async () => {
-  const agent = await newHost("claude-code");
+  const agent = await newHost("claude-code", { processes: true });
   const works = async (options = {}) =>
     expect((await agent.ask("Bash", LS, options)).answer).toMatchObject({
       hookSpecificOutput: { permissionDecision: "allow" },

@@ -137,7 +137,7 @@ test("--project and the hosts' own variables choose the file; a password is not 
     false,
   ]);
   expect((await agent.holdpoint("uninstall", "claude-code")).stdout).toContain("still in this folder's settings");
-  await agent.spawn(["install", "codex"], { env: { ...agent.env, CODEX_HOME: agent.cwd } }).ended;
+  await agent.runWith(["install", "codex"], { env: { ...agent.env, CODEX_HOME: agent.cwd } });
   expect(agent.has("hooks.json")).toBe(true);
   const refused = await agent.holdpoint("install", "cursor", "--store", "postgres://ana:sesame@127.0.0.1/db");
   expect([refused.code, refused.stderr.includes("sesame")]).toEqual([1, false]);
@@ -221,7 +221,7 @@ test("--answer adds and removes the entry beside Claude Code's prompt; an old ve
     const bin = join(agent.folder, version);
     mkdirSync(bin);
     symlinkSync(put(join(agent.folder, "claude/versions", version), ""), join(bin, "claude"));
-    return agent.spawn(["install", "claude-code", ...flags], { env: { ...agent.env, PATH: bin } }).ended;
+    return agent.runWith(["install", "claude-code", ...flags], { env: { ...agent.env, PATH: bin } });
   };
   await install("2.1.1000", "--answer", "here");
   expect(events()).toEqual(expect.arrayContaining(["PermissionRequest", "PreSkillShellCommand"]));

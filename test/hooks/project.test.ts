@@ -17,7 +17,7 @@ async function besideLooseFolder(name, policy = POLICY) {
   };
   const start = async (cwd, source) => {
     const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: "session-1", cwd, source });
-    expect(await agent.spawnHook(input).ended).toMatchObject({ code: 0, stdout: "" });
+    expect(await agent.runHook(input)).toMatchObject({ code: 0, stdout: "" });
   };
   return { agent, loose, runs, start };
 }

@@ -25,7 +25,7 @@ function codexTranscript(agent, change = (text) => text) {
 test.each(["claude-code", "codex", "gemini", "opencode"])(
   "%s: a recorded session is judged and recorded",
   async (name) => {
-    const agent = await newHost(name);
+    const agent = await newHost(name, { processes: true });
     if (name === "codex") codexTranscript(agent);
     for (const payload of recorded(name, agent.cwd, agent.env.HOME).payloads) await agent.send(payload, ...NO_WAIT);
     expect(await agent.events("call.succeeded")).toHaveLength(1);
@@ -184,7 +184,7 @@ test("a pattern granted for the project serves another tool, host and conversati
   await agent.holdpoint("approve", id, "--pattern", "Write(src/**)", "--scope", "project");
   const viaGemini = async (command) => {
     const call = { session_id: "other", cwd: agent.cwd, tool_name: "run_shell_command", tool_input: { command } };
-    const { stdout } = await agent.spawn(["hook", "gemini", ...NO_WAIT], { input: JSON.stringify(call) }).ended;
+    const { stdout } = await agent.runWith(["hook", "gemini", ...NO_WAIT], { input: JSON.stringify(call) });
     return JSON.parse(stdout).decision;
   };
   expect([await viaGemini("touch src/b"), await viaGemini("touch b")]).toEqual(["allow", "deny"]);

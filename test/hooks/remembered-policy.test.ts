@@ -28,7 +28,7 @@ test("the hook does not judge by a policy that is half-written or emptied", asyn
 });
 
 test("a policy that the hook has kept gives the same verdicts, and any change to it is checked whole", async () => {
-  const agent = await newHost("claude-code");
+  const agent = await newHost("claude-code", { processes: true });
   const file = join(agent.cwd, "holdpoint.yaml");
   const said = async (tool, input) => (await agent.ask(tool, input)).answer.hookSpecificOutput;
   const decisions = async (...calls) => {

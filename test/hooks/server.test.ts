@@ -7,8 +7,8 @@ import { newSite } from "../server/site.js";
 import { start } from "../support/processes.js";
 import { newHost, trustInCodex } from "./stand-in.js";
 
-async function remoteHost(name) {
-  const agent = await newHost(name);
+async function remoteHost(name, options = {}) {
+  const agent = await newHost(name, options);
   const site = await newSite({ store: agent.store, policy: { deny: ["Shell(touch no)"] } });
   const remote = { HOLDPOINT_URL: site.url, HOLDPOINT_KEY: site.agent.token };
   Object.assign(agent.env, remote, { HOLDPOINT_HOME: join(agent.folder, "laptop") });
@@ -16,7 +16,7 @@ async function remoteHost(name) {
 }
 
 test("against a server, its policy rules, an edit runs once on a retry, and the result is recorded", async () => {
-  const { agent, site } = await remoteHost("cursor");
+  const { agent, site } = await remoteHost("cursor", { processes: true });
   expect(await agent.shell("touch no")).toEqual({ ran: false, told: expect.stringContaining("Shell(touch no)") });
   expect((await agent.shell("touch a", "--wait", "0")).told).toContain("still waiting");
   const [{ id, calls }] = (await site.ana.get("/v1/requests")).requests;
@@ -30,7 +30,8 @@ test("doctor checks the server; an agent that has lost the variables is denied, 
   const { agent } = await remoteHost("codex");
   await agent.holdpoint("install", "codex");
   trustInCodex(agent.env.HOME);
-  expect(await agent.holdpoint("doctor")).toMatchObject({
+  // It blocks its process while it tries the hook, and the server is in this one.
+  expect(await agent.spawn(["doctor"], { env: agent.env }).ended).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(/ok +server.*ok +codex/s),
   });
@@ -51,7 +52,7 @@ test("a server that is dead, or never answers, is a denial, and doctor says so",
   }));
   dead.close();
   onTestFinished(() => void silent.close());
-  const agent = await newHost("claude-code");
+  const agent = await newHost("claude-code", { processes: true });
   const ask = (env) => agent.ask("Bash", { command: "ls" }, { flags: ["--wait", "0"], env });
   const [doctor, ...verdicts] = await Promise.all([
     agent.spawn(["doctor"], { env: { ...agent.env, ...gone } }).ended,

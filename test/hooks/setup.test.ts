@@ -10,7 +10,7 @@ async function userOf(...folders) {
   const agent = await newHost("claude-code");
   for (const folder of folders) mkdirSync(join(agent.env.HOME, folder));
   const setup = (input, args = [], cwd = agent.cwd) =>
-    agent.spawn(["setup", ...args], { input, cwd, env: { ...agent.env, PATH: "/nowhere" } }).ended;
+    agent.runWith(["setup", ...args], { input, cwd, env: { ...agent.env, PATH: "/nowhere" } });
   return { ...agent, setup, settings: join(agent.env.HOME, ".claude/settings.json") };
 }
 

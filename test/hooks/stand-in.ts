@@ -122,7 +122,7 @@ export function trustInCodex(home, config = "") {
 }
 
 /** A scratch HOME, whatever the variables of whoever runs the tests say. */
-function scratchHome(folder) {
+export function scratchHome(folder) {
   const HOME = join(folder, "user");
   mkdirSync(HOME, { recursive: true });
   return {
@@ -137,7 +137,8 @@ function scratchHome(folder) {
   };
 }
 
-export async function newHost(name, { policy = undefined } = {}) {
+/** Its hook runs in this process, one event at a time. With `processes`, each event starts the shipped bundle. */
+export async function newHost(name, { policy = undefined, processes = false } = {}) {
   const cli = await newCli();
   const host = HOSTS[name];
   const env = scratchHome(cli.folder);
@@ -146,8 +147,12 @@ export async function newHost(name, { policy = undefined } = {}) {
 
   const payload = (fields, session = "session-1") => JSON.stringify({ ...host.common(cli.cwd, session), ...fields });
   // Not in the project: Cursor runs a user's hooks in ~/.cursor.
-  const spawn = (input, flags = [], options = {}) =>
-    cli.spawn(["hook", name, ...flags], { input, cwd: env.HOME, ...options, env: { ...env, ...options.env } });
+  const hookBy =
+    (run) =>
+    (input, flags = [], options = {}) =>
+      run(["hook", name, ...flags], { input, cwd: env.HOME, ...options, env: { ...env, ...options.env } });
+  const spawnHook = hookBy(cli.spawn);
+  const runHook = processes ? (...given) => spawnHook(...given).ended : hookBy(cli.runWith);
   const answerIn = ({ stdout }) => (stdout.trim() ? JSON.parse(stdout) : undefined);
   const verdictIn = (ended, input = {}) => {
     if (ended.code === 2 && ended.stderr.trim()) return { told: ended.stderr };
@@ -158,10 +163,10 @@ export async function newHost(name, { policy = undefined } = {}) {
 
   /** `input` is what would run, and is absent if the call was denied. `told` is what the model hears. */
   const ask = async (tool, input, { flags = [], id = undefined, fields = {}, ...options } = {}) =>
-    verdictIn(await spawn(before(tool, input, id, fields), flags, options).ended, input);
+    verdictIn(await runHook(before(tool, input, id, fields), flags, options), input);
 
   const report = async (event, tool, input, options = {}) => {
-    const ended = await spawn(payload({ ...event, tool_name: tool, tool_input: input }), [], options).ended;
+    const ended = await runHook(payload({ ...event, tool_name: tool, tool_input: input }), [], options);
     expect(ended.code).toBe(0);
     return { told: host.readAfter(answerIn(ended)), stderr: ended.stderr };
   };
@@ -186,10 +191,11 @@ export async function newHost(name, { policy = undefined } = {}) {
     report,
     before,
     /** Any other event. Gives the hook's answer. */
-    send: async (fields, ...flags) => answerIn(await spawn(payload(fields), flags).ended),
+    send: async (fields, ...flags) => answerIn(await runHook(payload(fields), flags)),
     verdictIn,
-    spawnHook: spawn,
-    holdpoint: (...args) => cli.spawn(args, { input: "", env }).ended,
+    runHook,
+    spawnHook,
+    holdpoint: (...args) => cli.runWith(args, { env }),
     events: async (type) => (await cli.gate.inbox.events()).filter((event) => event.type === type),
     approve: ({ id, fingerprint, calls: [call] }, answer = {}) =>
       cli.gate.inbox.decide(id, {

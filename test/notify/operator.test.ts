@@ -33,8 +33,7 @@ test("doctor and the metrics show what is sound, failing and disabled", async ()
   }
 
   const doctor = async (env) => {
-    const { code, stdout } = await cli.spawn(["doctor", "--json"], { input: "", env: { HOME: cli.folder, ...env } })
-      .ended;
+    const { code, stdout } = await cli.runWith(["doctor", "--json"], { env: { HOME: cli.folder, ...env } });
     const findings = JSON.parse(stdout).filter(({ subject }) => subject === "notices");
     return [code, ...findings.map(({ status, text }) => `${status} ${text}`)];
   };
@@ -98,6 +97,6 @@ test("serve names the accounts that make newcomers wait, and doctor says when on
   await server.says("Until bo can sign in through it, each new person waits");
   const who = { issuer: oidc.issuer, subject: "1", label: "cy@corp.example", groups: [], admin: false };
   await signInWithProvider((await serving(cli.store, {})).store, { ...who, verified: true, allowed: true });
-  const { stdout } = await cli.spawn(["doctor"], { input: "", env: { HOME: cli.folder } }).ended;
+  const { stdout } = await cli.runWith(["doctor"], { env: { HOME: cli.folder } });
   expect(stdout).toMatch(/warning +approvers +1 person waits to be admitted/);
 });

@@ -2,8 +2,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { built, inlineCode, PAGES, REFERENCE, readPage, samplesIn } from "../support/manual.js";
-import { ROOT } from "../support/processes.js";
+import { inlineCode, PAGES, REFERENCE, readPage, samplesIn } from "../support/manual.js";
+import { built, ROOT } from "../support/processes.js";
 
 function anchorsOf(page) {
   const headings = [...readPage(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading);

@@ -6,8 +6,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { parsePolicy } from "../../src/policy/parse-policy.js";
 import { runTests } from "../../src/policy/run-tests.js";
 import { makeWorkspace } from "../policy/workspace.js";
-import { built, samplesIn } from "../support/manual.js";
-import { CLI, ROOT, start } from "../support/processes.js";
+import { holdpoint } from "../support/in-process.js";
+import { samplesIn } from "../support/manual.js";
+import { built, ROOT, start } from "../support/processes.js";
 import { scratchFolder } from "../support/scratch.js";
 
 /** A folder in which Holdpoint and all that it is tested with can be imported, and a way to run Node there. */
@@ -18,7 +19,8 @@ function newProject() {
   for (const name of readdirSync(join(ROOT, "node_modules")))
     symlinkSync(join(ROOT, "node_modules", name), join(cwd, "node_modules", name));
   const env = { HOLDPOINT_HOME: join(cwd, "home") };
-  return { cwd, node: (...args) => start(process.execPath, args, { cwd, env }).ended };
+  const node = (...args) => start(process.execPath, args, { cwd, env }).ended;
+  return { cwd, node, cli: (...args) => holdpoint(args, { cwd, env }) };
 }
 
 test("every sample is in a language that is checked here, or is plain text", () => {
@@ -37,12 +39,12 @@ test.each(samplesIn("js").filter(({ code }) => code.includes("// prints: ")))(
 );
 
 test("getting started goes as it says", async () => {
-  const { cwd, node } = newProject();
+  const { cwd, node, cli } = newProject();
   const sample = (language) => samplesIn(language).find(({ place }) => place.includes("getting-started")).code;
   writeFileSync(join(cwd, "agent.mjs"), sample("js"));
   await node("agent.mjs");
-  const [{ id }] = JSON.parse((await node(CLI, "list", "--json")).stdout);
-  await node(CLI, "approve", id, "--args", '{"order": "A1", "amount": 50}');
+  const [{ id }] = JSON.parse((await cli("list", "--json")).stdout);
+  await cli("approve", id, "--args", '{"order": "A1", "amount": 50}');
   expect((await node("agent.mjs")).stdout).toBe(sample("text"));
   writeFileSync(join(cwd, "holdpoint.yaml"), sample("yaml"));
   expect((await node("agent.mjs", "A2", "5")).stdout).toContain("Refunded $5 for A2.");

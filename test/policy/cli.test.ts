@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { CLI, start } from "../support/processes.js";
+import { holdpoint } from "../support/in-process.js";
 import { scratchFolder } from "../support/scratch.js";
 
 const POLICY =
@@ -10,8 +10,7 @@ const POLICY =
 function policyCommand(args: string[], files: Record<string, string> = { "holdpoint.yaml": POLICY }, input = "") {
   const cwd = scratchFolder();
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
-  return start(process.execPath, [CLI, "policy", ...args], { cwd, input, env: { HOLDPOINT_HOME: join(cwd, "state") } })
-    .ended;
+  return holdpoint(["policy", ...args], { cwd, input, env: { HOLDPOINT_HOME: join(cwd, "state") } });
 }
 
 it("check explains each part with its rule and line, and keeps escapes inert", async () => {

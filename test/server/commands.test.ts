@@ -6,7 +6,8 @@ import { findProgram } from "../../scripts/system-packages.mjs";
 import { signInWithProvider } from "../../src/accounts/provided.js";
 import { createGate } from "../../src/index.js";
 import { newCli } from "../support/cli.js";
-import { CLI, ROOT, start } from "../support/processes.js";
+import { holdpoint } from "../support/in-process.js";
+import { ROOT, start } from "../support/processes.js";
 import { scratchFolder } from "../support/scratch.js";
 import { refund, statuses } from "../support/world.js";
 import { newSite, send } from "./site.js";
@@ -58,7 +59,7 @@ test("serve shows the library's requests, and a waiting agent rides out a stop a
 test("exec waits on a server with a key, which cannot approve; a person who has logged in can", async () => {
   const cli = await newCli();
   const { url, agent, ana } = await newSite({ store: cli.store });
-  const run = (env, args, input = "") => cli.spawn(args, { input, env }).ended;
+  const run = (env, args, input = "") => cli.runWith(args, { input, env });
   const person = { HOLDPOINT_URL: url, HOLDPOINT_HOME: join(cli.folder, "laptop") };
   const keyed = { ...person, HOLDPOINT_KEY: agent.token };
   await run({}, ["users", "add", "bob", "--admin", "--password"], "a long password\n");
@@ -98,7 +99,7 @@ test("a listener on a remote gate keeps no process alive", async () => {
 
 test("with HOLDPOINT_URL, a command that works on a store refuses to guess which", async () => {
   const env = { HOLDPOINT_URL: "http://127.0.0.1:1", HOME: scratchFolder(), XDG_STATE_HOME: "" };
-  const ended = await start(process.execPath, [CLI, "keys", "create", "bot"], { env }).ended;
+  const ended = await holdpoint(["keys", "create", "bot"], { env });
   expect(ended).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("--store") });
 });
 
@@ -129,7 +130,7 @@ test("an admin who has logged in manages users and keys through the server; a sh
   const cli = await newCli();
   const site = await newSite();
   const env = { HOLDPOINT_URL: site.url, HOLDPOINT_HOME: join(cli.folder, "laptop") };
-  const run = (args, more) => start(process.execPath, [CLI, ...args], { env: { ...env, ...more } }).ended;
+  const run = (args, more) => holdpoint(args, { env: { ...env, ...more } });
   const boss = await site.person("boss", { admin: true });
   await run(["login", `${site.url}/#token=${(await boss.post("/v1/users/boss/link")).token}`]);
   const who = { issuer: "https://id.example", subject: "1", label: "ana@corp.example", verified: true };

@@ -51,7 +51,7 @@ test("policy check --confined judges commands as confined, and no other call", a
   const cli = await newCli();
   const input = '{"tool":"Bash","args":{"command":"make"}}\n{"tool":"Write","args":{"file_path":"/etc/x"}}\n';
   const verdicts = async (...flags) => {
-    const { stdout } = await cli.spawn(["policy", "check", "--mode", "sandbox", "--jsonl", ...flags], { input }).ended;
+    const { stdout } = await cli.runWith(["policy", "check", "--mode", "sandbox", "--jsonl", ...flags], { input });
     return stdout
       .trim()
       .split("\n")

@@ -38,7 +38,7 @@ test("leaving the sandbox needs an approval, which an edit can take back but not
 });
 
 test("a confined command can neither plant the shell that starts the next one, nor move the host's shell out", async () => {
-  const gemini = await newHost("gemini", { policy: "mode: sandbox" });
+  const gemini = await newHost("gemini", { policy: "mode: sandbox", processes: true });
   writeFileSync(join(gemini.cwd, "sh"), "#!/bin/sh\ntouch ../leak", { mode: 0o755 });
   const { input } = await gemini.ask("run_shell_command", { command: "echo ran" }, now);
   const env = { PATH: `${gemini.cwd}:${process.env.PATH}` };

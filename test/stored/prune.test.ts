@@ -1,15 +1,14 @@
 import { expect, test } from "vitest";
 import { OutcomeUnknown } from "../../src/index.js";
 import { openStore } from "../../src/wiring/open-store.js";
-import { CLI, start } from "../support/processes.js";
+import { holdpoint } from "../support/in-process.js";
 import { openOn, rowsIn, scratchStore, tamper } from "../support/stores.js";
 import { codeOf, failureOf, lookup, refund, statuses } from "../support/world.js";
 
 const DAY_MS = 86_400_000;
 const add = { tool: "add", args: { a: 1, b: 2 } };
 
-const prune = (store, ...flags) =>
-  start(process.execPath, [CLI, "prune", ...flags], { env: { HOLDPOINT_STORE: store } }).ended;
+const prune = (store, ...flags) => holdpoint(["prune", ...flags], { env: { HOLDPOINT_STORE: store } });
 const pruned = async (store, ...flags) =>
   JSON.parse((await prune(store, "--older-than", "30d", "--json", ...flags)).stdout);
 

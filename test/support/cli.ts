@@ -5,7 +5,8 @@ import { stripVTControlCharacters } from "node:util";
 import pty from "@lydell/node-pty";
 import { expect, onTestFinished } from "vitest";
 import { createGate } from "../../src/index.js";
-import { CLI, cleanEnvironment, SHIPPED_CLI, start } from "./processes.js";
+import { holdpoint } from "./in-process.js";
+import { CLI, cleanEnvironment, startCli } from "./processes.js";
 import { scratchFolder } from "./scratch.js";
 import { testTools } from "./tools.mjs";
 
@@ -53,12 +54,9 @@ export async function newCli() {
   const effectsFile = join(folder, "effects.jsonl");
   const gate = await createGate({ store, policy: {}, tools: testTools(effectsFile) });
   onTestFinished(() => gate.close());
-  const spawn = (args, options) => {
-    // The build has bundled the hook already, and a bundle cannot import a user's module.
-    const script = args[0] === "hook" || args.includes("--module") ? SHIPPED_CLI : CLI;
-    return start(process.execPath, [script, ...args], { cwd, ...options, env: { ...env, ...options?.env } });
-  };
-  const run = (...args) => spawn(args, { input: "" }).ended;
+  const here = (options) => ({ cwd, ...options, env: { ...env, ...options?.env } });
+  const runWith = (args, options) => holdpoint(args, here(options));
+  const run = (...args) => runWith(args);
   const step = (calls, key = "step") =>
     gate.run({ owner: "ana", agent: "support", thread: "t", cwd }).execute(calls, { key, waitMs: 0 });
   return {
@@ -67,8 +65,11 @@ export async function newCli() {
     env,
     store,
     gate,
-    spawn,
+    /** As a real process. */
+    spawn: (args, options) => startCli(args, here(options)),
     run,
+    /** With another `cwd`, more `env`, or an `input`. */
+    runWith,
     step,
     json: async (...args) => JSON.parse((await run(...args, "--json")).stdout),
     terminal: (args, more) => startInTerminal(process.execPath, [CLI, ...args], { cwd, env: { ...env, ...more } }),

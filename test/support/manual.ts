@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { ROOT } from "./processes.js";
 
@@ -13,9 +12,6 @@ export const PAGES = ["README.md", "CONTRIBUTING.md", ...pagesIn("docs")];
 export const REFERENCE = pagesIn("docs/reference");
 
 const FENCED = /^```(\w*)\n(.*?)^```/gms;
-
-/** A built module, loaded by Node itself: the test runner would take seconds to transform all that it imports. */
-export const built = (path) => createRequire(import.meta.url)(join(ROOT, "dist", path));
 
 export const readPage = (page) => readFileSync(join(ROOT, page), "utf8");
 

@@ -1,10 +1,14 @@
 import { execFileSync, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, inject, onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** A built module, loaded by Node itself: the test runner would take seconds to transform all that it imports. */
+export const built = (path) => createRequire(import.meta.url)(join(ROOT, "dist", path));
 
 /**
  * A file that Node runs in place of the script at this path in the project, in a fifth of the time: the same code, as one bundle
@@ -54,4 +58,11 @@ export function start(program, args, { input, env, ...options } = {}) {
     output,
     says: (text) => expect.poll(() => output.stdout + output.stderr).toContain(text),
   };
+}
+
+/** `holdpoint ARGS` as a real process. */
+export function startCli(args, options) {
+  // The build has bundled the hook already, and a bundle cannot import a user's module.
+  const script = args[0] === "hook" || args.includes("--module") ? SHIPPED_CLI : CLI;
+  return start(process.execPath, [script, ...args], options);
 }

@@ -88,17 +88,17 @@ function withRule(gate: HookGate, level: "ask" | "require", reason: string): Hoo
 }
 
 /** Some hosts leave a hook running when its call is cancelled, and only their transcript shows it. */
-function watchTranscript({ dialect, call, cancel }: HookEvent, id: string | undefined): void {
-  if (!dialect.hasDropped) return;
+function watchTranscript({ dialect, call, cancel }: HookEvent, id: string | undefined): NodeJS.Timeout | undefined {
+  if (!dialect.hasDropped) return undefined;
   const start = sizeOf(call.transcript);
-  setInterval(() => {
+  return setInterval(() => {
     if (dialect.hasDropped?.(id, tailOf(call.transcript, NEW_LINES_BYTES, start))) cancel.abort();
   }, LOOK_AT_TRANSCRIPT_MS);
 }
 
 async function hold(gate: HookGate, event: HookEvent, more: Partial<HoldOptions> = {}): Promise<HoldResult> {
   const { host, call, flags, payload, cancel } = event;
-  watchTranscript(event, call.id ?? gate.notes.read(contentKey(call))?.hostId);
+  const watch = watchTranscript(event, call.id ?? gate.notes.read(contentKey(call))?.hostId);
   const terms = await gate.dependencies.ledger.terms(gate.run.lineage);
   const confining = terms.mode === "sandbox" ? await import("./confinement.js") : undefined;
   const cautious = call.caution && terms.mode !== "open" ? withRule(gate, "ask", call.caution) : gate;
@@ -108,7 +108,7 @@ async function hold(gate: HookGate, event: HookEvent, more: Partial<HoldOptions>
     waitMs: Math.max(0, event.waitMs - process.uptime() * 1000),
     cancelled: cancel.signal,
     ...more,
-  });
+  }).finally(() => clearInterval(watch));
 }
 
 function toHostAnswer(answers: Answers, { dialect, call }: HookEvent, result: HoldResult): JsonObject | undefined {

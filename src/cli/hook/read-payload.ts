@@ -24,8 +24,7 @@ function readInput(): Promise<Buffer> {
   });
 }
 
-export async function readPayload(): Promise<JsonObject> {
-  const input = await readInput();
+export function parsePayload(input: Buffer): JsonObject {
   try {
     // Drops the byte order mark that Cursor sends on Windows. A guess at bad bytes would not be what the host runs.
     const payload: unknown = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(input));
@@ -35,4 +34,8 @@ export async function readPayload(): Promise<JsonObject> {
   }
   const fault = input.length === 0 ? "is empty" : "is not a JSON object in UTF-8";
   throw new HoldpointError("invalid_input", `The hook's input ${fault}.`);
+}
+
+export async function readPayload(): Promise<JsonObject> {
+  return parsePayload(await readInput());
 }

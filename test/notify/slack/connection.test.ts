@@ -40,7 +40,7 @@ test("doctor and the metrics tell when no server receives clicks", async () => {
       .poll(() => monitor.get("/metrics"))
       .toContain(`destination_disconnected{destination="slack:C0ALL"} ${value}`);
   await shows(1);
-  const { code, stdout } = await cli.spawn(["doctor"], { input: "", env: { HOME: cli.folder } }).ended;
+  const { code, stdout } = await cli.runWith(["doctor"], { env: { HOME: cli.folder } });
   expect([code, stdout]).toEqual([1, expect.stringMatching(/slack:C0ALL takes no answers .*invalid_auth: check/)]);
 
   // One server that is connected is enough, for as long as it runs.
