@@ -12,7 +12,7 @@ const STARTS = new RegExp(`[${SEPARATOR}](?:[a-z][\\w-]*[:=])?['‘*_]*$`, "i");
 const ENDS = new RegExp(`^[.:!?'’*_]*[${SEPARATOR}]`);
 const FILE_NAME = /^[\w-]+\.(pdf|txt|csv|png|jpe?g|gif|json|ya?ml|docx?|xlsx?|pptx?|html?|js|ts)$/i;
 /** A browser needs no slashes after `https:`, no scheme before `//`, and no dot in a host that is one number. */
-const MAY_LINK =
+const mayLink = (): RegExp =>
   /:\/\/|\b(?:https?|ftp|file|data|javascript|sms|tel):\S|(?:^|[:=(])'?[/\\]{2}[\p{L}\p{N}[]|[\p{L}\p{N}][.。]\p{L}{2}|\d\.\d{1,3}\.\d{1,3}\.\d/iu;
 const ENTITIES = new Map(Object.entries({ period: ".", colon: ":", sol: "/", bsol: "\\", Tab: "", NewLine: "" }));
 
@@ -82,7 +82,7 @@ function decoded(word: string): string {
 /** Whatever a mail or chat program might turn into a link: URLs, mail addresses and bare domains. */
 export function linksIn(value: Json): string[] {
   const words = textsIn(value).flatMap(wordsIn);
-  return [...new Set(words.filter((word) => MAY_LINK.test(decoded(word)) && !FILE_NAME.test(word)))];
+  return [...new Set(words.filter((word) => mayLink().test(decoded(word)) && !FILE_NAME.test(word)))];
 }
 
 /** The recipients, URLs and account numbers that a card marks. Narrower than `linksIn`, which also has bare domains. */

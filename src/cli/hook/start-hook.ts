@@ -30,7 +30,7 @@ function load(bundle: string, require: Build["require"]): Bundle {
   const wrapped = `(function (exports, require, module, __filename) {${source.toString("latin1")}\n})`;
   const script = new Script(wrapped, { filename: bundle, cachedData: body?.subarray(cut + 1) });
   const known: string[] = body && !script.cachedDataRejected ? JSON.parse(body.toString("utf8", 0, cut)) : [];
-  const module = { exports: {} };
+  const module = { exports: Object.create(null) };
   script.runInThisContext()(module.exports, require, module, bundle);
   const keep = (kind: string): void => {
     if (known.includes(kind)) return;

@@ -14,20 +14,15 @@ import { WRITERS } from "./writers.js";
 
 /** Every program that we know something of, by name. */
 export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
-  Object.entries({
-    ...READERS,
-    ...WRITERS,
-    ...SEARCHERS,
-    ...NETWORK,
-    ...WRAPPERS,
-    ...SHELLS,
-    ...PARTLY_KNOWN,
-    ...TASK_RUNNERS,
-    awk,
-    gawk: awk,
-    mawk: awk,
-    find,
-    git,
-    sed,
-  }),
+  [
+    READERS,
+    WRITERS,
+    SEARCHERS,
+    NETWORK,
+    WRAPPERS,
+    SHELLS,
+    PARTLY_KNOWN,
+    TASK_RUNNERS,
+    { awk, gawk: awk, mawk: awk, find, git, sed },
+  ].flatMap((programs) => Object.entries(programs)),
 );
