@@ -8,7 +8,7 @@ const DIGEST_BYTES = 32;
 
 export interface CacheFile {
   /** Undefined if it is missing or damaged, or was made from something else. */
-  read(): Buffer | undefined;
+  read(readFile?: (file: string) => Buffer): Buffer | undefined;
   write(body: Buffer): void;
 }
 
@@ -21,9 +21,9 @@ export function cacheFile(name: string, origin: Buffer): CacheFile {
   const folder = join(holdpointHome(), "cache");
   const file = join(folder, `${name}.holdpoint-bytecode`);
   return {
-    read() {
+    read(readFile = readFileSync) {
       try {
-        const bytes = readFileSync(file);
+        const bytes = readFile(file);
         const body = bytes.subarray(DIGEST_BYTES);
         return sha256(origin, body).equals(bytes.subarray(0, DIGEST_BYTES)) ? body : undefined;
       } catch {

@@ -1,7 +1,7 @@
 // Compiling the hook takes longer than running it, so V8's bytecode is kept from one call to the next.
 // Node's own compile cache is not in version 20, and leaves out the functions that are compiled on first use.
 
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { Script } from "node:vm";
@@ -17,25 +17,34 @@ interface Bundle {
   keep(kind: string): void;
 }
 
+const space = Buffer.allocUnsafeSlow(16 * 1024 * 1024);
+function readBriefly(file: string, before = "", after = ""): Buffer {
+  const descriptor = openSync(file, "r");
+  let end = space.write(before);
+  end += readSync(descriptor, space, { offset: end });
+  closeSync(descriptor);
+  return space.subarray(0, end + space.write(after, end));
+}
+
 /** Runs a bundle, which is CommonJS in ASCII. */
 function load(bundle: string, require: Build["require"]): Bundle {
-  const source = readFileSync(bundle);
+  const source = readBriefly(bundle, "(function (exports, require, module, __filename) {", "\n})");
+  const code = source.toString("latin1");
   // V8 compares no more than the length of the source, and may crash on bytecode that is damaged.
   const digest = sha256(source);
   // The name goes without the hash that some bundles have, so that a new build replaces the old one's file.
   const cache = cacheFile(`${basename(bundle).split(".", 1)[0]}-${process.version}`, digest);
-  // A line that lists the kinds of call whose code is in it, and then the bytecode.
-  const body = cache.read();
-  const cut = body?.indexOf("\n") ?? 0;
-  const wrapped = `(function (exports, require, module, __filename) {${source.toString("latin1")}\n})`;
-  const script = new Script(wrapped, { filename: bundle, cachedData: body?.subarray(cut + 1) });
-  const known: string[] = body && !script.cachedDataRejected ? JSON.parse(body.toString("utf8", 0, cut)) : [];
+  // The bytecode, which V8 would copy if it were not aligned, and then a line that lists the kinds of call that it covers.
+  const body = cache.read(readBriefly);
+  const cut = body?.lastIndexOf("\n") ?? 0;
+  const script = new Script(code, { filename: bundle, cachedData: body?.subarray(0, cut) });
+  const known: string[] = body && !script.cachedDataRejected ? JSON.parse(body.toString("utf8", cut)) : [];
   const module = { exports: Object.create(null) };
   script.runInThisContext()(module.exports, require, module, bundle);
   const keep = (kind: string): void => {
     if (known.includes(kind)) return;
     const kinds = JSON.stringify([...known, kind].slice(-MAX_KINDS));
-    cache.write(Buffer.concat([Buffer.from(`${kinds}\n`), script.createCachedData()]));
+    cache.write(Buffer.concat([script.createCachedData(), Buffer.from(`\n${kinds}`)]));
   };
   return { exports: module.exports, digest, keep };
 }
