@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import type { CommandPart } from "../../src/core/footprint.js";
-import { CATALOGUE } from "../../src/footprint/catalogue/data/all.js";
+import { allPrograms } from "../../src/footprint/catalogue/data/all.js";
 import { makeWorkspace } from "../policy/workspace.js";
 import { ROOT } from "../support/processes.js";
 
@@ -31,11 +31,11 @@ it("gives no name to two programs, or to two subcommands of one", () => {
     const names = keys.flatMap((key) => key.split(/[,|]/).map((name) => name.trim()));
     return names.filter((name, at) => names.indexOf(name) !== at);
   }
-  const beneath = (forms: typeof CATALOGUE): string[] => [
+  const beneath = (forms: ReturnType<typeof allPrograms>): string[] => [
     ...repeatedIn(Object.keys(forms)),
-    ...Object.values(forms).flatMap(({ commands = {} }) => beneath(commands)),
+    ...Object.values(forms).flatMap(({ commands }) => beneath(commands?.() ?? {})),
   ];
-  expect(beneath(CATALOGUE)).toEqual([]);
+  expect(beneath(allPrograms())).toEqual([]);
   const programs = modules.flatMap(({ EXAMPLES: _, ...tables }) => Object.values(tables).flatMap(Object.keys));
   expect(repeatedIn(programs)).toEqual([]);
 });

@@ -13,6 +13,7 @@ import {
   permitsAnyFlag,
   RISKY_FLAG,
   subcommandNamed,
+  subcommandsOf,
   withTwoDashes,
 } from "./lookup.js";
 
@@ -113,8 +114,9 @@ export function union(...lists: (Kind[] | undefined)[]): Kind[] {
 }
 
 /** Every kind that the form, its cases or its subcommands have. */
-function kindsBeneath({ does, cases = [], commands = {} }: Form): Kind[] {
-  return union(does, ...cases.map(([, form]) => form.does), ...Object.values(commands).map(kindsBeneath));
+function kindsBeneath(form: Form): Kind[] {
+  const { does, cases = [] } = form;
+  return union(does, ...cases.map(([, each]) => each.does), ...subcommandsOf(form).map(kindsBeneath));
 }
 
 function describeForm(found: FormMatch, input: Word | undefined, exists: Exists): Description {

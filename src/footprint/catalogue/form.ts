@@ -37,7 +37,8 @@ export interface Form {
   changesUnnamed?: boolean;
   /** Exceptions. If any apply, the command has all of their kinds, in place of this form's `does` and `says`. */
   cases?: Case[];
-  commands?: Forms;
+  /** A function, since the hook starts for every call and should build only the programs that it meets. */
+  commands?: () => Forms;
   runs?: Runner;
   script?: ScriptRunner;
   /** Its arguments are code, so that no pattern may be granted for it. */
@@ -126,7 +127,7 @@ export const reveal = doing("reveal");
 /** A form that has no kind: no `Does` rule allows it, and none stops it. */
 export const unclassified: Form = {};
 
-export function group(commands: Forms, more?: Form): Form {
+export function group(commands: () => Forms, more?: Form): Form {
   return { commands, ...more };
 }
 

@@ -2,7 +2,7 @@
 import type { Word } from "../../core/footprint.js";
 import { type FlagTable, flagsOf, type Options, parseOptions } from "../programs/options.js";
 import { knownPrefix } from "../programs/reading.js";
-import { CATALOGUE } from "./data/all.js";
+import { allPrograms } from "./data/all.js";
 import type { Form, Forms } from "./form.js";
 
 /** A form, with what it inherits. */
@@ -17,7 +17,7 @@ export interface Entry {
   oneDash: boolean;
 }
 
-/** One way to read a command: the form that its subcommands leadingWords to. */
+/** One way to read a command: the form that its subcommands lead to. */
 export interface FormMatch {
   entry: Entry;
   /** What follows the last subcommand. */
@@ -35,13 +35,13 @@ export const RISKY_FLAG = "a flag makes it run another program, or use other set
 const MAX_READINGS = 16;
 
 type Names = Map<string, { form: Form; usual: string[] }>;
-const indexes = new WeakMap<Forms, Names>();
+const indexes = new WeakMap<() => Forms, Names>();
 
-function namesOf(forms: Forms): Names {
+function namesOf(forms: () => Forms): Names {
   const cached = indexes.get(forms);
   if (cached) return cached;
   const names: Names = new Map();
-  for (const [key, form] of Object.entries(forms))
+  for (const [key, form] of Object.entries(forms()))
     for (const command of key.split(",")) {
       const spellings = command.trim().split("|");
       const named = { form, usual: (spellings[0] as string).split(" ") };
@@ -55,7 +55,7 @@ const entries = new Map<string, Entry>();
 
 /** `python3.12` and `gcc-14` are found under the name without its version. */
 export function programEntry(name: string, anyVersion = true): Entry | undefined {
-  const names = namesOf(CATALOGUE);
+  const names = namesOf(allPrograms);
   const named = names.get(name) ?? (anyVersion ? names.get(name.replace(/-?\d+(\.\d+)*$/, "")) : undefined);
   return named && entryFor(named.form, named.usual, undefined);
 }
@@ -148,11 +148,15 @@ export function findForms(program: Entry, args: Word[]): FormMatch[] {
   return all;
 }
 
-export function subcommandNamed(forms: Forms, name: string): Form | undefined {
+export function subcommandNamed(forms: () => Forms, name: string): Form | undefined {
   return namesOf(forms).get(name)?.form;
 }
 
-function subcommandAt(forms: Forms, args: Word[], at: number): [ReturnType<Names["get"]>, number] {
+export function subcommandsOf({ commands }: Form): Form[] {
+  return commands ? [...new Set([...namesOf(commands).values()].map(({ form }) => form))] : [];
+}
+
+function subcommandAt(forms: () => Forms, args: Word[], at: number): [ReturnType<Names["get"]>, number] {
   const names = namesOf(forms);
   const [first, second] = [args[at], args[at + 1]];
   if (typeof first !== "string" || first.includes(" ")) return [undefined, 0];

@@ -12,21 +12,23 @@ import { SECRET_STORES } from "./secrets.js";
 import { SYSTEM } from "./system.js";
 import { TOOLCHAINS } from "./toolchains.js";
 
-// Without a prototype, V8 makes it a hash table at once, and not a new hidden class for each name.
-export const CATALOGUE: Forms = Object.assign(
-  Object.create(null),
-  GIT,
-  GITHUB,
-  CONTAINERS,
-  CLOUDS,
-  DEPLOYMENT,
-  JAVASCRIPT,
-  PYTHON,
-  TOOLCHAINS,
-  DATABASES,
-  SECRET_STORES,
-  SYSTEM,
-);
+export function allPrograms(): Forms {
+  // Without a prototype, V8 makes it a hash table at once, and not a new hidden class for each name.
+  return Object.assign(
+    Object.create(null),
+    GIT,
+    GITHUB,
+    CONTAINERS,
+    CLOUDS,
+    DEPLOYMENT,
+    JAVASCRIPT,
+    PYTHON,
+    TOOLCHAINS,
+    DATABASES,
+    SECRET_STORES,
+    SYSTEM,
+  );
+}
 
 /** The programs that print their version for this one argument, before they load any code of the project. */
 const VERSION_ARGUMENTS: Record<string, string> = {

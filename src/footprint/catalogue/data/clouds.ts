@@ -33,7 +33,7 @@ const AZ_SECRET =
 
 export const CLOUDS: Forms = {
   aws: {
-    commands: {},
+    commands: () => ({}),
     flags:
       "* --region=text --profile=text --output=text --query=text --color= --no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt --cli-read-timeout= --cli-connect-timeout= --cli-binary-format=",
     risky: "--endpoint-url= --debug --ca-bundle= --no-verify-ssl --cli-input-json= --cli-input-yaml=",
@@ -61,7 +61,7 @@ export const CLOUDS: Forms = {
     ],
   },
   gcloud: {
-    commands: {},
+    commands: () => ({}),
     flags: "* --project=text --format=text --filter=text --region=text --zone=text --location=text --limit= -q|--quiet",
     risky: "--flags-file= --log-http --impersonate-service-account= --access-token-file= --configuration= --account=",
     operands: "text",
@@ -76,7 +76,7 @@ export const CLOUDS: Forms = {
     ],
   },
   az: {
-    commands: {},
+    commands: () => ({}),
     flags: "* -o|--output=text --query=text --subscription=text -g|--resource-group=text -n|--name=text",
     risky: "--debug -f|--file= --destination=",
     operands: "text",
@@ -92,20 +92,20 @@ export const CLOUDS: Forms = {
     ],
   },
   gsutil: group(
-    {
+    () => ({
       "ls, du, stat": { ...READS, flags: "-lLrhs", operands: "text" },
       "cp, mv, mb": CHANGES,
       rsync: { ...CHANGES, flags: "-dr", cases: [["-d", DELETES]] },
       "rm, rb": DELETES,
-    },
+    }),
     { before: "-mq" },
   ),
-  bq: group({ "rm, truncate": DELETES }),
-  rclone: group({
+  bq: group(() => ({ "rm, truncate": DELETES })),
+  rclone: group(() => ({
     "copy, copyto, move": CHANGES,
     "sync, delete, deletefile, purge": DELETES,
     "config show, config dump": PRINTS_SECRET,
-  }),
+  })),
 };
 
 export const EXAMPLES = {

@@ -26,7 +26,7 @@ const details = (what: string): Form => inspect(`shows ${what}`, { flags: "-f|--
 const deleting = (what: string): Form => destroy(`deletes ${what}`, { flags: DELETING, operands: "text" });
 
 const COMPOSE = group(
-  {
+  () => ({
     "ps, ls, images, top, port, version": listing("services", "--services --status= --short"),
     logs: inspect("shows services' logs", { flags: `${LOGS} --no-color --no-log-prefix`, operands: "text" }),
     "config|convert": reveal("prints the configuration, with the values from .env", {
@@ -43,12 +43,12 @@ const COMPOSE = group(
     "exec, run": { flags: `${EXEC} --rm --no-deps`, runs: { where: "elsewhere", leading: 1 } },
     pull: install("downloads images"),
     "push, publish": publish("uploads images"),
-  },
+  }),
   { before: "-f|--file=read -p|--project-name=text --profile=text --env-file=read" },
 );
 
 const DOCKER = group(
-  {
+  () => ({
     "ps|container ls|container list|container ps": listing("containers", "-l|--latest -n|--last= -s|--size"),
     "images|image ls|image list, history|image history": listing("images", "--digests"),
     "volume ls|volume list, network ls|network list, context ls|context list, system df": listing("resources"),
@@ -92,7 +92,7 @@ const DOCKER = group(
     "stack rm|stack remove|stack down, service rm|service remove, secret rm|secret remove":
       destroyRemote("removes part of a swarm"),
     compose: COMPOSE,
-  },
+  }),
   { risky: "--context= --host= --config=" },
 );
 
@@ -127,7 +127,7 @@ const cluster = (flags = ""): Form =>
   query("reads from the cluster", { flags: `${KUBE_READING} ${flags}`, operands: "text" });
 
 const KUBECTL = group(
-  {
+  () => ({
     get: {
       ...cluster("--raw=text"),
       cases: [
@@ -147,13 +147,13 @@ const KUBECTL = group(
     "top, events, explain, version, api-resources, api-versions, wait, auth can-i, auth whoami, rollout status, rollout history":
       cluster("--client --containers --recursive --for=text --timeout= --list --revision= --namespaced?"),
     "cluster-info": { ...cluster(), operands: "none" },
-    config: group({
+    config: group(() => ({
       "current-context, get-contexts, get-clusters, get-users": inspect("lists contexts", {
         flags: "-o|--output=text",
       }),
       // Without `--raw` it hides keys and tokens, but not a login plugin's arguments and variables.
       view: { flags: "--minify --raw --flatten", cases: [["--raw --flatten", reveal("prints the cluster's keys")]] },
-    }),
+    })),
     "apply, replace": publish("changes the cluster", {
       flags: "-f|--filename=read -k|--kustomize=read -R|--recursive --server-side --prune --force",
       cases: [["--prune --force", destroyRemote("changes the cluster, and deletes resources")]],
@@ -170,7 +170,7 @@ const KUBECTL = group(
       flags: "-i|--stdin -t|--tty -c|--container= --image=text --rm",
       runs: { where: "unseen", leading: 1 },
     }),
-  },
+  }),
   {
     flags: "-n|--namespace=text --context=text --request-timeout=",
     risky: "--kubeconfig= -s|--server= --token= --as= --user= --cluster=",
@@ -179,7 +179,7 @@ const KUBECTL = group(
 );
 
 const HELM = group(
-  {
+  () => ({
     "list|ls, history|hist": query("lists releases", {
       flags:
         "-A|--all-namespaces -a|--all -q|--short -o|--output= -f|--filter=text -m|--max= --deployed --failed --pending",
@@ -211,7 +211,7 @@ const HELM = group(
     "uninstall|delete|del|un": destroyRemote("deletes a release", { flags: "--wait --keep-history" }),
     "plugin install|plugin add, dependency update|dep update|dep up, dependency build|dep build":
       install("downloads plugins or charts"),
-  },
+  }),
   { flags: "-n|--namespace=text --kube-context=text", risky: "--kubeconfig= --kube-apiserver= --kube-token=" },
 );
 

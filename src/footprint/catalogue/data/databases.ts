@@ -99,7 +99,7 @@ export const DATABASES: Forms = {
   "dropdb, dropuser": { ...LOSES, flags: "*" },
   mysqladmin: { flags: "*", cases: [[/(^| )drop( |$)/i, LOSES]] },
   pg_restore: publish("loads a dump into a database", { flags: "-c|--clean -d|--dbname=", cases: [["-c", LOSES]] }),
-  prisma: group({
+  prisma: group(() => ({
     "generate, validate, format": build("generates or checks the database client", { flags: "--schema=read" }),
     "migrate status": READS,
     "migrate deploy, migrate dev, migrate resolve, db seed, db execute": publish("changes a database", {
@@ -110,12 +110,12 @@ export const DATABASES: Forms = {
       cases: [["--force-reset --accept-data-loss", LOSES]],
     }),
     "migrate reset": { ...LOSES, flags: "-f|--force --skip-seed" },
-  }),
-  "drizzle-kit": group({
+  })),
+  "drizzle-kit": group(() => ({
     "generate, check": build("generates or checks migrations", { flags: "--name=text --config=read" }),
     "migrate, push": publish("changes a database", { flags: "--force", cases: [["--force", LOSES]] }),
     drop: LOSES,
-  }),
+  })),
   "alembic, flyway, liquibase, dbmate, goose, migrate, sqlx, diesel, knex, sequelize|sequelize-cli, typeorm, supabase":
     {
       flags: "*",

@@ -5,7 +5,7 @@ const PLANNING = "-var=text -var-file=read -target=text -input? -lock? -refresh?
 const TEARS_DOWN = destroyRemote("destroys infrastructure", { means: "terraform destroy" });
 
 const TERRAFORM = group(
-  {
+  () => ({
     fmt: { does: ["build"], says: "formats the configuration", flags: "-check -diff -recursive -write? -list?" },
     "validate, graph": { does: ["build"], says: "checks the configuration", flags: "-json" },
     // Providers and data sources are programs that the configuration chooses.
@@ -37,13 +37,13 @@ const TERRAFORM = group(
     destroy: destroyRemote("destroys infrastructure", { flags: `${PLANNING} -auto-approve` }),
     "import, refresh, taint, untaint, test, force-unlock, state mv, workspace new": publish("changes the state"),
     "state rm, state push, workspace delete": destroyRemote("deletes or overwrites state"),
-  },
+  }),
   { oneDash: true, before: "-chdir=enter", flags: "-no-color" },
 );
 
 /** These have too many commands to list, and none is allowed by its kind. Their verbs are enough for a stricter rule. */
 const PLATFORM: Form = {
-  commands: {},
+  commands: () => ({}),
   operands: "text",
   cases: [
     [/^(pages )?(deploy|publish|up|promote|rollback|submit)( |$)/, publish("deploys")],
@@ -58,9 +58,9 @@ const PLATFORM: Form = {
 export const DEPLOYMENT: Forms = {
   "terraform|tofu": TERRAFORM,
   "vercel, netlify, wrangler, fly|flyctl, firebase, serverless|sls, sst, cdk, sam, pulumi, terragrunt, eas": PLATFORM,
-  heroku: { ...PLATFORM, commands: { "config, config:get": reveal("prints the app's variables") } },
+  heroku: { ...PLATFORM, commands: () => ({ "config, config:get": reveal("prints the app's variables") }) },
   "kind, k3d, minikube, vagrant": {
-    commands: {},
+    commands: () => ({}),
     operands: "text",
     cases: [[/^(cluster )?(delete|destroy)( |$)/, destroy("deletes a local cluster or machine, with its data")]],
   },

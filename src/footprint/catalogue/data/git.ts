@@ -51,7 +51,7 @@ export const GIT: Forms = {
   git: {
     before: "-C=enter -P|--no-pager --no-optional-locks --literal-pathspecs",
     variables: /^GIT_(EDITOR=(true|:)|(AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)=.*|MERGE_AUTOEDIT=no)$/,
-    commands: {
+    commands: () => ({
       "add|stage": record("stages changes", {
         flags: "-A|--all -u|--update -N|--intent-to-add -n|--dry-run -v|--verbose --renormalize --chmod= -f|--force",
         operands: "read",
@@ -116,11 +116,11 @@ export const GIT: Forms = {
       }),
       stash: record("sets changes aside", {
         ...STASHING,
-        commands: {
+        commands: () => ({
           "push|save": record("sets changes aside"),
           "pop, apply, branch": record("brings back stashed changes", { flags: "--index", operands: "text" }),
           "drop, clear": destroy("deletes stashed changes", { operands: "text" }),
-        },
+        }),
       }),
       branch: record("creates, renames or deletes a branch", {
         flags: `${LISTING} -a|--all -r|--remotes -v|--verbose -q|--quiet --show-current -t|--track? --no-track -d|--delete
@@ -155,14 +155,14 @@ export const GIT: Forms = {
         operands: "text",
       }),
       init: record("creates a repository", { flags: "-q|--quiet -b|--initial-branch=text", operands: "write" }),
-      worktree: group({
+      worktree: group(() => ({
         add: record("creates a worktree", {
           flags: "-b=text -d|--detach -q|--quiet --track --no-track",
           operands: "write",
         }),
         prune: record("forgets worktrees that are gone", { flags: "-n|--dry-run -v|--verbose", operands: "none" }),
         remove: { flags: "-f|--force", cases: [["-f", destroy("deletes a worktree, with its uncommitted changes")]] },
-      }),
+      })),
       fetch: query("downloads commits from a remote", {
         flags: `${FETCHING} -f|--force`,
         risky: "--upload-pack=text",
@@ -211,11 +211,11 @@ export const GIT: Forms = {
       }),
       remote: inspect("lists remotes", {
         flags: "-v|--verbose",
-        commands: {
+        commands: () => ({
           "get-url": inspect("prints a remote's address", { flags: "--push --all", operands: "text" }),
           "show, update": query("asks a remote for its branches", { flags: "-n", operands: REMOTE_OR_REF }),
           "add, set-url, rename, remove|rm": unclassified,
-        },
+        }),
       }),
       config: {
         interprets: true,
@@ -228,14 +228,14 @@ export const GIT: Forms = {
           ],
           [/^\S*(extraheader|token|password)$/i, reveal("prints a setting that holds a credential")],
         ],
-        commands: {
+        commands: () => ({
           get: inspect("prints a setting", {
             flags: "--all",
             cases: [[({ operands }) => anyMatches(operands, SECRET_SETTING), unclassified]],
           }),
-        },
+        }),
       },
-      submodule: group({
+      submodule: group(() => ({
         "status, summary": inspect("lists submodules", { flags: "--recursive --cached" }),
         update: install("downloads submodules", {
           flags: "--init --recursive --remote --depth= -f|--force",
@@ -243,11 +243,11 @@ export const GIT: Forms = {
         }),
         deinit: { flags: "-f|--force --all", cases: [["-f", destroy(DISCARDS)]] },
         foreach: { runs: { where: "unseen" } },
-      }),
-      bisect: group({
+      })),
+      bisect: group(() => ({
         "start, good, bad, skip, reset": record("moves through the history to find a commit", { operands: "text" }),
         run: { runs: { where: "unseen" } },
-      }),
+      })),
       "symbolic-ref": {
         flags: "-q|--quiet --short",
         operands: "text",
@@ -281,7 +281,7 @@ export const GIT: Forms = {
       "difftool, mergetool": { interprets: true },
       "send-email, send-pack, lfs push, subtree push": publish("sends commits to another machine"),
       "credential fill, credential-store, credential-cache, credential-osxkeychain": reveal("prints a stored password"),
-    },
+    }),
   },
 };
 

@@ -78,8 +78,8 @@ export const GITHUB: Forms = {
   gh: {
     flags: "-R|--repo=text",
     variables: /^GH_(PAGER=(cat)?|REPO=[\w-]+\/[\w.-]+|(NO_UPDATE_NOTIFIER|PROMPT_DISABLED|FORCE_TTY)=\w*)$/,
-    commands: {
-      pr: group({
+    commands: () => ({
+      pr: group(() => ({
         "list|ls, status": reading("pull requests", `${FILTERS} -c|--conflict-status`),
         view: reading("a pull request", "-c|--comments"),
         diff: reading("a pull request", "--name-only --patch --color= -e|--exclude=text"),
@@ -98,14 +98,14 @@ export const GITHUB: Forms = {
           cases: [["-d", destroyRemote("closes a pull request, and deletes its unmerged branch")]],
         },
         "comment, edit, lock, ready, reopen, revert, review, unlock, update-branch": changing("a pull request"),
-      }),
-      issue: group({
+      })),
+      issue: group(() => ({
         "list|ls, status": reading("issues", FILTERS),
         view: reading("an issue", "-c|--comments"),
         "create|new, close, comment, develop, edit, lock, pin, reopen, transfer, unlock, unpin": changing("an issue"),
         delete: deleting("an issue"),
-      }),
-      run: group({
+      })),
+      run: group(() => ({
         "list|ls": reading(
           "workflow runs",
           `-L|--limit= -a|--all -b|--branch=text -c|--commit= -e|--event= -s|--status=
@@ -115,12 +115,12 @@ export const GITHUB: Forms = {
         watch: reading("a workflow run", "-i|--interval= --compact --exit-status"),
         "cancel, rerun": changing("a workflow run"),
         delete: deleting("a workflow run"),
-      }),
-      workflow: group({
+      })),
+      workflow: group(() => ({
         "list|ls, view": reading("workflows", "-a|--all -L|--limit= -r|--ref=text -y|--yaml"),
         "run, enable, disable": publish("starts or changes a workflow on GitHub", { flags: "*" }),
-      }),
-      repo: group({
+      })),
+      repo: group(() => ({
         "list|ls, view": reading(
           "repositories",
           `-b|--branch=text -L|--limit= -l|--language= --topic= --visibility= --archived
@@ -133,20 +133,20 @@ export const GITHUB: Forms = {
           cases: [["--force", destroyRemote("overwrites a branch")]],
         }),
         delete: deleting("a repository"),
-      }),
-      release: group({
+      })),
+      release: group(() => ({
         "list|ls, view": reading("releases", "-L|--limit= -O|--order= --exclude-drafts --exclude-pre-releases"),
         "create|new, edit, upload": publish("publishes a release on GitHub", { flags: "*" }),
         "delete, delete-asset": deleting("a release or its files"),
-      }),
-      "gist, label, cache, secret, variable, project, ruleset|rs, org, ssh-key, gpg-key": group({
+      })),
+      "gist, label, cache, secret, variable, project, ruleset|rs, org, ssh-key, gpg-key": group(() => ({
         "list|ls, view, check, item-list, field-list": reading(
           "a list",
           "-L|--limit= --owner=text -e|--env=text -o|--org=text",
         ),
         "create|new, add, edit, set, close, rename, item-add, item-create, item-edit": changing("settings or content"),
         "delete|remove, item-delete, field-delete": deleting("settings or content"),
-      }),
+      })),
       "search code, search commits, search issues, search prs, search repos": reading(
         "search results",
         `-L|--limit= --owner=text
@@ -169,23 +169,23 @@ export const GITHUB: Forms = {
           ...OTHER_HOST,
         ],
       },
-      auth: group({
+      auth: group(() => ({
         status: query("checks the GitHub login", {
           flags: "-a|--active -t|--show-token",
           operands: "none",
           cases: [["-t", reveal("prints the GitHub token")]],
         }),
         "token, git-credential": reveal("prints the GitHub token", { flags: "-h|--hostname= -u|--user=" }),
-      }),
-      "extension|ext|extensions": group({
+      })),
+      "extension|ext|extensions": group(() => ({
         "list|ls": inspect("lists extensions"),
         "install, upgrade": install("installs an extension"),
         exec: { interprets: true },
-      }),
+      })),
       config: { interprets: true, cases: [[/^get .*oauth_token/, reveal("prints the GitHub token")]] },
-      "codespace|cs": group({ delete: deleting("a codespace") }, { interprets: true }),
+      "codespace|cs": group(() => ({ delete: deleting("a codespace") }), { interprets: true }),
       alias: { interprets: true },
-    },
+    }),
   },
 };
 

@@ -60,7 +60,7 @@ const NPM_SCRIPT: ScriptRunner = { from: "package.json", everywhere: "--workspac
 const npmScript = (name: string): Form => ({ script: { ...NPM_SCRIPT, name } });
 
 const NPM = group(
-  {
+  () => ({
     ...REGISTRY,
     "run|run-script|rum|urn": { script: NPM_SCRIPT, cases: [[/^$/, inspect("lists scripts")]] },
     "test|t|tst": npmScript("test"),
@@ -85,7 +85,7 @@ const NPM = group(
     "ls|list|ll|la, explain|why, root, prefix, pkg get": lists,
     pack: build("packs the project", { flags: "--dry-run --json", operands: "none" }),
     "explore, edit": { interprets: true },
-  },
+  }),
   {
     flags: "-w|--workspace=package --workspaces|--ws --prefix=enter -s|--silent --if-present --loglevel= --no-color",
     launches: "--script-shell= --node-options=",
@@ -97,7 +97,7 @@ const SHORTHAND: ScriptRunner = { from: "package.json", passesFlags: true, orPro
 const PNPM_SCRIPT = { ...SHORTHAND, everywhere: "-r", atRoot: "-w" };
 
 const PNPM = group(
-  {
+  () => ({
     ...REGISTRY,
     "run|run-script": { script: { ...PNPM_SCRIPT, orProgram: false } },
     "t|tst": { script: { ...PNPM_SCRIPT, name: "test" } },
@@ -110,7 +110,7 @@ const PNPM = group(
     "link|ln, unlink, prune, pack, deploy, setup, store, env, init, patch, patch-commit, version, approve-builds, ci, cache":
       unclassified,
     "recursive|multi|m": { runs: { where: "unseen" } },
-  },
+  }),
   {
     flags: `-F|--filter=package -C|--dir=enter -r|--recursive -w|--workspace-root -s|--silent --if-present --parallel --stream
       --no-bail --reporter= --aggregate-output`,
@@ -122,27 +122,27 @@ const PNPM = group(
 );
 
 const YARN = group(
-  {
+  () => ({
     "info, outdated, audit, npm info, npm audit": looksUp,
     config: { interprets: true },
     run: { script: SHORTHAND },
     exec: runsProgram,
     workspace: { does: [], runs: { where: "project", leading: 1, inPackage: "yarn" } },
-    workspaces: group({
+    workspaces: group(() => ({
       "list, info": lists,
       "foreach, run": {
         flags: "-A|--all -p|--parallel -t|--topological -v|--verbose",
         script: { ...SHORTHAND, everywhere: true },
-        commands: { run: { script: { ...SHORTHAND, everywhere: true } } },
+        commands: () => ({ run: { script: { ...SHORTHAND, everywhere: true } } }),
       },
-    }),
+    })),
     "dlx, create": downloadsProgram,
     "install, add, upgrade|up, remove, dedupe, rebuild, global add": installs,
     "list, why": lists,
     "publish|npm publish": publishes,
     node: { interprets: true },
     "link, unlink, pack, init, version, cache, global, npm, plugin, patch, autoclean": unclassified,
-  },
+  }),
   {
     flags: "--cwd=enter -s|--silent",
     script: SHORTHAND,
@@ -155,7 +155,7 @@ const BUN_SCRIPT = { ...SHORTHAND, everywhere: "--workspaces" };
 const TEST_NAMES = "-t|--testNamePattern|--test-name-pattern=text -g|--grep=text";
 
 const BUN = group(
-  {
+  () => ({
     run: { script: BUN_SCRIPT },
     test: build("runs tests", { flags: `* ${TEST_NAMES}` }),
     build: build("bundles code", { flags: "* --outdir=write --outfile=write" }),
@@ -166,7 +166,7 @@ const BUN = group(
     publish: publishes,
     "exec, repl": { runs: { where: "unseen" } },
     "link, unlink, patch, pm, init": unclassified,
-  },
+  }),
   {
     flags: "-F|--filter=package --cwd=enter -b|--bun --silent --if-present --workspaces",
     risky: "-e|--eval=text -p|--print=text",
@@ -189,7 +189,7 @@ export const JAVASCRIPT: Forms = {
     flags:
       "-F|--filter=package --force --continue? --parallel --affected --concurrency= --output-logs= --ui= --no-daemon --no-cache",
     script: { from: "package.json", several: true, everywhere: true },
-    commands: { run: { script: { from: "package.json", several: true, everywhere: true } } },
+    commands: () => ({ run: { script: { from: "package.json", several: true, everywhere: true } } }),
   },
   "npm-run-all, run-s, run-p": {
     flags: "-s|--sequential|--serial -p|--parallel -l|--print-label -c|--continue-on-error --silent",
@@ -207,11 +207,11 @@ export const JAVASCRIPT: Forms = {
     ],
   },
   deno: group(
-    {
+    () => ({
       "test, lint, fmt, check, bench": buildTool("tests, checks or formats code"),
       "install, add": installs,
       publish: publishes,
-    },
+    }),
     { interprets: true },
   ),
   "tsc, tsgo, vue-tsc, svelte-check": buildTool("compiles or checks TypeScript", "--outDir=write --outFile=write"),
@@ -224,11 +224,11 @@ export const JAVASCRIPT: Forms = {
     ],
   }),
   "jest, mocha, ava, tap, uvu, jasmine": buildTool("runs tests", `${TEST_NAMES} --outputFile=write`),
-  playwright: group({
+  playwright: group(() => ({
     test: buildTool("runs browser tests", `${TEST_NAMES} --output=write`, { cases: [emptiesFolder("--output")] }),
     "install, install-deps": install("downloads browsers", { flags: "--with-deps" }),
-  }),
-  cypress: group({ run: buildTool("runs browser tests", "", { risky: "--record" }) }),
+  })),
+  cypress: group(() => ({ run: buildTool("runs browser tests", "", { risky: "--record" }) })),
   "eslint, oxlint, stylelint, xo, standard, markdownlint, markdownlint-cli2, publint, attw, cspell, madge, depcruise":
     buildTool("lints code", "--fix -o|--output-file=write", {
       risky: "--init --inspect-config --mcp",
@@ -238,11 +238,11 @@ export const JAVASCRIPT: Forms = {
     cases: [["--allow-remove-files", destroy("deletes the files that seem unused")]],
   }),
   "prettier, oxfmt": buildTool("checks formatting", "-w|--write -c|--check", rewriting("--write")),
-  "biome, dprint": group({
+  "biome, dprint": group(() => ({
     "check, lint, format, fmt, ci": buildTool("lints or formats code", "--write|--fix", rewriting("--write")),
-  }),
+  })),
   "vite, next, nuxt, nuxi, astro, svelte-kit, react-scripts, ng, nest, remix, react-router, vitepress, docusaurus, storybook":
-    group({
+    group(() => ({
       "build, lint, check, test, typecheck, sync, typegen": buildTool(
         "builds or checks the project",
         "--outDir=write --output-path=write -o|--output-dir|--out-dir=write",
@@ -251,7 +251,7 @@ export const JAVASCRIPT: Forms = {
           cases: [emptiesFolder("--outDir --output-path -o")],
         },
       ),
-    }),
+    })),
   "esbuild, unbuild, swc, babel, tailwindcss, postcss": buildTool("builds the project", "", { risky: "--serve?" }),
   "rollup, rolldown": buildTool("builds the project", "", {
     risky: "-p|--plugin=",
@@ -268,7 +268,7 @@ export const JAVASCRIPT: Forms = {
     cases: [emptiesFolder("--out --html")],
   }),
   "rimraf, del-cli": destroy("deletes folders and all that is in them", { flags: "-g|--glob", operands: "write" }),
-  "changeset, lerna, vsce, ovsx, jsr": group({ publish: publishes }),
+  "changeset, lerna, vsce, ovsx, jsr": group(() => ({ publish: publishes })),
   "semantic-release, release-it, np, gh-pages": publish("publishes a release"),
 };
 

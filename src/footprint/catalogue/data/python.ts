@@ -39,14 +39,14 @@ const PIP: Forms = {
   "install, sync, download, wheel, compile, uninstall": installs,
 };
 
-const DJANGO = group({
+const DJANGO = group(() => ({
   "test, check": buildTool("tests or checks the Django project"),
   makemigrations: build("writes migration files", { flags: "--check --dry-run --noinput|--no-input -n|--name=text" }),
   "showmigrations, sqlmigrate": { does: ["query", "build"], says: "reads the migrations' state", flags: "--plan" },
   "flush, reset_db": destroy("empties the database", { flags: "--noinput|--no-input" }),
   migrate: { cases: [[/ zero$/, destroy("undoes all of an app's migrations")]] },
   "shell, dbshell": { interprets: true },
-});
+}));
 
 export const PYTHON: Forms = {
   "python|python3, pypy|pypy3": build("runs a module", {
@@ -54,18 +54,18 @@ export const PYTHON: Forms = {
     flags: "-BbEIOqsSuv -W=text -X=text",
     runs: { where: "project", after: ["-m"] },
     operands: "none",
-    commands: { "manage.py|./manage.py|src/manage.py|backend/manage.py|app/manage.py": DJANGO },
+    commands: () => ({ "manage.py|./manage.py|src/manage.py|backend/manage.py|app/manage.py": DJANGO }),
   }),
   "django-admin, manage.py": DJANGO,
-  "pip|pip3": group(PIP, {
+  "pip|pip3": group(() => PIP, {
     flags: "--disable-pip-version-check --no-color",
     risky: "--python= -i|--index-url= --extra-index-url=",
   }),
   uv: group(
-    {
+    () => ({
       run: runs(`-m|--module --frozen --locked --no-sync --extra= --all-extras --group= --all-groups --dev --no-dev --package=
         --all-packages --active -p|--python=`),
-      pip: group({ ...PIP, [LISTING]: listsThroughPython }),
+      pip: group(() => ({ ...PIP, [LISTING]: listsThroughPython })),
       lock: { ...installs, flags: `${INSTALLING} --check`, cases: [["--check", build("checks the lock file")]] },
       "sync, add, remove, venv, tool install, tool upgrade, python install": installs,
       "tool run": downloadsProgram,
@@ -75,29 +75,29 @@ export const PYTHON: Forms = {
       "python list, python dir, tool list, tool dir, cache dir": listsThroughPython,
       publish: publishes,
       "auth token": reveal("prints a token"),
-    },
+    }),
     { flags: "-q|--quiet --offline --no-progress --directory=enter --project=" },
   ),
   uvx: downloadsProgram,
-  pipx: group({ run: downloadsProgram, "install, upgrade, inject": installs, list: lists }),
+  pipx: group(() => ({ run: downloadsProgram, "install, upgrade, inject": installs, list: lists })),
   "poetry, pdm, pipenv, hatch, rye, pixi": group(
-    {
+    () => ({
       run: runs(),
       "install, add, remove, update, sync, lock": installs,
       "show, list, graph, check, build, test, fmt, env info, env list": build("checks or builds the project", {
         flags: "--tree --lock --path",
       }),
       publish: publishes,
-    },
+    }),
     { flags: "-q|--quiet -C|--directory=enter", loads: [".poetry"] },
   ),
-  "conda, mamba, micromamba": group({
+  "conda, mamba, micromamba": group(() => ({
     run: runs("-n|--name=text --no-capture-output"),
     "list, info, env list": lists,
     "install, create, update, env create, env update": installs,
     "env remove": destroy("deletes an environment"),
-  }),
-  twine: group({ upload: publishes, check: buildTool("checks a package") }),
+  })),
+  twine: group(() => ({ upload: publishes, check: buildTool("checks a package") })),
   // `--output` is pytest-playwright's, and `--pastebin` uploads the results.
   "pytest|py.test": buildTool("runs tests", "-k=text -m=text -p=text -W=text -r=text -qvxs --co --output=write", {
     risky: "--basetemp=write --pastebin= -o|--override-ini= --tx= --pdbcls=",
@@ -125,23 +125,23 @@ export const PYTHON: Forms = {
     operands: "write",
     cases: [["--check --diff", build("checks formatting", { operands: "read" })]],
   }),
-  "ruff, ty, pyrefly": group({ "check, format": buildTool("lints or formats code") }),
-  coverage: group({
+  "ruff, ty, pyrefly": group(() => ({ "check, format": buildTool("lints or formats code") })),
+  coverage: group(() => ({
     run: build("measures a module's coverage", {
       flags: "--branch --source= -a|--append -p",
       operands: "none",
       runs: { where: "project", after: ["-m"] },
     }),
     "report, html, xml, json, combine": buildTool("reports coverage"),
-  }),
-  "pre-commit, prek": group({ run: buildTool("runs the project's checks") }),
-  lefthook: group({
+  })),
+  "pre-commit, prek": group(() => ({ run: buildTool("runs the project's checks") })),
+  lefthook: group(() => ({
     run: build("runs the project's checks", { flags: "--all-files", operands: /^pre-(commit|push)$/ }),
-  }),
-  mkdocs: group({
+  })),
+  mkdocs: group(() => ({
     build: buildTool("builds the documentation", "-d|--site-dir=write", { cases: [emptiesFolder("-d")] }),
     "gh-deploy": publish("publishes the documentation"),
-  }),
+  })),
   "sphinx-build": buildTool("builds the documentation", "-M=text", {
     cases: [[valueMatches("-M", /^clean$/), unclassified]],
   }),

@@ -8,31 +8,31 @@ const withSecrets = (flags = ""): Form => ({
 });
 
 export const SECRET_STORES: Forms = {
-  doppler: group({
+  doppler: group(() => ({
     run: withSecrets("-p|--project= -c|--config="),
     secrets: reveal("prints secrets", { operands: "text" }),
-  }),
-  op: group({ run: withSecrets("--env-file="), "read, item get, inject": reveal("prints a secret") }),
-  "dotenvx, infisical, railway": group({
+  })),
+  op: group(() => ({ run: withSecrets("--env-file="), "read, item get, inject": reveal("prints a secret") })),
+  "dotenvx, infisical, railway": group(() => ({
     run: withSecrets("-f|--env-file= --env="),
     "get, secrets, variables, export": reveal("prints secrets"),
     up: publish("deploys"),
-  }),
+  })),
   "dotenv, env-cmd": withSecrets("-e= -f|--file="),
-  "aws-vault, chamber": group({
+  "aws-vault, chamber": group(() => ({
     exec: { ...withSecrets(), runs: { where: "elsewhere", leading: 1 } },
     export: reveal("prints credentials"),
-  }),
-  vault: group({
+  })),
+  vault: group(() => ({
     "read, kv get, print token": reveal("prints a secret"),
     "delete, kv delete, kv destroy": destroyRemote("deletes a secret"),
-  }),
-  security: group({
+  })),
+  security: group(() => ({
     "find-generic-password, find-internet-password, dump-keychain, export": reveal(
       "prints passwords from the keychain",
     ),
-  }),
-  "pass, gopass": group({ show: reveal("prints a password") }),
+  })),
+  "pass, gopass": group(() => ({ show: reveal("prints a password") })),
   sops: {
     flags: "-d|--decrypt",
     cases: [[({ has, operands }) => has("-d") || operands[0] === "decrypt", reveal("decrypts secrets")]],

@@ -80,19 +80,19 @@ export const SYSTEM: Forms = {
   "env, set": { interprets: true, cases: [[/^(-0|--null)?$/, PRINTS_ENVIRONMENT]] },
   "export, declare, typeset": { interprets: true, cases: [[/^(-[px]+)?$/, PRINTS_ENVIRONMENT]] },
   systemctl: group(
-    { "status, is-active, is-enabled, list-units": diskLookups("shows services' state", "", "text") },
+    () => ({ "status, is-active, is-enabled, list-units": diskLookups("shows services' state", "", "text") }),
     { flags: "--user --no-pager" },
   ),
   tmux: group(
-    { "list-sessions|ls, list-windows|lsw, list-panes|lsp": diskLookups("lists terminals", "-a -t=text") },
+    () => ({ "list-sessions|ls, list-windows|lsw, list-panes|lsp": diskLookups("lists terminals", "-a -t=text") }),
     { interprets: true },
   ),
   crontab: { flags: "-r", cases: [["-r", destroy("deletes every scheduled job")]] },
   "apt|apt-get, dnf, yum, apk, pacman": group(
-    { "install, add, upgrade": { does: ["install"], says: "installs packages" } },
+    () => ({ "install, add, upgrade": { does: ["install"], says: "installs packages" } }),
     { flags: "-y|--yes -q" },
   ),
-  brew: group({
+  brew: group(() => ({
     "list|ls, leaves, config": inspect("lists what is installed", {
       flags: "-1 --versions --formula --cask --pinned",
       operands: /^[\w@+-][\w@.+-]*(?<!\.rb)$/,
@@ -108,7 +108,7 @@ export const SYSTEM: Forms = {
       flags: "--formula --cask",
     },
     "uninstall|remove|rm": unclassified,
-  }),
+  })),
 
   rm: {
     flags: "-r|-R|--recursive -f|--force -d|--dir -v|--verbose",
@@ -142,14 +142,14 @@ export const SYSTEM: Forms = {
   ls: { flags: "-a|--all -R|--recursive" },
   sed: { interprets: true, flags: "-i|--in-place?" },
 
-  direnv: group({ exec: { runs: { where: "elsewhere", leading: 1 } } }),
-  nix: group({
+  direnv: group(() => ({ exec: { runs: { where: "elsewhere", leading: 1 } } })),
+  nix: group(() => ({
     "develop, shell": { runs: { where: "elsewhere", after: ["-c", "--command"] } },
     run: { ...wrapper(1), does: ["install"], says: "downloads a program, and runs it" },
-  }),
+  })),
   "nix-shell": { runs: { where: "unseen", after: ["--run", "--command"] } },
-  "asdf, rbenv, pyenv, nvm, fnm, volta, devbox, rustup": group({ "exec, run": wrapper() }),
-  holdpoint: group({ exec: wrapper() }),
+  "asdf, rbenv, pyenv, nvm, fnm, volta, devbox, rustup": group(() => ({ "exec, run": wrapper() })),
+  holdpoint: group(() => ({ exec: wrapper() })),
   "cross-env": { does: [], runs: { where: "project" } },
   [`corepack, watch, parallel, strace, ltrace, valgrind, xvfb-run, unshare, nsenter, runuser, pkexec, fakeroot, firejail, systemd-run,
     proxychains, torsocks, hyperfine, entr, xcrun, arch, noglob, nocorrect, gtimeout, chronic, faketime, eatmydata, numactl, prlimit,
@@ -164,7 +164,7 @@ export const SYSTEM: Forms = {
   },
   "gcc, g++, clang, cmake, ninja, javac, jq, rg, tar, openssl, wget, xcodebuild, claude, codex, gemini, opencode":
     unclassified,
-  "glab, hg, svn, launchctl": group({}),
+  "glab, hg, svn, launchctl": group(() => ({})),
 };
 
 export const EXAMPLES = {

@@ -31,7 +31,7 @@ const GO_BUILDING: Form = {
 };
 
 const GO = group(
-  {
+  () => ({
     test: build("runs tests", GO_BUILDING),
     "build, vet, fmt, fix": build("builds, checks or formats Go code", GO_BUILDING),
     generate: build("runs the project's code generators", GO_BUILDING),
@@ -48,9 +48,9 @@ const GO = group(
     run: { flags: "*", cases: [[/^(-\S+ )*[\w./-]+@/, install("downloads a program, and runs it")]], interprets: true },
     tool: build("runs one of the project's tools", {
       runs: { where: "project" },
-      commands: { "cover, covdata": buildTool("reports coverage", "-o=write") },
+      commands: () => ({ "cover, covdata": buildTool("reports coverage", "-o=write") }),
     }),
-  },
+  }),
   { oneDash: true, before: "-C=enter" },
 );
 
@@ -67,22 +67,19 @@ const CARGO_COMMANDS: Forms = {
   yank: destroyRemote("withdraws a crate's version"),
 };
 
-const CARGO = group(
-  { ...CARGO_COMMANDS, "+stable, +nightly": group(CARGO_COMMANDS) },
-  {
-    flags: "-q|--quiet -v|--verbose --locked --offline --frozen",
-    risky: "-Z= --open",
-    launches: "--config=",
-    loads: ["rust-toolchain", "rust-toolchain.toml"],
-  },
-);
+const CARGO = group(() => ({ ...CARGO_COMMANDS, "+stable, +nightly": group(() => CARGO_COMMANDS) }), {
+  flags: "-q|--quiet -v|--verbose --locked --offline --frozen",
+  risky: "-Z= --open",
+  launches: "--config=",
+  loads: ["rust-toolchain", "rust-toolchain.toml"],
+});
 
 const MAVEN_BUILDS =
   /^(clean|validate|compile|test-compile|test|package|verify|spotless:(check|apply)|checkstyle:check|dependency:tree)$/;
 const MAVEN = build("builds or tests the project", {
   flags: `-q|--quiet -B|--batch-mode -o|--offline -e|--errors -U|--update-snapshots -T|--threads= -D|--define= -f|--file=read
     -P|--activate-profiles=text --projects=text --also-make --no-transfer-progress`,
-  commands: {},
+  commands: () => ({}),
   operands: MAVEN_BUILDS,
   loads: [".mvn"],
   cases: [
@@ -111,7 +108,7 @@ const MISE_TASK: Form = {
 };
 
 const MISE = group(
-  {
+  () => ({
     "run|r|tasks run": MISE_TASK,
     "exec|x": build("runs a command with the project's tools", {
       runs: { where: "project", after: ["--"] },
@@ -132,7 +129,7 @@ const MISE = group(
     "env|e": reveal("prints the project's variables, with any tokens among them"),
     [`set, unset, settings, trust, uninstall, unuse, prune, implode, watch|w, config|cfg, generate|gen, activate, cache, lock,
       test-tool, install-into, link, sync, reshim, edit, en, shell, mcp, prepare, github, tool-stub`]: unclassified,
-  },
+  }),
   { flags: "-C|--cd=enter -q|--quiet -v|--verbose --silent", script: { from: "mise", passesFlags: true } },
 );
 
@@ -150,13 +147,13 @@ const EMPTIES_DATABASE: Case = [
 
 /** Rake takes any number of tasks, so whatever follows `test` must be a test's file. */
 const RAILS = group(
-  {
+  () => ({
     "test|t, spec, test:system, rubocop": build("runs tests or checks", {
       flags: "-v|--verbose -b|--backtrace -n|--name=text --seed= --fail-fast --trace",
       cases: [EMPTIES_DATABASE, [/(^| )(?!(test|spec)\/)[^\s-]/, unclassified]],
     }),
     "runner|r, console|c": { interprets: true },
-  },
+  }),
   { operands: "text", cases: [EMPTIES_DATABASE] },
 );
 
@@ -168,9 +165,9 @@ export const TOOLCHAINS: Forms = {
     operands: "read",
     cases: [["-w", build("formats files in place", { operands: "write" })]],
   }),
-  "golangci-lint": group({
+  "golangci-lint": group(() => ({
     "run, fmt, linters, formatters, config verify, cache status, cache clean": buildTool("lints or formats Go code"),
-  }),
+  })),
   "staticcheck, govulncheck, revive, errcheck, deadcode, gosec, dupl, gocyclo, shellcheck, actionlint, hadolint, typos":
     buildTool("checks code", "", {
       launches: "--shellcheck= --pyflakes=",
@@ -180,56 +177,56 @@ export const TOOLCHAINS: Forms = {
     oneDash: true,
     launches: "-raw-command -post-run-command= -exec= -toolexec=",
   }),
-  gopls: group({ "check, definition, references, symbols": build("checks or searches Go code") }),
+  gopls: group(() => ({ "check, definition, references, symbols": build("checks or searches Go code") })),
   shfmt: build("checks formatting", {
     flags: "-d|--diff -l|--list -s|--simplify -i|--indent= -w|--write",
     operands: "read",
     cases: [["-w", build("formats files in place", { operands: "write" })]],
   }),
-  "buf, sqlc, templ": group({
+  "buf, sqlc, templ": group(() => ({
     "lint, vet, compile, generate": build("checks or generates code", { operands: "none" }),
     push: publish("publishes a schema"),
-  }),
-  goreleaser: group({
+  })),
+  goreleaser: group(() => ({
     "check, build": buildTool("checks or builds a release"),
     release: publish("publishes a release"),
-  }),
+  })),
   cargo: CARGO,
   rustfmt: buildTool("formats code"),
   rustc: { loads: ["rust-toolchain", "rust-toolchain.toml"] },
   "mvn|mvnw": MAVEN,
   "gradle|gradlew": GRADLE,
   dotnet: group(
-    {
+    () => ({
       "build, test, format": build("builds, tests or formats the project", {
         flags: "-c|--configuration= -v|--verbosity= --no-restore --no-build --nologo --filter=text --verify-no-changes",
       }),
       "restore, add, tool install": installs,
       "nuget push": publish("publishes a package"),
-      ef: group({ "database drop": destroy("deletes the database") }),
-    },
+      ef: group(() => ({ "database drop": destroy("deletes the database") })),
+    }),
     { loads: ["global.json"] },
   ),
   // The operands of `zig build` are steps that the project defines.
-  zig: group({
+  zig: group(() => ({
     build: build("builds or tests the project", { flags: "--summary=", operands: /^(test|check)$/ }),
     "test, fmt": build("tests or formats code", { flags: "--check" }),
-  }),
-  "swift, mix, dart, flutter": group({
+  })),
+  "swift, mix, dart, flutter": group(() => ({
     "build, test, compile, format, fmt, analyze": build("builds, tests or formats the project", {
       flags: "-v|--verbose --filter=text --check-formatted",
     }),
     "ecto.drop, ecto.reset": destroy("deletes the database"),
-  }),
-  "bundle|bundler": group({
+  })),
+  "bundle|bundler": group(() => ({
     exec: build("runs one of the project's tools", { runs: { where: "project" } }),
     "install, add, update": installs,
-  }),
-  "gem, composer": group({
+  })),
+  "gem, composer": group(() => ({
     "install, update, require": installs,
     push: publish("publishes a package"),
     exec: { runs: { where: "unseen" } },
-  }),
+  })),
   "rails, rake": RAILS,
   "rspec, rubocop, phpunit, pest, phpstan": buildTool("runs tests or checks"),
   // Its dashboard modes upload their results.
@@ -238,12 +235,12 @@ export const TOOLCHAINS: Forms = {
     launches: "--test-command=",
   }),
   php: group(
-    {
-      artisan: group({
+    () => ({
+      artisan: group(() => ({
         test: buildTool("runs tests"),
         "migrate:fresh, migrate:reset, migrate:refresh, db:wipe": destroy("deletes the database's data"),
-      }),
-    },
+      })),
+    }),
     { interprets: true },
   ),
   "make|gmake": targets(
