@@ -57,10 +57,17 @@ export async function compilePolicy(source: PolicySource): Promise<Policy> {
   return compileDocument(source, await readDocument(source));
 }
 
+interface CompileOptions {
+  /** With these two, the hook's cache spares the work that an earlier process did. */
+  compile?: Compile;
+  parse?: typeof parseRule;
+  isLayer?: boolean;
+}
+
 export async function compileDocument(
   source: PolicySource,
   document: Document,
-  { compile: given, isLayer }: { compile?: Compile; isLayer?: boolean } = {},
+  { compile: given, parse = parseRule, isLayer }: CompileOptions = {},
 ): Promise<Policy> {
   const fields = fieldsOf({ source, document, path: [], value: document.value }, POLICY_KEYS);
   const items = LEVELS.flatMap((level) => itemsOf(fields[level]).map((field) => ({ level, field })));
@@ -68,7 +75,7 @@ export async function compileDocument(
   const selectors = [...items.map(({ field }) => field), ...itemsOf(fields.budgets), ...Object.values(labels).flat()];
   const formulas = selectors.flatMap(formulasOf);
   const compile = given ?? (formulas.length > 0 ? await conditionCompiler() : undefined);
-  const rules = items.flatMap(({ field, level }) => inEveryHost(parseRule(field, level, compile)));
+  const rules = items.flatMap(({ field, level }) => inEveryHost(parse(field, level, compile)));
   const uses = formulas.map((field) => ({ field, ...usesOfThread(String(field.value)) }));
   const neverTrue = !isLayer && labels.untrusted.length === 0 && uses.find(({ untrusted }) => untrusted);
   if (neverTrue)
