@@ -1,6 +1,6 @@
 // Where each host reads hooks from.
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Host } from "../../adapters/hooks/hosts.js";
 
 interface Places {
@@ -63,6 +63,11 @@ export function configFiles(host: Host, project: string): string[] {
   const atTheTop = configs.filter((name) => name.startsWith(host)).map((name) => join(project, name));
   const inFolders = [userFolder(host), join(project, folder)].flatMap((at) => configs.map((name) => join(at, name)));
   return [...new Set([...inFolders, ...atTheTop])];
+}
+
+/** It is directly in a folder with the host's usual name, such as `.claude`. */
+export function isInUsualFolder(host: Host, file: string): boolean {
+  return basename(dirname(file)) === PLACES[host].folder;
 }
 
 export function geminiExtension(): { folder: string; hooks: string } {
