@@ -5,7 +5,7 @@ import { type Answers, type Dialect, type HostCall, type Stage, stageOf } from "
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
 import { textIn } from "../../adapters/hooks/payload.js";
 import { describeError, HoldpointError } from "../../core/errors.js";
-import type { JsonObject } from "../../core/json.js";
+import { isJsonObject, type JsonObject } from "../../core/json.js";
 import { clip, visible } from "../../text/visible.js";
 import {
   answerAfter,
@@ -93,14 +93,21 @@ function answerAt(stage: Stage, event: HookEvent): Promise<void> {
   return stage === "after" ? answerAfter(event) : answerBefore(event);
 }
 
-/** Answers one event, or throws. Gives the kind of call that it was: calls of one kind run much the same code. */
+/** Each program has code of its own in the catalogue. To miss one here only leaves that code out of the cache. */
+function kindsOf({ tool, project, args }: HostCall): string[] {
+  const line = isJsonObject(args) && typeof args.command === "string" ? args.command : "";
+  const programs = line.split(/&&|\|/, 3).flatMap((command) => /^ *([a-z]{1,20}) /.exec(command)?.[1] ?? []);
+  return [clip(`${tool} in ${project}`, 300), ...programs];
+}
+
+/** Answers one event, or throws. Gives the kinds of call that it was: calls of one kind run much the same code. */
 export async function respond(
   named: Host,
   args: string[],
   payload: JsonObject,
   build: Build,
   state: HookState,
-): Promise<string> {
+): Promise<string[]> {
   const [host, dialect] = callerOf(named, payload);
   const event = payload.hook_event_name ?? dialect.events.before;
   const stage = stageOf(dialect, event);
@@ -112,13 +119,13 @@ export async function respond(
     const message = `The hook for ${host} does not know the event ${clip(JSON.stringify(event), 60)}.`;
     if (!isOtherHostsEvent) throw new HoldpointError("invalid_input", message);
     send(state, dialect === cursor ? { continue: true } : undefined);
-    return "borrowed";
+    return ["borrowed"];
   }
   state.stage = stage;
   if (stage === "start" || stage === "message") {
     noteEvent(host, stage, payload);
     send(state, undefined);
-    return stage;
+    return [stage];
   }
 
   const flags = parseHookFlags(args);
@@ -131,7 +138,7 @@ export async function respond(
   if (host !== named && (await import("../install/installed-hooks.js")).isInstalled(host, call.project)) {
     // Cursor's own entry judges this call too, and its denial wins. One call must not be asked about twice.
     send(state, stage === "after" ? cursor.acknowledge() : cursor.allow(call, { approved: false }));
-    return "left to Cursor";
+    return ["left to Cursor"];
   }
 
   if (stage === "before" && dialect !== copilot) markFired(host, call.conversation);
@@ -140,5 +147,5 @@ export async function respond(
     state.failAfter(CLOSE_MS);
   };
   await answerAt(stage, { host, dialect, payload, call, flags, build, waitMs, reply, cancel: state.cancel });
-  return stage === "before" ? clip(`${call.tool} in ${call.project}`, 300) : stage;
+  return stage === "before" ? kindsOf(call) : [stage];
 }

@@ -58,7 +58,7 @@ function watchHost(onGone: () => void): void {
 }
 
 /** Answers the event on standard input, and ends the process. */
-export function runHook([host, ...args]: string[], build: Build, beforeExit: (kind: string) => void): void {
+export function runHook([host, ...args]: string[], build: Build, beforeExit: (kinds: string[]) => void): void {
   if (!isHost(host)) exit(BLOCK, `holdpoint: name the hook's host: ${HOSTS.join(", ")}. The call did not run.`);
   const cancel = new AbortController();
   const failAfter = (ms: number, error?: Error): void => void setTimeout(() => failed(error), ms);

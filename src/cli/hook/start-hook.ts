@@ -13,38 +13,49 @@ const MAX_KINDS = 200;
 interface Bundle {
   exports: unknown;
   digest: Buffer;
-  /** Stores its bytecode, unless that has this kind of call already. */
-  keep(kind: string): void;
+  /** Stores its bytecode, unless that covers these kinds of call already. */
+  keep(kinds: string[]): void;
 }
 
-const space = Buffer.allocUnsafeSlow(16 * 1024 * 1024);
-function readBriefly(file: string, before = "", after = ""): Buffer {
+/**
+ * Bundles and their bytecode take turns in this, since to touch fresh memory costs more than to read a file. It is
+ * several times the size of the largest, and only the part that is used costs anything.
+ */
+const shared = Buffer.allocUnsafeSlow(8 * 1024 * 1024);
+
+/** The file's bytes between two texts. The next read overwrites them. */
+function readShared(file: string, before = "", after = ""): Buffer {
   const descriptor = openSync(file, "r");
-  let end = space.write(before);
-  end += readSync(descriptor, space, { offset: end });
-  closeSync(descriptor);
-  return space.subarray(0, end + space.write(after, end));
+  try {
+    const start = shared.write(before);
+    const end = start + readSync(descriptor, shared, { offset: start });
+    return shared.subarray(0, end + shared.write(after, end));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** Runs a bundle, which is CommonJS in ASCII. */
 function load(bundle: string, require: Build["require"]): Bundle {
-  const source = readBriefly(bundle, "(function (exports, require, module, __filename) {", "\n})");
+  const source = readShared(bundle, "(function (exports, require, module, __filename) {", "\n})");
   const code = source.toString("latin1");
   // V8 compares no more than the length of the source, and may crash on bytecode that is damaged.
   const digest = sha256(source);
   // The name goes without the hash that some bundles have, so that a new build replaces the old one's file.
   const cache = cacheFile(`${basename(bundle).split(".", 1)[0]}-${process.version}`, digest);
   // The bytecode, which V8 would copy if it were not aligned, and then a line that lists the kinds of call that it covers.
-  const body = cache.read(readBriefly);
+  const body = cache.read(readShared);
   const cut = body?.lastIndexOf("\n") ?? 0;
   const script = new Script(code, { filename: bundle, cachedData: body?.subarray(0, cut) });
   const known: string[] = body && !script.cachedDataRejected ? JSON.parse(body.toString("utf8", cut)) : [];
+  // Without a prototype, V8 makes no hidden class for each of the hundreds of exports.
   const module = { exports: Object.create(null) };
   script.runInThisContext()(module.exports, require, module, bundle);
-  const keep = (kind: string): void => {
-    if (known.includes(kind)) return;
-    const kinds = JSON.stringify([...known, kind].slice(-MAX_KINDS));
-    cache.write(Buffer.concat([script.createCachedData(), Buffer.from(`\n${kinds}`)]));
+  const keep = (kinds: string[]): void => {
+    const added = kinds.filter((kind) => !known.includes(kind));
+    if (added.length === 0) return;
+    const line = JSON.stringify([...known, ...added].slice(-MAX_KINDS));
+    cache.write(Buffer.concat([script.createCachedData(), Buffer.from(`\n${line}`)]));
   };
   return { exports: module.exports, digest, keep };
 }
@@ -62,7 +73,7 @@ export function startHook(args: string[]): void {
     return id.startsWith("./") ? bundle(id).exports : requirePackage(id);
   }
   const { exports, digest } = bundle("./run-hook.cjs");
-  (exports as typeof import("./run-hook.js")).runHook(args, { digest, require }, (kind) => {
-    for (const { keep } of loaded.values()) keep(kind);
+  (exports as typeof import("./run-hook.js")).runHook(args, { digest, require }, (kinds) => {
+    for (const { keep } of loaded.values()) keep(kinds);
   });
 }
