@@ -39,7 +39,11 @@ export function approveLabel(all: Answering[]): string {
 }
 
 /** Why these answers cannot be sent yet. An empty string blocks without a message, while an edit is checked. */
-export function obstacleTo(all: Answering[], reason: string): string | undefined {
+export function obstacleTo(
+  all: Answering[],
+  reason: string,
+  withoutDenial: string = REASON_WITHOUT_DENIAL,
+): string | undefined {
   const approved = all.filter(isApproval);
   const editIn = (state: Edit["state"]): Edit | undefined => approved.find(({ edit }) => edit.state === state)?.edit;
   if (all.length === 0) return "This request is for somebody else to decide.";
@@ -47,7 +51,7 @@ export function obstacleTo(all: Answering[], reason: string): string | undefined
   if (editIn("refused")) return "Correct or discard the edit to approve.";
   if (editIn("unchecked"))
     return `${editIn("unchecked")?.failure} Your edit is kept, and will be checked when it can be.`;
-  if (reason.trim() && approved.length === all.length) return REASON_WITHOUT_DENIAL;
+  if (reason.trim() && approved.length === all.length) return withoutDenial;
   const isReasonUnused = all.every((each) => isApproval(each) || each.answer.reason !== undefined);
   if (reason.trim() && approved.length > 0 && isReasonUnused)
     return "Each denial has a reason of its own, so the model would not be told this one. Clear it to go on.";

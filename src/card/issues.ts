@@ -27,11 +27,12 @@ const TYPES: Record<string, string> = {
   object: "a group of fields",
 };
 
+/** Messages of the validator's that do not say what to change. */
+const VAGUE = /^must (be null|match (pattern ".*"|a schema in anyOf|exactly one schema in oneOf))$/s;
 const WRONG_FORM = "is not in the form that the tool expects";
 
 const REWORDINGS: [RegExp, (...groups: string[]) => string][] = [
   [/^must match format "(.*)"$/, (name = "") => `must be ${FORMATS[name] ?? `in the form of ${name}`}`],
-  [/^must match (pattern ".*"|a schema in anyOf|exactly one schema in oneOf)$/s, () => WRONG_FORM],
   [/^must be ([<>]=?) (.+)$/, (sign = "", bound) => `must be ${BOUNDS[sign]} ${bound}`],
   [/^must be (integer|number|string|boolean|array|object)$/, (type = "") => `must be ${TYPES[type]}`],
   [/^must NOT have fewer than 1 (characters|items)$/, () => "cannot be empty"],
@@ -56,14 +57,13 @@ function isUnder(path: Issue["path"], above: Issue["path"]): boolean {
 }
 
 /** In plain words, and without what a union's other branches add to the real complaint. */
-export function plainIssues(given: Issue[]): Issue[] {
-  const issues = given.map(({ path, message }) => ({ path, message: reworded(message) }));
-  const isVague = ({ message }: Issue): boolean => message === WRONG_FORM || message === "must be null";
+export function plainIssues(issues: Issue[]): Issue[] {
+  const isVague = ({ message }: Issue): boolean => VAGUE.test(message);
   const kept = issues.flatMap((issue) => {
-    if (!isVague(issue)) return issue;
+    if (!isVague(issue)) return { path: issue.path, message: reworded(issue.message) };
     return issues.some((other) => !isVague(other) && isUnder(other.path, issue.path))
       ? []
-      : { ...issue, message: WRONG_FORM };
+      : { path: issue.path, message: WRONG_FORM };
   });
   return [...new Map(kept.map((issue) => [JSON.stringify(issue), issue])).values()];
 }

@@ -1,4 +1,16 @@
+// The syntax of `by`, which names whoever answered. Programs pass it, and votes and the audit trail store it.
+
 const CHANNEL = /^(cli|web|slack):(?=.)/i;
+
+/** Stands for whoever answers through an approver that gives no `by`, as in `person:terminal` or `auto:reviewer`. */
+export function approverName(kind: "person" | "auto", approver: string): string {
+  return `${kind}:${approver}`;
+}
+
+/** Some person answered through an approver, who might be the owner or somebody who has voted already. */
+export function isAnonymous({ name }: { name: string }): boolean {
+  return name.startsWith(approverName("person", ""));
+}
 
 /** `cli:ana` is ana, at a terminal. */
 export function withoutChannel(label: string): string {

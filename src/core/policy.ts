@@ -43,6 +43,8 @@ export interface Finding {
   reason?: string;
   /** Index into the footprint's parts. Absent when the whole call is meant. */
   part?: number;
+  /** @internal No rule met the call, so the mode judged it. */
+  byMode?: true;
 }
 
 export interface Verdict {
@@ -68,8 +70,15 @@ export interface GrantPattern {
 
 export type OnAsk = "parent" | "deny" | "allow";
 
-/** Where a finding came from. Findings are stored with only their `rule`, so this is the one place that parses it. */
-export function originOf({ rule }: Pick<Finding, "rule">): "mode" | "built-in" | "rule" {
-  if (rule.startsWith("mode: ")) return "mode";
-  return rule.startsWith("built-in: ") ? "built-in" : "rule";
+const ORIGINS = ["mode", "built-in"] as const;
+type RuleOrigin = (typeof ORIGINS)[number];
+
+/** The name of a rule that no policy wrote. Grants and requirements are stored under it, so it never changes. */
+export function ruleName(origin: RuleOrigin, name: string): string {
+  return `${origin}: ${name}`;
+}
+
+/** Reverses `ruleName`, for readers of a card, which may come from any release and has only the name. */
+export function originOf(rule: string): RuleOrigin | undefined {
+  return ORIGINS.find((origin) => rule.startsWith(ruleName(origin, "")));
 }

@@ -1,7 +1,8 @@
 // From a model's calls to a round: check what was given, inspect each call, and submit them.
+
 import { describeError, HoldpointError } from "../core/errors.js";
 import { newId } from "../core/ids.js";
-import type { RunContext, SubmittedCall, TurnMark } from "../core/ledger.js";
+import type { RoundView, RunContext, SubmittedCall, TurnMark } from "../core/ledger.js";
 import { type Limits, limitExceeded } from "../core/limits.js";
 import type { ChatMessage } from "../core/request.js";
 import type { Round } from "../core/round.js";
@@ -43,6 +44,8 @@ interface InternalOptions extends Omit<HandleOptions, "waiter" | "lineage" | "le
   /** The caller has no ids and simply tries again, so it takes over an identical round whose caller has gone. */
   rejoin?: boolean;
   turn?: TurnMark;
+  /** Called by `execute` with the view that its results were made from. */
+  onLastView?(view: RoundView): void;
 }
 
 type SubmitOptions = Omit<ExecuteOptions, "waitMs"> & InternalOptions & { claimFirst?: boolean };
@@ -174,6 +177,8 @@ export function execute(
   return dependencies.track(async () => {
     checkOptions("execute", options, CHECKS);
     const round = await submitRound(dependencies, run, calls, { claimFirst: true, ...options, ...internal });
-    return round.runAll(options.waitMs ?? Infinity);
+    const ran = await round.runAll(options.waitMs ?? Infinity);
+    internal.onLastView?.(round.view);
+    return ran;
   });
 }

@@ -1,5 +1,4 @@
 // From the calls that people approved to the narrowest rules that recur among them.
-import { originOf } from "../core/policy.js";
 import { holdsSecret } from "../core/secrets.js";
 import type { Judgement } from "../ledger/judge.js";
 import { type Candidate, candidatesFor } from "../policy/candidate-rules.js";
@@ -30,7 +29,7 @@ export class Candidates {
   add(judgement: Judgement): void {
     const { level, findings, ungrantable } = judgement.assessment.verdict;
     // An allow rule outranks only the mode.
-    const byMode = findings.every((finding) => finding.level === "allow" || originOf(finding) === "mode");
+    const byMode = findings.every((finding) => finding.level === "allow" || finding.byMode);
     if (level !== "ask" || ungrantable || !byMode) return;
     // What was approved for the sandbox is no evidence for a rule, which would also hold outside it.
     if (judgement.call.tool.sandbox) return;

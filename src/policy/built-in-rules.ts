@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { CommandPart, Part, PathPart } from "../core/footprint.js";
 import type { Level } from "../core/policy.js";
+import { ruleName } from "../core/policy.js";
 import { fold, isWithin } from "../footprint/path-pattern.js";
 import { programName } from "../footprint/program-name.js";
 import { isHookSettings, isHostExtension, isPolicyFile } from "../footprint/sensitive-paths.js";
@@ -77,7 +78,7 @@ export function judgeBuiltInRules(
   call.footprint?.parts.forEach((part, index) => {
     const guard = guardFor(part, call, policyFiles);
     if (!guard || (contained && guard === UNKNOWN_WRITE)) return;
-    const rule = `built-in: ${guard.name}`;
+    const rule = ruleName("built-in", guard.name);
     partials.push({
       finding: { level: guard.level, rule, reason: guard.reason, part: index },
       terms: guard.level === "require" ? { requirement: { rule, quorum: 1, notOwner: false } } : {},

@@ -1,6 +1,8 @@
 // What the policy makes of a call to Holdpoint's own sandboxed shell.
+
 import type { Part, PathPart } from "../core/footprint.js";
 import type { Mode } from "../core/policy.js";
+import { ruleName } from "../core/policy.js";
 import { confinementOf } from "../core/tool.js";
 import { fold, isWithin } from "../footprint/path-pattern.js";
 import { isSecret } from "../footprint/sensitive-paths.js";
@@ -10,9 +12,18 @@ import { type ModeVerdict, whySensitive } from "./modes.js";
 import { rootNear, type Workspace } from "./workspace.js";
 
 const LEAVING = {
-  network: { rule: "built-in: the network", reason: "It asks for the network, this machine's own ports included." },
-  host: { rule: "built-in: leaving the sandbox", reason: "It asks to run unconfined, with all of this user's rights." },
-  missing: { rule: "built-in: no sandbox", reason: "No sandbox is available here, so it would run unconfined." },
+  network: {
+    rule: ruleName("built-in", "the network"),
+    reason: "It asks for the network, this machine's own ports included.",
+  },
+  host: {
+    rule: ruleName("built-in", "leaving the sandbox"),
+    reason: "It asks to run unconfined, with all of this user's rights.",
+  },
+  missing: {
+    rule: ruleName("built-in", "no sandbox"),
+    reason: "No sandbox is available here, so it would run unconfined.",
+  },
 };
 
 export function isConfined({ tool, args }: JudgedCall): boolean {

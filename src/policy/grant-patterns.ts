@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { Bindings, CommandPart, FetchPart, Kind, Part, PathPart } from "../core/footprint.js";
 import type { GrantPattern, Verdict } from "../core/policy.js";
-import { originOf } from "../core/policy.js";
 import type { ToolDefinition } from "../core/tool.js";
 import { bindingFor, isBuiltIn } from "../footprint/bindings.js";
 import { isWithin } from "../footprint/path-pattern.js";
@@ -75,11 +74,7 @@ export function patternCovers(pattern: GrantPattern, call: JudgedCall, verdict: 
 }
 
 function askingRules({ findings }: Verdict): string[] {
-  return [
-    ...new Set(
-      findings.filter(({ level, rule }) => level === "ask" && originOf({ rule }) !== "mode").map(({ rule }) => rule),
-    ),
-  ];
+  return [...new Set(findings.filter(({ level, byMode }) => level === "ask" && !byMode).map(({ rule }) => rule))];
 }
 
 /** An ask about the whole call is one about each thing that it does. Undefined if there is no such thing. */

@@ -1,5 +1,5 @@
 import type { CommandPart, Part } from "../core/footprint.js";
-import type { Finding, Mode } from "../core/policy.js";
+import { type Finding, type Mode, ruleName } from "../core/policy.js";
 import { allowByKind, type KindContext, type KindVerdict } from "./allow-by-kind.js";
 import { namesInner } from "./command-pattern.js";
 import { confinedPart, isConfined } from "./confinement.js";
@@ -194,8 +194,11 @@ function judgeByAllowOrMode(
     if ((decided || allowRule) && level !== "deny") continue;
     const free = part && needsNoRule(part, terms.workspace);
     const line = !free && mode === terms.policy?.mode ? terms.policy.modeLine : undefined;
+    const start: Finding = free
+      ? { level, rule: ruleName("built-in", "needs no rule") }
+      : { level, rule: ruleName("mode", mode), byMode: true };
     partials.push({
-      finding: finding(terms, { level, rule: free ? "built-in: needs no rule" : `mode: ${mode}` }, line, index, reason),
+      finding: finding(terms, start, line, index, reason),
       uncertain: part?.kind === "unreadable",
     });
   }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Binding, Bindings, WatchedPath } from "../core/footprint.js";
-import { type Finding, LEVELS, type Mode, type OnAsk, type Verdict } from "../core/policy.js";
+import { type Finding, LEVELS, type Mode, type OnAsk, ruleName, type Verdict } from "../core/policy.js";
 import { bindingFor, isBuiltIn, onlyReads } from "../footprint/bindings.js";
 import { judgeBuiltInRules } from "./built-in-rules.js";
 import { isContained, judgeUnconfined } from "./confinement.js";
@@ -86,7 +86,12 @@ function policyFiles(layers: Layer[]): string[] {
 function addUnreadable(partials: PartialVerdict[], { footprint }: JudgedCall): void {
   footprint?.parts.forEach((part, index) => {
     if (part.kind !== "unreadable" || part.access || part.guessed) return;
-    const finding: Finding = { level: "ask", rule: "built-in: what cannot be read", reason: part.cause, part: index };
+    const finding: Finding = {
+      level: "ask",
+      rule: ruleName("built-in", "what cannot be read"),
+      reason: part.cause,
+      part: index,
+    };
     partials.push({ finding, uncertain: true });
   });
 }
@@ -103,7 +108,7 @@ function verdictOf(partials: PartialVerdict[]): Verdict {
   const findings: Finding[] = [];
   for (const level of STRICTEST_FIRST)
     for (const { finding } of partials) if (finding.level === level) findings.push(finding);
-  if (findings.length === 0) findings.push({ level: "ask", rule: "built-in: no policy" });
+  if (findings.length === 0) findings.push({ level: "ask", rule: ruleName("built-in", "no policy") });
   const verdict: Verdict = { level: findings[0]?.level ?? "ask", findings, requirements: [] };
   for (const { finding, terms, uncertain, ungrantable } of partials) {
     const { requirement, expiresInMs, remindMs } = terms ?? {};

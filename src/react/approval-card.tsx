@@ -1,6 +1,6 @@
 // Renders a chat's card. The logic of its form and its buttons is in ../card, which the web inbox uses too.
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { approveLabel, obstacleTo, REASON_WITHOUT_DENIAL } from "../card/answering.js";
+import { approveLabel, obstacleTo } from "../card/answering.js";
 import { CHAT_WORDS, type ChatCall, describeWait } from "../card/chat.js";
 import { answerOf, type CallDraft, NO_DRAFT, withCallDraft } from "../card/draft.js";
 import { type Edit, editOf, failedTrial, type Trial } from "../card/edit-check.js";
@@ -65,7 +65,7 @@ function Body({ approval, titles, changed, onAnswered }: BodyProps): ReactNode {
       const edit = editFor(call, draft.calls[call.id] ?? {}, refused[call.id]);
       return { call, edit, answer: answerOf(edit, draft.calls[call.id]) };
     });
-  const obstacle = obstacleTo(answering, draft.reason);
+  const obstacle = obstacleTo(answering, draft.reason, "Clear the reason to approve.");
   const reason = draft.reason.trim() || undefined;
 
   function attempt(action: () => Promise<void>): void {
@@ -112,9 +112,7 @@ function Body({ approval, titles, changed, onAnswered }: BodyProps): ReactNode {
           <input value={draft.reason} onChange={(event) => setDraft({ ...draft, reason: inputOf(event).value })} />
         </label>
       )}
-      {isAsking && obstacle && (
-        <Remark tone="plain" text={obstacle === REASON_WITHOUT_DENIAL ? "Clear the reason to approve." : obstacle} />
-      )}
+      {isAsking && obstacle && <Remark tone="plain" text={obstacle} />}
       {failure && <Remark tone="bad" text={failure} role="alert" />}
       {state !== "closed" && (
         <div className="holdpoint-actions">

@@ -1,4 +1,5 @@
 import { type CommandNote, isRedirected, type Part, type Script } from "../core/footprint.js";
+import { MASK } from "../core/secrets.js";
 
 /** The part in plain words, for an approver. */
 export function describePart(part: Part): string {
@@ -17,6 +18,11 @@ export function describePart(part: Part): string {
       if (part.access === "fetch") return `reaches an unknown host: ${part.text}`;
       return part.access ? `${part.access}s an unknown path: ${part.text}` : `cannot be read: ${part.text}`;
   }
+}
+
+/** What a card has in place of `describePart`, for a part that comes from a secret argument. */
+export function describeSecretPart(kind: Part["kind"]): string {
+  return `${kind} ${MASK}`;
 }
 
 /** The notes on those parts that `shown` lets through. Undefined if there are none. */

@@ -13,6 +13,7 @@ interface Circumstances {
 }
 
 const NO_WAY_ROUND = "Do not look for another way to do the same thing.";
+const BLOCKED = "did not run: the policy blocks it";
 
 function because({ reason }: Ending, lead = "Reason"): string {
   return reason ? `\n${lead}: ${reason}` : "";
@@ -45,7 +46,7 @@ const WORDING: Record<Cause, (ending: Ending) => string> = {
   unreported: () =>
     "was handed over to be run once already, and no result came back: it may have happened. Do not repeat it. Tell the user that somebody needs to check.",
   refused: refusal,
-  policy: (ending) => `did not run: the policy blocks it (${ending.rule}). ${NO_WAY_ROUND}${because(ending)}`,
+  policy: (ending) => `${BLOCKED} (${ending.rule}). ${NO_WAY_ROUND}${because(ending)}`,
   invalid_arguments: (ending) =>
     `did not run: its arguments are invalid. Correct them and call it again.${because(ending, "Problem")}`,
   unknown_tool: (ending) => `did not run: that tool is unknown.${because(ending, "The tools are")}`,
@@ -87,6 +88,11 @@ export function messageFor(ending: Ending, { tool, attempts, edit }: Circumstanc
   lines.push(`The call to ${tool} ${WORDING[ending.cause](ending)}`);
   if (ending.budgetNote) lines.push(ending.budgetNote);
   return lines.join("\n");
+}
+
+/** Whether `messageFor` made this of a policy's denial. A hook, of whichever release, can answer with nothing but text. */
+export function isPolicyDenial(message: string): boolean {
+  return message.includes(BLOCKED);
 }
 
 /** A caller without ids has been given the result of an earlier call, which may no longer be true. */

@@ -59,7 +59,7 @@ function ReasonItem({ findings, withParts }: { findings: CallCard["reasons"]; wi
     const parts = [...new Set(same.flatMap(({ part }) => (part && withParts ? clip(part, 100) : [])))];
     const cause =
       reason?.replace(/^./, (first) => first.toUpperCase()) ??
-      (level === "ask" && originOf({ rule }) === "mode" && "No rule allows it");
+      (level === "ask" && originOf(rule) === "mode" && "No rule allows it");
     return cause || parts.length > 0 ? { cause, parts: clip(parts.join("; "), 400) } : [];
   });
   return (

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { DIALECTS, type Host } from "../../adapters/hooks/hosts.js";
 import { clip } from "../../text/visible.js";
+import { isPolicyDenial } from "../../wording/model-messages.js";
 import { GRACE_MS } from "../hook/hook-flags.js";
 
 /** Would only print help, and every policy denies it to an agent: so it is answered at once, and asks nobody. */
@@ -27,7 +28,7 @@ export function probeHook(host: Host, command: string, thread: string): void {
   const env = { ...process.env, CLAUDE_PROJECT_DIR: cwd };
   const ran = spawnSync(command, { shell: true, input, env, encoding: "utf8", timeout: 3 * GRACE_MS });
   const reason = ran.status === 0 ? reasonIn(host, ran.stdout) : undefined;
-  if (reason?.includes("the policy blocks it")) return;
+  if (reason && isPolicyDenial(reason)) return;
   if (reason) throw new Error(`The hook denies every call. ${reason.split("\n").at(-1)}`);
   const said = (ran.stderr || ran.stdout || "").split("\n").filter((line) => line.trim());
   const cause = said.find((line) => line.startsWith("Error")) ?? said[0] ?? ran.error?.message ?? "It said nothing.";

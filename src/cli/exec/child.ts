@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, fstatSync } from "node:fs";
 import { constants } from "node:os";
+import { type Ending, STATUS_OF } from "../../core/ending.js";
 import { environmentForChild } from "../../runtime/process.js";
 import type { Confined, Streams } from "../../tools/sandbox/confine.js";
 import { findBash } from "../../tools/system-program.js";
@@ -10,13 +11,15 @@ import { isInForeground } from "./own-terminal.js";
 /** How a command ended: an exit code, or the signal that killed it. */
 export type Exit = number | NodeJS.Signals;
 
+/** Also the `reason` that a failed command is stored with, by every release, so it never changes. */
 export function describeExit(exit: Exit): string {
   return typeof exit === "number" ? `It exited with code ${exit}.` : `It was killed by ${exit}.`;
 }
 
-/** Reads `describeExit` back from a stored result, for a replay. */
-export function exitIn(message: string): Exit | undefined {
-  const [, code, signal] = /It (?:exited with code (\d+)|was killed by (SIG\w+))\.$/.exec(message) ?? [];
+/** How a command ended that ran earlier. Undefined if it failed without an exit of its own. */
+export function exitOf({ cause, reason = "" }: Ending): Exit | undefined {
+  if (cause !== "threw") return STATUS_OF[cause] === "succeeded" ? 0 : undefined;
+  const [, code, signal] = /^It (?:exited with code (\d+)|was killed by (SIG\w+))\.$/.exec(reason) ?? [];
   return code === undefined ? (signal as NodeJS.Signals | undefined) : Number(code);
 }
 

@@ -1,6 +1,6 @@
 import { terminalApprover, terminalReleased } from "../../approvers/terminal/terminal-approver.js";
 import type { Approver } from "../../core/approver.js";
-import type { Round } from "../../core/round.js";
+import type { Ending } from "../../core/ending.js";
 import { rootContext } from "../../gate/run-context.js";
 import { execute } from "../../gate/submit.js";
 import { wireGate } from "../../wiring/create-gate.js";
@@ -11,7 +11,7 @@ import { agentServer } from "../remote-server.js";
 import { Child, type Exit } from "./child.js";
 import { execTool } from "./exec-tool.js";
 import { openOwnTerminal } from "./own-terminal.js";
-import { reportNotRunHere } from "./report.js";
+import { type ExecRound, reportNotRunHere } from "./report.js";
 
 const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
 /** Somebody is usually watching, so a run that was killed should turn `unknown` soon. */
@@ -43,7 +43,7 @@ async function submitAndWait(
   flags: ExecFlags,
   child: Child,
   stop: Record<"signal" | "gone", AbortSignal>,
-): Promise<{ round: Round; resultAgeMs?: number }> {
+): Promise<ExecRound> {
   const server = agentServer(flags);
   // A key cannot approve, so with a server nobody is asked here.
   const terminal = server ? undefined : openOwnTerminal();
@@ -66,6 +66,7 @@ async function submitAndWait(
     const options = { key: flags.key, waitMs: flags.wait, signal: stop.signal };
     const attend = server ? async (id: string) => printWaiting(id) : undefined;
     let resultAgeMs: number | undefined;
+    let stored: Ending | undefined;
     let printedPause = false;
     const round = await execute(dependencies, rootContext({ owner }), calls, options, {
       attend,
@@ -76,8 +77,11 @@ async function submitAndWait(
         if (view.paused && flags.wait !== 0 && !printedPause) printNotice(`waiting. ${describePause(view.paused)}`);
         printedPause = view.paused !== undefined;
       },
+      onLastView({ calls: [call] }) {
+        stored = call?.resolution ?? call?.ending;
+      },
     });
-    return { round, resultAgeMs };
+    return { round, stored, resultAgeMs };
   } finally {
     await giveTerminalBack();
     await gate.close();
@@ -101,8 +105,8 @@ export async function holdAndRun(line: string, flags: ExecFlags): Promise<Exit> 
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
     const stop = { signal: withdrawn.signal, gone: gone.signal };
-    const { round, resultAgeMs } = await submitAndWait(line, flags, child, stop);
-    return child.exit ?? stoppedBy ?? reportNotRunHere(round, resultAgeMs);
+    const ended = await submitAndWait(line, flags, child, stop);
+    return child.exit ?? stoppedBy ?? reportNotRunHere(ended);
   } catch (error) {
     reportFailure(error);
     return child.exit ?? EXIT.notRun;

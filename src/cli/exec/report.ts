@@ -1,13 +1,23 @@
+import type { Ending } from "../../core/ending.js";
 import { shortId } from "../../core/ids.js";
 import type { Round } from "../../core/round.js";
 import { howToAnswer } from "../../wording/how-to-answer.js";
 import { replayNote } from "../../wording/model-messages.js";
 import { describePause } from "../../wording/pauses.js";
 import { EXIT, printNotice } from "../failure.js";
-import { describeExit, type Exit, exitCodeOf, exitIn } from "./child.js";
+import { describeExit, exitCodeOf, exitOf } from "./child.js";
+
+export interface ExecRound {
+  round: Round;
+  /** How the command's call ended, as it is stored. */
+  stored?: Ending;
+  resultAgeMs?: number;
+}
 
 /** Says why the command did not run here, and gives the exit code for that. */
-export function reportNotRunHere({ request, paused, results: [result] }: Round, resultAgeMs?: number): number {
+export function reportNotRunHere({ round, stored, resultAgeMs }: ExecRound): number {
+  const { request, paused } = round;
+  const [result] = round.results;
   if (paused) {
     printNotice(`not run yet. Run this again once the pause is over. ${describePause(paused)}`);
     return EXIT.waiting;
@@ -24,7 +34,7 @@ export function reportNotRunHere({ request, paused, results: [result] }: Round, 
   if (resultAgeMs !== undefined) printNotice(replayNote(resultAgeMs));
   const { status, message } = result.resolution ?? result;
   if (status === "succeeded" || status === "failed") {
-    const exit: Exit | undefined = status === "succeeded" ? 0 : exitIn(message);
+    const exit = stored && exitOf(stored);
     printNotice(exit === undefined ? message : `this ran earlier, and was not run again. ${describeExit(exit)}`);
     return exit === undefined ? EXIT.notRun : exitCodeOf(exit);
   }

@@ -21,7 +21,7 @@ export function verdictData({ call, verdict, charges, sources }: Trial): object 
     ...(ungrantable && { ungrantable }),
     ...(charges.length > 0 && { budgets: charges.map(cardBudgetOf) }),
     ...(sources.length > 0 && { sources }),
-    findings,
+    findings: findings.map(({ byMode: _, ...finding }) => finding),
     parts,
   };
 }

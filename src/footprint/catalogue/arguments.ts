@@ -1,6 +1,6 @@
 // Reads a command's arguments by the flags of its form, and notes whatever is not accounted for.
 import type { Word } from "../../core/footprint.js";
-import { type Flag, type FlagTable, flagsOf, type Options, UNKNOWN_WORD } from "../programs/options.js";
+import { type Flag, type FlagTable, flagsOf, type Options } from "../programs/options.js";
 import { knownPrefix, restOf } from "../programs/reading.js";
 import type { Runner } from "./form.js";
 import { type FormMatch, isFlag, permitsAnyFlag, readArguments, unlistedIn, withTwoDashes } from "./lookup.js";
@@ -43,7 +43,7 @@ export function argumentsOf({ entry, args, earlier, sure }: FormMatch): Argument
   // A launching flag may be bundled (`-sE`) or abbreviated. No word spells it then, so every flag is suspect.
   const explicit = launches && spelt.length === 0 ? own.filter(isFlag) : spelt;
   const risky = flags.some(({ flag }) => flag.harm) || (open && args.some(namesRisky));
-  const unknownWord = levels.some((level) => level.options.caution === UNKNOWN_WORD);
+  const unknownWord = levels.some((level) => level.options.unknownWord);
   // `--dry-run=false` is no dry run, and in `python -W -m x` the `-m` is a value.
   const misread = flags.some(({ flag, value }) =>
     flag.takes === "nothing" ? value !== "" && !open : marked && flag.takes === "value" && value === "",

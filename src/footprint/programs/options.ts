@@ -42,6 +42,8 @@ export interface Options {
   caution: string | undefined;
   /** It has a flag that the table does not list. */
   unlisted?: boolean;
+  /** A word that is only known when it runs could be any flag. */
+  unknownWord?: boolean;
   /** How many operands came before `--`, if it is there. */
   beforeDashes?: number;
 }
@@ -59,7 +61,7 @@ export interface Flag {
 }
 
 export const UNLISTED_FLAG = "it has a flag that is not known to be harmless";
-export const RUNS_CODE = "it has a flag that runs another program, or takes settings or code from elsewhere";
+const RUNS_CODE = "it has a flag that runs another program, or takes settings or code from elsewhere";
 export const UNKNOWN_WORD = "a word that is only known when it runs could be any flag";
 
 const compiled = new WeakMap<FlagTable, Map<string, Flag>>();
@@ -71,15 +73,18 @@ export function flagsOf(table: FlagTable): ReadonlyMap<string, Flag> {
 
 function compile(table: FlagTable): Map<string, Flag> {
   const flags = new Map<string, Flag>();
-  const groups: [string, string?][] = [[table.permitted], ...Object.entries(table.risky ?? {})];
-  if (table.runs) groups.push([table.runs, RUNS_CODE]);
-  for (const [specs, harm] of groups)
+  const groups: [specs: string, harm?: string, runs?: boolean][] = [
+    [table.permitted],
+    ...Object.entries(table.risky ?? {}),
+  ];
+  if (table.runs) groups.push([table.runs, RUNS_CODE, true]);
+  for (const [specs, harm, runs = false] of groups)
     for (const spec of specs.trim().split(/\s+/)) {
       const [form = "", ...unnamed] = spec.split(/\+(?=read|write|fetch)/);
       const [, names = "", mark, role = ""] = /^([^=?]*)([=?])?(.*)$/.exec(form) ?? [];
       const takes = mark === "=" ? "value" : mark ? "attached" : "nothing";
       const isBundle = !names.startsWith("--") && !names.includes("|");
-      const explicit = harm === RUNS_CODE || unnamed.includes("write");
+      const explicit = runs || unnamed.includes("write");
       for (const spellings of isBundle ? [...names.slice(1)].map((letter) => [`-${letter}`]) : [names.split("|")])
         for (const name of spellings)
           flags.set(name, { name, spellings, takes, role, harm, explicit, unnamed: unnamed as Access[] });
@@ -117,6 +122,7 @@ function parseOnce(table: FlagTable, args: Word[]): Options {
 
   function takeUnknown(word: Word): void {
     options.caution ??= UNKNOWN_WORD;
+    options.unknownWord = true;
     if (canRunOrWrite(table)) options.effects.push(explicit(word));
   }
 

@@ -1,8 +1,8 @@
 import type { Approver, ApproverReply } from "../../core/approver.js";
 import { HoldpointError } from "../../core/errors.js";
 import type { Inbox, Person } from "../../core/inbox.js";
+import { approverName } from "../../core/person.js";
 import type { ApprovalRequest } from "../../core/request.js";
-import { ANONYMOUS_PREFIX } from "../machine/votes.js";
 
 async function applyReply(
   inbox: Inbox,
@@ -36,7 +36,7 @@ function unlessAborted(reply: Promise<ApproverReply>, signal: AbortSignal): Prom
 }
 
 export function nameOf(approver: Approver): string {
-  return `${approver.person ? ANONYMOUS_PREFIX : "auto:"}${approver.name || "approver"}`;
+  return approverName(approver.person ? "person" : "auto", approver.name || "approver");
 }
 
 /** Asks one approver and applies its reply. False if it deferred. Rejects if it threw or its reply was refused. */

@@ -1,6 +1,7 @@
 import type { Approver } from "../../core/approver.js";
 import { describeError } from "../../core/errors.js";
 import type { Inbox } from "../../core/inbox.js";
+import { approverName } from "../../core/person.js";
 import type { ApprovalRequest } from "../../core/request.js";
 import { linkedController, repeat } from "../../runtime/signals.js";
 import type { LedgerContext } from "../context.js";
@@ -10,7 +11,7 @@ import { requestOf } from "../machine/state.js";
 import { changeRound } from "../storage/rounds.js";
 import { ask, nameOf } from "./ask.js";
 
-const REVIEWER = "auto:reviewer";
+const REVIEWER = approverName("auto", "reviewer");
 
 interface ReviewJob {
   round: string;

@@ -2,11 +2,12 @@
 
 import { HoldpointError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
+import { isAnonymous } from "../../core/person.js";
 import { isOpen } from "../../core/states.js";
 import { isoTime } from "../../text/duration.js";
 import type { RememberOptions } from "./grants.js";
 import { type Actor, type CallState, type RequestState, type RoundState, undecidedCalls } from "./state.js";
-import { approversOf, isAnonymous, mayApprove, mayDecide, requirementsOf } from "./votes.js";
+import { approversOf, mayApprove, mayDecide, requirementsOf } from "./votes.js";
 
 export type CallAnswer =
   { decision: "deny"; reason?: string } | { decision: "approve"; args?: JsonObject; remember?: RememberOptions };

@@ -1,5 +1,5 @@
 // Who may decide a call, and whether the votes that it has are enough.
-import { isSamePerson, personKey } from "../../core/person.js";
+import { isAnonymous, isSamePerson, personKey } from "../../core/person.js";
 import type { Requirement } from "../../core/policy.js";
 import type { Actor, CallState, Vote } from "./state.js";
 
@@ -51,14 +51,6 @@ export function votersOf({ votes }: CallState): string {
 
 export function isNamed(voter: Voter, approvers: string[]): boolean {
   return approvers.some((name) => name === voter.name || voter.groups.includes(name));
-}
-
-/** Starts the name of whoever answers through a person's approver that gives no `by`. Stored votes have it. */
-export const ANONYMOUS_PREFIX = "person:";
-
-/** An anonymous voter might be the owner, or somebody who has voted already. */
-export function isAnonymous({ name }: Voter): boolean {
-  return name.startsWith(ANONYMOUS_PREFIX);
 }
 
 function countsToward(voter: Voter, requirement: Requirement, owner: string): boolean {

@@ -4,13 +4,13 @@ import type { Ending } from "../../core/ending.js";
 import type { Part } from "../../core/footprint.js";
 import { isSamePerson } from "../../core/person.js";
 import type { ApprovalRequest, CallCard, Origin } from "../../core/request.js";
-import { changedSecrets, holdsSecret, MASK, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
+import { changedSecrets, holdsSecret, maskSecrets, scrubJson, scrubText } from "../../core/secrets.js";
 import { isOpen } from "../../core/states.js";
 import { cardBudgetOf } from "../../policy/budgets.js";
 import { extend } from "../../runtime/extend.js";
 import type { Session } from "../../store/store.js";
 import { isoTime } from "../../text/duration.js";
-import { commandNotes, describePart } from "../../wording/footprints.js";
+import { commandNotes, describePart, describeSecretPart } from "../../wording/footprints.js";
 import { rememberOffer } from "../machine/grants.js";
 import {
   type Assessment,
@@ -46,13 +46,13 @@ function shownEnding(call: CallState): Ending | undefined {
 }
 
 function describe(part: Part, secrets: string[]): string {
-  return holdsSecret(part.argument, secrets) ? `${part.kind} ${MASK}` : describePart(part);
+  return holdsSecret(part.argument, secrets) ? describeSecretPart(part.kind) : describePart(part);
 }
 
 function reasonsIn(assessment: Assessment | undefined, secrets: string[]): CallCard["reasons"] {
   return (assessment?.verdict.findings ?? [])
     .filter((finding) => finding.level !== "allow")
-    .map(({ part: index = -1, ...finding }) => {
+    .map(({ part: index = -1, byMode: _, ...finding }) => {
       const part = assessment?.footprint?.parts[index];
       return extend(finding, { part: part && describe(part, secrets) });
     });

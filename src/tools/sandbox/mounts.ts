@@ -31,7 +31,7 @@ function guardsFor({ workspace, writable }: Bounds, view: View, found: Found[]):
   const isCovered = (path: string, own: Treatment): boolean => {
     for (let folder = dirname(path); folder !== "/"; folder = dirname(folder)) {
       const above = guards.get(folder);
-      if (above === "no folder" || (above === "fixed" && !own.startsWith("no "))) return true;
+      if (above === "no folder" || (above === "fixed" && (own === "writable" || own === "fixed"))) return true;
     }
     return false;
   };
