@@ -242,6 +242,7 @@ export const EXAMPLES = {
     "helm status shop -o json",
   ],
   "incomplete reveal, perhaps query": ["kubectl -v 6 get secret db -o yaml"],
+  "incomplete publish, perhaps destroy": ["kubectl apply --server https://example.com -f app.yaml $more"],
   "incomplete inspect": ["docker compose -f oci://example.com/shop ps"],
   "incomplete query": ["kubectl get pods --server https://example.com"],
   incomplete: ["docker run alpine", "docker run alpine --help", "docker compose down"],
