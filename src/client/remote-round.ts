@@ -2,7 +2,7 @@
 // for themselves costs no more than one that is run as a whole.
 import { hasCode } from "../core/errors.js";
 import type { RoundView } from "../core/ledger.js";
-import { linkedController, sleep } from "../runtime/signals.js";
+import { sleep, within } from "../runtime/signals.js";
 import { type Content, HAS_HEADER, withHeld } from "../schema/slim-replies.js";
 import { type Connection, MAX_POLL_MS, pathOf, type RequestOptions } from "./connection.js";
 
@@ -73,12 +73,11 @@ export class RemoteRound {
       // A poll lasts as long as its first waiter's time allows. One who joins it needs a timer.
       const timerMs = this.#poll ? remainingMs : Infinity;
       this.#poll ??= this.#startPoll(id, version, remainingMs);
-      const [poll, over] = [this.#poll, linkedController(signal)];
+      const poll = this.#poll;
       poll.waiters++;
       try {
-        await Promise.race([poll.ended, sleep(timerMs, over.signal)]);
+        await within(poll.ended, timerMs, signal);
       } finally {
-        over.abort();
         if (--poll.waiters === 0) this.#endPoll(poll);
       }
     }

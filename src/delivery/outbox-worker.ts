@@ -1,6 +1,6 @@
 import { newId } from "../core/ids.js";
 import type { Destination } from "../core/notice.js";
-import { linkedController, sleep } from "../runtime/signals.js";
+import { linkedController, sleep, within } from "../runtime/signals.js";
 import type { Listener } from "../store/outbox-destinations.js";
 import type { LeasedNotice } from "../store/outbox-notices.js";
 import { attempt, errorKind, type SendOptions } from "./attempt.js";
@@ -108,9 +108,7 @@ export class OutboxWorker {
   async #finish(): Promise<void> {
     const running = [...this.#running.values()];
     const allDone = Promise.all(running.map(({ done }) => done));
-    const waited = new AbortController();
-    await Promise.race([allDone, sleep(Math.min(GRACE_MS, this.#setup.leaseMs / 3), waited.signal)]);
-    waited.abort();
+    await within(allDone, Math.min(GRACE_MS, this.#setup.leaseMs / 3));
     for (const { stop } of running) stop.abort();
     await allDone;
     // If the store is unreachable, the leases run out instead.

@@ -5,12 +5,12 @@ import { newId } from "../core/ids.js";
 import type { CallView, RoundView, RunLink, Settlement } from "../core/ledger.js";
 import { missingTool } from "../core/tool.js";
 import { extend } from "../runtime/extend.js";
-import { linkedController, onAbort, sleep } from "../runtime/signals.js";
+import { linkedController, onAbort, sleep, within } from "../runtime/signals.js";
 import { type ClaimedCall, runUnderClaim } from "./claimed-run.js";
 import type { ToolContext, VerifyResult } from "./define-tool.js";
 import type { GateDependencies } from "./dependencies.js";
 import { inspectStored, runInfo } from "./inspect.js";
-import { isClaimStillHeld, keepLease, type Moment, moment, watchForStop } from "./leases.js";
+import { isClaimStillHeld, type Moment, moment, watchClaim } from "./leases.js";
 import { type Finish, type OwnEnding, outputAsJson } from "./results.js";
 import type { ReadyTool, Toolbox } from "./toolbox.js";
 import { traceRunning } from "./tracing.js";
@@ -86,9 +86,7 @@ async function invoke(
       reason: describeError(error),
     }),
   );
-  const over = linkedController(abandoning);
-  const finish = await Promise.race([running, sleep(timeoutMs ?? Infinity, over.signal)]);
-  over.abort();
+  const finish = await within(running, timeoutMs ?? Infinity, abandoning);
   if (finish) return { finish };
 
   const reason = abandoning.aborted ? "The gate was closed while it ran." : `It did not finish within ${timeoutMs} ms.`;
@@ -161,11 +159,8 @@ export async function useClaim(
   if (!(await isClaimStillHeld(ledger, lease, askedAt))) return round;
 
   const stop = new AbortController();
-  const stopBecause = (why: string) => (): void => stop.abort(new DOMException(why, "AbortError"));
-  const done = new AbortController();
   const stopListening = onAbort(signal, () => stop.abort(signal?.reason));
-  void keepLease(ledger, lease, done.signal, stopBecause("The claim was lost."));
-  void watchForStop(ledger, round, done.signal, stopBecause("The round was stopped."));
+  const stopWatching = watchClaim(ledger, round, lease, (why) => stop.abort(new DOMException(why, "AbortError")));
 
   const run = (): unknown => {
     if (signal?.aborted) throw new Error("It was cancelled while it was being claimed, so it was never started.");
@@ -176,7 +171,7 @@ export async function useClaim(
     invoke(run, stop, { timeoutMs: ready.tool.timeoutMs, abandoning }),
   );
   void Promise.resolve(late).then(() => attemptsInProcess.delete(attemptOf(call)));
-  done.abort();
+  stopWatching();
   stopListening();
   endings.set(id, finish);
   // A tool that heeds its signal has stopped by the next turn of the event loop.

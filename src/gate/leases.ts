@@ -1,6 +1,6 @@
 import { hasCode } from "../core/errors.js";
 import type { Ledger, RoundView } from "../core/ledger.js";
-import { repeat, sleep } from "../runtime/signals.js";
+import { sleep } from "../runtime/signals.js";
 
 /** A tool that is done sooner costs no watching. */
 const WATCH_AFTER_MS = 50;
@@ -28,27 +28,22 @@ export async function isClaimStillHeld(ledger: Ledger, lease: Lease, askedAt: Mo
 }
 
 /** Renews a lease until `done` aborts. A renewal that fails is tried again, since two more fit in the lease. */
-export function keepLease(
+export async function keepLease(
   ledger: Ledger,
   lease: Lease,
   done: AbortSignal,
-  onLost: () => void = () => {},
+  { ageMs = 0, onLost }: { ageMs?: number; onLost?(): void } = {},
 ): Promise<void> {
-  return repeat(lease.leaseMs / 3, done, async () => {
+  const everyMs = lease.leaseMs / 3;
+  for (await sleep(everyMs - ageMs, done); !done.aborted; await sleep(everyMs, done)) {
     const held = await ledger.renew(lease).catch((error: unknown) => !hasCode(error, "not_found"));
-    if (!held && !done.aborted) onLost();
-  });
+    if (!held && !done.aborted) onLost?.();
+  }
 }
 
 /** Calls `onStop` if the round is cancelled, aborted or deleted, in any process, before `done` aborts. */
-export async function watchForStop(
-  ledger: Ledger,
-  from: RoundView,
-  done: AbortSignal,
-  onStop: () => void,
-): Promise<void> {
-  let { version } = from;
-  for (await sleep(WATCH_AFTER_MS, done); !done.aborted; await sleep(WATCH_AFTER_MS, done)) {
+async function watchForStop(ledger: Ledger, from: RoundView, done: AbortSignal, onStop: () => void): Promise<void> {
+  for (let { version } = from; !done.aborted; await sleep(WATCH_AFTER_MS, done)) {
     try {
       const round = await ledger.wait({ round: from.id, version, waitMs: Infinity }, done);
       if (round.stopped && !done.aborted) return onStop();
@@ -57,4 +52,21 @@ export async function watchForStop(
       if (hasCode(error, "not_found") && !done.aborted) return onStop();
     }
   }
+}
+
+/** While a tool runs, keeps its claim and says if it should stop. Returns the function to call when it has ended. */
+export function watchClaim(ledger: Ledger, round: RoundView, lease: Lease, stop: (why: string) => void): () => void {
+  const started = performance.now();
+  let done: AbortController | undefined;
+  const watch = (): void => {
+    done = new AbortController();
+    const onLost = (): void => stop("The claim was lost.");
+    void keepLease(ledger, lease, done.signal, { ageMs: performance.now() - started, onLost });
+    void watchForStop(ledger, round, done.signal, () => stop("The round was stopped."));
+  };
+  const timer = setTimeout(watch, Math.min(WATCH_AFTER_MS, lease.leaseMs / 3));
+  return () => {
+    clearTimeout(timer);
+    done?.abort();
+  };
 }

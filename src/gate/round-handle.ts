@@ -149,11 +149,12 @@ export class RoundHandle {
 
   async #advance(goal: Goal): Promise<void> {
     const { signal, gone } = this.#options;
-    const leaving = linkedController(this.#dependencies.closing, signal, gone);
+    const { closing } = this.#dependencies;
+    const leaving = signal || gone ? linkedController(closing, signal, gone) : undefined;
     try {
       for (let again = true; again; ) {
         await this.#whileLeased(async () => {
-          await this.#workAndWait(goal, leaving.signal);
+          await this.#workAndWait(goal, leaving?.signal ?? closing);
           if (signal?.aborted) await this.#cancel();
         });
         const finished = this.#view.status !== "pending";
@@ -164,7 +165,7 @@ export class RoundHandle {
     } catch (error) {
       this.#endIfDeleted(error);
     } finally {
-      leaving.abort();
+      leaving?.abort();
     }
   }
 

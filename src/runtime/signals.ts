@@ -13,35 +13,46 @@ function callListeners(this: AbortSignal): void {
   for (const listener of listenersOf.get(this) ?? []) listener();
 }
 
-function addListener(signal: AbortSignal, listener: () => void): void {
+export function addAbortListener(signal: AbortSignal, listener: () => void): void {
   const listeners = listenersOf.get(signal) ?? new Set();
   if (listeners.size === 0) signal.addEventListener("abort", callListeners);
   listenersOf.set(signal, listeners.add(listener));
 }
 
-function removeListener(signal: AbortSignal, listener: () => void): void {
+export function removeAbortListener(signal: AbortSignal, listener: () => void): void {
   const listeners = listenersOf.get(signal);
   if (listeners?.delete(listener) && listeners.size === 0) signal.removeEventListener("abort", callListeners);
 }
 
 /** Calls the listener if the signal aborts later. Returns the function that removes it. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
-  if (signal) addListener(signal, listener);
-  return () => signal && removeListener(signal, listener);
+  if (signal) addAbortListener(signal, listener);
+  return () => signal && removeAbortListener(signal, listener);
+}
+
+/** Settles as the work does, or gives undefined if `ms` pass or the signal aborts first. */
+export function within<Result>(
+  work: Promise<Result> | undefined,
+  ms: number,
+  signal?: AbortSignal,
+): Promise<Result | undefined> {
+  return new Promise((resolve) => {
+    const end = (result?: Result | Promise<Result>): void => {
+      clearTimeout(timer);
+      stopListening();
+      resolve(result);
+    };
+    const timer = setTimeout(end, Math.max(0, Math.min(ms, LONGEST_TIMER_MS)));
+    const stopListening = onAbort(signal, end);
+    work?.then(end, () => end(work));
+    // Work that has already ended still counts.
+    if (signal?.aborted) queueMicrotask(end);
+  });
 }
 
 /** Resolves after `ms`, or as soon as the signal aborts. Never rejects. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal?.aborted) return resolve();
-    const wake = (): void => {
-      clearTimeout(timer);
-      stopListening();
-      resolve();
-    };
-    const timer = setTimeout(wake, Math.max(0, Math.min(ms, LONGEST_TIMER_MS)));
-    const stopListening = onAbort(signal, wake);
-  });
+  return within<void>(undefined, ms, signal);
 }
 
 /**
@@ -55,9 +66,9 @@ export function linkedController(...signals: (AbortSignal | null | undefined)[])
     abort();
     return controller;
   }
-  for (const signal of signals) if (signal) addListener(signal, abort);
-  addListener(controller.signal, () => {
-    for (const signal of signals) if (signal) removeListener(signal, abort);
+  for (const signal of signals) if (signal) addAbortListener(signal, abort);
+  addAbortListener(controller.signal, () => {
+    for (const signal of signals) if (signal) removeAbortListener(signal, abort);
   });
   return controller;
 }

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { JSONRPCMessage, StreamableHTTPClientTransport, Transport } from "@modelcontextprotocol/client";
 import { OutcomeUnknown } from "../../../core/errors.js";
 import type { Json } from "../../../core/json.js";
-import { sleep } from "../../../runtime/signals.js";
+import { within } from "../../../runtime/signals.js";
 import {
   isCancellation,
   isModern,
@@ -94,9 +94,8 @@ export class Link implements Upstream {
   async close(): Promise<void> {
     if (this.closed.aborted) return;
     this.#lose();
-    const over = new AbortController();
-    await Promise.race([this.#transport.terminateSession?.().catch(() => {}), sleep(TERMINATE_MS, over.signal)]);
-    over.abort();
+    const ending = this.#transport.terminateSession?.();
+    if (ending) await within(ending, TERMINATE_MS).catch(() => {});
     await this.#transport.close();
   }
 
