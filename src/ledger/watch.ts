@@ -1,4 +1,4 @@
-import { LONGEST_TIMER_MS, onAbort } from "../runtime/signals.js";
+import { addAbortListener, LONGEST_TIMER_MS, removeAbortListener } from "../runtime/signals.js";
 import type { StoredEvent } from "../store/events.js";
 import type { LedgerContext } from "./context.js";
 
@@ -8,47 +8,44 @@ interface Watch<Value> {
   wakes?(stored: StoredEvent): boolean;
   waitMs: number;
   signal: AbortSignal | undefined;
-  /** `last`: there will be no other check. `woken`: an event has come since the check before. */
-  check(state: { last: boolean; woken: boolean }): Promise<{ found: Value } | { checkAgainInMs: number }>;
+  /** `last`: there will be no other check. */
+  check(state: { last: boolean }): Promise<{ found: Value } | { checkAgainInMs: number }>;
 }
 
 /** A long poll: checks until it finds a value, and sleeps in between until an event wakes it. The last check must find one. */
 export async function watch<Value>({ feed, closing }: LedgerContext, options: Watch<Value>): Promise<Value> {
-  const { round, wakes, waitMs, signal, check } = options;
+  const { round, wakes, waitMs, signal } = options;
   const deadline = performance.now() + waitMs;
   let isWoken = false;
-  let endSleep = (): void => {};
-  const wake = (): void => {
+  let endSleep: (() => void) | undefined;
+  // A server holds thousands of these, so one function serves for every cause.
+  const wake = (stored?: StoredEvent): void => {
+    if (stored && wakes && !wakes(stored)) return;
     isWoken = true;
-    endSleep();
+    endSleep?.();
   };
-  const sleepUnlessWoken = (ms: number): Promise<void> =>
-    new Promise((resolve) => {
-      if (isWoken) return resolve();
-      const timer = setTimeout(resolve, Math.max(0, Math.min(ms, LONGEST_TIMER_MS)));
-      endSleep = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
-  const onEvent = (stored: StoredEvent): void => {
-    if (!wakes || wakes(stored)) wake();
-  };
-  const subscription = waitMs > 0 ? feed.subscribe(round, onEvent, wake) : undefined;
-  const stopListening = [onAbort(signal, wake), onAbort(closing, wake)];
+  const subscription = waitMs > 0 ? feed.subscribe(round, wake, wake) : undefined;
+  if (signal) addAbortListener(signal, wake);
+  addAbortListener(closing, wake);
   try {
     // Subscribing first and checking second leaves no moment in which a commit is missed.
     await subscription?.ready;
-    for (let woken = false; ; ) {
-      const last = performance.now() >= deadline || signal?.aborted || closing.aborted;
-      const result = await check({ last, woken });
+    for (;;) {
+      const result = await options.check({ last: performance.now() >= deadline || signal?.aborted || closing.aborted });
       if ("found" in result) return result.found;
-      await sleepUnlessWoken(Math.min(deadline - performance.now(), result.checkAgainInMs));
-      woken = isWoken;
+      if (!isWoken) {
+        const ms = Math.min(deadline - performance.now(), result.checkAgainInMs, LONGEST_TIMER_MS);
+        const timer = setTimeout(wake, Math.max(0, ms));
+        await new Promise<void>((resolve) => {
+          endSleep = resolve;
+        });
+        clearTimeout(timer);
+      }
       isWoken = false;
     }
   } finally {
-    for (const stop of stopListening) stop();
+    if (signal) removeAbortListener(signal, wake);
+    removeAbortListener(closing, wake);
     subscription?.stop();
   }
 }

@@ -6,7 +6,7 @@ import { lookup, refund } from "../support/world.js";
 
 /** These hold only what is still open, or a row for each of the operator's settings. */
 const SMALL =
-  /\b(rounds_undelivered|rounds_due|requests_open|calls_unknown|destinations|sqlite_sequence|CONSTANT ROWS?|VALUES)\b/;
+  /\b(rounds_undelivered|rounds_due|requests_open|calls_unknown|destinations|pauses|sqlite_sequence|CONSTANT ROWS?|VALUES)\b/;
 
 function watchStatements() {
   const spies = [vi.spyOn(Connection.prototype, "all"), vi.spyOn(Connection.prototype, "run")];

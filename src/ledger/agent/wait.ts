@@ -28,10 +28,10 @@ export function wait(
     round: id,
     waitMs,
     signal,
-    async check({ last, woken }) {
-      // Woken by a commit of this process, whose state saves a read.
-      const committed = woken ? await recentRounds(store).changing(id) : undefined;
-      if (committed && shouldReturn(committed)) return { found: roundView(committed) };
+    async check({ last }) {
+      // Most often a commit of this process has woken it, and that commit's state saves a read.
+      const committed = last ? undefined : await recentRounds(store).changing(id);
+      if (committed && mayAccess(context, committed) && shouldReturn(committed)) return { found: roundView(committed) };
 
       const stored = await findRound(store, id);
       if (!stored || !mayAccess(context, stored.state)) throw notFound("round", id);

@@ -106,7 +106,7 @@ async function planDecision(
 }
 
 async function changeRoundOf({ store }: LedgerContext, request: string, plan: Planner): Promise<RoundState> {
-  const round = recentRounds(store).lastCommitted(request)?.row.id ?? (await requireRoundOfRequest(store, request));
+  const round = recentRounds(store).roundOf(request) ?? (await requireRoundOfRequest(store, request));
   return changeRound(store, round, plan, () => notFound("request", request));
 }
 

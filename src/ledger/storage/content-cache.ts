@@ -4,7 +4,7 @@
 /** Room for the largest round that the default limits allow, as JSON. */
 const MAX_CHARACTERS = 64 * 1024 * 1024;
 /** Every run has a small value of its own, and only the recent ones are needed again. */
-const MAX_VALUES = 4096;
+const MAX_VALUES = 1024;
 
 /** Least recently used first. */
 const cache = new Map<string, { value: unknown; characters: number }>();
@@ -20,6 +20,10 @@ export function cachedContent(hash: string): unknown {
   const entry = cache.get(hash);
   if (entry && cache.delete(hash)) cache.set(hash, entry);
   return entry?.value;
+}
+
+export function cachedLength(hash: string): number | undefined {
+  return cache.get(hash)?.characters;
 }
 
 /** Gives the shared value for this JSON. */

@@ -8,7 +8,7 @@ import { handleOf, roundWithId } from "../../store/rounds.js";
 import type { ContentRow, RoundRow } from "../../store/rows.js";
 import type { Session } from "../../store/store.js";
 import { type CallState, dueAt, type RoundState } from "../machine/state.js";
-import { cacheContent, cachedContent, freeze } from "./content-cache.js";
+import { cacheContent, cachedContent, cachedLength, freeze } from "./content-cache.js";
 
 const INLINE_CHARACTERS = 512;
 
@@ -24,6 +24,8 @@ export interface StoredRound {
   now: number;
   /** For each value in the state that may be large, what stands for it in the document. */
   forms: Map<unknown, unknown>;
+  /** At least the length of its JSON, with all those values. */
+  characters: number;
 }
 
 /** A copy of a state or a document, with each value that may be large replaced. It names every field that is stored. */
@@ -97,6 +99,12 @@ function withColumns(
   }) as unknown as RoundState;
 }
 
+function storedRound(row: RoundRow, state: RoundState, now: number, forms: StoredRound["forms"]): StoredRound {
+  let characters = row.data.length;
+  for (const form of forms.values()) if (typeof form === "string") characters += cachedLength(form) ?? Infinity;
+  return { row, state, now, forms, characters };
+}
+
 /** The state as it will be stored, and the contents that `before` did not have. */
 export function encode(
   given: RoundState,
@@ -135,7 +143,7 @@ export function encode(
     due_at: dueAt(state) ?? null,
     data: JSON.stringify(mapContents(state, (value) => forms.get(value))),
   };
-  return { after: { row, state, now, forms }, contents: [...contents.values()] };
+  return { after: storedRound(row, state, now, forms), contents: [...contents.values()] };
 }
 
 /** The hashes of the contents and the ids of the runs that a row needs. Reads nothing. */
@@ -179,5 +187,5 @@ export async function decode(session: Session, row: RoundRow, now: number): Prom
     createdAt: row.created_at,
     delivered: row.delivered === 1,
   });
-  return { row, state, now, forms };
+  return storedRound(row, state, now, forms);
 }

@@ -1,31 +1,38 @@
 // What this process knows of the rounds that it is changing. The next step of a round usually follows within moments,
-// and can then start from the last commit's state without reading it. If another process has changed the round
+// and can then start from the last step's state without reading it. If another process has changed the round
 // meanwhile, that step's commit conflicts.
 import type { Session } from "../../store/store.js";
 import { openRequestOf, type RoundState } from "../machine/state.js";
 import type { StoredRound } from "./encoding.js";
 
-const MAX_CACHED = 1024;
+const MAX_ROUNDS = 256;
+/** A larger round is read again, and content-cache.ts bounds the memory that it takes. */
+const MAX_CHARACTERS = 64 * 1024;
 
 class RecentRounds {
-  /** By the id of the round, and of its open request. Weak, since a state can hold megabytes of content. */
-  readonly #committed = new Map<string, WeakRef<StoredRound>>();
+  /** By id, oldest first. */
+  readonly #written = new Map<string, StoredRound>();
   /** By round, the newest change that is under way. */
   readonly #changing = new Map<string, Promise<RoundState | undefined>>();
 
   cache(stored: StoredRound): void {
-    const { id, delivered } = stored.state;
-    this.#committed.delete(id);
-    if (delivered) return;
-    const reference = new WeakRef(stored);
-    for (const key of [id, openRequestOf(stored.state)?.id ?? id]) this.#committed.set(key, reference);
-    // Cheaper than finding the oldest, and each round that is forgotten costs one read.
-    if (this.#committed.size > MAX_CACHED) this.#committed.clear();
+    const { id, delivered, agentKey } = stored.state;
+    // A server may have thousands that wait for a person, and passing each through here would swell its heap.
+    const isIdle = delivered || (agentKey !== undefined && openRequestOf(stored.state)?.status === "waiting");
+    this.#written.delete(id);
+    if (!isIdle && stored.characters <= MAX_CHARACTERS) this.#written.set(id, stored);
+    if (this.#written.size > MAX_ROUNDS) this.#written.delete(this.#written.keys().next().value as string);
   }
 
-  /** It may be out of date. */
-  lastCommitted(roundOrRequest: string): StoredRound | undefined {
-    return this.#committed.get(roundOrRequest)?.deref();
+  /** It may be out of date, or its commit may have failed. A commit that starts from it then conflicts. */
+  lastWritten(id: string): StoredRound | undefined {
+    return this.#written.get(id);
+  }
+
+  /** The id of the round that has this open request, if it is a recent one. */
+  roundOf(request: string): string | undefined {
+    for (const { state } of this.#written.values()) if (openRequestOf(state)?.id === request) return state.id;
+    return undefined;
   }
 
   /** Resolves to the state that the change under way commits, or to undefined if it fails. */

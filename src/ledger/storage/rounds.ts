@@ -128,12 +128,13 @@ async function commit(
   { from, plan, after, change, events }: Prepared,
   pausesRead = false,
 ): Promise<RoundState | undefined> {
+  // Beforehand, since the commit's events are passed on, and may be acted on, before it resolves.
+  recentRounds(session).cache(after);
   if (change && !(await session.commit(change))) {
     // Pauses are rare, so a step is first taken as if there were none, and they are read only if its commit fails.
     const pauses = change.unpaused && !pausesRead ? await allPauses(session) : [];
     return pauses.length > 0 ? commit(session, prepare(from, plan, pauses), true) : undefined;
   }
-  recentRounds(session).cache(after);
   if (events) measureStep(session, after.state, events);
   return after.state;
 }
@@ -173,7 +174,7 @@ export function changeRound(
   };
   const commitWithoutLoading = async (): Promise<RoundState | undefined> => {
     if (loaded) return commit(session, await prepareFrom(loaded));
-    const [last, now] = [recent.lastCommitted(id), session.clock?.()];
+    const [last, now] = [recent.lastWritten(id), session.clock?.()];
     if (!last || now === undefined) return undefined;
     // Only a commit can show that this state is current, so a refusal or a step that changes nothing does not count.
     const prepared = await prepareFrom({ ...last, now }).catch(() => undefined);

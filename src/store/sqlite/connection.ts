@@ -53,8 +53,9 @@ export class Connection {
     return this.#coded(() => this.#prepared(sql).all(...parameters) as Row[]);
   }
 
-  run(sql: string, ...parameters: SqlValue[]): void {
-    this.#coded(() => this.#prepared(sql).run(...parameters));
+  /** Gives the number of rows that it changed. */
+  run(sql: string, ...parameters: SqlValue[]): number {
+    return this.#coded(() => this.#prepared(sql).run(...parameters).changes);
   }
 
   exec(script: string): void {
@@ -102,9 +103,8 @@ export class Connection {
   }
 
   #prepared(sql: string): Statement {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#database.prepare(sql));
+    return this.#statements.get(sql) as Statement;
   }
 
   #coded<Result>(step: () => Result): Result {

@@ -11,7 +11,7 @@ export interface Database {
 
 export interface Statement {
   all(...parameters: SqlValue[]): unknown[];
-  run(...parameters: SqlValue[]): { lastInsertRowid: number | bigint };
+  run(...parameters: SqlValue[]): { changes: number };
 }
 
 interface Driver {

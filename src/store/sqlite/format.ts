@@ -55,7 +55,7 @@ export async function prepareDatabase(connection: Connection): Promise<void> {
   await applyMigrations(MIGRATIONS, readFormat(connection), {
     exec: (script) => connection.exec(script),
     all: async <Row>(sql: string, ...parameters: SqlValue[]) => connection.all<Row>(sql, ...parameters),
-    run: async (sql, ...parameters) => connection.run(sql, ...parameters),
+    run: async (sql, ...parameters) => void connection.run(sql, ...parameters),
   });
   const key = randomBytes(32).toString("hex");
   connection.run("INSERT INTO settings (name, value) VALUES ('key', ?) ON CONFLICT DO NOTHING", key);

@@ -23,10 +23,11 @@ function shareOf(connection: Connection, total: string, call: string, now: numbe
 export function sharedFactsHold(
   connection: Connection,
   { now, thread, totals = [], unpaused, awaitedPause }: Change,
+  hasPauses: boolean,
 ): boolean {
   const hasPause = (condition: string, ...values: (string | number | null)[]): boolean =>
     connection.all(`SELECT 1 FROM pauses WHERE ${condition}`, ...values).length > 0;
-  if (unpaused) {
+  if (unpaused && hasPauses) {
     const agents = inList(["", ...unpaused]);
     if (hasPause(`owner IN ('', ?) AND agent ${agents.sql}`, thread.owner, ...agents.values)) return false;
   }

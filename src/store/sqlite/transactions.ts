@@ -4,7 +4,7 @@ import { type Change, checkChange } from "../change.js";
 import type { EventRow, SqlValue } from "../rows.js";
 import { checkParameters } from "../sql.js";
 import type { Transaction, Work } from "../store.js";
-import { applyChange, insertEvents } from "./commit.js";
+import { applyChange, insertEvents, type Overview, readOverview } from "./commit.js";
 import { BUSY_TIMEOUT_MS, backOff, type Connection } from "./connection.js";
 import { isBusy } from "./errors.js";
 import { readFormat } from "./format.js";
@@ -109,11 +109,11 @@ export class TransactionQueue {
       all,
       lock: all,
       select: async (sql, ...parameters) => ({ rows: await all(sql, ...parameters), now }),
-      run: async (sql, ...parameters) => connection.run(sql, ...checkParameters(parameters)),
-      append: async (event) => void insertEvents(connection, [{ ...event, seq: 0 }]),
+      run: async (sql, ...parameters) => void connection.run(sql, ...checkParameters(parameters)),
+      append: async (event) => void insertEvents(connection, [{ ...event, seq: 0 }], readOverview(connection)),
       async commit(change) {
         checkChange(change);
-        return applyChange(connection, change) !== undefined;
+        return applyChange(connection, change, readOverview(connection)) !== undefined;
       },
     };
   }
@@ -170,12 +170,16 @@ export class TransactionQueue {
     const events: EventRow[] = [];
     try {
       readFormat(this.#connection);
+      let overview: Overview | undefined;
       for (const job of jobs) {
         if (typeof job.task === "function") {
           answers.push(await this.#runInSavepoint(job, job.task));
+          // It may have written anything.
+          overview = undefined;
           continue;
         }
-        const written = applyChange(this.#connection, job.task);
+        overview ??= readOverview(this.#connection);
+        const written = applyChange(this.#connection, job.task, overview);
         events.push(...(written ?? []));
         answers.push(() => job.resolve(written !== undefined));
       }
