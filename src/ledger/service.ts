@@ -8,6 +8,7 @@ import type { Erased, Ledger, RoundView } from "../core/ledger.js";
 import type { Queue } from "../core/queue.js";
 import type { ApprovalRequest, Shortfall } from "../core/request.js";
 import { extend } from "../runtime/extend.js";
+import { linkedController } from "../runtime/signals.js";
 import type { AgentInput } from "../schema/agent-input.js";
 import type { Backlog } from "../store/rounds.js";
 import { agentLedger } from "./agent/agent-ledger.js";
@@ -74,6 +75,8 @@ export interface LedgerService extends Pick<LedgerContext, "store" | "limits" | 
   shortfallsAfter(account: string, change: TriedChange): Promise<Shortfall[]>;
   sendTestRequest(owner: string, stop: AbortSignal): Promise<{ request: ApprovalRequest; finished?: Promise<void> }>;
   erase(owner: string, by: string): Promise<Erased>;
+  /** Ends every wait, now and later, as if its time had run out. All else goes on working. */
+  endWaits(): void;
   /** Applies the deadlines that have passed. */
   sweep(): Promise<unknown>;
   /** Reports the verdicts and decisions that this process commits to the meter. */
@@ -109,19 +112,22 @@ function listings(context: LedgerContext, caller: Caller): Listings {
 
 export function ledgerService(context: LedgerContext): LedgerService {
   const { store, limits, policy, closing } = context;
+  const waits = linkedController(closing);
+  const forCallers = extend(context, { closing: waits.signal });
   return {
     store,
     limits,
     policy,
     closing,
-    agent: (caller) => agentService(context, caller),
+    agent: (caller) => agentService(forCallers, caller),
     inbox: (caller) => callerInbox(context, caller),
-    listings: (caller) => listings(context, caller),
+    listings: (caller) => listings(forCallers, caller),
     latestCursor: () => currentCursor(context),
     shortfalls: async () => findShortfalls(store, await policy()),
     shortfallsAfter: async (account, change) => shortfallsAfter(store, await policy(), account, change),
     sendTestRequest: (owner, stop) => sendTestRequest(context, owner, stop),
     erase: (owner, by) => erase(store, owner, by),
+    endWaits: () => waits.abort(),
     sweep: () => sweep(store),
     measureWith: (meter) => meterStore(store, meter),
   };

@@ -47,10 +47,9 @@ function securityHeaders({ secure }: Site): MiddlewareHandler {
   });
 }
 
-const noStoreByDefault: MiddlewareHandler = async (http, next) => {
-  await next();
-  if (!http.res.headers.has("cache-control")) http.res.headers.set("cache-control", "no-store");
-};
+function patternOf(path: string): string {
+  return path.replace("{id}", ":id");
+}
 
 function methodNotAllowed(path: string): Response {
   const allow = ROUTES.flatMap((route) => (route.path === path ? route.method : [])).join(", ");
@@ -70,31 +69,43 @@ async function serveInbox({ prefix }: Site, http: Context<{ Bindings: Bindings }
   throw new HoldpointError("not_found", "There is nothing at this path. See /v1/openapi.json.");
 }
 
-export function createApp(server: ServerContext): App {
-  const { site } = server;
-  const app = new Hono<{ Bindings: Bindings }>({ getPath: (request) => pathWithin(site, getPath(request)) });
-  const pattern = (path: string): string => path.replace("{id}", ":id");
-  let inProgress = 0;
-  let onIdle = (): void => {};
-  const finished = (): void => {
-    if (--inProgress === 0) onIdle();
-  };
-
-  app.use(securityHeaders(site), noStoreByDefault);
-  for (const route of ROUTES) {
-    app.on(route.method, pattern(route.path), (http) => {
-      inProgress++;
-      return serveRoute(server, route, http).finally(finished);
-    });
-  }
-  // What follows is reached only by a request that no route has answered.
+/** Answers whatever no route has. */
+function fallbackApp(site: Site, options: ConstructorParameters<typeof Hono>[0]): Hono<{ Bindings: Bindings }> {
+  const app = new Hono<{ Bindings: Bindings }>(options);
   app.use(({ req }, next) => {
     requireKnownHost(site, req.raw);
     return next();
   });
-  for (const path of new Set(ROUTES.map((route) => route.path))) app.all(pattern(path), () => methodNotAllowed(path));
-  app.all("*", (http) => serveInbox(site, http));
-  app.onError((error) => problem(error));
+  for (const path of new Set(ROUTES.map((route) => route.path))) app.all(patternOf(path), () => methodNotAllowed(path));
+  return app.all("*", (http) => serveInbox(site, http)).onError((error) => problem(error));
+}
+
+export function createApp(server: ServerContext): App {
+  const { site } = server;
+  const options = { getPath: (request: Request) => pathWithin(site, getPath(request)) };
+  const [app, fallback] = [new Hono<{ Bindings: Bindings }>(options), fallbackApp(site, options)];
+  const addSecurityHeaders = securityHeaders(site);
+  let inProgress = 0;
+  let onIdle = (): void => {};
+
+  // The middleware runs on the finished reply. In a chain, each of thousands of long polls would hold its frames.
+  const finish = async (http: Context, response: Response): Promise<Response> => {
+    http.res = response;
+    await addSecurityHeaders(http, async () => {});
+    if (!response.headers.has("cache-control")) http.res.headers.set("cache-control", "no-store");
+    return http.res;
+  };
+  for (const route of ROUTES) {
+    app.on(route.method, patternOf(route.path), (http) => {
+      inProgress++;
+      return serveRoute(server, route, http).then((response) => {
+        if (--inProgress === 0) onIdle();
+        return finish(http, response);
+      });
+    });
+  }
+  app.notFound(async (http) => finish(http, await fallback.fetch(http.req.raw, http.env)));
+  app.onError((error, http) => finish(http, problem(error)));
 
   return {
     fetch: app.fetch,

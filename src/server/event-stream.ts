@@ -22,7 +22,7 @@ export function eventStream(
 
   const nextText = async (ended: AbortSignal): Promise<string> => {
     const search = { ...from, ...PAGE, after, waitMs: HEARTBEAT_MS, swept: true };
-    const page = await waiting(context, (signal) => ledger.listings(caller).events({ ...search, signal }), ended);
+    const page = await waiting(context, ledger.listings(caller).events({ ...search, signal: ended }));
     const readAs = caller;
     caller = await reauthorize();
     // Their groups changed during the wait, so the page is read again as they are now.

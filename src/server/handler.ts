@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { describeError } from "../core/errors.js";
 import { type LedgerService, SWEEP_EVERY_MS } from "../ledger/service.js";
-import { sleep } from "../runtime/signals.js";
+import { within } from "../runtime/signals.js";
 import { createApp } from "./app.js";
 import { Metrics } from "./metrics.js";
 import type { Log, ServerOptions } from "./options.js";
@@ -41,7 +41,13 @@ function keepSweeping(ledger: LedgerService, log: Log): () => void {
   return () => clearInterval(timer);
 }
 
-export function handlerFor(ledger: LedgerService, closeLedger: () => Promise<void>, options: ServerOptions): Handler {
+/** `ownsProcess`: it is not mounted in a host app. */
+export function handlerFor(
+  ledger: LedgerService,
+  closeLedger: () => Promise<void>,
+  options: ServerOptions,
+  { ownsProcess }: { ownsProcess: boolean },
+): Handler {
   const stopping = new AbortController();
   const metrics = new Metrics();
   ledger.measureWith(metrics);
@@ -54,17 +60,16 @@ export function handlerFor(ledger: LedgerService, closeLedger: () => Promise<voi
   });
   const stopSweeping = keepSweeping(ledger, options.log);
   void logShortfalls(ledger, options.log, stopping.signal);
-  // By default the adapter would replace the host app's global Request and Response.
+  // The adapter is faster with its own global Request and Response, but a host app must keep the real ones.
   const listen = getRequestListener((request, bindings) => app.fetch(request, bindings as HttpBindings), {
-    overrideGlobalObjects: false,
+    overrideGlobalObjects: ownsProcess,
   });
 
   const close = async (): Promise<void> => {
     stopping.abort();
+    ledger.endWaits();
     stopSweeping();
-    const done = new AbortController();
-    await Promise.race([app.idle(), sleep(GRACE_MS, done.signal)]);
-    done.abort();
+    await within(app.idle(), GRACE_MS);
     await closeLedger();
   };
   let closed: Promise<void> | undefined;

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describeError, HoldpointError } from "../core/errors.js";
 import type { Handler } from "./handler.js";
@@ -17,9 +17,12 @@ interface Listening {
 
 export async function listen(handler: Handler, host: string, port: number): Promise<Listening> {
   let stopping = false;
+  // A connection that is kept alive would bring a waiter straight back.
+  function endIfStopping(this: ServerResponse): void {
+    if (stopping) this.req.socket.end();
+  }
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    // A connection that is kept alive would bring a waiter straight back.
-    response.once("finish", () => stopping && request.socket.end());
+    response.on("finish", endIfStopping);
     handler.listener(request, response);
   });
   try {

@@ -1,19 +1,12 @@
-import { linkedController } from "../runtime/signals.js";
 import { whole } from "./input.js";
 import type { ServerContext } from "./route.js";
 
 export const waitMs = whole(0, 300_000).default(0).describe("With nothing new, wait this long for something.");
 
-/** Runs a wait that ends early if the client disconnects or the server stops. */
-export function waiting<Value>(
-  { request, stopping, metrics }: ServerContext & { request: Request },
-  wait: (signal: AbortSignal) => Promise<Value>,
-  cancelled?: AbortSignal,
-): Promise<Value> {
-  const over = linkedController(request.signal, stopping, cancelled);
+/** Counts the caller among the server's waiters until the wait is over. */
+export function waiting<Value>({ metrics }: ServerContext, wait: Promise<Value>): Promise<Value> {
+  const over = (): void => metrics.waiters.dec();
   metrics.waiters.inc();
-  return wait(over.signal).finally(() => {
-    metrics.waiters.dec();
-    over.abort();
-  });
+  wait.then(over, over);
+  return wait;
 }

@@ -70,7 +70,7 @@ export function jsonLog(level: string): Log {
   return pino({ level, base: undefined, formatters, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
 }
 
-/** With `listening`, nothing is sent until it gives the address, which stands in for a missing `url`. */
+/** `holdpoint serve` gives `listening`. Nothing is sent until that has the address, which stands in for a missing `url`. */
 export async function wireHandler(
   options: HandlerOptions,
   listening?: Promise<string>,
@@ -103,8 +103,7 @@ export async function wireHandler(
   void Promise.resolve(listening).then((own) => dispatcher.start(site.origin ? site.origin + site.prefix : own));
   const stopBackgroundJobs = startBackgroundJobs({ store, log, retention: options.retention, destinations, timeoutMs });
   const close = (): Promise<void> => Promise.all([dispatcher.stop(), stopBackgroundJobs()]).then(ledger.close);
-  return {
-    handler: handlerFor(ledgerService(ledger.context), close, { site, log, authenticate, oidc: options.oidc }),
-    store,
-  };
+  const server = { site, log, authenticate, oidc: options.oidc };
+  const handler = handlerFor(ledgerService(ledger.context), close, server, { ownsProcess: listening !== undefined });
+  return { handler, store };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { seeTheSame } from "../../accounts/caller.js";
+import type { EventPage } from "../../core/api.js";
 import { cursor, INBOX_INPUT, name, parseInput } from "../../schema/inbox-input.js";
 import { eventStream, HEARTBEAT_MS } from "../event-stream.js";
 import { flag, whole } from "../input.js";
@@ -41,7 +42,8 @@ export const EVENT_ROUTES = [
       const search = { ...query, system, after: start };
       if (query.waitMs === 0) return ledger.listings(context.caller).events(search);
       context.permit.countAs("keyStreams");
-      return waiting(context, async (signal) => {
+      const { signal } = context.request;
+      const poll = async (): Promise<EventPage> => {
         const until = performance.now() + query.waitMs;
         let { caller } = context;
         // In short waits, so that one ends soon after its caller loses their access.
@@ -51,10 +53,12 @@ export const EVENT_ROUTES = [
           const readAs = caller;
           caller = await reauthorize();
           if (!seeTheSame(caller, readAs)) after = start;
-          else if (page.events.length > 0 || waitMs < HEARTBEAT_MS || signal.aborted) return page;
+          else if (page.events.length > 0 || waitMs < HEARTBEAT_MS || signal.aborted || context.stopping.aborted)
+            return page;
           else after = page.cursor;
         }
-      });
+      };
+      return waiting(context, poll());
     },
   }),
   route({

@@ -48,12 +48,13 @@ export const ROUND_ROUTES = [
     access: "agent",
     query: z.strictObject({ version: whole(0, 2 ** 31).optional(), waitMs }),
     reply: round,
-    async handle(context) {
-      const { ledger, caller, id, query } = context;
+    handle(context) {
+      const { ledger, caller, id, query, request } = context;
       if (query.waitMs > 0) context.permit.countAs("keyWaits");
-      const view = await waiting(context, (signal) => ledger.agent(caller).wait({ round: id, ...query }, signal));
-      if (query.waitMs > 0) await context.reauthorize();
-      return roundReply(view, context.request);
+      return waiting(context, ledger.agent(caller).wait({ round: id, ...query }, request.signal)).then(async (view) => {
+        if (query.waitMs > 0) await context.reauthorize();
+        return roundReply(view, request);
+      });
     },
   }),
   route({
