@@ -58,6 +58,7 @@ function mayCompareFolders(recording: Recording, place: Place, operands: Word[])
   // Outside a repository, newer versions take pathspecs after the two folders.
   const inRepository = topOf(recording, place).folders?.every((top) => disk?.kindOf(`${top}/.git`));
   if (!inRepository) return true;
+  if (operands.some((word) => /^:[!^(]/.test(knownPrefix(word)) && !mayExist(recording, place, word))) return false;
   const mayLeave = (word: Word): boolean => typeof word !== "string" || /^\/|(^|\/)\.\.(\/|$)/.test(word);
   return operands.length === 2 && (operands.some(mayLeave) || seemsPath(recording, place, knownPrefix(first)));
 }
@@ -84,6 +85,11 @@ function exists(recording: Recording, place: Place, word: Word): boolean {
   const { disk } = recording.query;
   const removes = recording.changes.some(({ kind }) => kind === "remove");
   return !removes && (locate(place, word)?.every((path) => disk?.kindOf(path)) ?? false);
+}
+
+function mayExist(recording: Recording, place: Place, word: Word): boolean {
+  const { disk } = recording.query;
+  return recording.changes.length > 0 || (locate(place, word)?.some((path) => disk?.kindOf(path)) ?? true);
 }
 
 /** The root of the repository. Where none is found, the workspace stands in for it. */

@@ -35,6 +35,15 @@ const FOR_BUILDS: [names: RegExp, values: RegExp][] = [
   [/^(GOCACHE|GOTMPDIR|GOLANGCI_LINT_CACHE|UV_CACHE_DIR|TMPDIR)$/, /^(\/private)?\/tmp(\/\w[\w.-]*)*$/],
   [/^(GOCACHE|GOLANGCI_LINT_CACHE|UV_CACHE_DIR)$/, /^[\w./-]*\/\.[\w-]*cache(\/[\w-]+)?$/],
   [/^GOTOOLCHAIN$/, /^(local|auto)$/],
+  [/^GOPROXY$/, /^off$/],
+  [/^GIT_CONFIG_(GLOBAL|SYSTEM)$/, /^\/dev\/null$/],
+  // As in `make test PKG=./internal/cart/...`.
+  [/^(PKGS?|PACKAGES?|TESTS?|RUN|FILTER)$/, /^(?!.*\.\.(\/|\w))(\w|\.\/)[\w./-]*(?<!\/\.\.)$/],
+  // A project's own switches, such as `SHOP_LOG_LEVEL=debug` and `NEXT_TELEMETRY_DISABLED=1`.
+  [
+    /^[A-Z][A-Z\d_]*_(TESTS?|DEBUG|VERBOSE|LOG|TELEMETRY|SNAPSHOTS?|GOLDEN)(_[A-Z\d_]+)?$/,
+    /^([01]|true|false|on|off|trace|debug|info|warn|error|silent)$/i,
+  ],
   [/^DJANGO_SETTINGS_MODULE$/, /^[\w.]*(\b|_)test(s|ing|_settings|s\.settings)?$/],
   [/^(LOG_LEVEL|E2E_[A-Z_]+)$/, /^[a-z\d-]*$/],
   [/^PYTHONPATH$/, /^(\.|(\.\/)?\w[\w/-]*)(:\w[\w/-]*)*$/],
@@ -44,14 +53,15 @@ const FOR_BUILDS: [names: RegExp, values: RegExp][] = [
   ],
 ];
 
+const BEYOND_BUILDS = /DEPLOY|PUBLISH|RELEASE|PROD|LIVE|STAGING|MIGRAT|PUSH|UPLOAD|REMOTE|DROP|RESET|WIPE|DELETE/i;
+
 /** `NAME=value` under which a build is still a build. */
 export function isBuildVariable(assignment: Word): boolean {
-  return (
-    isListed(FOR_BUILDS, assignment) && !/DEPLOY|PUBLISH|RELEASE|PROD|LIVE|STAGING|MIGRAT/i.test(String(assignment))
-  );
+  return isListed(FOR_BUILDS, assignment) && !BEYOND_BUILDS.test(String(assignment));
 }
 
-const ABOUT_REPOSITORY = /^((PR|ISSUE)(_NUM(BER)?)?|OWNER|REPO|BRANCH|BASE|SHA|COMMIT|(RUN|JOB)_ID)$/;
+const ABOUT_REPOSITORY =
+  /^((PR|ISSUE)(_NUM(BER)?)?|OWNER|REPO|((BASE|HEAD|CURRENT|DEFAULT)_)?(BRANCH|SHA|COMMIT)|(MERGE_)?BASE|(RUN|JOB)_ID|WT|WORKTREE)$/;
 
 /** By convention no program reads it, so setting it without `export` changes nothing but the line's own words. */
 export function isScratchVariable(name: string): boolean {

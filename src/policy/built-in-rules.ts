@@ -129,6 +129,13 @@ function wrecks({ words, multiplies }: CommandPart): boolean {
   return words.some((word, at) => at > 0 && typeof word === "string" && argument.test(word));
 }
 
+/** `git add` and `git commit` leave the files that they name as they are. */
+function stages(part: Part | undefined): boolean {
+  if (part?.kind !== "command" || !part.does?.complete) return false;
+  const [program, subcommand] = part.plain?.words ?? part.words;
+  return program === "git" && (subcommand === "add" || subcommand === "commit");
+}
+
 function isInStore(store: string, path: string): boolean {
   return path.startsWith(store) && isWithin(store, path.replace(/-(wal|shm|journal)$/, ""));
 }
@@ -143,7 +150,9 @@ function guardForPath(
   const any = (test: (path: string) => boolean): boolean => paths.some(test);
   if (any((path) => stores.some((store) => isInStore(store, path)))) return STORE;
   // An unknown program may write the files that it names.
-  const isNamed = part.guessed && part.parent !== undefined && !relationsOf(footprint?.parts ?? []).inScript.has(part);
+  const parts = footprint?.parts ?? [];
+  const isNamed =
+    part.guessed && part.parent !== undefined && !relationsOf(parts).inScript.has(part) && !stages(parts[part.parent]);
   if (part.kind === "write" || isNamed) {
     if (any((path) => isPolicyFile(path) || policyFiles.includes(path))) return POLICY;
     if (any(isHookSettings)) return HOOKS;

@@ -56,7 +56,7 @@ export function consultCatalogue(recording: Recording, command: Command): Catalo
   const folders = foldersAfter(description.enters);
   const plan = planScripts(project, folders ?? [], description);
   const inner = plan?.program ?? description.runner?.command;
-  const isProjectTool = PROJECT_TOOL.test(program);
+  const isProjectTool = PROJECT_TOOL.test(program) && !program.includes("://");
   if (isProjectTool) description.uses.push({ role: "read", word: program });
   if (clearsOutput(recording, entry, args, folders))
     Object.assign(description, { kinds: ["build"], summary: "deletes what a build made" });

@@ -136,6 +136,19 @@ export function buildTool(says: string, flags = "", more?: Form): Form {
   return build(says, { flags: `* ${flags}`, ...more });
 }
 
+/** For a tool that rewrites its operands when it is given one of these flags. */
+export function rewriting(flags: string): Form {
+  return { cases: [[flags, build("rewrites files in place", { operands: "write" })]] };
+}
+
+/** A tool that rewrites its operands, unless it is given one of the `checking` flags. */
+export function formatter(checking: string, flags = ""): Form {
+  return buildTool("formats code", `${checking} ${flags}`, {
+    operands: "write",
+    cases: [[checking.replaceAll("|", " "), build("checks formatting", { operands: "read" })]],
+  });
+}
+
 /** The usual names of folders that hold only what a build made. */
 export const BUILD_OUTPUT = /^(\.\/)?(dist|build|out|coverage|target|\.(next|nuxt|turbo|svelte-kit|output|cache))\/?$/;
 const REPORT_FOLDER = /^(site|test-results|storybook-static|\/tmp\/\w[\w-]*)\/?$/;

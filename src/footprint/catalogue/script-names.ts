@@ -5,8 +5,10 @@ const anyOf = (words: string): string => `(${words.trim().split(/\s+/).join("|")
 const BUILDING = new RegExp(
   `^${anyOf(`tests? spec e2e unit integration cov coverage bench benchmarks? lint vet checks? typecheck types verify validate
     fmt format build compile assemble ci precommit tsc tsgo eslint oxlint prettier biome knip vitest jest pytest unittest mypy ruff clippy
-    gofmt shellcheck`)}$`,
+    gofmt shellcheck codegen typegen`)}$`,
 );
+/** Conventional only as the whole name: `generate` makes code, but `generate-invoices` does not. */
+const BUILDING_ALONE = /^(all|generate|fix|help|((go|mod)[:-])?tidy)$/;
 /** A script with one of these in its name does more than build, whatever else the name says. */
 const BEYOND_BUILDING = new RegExp(
   [
@@ -36,7 +38,8 @@ export function suggestsMoreThanBuild(name: string): boolean {
 
 /** It starts or ends with a word such as `test`, `lint` or `build`. */
 export function isConventional(name: string): boolean {
-  if (!/^[\w:*-]{1,80}$/.test(name) || suggestsMoreThanBuild(name)) return false;
-  const words = wordsOf(name);
-  return name === "all" || BUILDING.test(words[0] ?? "") || BUILDING.test(words.at(-1) ?? "");
+  // In a monorepo, mise names a task `//folder:name`.
+  if (!/^(\/\/[\w/-]{0,80}:)?[\w:*-]{1,80}$/.test(name) || suggestsMoreThanBuild(name)) return false;
+  const words = wordsOf(name.replace(/^\/\/.*?:/, ""));
+  return BUILDING_ALONE.test(name) || BUILDING.test(words[0] ?? "") || BUILDING.test(words.at(-1) ?? "");
 }

@@ -20,6 +20,7 @@ import {
   type Reading,
   reads,
   restOf,
+  revisionOf,
   unknown,
 } from "./reading.js";
 
@@ -51,7 +52,7 @@ type Subcommand = (args: Word[]) => Reading;
 /** Its operands are revisions or paths. */
 function inspecting(permitted: string, more: Partial<FlagTable> = {}, use: GitOperands["use"] = "names"): Subcommand {
   const table = { permitted, ...more };
-  return (args) => {
+  return withRevision((args) => {
     const options = parseOptions(table, args);
     // Git reads its flags in several passes, and one of them may take such a value for a flag.
     const hidden = options.flags.some(([, value]) => knownPrefix(value).startsWith("--"));
@@ -60,6 +61,19 @@ function inspecting(permitted: string, more: Partial<FlagTable> = {}, use: GitOp
       [...effects, operandsOf(options, options.operands, use)],
       options.caution ?? (hidden ? UNLISTED_FLAG : undefined),
     );
+  });
+}
+
+/**
+ * Reads `$(git merge-base a b)` as any other revision. If that command fails the word is gone, and a flag before it
+ * takes the next one, so the line is also read without it.
+ */
+function withRevision(read: Subcommand): Subcommand {
+  return (args) => {
+    const at = args.findIndex((word) => revisionOf(word) !== undefined);
+    if (at < 0) return read(args);
+    const [given, gone] = [read(args.with(at, "HEAD")), read(args.toSpliced(at, 1))];
+    return known([...given.effects, ...gone.effects], given.caution ?? gone.caution);
   };
 }
 

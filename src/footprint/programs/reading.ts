@@ -53,6 +53,11 @@ export interface FoundWord extends UnknownWord {
   beneath: { folder: string; filter: TreeFilter };
 }
 
+/** An unknown word that git printed: a commit's hash, or a range that starts with one. The hash is empty if git failed. */
+export interface RevisionWord extends UnknownWord {
+  revision?: "commit" | "range";
+}
+
 export const SOME_WORDS: UnknownWord = { text: "…", prefix: "", several: true };
 
 const MAX_CLIMBS = 16;
@@ -98,6 +103,10 @@ export function mayUse(access: Access): Effect {
 
 export function mayBeFlag(word: Word): boolean {
   return typeof word === "string" ? word.length > 1 && word[0] === "-" : word.prefix === "" || word.prefix[0] === "-";
+}
+
+export function revisionOf(word: string | RevisionWord): RevisionWord["revision"] {
+  return typeof word === "object" && word.prefix === "" ? word.revision : undefined;
 }
 
 export function isSeveral(word: Word | undefined): boolean {

@@ -102,18 +102,22 @@ const xargs: Program = (args) => {
 };
 
 function fillMark(word: Word, mark: Word): Word {
-  if (typeof word !== "string") return { ...word, prefix: "" };
+  // The mark may be anywhere in it, so nothing more is known of its text.
+  if (typeof word !== "string") return { text: word.text, prefix: "", ...(word.several && { several: true }) };
   const at = typeof mark === "string" ? word.indexOf(mark) : 0;
   return at < 0 ? word : { text: word, prefix: word.slice(0, at) };
 }
 
 const powerful = (permitted: string, leading = 0): Program => wrapper({ permitted, leading, powerful: true });
 
+const timeout = wrapper({
+  permitted: "-v -k= -s= --kill-after= --signal= --foreground --preserve-status --verbose",
+  leading: 1,
+});
+
 export const WRAPPERS: Record<string, Program> = {
-  timeout: wrapper({
-    permitted: "-v -k= -s= --kill-after= --signal= --foreground --preserve-status --verbose",
-    leading: 1,
-  }),
+  timeout,
+  gtimeout: timeout,
   nice: wrapper({ permitted: "-# -n= --adjustment=" }),
   ionice: wrapper({ permitted: "-t -c= -n=", risky: { "-p= -P= -u=": "it changes other processes" } }),
   nohup: wrapper({ permitted: "" }),

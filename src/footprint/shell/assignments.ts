@@ -1,5 +1,5 @@
 import type { Word } from "../../core/footprint.js";
-import { knownPrefix, restOf } from "../programs/reading.js";
+import { knownPrefix, restOf, revisionOf } from "../programs/reading.js";
 import { textOf } from "../recording.js";
 import {
   affectsLaterCommands,
@@ -9,7 +9,7 @@ import {
   isSetByShell,
   isZshTable,
 } from "../variables.js";
-import { NUMBER, type Value, withUnknownSettings, withVariable } from "./scope.js";
+import { HASH, NUMBER, type Value, withUnknownSettings, withVariable } from "./scope.js";
 import { markUnreadable, recordStatement, type Shell } from "./shell.js";
 
 const MAX_INHERITED = 8;
@@ -23,7 +23,8 @@ export function splitAssignment(word: NumericWord): { name: string; value: Value
   if (whole === undefined || name === undefined) return undefined;
   const value = restOf(word, whole.length);
   if (sign !== "=") return { name, value: undefined };
-  return { name, value: typeof value === "string" ? value : word.numeric ? NUMBER : undefined };
+  if (typeof value === "string") return { name, value };
+  return { name, value: word.numeric ? NUMBER : revisionOf(value) === "commit" ? HASH : undefined };
 }
 
 /** Sets a variable, and records that if programs may notice it. */
@@ -52,7 +53,8 @@ export function setVariable(shell: Shell, name: string, value: Value | undefined
 
 /** Remembers an assignment that zsh would evaluate if the variable has the integer type. */
 export function noteText({ assigned }: Shell, name: string, value: Value | undefined, word: Word): void {
-  if (value !== NUMBER && !/^(0|-?[1-9]\d{0,15})$/.test(value ?? "")) assigned.texts.set(name, word);
+  const isWhole = value === NUMBER || (typeof value === "string" && /^(0|-?[1-9]\d{0,15})$/.test(value));
+  if (!isWhole) assigned.texts.set(name, word);
 }
 
 export function checkHoldsNoCode(shell: Shell, name: string, word: Word): void {

@@ -5,7 +5,7 @@ import type { Catalogued } from "../catalogue/consult.js";
 import type { Use } from "../catalogue/describe.js";
 import type { FoundScript } from "../catalogue/project.js";
 import { fold } from "../path-pattern.js";
-import { launched } from "../programs/launchers.js";
+import { launched, launchedByCode } from "../programs/launchers.js";
 import { type Effect, knownPrefix, mayUse, reads, writes } from "../programs/reading.js";
 import { SHELLS } from "../programs/shells.js";
 import { OverLimit } from "../recording.js";
@@ -49,13 +49,14 @@ export function recordCatalogued(
     recording.behind = command.index;
     const { conventional } = scripts;
     scripts.conventional = does?.conventional === true;
-    record(uses.flatMap(effectsOfUse));
+    record(uses.flatMap((use) => effectsOfUse(use, recording.query.home)));
     const mentioned = uses.flatMap(({ role, word }) => (role === "mention" || role === "embedded" ? word : []));
     // A runner's words are those of its command, which may be about another machine.
     recordMentions(shell, command.index, mentioned, [], !description.complete && !description.runner);
     const { runner } = description;
     if (inner) record([asCommand(inner)]);
     if (runner && !(inner && runner.spec.where === "project")) record(launched(runner.args, runner.spec.leading ?? 0));
+    if (description.interprets && !does?.complete) record(launchedByCode(command.args));
     for (const script of plan?.found ?? []) followScript(shell, command, script, passedOn, run);
     scripts.conventional = conventional;
   });
@@ -63,10 +64,14 @@ export function recordCatalogued(
   shell.guessed = guessed;
 }
 
-function effectsOfUse({ role, word }: Use): Effect[] {
+function effectsOfUse({ role, word }: Use, home: string): Effect[] {
   if (role === "script") return [{ kind: "script", word }];
   if (typeof word !== "string" || role === "overwrite") return [];
-  if (role === "read" || role === "write") return [role === "read" ? reads(word) : writes(word)];
+  if (role === "read" || role === "write") {
+    // The shell leaves the `~` in `--junitxml=~/a`, and some programs then expand it themselves.
+    const paths = new Set([word, word.replace(/^~(?=\/|$)/, () => home)]);
+    return [...paths].map((path) => (role === "read" ? reads(path) : writes(path)));
+  }
   if (role === "mention") return /(^|\/)\.\.(\/|$)/.test(word) ? [reads(word)] : [];
   // A flag that is not listed may be given a path that does not exist yet, in any of the usual ways to attach one.
   const url = /[a-z][a-z\d+.-]{1,20}:\/\/.*/is.exec(word)?.[0];

@@ -2,7 +2,9 @@ import type { Word } from "../../core/footprint.js";
 
 /** A variable that holds some whole number. */
 export const NUMBER = Symbol("number");
-export type Value = string | typeof NUMBER;
+/** A variable that holds a commit's hash, or nothing. */
+export const HASH = Symbol("hash");
+export type Value = string | typeof NUMBER | typeof HASH;
 
 /** What is known of the shell's state at one point in a line. Never changed in place. */
 export interface Scope {
@@ -29,7 +31,8 @@ export function freshScope(folders: string[] | undefined, home: Value | undefine
 
 export function withVariable(scope: Scope, name: string, value: Value | undefined): Scope {
   const variables = new Map(scope.variables);
-  const tracked = value !== undefined && !scope.settingsChanged && (value === NUMBER || value.length <= LONGEST_VALUE);
+  const tracked =
+    value !== undefined && !scope.settingsChanged && (typeof value === "symbol" || value.length <= LONGEST_VALUE);
   variables.delete(name);
   if (tracked && variables.size < MAX_VARIABLES) variables.set(name, value);
   return { ...scope, variables };
@@ -46,7 +49,7 @@ export function withUnknownSettings(scope: Scope): Scope {
 }
 
 export function isNumber(value: Value | undefined): boolean {
-  return value === NUMBER || (value !== undefined && /^-?\d+$/.test(value));
+  return value === NUMBER || (typeof value === "string" && /^-?\d+$/.test(value));
 }
 
 export function boundFolders(folders: string[] | undefined): string[] | undefined {

@@ -5,7 +5,7 @@ import { escapeGlob } from "../wildcard.js";
 import { checkNumeric, evaluateArithmetic, walkSubstitutions } from "./arithmetic.js";
 import { assign } from "./assignments.js";
 import type { ParameterExpansionPart, ParsedScript, WordNode, WordPart } from "./parser.js";
-import { joinScopes, NUMBER, type Value } from "./scope.js";
+import { HASH, joinScopes, NUMBER, type Value } from "./scope.js";
 import { inSubshell, markUnreadable, nested, type Shell, unordered } from "./shell.js";
 import { checkOperand, checkRedirect, checkVariables, checkWord, escapesAgree } from "./zsh.js";
 
@@ -16,6 +16,11 @@ export const QUOTED = "\0'";
 export const SOME_TEXT = "\0%";
 export const SOME_NUMBER = "\0#";
 export const SOME_WORDS = "\0@";
+/** After `SOME_TEXT` or `SOME_WORDS`: that is a commit's hash, or nothing. */
+export const IS_HASH = "\0&";
+
+/** Each prints one hash, or fails and prints none. */
+const PRINTS_HASH = /^\$\(git (merge-base( \w[\w./~-]*){2}|rev-parse( --short)? HEAD)( 2>\/dev\/null)?\)$/;
 
 /** `words`: what is substituted is then split and matched against files. `quoted`: in double quotes or a heredoc. */
 type Context = "words" | "text" | "quoted";
@@ -95,6 +100,7 @@ export function checkContinuations(shell: Shell, text: string): void {
 
 function substituted(value: Value | undefined, context: Context): string {
   if (value === NUMBER) return SOME_NUMBER;
+  if (value === HASH) return substituted(undefined, context) + IS_HASH;
   if (value === undefined) return context === "words" ? SOME_WORDS : SOME_TEXT;
   return context === "words" && (value === "" || /[\s*?[\\(]/.test(value)) ? SOME_WORDS : QUOTED + literal(value);
 }
@@ -145,7 +151,7 @@ function parameter(shell: Shell, part: ParameterExpansionPart, context: Context)
 }
 
 /** Follows a substitution, and returns what it prints if that is known. */
-function output(shell: Shell, script: ParsedScript | undefined, text: string): string | undefined {
+function output(shell: Shell, script: ParsedScript | undefined, text: string): Value | undefined {
   // `${ cmd; }` runs in the shell itself.
   if (!script || text.startsWith("${")) markUnreadable(shell, text, "this substitution cannot be followed");
   if (!script) return undefined;
@@ -153,8 +159,9 @@ function output(shell: Shell, script: ParsedScript | undefined, text: string): s
   if (data !== undefined) return data;
   nested(shell, () => inSubshell(shell, () => shell.walk(script)));
   const { folders, inheritedAssignments, settingsChanged } = shell.scope;
-  const usual = !shell.functions.has("pwd") && inheritedAssignments.length === 0 && !settingsChanged;
-  return text === "$(pwd)" && folders?.length === 1 && usual ? folders[0] : undefined;
+  if (inheritedAssignments.length > 0 || settingsChanged) return undefined;
+  if (PRINTS_HASH.test(text) && !shell.functions.has("git")) return HASH;
+  return text === "$(pwd)" && folders?.length === 1 && !shell.functions.has("pwd") ? folders[0] : undefined;
 }
 
 /** `$(cat <<'EOF' … EOF)` is a way to write a string, not a command. */

@@ -1,6 +1,7 @@
 import type { Word } from "../../core/footprint.js";
 import { expandBraces } from "../braces.js";
 import { expandGlob, hasGlob } from "../expand-glob.js";
+import type { RevisionWord } from "../programs/reading.js";
 import { chargeWork } from "../recording.js";
 import { escapeGlob, unescapeGlob } from "../wildcard.js";
 import { checkNumeric } from "./arithmetic.js";
@@ -9,6 +10,7 @@ import type { Assignment, HereDoc, WordNode, WordPart } from "./parser.js";
 import { markUnreadable, placeOf, type Shell } from "./shell.js";
 import {
   checkContinuations,
+  IS_HASH,
   MARK,
   QUOTED,
   SOME_NUMBER,
@@ -52,7 +54,7 @@ function expandBranch(shell: Shell, text: string, branch: string): Word[] {
   chargeWork(shell.recording, branch.length);
   const template = expandArgumentStart(shell, branch).replaceAll(QUOTED, "");
   const prefix = unescapeGlob(/^(?:[^\\*?[\0]|\\.)*/s.exec(template.slice(0, 1024))?.[0] ?? "");
-  if (template.includes(SOME_WORDS)) return [{ text, prefix: "", several: true }];
+  if (template.includes(SOME_WORDS)) return [{ text, prefix: "", several: true, ...revisionIn(template) }];
   if (template.includes("[") && hasZshBracket(template)) return [{ text, prefix, several: true }];
   if (!hasGlob(template)) return [finish(text, template)];
   // In zsh, `***/` follows links to any depth.
@@ -78,8 +80,15 @@ function expandArgumentStart(shell: Shell, template: string): string {
 function finish(text: string, template: string): NumericWord {
   const unknown = template.indexOf(MARK);
   if (unknown < 0) return unescapeGlob(template);
-  const word = { text, prefix: unescapeGlob(template.slice(0, unknown)) };
+  const word = { text, prefix: unescapeGlob(template.slice(0, unknown)), ...revisionIn(template) };
   return template.slice(unknown) === SOME_NUMBER && /^(\w+=)?$/.test(word.prefix) ? { ...word, numeric: true } : word;
+}
+
+/** Finds `$(git merge-base a b)`, alone, in a range such as `$(…)..HEAD`, or as the value in `NAME=$(…)`. */
+function revisionIn(template: string): Pick<RevisionWord, "revision"> {
+  if (!template.includes(IS_HASH)) return {};
+  const range = /^(?:\w+=(?=\0%))?\0[%@]\0&(\.\.\.?\w[\w/-]*)?$/.exec(template);
+  return range ? { revision: range[1] ? "range" : "commit" } : {};
 }
 
 /** A word that is neither split nor matched against files, such as that of `case`. */

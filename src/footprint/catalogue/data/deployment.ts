@@ -6,7 +6,12 @@ const TEARS_DOWN = destroyRemote("destroys infrastructure", { means: "terraform 
 
 const TERRAFORM = group(
   () => ({
-    fmt: { does: ["build"], says: "formats the configuration", flags: "-check -diff -recursive -write? -list?" },
+    fmt: {
+      does: ["build"],
+      says: "formats the configuration",
+      flags: "-check -diff -recursive -write? -list?",
+      operands: "write",
+    },
     "validate, graph": { does: ["build"], says: "checks the configuration", flags: "-json" },
     // Providers and data sources are programs that the configuration chooses.
     plan: {

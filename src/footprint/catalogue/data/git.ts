@@ -266,6 +266,8 @@ export const GIT: Forms = {
         operands: "read",
         cases: [["--check --stat", inspect("tries a patch, without changing any file")]],
       },
+      "sparse-checkout list": inspect("lists files", { operands: "none" }),
+      "hash-object": inspect("prints a file's hash", { flags: "--stdin", operands: "read" }),
       "count-objects": inspect("counts objects", { flags: "-v|--verbose -H|--human-readable" }),
       "reflog expire, reflog delete, reflog drop, prune": destroy("deletes what lost commits are recovered from", {
         flags: "*",
@@ -329,7 +331,7 @@ export const EXAMPLES = {
   "incomplete destroy, perhaps record": ["git reset --har", "git -c a=b reset --hard", "git --weird x reset --hard"],
   "incomplete inspect, perhaps destroy": ["git clean -n --no-dry-run"],
   "incomplete record, perhaps destroy": ["git reset $how", 'git checkout "$name"'],
-  "incomplete inspect": ["git apply --check --apply a.patch"],
+  "incomplete inspect": ["git apply --check --apply a.patch", "git hash-object -w src/a.ts"],
   "incomplete record": ["git -c core.hooksPath=x commit", "git rebase -x 'make' main", "git rebase --abort"],
   "incomplete query": [
     "git fetch origin +main:main",

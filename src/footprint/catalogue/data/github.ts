@@ -142,7 +142,7 @@ export const GITHUB: Forms = {
       "gist, label, cache, secret, variable, project, ruleset|rs, org, ssh-key, gpg-key": group(() => ({
         "list|ls, view, check, item-list, field-list": reading(
           "a list",
-          "-L|--limit= --owner=text -e|--env=text -o|--org=text",
+          "-L|--limit= --owner=text -e|--env=text -o|--org=text --search=text",
         ),
         "create|new, add, edit, set, close, rename, item-add, item-create, item-edit": changing("settings or content"),
         "delete|remove, item-delete, field-delete": deleting("settings or content"),
@@ -151,7 +151,8 @@ export const GITHUB: Forms = {
         "search results",
         `-L|--limit= --owner=text
         --author=text --assignee=text --label=text --language= --state= --sort= --order= --match= --filename=text --extension=text
-        --created= --updated= --merged --merged-at= --closed= --stars= --topic= --review-requested=text --involves=text`,
+        --created= --updated= --merged --merged-at= --closed= --stars= --topic= --review-requested=text --involves=text
+        --base=text --head=text`,
       ),
       status: reading("notifications", "-o|--org=text -e|--exclude=text"),
       api: {

@@ -6,12 +6,14 @@ import {
   emptiesFolder,
   type Form,
   type Forms,
+  formatter,
   group,
   inspect,
   install,
   publish,
   query,
   reveal,
+  rewriting,
   type ScriptRunner,
   unclassified,
 } from "../form.js";
@@ -141,7 +143,8 @@ const YARN = group(
     "list, why": lists,
     "publish|npm publish": publishes,
     node: { interprets: true },
-    "link, unlink, pack, init, version, cache, global, npm, plugin, patch, autoclean": unclassified,
+    "link, unlink, pack, init, version, cache, global, npm, plugin, patch, patch-commit, autoclean, set, stage, unplug":
+      unclassified,
   }),
   {
     flags: "--cwd=enter -s|--silent",
@@ -157,15 +160,15 @@ const TEST_NAMES = "-t|--testNamePattern|--test-name-pattern=text -g|--grep=text
 const BUN = group(
   () => ({
     run: { script: BUN_SCRIPT },
-    test: build("runs tests", { flags: `* ${TEST_NAMES}` }),
-    build: build("bundles code", { flags: "* --outdir=write --outfile=write" }),
+    test: buildTool("runs tests", `${TEST_NAMES} --coverage-dir=write --reporter-outfile=write`),
+    build: build("bundles code", { flags: "* --outdir=write --outfile=write --metafile?write --metafile-md?write" }),
     x: NPX,
     "install|i, add|a, update, remove|rm, ci, create|c, upgrade": installs,
     "pm ls, why": lists,
     "info, outdated, audit": looksUp,
     publish: publishes,
     "exec, repl": { runs: { where: "unseen" } },
-    "link, unlink, patch, pm, init": unclassified,
+    "link, unlink, patch, pm, init, feedback": unclassified,
   }),
   {
     flags: "-F|--filter=package --cwd=enter -b|--bun --silent --if-present --workspaces",
@@ -174,8 +177,10 @@ const BUN = group(
   },
 );
 
-const rewriting = (flags: string): Form => ({
-  cases: [[flags, build("rewrites files in place", { operands: "write" })]],
+/** Deno runs a module from any URL, and its inspector lets whoever connects run code. */
+const DENO_TEST = buildTool("tests or checks code", "--filter=text --coverage?write --junit-path=write", {
+  risky: "--inspect? --inspect-brk? --inspect-wait? --allow-scripts?",
+  cases: [emptiesFolder("--coverage"), [/:\/\//, unclassified]],
 });
 
 export const JAVASCRIPT: Forms = {
@@ -208,7 +213,9 @@ export const JAVASCRIPT: Forms = {
   },
   deno: group(
     () => ({
-      "test, lint, fmt, check, bench": buildTool("tests, checks or formats code"),
+      "test, check, bench": DENO_TEST,
+      lint: buildTool("lints code", "--fix", rewriting("--fix")),
+      fmt: formatter("--check"),
       "install, add": installs,
       publish: publishes,
     }),
@@ -239,7 +246,8 @@ export const JAVASCRIPT: Forms = {
   }),
   "prettier, oxfmt": buildTool("checks formatting", "-w|--write -c|--check", rewriting("--write")),
   "biome, dprint": group(() => ({
-    "check, lint, format, fmt, ci": buildTool("lints or formats code", "--write|--fix", rewriting("--write")),
+    "check, lint, format, ci": buildTool("lints or formats code", "--write|--fix", rewriting("--write")),
+    fmt: formatter("--stdin"),
   })),
   "vite, next, nuxt, nuxi, astro, svelte-kit, react-scripts, ng, nest, remix, react-router, vitepress, docusaurus, storybook":
     group(() => ({
@@ -291,6 +299,7 @@ export const EXAMPLES = {
     "playwright test --output=docs",
     "vitest run --coverage --coverage.reportsDirectory=src",
     "tsdown -d .",
+    "deno test --clean --coverage=src",
     "knip --fix --allow-remove-files",
   ],
   "incomplete build": [
@@ -298,10 +307,18 @@ export const EXAMPLES = {
     "rollup -c -w --watch.onEnd='git push'",
     "node --test --test-reporter=data:text/javascript,1",
     "deno test -A npm:left-pad",
+    "deno test --inspect=0.0.0.0:9229",
   ],
   install: ["npm i -D left-pad", "pnpm install --frozen-lockfile", "yarn", "bun add zod", "npm audit fix"],
   publish: ["npm publish", "pnpm -r publish", "yarn npm publish"],
   "publish destroy": ["npm unpublish shop@1.0.0"],
   "incomplete query": ["npm view https://example.com/a.tgz", "npm view zod --registry https://example.com"],
-  incomplete: ["node deploy.js --test", "node -e 'x'", "next dev", "webpack serve", "pnpm deploy out"],
+  incomplete: [
+    "deno test https://example.com/a.ts",
+    "node deploy.js --test",
+    "node -e 'x'",
+    "next dev",
+    "webpack serve",
+    "pnpm deploy out",
+  ],
 };

@@ -5,12 +5,14 @@ import {
   emptiesFolder,
   type Form,
   type Forms,
+  formatter,
   group,
   inspect,
   install,
   publish,
   query,
   reveal,
+  rewriting,
   unclassified,
   valueMatches,
 } from "../form.js";
@@ -36,7 +38,10 @@ const LISTING = "list, show, freeze, check, tree";
 const PIP: Forms = {
   [LISTING]: lists,
   "index versions": query("reads about a package from the index", { operands: /^\w[\w.-]*$/ }),
-  "install, sync, download, wheel, compile, uninstall": installs,
+  "install, sync, download, wheel, compile, uninstall": {
+    ...installs,
+    flags: `${INSTALLING} -t|--target=write --prefix=write --root=write --src=write -d|--dest=write -w|--wheel-dir=write`,
+  },
 };
 
 const DJANGO = group(() => ({
@@ -67,7 +72,8 @@ export const PYTHON: Forms = {
         --all-packages --active -p|--python=`),
       pip: group(() => ({ ...PIP, [LISTING]: listsThroughPython })),
       lock: { ...installs, flags: `${INSTALLING} --check`, cases: [["--check", build("checks the lock file")]] },
-      "sync, add, remove, venv, tool install, tool upgrade, python install": installs,
+      venv: { ...installs, flags: "-p|--python=text --seed", operands: "write" },
+      "sync, add, remove, tool install, tool upgrade, python install": installs,
       "tool run": downloadsProgram,
       "tree, build, format": build("resolves, builds or formats the project", {
         flags: "--frozen --locked --depth= --wheel --sdist --check",
@@ -98,11 +104,15 @@ export const PYTHON: Forms = {
     "env remove": destroy("deletes an environment"),
   })),
   twine: group(() => ({ upload: publishes, check: buildTool("checks a package") })),
-  // `--output` is pytest-playwright's, and `--pastebin` uploads the results.
-  "pytest|py.test": buildTool("runs tests", "-k=text -m=text -p=text -W=text -r=text -qvxs --co --output=write", {
-    risky: "--basetemp=write --pastebin= -o|--override-ini= --tx= --pdbcls=",
-    cases: [emptiesFolder("--basetemp --output")],
-  }),
+  // `--output` is pytest-playwright's, `--pastebin` uploads the results, and `--debug a.py` overwrites that file.
+  "pytest|py.test": buildTool(
+    "runs tests",
+    "-k=text -m=text -p=text -W=text -r=text -qvxs --co --output=write --junit-xml|--junitxml=write --log-file=write",
+    {
+      risky: "--basetemp=write --debug=write --pastebin= -o|--override-ini= --tx= --pdbcls=",
+      cases: [emptiesFolder("--basetemp --output")],
+    },
+  ),
   "json.tool": build("prints JSON", { flags: "--indent= --sort-keys --no-ensure-ascii", operands: "none" }),
   "unittest, doctest": buildTool("runs tests", "-k=text"),
   "tox, nox": build("runs the project's checks", {
@@ -121,11 +131,15 @@ export const PYTHON: Forms = {
   }),
   "mypy, pyright, basedpyright, pylint, flake8, pyflakes, pycodestyle, bandit, vulture, codespell, yamllint, py_compile, compileall":
     buildTool("checks code", "", { risky: "--install-types", launches: "--init-hook= --python-executable=" }),
-  "black, isort, autopep8, yapf": buildTool("formats code", "--check|--check-only --diff", {
-    operands: "write",
-    cases: [["--check --diff", build("checks formatting", { operands: "read" })]],
-  }),
-  "ruff, ty, pyrefly": group(() => ({ "check, format": buildTool("lints or formats code") })),
+  "black, isort, autopep8, yapf": formatter("--check|--check-only --diff"),
+  "ruff, ty, pyrefly": group(() => ({
+    check: buildTool(
+      "lints code",
+      "--fix --fix-only --add-noqa? --add-ignore? -o|--output-file=write --cache-dir=write",
+      rewriting("--fix --fix-only --add-noqa --add-ignore"),
+    ),
+    format: formatter("--check --diff", "--cache-dir=write"),
+  })),
   coverage: group(() => ({
     run: build("measures a module's coverage", {
       flags: "--branch --source= -a|--append -p",
@@ -171,6 +185,7 @@ export const EXAMPLES = {
   "incomplete build": [
     "lefthook run deploy",
     "pytest --pastebin=all",
+    "pytest --debug tests/a.py",
     "uv run --with six pytest",
     "python -c 'x' -m pytest",
   ],

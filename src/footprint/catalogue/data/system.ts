@@ -1,7 +1,9 @@
 // The machine's own programs, on Linux and macOS. Those whose paths are followed also have a table in `programs/`.
-import { seemsSecret } from "../../variables.js";
+import { knownPrefix } from "../../programs/reading.js";
+import { isBuildVariable, isHarmlessVariable, seemsSecret } from "../../variables.js";
 import {
   anyMatches,
+  build,
   type Call,
   destroy,
   destroyRemote,
@@ -28,6 +30,15 @@ function showsEnvironments({ has, operands, values }: Call): boolean | undefined
   return (
     anyMatches([...operands, ...values("-u")], /^[auxwfjlrmvc]*e[auxwfjlrmvce]*$/) || anyMatches(values("-o -O"), /env/)
   );
+}
+
+function listsVariables({ operands }: Call): boolean | undefined {
+  if (operands.some((word) => /^\w+=/.test(knownPrefix(word)))) return false;
+  return operands.length === 0 || anyMatches(operands, /^-[px]+$/);
+}
+
+function setsUpBuild({ operands }: Call): boolean {
+  return operands.length > 0 && operands.every((word) => isBuildVariable(word) || isHarmlessVariable(word));
 }
 
 const wrapper = (leading = 0): Form => ({ runs: { where: "unseen", leading } });
@@ -78,7 +89,15 @@ export const SYSTEM: Forms = {
     ],
   },
   "env, set": { interprets: true, cases: [[/^(-0|--null)?$/, PRINTS_ENVIRONMENT]] },
-  "export, declare, typeset": { interprets: true, cases: [[/^(-[px]+)?$/, PRINTS_ENVIRONMENT]] },
+  export: {
+    interprets: true,
+    operands: "text",
+    cases: [
+      [listsVariables, PRINTS_ENVIRONMENT],
+      [setsUpBuild, build("sets variables for a build")],
+    ],
+  },
+  "declare, typeset": { interprets: true, cases: [[listsVariables, PRINTS_ENVIRONMENT]] },
   systemctl: group(
     () => ({ "status, is-active, is-enabled, list-units": diskLookups("shows services' state", "", "text") }),
     { flags: "--user --no-pager" },
@@ -152,7 +171,7 @@ export const SYSTEM: Forms = {
   holdpoint: group(() => ({ exec: wrapper() })),
   "cross-env": { does: [], runs: { where: "project" } },
   [`corepack, watch, parallel, strace, ltrace, valgrind, xvfb-run, unshare, nsenter, runuser, pkexec, fakeroot, firejail, systemd-run,
-    proxychains, torsocks, hyperfine, entr, xcrun, arch, noglob, nocorrect, gtimeout, chronic, faketime, eatmydata, numactl, prlimit,
+    proxychains, torsocks, hyperfine, entr, xcrun, arch, noglob, nocorrect, chronic, faketime, eatmydata, numactl, prlimit,
     setpriv, gosu, su-exec, tini, dumb-init, bwrap, sshpass, concurrently, nodemon, watchexec, c8, nyc, shx`]:
     wrapper(),
   ssh: publish("runs a command on another machine", wrapper(1)),
@@ -179,10 +198,11 @@ export const EXAMPLES = {
     "fd -e ts",
   ],
   query: ["brew info jq"],
+  build: ["export CGO_ENABLED=0 CI=1"],
   destroy: ["rm -rf build"],
   reveal: ["ps eww", "ps -E", "printenv", "printenv GITHUB_TOKEN", "printenv MYSQL_PWD", "env"],
   "incomplete publish": ["curl -s -d a=b https://example.com"],
   "incomplete destroy": ["rsync -a --delete a/ b/", "find . -name '*.pyc' -delete"],
   "incomplete inspect": ["sysctl -w vm.swappiness=1", "fd -x touch"],
-  incomplete: ["tmux new-session -d x"],
+  incomplete: ["tmux new-session -d x", "export CGO_ENABLED=0 CC=x"],
 };

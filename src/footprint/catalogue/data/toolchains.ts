@@ -7,12 +7,14 @@ import {
   destroyRemote,
   type Form,
   type Forms,
+  formatter,
   group,
   inspect,
   install,
   publish,
   query,
   reveal,
+  rewriting,
   unclassified,
   valueMatches,
 } from "../form.js";
@@ -22,7 +24,8 @@ const installs = install("installs packages", { flags: "*" });
 
 const GO_BUILDING: Form = {
   flags: `* -C=enter -o=write -run=text -skip=text -bench=text -list=text -fuzz=text -tags=text -ldflags=text -gcflags=text -asmflags=text
-    -coverprofile=write -cpuprofile=write -memprofile=write -trace=write -v -c -cover -x -e -t -f=text -l -cpu= -vet=`,
+    -coverprofile=write -cpuprofile=write -memprofile=write -blockprofile=write -mutexprofile=write -trace=write
+    -outputdir=write -pkgdir=write -modfile=write -v -c -cover -x -cpu= -vet=`,
   risky: "-overlay= -compiler= -gccgoflags=",
   launches: "-exec= -toolexec= -vettool= -fixtool=",
   cases: [
@@ -44,7 +47,11 @@ const GO = group(
     help: inspect("prints its help", { operands: "text" }),
     "mod graph, mod why, mod verify": query("checks the module's requirements", { flags: "-m", operands: "text" }),
     "mod tidy": { ...installs, flags: "* -diff", cases: [["-diff", query("checks the module's requirements")]] },
-    "get, install, mod download, mod vendor, work sync": installs,
+    "mod download": {
+      ...installs,
+      cases: [[/^$/, build("downloads the modules that the project declares")]],
+    },
+    "get, install, mod vendor, work sync": installs,
     run: { flags: "*", cases: [[/^(-\S+ )*[\w./-]+@/, install("downloads a program, and runs it")]], interprets: true },
     tool: build("runs one of the project's tools", {
       runs: { where: "project" },
@@ -61,7 +68,7 @@ const CARGO_COMMANDS: Forms = {
   ),
   "test|t, bench, nextest run, llvm-cov": buildTool("runs tests", "--target-dir=write --target=text"),
   "search, info": query("reads about crates from the registry", { flags: "--limit=", operands: "text" }),
-  "install, add, update, fetch, remove|rm": installs,
+  "install, add, update, fetch, remove|rm": { ...installs, flags: "* --root=write" },
   "run|r": unclassified,
   "publish, owner": publish("publishes a crate", { flags: "-p|--package= --dry-run --allow-dirty" }),
   yank: destroyRemote("withdraws a crate's version"),
@@ -128,7 +135,9 @@ const MISE = group(
     // A command of mise's own is run in place of a task with its name.
     "env|e": reveal("prints the project's variables, with any tokens among them"),
     [`set, unset, settings, trust, uninstall, unuse, prune, implode, watch|w, config|cfg, generate|gen, activate, cache, lock,
-      test-tool, install-into, link, sync, reshim, edit, en, shell, mcp, prepare, github, tool-stub`]: unclassified,
+      test-tool, install-into, link, sync, reshim, edit, en, shell, mcp, prepare, github, tool-stub, tool, tool-alias,
+      shell-alias, backends, bin-paths, completion, deactivate, latest, ls-remote, outdated, registry, search`]:
+      unclassified,
   }),
   { flags: "-C|--cd=enter -q|--quiet -v|--verbose --silent", script: { from: "mise", passesFlags: true } },
 );
@@ -166,7 +175,12 @@ export const TOOLCHAINS: Forms = {
     cases: [["-w", build("formats files in place", { operands: "write" })]],
   }),
   "golangci-lint": group(() => ({
-    "run, fmt, linters, formatters, config verify, cache status, cache clean": buildTool("lints or formats Go code"),
+    "run, linters, formatters, config verify, cache status, cache clean": buildTool(
+      "lints Go code",
+      "--fix",
+      rewriting("--fix"),
+    ),
+    fmt: formatter("-d|--diff --diff-colored"),
   })),
   "staticcheck, govulncheck, revive, errcheck, deadcode, gosec, dupl, gocyclo, shellcheck, actionlint, hadolint, typos":
     buildTool("checks code", "", {
@@ -192,7 +206,7 @@ export const TOOLCHAINS: Forms = {
     release: publish("publishes a release"),
   })),
   cargo: CARGO,
-  rustfmt: buildTool("formats code"),
+  rustfmt: formatter("--check"),
   rustc: { loads: ["rust-toolchain", "rust-toolchain.toml"] },
   "mvn|mvnw": MAVEN,
   "gradle|gradlew": GRADLE,
@@ -273,8 +287,19 @@ export const EXAMPLES = {
     "rails test test/cart_test.rb",
     "GOTOOLCHAIN=local GOCACHE=$PWD/.gocache go vet ./...",
     "mise run test:ci",
+    "mise run //server:test",
+    "make generate",
+    "make test PKG=./internal/cart/...",
+    "SHOP_LOG_LEVEL=debug go test ./...",
+    "go mod download",
   ],
-  install: ["go get example.com/a@v1", "go mod tidy", "cargo install ripgrep", "mise install"],
+  install: [
+    "go get example.com/a@v1",
+    "go mod download example.com/a@v1",
+    "go mod tidy",
+    "cargo install ripgrep",
+    "mise install",
+  ],
   publish: ["cargo publish", "gradle publish"],
   destroy: ["rails db:drop", "rake db:migrate db:drop:all", "php artisan migrate:fresh"],
   "incomplete build": [
@@ -282,6 +307,8 @@ export const EXAMPLES = {
     "cargo test --config 'a=b'",
     "GOFLAGS=-toolexec=x go build",
     "make -f other.mk test",
+    "SHOP_TEST_RESET=1 go test ./...",
+    "SHOP_TEST_HOST=db go test ./...",
     "go clean -modcache",
     "zig build deploy",
     "ctest -D Experimental",
@@ -291,6 +318,10 @@ export const EXAMPLES = {
     "go run ./cmd/shop",
     "make",
     "make deploy",
+    "make generate-invoices",
+    "make test PKG=../other",
+    "mise run //infra:check",
+    "mise run //test:up",
     "make undeploy-test",
     "make resetdb-test",
     "rake spec deploy",
