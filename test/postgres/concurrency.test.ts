@@ -141,6 +141,23 @@ test("a lock that stays held gives a coded error, and holds up no other thread",
   expect(statuses(await step([refund]))).toEqual(["succeeded"]);
 });
 
+test("changes that share a commit with one that meets a lock are not held up by it", async () => {
+  const url = scratchSchema();
+  const { gate, ran } = await openOn(url);
+  const lookUpIn = (name, key) => gate.run({ owner: "ana", thread: name }).execute([lookup], { key });
+  const others = Array.from({ length: 40 }, (_, index) => `other ${index}`);
+  await lookUpIn("t", "first");
+  const holder = await underWay(await open(url), (tx) => lockOrCreateThread(tx, thread));
+  const blocked = Array.from({ length: 8 }, (_, index) => lookUpIn("t", `blocked ${index}`));
+  const rounds = await Promise.all(others.map((name) => lookUpIn(name, "free")));
+  expect(rounds.flatMap(statuses)).toEqual(others.map(() => "succeeded"));
+  expect(ran()).toHaveLength(1 + others.length);
+
+  await holder.commit();
+  expect((await Promise.all(blocked)).flatMap(statuses)).toEqual(blocked.map(() => "succeeded"));
+  expect(ran()).toHaveLength(1 + others.length + blocked.length);
+});
+
 test("another process's commit is announced, also after the listener's connection was ended", async () => {
   const url = scratchSchema();
   const name = new URL(url).searchParams.get("schema");

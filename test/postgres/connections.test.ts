@@ -50,6 +50,22 @@ test.each(["cut before", "cut after"])("a connection that is %s each commit chan
   expect(count.commits).toBeGreaterThan(20);
 });
 
+test.each(["cut before", "cut after"])("a shared commit that is %s it has run records each step once", async (fate) => {
+  const relay = await relayTo(scratchSchema());
+  const { inbox, step, ran } = await openOn(relay.url);
+  let cuts = 0;
+  relay.inspect = (text) => (text.split("destinationsSince").length > 2 && cuts++ % 2 === 0 ? fate : undefined);
+  const keys = Array.from({ length: 40 }, (_, index) => `step ${index}`);
+  const rounds = await Promise.all(keys.map((key) => step([lookup], key)));
+
+  expect(rounds.flatMap(statuses)).toEqual(keys.map(() => "succeeded"));
+  expect(ran()).toHaveLength(keys.length);
+  const types = (await inbox.events()).map(({ type }) => type);
+  const times = (type) => types.filter((each) => each === type).length;
+  expect(["call.submitted", "call.running", "call.succeeded"].map(times)).toEqual([40, 40, 40]);
+  expect(cuts).toBeGreaterThan(0);
+});
+
 test.each(["cut before", "cut after"])(
   "a connection that is %s each commit changes no answer about access",
   async (fate) => {

@@ -1,15 +1,20 @@
-// Applies a `Change` in one statement, through a function in the store's schema. sqlite/commit.ts does the same.
+// Applies `Change`s in one statement, through functions in the store's schema. sqlite/commit.ts does the same.
 import { CHECK_SHARED_FACTS, PAUSE_TRIGGER, WRITE_SHARED_FACTS } from "./shared-facts.js";
 
 /** "Hold" in ASCII: the first half of the key of each of our advisory locks. */
 export const LOCK_CLASS = 0x486f6c64;
 
+/** Starts the outcome of a change that did not conflict. The numbers of its events follow, each after a space. */
+export const APPLIED = "applied";
+
 /**
- * Part of format 2. It gives null on a conflict, else the events' numbers. Every fact is checked under a row lock or by
- * a unique index, so the checks hold at whatever isolation level a program's own pool has chosen. Pauses are the
- * exception: above READ COMMITTED, one that commits while this statement runs is not seen. What the function inserts
+ * Part of format 2. `apply_change` writes all but the events, and gives null on a conflict. Every fact is checked under
+ * a row lock or by a unique index, so the checks hold at whatever isolation level a program's own pool has chosen. Pauses
+ * are the exception: above READ COMMITTED, one that commits while this statement runs is not seen. What it inserts
  * before the last check (a thread, a run, a tool's definition) is harmless if that check then fails.
  *
+ * `commit_changes` gives each change's outcome, with commas between them. Several changes take their locks
+ * in no fixed order, so they give up long before PostgreSQL would look for a deadlock, and are then sent one by one.
  * `notice` is the payload to NOTIFY with, and is set where the function is the whole transaction. It then takes the lock
  * that orders events itself, last, and the commit follows without waiting for the client. Inside a longer transaction
  * it is null, and the trigger numbers the events at COMMIT.
@@ -20,7 +25,7 @@ export const COMMIT_FUNCTION = `
     WHEN (current_setting('holdpoint.numbered', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION number_event();
 
   ${PAUSE_TRIGGER}
-  CREATE FUNCTION commit_change(change jsonb, home text, lock_ms text, notice text) RETURNS text LANGUAGE plpgsql AS $$
+  CREATE FUNCTION apply_change(change jsonb) RETURNS boolean LANGUAGE plpgsql AS $$
   DECLARE
     v_now bigint := change->>'now';
     v_thread text := change#>>'{thread,id}';
@@ -31,14 +36,7 @@ export const COMMIT_FUNCTION = `
     v_revision bigint := v_row->>'revision';
     v_replaces bigint := change->>'replaces';
     item jsonb;
-    ignored text;
-    numbers text := '';
-    number bigint;
   BEGIN
-    ignored := set_config('search_path', quote_ident(home) || ', pg_temp', true);
-    ignored := set_config('lock_timeout', lock_ms, true);
-    IF current_setting('synchronous_commit') = 'off' THEN ignored := set_config('synchronous_commit', 'on', true); END IF;
-
     IF change#>'{thread,isNew}' = 'true' THEN
       INSERT INTO threads (id, owner, name) VALUES (v_thread, v_owner, v_name) ON CONFLICT DO NOTHING;
     END IF;
@@ -131,18 +129,43 @@ export const COMMIT_FUNCTION = `
         SELECT name, v_round, v_now, v_now, 0, item->>'data' FROM destinations
         WHERE seen_at > (change->>'destinationsSince')::bigint AND strpos(events, '"' || (item->>'type') || '"') > 0;
     END LOOP;
+    RETURN true;
+  END $$;
 
-    IF notice IS NOT NULL AND change->'events' <> '[]' THEN
-      ignored := set_config('holdpoint.numbered', 'on', true);
+  CREATE FUNCTION commit_changes(changes jsonb, home text, lock_ms text, notice text) RETURNS text LANGUAGE plpgsql AS $$
+  DECLARE
+    last integer := jsonb_array_length(changes) - 1;
+    applied boolean[];
+    has_events boolean := false;
+    change jsonb;
+    ignored text;
+    outcomes text[];
+    number bigint;
+  BEGIN
+    ignored := set_config('search_path', quote_ident(home) || ', pg_temp', true);
+    ignored := set_config('lock_timeout', CASE WHEN last = 0 THEN lock_ms ELSE '100' END, true);
+    IF current_setting('synchronous_commit') = 'off' THEN ignored := set_config('synchronous_commit', 'on', true); END IF;
+    FOR c IN 0 .. last LOOP
+      applied[c] := apply_change(changes->c);
+      has_events := has_events OR (applied[c] IS TRUE AND changes#>ARRAY[c::text, 'events'] <> '[]');
+    END LOOP;
+
+    IF notice IS NOT NULL AND has_events THEN
+      ignored := set_config('holdpoint.numbered', 'on', true) || set_config('lock_timeout', lock_ms, true);
       PERFORM pg_notify('holdpoint', notice), pg_advisory_xact_lock(${LOCK_CLASS}, 'events'::text::regclass::oid::integer);
     END IF;
-    FOR i IN 0 .. jsonb_array_length(change->'events') - 1 LOOP
-      item := change->'digests'->i;
-      INSERT INTO events (at, owner, thread, gate, round_id, data, salt, digest)
-        VALUES (v_now, v_owner, v_name, v_row->>'gate', v_round, change->'events'->>i, item->>'salt', item->>'digest')
-        RETURNING seq INTO number;
-      numbers := numbers || ' ' || number;
+    FOR c IN 0 .. last LOOP
+      outcomes[c] := CASE WHEN applied[c] THEN '${APPLIED}' ELSE '' END;
+      CONTINUE WHEN applied[c] IS NULL;
+      change := changes->c;
+      FOR i IN 0 .. jsonb_array_length(change->'events') - 1 LOOP
+        INSERT INTO events (at, owner, thread, gate, round_id, data, salt, digest)
+          VALUES ((change->>'now')::bigint, change#>>'{thread,owner}', change#>>'{thread,name}', change#>>'{round,gate}',
+            change#>>'{round,id}', change->'events'->>i, change->'digests'->i->>'salt', change->'digests'->i->>'digest')
+          RETURNING seq INTO number;
+        outcomes[c] := outcomes[c] || ' ' || number;
+      END LOOP;
     END LOOP;
-    RETURN numbers;
+    RETURN array_to_string(outcomes, ',');
   END $$;
   `;

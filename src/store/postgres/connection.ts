@@ -60,7 +60,8 @@ export class Connection {
   async #ask<Row>(sql: string, values: SqlValue[], timeoutMs: number): Promise<Row[]> {
     let count = 0;
     const text = values.length > 0 ? sql.replaceAll("?", () => `$${++count}`) : sql;
-    const config = { text, values, types, name: values.length > 0 ? this.#pipeline?.preparedName(sql) : undefined };
+    const isOneStatement = values.length > 0 || /^SELECT [^;]*$/.test(sql);
+    const config = { text, values, types, name: isOneStatement ? this.#pipeline?.preparedName(sql) : undefined };
     this.#pipeline?.cork();
     const answer = await this.#answer(() => this.#client.query(config), timeoutMs);
     return ((Array.isArray(answer) ? answer.at(-1) : answer) as Answer<Row>).rows;

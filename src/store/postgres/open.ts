@@ -63,7 +63,7 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
   const ownNotice = `${schema} ${newId()}`;
   const isFromOthers = (notice: string): boolean => notice !== ownNotice && notice.split(" ")[0] === schema;
   const listener = new Listener(() => clientLike(pool), isFromOthers, committed);
-  const transactions = new Transactions(connections, location);
+  const transactions = new Transactions(connections, location, ownNotice);
   const close = async (): Promise<void> => {
     listener.stop();
     await transactions.close();
@@ -82,7 +82,7 @@ export async function openPostgres(location: PostgresLocation): Promise<Store> {
     pollMs: 250,
     select: (sql, ...parameters) => transactions.select(sql, parameters),
     async commit(change) {
-      const result = await transactions.commit(change, ownNotice);
+      const result = await transactions.commit(change);
       // Even a conflict may be with our own first try, whose reply was lost.
       committed(result?.events);
       return result !== undefined;

@@ -1,4 +1,4 @@
-// The part of `commit_change` that concerns what many rounds share: budgets, pauses and passages. sqlite/shared-facts.ts does
+// The part of `apply_change` that concerns what many rounds share: budgets, pauses and passages. sqlite/shared-facts.ts does
 // the same. The two fragments use that function's variables.
 import { forgetOldest } from "../passages.js";
 

@@ -1,12 +1,13 @@
 import { HoldpointError, hasCode } from "../../core/errors.js";
-import { extend } from "../../runtime/extend.js";
 import { unsealed } from "../chain.js";
-import { type Change, checkChange, eventRowsOf } from "../change.js";
+import { type Change, checkChange } from "../change.js";
 import { MIGRATIONS, requireKnownFormat } from "../migrations/migrations.js";
-import type { EventRow, SqlValue } from "../rows.js";
+import type { SqlValue } from "../rows.js";
 import { checkParameters } from "../sql.js";
 import type { Transaction, Work } from "../store.js";
 import { sealTrail } from "../trail.js";
+import { APPLIED } from "./commit.js";
+import { CommitQueue, type Committed, changeAsJson } from "./commit-queue.js";
 import type { Connection } from "./connection.js";
 import type { ConnectionPool } from "./connection-pool.js";
 import { isTransient } from "./errors.js";
@@ -34,11 +35,6 @@ export function beginStatement(kind: "read" | "write", schema: string): string {
 /** What each statement that stands alone also selects. */
 type Stamp = { store_now: number; store_format: number };
 
-/** For `commit_change`. */
-function changeAsJson(change: Change, events: EventRow[]): string {
-  return JSON.stringify(extend(change, { digests: events.map(unsealed) }));
-}
-
 /** Runs each statement or transaction on a client of the pool, and runs it again after a transient error. */
 export class Transactions {
   readonly #connections: ConnectionPool;
@@ -52,9 +48,17 @@ export class Transactions {
       write: (work) => this.#connections.withConnection((connection) => this.#transact(connection, "write", work)),
     }),
   );
+  readonly #commits = new CommitQueue({
+    commit: (changes, onTry) => this.#commitChanges(changes, onTry),
+    hasRevision: async ({ id, revision }) =>
+      (await this.select("SELECT id FROM rounds WHERE id = ? AND revision = ?", [id, revision])).rows.length > 0,
+  });
+  /** What a commit of changes sends with NOTIFY. */
+  readonly #notice: string;
   #closed = false;
 
-  constructor(connections: ConnectionPool, location: PostgresLocation) {
+  constructor(connections: ConnectionPool, location: PostgresLocation, notice: string) {
+    this.#notice = notice;
     this.#connections = connections;
     this.#location = location;
   }
@@ -73,31 +77,12 @@ export class Transactions {
     return { rows: rows[0].store_row === null ? [] : rows, now: rows[0].store_now };
   }
 
-  /** One round trip. Undefined on a conflict. `events` are as they were stored, unless that reply was lost. */
-  async commit(change: Change, notice: string): Promise<{ events?: EventRow[] } | undefined> {
+  /** One round trip, which it may share with others. */
+  async commit(change: Change): Promise<Committed> {
     checkChange(change);
-    const { schema } = this.#location;
-    const sql = `SELECT ${NOW} AS store_now, format AS store_format, CASE WHEN format = ${MIGRATIONS.length}
-      THEN "${schema}".commit_change(?::jsonb, ?, ?, ?) END AS numbers FROM "${schema}".holdpoint_format`;
-    const events = eventRowsOf(change);
-    const parameters = [changeAsJson(change, events), schema, String(TIMEOUTS.lockMs), notice];
-    let tries = 0;
-    const timeoutMs = (): number => {
-      tries += 1;
-      return TIMEOUTS.answerMs;
-    };
-    const [{ numbers }] = await this.#statement<{ numbers: string | null }>(sql, parameters, timeoutMs);
-    if (events.length > 0) this.#sealer.schedule();
-    if (numbers !== null) {
-      const seqs = numbers.trim().split(" ");
-      for (const [index, event] of events.entries()) event.seq = Number(seqs[index]);
-      return { events };
-    }
-    if (tries === 1) return undefined;
-    // It may have conflicted with its own first try. Taking the step again could then record an event twice.
-    const { id, revision } = change.round;
-    const { rows } = await this.select("SELECT id FROM rounds WHERE id = ? AND revision = ?", [id, revision]);
-    return rows.length > 0 ? {} : undefined;
+    const committed = await this.#commits.commit(change);
+    if (change.events.length > 0) this.#sealer.schedule();
+    return committed;
   }
 
   /**
@@ -118,9 +103,22 @@ export class Transactions {
 
   /** Refuses new work and finishes what is under way. */
   async close(): Promise<void> {
+    this.#commits.flush();
     this.#closed = true;
     await Promise.allSettled(this.#inFlight);
     await this.#sealer.close();
+  }
+
+  async #commitChanges(changes: string, onTry: () => void): Promise<string> {
+    const { schema } = this.#location;
+    const sql = `SELECT ${NOW} AS store_now, format AS store_format, CASE WHEN format = ${MIGRATIONS.length}
+      THEN "${schema}".commit_changes(?::jsonb, ?, ?, ?) END AS outcomes FROM "${schema}".holdpoint_format`;
+    const parameters = [changes, schema, String(TIMEOUTS.lockMs), this.#notice];
+    const [{ outcomes }] = await this.#statement<{ outcomes: string | null }>(sql, parameters, () => {
+      onTry();
+      return TIMEOUTS.answerMs;
+    });
+    return outcomes ?? "";
   }
 
   async #statement<Row>(sql: string, values: SqlValue[], timeoutMs: () => number): Promise<[Row & Stamp, ...Row[]]> {
@@ -179,14 +177,9 @@ export class Transactions {
       async commit(change) {
         checkChange(change);
         hasEvents = true;
-        const sql = "SELECT commit_change(?::jsonb, ?, ?, NULL) AS numbers";
-        const [row] = await all<{ numbers: string | null }>(
-          sql,
-          changeAsJson(change, eventRowsOf(change)),
-          schema,
-          String(TIMEOUTS.lockMs),
-        );
-        return typeof row?.numbers === "string";
+        const sql = "SELECT commit_changes(?::jsonb, ?, ?, NULL) AS outcome";
+        const [row] = await all<{ outcome: string }>(sql, `[${changeAsJson(change)}]`, schema, String(TIMEOUTS.lockMs));
+        return row?.outcome.startsWith(APPLIED) === true;
       },
       async lock<Row>(sql: string, ...parameters: SqlValue[]): Promise<Row[]> {
         // In the outer query, so that the clock is read once the lock is ours.
