@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { parseWithCache } from "../../src/cli/hook/policy-cache.js";
+import { readPolicyFile } from "../../src/wiring/policy-file.js";
 import { newHost } from "./stand-in.js";
 
 const POLICY = `mode: open
@@ -58,4 +60,23 @@ test("a policy that the hook has kept gives the same verdicts, and any change to
   writeFileSync(file, POLICY.replace("matches", "matchez"));
   for (const _ of ["first", "again"])
     expect((await said(...ls)).permissionDecisionReason).toMatch(/holdpoint\.yaml:4: .*matchez/);
+});
+
+test("rules of every form come back from the cache as they were parsed", async () => {
+  const { cwd, folder } = await newHost("claude-code");
+  vi.stubEnv("HOLDPOINT_HOME", join(folder, "home"));
+  const file = join(cwd, "holdpoint.yaml");
+  const text = `allow: [Shell(npm test *), Does(build), "Write(app/[slug]/**/*.{ts,md})", Fetch(*.example.com:8443)]
+ask: { tool: [mcp__pay__*, refund], risk: high, expiresIn: 4h, remind: 1h }
+require: [{ rule: 'Shell(git commit -m "a b":*)', approvers: [ops], quorum: 2, escalate: { after: 1h, to: cfo } }]
+deny: [{ rule: "Read(~/.env?[!a-c]*)", except: .env.example, reason: Secrets. }, { effect: irreversible }]
+`;
+  writeFileSync(file, text);
+  const source = readPolicyFile(file);
+  const build = { digest: Buffer.from("a build"), require: () => expect.unreachable() };
+  const { rules, watched } = await parseWithCache(build, source);
+  const kept = await parseWithCache(build, source);
+  expect([kept.rules, kept.watched]).toEqual([rules, watched]);
+  // JSON drops a key that has no value, which shows that these were not parsed again.
+  expect([rules, kept.rules].map(({ all }) => all.some((rule) => "when" in rule))).toEqual([true, false]);
 });
