@@ -16,20 +16,24 @@ export function keyedDigest(value: unknown, storeKey: string): string {
     .digest("hex");
 }
 
-/** What a decision binds to. */
+/** A schema is most of what a fingerprint covers, and is the same for each call of its tool. */
+const canonicalSchemas = new WeakMap<JsonObject, string>();
+
+function canonicalSchema(schema: JsonObject | undefined): string {
+  if (!schema) return "null";
+  if (!canonicalSchemas.has(schema)) canonicalSchemas.set(schema, canonicalize(schema) as string);
+  return canonicalSchemas.get(schema) as string;
+}
+
+/** What a decision binds to: the `digest` of an object with these keys, which RFC 8785 sorts as they stand here. */
 export function fingerprintCall(
-  tool: ToolDefinition,
-  args: JsonObject,
-  place: { cwd: string; permissions: JsonObject },
+  { name, version, schema, sandbox, secrets }: ToolDefinition,
+  given: JsonObject,
+  { cwd, permissions }: { cwd: string; permissions: JsonObject },
   storeKey: string,
 ): string {
-  return digest({
-    tool: tool.name,
-    version: tool.version ?? null,
-    schema: tool.schema ?? null,
-    sandbox: tool.sandbox,
-    args: replaceSecrets(args, tool.secrets, (secret) => keyedDigest(secret, storeKey)),
-    cwd: place.cwd,
-    permissions: place.permissions,
-  });
+  const args = replaceSecrets(given, secrets, (secret) => keyedDigest(secret, storeKey));
+  const before = canonicalize({ args, cwd, permissions, sandbox }) as string;
+  const after = canonicalize({ tool: name, version: version ?? null }) as string;
+  return hash("sha256", `${before.slice(0, -1)},"schema":${canonicalSchema(schema)},${after.slice(1)}`);
 }

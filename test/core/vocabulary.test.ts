@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { STATUS_OF } from "../../src/core/ending.js";
-import { fingerprintCall } from "../../src/core/fingerprint.js";
+import { digest, fingerprintCall } from "../../src/core/fingerprint.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { scrubText } from "../../src/core/secrets.js";
 import { parseJsonText } from "../../src/schema/plain-json.js";
@@ -43,6 +43,9 @@ test("a fingerprint is SHA-256 over the canonical form, with secrets keyed by th
     '{"args":{"a":1e+21,"b":"é"},"cwd":"/w","permissions":{},"schema":{"type":"object"},"tool":"pay","version":"1"}';
   const args = { b: "é", a: 1e21 };
   expect(fingerprintCall(tool, args, place, "key")).toBe(createHash("sha256").update(canonical).digest("hex"));
+  expect(fingerprintCall({ name: "sh", sandbox: "ready", secrets: [] }, args, place, "key")).toBe(
+    digest({ tool: "sh", version: null, schema: null, sandbox: "ready", args, ...place }),
+  );
   const secret = { ...tool, secrets: ["b"] };
   expect(fingerprintCall(secret, args, place, "key")).not.toBe(fingerprintCall(secret, args, place, "another key"));
 });

@@ -144,6 +144,8 @@ export function submit(draft: Draft, { calls, words = [], rules, reviewLeaseMs, 
   const [first] = admissions;
   if (claim && first?.kind === "pass" && claimableCalls(draft.round).includes(first.call) && !waitsForPause(draft)) {
     start(draft, first.call, claim, first.grounds);
+    // The reply is all the result that a released call has, so its caller need not come back for it.
+    if (claim.release) markDelivered(draft.round);
   }
 }
 
