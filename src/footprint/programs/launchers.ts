@@ -16,7 +16,7 @@ export function launched(args: Word[], leading: number): Effect[] {
 
 /** A function that starts a program, with the string or the list of strings that it is first given. */
 const STARTS_PROGRAM =
-  /\b(?:system|popen|shell_exec|getoutput|(?:exec|spawn)(?:File)?(?:Sync)?|subprocess\.\w+)\s*(?:\(\s*)?((?:[[\s,]*(?:"[^"]*"|'[^']*'|`[^`]*`)){1,32})/gi;
+  /\b(?:system|popen|shell_exec|getoutput|(?:exec|spawn)(?:File)?(?:Sync)?|subprocess\.\w+)((?:[([\s,]{0,32}(?:"[^"]*"|'[^']*'|`[^`]*`)){1,32})/gi;
 
 /** The commands that code such as `os.system("…")` spells out. These too are guesses, and miss whatever is computed. */
 export function launchedByCode(args: Word[]): Effect[] {
