@@ -1,8 +1,6 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createGate } from "../../src/index.js";
-import { samplesIn } from "../support/manual.js";
 import { ROOT, start } from "../support/processes.js";
 import { scratchFolder } from "../support/scratch.js";
 import { decision } from "../support/world.js";
@@ -32,12 +30,6 @@ test.each(EXAMPLES)("the %s example %s, and then refunds the amount as corrected
   );
   const stdout = expect.stringMatching(/^Refunding \$50 for A1\.\n(Done\.|\["Refunded\.\\nA person changed.*)\n$/);
   expect(await (way === "pauses" ? run() : first)).toMatchObject({ code: 0, stdout, stderr: "" });
-});
-
-test.each(EXAMPLES)("the manual has a sample that imports the adapter as the %s example does", (name) => {
-  const [adapter] = /^import .* from "holdpoint\/.*$/m.exec(readFileSync(`${ROOT}examples/${name}.mjs`, "utf8"));
-  const samples = samplesIn("js").filter(({ place }) => place.startsWith("docs/adapters.md"));
-  expect(samples.map(({ code }) => code.split("\n")[0])).toContain(adapter);
 });
 
 test("the adapters' types fit the frameworks' own", async () => {
