@@ -3,6 +3,7 @@ import { provideChromium } from "./scripts/chromium.mjs";
 import { provideBubblewrap, provideSshServer } from "./scripts/shell-programs.mjs";
 import { provideTestPrograms } from "./scripts/test-programs.mjs";
 import { providePostgres } from "./scripts/throwaway-postgres.mjs";
+import { FROM_COPY } from "./test/support/compile.ts";
 
 /** The gate's contract, which holds on every back end. See test/support/backends.ts. */
 const CONTRACT = ["test/contract/*.test.ts"];
@@ -41,6 +42,7 @@ const skipped = [
 provideTestPrograms();
 
 const SETTINGS = {
+  ...FROM_COPY,
   // Tests wait on conditions. These only end one that hangs, so they are generous.
   testTimeout: 90_000,
   hookTimeout: 240_000,
@@ -49,9 +51,9 @@ const SETTINGS = {
   maxWorkers: 3,
   // Loading the source anew for each file took a sixth of the run. So a test must undo what it does to its process.
   isolate: false,
-  // Tests provoke these on purpose.
-  execArgv: ["--disable-warning=HoldpointWarning"],
-  // Each project would otherwise transform the source again.
+  // Tests provoke these warnings on purpose. The cores are busy already, so V8's own threads only add work.
+  execArgv: ["--disable-warning=HoldpointWarning", "--single-threaded"],
+  // Each project would otherwise transform the tests again.
   experimental: { fsModuleCache: true },
   unstubEnvs: true,
   restoreMocks: true,
@@ -66,7 +68,7 @@ const browser = { provide: { chromium }, testTimeout: 240_000 };
 
 export default defineConfig({
   test: {
-    globalSetup: "test/support/bundle/setup.ts",
+    globalSetup: ["test/support/compile.ts", "test/support/bundle/setup.ts"],
     // Only failures and totals, and on a terminal the progress.
     reporters: [process.stdout.isTTY ? "dot" : "minimal"],
     silent: "passed-only",

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { wrapLanguageModel } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -19,7 +20,8 @@ const say = (role, content) => ({ role, content });
 async function reviewed(options, { calls = [refund], said = messages, ...gate } = {}) {
   const world = await newWorld();
   const { step } = await world.open({ approvers: [options].flat().filter(Boolean).map(reviewer), ...gate });
-  await expect.poll(async () => (await step(calls, { messages: said })).request.status).not.toBe("reviewing");
+  const made = typeof calls === "function" ? calls(world) : calls;
+  await expect.poll(async () => (await step(made, { messages: said })).request.status).not.toBe("reviewing");
   const reviews = await world.eventsOf("request.reviewed");
   const started = (await world.eventsOf("request.review_started")).length;
   return { world, reviews, started, ran: world.ran(), ...reviews.at(-1) };
@@ -87,7 +89,8 @@ test.each([
 });
 
 test("what a built-in guard holds is left to a person, although a grant could cover it", async () => {
-  const { world, ...outcome } = await reviewed({ model: approves }, { calls: [bash("grep -r x ..")] });
+  const calls = ({ backend }) => [bash(`grep -r x ${join(backend.store, "../..")}`)];
+  const { world, ...outcome } = await reviewed({ model: approves }, { calls });
   expect(outcome).toMatchObject({ reason: expect.stringContaining("Holdpoint's store"), started: 0, ran: [] });
   expect((await world.requests())[0].calls[0].remember.exact).toBe(true);
 });

@@ -145,7 +145,12 @@ function cases({ store, agent, ana, unknownCall }) {
 test("every route answers every kind of caller as it should, and as its description says", async () => {
   const site = await newSite({ policy: { budgets: { name: "refunds", tool: "refund", max: 1e6 } } });
   const api = await site.as().get("/v1/openapi.json");
-  const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(api, "api");
+  const ajv = new Ajv2020({
+    strict: false,
+    validateFormats: false,
+    inlineRefs: false,
+    code: { optimize: false },
+  }).addSchema(api, "api");
   const table = cases(site);
   const operations = Object.entries(api.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, inject, onTestFinished } from "vitest";
 import { scratchSchema } from "../support/postgres.js";
-import { scratchFolder } from "../support/scratch.js";
+import { storeFolder } from "../support/scratch.js";
 import { startServer } from "../support/server.js";
 
 export const refund = { tool: "refund", args: { order: "A1", amount: 500 } };
@@ -27,7 +27,7 @@ export async function send(...args) {
 }
 
 export function scratchStore() {
-  return inject("backend") === "postgres" ? scratchSchema() : join(scratchFolder(), "holdpoint.db");
+  return inject("backend") === "postgres" ? scratchSchema() : join(storeFolder(), "holdpoint.db");
 }
 
 /** A server with ana, her agent's key, and ways to call it as anybody. */

@@ -56,7 +56,7 @@ test("calls that were allowed or approved as confined ask again if the sandbox h
 test("through a server, a confined call runs unasked and within the server's rules", async () => {
   const cwd = scratchFolder();
   lay(cwd, { "s.sh": "cat open shut", open: "open", shut: "SECRET" });
-  const backend = await httpBackend(scratchFolder());
+  const backend = await httpBackend();
   onTestFinished(() => backend.close());
   const policy = { mode: "sandbox", deny: "Read(shut)" };
   const gate = await createGate(await backend.connect({ policy, tools: [shellTool()] }));

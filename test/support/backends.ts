@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { createGate } from "../../src/index.js";
 import { httpBackend } from "./http-backend.js";
 import { scratchSchema } from "./postgres.js";
+import { storeFolder } from "./scratch.js";
 
 async function embedded(store) {
   // Under a policy of its own, as the CLI is: a request is judged by the one that it keeps.
@@ -16,14 +17,14 @@ async function embedded(store) {
 }
 
 /**
- * What the contract suite runs against. Each is given a scratch folder, and gives:
+ * What the contract suite runs against. Each gives:
  * - `connect(options)`: the options, for `createGate`, of an agent whose ledger has this policy, these approvers and limits;
  * - `inbox()`: an inbox on that ledger that acts for whoever `by` names;
  * - `decider(by)`: the `createGate` options of another process that decides as `by`;
  * - `close()`.
  */
 export const BACKENDS = {
-  sqlite: (folder) => embedded(join(folder, "store", "holdpoint.db")),
+  sqlite: () => embedded(join(storeFolder(), "store", "holdpoint.db")),
   http: httpBackend,
   postgres: () => embedded(scratchSchema()),
 };

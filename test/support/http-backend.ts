@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { Connection } from "../../src/client/connection.js";
 import { remoteInbox } from "../../src/client/remote-inbox.js";
+import { storeFolder } from "./scratch.js";
 import { startServer } from "./server.js";
 
 /** Each gate gets a server with its policy and approvers. They share one store, as a fleet does. */
-export async function httpBackend(folder) {
-  const store = join(folder, "store", "holdpoint.db");
+export async function httpBackend() {
+  const store = join(storeFolder(), "store", "holdpoint.db");
   const front = await startServer({ store, policy: { mode: "open" } });
   const key = await front.key("agent", { scope: "any-owner" });
   const [servers, connections] = [[front], []];

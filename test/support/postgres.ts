@@ -16,11 +16,12 @@ export async function sql(url, text) {
   }
 }
 
-/** The URL of a store in the tests' database. Its schema goes when the test ends. */
+/** The URL of a store in the tests' database. In somebody's own database, its schema goes when the test ends. */
 export function scratchSchema() {
   const url = new URL(inject("postgres"));
   url.searchParams.set("schema", `test_${newId()}`);
-  onTestFinished(() => sql(url.href, `DROP SCHEMA IF EXISTS ${schemaOf(url)} CASCADE`));
+  if (process.env.HOLDPOINT_TEST_POSTGRES)
+    onTestFinished(() => sql(url.href, `DROP SCHEMA IF EXISTS ${schemaOf(url)} CASCADE`));
   return url.href;
 }
 

@@ -8,7 +8,7 @@ import { readTrail } from "../../src/store/trail.js";
 import { openStore } from "../../src/wiring/open-store.js";
 import { entries } from "../proof/journal.mjs";
 import { scratchSchema, sql } from "./postgres.js";
-import { scratchFolder } from "./scratch.js";
+import { scratchFolder, storeFolder } from "./scratch.js";
 import { testTools } from "./tools.mjs";
 
 /** For the suites that run once for each database. */
@@ -16,7 +16,7 @@ export const database = inject("backend");
 
 /** Where a store may be made that goes when the test ends. */
 export function scratchStore() {
-  return database === "postgres" ? scratchSchema() : join(scratchFolder(), "store.db");
+  return database === "postgres" ? scratchSchema() : join(storeFolder(), "store.db");
 }
 
 /** Runs statements in a store's database, behind Holdpoint's back. */

@@ -39,7 +39,7 @@ export async function newWorld() {
   const cwd = join(folder, "workspace");
   mkdirSync(cwd);
   const effectsFile = join(folder, "effects.jsonl");
-  const backend = await BACKENDS[backendName](folder);
+  const backend = await BACKENDS[backendName]();
   const gates = [];
   onTestFinished(async () => {
     await Promise.all(gates.map((gate) => gate.close({ graceMs: 0 })));

@@ -33,6 +33,8 @@ const { outputFiles } = await build({
   write: false,
   platform: "node",
   format: "esm",
+  minifyWhitespace: true,
+  legalComments: "none",
   external: ["pg-native"],
   // Its main file hides what it requires from a bundler.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
@@ -43,11 +45,15 @@ const { outputFiles } = await build({
   logLevel: "error",
 });
 
+// Decoding megabytes of UTF-8 would be a third of each start. esbuild escapes all else, but not regular expressions.
+const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const ascii = outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped);
+
 mkdirSync(dirname(launcher), { recursive: true });
 // Two workers may do this at once, so a file appears whole or not at all.
 const call = [join(import.meta.dirname, "launch.cjs"), script, bundle].map((path) => JSON.stringify(path));
 for (const [file, contents] of [
-  [bundle, outputFiles[0].contents],
+  [bundle, ascii],
   [launcher, `require(${call[0]})(${call[1]}, ${call[2]});\n`],
 ]) {
   writeFileSync(`${file}.${process.pid}`, contents);

@@ -4,21 +4,21 @@ const { Script } = require("node:vm");
 
 /** Runs a bundle in place of its script, from the bytecode that earlier processes left. */
 module.exports = (script, bundle) => {
-  const bytecode = `${bundle}.bytecode`;
+  // Bytecode holds only the functions that have run, so the subcommands that differ most have their own.
+  const bytecode = `${bundle}.${["exec", "mcp", "serve"].find((name) => name === process.argv[2]) ?? "any"}`;
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-  const code = new Script(readFileSync(bundle, "utf8"), { filename: bundle, cachedData });
+  const code = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
 
-  // Bytecode holds only the functions that have run, so the first use of each subcommand adds to it.
-  const added = `${bundle}.has-${/^[a-z]*/.exec(process.argv[2] ?? "")[0]}`;
-  const keep = () => {
-    if (existsSync(added)) return;
+  /** The first process to get this far adds what it has run. */
+  const keep = (stage) => {
+    if (existsSync(`${bytecode}.${stage}`)) return;
     writeFileSync(`${bytecode}.${process.pid}`, code.createCachedData());
     renameSync(`${bytecode}.${process.pid}`, bytecode);
-    writeFileSync(added, "");
+    writeFileSync(`${bytecode}.${stage}`, "");
   };
-  process.on("exit", keep);
+  process.on("exit", () => keep("exit"));
   // A server is killed, and never exits.
-  setTimeout(keep, 100).unref();
+  for (const ms of [50, 200, 800]) setTimeout(keep, ms, `${ms}ms`).unref();
 
   process.argv[1] = script;
   code.runInThisContext()(createRequire(script));

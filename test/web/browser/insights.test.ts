@@ -1,5 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "vitest";
+import { axeViolations } from "./axe.js";
 import { bash, newDesk } from "./desk.js";
 
 test("Insights plots a person's own calls and suggests a rule, accessibly in each width and theme", async () => {
@@ -17,7 +17,7 @@ test("Insights plots a person's own calls and suggests a rule, accessibly in eac
     );
     for (const colorScheme of ["light", "dark"]) {
       await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-      expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
+      expect(await axeViolations(page)).toEqual([]);
     }
     await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
     await page.getByRole("button", { name: "Copy the rule" }).click();

@@ -1,5 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "vitest";
+import { axeViolations } from "./axe.js";
 import { newDesk, weather } from "./desk.js";
 
 const refund = (amount) => ({ tool: "refund", args: { order: "<b>A1</b>", amount } });
@@ -19,7 +19,7 @@ test("the card and the list show what is used of a budget, and only an admin can
 
   const { page, button, sees } = await desk.open("limits", { name: "boss", phone: true });
   await sees(/450 of 500/);
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  expect(await axeViolations(page)).toEqual([]);
   await button("Reset refunds for <b>A1</b>").click();
   await page.getByLabel("Reason").fill("It bounced.");
   await button("Reset").click();

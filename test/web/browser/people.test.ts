@@ -1,7 +1,7 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "vitest";
 import { startProvider, verified } from "../../support/provider.js";
 import { refund } from "../../support/world.js";
+import { axeViolations } from "./axe.js";
 import { newDesk } from "./desk.js";
 import { newTab } from "./tab.js";
 
@@ -137,7 +137,7 @@ test.each([
   async function inspect({ page, sees }, sign) {
     await page.emulateMedia({ colorScheme });
     await sees(sign);
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const violations = await axeViolations(page);
     faults.push(...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${sign}: ${id}: ${html}`)));
     const spills = (panes) => panes.some((pane) => pane.scrollWidth > pane.clientWidth);
     if (await page.locator("html, nav a, .detail-scroll, dialog").evaluateAll(spills)) faults.push(`${sign}: spills`);

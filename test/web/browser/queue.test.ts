@@ -1,11 +1,9 @@
 import { readFileSync } from "node:fs";
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { refund } from "../../support/world.js";
+import { axeViolations } from "./axe.js";
 import { bash, newDesk, weather } from "./desk.js";
-
-const faultsIn = async (page) => (await new AxeBuilder({ page }).setLegacyMode().analyze()).violations;
 
 test("a long queue is counted, led by what is urgent, searched, grouped, and answered in bulk", async () => {
   const desk = await newDesk({ changes: { Bash: { risk: "critical" } } });
@@ -25,7 +23,7 @@ test("a long queue is counted, led by what is urgent, searched, grouped, and ans
   await page.keyboard.type("weather 103");
   await ana.sees("Town 103", page.locator(".rows"));
   await ana.sees(/\b1 of 106 waiting/);
-  expect(await faultsIn(page)).toEqual([]);
+  expect(await axeViolations(page)).toEqual([]);
   await ana.button("Clear").click();
   await page.getByLabel("Tool", { exact: true }).selectOption("weather (104)");
   await ana.sees("104 of 106 waiting");
@@ -61,7 +59,7 @@ test("an empty inbox says how to connect, and its test request goes all the way,
   await expect
     .poll(() => ana.page.evaluate(() => navigator.clipboard.readText()))
     .toContain(`HOLDPOINT_URL='${desk.url.slice(0, -1)}'`);
-  expect(await faultsIn(ana.page)).toEqual([]);
+  expect(await axeViolations(ana.page)).toEqual([]);
 
   await ana.button("Send a test request").click();
   await ana.button("Add a comment").click();
@@ -79,7 +77,7 @@ test("an empty inbox says how to connect, and its test request goes all the way,
     return readFileSync(await download.path(), "utf8");
   };
   expect(await exported()).toMatch(/"request.decided".*"Only trying"/);
-  expect(await faultsIn(ana.page)).toEqual([]);
+  expect(await axeViolations(ana.page)).toEqual([]);
   await ana.button("Close").click();
   await ana.page.getByLabel("To", { exact: true }).fill("2020-12-31");
   await expect.poll(() => ana.page.url()).toContain("to=2020");
@@ -109,7 +107,7 @@ test("lists, groups and null have fields, whose draft survives a reload without 
     ana.card,
   );
   expect(await ana.card.locator(".error").count()).toBe(2);
-  expect(await faultsIn(ana.page)).toEqual([]);
+  expect(await axeViolations(ana.page)).toEqual([]);
   expect(await ana.page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain("tok-typed");
 
   await ana.page.reload();

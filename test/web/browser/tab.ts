@@ -12,7 +12,9 @@ let launching;
 function launch() {
   const executablePath = process.env.HOLDPOINT_TEST_FIREFOX;
   if (executablePath) return firefox.launch({ channel: "moz-firefox", executablePath });
-  return chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic"] });
+  // A page lives for a second, too short to gain from an optimising compiler or an emulated GPU.
+  const thrifty = ["--js-flags=--no-opt --no-maglev --single-threaded", "--disable-gpu"];
+  return chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic", ...thrifty] });
 }
 
 /**

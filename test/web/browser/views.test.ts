@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "vitest";
 import { lookup, refund } from "../../support/world.js";
+import { axeViolations } from "./axe.js";
 import { bash, newDesk, weather } from "./desk.js";
 
 test("history is searched and filtered, and a new call waits its turn under the pointer", async () => {
@@ -65,7 +65,7 @@ test.each([
   const faults = [];
   async function inspect(view, sign) {
     await ana.sees(sign);
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const violations = await axeViolations(page);
     faults.push(...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${view}: ${id}: ${html}`)));
     const spills = (panes) => panes.some((pane) => pane.scrollWidth > pane.clientWidth);
     if (await page.locator("html, .detail-scroll, .list-scroll, .bar, .call").evaluateAll(spills)) {
