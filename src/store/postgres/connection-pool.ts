@@ -1,8 +1,9 @@
+import { within } from "../../runtime/signals.js";
 import { Connection } from "./connection.js";
 import { storeError } from "./errors.js";
 import { Pipeline } from "./pipeline.js";
 import type { PooledClient, PostgresPool } from "./pool.js";
-import { TIMEOUTS, withTimeout } from "./timeouts.js";
+import { TIMEOUTS } from "./timeouts.js";
 
 /** Wraps a `pg` pool, and discards the connections that have probably been cut. */
 export class ConnectionPool {
@@ -55,7 +56,7 @@ export class ConnectionPool {
     const { answerMs } = TIMEOUTS;
     const borrowing = this.#pool.connect();
     do {
-      const client = await withTimeout(answerMs, borrowing);
+      const client = await within(borrowing, answerMs);
       if (client) return client;
     } while (performance.now() - this.#lastSuccessAt < answerMs);
     borrowing.then((client) => client.release()).catch(() => {});

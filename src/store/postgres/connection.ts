@@ -1,8 +1,8 @@
+import { within } from "../../runtime/signals.js";
 import type { SqlValue } from "../rows.js";
 import { storeError } from "./errors.js";
 import { isDirect, type Pipeline } from "./pipeline.js";
 import type { PooledClient } from "./pool.js";
-import { withTimeout } from "./timeouts.js";
 
 /** bigint, smallint, integer and numeric. */
 const NUMBER_TYPES = new Set([20, 21, 23, 1700]);
@@ -70,7 +70,7 @@ export class Connection {
   async #answer<Value>(ask: () => Promise<Value>, timeoutMs: number): Promise<Value> {
     try {
       if (this.#broken) throw this.#broken;
-      const answer = await withTimeout(timeoutMs, ask());
+      const answer = await within(ask(), timeoutMs);
       if (answer !== undefined) return answer;
       this.timedOut = true;
       this.#broken ??= new Error(`no answer came within ${timeoutMs} ms`);

@@ -17,14 +17,6 @@ export const TIMEOUTS = {
   wakeMs: 30_000,
 };
 
-/** Undefined if the time runs out first. */
-export function withTimeout<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
-  return new Promise((resolve, reject) => {
-    const timer = ms === Infinity ? undefined : setTimeout(() => resolve(undefined), ms);
-    promise.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}
-
 /** Retries an attempt with a short back-off, for as long as `isRetryable` accepts its errors and the time-out allows. */
 export async function withRetries<Result>(
   attempt: () => Promise<Result>,
