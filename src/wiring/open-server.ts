@@ -3,11 +3,28 @@ import { remoteInbox } from "../client/remote-inbox.js";
 import { remoteLedger } from "../client/remote-ledger.js";
 import type { ApiReplies } from "../core/api.js";
 import { hasCode } from "../core/errors.js";
+import type { Ledger, RunLink } from "../core/ledger.js";
 import type { GateSetup } from "../gate/gate.js";
 import type { Policy } from "../policy/policy.js";
 import { type Check, checkOptions, is, matching } from "../schema/options.js";
 import { HAS_HEADER } from "../schema/slim-replies.js";
-import { withLocalPolicy } from "./local-policy.js";
+
+/** Sends this machine's policy with every run, as a layer that can only tighten the server's. */
+function withLocalPolicy(ledger: Ledger, policy: () => Promise<Policy>): Ledger {
+  const tightened = async ([root, ...children]: RunLink[]): Promise<RunLink[]> =>
+    root ? [{ ...root, policy: (await policy()).source }, ...children] : [];
+  return {
+    ...ledger,
+    terms: async (lineage) => ledger.terms(await tightened(lineage)),
+    submit: async ({ run, ...submission }) =>
+      ledger.submit({ ...submission, run: { ...run, lineage: await tightened(run.lineage) } }),
+    async claim(claim) {
+      // A resumed round has no run of its own, and today's local policy must still judge it.
+      const lineage = claim.lineage ?? (await ledger.wait({ round: claim.round, version: 0, waitMs: 0 })).run.lineage;
+      return ledger.claim({ ...claim, lineage: await tightened(lineage) });
+    },
+  };
+}
 
 const DEFAULT_PATIENCE_MS = 30_000;
 /** At the start, a server that is away more likely has a wrong address than a restart under way. */

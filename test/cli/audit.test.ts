@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { csvRow } from "../../src/audit/csv.js";
 import { createGate } from "../../src/index.js";
-import { csvRow } from "../../src/text/csv.js";
 import { parseTime } from "../../src/text/time.js";
 import { serving, startReceiver } from "../notify/receiver.js";
 import { newSite, refund as overHttp, toFinance } from "../server/site.js";

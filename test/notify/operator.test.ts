@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { signInWithProvider } from "../../src/accounts/provided.js";
-import { restMs, retryInMs } from "../../src/delivery/back-off.js";
+import { restMs, retryInMs } from "../../src/delivery/record-result.js";
 import { retryAfterMs } from "../../src/notify/post.js";
 import { newHost } from "../hooks/stand-in.js";
 import { newCli } from "../support/cli.js";

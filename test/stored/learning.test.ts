@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { insights } from "../../src/learning/insights.js";
 import { pastRounds } from "../../src/learning/past-rounds.js";
 import { replay } from "../../src/learning/replay.js";
-import { throttled } from "../../src/learning/throttle.js";
+import { throttled } from "../../src/learning/server-queries.js";
 import { RefusalIndex } from "../../src/store/refusals.js";
 import { answering, bash, EVERYBODY, newHistory, policyOf, refundOf, thrice, write } from "../learning/history.js";
 import { tamper } from "../support/stores.js";
