@@ -2,6 +2,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { appendEvent, eventOf, eventsAfter } from "../../src/store/events.js";
 import { deleteGrant } from "../../src/store/grants.js";
+import { Transactions } from "../../src/store/postgres/transactions.js";
 import { lockOrCreateThread } from "../../src/store/threads.js";
 import { openStore } from "../../src/wiring/open-store.js";
 import { impatient, scratchSchema, sql } from "../support/postgres.js";
@@ -156,6 +157,40 @@ test("changes that share a commit with one that meets a lock are not held up by 
   await holder.commit();
   expect((await Promise.all(blocked)).flatMap(statuses)).toEqual(blocked.map(() => "succeeded"));
   expect(ran()).toHaveLength(1 + others.length + blocked.length);
+});
+
+test("closing finishes each change that it has accepted, also those that shared a commit that met a lock", async () => {
+  impatient({ silentMs: 60_000 });
+  const url = scratchSchema();
+  const { gate, inbox } = await openOn(url);
+  const requests = [];
+  for (const name of ["first", "t", "other"])
+    requests.push((await gate.run({ owner: "ana", thread: name }).execute([refund], { waitMs: 0 })).request);
+  const holder = await underWay(await open(url), (tx) => lockOrCreateThread(tx, thread));
+  const commits = vi.spyOn(Transactions.prototype, "commit");
+  // The first goes at once, and the others gather behind it.
+  const approvals = requests.map(({ id }) => inbox.approve(id, { by: "ana" }).catch(() => {}));
+  while (commits.mock.calls.length < requests.length) await new Promise(setImmediate);
+  const closing = gate.close();
+  const waiting = () => sql(url, "SELECT thread FROM requests WHERE status = 'waiting'");
+  await expect.poll(waiting).toEqual([{ thread: "t" }]);
+  await holder.commit();
+  await Promise.all([closing, ...approvals]);
+  expect(await waiting()).toEqual([]);
+});
+
+test("a wait ends on time while a change to its round is held up by a lock", async () => {
+  impatient({ silentMs: 600_000, lockMs: 600_000, answerMs: 600_000 });
+  const url = scratchSchema();
+  const { inbox, run, step } = await openOn(url);
+  const { request } = await step([refund]);
+  const holder = await underWay(await open(url), (tx) => lockOrCreateThread(tx, thread));
+  const approving = inbox.approve(request.id, { by: "ana" });
+  await holder.blocks();
+  expect((await run.execute([refund], { key: "step", waitMs: 200 })).status).toBe("pending");
+  await holder.commit();
+  await approving;
+  expect(statuses(await step([refund]))).toEqual(["succeeded"]);
 });
 
 test("another process's commit is announced, also after the listener's connection was ended", async () => {

@@ -1,5 +1,6 @@
 import { notFound } from "../../core/errors.js";
 import type { RoundView } from "../../core/ledger.js";
+import { within } from "../../runtime/signals.js";
 import type { LedgerContext } from "../context.js";
 import { claimableCalls, dueAt, isVerifyDue, type RoundState, statusOf } from "../machine/state.js";
 import { recentRounds } from "../storage/recent-rounds.js";
@@ -7,6 +8,9 @@ import { changeRound, findRound } from "../storage/rounds.js";
 import { roundView } from "../views/round-view.js";
 import { watch } from "../watch.js";
 import { mayAccess } from "./ownership.js";
+
+/** A change that takes longer is probably waiting for a lock, which must not keep a waiter past its time. */
+const AWAIT_CHANGE_MS = 100;
 
 function needsItsAgent(round: RoundState): boolean {
   return statusOf(round) !== "pending" || claimableCalls(round).length > 0 || round.calls.some(isVerifyDue);
@@ -29,8 +33,9 @@ export function wait(
     waitMs,
     signal,
     async check({ last }) {
-      // Most often a commit of this process has woken it, and that commit's state saves a read.
-      const committed = last ? undefined : await recentRounds(store).changing(id);
+      // Most often it is woken by a change of this process, just before that resolves. The change's state saves a read.
+      const changing = last ? undefined : recentRounds(store).changing(id);
+      const committed = changing && (await within(changing, AWAIT_CHANGE_MS));
       if (committed && mayAccess(context, committed) && shouldReturn(committed)) return { found: roundView(committed) };
 
       const stored = await findRound(store, id);

@@ -17,7 +17,7 @@ const GATHER_MS = 20;
 export type Committed = { events?: EventRow[] } | undefined;
 
 interface Database {
-  /** Calls `commit_changes` with this JSON, again after a transient error, and `onTry` before each try. */
+  /** Gives what `commit_changes` makes of this JSON. It tries again after a transient error, and reports each try. */
   commit(changes: string, onTry: () => void): Promise<string>;
   hasRevision(round: Change["round"]): Promise<boolean>;
 }
@@ -51,13 +51,13 @@ export class CommitQueue {
       const events = eventRowsOf(change);
       this.#group.push({ round: change.round, events, json: changeAsJson(change, events), tries: 0, resolve, reject });
       const characters = this.#group.reduce((sum, { json }) => sum + json.length, 0);
-      if (this.#underWay === 0 || this.#group.length >= MAX_CHANGES || characters >= MAX_CHARACTERS) this.flush();
-      else this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
+      if (this.#underWay === 0 || this.#group.length >= MAX_CHANGES || characters >= MAX_CHARACTERS) this.#flush();
+      else this.#timer ??= setTimeout(() => this.#flush(), GATHER_MS);
     });
   }
 
   /** Sends whatever is waiting. */
-  flush(): void {
+  #flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#group.length > 0) void this.#send(this.#group.splice(0));
@@ -72,12 +72,12 @@ export class CommitQueue {
       const each = outcomes.split(",");
       for (const [index, queued] of group.entries()) queued.resolve(this.#resultOf(queued, each[index]));
     } catch (error) {
-      // One change may have met a lock, or be refused, and the others must not share its fate.
+      // The whole group was rolled back. One change may have met a lock or been refused, so each is sent on its own.
       const goesAlone = group.length > 1 && !isTransient(error);
       for (const queued of group) goesAlone ? void this.#send([queued]) : queued.reject(error);
     }
     this.#underWay--;
-    this.flush();
+    this.#flush();
   }
 
   async #resultOf({ round, events, tries }: Queued, outcome = ""): Promise<Committed> {

@@ -51,7 +51,7 @@ export class Transactions {
   readonly #commits = new CommitQueue({
     commit: (changes, onTry) => this.#commitChanges(changes, onTry),
     hasRevision: async ({ id, revision }) =>
-      (await this.select("SELECT id FROM rounds WHERE id = ? AND revision = ?", [id, revision])).rows.length > 0,
+      (await this.#select("SELECT id FROM rounds WHERE id = ? AND revision = ?", [id, revision])).rows.length > 0,
   });
   /** What a commit of changes sends with NOTIFY. */
   readonly #notice: string;
@@ -63,8 +63,13 @@ export class Transactions {
     this.#location = location;
   }
 
-  /** One round trip. Outside a transaction no search path can be set, so each table is named with its schema. */
-  async select<Row>(sql: string, parameters: SqlValue[]): Promise<{ rows: Row[]; now: number }> {
+  /** One round trip. */
+  select<Row>(sql: string, parameters: SqlValue[]): Promise<{ rows: Row[]; now: number }> {
+    return this.#accept(() => this.#select<Row>(sql, parameters));
+  }
+
+  /** Outside a transaction no search path can be set, so each table is named with its schema. */
+  async #select<Row>(sql: string, parameters: SqlValue[]): Promise<{ rows: Row[]; now: number }> {
     const { schema } = this.#location;
     const qualified = sql.replace(/\b(FROM|JOIN) (?=[a-z])/g, `$1 "${schema}".`);
     const stamped = `SELECT found.*, ${NOW} AS store_now, format AS store_format FROM "${schema}".holdpoint_format
@@ -78,11 +83,13 @@ export class Transactions {
   }
 
   /** One round trip, which it may share with others. */
-  async commit(change: Change): Promise<Committed> {
-    checkChange(change);
-    const committed = await this.#commits.commit(change);
-    if (change.events.length > 0) this.#sealer.schedule();
-    return committed;
+  commit(change: Change): Promise<Committed> {
+    return this.#accept(async () => {
+      checkChange(change);
+      const committed = await this.#commits.commit(change);
+      if (change.events.length > 0) this.#sealer.schedule();
+      return committed;
+    });
   }
 
   /**
@@ -98,15 +105,22 @@ export class Transactions {
   }
 
   run<Result>(kind: "read" | "write", work: Work<Result>): Promise<Result> {
-    return this.#withRetriedConnection((connection) => this.#transact(connection, kind, work));
+    return this.#accept(() => this.#withRetriedConnection((connection) => this.#transact(connection, kind, work)));
   }
 
   /** Refuses new work and finishes what is under way. */
   async close(): Promise<void> {
-    this.#commits.flush();
     this.#closed = true;
     await Promise.allSettled(this.#inFlight);
     await this.#sealer.close();
+  }
+
+  /** `close` waits for all of the work, which may take several statements: a change can be sent again on its own. */
+  async #accept<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
+    const running = work();
+    this.#inFlight.add(running);
+    return running.finally(() => this.#inFlight.delete(running));
   }
 
   async #commitChanges(changes: string, onTry: () => void): Promise<string> {
@@ -142,13 +156,10 @@ export class Transactions {
     requireKnownFormat(label, stamp.store_format);
   }
 
-  async #withRetriedConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
-    if (this.#closed) throw new HoldpointError("closed", "The gate has been closed.");
+  #withRetriedConnection<Result>(use: (connection: Connection) => Promise<Result>): Promise<Result> {
     // A connection lost during COMMIT leaves it open whether the write was kept. The work then finds out for itself
     // as it runs again. Asking for the transaction's status would not do: after a crash, its number can be reused.
-    const running = withRetries(() => this.#connections.withConnection(use), isTransient);
-    this.#inFlight.add(running);
-    return running.finally(() => this.#inFlight.delete(running));
+    return withRetries(() => this.#connections.withConnection(use), isTransient);
   }
 
   async #transact<Result>(connection: Connection, kind: "read" | "write", work: Work<Result>): Promise<Result> {
