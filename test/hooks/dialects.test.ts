@@ -1,11 +1,21 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { rowsIn, tamper } from "../support/stores.js";
 import { HOST_NAMES, newHost } from "./stand-in.js";
 
 const NO_WAIT = ["--wait", "0"];
 const PATIENT = ["--wait", "2m"];
 const now = { flags: NO_WAIT };
+
+test("an allowed call takes one commit before its tool runs", async () => {
+  const agent = await newHost("claude-code");
+  const count = (kind) =>
+    `CREATE TRIGGER on_${kind} AFTER ${kind} ON rounds BEGIN INSERT INTO writes VALUES (NEW.delivered); END;`;
+  await tamper(agent.store, `CREATE TABLE writes (delivered); ${count("INSERT")} ${count("UPDATE")}`);
+  expect((await agent.ask("Bash", { command: "ls" }, now)).input).toEqual({ command: "ls" });
+  expect(await rowsIn(agent.store, "SELECT * FROM writes")).toEqual([{ delivered: 1 }]);
+});
 
 describe.each(HOST_NAMES)("%s", (name) => {
   test("what the project's policy allows runs, what it denies does not, and results are recorded", async () => {

@@ -25,7 +25,7 @@ test("an allowed call takes two commits, and an approved one four, with no trans
   const { changes, selects, transactions } = watchStore();
   expect(statuses(await step([lookup], "allowed"))).toEqual(["succeeded"]);
   expect(changes()).toHaveLength(2);
-  // The second is needed only if the first commit's state has been collected as garbage.
+  // The second is needed only on PostgreSQL, if its clock was last read over a second ago.
   expect(selects().length).toBeLessThanOrEqual(2);
   await inbox.approve((await step([refund])).request.id, { by: "ana" });
   expect(statuses(await step([refund]))).toEqual(["succeeded"]);
