@@ -25,7 +25,10 @@ function canonicalSchema(schema: JsonObject | undefined): string {
   return canonicalSchemas.get(schema) as string;
 }
 
-/** What a decision binds to: the `digest` of an object with these keys, which RFC 8785 sorts as they stand here. */
+/**
+ * What a decision binds to: the `digest` of `{ args, cwd, permissions, sandbox, schema, tool, version }`. RFC 8785 sorts
+ * the keys in that order, so the schema's cached text goes between the two halves.
+ */
 export function fingerprintCall(
   { name, version, schema, sandbox, secrets }: ToolDefinition,
   given: JsonObject,

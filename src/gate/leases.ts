@@ -27,7 +27,10 @@ export async function isClaimStillHeld(ledger: Ledger, lease: Lease, askedAt: Mo
   return ledger.renew(lease);
 }
 
-/** Renews a lease until `done` aborts. A renewal that fails is tried again, since two more fit in the lease. */
+/**
+ * Renews a lease until `done` aborts. A renewal that fails is tried again, since two more fit in the lease. `ageMs` is
+ * how much of the lease has gone already.
+ */
 export async function keepLease(
   ledger: Ledger,
   lease: Lease,

@@ -1,5 +1,4 @@
 // From a model's calls to a round: check what was given, inspect each call, and submit them.
-
 import { describeError, HoldpointError } from "../core/errors.js";
 import { newId } from "../core/ids.js";
 import type { RoundView, RunContext, SubmittedCall, TurnMark } from "../core/ledger.js";

@@ -88,7 +88,7 @@ export function createApp(server: ServerContext): App {
   let inProgress = 0;
   let onIdle = (): void => {};
 
-  // The middleware runs on the finished reply. In a chain, each of thousands of long polls would hold its frames.
+  // Every reply passes through here. With `app.use`, each of thousands of long polls would hold the middleware's frames.
   const finish = async (http: Context, response: Response): Promise<Response> => {
     http.res = response;
     await addSecurityHeaders(http, async () => {});

@@ -1,4 +1,5 @@
-// A call starts only here. It has been judged afresh, and whatever let it through must still cover it.
+// A call starts only in `start`. At a claim it has been judged afresh, and whatever let it through must still cover it.
+// submit.ts also calls `start`, for a round's first call if that has only just been allowed.
 
 import type { Ending } from "../../core/ending.js";
 import type { Grounds } from "../../core/events.js";

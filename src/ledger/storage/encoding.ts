@@ -16,7 +16,7 @@ const INLINE_CHARACTERS = 512;
 type Owner = "store" | "thread" | "round";
 type Fields = Record<string, unknown>;
 
-/** A round as it was loaded or committed. */
+/** A round as it was loaded, or as a step will store it. */
 export interface StoredRound {
   row: RoundRow;
   state: RoundState;
@@ -24,7 +24,7 @@ export interface StoredRound {
   now: number;
   /** For each value in the state that may be large, what stands for it in the document. */
   forms: Map<unknown, unknown>;
-  /** At least the length of its JSON, with all those values. */
+  /** The length of its JSON with all those values. Infinity if one of them is no longer cached. */
   characters: number;
 }
 

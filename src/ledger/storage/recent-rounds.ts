@@ -1,6 +1,6 @@
 // What this process knows of the rounds that it is changing. The next step of a round usually follows within moments,
-// and can then start from the last step's state without reading it. If another process has changed the round
-// meanwhile, that step's commit conflicts.
+// and can then start from the last step's state without reading it. That state is only a guess, and is never shown to a
+// caller: if it was not committed, or another process has changed the round since, the next step's commit conflicts.
 import type { Session } from "../../store/store.js";
 import { openRequestOf, type RoundState } from "../machine/state.js";
 import type { StoredRound } from "./encoding.js";
@@ -17,7 +17,7 @@ class RecentRounds {
 
   cache(stored: StoredRound): void {
     const { id, delivered, agentKey } = stored.state;
-    // A server may have thousands that wait for a person, and passing each through here would swell its heap.
+    // Only a server's rounds have an `agentKey`. It may have thousands that wait for a person, which would swell its heap.
     const isIdle = delivered || (agentKey !== undefined && openRequestOf(stored.state)?.status === "waiting");
     this.#written.delete(id);
     if (!isIdle && stored.characters <= MAX_CHARACTERS) this.#written.set(id, stored);

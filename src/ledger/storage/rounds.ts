@@ -128,7 +128,8 @@ async function commit(
   { from, plan, after, change, events }: Prepared,
   pausesRead = false,
 ): Promise<RoundState | undefined> {
-  // Beforehand, since the commit's events are passed on, and may be acted on, before it resolves.
+  // Cached first, since a listener may act on the commit's events before it resolves. If the commit fails, no row has
+  // this state's random revision, so a step that starts from it can only conflict.
   recentRounds(session).cache(after);
   if (change && !(await session.commit(change))) {
     // Pauses are rare, so a step is first taken as if there were none, and they are read only if its commit fails.

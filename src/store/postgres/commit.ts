@@ -13,8 +13,10 @@ export const APPLIED = "applied";
  * are the exception: above READ COMMITTED, one that commits while this statement runs is not seen. What it inserts
  * before the last check (a thread, a run, a tool's definition) is harmless if that check then fails.
  *
- * `commit_changes` gives each change's outcome, with commas between them. Several changes take their locks
- * in no fixed order, so they give up long before PostgreSQL would look for a deadlock, and are then sent one by one.
+ * `commit_changes` gives each change's outcome, with commas between them: `APPLIED`, or nothing for a conflict. A group
+ * takes its locks in no fixed order and could deadlock, so it waits only 100 ms for one. commit-queue.ts then sends its
+ * changes one by one.
+ *
  * `notice` is the payload to NOTIFY with, and is set where the function is the whole transaction. It then takes the lock
  * that orders events itself, last, and the commit follows without waiting for the client. Inside a longer transaction
  * it is null, and the trigger numbers the events at COMMIT.
