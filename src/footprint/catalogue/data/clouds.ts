@@ -17,6 +17,24 @@ const AWS_SECRET =
   |assume-role|create-(access-key|key-pair|token)|decrypt|generate-(data-key|db-auth-token)|presign|export-credentials)
   |^codebuild batch-get-(projects|builds)|^apprunner describe-service|^configure get| --(with-d|include-v)`);
 
+/**
+ * Reads whose names do not tell, but whose answers in AWS's API models hold a credential, a signed URL or environment
+ * variables. Those that only name a secret, or mask it as `rds describe-db-instances` does, are left out.
+ */
+const AWS_HOLDS_SECRET =
+  pattern(String.raw`^\S+ get-\S*(session-endpoint|environment-variables|access-keys|document-content|dashboard-for-job-run)
+  |^(artifact|bedrock-agentcore-control|chime|chime-sdk-meetings|connecthealth|dataexchange|datasync|devicefarm|gameliftstreams
+  |ivs|ivs-realtime|kinesis-video-signaling|lambda-microvms|lambda-web|mediapackage|securityagent|taxsettings|wickr
+  |workspaces-thin-client) (batch-get|get|describe|list)-
+  |^(s3control get-data-access|ds describe-directories|dms describe-endpoints|cloudhsmv2 describe-clusters
+  |codebuild batch-get-(build-batches|sandboxes)|codepipeline (get-pipeline|list-webhooks)|glue (batch-)?get-jobs?
+  |bedrock-agent get-knowledge-base|cognito-sync list-records|connect get-prompt-file|datazone list-connections
+  |emr describe-notebook-execution|gamelift describe-fleet-events|greengrassv2 get-component-version-artifact
+  |invoicing get-procurement-portal-preference|iotsitewise describe-(pipeline|pipeline-execution|task)
+  |lexv2-models describe-bot-recommendation|mailmanager \S+-address-list-import-jobs?|marketplace-agreement get-agreement-entitlements
+  |marketplace-reporting get-buyer-dashboard|pinpoint get-(baidu|gcm)-channel|quicksight describe-asset-bundle-import-job
+  |sagemaker \S+-(app-image-configs?|ai-recommendation-job))( |$)`);
+
 const GCLOUD_CHANGING = `create|update|deploy|patch|set|unset|add|remove|enable|disable|start|stop|restart|reset|resize|submit|run|call
   |execute|publish|import|export|cp|mv|rsync|ssh|scp|connect|login|revoke|activate|attach|detach|cancel|apply|write|move|rollback
   |restore|promote|failover|clone|copy|invoke|install|upgrade|suspend|resume|undelete|ack|pull|sign|encrypt|decrypt`;
@@ -24,12 +42,18 @@ const GCLOUD_CHANGING = `create|update|deploy|patch|set|unset|add|remove|enable|
 const GCLOUD_GROUP = "((?!get-)[a-z][a-z-]*s|docker|policy|schedule|cluster|config)";
 const GCLOUD_READING = "(list|describe|read|ls|get-iam-policy|get-value|get-health|list-[a-z-]+)";
 
+const GCLOUD_SECRET =
+  pattern(String.raw` (print-\S*token|versions access|get-key-string|config-helper|reset-windows-password|get-auth-string|sign-(jwt|url)
+  |(oauth-clients( credentials)?|auth-tokens|macsec-key-groups|configs variables) (list|describe|get-value))( |$)
+  |^(auth describe|edge-cloud api-keys)`);
+
 const AZ_SECRET =
   pattern(String.raw`^([a-z][\w-]* )*(\S*(keys?|secrets?|credentials?|password|token|connection-strings?|sas|appsettings
   |publishing-profiles|kv|variable|env|admin-key|query-key|shared-key)) (show|list|download)( |$)
   |^([a-z][\w-]* )+(get|list|show|generate)-\S*(keys?|secrets?|credentials?|password|token|connection-strings?|sas|profiles)( |$)
-  |^(iot (hub|dps) policy|network vpn-connection) (show|list)( |$)
-  | --(show-(secret|value|sensitive)|include-(secret|key|user-data))`);
+  |^(iot (hub|dps) policy|network (vpn-connection|express-route auth)|webapp (auth|config (backup|storage-account))
+  |appconfig revision|bot authsetting) (show|list)( |$)| show-(cd-url|url|device-config-script)( |$)
+  | --(with-secrets|show-(secret|value|sensitive)|include-(secret|key|user-data))`);
 
 export const CLOUDS: Forms = {
   aws: {
@@ -55,8 +79,12 @@ export const CLOUDS: Forms = {
         DELETES,
       ],
       [AWS_SECRET, PRINTS_SECRET],
-      // In spite of its name, it creates an identity.
-      [/^cognito-identity get-id( |$)/, CHANGES],
+      [AWS_HOLDS_SECRET, PRINTS_SECRET],
+      // In spite of their names, these create an identity, buy postage and start a job.
+      [
+        /^(cognito-identity get-id|importexport get-shipping-label|sagemaker get-scaling-configuration-recommendation)( |$)/,
+        CHANGES,
+      ],
       [/fileb?:\/\//, unclassified],
     ],
   },
@@ -69,10 +97,7 @@ export const CLOUDS: Forms = {
       [pattern(`^((alpha|beta) )?[a-z][a-z-]* (${GCLOUD_GROUP} ){0,4}${GCLOUD_READING}( |$)`), READS],
       [pattern(`^((alpha|beta) )?(?!(alpha|beta) )\\S+ (\\S+ )*?(${GCLOUD_CHANGING})(-\\S+)?( |$)`), CHANGES],
       [/ (delete|destroy|rm|purge)(-\S+)?( |$)|--delete-unmatched/, DELETES],
-      [
-        / (print-\S*token|versions access|get-key-string|config-helper|reset-windows-password|get-auth-string|sign-(jwt|url)|oauth-clients (list|describe))( |$)|^auth describe/,
-        PRINTS_SECRET,
-      ],
+      [GCLOUD_SECRET, PRINTS_SECRET],
     ],
   },
   az: {
@@ -114,6 +139,7 @@ export const EXAMPLES = {
     "aws --region eu-west-1 ec2 describe-instances --instance-ids i-1 i-2",
     "aws logs tail /aws/lambda/shop --since 1h",
     "aws sts get-caller-identity",
+    "aws codepipeline get-pipeline-state --name shop",
     "gcloud compute instances list --project shop",
     "gcloud run services describe shop",
     "az vm list -g shop -o table",
@@ -133,8 +159,14 @@ export const EXAMPLES = {
     "aws ssm get-parameter --name a --with-decryption",
     "az storage account keys list -n shop",
     "az iot hub policy list",
+    "az webapp deployment container show-cd-url -n shop",
+    "az webapp config storage-account list -n shop",
     "gcloud iap oauth-clients list shop",
+    "gcloud iam oauth-clients credentials describe a",
     "aws codebuild batch-get-projects --names shop",
+    "aws s3control get-data-access --target s3://bucket/a",
+    "aws athena get-session-endpoint --session-id 1",
+    "aws ivs get-channel --arn a",
   ],
   reveal: ["gcloud auth print-access-token", "gcloud secrets versions access latest", "az account get-access-token"],
   "incomplete query": ["aws s3 ls --endpoint-url https://example.com"],
