@@ -3,6 +3,7 @@ import { addAccount, changeAccount, listAccounts, setPassword } from "../../src/
 import { admitNewcomer, listNewcomers } from "../../src/accounts/newcomers.js";
 import { profileFrom } from "../../src/server/sso/claims.js";
 import { createHandler } from "../../src/wiring/create-handler.js";
+import { newCli } from "../support/cli.js";
 import { startProvider, verified } from "../support/provider.js";
 import { startServer } from "../support/server.js";
 import { scratchStore, send } from "./site.js";
@@ -267,6 +268,28 @@ describe("the flow", () => {
     const { token, name } = (await send(url, "POST", "/v1/tokens", { body: link })).body;
     expect([name, (await send(url, "POST", "/v1/session/link", { token })).status]).toEqual(["ana@corp.example", 403]);
   });
+});
+
+// There the adapter replaces the global Response, which the OpenID client checks its answers against.
+test("a person signs in through holdpoint serve", async () => {
+  const provider = await startProvider({ s1: verified("ana@corp.example") });
+  const oidc = {
+    ...provider.client,
+    clientSecret: { env: "SECRET" },
+    allowDomains: ["corp.example"],
+    adminGroups: ["root"],
+  };
+  const env = { HOLDPOINT_SERVE_SETTINGS: JSON.stringify({ oidc }), SECRET: provider.client.clientSecret };
+  const server = (await newCli()).spawn(["serve", "--port", "0"], { env });
+  await server.says("sign-in link");
+  const [, url] = /listening on (\S+)/.exec(server.output.stdout);
+  provider.serve(url);
+
+  const browser = newBrowser();
+  const form = await browser((await browser(`${url}/v1/sso/start`)).to);
+  const resumed = await browser(form.to, { method: "POST", body: new URLSearchParams({ login: "s1" }) });
+  await browser((await browser(resumed.to)).to);
+  expect(JSON.parse((await browser(`${url}/v1/session`)).body)).toMatchObject({ name: "ana@corp.example" });
 });
 
 test.each([
