@@ -11,14 +11,15 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const built = (path) => createRequire(import.meta.url)(join(ROOT, "dist", path));
 
 /**
- * A file that Node runs in place of the script at this path in the project, in a fifth of the time: the same code, as one bundle
+ * A file that Node runs in place of the script at this path in the project, in a fifth of the time: the same code, bundled,
  * with cached bytecode. HOLDPOINT_TEST_UNBUNDLED=1 gives the script itself, whose stack traces are easier to read.
  */
 export function bundled(path) {
   const script = join(ROOT, path);
   if (process.env.HOLDPOINT_TEST_UNBUNDLED) return script;
   const launcher = join(inject("bundles"), path.replace(/\.mjs$/, ".cjs"));
-  if (!existsSync(launcher)) execFileSync(process.execPath, [`${ROOT}test/support/bundle/build.mjs`, script, launcher]);
+  const build = [`${ROOT}test/support/bundle/build.mjs`, script, launcher];
+  if (!existsSync(launcher)) execFileSync(process.execPath, build, { timeout: 240_000 });
   return launcher;
 }
 

@@ -1,61 +1,70 @@
 // build.mjs SCRIPT LAUNCHER: bundles a script with all that it imports, and writes a launcher for the bundle.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { build } from "esbuild";
 
-const [script, launcher] = process.argv.slice(2);
-const bundle = `${launcher}.bundle`;
+const [given, launcher] = process.argv.slice(2);
+const script = realpathSync(given);
+const folder = `${launcher}.parts`;
 
-/** Each module keeps the `import.meta` of its own file, by which it finds the files beside it. */
-function keepImportMeta({ onLoad }) {
-  onLoad({ filter: /\.[cm]?js$/, namespace: "file" }, ({ path }) => {
-    const source = readFileSync(path, "utf8");
-    if (!/import\.meta|__filename/.test(source)) return undefined;
-    const meta = JSON.stringify({ url: pathToFileURL(path), filename: path, dirname: dirname(path) });
-    return { contents: source.replace(/^(#!.*)?/, () => `var __meta = ${meta};`) };
-  });
+function claimFolder() {
+  try {
+    mkdirSync(folder);
+    return true;
+  } catch (error) {
+    if (error.code !== "EEXIST") throw error;
+    return false;
+  }
 }
 
-/** V8 keeps the bytecode of scripts only, and a script has no import statements. */
-function requireBuiltins({ onResolve, onLoad }) {
-  onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
-    isBuiltin(path) && kind !== "require-call" ? { path, namespace: "builtin" } : undefined,
-  );
-  onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({ contents: `module.exports = require("${path}");` }));
+// Workers often need a bundle at the same moment. One builds it, and the others wait, or take over if that fails.
+mkdirSync(dirname(folder), { recursive: true });
+while (!claimFolder()) {
+  if (existsSync(launcher)) process.exit();
+  await setTimeout(50);
 }
+process.on("exit", () => existsSync(launcher) || rmSync(folder, { recursive: true }));
+const { build } = await import("rolldown");
 
-const { outputFiles } = await build({
-  // Imported, since the bundle would keep the exports of an entry.
-  stdin: { contents: `import ${JSON.stringify(script)};`, resolveDir: dirname(script) },
-  bundle: true,
-  write: false,
+const asScripts = {
+  name: "as-scripts",
+  transform: {
+    filter: { code: /import\.meta|__filename|\bawait\b/ },
+    handler(code, path) {
+      // Each module keeps the `import.meta` of its own file, by which it finds the files beside it.
+      const meta = JSON.stringify({ url: pathToFileURL(path), filename: path, dirname: dirname(path) });
+      const placed = code.replace(/^(#!.*)?/, () => `var __meta = ${meta};`);
+      if (path !== script) return /import\.meta|__filename/.test(code) ? placed : null;
+      // V8 keeps the bytecode of scripts only, and a script cannot await at its top level.
+      const { body } = this.parse(placed);
+      const isOuter = ({ type }) => /^(Import|Export)/.test(type);
+      const textOf = (nodes) => nodes.map(({ start, end }) => placed.slice(start, end)).join("\n");
+      return `${textOf(body.filter(isOuter))}\n(async () => {${textOf(body.filter((node) => !isOuter(node)))}})();`;
+    },
+  },
+};
+
+await build({
+  input: script,
   platform: "node",
-  format: "esm",
-  minifyWhitespace: true,
-  legalComments: "none",
   external: ["pg-native"],
   // Its main file hides what it requires from a bundler.
-  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  define: { "import.meta": "__meta", __filename: "__meta.filename" },
-  plugins: [keepImportMeta, requireBuiltins].map((setup) => ({ name: setup.name, setup })),
-  banner: { js: '(async (require) => { "use strict";' },
-  footer: { js: "})" },
-  logLevel: "error",
+  resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
+  transform: { define: { "import.meta": "__meta", __filename: "__meta.filename" } },
+  plugins: [asScripts],
+  logLevel: "silent",
+  // Each `import()` gets a file of its own, so that a process reads only what it uses. ASCII needs no decoding.
+  output: {
+    dir: folder,
+    format: "cjs",
+    entryFileNames: "main.js",
+    dynamicImportInCjs: false,
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: true, asciiOnly: true } },
+    comments: false,
+  },
 });
 
-// Decoding megabytes of UTF-8 would be a third of each start. esbuild escapes all else, but not regular expressions.
-const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-const ascii = outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped);
-
-mkdirSync(dirname(launcher), { recursive: true });
-// Two workers may do this at once, so a file appears whole or not at all.
-const call = [join(import.meta.dirname, "launch.cjs"), script, bundle].map((path) => JSON.stringify(path));
-for (const [file, contents] of [
-  [bundle, ascii],
-  [launcher, `require(${call[0]})(${call[1]}, ${call[2]});\n`],
-]) {
-  writeFileSync(`${file}.${process.pid}`, contents);
-  renameSync(`${file}.${process.pid}`, file);
-}
+const call = [join(import.meta.dirname, "launch.cjs"), script, folder].map((path) => JSON.stringify(path));
+writeFileSync(join(folder, "launcher"), `require(${call[0]})(${call[1]}, ${call[2]});\n`);
+renameSync(join(folder, "launcher"), launcher);
