@@ -51,8 +51,8 @@ const SETTINGS = {
   maxWorkers: 3,
   // Loading the source anew for each file took a sixth of the run. So a test must undo what it does to its process.
   isolate: false,
-  // Tests provoke these warnings on purpose. The cores are busy already, so V8's own threads only add work.
-  execArgv: ["--disable-warning=HoldpointWarning", "--single-threaded"],
+  // Tests provoke these warnings on purpose. A worker ends before V8's optimiser or threads can repay their cost.
+  execArgv: ["--disable-warning=HoldpointWarning", "--single-threaded", "--no-opt"],
   // Each project would otherwise transform the tests again.
   experimental: { fsModuleCache: true },
   unstubEnvs: true,

@@ -15,7 +15,7 @@ function worker({ driver, variant = "" }) {
     const env = cleanEnvironment({ LANGSMITH_TRACING: "false", LANGCHAIN_TRACING_V2: "false" });
     const child = fork(`${ROOT}test/adapters/drivers/worker.mjs`, [driver, variant], {
       env,
-      execArgv: ["--disable-warning=HoldpointWarning", "--single-threaded"],
+      execArgv: ["--disable-warning=HoldpointWarning", "--single-threaded", "--no-opt"],
     });
     child.on("message", ({ id, answer }) => answers.get(id)?.(answer));
     const died = once(child, "exit").then(() => ({ error: "The process ended." }));
