@@ -49,13 +49,14 @@ export function faultInCommand(command: string): string | undefined {
 /**
  * Reads a folder and a command from its input, each ended by NUL, and runs the command in a process group of its own.
  * The group is killed when the command ends or the input closes, as it does when the caller dies or a connection
- * breaks. One line without single quotes, backslashes or `!`, so that any login shell passes it on unchanged.
+ * breaks. One line without single quotes or backslashes, so that any login shell passes it on unchanged. csh leaves
+ * a `!` alone only before a space.
  */
 export const SUPERVISE = [
   'IFS= read -r -d "" folder && IFS= read -r -d "" line && cd -- "$folder" || exit 126',
   "exec 3>&2 2>/dev/null",
   "set -m",
-  '"$BASH" --norc -c -- "$line" </dev/null 2>&3 3>&- & job=$(jobs -p)',
+  '"$BASH" --norc -c -- "$line" </dev/null 2>&3 3>&- & job=$! ',
   "set +m",
   "{ read -r _; kill -KILL -- -$job; } <&0 >/dev/null 3>&- & wait $job",
   "code=$?",

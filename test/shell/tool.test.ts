@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { defineTool } from "../../src/index.js";
+import { SUPERVISE } from "../../src/tools/command-input.js";
 import { shellTool, sshTool } from "../../src/tools/index.js";
 import { ROOT, start } from "../support/processes.js";
 import { newShell, setVariable, sleeper } from "./shell.js";
@@ -31,6 +32,13 @@ test("a time-out and a cancel kill the whole process group", async () => {
   stop.abort();
   expect((await running).results[0].status).toBe("unknown");
   await expect.poll(count).toBe(0);
+});
+
+test("a command that ends before its supervisor has looked for it still gives its code", async () => {
+  // The trap slows the supervisor down, as a busy machine does.
+  const { child, ended } = start("bash", ["--norc", "-c", `trap "/bin/sleep 0.05" DEBUG; ${SUPERVISE}; exit $code`]);
+  child.stdin.write("/\0exit 3\0");
+  expect((await ended).code).toBe(3);
 });
 
 test("it refuses to run without its own call's claim", async () => {
