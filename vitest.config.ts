@@ -48,7 +48,7 @@ const SETTINGS = {
   hookTimeout: 240_000,
   expect: { poll: { timeout: 60_000, interval: 20 } },
   // Most of a test's time is spent waiting on other processes, so even a small machine has room for these.
-  maxWorkers: 3,
+  maxWorkers: 4,
   // Loading the source anew for each file took a sixth of the run. So a test must undo what it does to its process.
   isolate: false,
   // Tests provoke these warnings on purpose. A worker ends before V8's optimiser or threads can repay their cost.
