@@ -33,7 +33,10 @@ const AWS_HOLDS_SECRET =
   |invoicing get-procurement-portal-preference|iotsitewise describe-(pipeline|pipeline-execution|task)
   |lexv2-models describe-bot-recommendation|mailmanager \S+-address-list-import-jobs?|marketplace-agreement get-agreement-entitlements
   |marketplace-reporting get-buyer-dashboard|pinpoint get-(baidu|gcm)-channel|quicksight describe-asset-bundle-import-job
-  |sagemaker \S+-(app-image-configs?|ai-recommendation-job))( |$)`);
+  |batch describe-(jobs|job-definitions)|ecs describe-(tasks|daemon-task-definition|express-gateway-service)
+  |lambda get-layer-version(-by-arn)?|sagemaker \S+-(app-image-configs?|ai-recommendation-job|auto-ml-job(-v2)?)
+  |sagemaker describe-(algorithm|model|model-package|inference-component|monitoring-schedule|\S+-job-definition
+  |(training|processing|transform|hyper-parameter-tuning)-job))( |$)`);
 
 const GCLOUD_CHANGING = `create|update|deploy|patch|set|unset|add|remove|enable|disable|start|stop|restart|reset|resize|submit|run|call
   |execute|publish|import|export|cp|mv|rsync|ssh|scp|connect|login|revoke|activate|attach|detach|cancel|apply|write|move|rollback
@@ -45,7 +48,7 @@ const GCLOUD_READING = "(list|describe|read|ls|get-iam-policy|get-value|get-heal
 const GCLOUD_SECRET =
   pattern(String.raw` (print-\S*token|versions access|get-key-string|config-helper|reset-windows-password|get-auth-string|sign-(jwt|url)
   |(oauth-clients( credentials)?|auth-tokens|macsec-key-groups|configs variables) (list|describe|get-value))( |$)
-  |^(auth describe|edge-cloud api-keys)`);
+  |^((alpha|beta) )?(auth describe|edge-cloud api-keys)`);
 
 const AZ_SECRET =
   pattern(String.raw`^([a-z][\w-]* )*(\S*(keys?|secrets?|credentials?|password|token|connection-strings?|sas|appsettings
@@ -139,6 +142,7 @@ export const EXAMPLES = {
     "aws --region eu-west-1 ec2 describe-instances --instance-ids i-1 i-2",
     "aws logs tail /aws/lambda/shop --since 1h",
     "aws sts get-caller-identity",
+    "aws sagemaker list-training-jobs",
     "aws codepipeline get-pipeline-state --name shop",
     "gcloud compute instances list --project shop",
     "gcloud run services describe shop",
@@ -167,6 +171,12 @@ export const EXAMPLES = {
     "aws s3control get-data-access --target s3://bucket/a",
     "aws athena get-session-endpoint --session-id 1",
     "aws ivs get-channel --arn a",
+    "aws batch describe-job-definitions",
+    "aws ecs describe-tasks --tasks a",
+    "aws sagemaker describe-training-job --training-job-name a",
+    "aws lambda get-layer-version --layer-name a --version-number 1",
+    "gcloud beta auth describe a",
+    "gcloud alpha edge-cloud api-keys list",
   ],
   reveal: ["gcloud auth print-access-token", "gcloud secrets versions access latest", "az account get-access-token"],
   "incomplete query": ["aws s3 ls --endpoint-url https://example.com"],
