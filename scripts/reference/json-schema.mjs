@@ -6,8 +6,8 @@ const alternativesOf = (schema) =>
 
 /** A schema's type in a few words. A named schema is a link, and an object's own fields are left to `fieldRows`. */
 function typeOf(schema) {
-  if (schema.$ref) return linkTo(/(?:definitions|schemas)\/(\w+)/.exec(schema.$ref)[1]);
-  if (schema.allOf) return typeOf(schema.allOf[0]);
+  if (schema.$ref) return linkTo(/(?:definitions|schemas)\/(\w+)$/.exec(schema.$ref)[1]);
+  if (schema.allOf) return typeOf(schema.allOf[0]) + [schema, ...schema.allOf].map(restrictionOf).join("");
   if ("const" in schema) return code(schema.const);
   if (schema.enum) return schema.enum.map(code).join(", ");
   const alternatives = alternativesOf(schema).filter(({ type }) => type !== "null");
@@ -16,6 +16,12 @@ function typeOf(schema) {
   if (names.length > 0) return names.join(" or ");
   const types = [schema.type ?? "any"].flat().filter((type) => type !== "null");
   return types.map((type) => containerOf(type, schema) ?? type).join(" or ");
+}
+
+/** Which of a named object's fields may be used here. */
+function restrictionOf({ propertyNames: names }) {
+  if (names?.enum) return ` with only ${names.enum.map(code).join(", ")}`;
+  return names?.not?.enum ? ` without ${names.not.enum.map(code).join(", ")}` : "";
 }
 
 function containerOf(type, { items, additionalProperties: values }) {
@@ -29,17 +35,41 @@ function meaningOf({ description, default: fallback }) {
   return [description, defaulted].filter(Boolean).join(" ");
 }
 
+/** An object that comes in several forms, as one with the fields of them all. */
+function joined(forms) {
+  const names = [...new Set(forms.flatMap(({ properties }) => Object.keys(properties)))];
+  const fieldOf = (name) => {
+    const fields = forms.flatMap(({ properties }) => properties[name] ?? []);
+    if (new Set(fields.map(typeOf)).size === 1) return fields[0];
+    return { description: fields[0].description, anyOf: fields };
+  };
+  const requiredIn = (name) => (form) => form.required?.includes(name);
+  return {
+    properties: Object.fromEntries(names.map((name) => [name, fieldOf(name)])),
+    required: names.filter((name) => forms.every(requiredIn(name))),
+    requiredInSome: names.filter((name) => forms.some(requiredIn(name))),
+  };
+}
+
+function needOf({ required, requiredInSome }, name) {
+  if (required?.includes(name)) return "yes";
+  return requiredInSome?.includes(name) ? "in some forms" : "";
+}
+
 /** A row for each field, with those of nested objects under dotted names. */
 function fieldRows(schema, path) {
   if (schema.items) return fieldRows(schema.items, path.replace(/\.$/, "[]."));
   const own = Object.entries(schema.properties ?? {}).flatMap(([name, field]) => [
-    [code(path + name), typeOf(field), schema.required?.includes(name) ? "yes" : "", meaningOf(field)],
+    [code(path + name), typeOf(field), needOf(schema, name), meaningOf(field)],
     ...fieldRows(field, `${path}${name}.`),
   ]);
-  const rows = [
-    ...own,
-    ...[...alternativesOf(schema), ...(schema.allOf ?? [])].flatMap((each) => fieldRows(each, path)),
+  const alternatives = alternativesOf(schema);
+  const inner = [
+    ...alternatives.filter(({ properties }) => !properties),
+    ...(alternatives.length > 0 ? [joined(alternatives.filter(({ properties }) => properties))] : []),
+    ...(schema.allOf ?? []),
   ];
+  const rows = [...own, ...inner.flatMap((each) => fieldRows(each, path))];
   return rows.filter(([name], index) => rows.findIndex(([other]) => other === name) === index);
 }
 

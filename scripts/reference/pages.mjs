@@ -63,8 +63,18 @@ function httpPage() {
   );
 }
 
+/** The policy's schema, where a field that is borrowed from another definition is written out: it has no heading. */
+function policySchema() {
+  const text = read("policy.schema.json");
+  const { definitions } = JSON.parse(text);
+  return JSON.parse(text, (_, value) => {
+    const [, from, field] = /^#\/definitions\/(\w+)\/properties\/(\w+)$/.exec(value?.$ref ?? "") ?? [];
+    return field ? definitions[from].properties[field] : value;
+  });
+}
+
 function policyPage() {
-  const { definitions, ...schema } = JSON.parse(read("policy.schema.json"));
+  const { definitions, ...schema } = policySchema();
   return page(
     "Policy reference",
     `The keys of \`holdpoint.yaml\`. ${schema.description} Editors can check a policy against \`holdpoint/policy.schema.json\`.`,

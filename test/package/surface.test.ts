@@ -15,6 +15,14 @@ test("the reference says what the source does. To write it again: npm run refere
     expect(readPage(path).replaceAll("\r\n", "\n"), path).toBe(text);
 });
 
+test("the reference gives borrowed fields their own types, and says what only some forms take", () => {
+  const [policy, http] = ["policy", "http"].map((name) => readPage(`docs/reference/${name}.md`));
+  expect(policy.split("### budget")[1]).toContain("| `quorum` | integer |");
+  expect(policy).toMatch(/### plainRule\s+.* without `expiresIn`/);
+  expect(http).toContain("| `password` | string | in some forms |");
+  expect(http).toMatch(/`parts\[\]\.kind` \| `command` or .*`fetch`/);
+});
+
 test.each(surface.entries.filter(({ exports }) => exports.length > 0))(
   "$name exports at run time just the values that it declares",
   async ({ file, exports }) => {
