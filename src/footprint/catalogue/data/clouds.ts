@@ -34,9 +34,14 @@ const AWS_HOLDS_SECRET =
   |lexv2-models describe-bot-recommendation|mailmanager \S+-address-list-import-jobs?|marketplace-agreement get-agreement-entitlements
   |marketplace-reporting get-buyer-dashboard|pinpoint get-(baidu|gcm)-channel|quicksight describe-asset-bundle-import-job
   |batch describe-(jobs|job-definitions)|ecs describe-(tasks|daemon-task-definition|express-gateway-service)
+  |amplifyuibuilder get-codegen-job|cleanroomsml get-trained-model(-inference-job)?|discovery describe-export-\S+
+  |endusermessaging get-brand-profile-attribute|iotdeviceadvisor get-suite-run-report|lexv2-models describe-export
+  |lightsail get-container-service(s|-deployments)|notifications get-managed-notification-event|pipes describe-pipe
+  |quicksight describe-asset-bundle-export-job|socialmessaging list-whats-app-flow-assets
+  |ssm get-deployable-patch-snapshot-for-instance|transcribe get-(medical-)?vocabulary(-filter)?
   |lambda get-layer-version(-by-arn)?|sagemaker \S+-(app-image-configs?|ai-recommendation-job|auto-ml-job(-v2)?)
   |sagemaker describe-(algorithm|model|model-package|inference-component|monitoring-schedule|\S+-job-definition
-  |(training|processing|transform|hyper-parameter-tuning)-job))( |$)`);
+  |(training|processing|transform|optimization|hyper-parameter-tuning)-job))( |$)`);
 
 const GCLOUD_CHANGING = `create|update|deploy|patch|set|unset|add|remove|enable|disable|start|stop|restart|reset|resize|submit|run|call
   |execute|publish|import|export|cp|mv|rsync|ssh|scp|connect|login|revoke|activate|attach|detach|cancel|apply|write|move|rollback
@@ -171,6 +176,7 @@ export const EXAMPLES = {
     "aws s3control get-data-access --target s3://bucket/a",
     "aws athena get-session-endpoint --session-id 1",
     "aws ivs get-channel --arn a",
+    "aws lightsail get-container-services",
     "aws batch describe-job-definitions",
     "aws ecs describe-tasks --tasks a",
     "aws sagemaker describe-training-job --training-job-name a",
