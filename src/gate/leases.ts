@@ -1,6 +1,6 @@
 import { hasCode } from "../core/errors.js";
 import type { Ledger, RoundView } from "../core/ledger.js";
-import { sleep } from "../runtime/signals.js";
+import { repeat, sleep } from "../runtime/signals.js";
 
 /** A tool that is done sooner costs no watching. */
 const WATCH_AFTER_MS = 50;
@@ -31,17 +31,18 @@ export async function isClaimStillHeld(ledger: Ledger, lease: Lease, askedAt: Mo
  * Renews a lease until `done` aborts. A renewal that fails is tried again, since two more fit in the lease. `ageMs` is
  * how much of the lease has gone already.
  */
-export async function keepLease(
+export function keepLease(
   ledger: Ledger,
   lease: Lease,
   done: AbortSignal,
   { ageMs = 0, onLost }: { ageMs?: number; onLost?(): void } = {},
 ): Promise<void> {
   const everyMs = lease.leaseMs / 3;
-  for (await sleep(everyMs - ageMs, done); !done.aborted; await sleep(everyMs, done)) {
+  const renew = async (): Promise<void> => {
     const held = await ledger.renew(lease).catch((error: unknown) => !hasCode(error, "not_found"));
     if (!held && !done.aborted) onLost?.();
-  }
+  };
+  return repeat(everyMs, done, renew, everyMs - ageMs);
 }
 
 /** Calls `onStop` if the round is cancelled, aborted or deleted, in any process, before `done` aborts. */

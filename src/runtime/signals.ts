@@ -73,7 +73,12 @@ export function linkedController(...signals: (AbortSignal | null | undefined)[])
   return controller;
 }
 
-/** Calls `step` every `ms`, not counting the time that it takes, until the signal aborts. */
-export async function repeat(ms: number, until: AbortSignal, step: () => Promise<unknown>): Promise<void> {
-  for (await sleep(ms, until); !until.aborted; await sleep(ms, until)) await step();
+/** Calls `step` after `firstMs` and then every `ms`, not counting the time that it takes, until the signal aborts. */
+export async function repeat(
+  ms: number,
+  until: AbortSignal,
+  step: () => Promise<unknown>,
+  firstMs: number = ms,
+): Promise<void> {
+  for (await sleep(firstMs, until); !until.aborted; await sleep(ms, until)) await step();
 }

@@ -1,7 +1,7 @@
 // Socket Mode: one connection, opened again whenever it ends.
 import type { SocketModeClient } from "@slack/socket-mode";
 import type { DestinationHost } from "../../core/notice.js";
-import { linkedController, sleep } from "../../runtime/signals.js";
+import { linkedController, sleep, within } from "../../runtime/signals.js";
 import type { Workspace } from "./authorize.js";
 import { handleClick } from "./click.js";
 import { type Clients, TIMEOUT_MS } from "./clients.js";
@@ -34,7 +34,11 @@ async function stayConnected(socket: SocketModeClient, host: DestinationHost, si
   const ended = linkedController(signal);
   socket.once("disconnected", () => ended.abort());
   try {
-    const greeted = await Promise.race([socket.start().then(() => true), sleep(2 * TIMEOUT_MS, ended.signal)]);
+    const greeted = await within(
+      socket.start().then(() => true),
+      2 * TIMEOUT_MS,
+      ended.signal,
+    );
     if (!greeted) throw new Error("Slack sent no greeting.");
     host.connected();
     while (!ended.signal.aborted) await sleep(Number.POSITIVE_INFINITY, ended.signal);
